@@ -1,0 +1,221 @@
+//! From arrow keys to movement: a tap is one cell, a burst is one cell each, and a hold glides.
+//!
+//! Most terminals report no releases, only repeats, so there a hold is inferred from their rhythm.
+
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+
+use crate::terminal::input::{Action, Direction};
+
+const fn millis(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+/// Keyboards repeat at these intervals. Anything faster is a burst, and fingers are slower.
+const REPEAT_INTERVALS: RangeInclusive<Duration> = millis(20)..=millis(95);
+/// A repeat that the network holds up for less than this continues the hold.
+const HOLD_MEMORY: Duration = millis(140);
+/// Where releases are reported, a key that is down this long glides.
+const HOLD_DELAY: Duration = millis(250);
+/// At high speeds, cells are joined into frames no closer than this.
+const SHORTEST_FRAME: Duration = millis(8);
+
+/// The rhythm of the last key, where releases are not reported.
+#[derive(Clone, Copy)]
+struct Rhythm {
+    direction: Direction,
+    last: Instant,
+    /// How many intervals in a row were those of a repeat, and how long they are.
+    beats: u32,
+    interval: Duration,
+}
+
+impl Rhythm {
+    fn is_hold(self) -> bool {
+        self.beats >= 2
+    }
+}
+
+pub(super) struct Motion {
+    /// The time for one column, and twice that for a row. `None` turns gliding off.
+    tick: Option<Duration>,
+    rhythm: Option<Rhythm>,
+    /// For each direction whose key is known to be down, when it starts to glide.
+    down: [Option<Instant>; 4],
+    next_at: Instant,
+    /// On a diagonal, a row goes with every other column.
+    odd_column: bool,
+}
+
+pub(super) fn offset(direction: Direction) -> (i64, i64) {
+    match direction {
+        Direction::Up => (0, -1),
+        Direction::Down => (0, 1),
+        Direction::Right => (1, 0),
+        Direction::Left => (-1, 0),
+    }
+}
+
+impl Motion {
+    pub fn new(speed: f64, now: Instant) -> Self {
+        let tick = (speed > 0.0).then(|| Duration::from_secs_f64(1.0 / speed.clamp(0.01, 1e5)));
+        Self { tick, rhythm: None, down: [None; 4], next_at: now, odd_column: false }
+    }
+
+    /// Whether the key moves one cell now. Otherwise it only starts, keeps up or ends a glide.
+    pub fn key(&mut self, direction: Direction, action: Action, will_be_released: bool, now: Instant) -> bool {
+        let Some(tick) = self.tick else { return action != Action::Release };
+        let was_gliding = self.heading(now) != (0, 0);
+        let slot = &mut self.down[direction as usize];
+        let steps = match action {
+            Action::Release => {
+                (*slot, self.rhythm) = (None, self.rhythm.filter(|rhythm| rhythm.direction != direction));
+                false
+            }
+            Action::Repeat => {
+                *slot = Some(now);
+                false
+            }
+            Action::Press if will_be_released => {
+                *slot = Some(if was_gliding { now } else { now + HOLD_DELAY });
+                true
+            }
+            Action::Press => !self.beat(direction, now),
+        };
+        if !was_gliding {
+            self.next_at = self.next_at.clamp(now, now + 2 * tick);
+        }
+        steps
+    }
+
+    /// Returns whether the key is being held.
+    fn beat(&mut self, direction: Direction, now: Instant) -> bool {
+        let fresh = Rhythm { direction, last: now, beats: 0, interval: Duration::ZERO };
+        let rhythm = self.rhythm.filter(|rhythm| rhythm.direction == direction).map_or(fresh, |rhythm| {
+            match now - rhythm.last {
+                gap if REPEAT_INTERVALS.contains(&gap) => {
+                    let interval = if rhythm.beats == 0 { gap } else { (3 * rhythm.interval + gap) / 4 };
+                    Rhythm { beats: rhythm.beats.saturating_add(1), interval, ..fresh }
+                }
+                gap if rhythm.is_hold() && gap < HOLD_MEMORY => Rhythm { last: now, ..rhythm },
+                _ => fresh,
+            }
+        });
+        self.rhythm.insert(rhythm).is_hold()
+    }
+
+    /// For when a release could be missed.
+    pub fn let_go(&mut self) {
+        (self.rhythm, self.down) = (None, [None; 4]);
+    }
+
+    fn heading(&self, now: Instant) -> (i64, i64) {
+        // A repeat may be half an interval late before the key counts as let go.
+        let inferred =
+            self.rhythm.filter(|rhythm| rhythm.is_hold() && now <= rhythm.last + rhythm.interval * 3 / 2 + millis(8));
+        let is_held = |direction: Direction| {
+            i64::from(
+                self.down[direction as usize].is_some_and(|from| from <= now)
+                    || inferred.is_some_and(|rhythm| rhythm.direction == direction),
+            )
+        };
+        (is_held(Direction::Right) - is_held(Direction::Left), is_held(Direction::Down) - is_held(Direction::Up))
+    }
+
+    /// When the glide next moves, if there is one or one is coming.
+    pub fn due_at(&self, now: Instant) -> Option<Instant> {
+        let starts_at = self.down.iter().flatten().copied().filter(|&from| from > now).min();
+        if self.heading(now) == (0, 0) { starts_at } else { Some(self.next_at) }
+    }
+
+    /// The columns and rows that are due. If the link has kept them waiting, no more than `most` steps are made
+    /// up and the rest are dropped: joined steps cost as many bytes, so the glide slows down instead.
+    pub fn advance(&mut self, now: Instant, most: u32) -> (i64, i64) {
+        let (across, down) = self.heading(now);
+        let Some(tick) = self.tick.filter(|_| (across, down) != (0, 0) && now >= self.next_at) else { return (0, 0) };
+        let tick = if across == 0 { 2 * tick } else { tick };
+        let start = self
+            .down
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|&from| from <= now)
+            .min()
+            .map_or(self.next_at, |from| self.next_at.max(from.min(now)));
+        let least = SHORTEST_FRAME.div_duration_f64(tick).ceil() as u32;
+        let steps = ((now - start).div_duration_f64(tick) as u32).saturating_add(1).clamp(least, most.max(least));
+        self.next_at = (start + steps * tick).max(now);
+        let rows = if across == 0 { steps } else { (steps + u32::from(self.odd_column)) / 2 };
+        self.odd_column ^= steps % 2 == 1;
+        (across * i64::from(steps), down * i64::from(rows))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Direction::{Down, Right};
+
+    /// Plays keys at times in milliseconds, and returns how far they moved and when they last did.
+    fn play(speed: f64, releases: bool, keys: &[(u64, Direction, Action)]) -> ((i64, i64), u64) {
+        let start = Instant::now();
+        let (mut motion, mut total, mut last) = (Motion::new(speed, start), (0, 0), 0);
+        for time in 0..4000 {
+            let now = start + millis(time);
+            let pressed = keys.iter().filter(|key| key.0 == time && motion.key(key.1, key.2, releases, now));
+            let mut moves: Vec<(i64, i64)> = pressed.map(|key| offset(key.1)).collect();
+            moves.push(motion.advance(now, 1));
+            for step in moves.into_iter().filter(|&step| step != (0, 0)) {
+                (total, last) = ((total.0 + step.0, total.1 + step.1), time);
+            }
+        }
+        (total, last)
+    }
+
+    fn presses(direction: Direction, times: impl Iterator<Item = u64>) -> Vec<(u64, Direction, Action)> {
+        times.map(|time| (time, direction, Action::Press)).collect()
+    }
+
+    fn hold(direction: Direction) -> Vec<(u64, Direction, Action)> {
+        presses(direction, std::iter::once(0).chain((0..=60).map(|repeat| 400 + repeat * 100 / 3)))
+    }
+
+    #[test]
+    fn taps_and_bursts_move_one_cell_each() {
+        for gap in [0, 1, 12, 110, 300] {
+            assert_eq!(
+                play(60.0, false, &presses(Right, (0..10).map(|index| index * gap))).0,
+                (10, 0),
+                "{gap} ms apart"
+            );
+        }
+    }
+
+    #[test]
+    fn a_hold_glides_at_the_speed_and_stops_with_the_repeats() {
+        for (speed, direction, expected) in
+            [(60.0, Right, 120), (60.0, Down, 60), (10.0, Right, 20), (600.0, Right, 1200)]
+        {
+            let ((across, down), last) = play(speed, false, &hold(direction));
+            assert!((across + down - expected).abs() <= 4 + expected / 100, "{across},{down} at {speed}");
+            assert!(last <= 2400 + 60, "it stopped at {last}");
+        }
+    }
+
+    #[test]
+    fn speed_zero_moves_one_cell_for_each_event() {
+        assert_eq!(play(0.0, false, &hold(Right)).0, (62, 0));
+    }
+
+    #[test]
+    fn with_releases_a_tap_is_one_cell_and_two_keys_go_diagonally() {
+        assert_eq!(play(60.0, true, &[(0, Right, Action::Press), (150, Right, Action::Release)]).0, (1, 0));
+        let keys = [
+            (0, Right, Action::Press),
+            (0, Down, Action::Press),
+            (1245, Right, Action::Release),
+            (1245, Down, Action::Release),
+        ];
+        assert_eq!(play(60.0, true, &keys).0, (61, 31));
+    }
+}

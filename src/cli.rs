@@ -1,0 +1,254 @@
+//! The `tilescroll` program: from flags to a command, and from its result to an exit status.
+
+mod args;
+mod dump;
+mod info;
+mod picture;
+mod progress;
+mod render;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use anyhow::{Result, bail, ensure};
+use clap::{CommandFactory, Parser};
+
+use self::args::{BackgroundArg, Cli, Command, LookArgs, TilesetArgs, ViewArgs, Zoom};
+use self::progress::Progress;
+use crate::app::{self, Settings, Start};
+use crate::load::{self, BadOptions, Files, LoadOptions};
+use crate::map::{Background, Map, Problem, TilePos};
+use crate::paint::{Colors, Look, Scale};
+use crate::terminal::probe::{Environment, Probe};
+use crate::terminal::tty;
+
+/// The harbour town, where the island opens.
+const ISLAND_START: TilePos = TilePos::new(66, 91);
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
+    static PANIC: Mutex<String> = Mutex::new(String::new());
+    std::panic::set_hook(Box::new(|panic| {
+        PANIC.lock().into_iter().for_each(|mut message| *message = panic.to_string())
+    }));
+
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            error.to_string().lines().for_each(|line| drop(writeln!(io::stderr(), "{}", printable(line))));
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    match std::panic::catch_unwind(|| run(cli)) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        // Whoever was reading has seen enough.
+        Ok(Err(error))
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Ok(Err(error)) => {
+            note(format_args!("{error:#}"));
+            ExitCode::from(if error.is::<BadOptions>() { 2 } else { 1 })
+        }
+        Err(_) => {
+            note(format_args!(
+                "internal error: {}",
+                PANIC.lock().map(|message| message.replace('\n', " ")).unwrap_or_default()
+            ));
+            ExitCode::from(101)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let out = &mut io::stdout().lock();
+    match cli.command {
+        None => view(cli.view),
+        Some(Command::Render { map, size, output, look }) => render(map, size, output.as_deref(), &look),
+        Some(Command::Dump { map, layer, tileset }) => {
+            dump::print(&Source::new(Some(map), &tileset, None).load_once()?.0.map, layer.as_deref(), out)
+        }
+        Some(Command::Info { map, json, tileset }) => {
+            let (Loaded { map, .. }, _) = Source::new(Some(map), &tileset, None).load_once()?;
+            info::print(&map, json, out)?;
+            require_all_files(&map)
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tilescroll", &mut script);
+            Ok(out.write_all(&script)?)
+        }
+        Some(Command::Man) => manual(out),
+    }
+}
+
+fn view(args: ViewArgs) -> Result<()> {
+    let source = Source::new(args.map, &args.look.tileset, args.look.background.clone());
+    let loaded_at = SystemTime::now();
+    let (loaded, files) = source.load_once()?;
+    ensure!(
+        tty::is_present(),
+        "the viewer needs a terminal: over SSH use `ssh -t`, and to print a map use `tilescroll render MAP`"
+    );
+    let zoom = match args.look.zoom {
+        Zoom::Columns(zoom) => zoom,
+        Zoom::Fit => Look::default().zoom,
+    };
+    let settings = Settings {
+        look: Look { zoom, still: args.look.still, ..Look::default() },
+        colors: args.look.colors(),
+        glyphs: args.look.glyphs,
+        fits: args.look.zoom == Zoom::Fit,
+        start: match (args.look.at, &source.map) {
+            (None, None) => Start::Centre(ISLAND_START),
+            (at, _) => Start::Corner(at.unwrap_or_default()),
+        },
+        speed: args.speed,
+        has_status: !args.no_status,
+        may_shift: !args.no_shift,
+    };
+    // The status line had room only for their names.
+    let problems = app::run(source, loaded, files, loaded_at, &settings)?;
+    problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).for_each(note);
+    Ok(())
+}
+
+fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
+    let (Loaded { map, background }, files) =
+        Source::new(Some(map), &args.tileset, args.background.clone()).load_once()?;
+    require_all_files(&map)?;
+    map.problems().iter().for_each(note);
+    let size = size.map(|(columns, rows)| (columns.into(), rows.into()));
+    let zoom = match args.zoom {
+        Zoom::Columns(zoom) => zoom,
+        Zoom::Fit => {
+            // One row is left for the shell's prompt.
+            let screen = tty::size()
+                .filter(|size| size.width > 0 && size.height > 1)
+                .map(|size| (size.width.into(), i64::from(size.height) - 1));
+            Scale::fitting(&map, size.or(screen).unwrap_or((80, 24)))
+        }
+    };
+    let probe = Probe::new(Environment::read());
+    let colors = args.colors().unwrap_or_else(|| if output.is_some() { Colors::True } else { probe.colors() });
+    let look = Look {
+        zoom,
+        colors,
+        glyphs: args.glyphs.unwrap_or_else(|| probe.glyphs(0)),
+        background,
+        still: true,
+        grid: false,
+    };
+    let job = render::Job::new(&map, look, args.at.unwrap_or_default(), size)?;
+    let Some(output) = output else { return render::print(job, &mut io::stdout().lock()) };
+    if output
+        .canonicalize()
+        .is_ok_and(|output| files.touched.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)))
+    {
+        bail!(BadOptions(format!("{} is part of the map, and would be lost: give -o another name", output.display())));
+    }
+    picture::save(job, output)
+}
+
+fn require_all_files(map: &Map) -> Result<()> {
+    let mut missing: Vec<&Problem> =
+        map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).collect();
+    let Some(last) = missing.pop() else { return Ok(()) };
+    missing.into_iter().for_each(|problem| note(format_args!("{}: {problem}", map.name)));
+    bail!("{}: {last}", map.name)
+}
+
+/// One page, with each command's flags in a section of its own.
+fn manual(out: &mut impl Write) -> Result<()> {
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let page = clap_mangen::Man::new(command.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_options_section(out)?;
+    for subcommand in command.get_subcommands() {
+        let mut section = Vec::new();
+        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut section)?;
+        writeln!(
+            out,
+            ".SH \"TILESCROLL {}\"\n{}",
+            subcommand.get_name().to_uppercase(),
+            subcommand.get_about().unwrap_or_default()
+        )?;
+        out.write_all(String::from_utf8(section)?.replace(".SH ", ".SS ").as_bytes())?;
+    }
+    Ok(page.render_extra_section(out)?)
+}
+
+/// All that is needed to load the map, again and again.
+pub(crate) struct Source {
+    /// `None` is the built-in island.
+    map: Option<PathBuf>,
+    options: LoadOptions,
+    background: Option<BackgroundArg>,
+}
+
+pub(crate) struct Loaded {
+    pub map: Map,
+    /// The one that was asked for, in place of the map's own.
+    pub background: Option<Background>,
+}
+
+impl Source {
+    fn new(map: Option<PathBuf>, tileset: &TilesetArgs, background: Option<BackgroundArg>) -> Self {
+        Self { map, options: tileset.options(), background }
+    }
+
+    pub fn load(&self, files: &mut Files) -> Result<Loaded> {
+        let map = self
+            .map
+            .as_ref()
+            .map_or_else(|| load::island(&self.options), |path| load::load(path, &self.options, files))?;
+        let background = match &self.background {
+            Some(BackgroundArg::Image(path)) => Some(load::background(path, files)?),
+            Some(BackgroundArg::Color(color)) => Some((*color).into()),
+            None => None,
+        };
+        Ok(Loaded { map, background })
+    }
+
+    fn load_once(&self) -> Result<(Loaded, Files)> {
+        let name = self.map.as_deref().and_then(Path::file_name).unwrap_or_default();
+        let (_progress, mut files) = (Progress::start(&format!("loading {}", name.display()), true), Files::default());
+        Ok((self.load(&mut files)?, files))
+    }
+
+    /// A message without the map's folder, so that it fits the status line.
+    pub fn shortened(&self, message: &str) -> String {
+        match self.map.as_deref().and_then(Path::parent).filter(|folder| folder.file_name().is_some()) {
+            Some(folder) => message.replace(&format!("{}/", folder.display()), ""),
+            None => message.to_owned(),
+        }
+    }
+}
+
+/// A message on standard error, which may have been closed.
+fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "tilescroll: {}", printable(&message.to_string()));
+}
+
+/// Controls, and the marks that reorder or break a line.
+fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text from a file, or a file's name, with anything that a terminal would obey spelled out.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe
+}

@@ -1,0 +1,223 @@
+//! The command line's flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::camera::Camera;
+use crate::load::{LoadOptions, limits};
+use crate::map::Rgb;
+use crate::paint::{Colors, Glyphs, Look};
+
+const EXAMPLES: &str = "\
+Examples:
+  tilescroll                                  scroll the built-in island; ? lists the keys
+  tilescroll level.tmx                        a Tiled map, reloaded whenever it is saved
+  tilescroll floor.csv --tileset sheet.png --tile-size 64
+  ssh -t host tilescroll world.ldtk           a map on another machine
+  tilescroll render level.tmx --zoom fit      print the whole map
+  tilescroll render level.tmx --zoom 32 -o level.png
+  tilescroll dump level.tmx --layer Ground > ground.csv
+  tilescroll info world.ldtk --json
+
+Exit status: 0 on success, 1 for a bad file, 2 for bad flags.";
+
+/// Scroll tile maps in the terminal, smoothly even over SSH
+#[derive(Parser)]
+#[command(name = "tilescroll", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ViewArgs {
+    /// A Tiled, LDtk or REXPaint file, a grid of numbers, or a PCX or PNG image [default: the built-in island]
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub map: Option<PathBuf>,
+    /// Cells a second across while a key is held, and half as many rows; 0 moves one cell for each key event
+    #[arg(long, value_name = "N", default_value = "60", value_parser = speed, allow_negative_numbers = true)]
+    pub speed: f64,
+    /// Give the whole screen to the map
+    #[arg(long)]
+    pub no_status: bool,
+    /// Send a plain diff, for a terminal that shifts wrongly
+    #[arg(long)]
+    pub no_shift: bool,
+    #[command(flatten)]
+    pub look: LookArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Print a map's cells, or save them as a picture
+    Render {
+        /// The map
+        #[arg(value_hint = ValueHint::FilePath)]
+        map: PathBuf,
+        /// Print no more than this [default: the whole map]
+        #[arg(long, value_name = "COLSxROWS", value_parser = size)]
+        size: Option<(u32, u32)>,
+        /// Save a PNG, two pixels to a cell
+        #[arg(short, long, value_name = "FILE.png", value_parser = png_name)]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        look: LookArgs,
+    },
+    /// Print a layer's tile numbers as CSV, with -1 for empty
+    Dump {
+        /// The map
+        #[arg(value_hint = ValueHint::FilePath)]
+        map: PathBuf,
+        /// A layer's name; in a world, LEVEL/LAYER [default: the bottom tile layer]
+        #[arg(long, value_name = "NAME")]
+        layer: Option<String>,
+        #[command(flatten)]
+        tileset: TilesetArgs,
+    },
+    /// List a map's size, layers, tilesets, levels and problems
+    Info {
+        /// The map
+        #[arg(value_hint = ValueHint::FilePath)]
+        map: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        tileset: TilesetArgs,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Args)]
+pub(super) struct TilesetArgs {
+    /// A glyph tileset, a sheet image or a folder of numbered images, for maps that name none
+    #[arg(long, value_name = "FILE|DIR", value_hint = ValueHint::AnyPath)]
+    tileset: Option<PathBuf>,
+    /// The size of a tile in a sheet, such as 16 or 16x24
+    #[arg(long, value_name = "PX", value_parser = tile_size)]
+    tile_size: Option<(u32, u32)>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Look")]
+pub(super) struct LookArgs {
+    /// The cell at the top left, clamped to the map [default: 0,0]
+    #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true)]
+    pub at: Option<Camera>,
+    #[command(flatten)]
+    pub tileset: TilesetArgs,
+    /// Columns to a tile's width, such as 0.25 or 16, or "fit"
+    #[arg(long, value_name = "N|fit", default_value = "8", value_parser = zoom, allow_negative_numbers = true)]
+    pub zoom: Zoom,
+    /// The colours to use; auto honours NO_COLOR
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    colors: ColorsArg,
+    /// The characters that pixels are drawn with [default: half]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub glyphs: Option<Glyphs>,
+    /// A colour, such as '#6495ed' or teal, or an image that stays fixed behind the map
+    #[arg(long, value_name = "COLOR|FILE", value_parser = background, value_hint = ValueHint::FilePath)]
+    pub background: Option<BackgroundArg>,
+    /// No animation and no parallax
+    #[arg(long)]
+    pub still: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Zoom {
+    Fit,
+    Columns(f64),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ColorsArg {
+    Auto,
+    True,
+    #[value(name = "256")]
+    Ansi256,
+    #[value(name = "16")]
+    Ansi16,
+    None,
+}
+
+#[derive(Clone)]
+pub(super) enum BackgroundArg {
+    Color(Rgb),
+    Image(PathBuf),
+}
+
+impl TilesetArgs {
+    pub fn options(&self) -> LoadOptions {
+        LoadOptions { tileset: self.tileset.clone(), tile_size: self.tile_size }
+    }
+}
+
+impl LookArgs {
+    /// `None` for auto.
+    pub fn colors(&self) -> Option<Colors> {
+        match self.colors {
+            ColorsArg::Auto => None,
+            ColorsArg::True => Some(Colors::True),
+            ColorsArg::Ansi256 => Some(Colors::Ansi256),
+            ColorsArg::Ansi16 => Some(Colors::Ansi16),
+            ColorsArg::None => Some(Colors::None),
+        }
+    }
+}
+
+fn pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Option<(T, T)> {
+    let (first, second) = text.split_once(separators)?;
+    first.trim().parse().ok().zip(second.trim().parse().ok())
+}
+
+fn cell(text: &str) -> Result<Camera, &'static str> {
+    pair(text, &[',']).map(|(x, y)| Camera::new(x, y)).ok_or("write two whole numbers, such as 120,40")
+}
+
+fn size(text: &str) -> Result<(u32, u32), &'static str> {
+    pair(text, &['x', 'X'])
+        .filter(|&(columns, rows)| columns > 0 && rows > 0)
+        .ok_or("write columns and rows from 1, such as 80x24")
+}
+
+fn tile_size(text: &str) -> Result<(u32, u32), String> {
+    let sides = pair(text, &['x', 'X']).or(text.parse().ok().map(|side| (side, side)));
+    let is_sound =
+        |&(width, height): &(u32, u32)| [width, height].iter().all(|&side| limits::tile_side(side.into()).is_ok());
+    sides
+        .filter(is_sound)
+        .ok_or_else(|| format!("write pixels from 1 to {}, such as 16 or 16x24", limits::TILE_SIDE.most))
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|speed: &f64| speed.is_finite() && *speed >= 0.0).ok_or("write a number from 0")
+}
+
+fn zoom(text: &str) -> Result<Zoom, String> {
+    let columns = text.parse().ok().filter(|zoom| (Look::MIN_ZOOM..=Look::MAX_ZOOM).contains(zoom)).map(Zoom::Columns);
+    let fit = text.eq_ignore_ascii_case("fit").then_some(Zoom::Fit);
+    columns.or(fit).ok_or_else(|| format!("write \"fit\", or a number above 0 and up to {}", Look::MAX_ZOOM))
+}
+
+fn background(text: &str) -> Result<BackgroundArg, String> {
+    match text.parse() {
+        Ok(color) => Ok(BackgroundArg::Color(color)),
+        Err(_) if text.contains(['.', '/']) || PathBuf::from(text).exists() => Ok(BackgroundArg::Image(text.into())),
+        Err(error) => Err(format!("{error}, or name an image")),
+    }
+}
+
+fn png_name(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+    is_png.then_some(path).ok_or("the picture is a PNG, so its name should end in .png")
+}

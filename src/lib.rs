@@ -1,0 +1,22 @@
+#![doc = include_str!("../docs/library.md")]
+// The model holds more than the widget draws; the rest is for the viewer and `info`.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+mod app;
+mod camera;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod load;
+mod map;
+mod paint;
+mod terminal;
+mod view;
+
+pub use self::camera::Camera;
+pub use self::load::LoadOptions;
+pub use self::map::{Background, Glyph, Map, Problem, Rgb, TilePos, Tileset};
+pub use self::paint::{Colors, Glyphs, Look};
+pub use self::terminal::{Capabilities, Presenter, Scroll};
+pub use self::view::MapView;

@@ -1,0 +1,200 @@
+//! From files to a [`Map`], with one module for each format. It knows nothing of cells or terminals.
+
+mod files;
+mod folder;
+mod glyphs;
+mod images;
+mod ldtk;
+pub(crate) mod limits;
+mod numbers;
+mod raster;
+mod rexpaint;
+mod text;
+mod tiled;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+pub(crate) use self::files::Files;
+use self::files::{extension, stem, within};
+use crate::map::{Art, Background, Content, Grid, Lattice, Layer, Map, Point, Problem, Rgb, Rgba, Stamp, Tileset};
+
+/// How to dress a grid of numbers that names no tileset. Tiled, LDtk and REXPaint files need none of this.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// A glyph tileset, a sheet image, or a folder of numbered images.
+    pub tileset: Option<PathBuf>,
+    /// The width and height of a tile in a sheet, in pixels.
+    pub tile_size: Option<(u32, u32)>,
+}
+
+/// The fault is in the options, not in a file.
+#[derive(Debug)]
+pub(crate) struct BadOptions(pub String);
+
+impl std::fmt::Display for BadOptions {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadOptions {}
+
+impl Map {
+    /// Opens a map in any supported format, with the files that it names.
+    ///
+    /// # Errors
+    /// If a file is damaged or over a limit; the message names the file and the place. A missing tileset or
+    /// image is no error: see [`Map::problems`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &LoadOptions::default())
+    }
+
+    /// Opens a map with a tileset of the caller's choice.
+    ///
+    /// # Errors
+    /// As for [`Map::open`].
+    pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        load(path.as_ref(), options, &mut Files::default())
+    }
+
+    /// The island that is built in: 128x128 glyph tiles.
+    pub fn island() -> Self {
+        island(&LoadOptions::default()).expect("the bundled island is valid")
+    }
+}
+
+impl Background {
+    /// An image that is scaled to cover the view, and stays fixed while the map scrolls.
+    ///
+    /// # Errors
+    /// If the file is not an image.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        background(path.as_ref(), &mut Files::default())
+    }
+}
+
+pub(crate) fn background(path: &Path, files: &mut Files) -> Result<Background> {
+    Ok(Background { color: Rgb::default(), image: Some(files.image(path, None)?.into()) })
+}
+
+pub(crate) fn island(options: &LoadOptions) -> Result<Map> {
+    const BUNDLED: &[(&str, &[u8])] =
+        &[("island.pcx", include_bytes!("../maps/island.pcx")), ("island.toml", include_bytes!("../maps/island.toml"))];
+    load(Path::new("island.pcx"), options, &mut Files::with_bundled(BUNDLED))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Text,
+    Image,
+    Tiled,
+    World,
+    Ldtk,
+    Rexpaint,
+}
+
+pub(crate) fn load(path: &Path, options: &LoadOptions, files: &mut Files) -> Result<Map> {
+    let bytes = files.read(path)?;
+    let (format, bytes) = match extension(path).as_str() {
+        "xp" => (Format::Rexpaint, bytes),
+        "pcx" | "png" | "gif" | "bmp" | "jpg" | "jpeg" | "webp" | "ase" | "aseprite" => (Format::Image, bytes),
+        "toml" => bail!("{}: this is a tileset: open a map, and give this to --tileset", path.display()),
+        "ldtkl" => bail!("{}: this is one level of an LDtk project: open the .ldtk file", path.display()),
+        "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" => (Format::Tiled, bytes),
+        "world" => (Format::World, bytes),
+        "ldtk" => (Format::Ldtk, bytes),
+        _ if images::is_image(&bytes) => (Format::Image, bytes),
+        _ => {
+            let text = files::text(bytes)?;
+            (format_of(&text), text.into_bytes())
+        }
+    };
+    let mut map = match format {
+        Format::Text => {
+            let grid = text::parse(path, &files::text(bytes)?, &mut files.tiles)?;
+            dressed("text", grid, None, path, options, files)?
+        }
+        Format::Image => image(path, &bytes, options, files)?,
+        Format::Tiled => tiled::load(path, files::text(bytes)?, files)?,
+        Format::World => tiled::load_world(path, &files::text(bytes)?, files)?,
+        Format::Ldtk => ldtk::load(path, files::text(bytes)?, files)?,
+        Format::Rexpaint => within(path, || rexpaint::load(&bytes, files))?,
+    };
+    if let Some(tileset) = options.tileset.as_ref().filter(|_| !matches!(format, Format::Text | Format::Image)) {
+        files.not_drawn(format!("the tileset {}, since the map has its own", tileset.display()));
+    }
+    ensure!(!map.bounds.is_empty(), "{}: the map has no area", path.display());
+    map.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    map.problems = std::mem::take(&mut files.problems);
+    Ok(map)
+}
+
+/// For `.json`, and names that say nothing.
+fn format_of(text: &str) -> Format {
+    let text = text.trim_start();
+    let head = &text[..text.floor_char_boundary(1 << 12)];
+    match text.strip_prefix('{').map(str::trim_start) {
+        Some(object) if object.starts_with('"') || object.len() < 2 => {
+            let marks = ["\"__header__\"", "\"jsonVersion\"", "\"defaultGridSize\""];
+            if marks.iter().any(|mark| head.contains(mark)) { Format::Ldtk } else { Format::Tiled }
+        }
+        _ if text.starts_with('<') => Format::Tiled,
+        _ => Format::Text,
+    }
+}
+
+fn image(path: &Path, bytes: &[u8], options: &LoadOptions, files: &mut Files) -> Result<Map> {
+    if let Some(indexed) = within(path, || raster::indexed(bytes, &mut files.pixels))? {
+        return dressed("indexed image", indexed.grid, Some(indexed.palette), path, options, files);
+    }
+    ensure!(
+        options.tileset.is_none(),
+        "{}: a true-colour image has no tile numbers to look up in a tileset",
+        path.display()
+    );
+    let image = within(path, || images::decode(bytes, None, &mut files.pixels))?;
+    let area = image.area();
+    let layer = Layer::new("pixels", None, Content::stamps(vec![Stamp::at(Point::default(), image.into())]));
+    Ok(Map::of_layers("true-colour image", Lattice::orthogonal(Point::new(1, 1)), area, vec![layer]))
+}
+
+/// Gives a bare grid the tileset that was asked for, or the one named like it, or its palette, or the built-in set.
+fn dressed(
+    format: &'static str,
+    grid: Grid,
+    palette: Option<Vec<Rgba>>,
+    path: &Path,
+    options: &LoadOptions,
+    files: &mut Files,
+) -> Result<Map> {
+    let source = options.tileset.clone().or_else(|| files.find(path, &format!("{}.toml", stem(path))).ok());
+    let (tileset, background) = match (source, palette) {
+        (Some(source), _) if options.tileset.is_some() && !source.exists() => {
+            let tileset = Tileset::of(&stem(&source), Point::new(8, 8), Art::Missing);
+            files.touched.insert(source.clone());
+            files.report(Problem::MissingFile(source));
+            (tileset, None)
+        }
+        (Some(source), _) if extension(&source) == "toml" => glyphs::load(&source, files)?,
+        (Some(source), _) if source.is_dir() => (folder::load(&source, files)?, None),
+        (Some(source), _) => (sheet(&source, options, files)?, None),
+        (None, Some(palette)) => (Tileset::of_colors("palette", (0..).zip(palette)), None),
+        (None, None) => (Tileset::builtin(), None),
+    };
+    Ok(Map { background, ..Map::of_grid(format, grid, tileset) })
+}
+
+fn sheet(path: &Path, options: &LoadOptions, files: &mut Files) -> Result<Tileset> {
+    let image = files.image(path, None)?;
+    let Some((width, height)) = options.tile_size else {
+        bail!(BadOptions(format!("{} is a sheet: give the size of its tiles with --tile-size", path.display())));
+    };
+    within(path, || {
+        let tile = Point::new(limits::tile_side(width.into())?, limits::tile_side(height.into())?);
+        let fits = tile.x <= image.width as i64 && tile.y <= image.height as i64;
+        ensure!(fits, "a tile of {width}x{height} pixels is larger than the {}x{} sheet", image.width, image.height);
+        Ok(Tileset::of_sheet(&stem(path), image, tile, 0, 0))
+    })
+}

@@ -1,0 +1,56 @@
+//! A folder of numbered images as a tileset.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::files::{Files, extension, names_in, stem, within};
+use super::limits;
+use crate::map::{Art, Fit, Picture, Point, Tileset};
+
+const IMAGES: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "webp", "pcx", "ase", "aseprite"];
+
+pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Tileset> {
+    files.touched.insert(folder.to_owned());
+    let names = within(folder, || numbered(names_in(folder)?))?;
+    let mut pictures = foldhash::HashMap::<u32, Picture>::default();
+    for (number, name) in names {
+        pictures.insert(number, files.image(&folder.join(name), None)?.into());
+    }
+    // The grid takes the commonest shape, at its largest size, so that no tile loses detail.
+    let mut shapes = BTreeMap::<i64, (usize, i64, i64)>::new();
+    for Picture { area, .. } in pictures.values() {
+        let (count, width, height) = shapes.entry(area.width() * 1024 / area.height()).or_default();
+        (*count, *width, *height) = (*count + 1, area.width().max(*width), area.height().max(*height));
+    }
+    let (_, width, height) = shapes.into_values().max().unwrap_or_default();
+    let size = within(folder, || Ok(Point::new(limits::tile_side(width)?, limits::tile_side(height)?)))?;
+    Ok(Tileset { fit: Fit::STRETCH, ..Tileset::of(&stem(folder), size, Art::Pictures(pictures)) })
+}
+
+/// The image for each number. Of `tile2.png` and `sky2.png`, the one named as more of the others are wins.
+fn numbered(names: Vec<String>) -> Result<BTreeMap<u32, String>> {
+    let mut families = BTreeMap::<String, Vec<(u32, String)>>::new();
+    for name in names.into_iter().filter(|name| !name.starts_with('.')) {
+        let stem = stem(Path::new(&name)).to_lowercase();
+        let through_digits = stem.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let prefix = through_digits.trim_end_matches(|c: char| c.is_ascii_digit());
+        if let Ok(number) = through_digits[prefix.len()..].parse()
+            && IMAGES.contains(&extension(Path::new(&name)).as_str())
+        {
+            families.entry(format!("{prefix}#{}", &stem[through_digits.len()..])).or_default().push((number, name));
+        }
+    }
+    ensure!(!families.is_empty(), "the folder has no numbered images, such as 1.png or tile1.png");
+    let mut families: Vec<Vec<(u32, String)>> = families.into_values().collect();
+    families.sort_by_key(|family| std::cmp::Reverse(family.len()));
+    let mut chosen = BTreeMap::<u32, (usize, String)>::new();
+    for family in families {
+        for (number, name) in &family {
+            let (size, rival) = chosen.entry(*number).or_insert((family.len(), name.clone()));
+            ensure!(rival == name || *size > family.len(), "both {rival} and {name} could be tile {number}");
+        }
+    }
+    Ok(chosen.into_iter().map(|(number, (_, name))| (number, name)).collect())
+}

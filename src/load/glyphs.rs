@@ -1,0 +1,154 @@
+//! Glyph tilesets, typed in TOML. docs/tilesets.md describes the format.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::files::{Files, excerpt, place, stem};
+use crate::map::{Background, Glyph, Rgb, Tileset};
+
+const VERSION: u32 = 1;
+const DEFAULT_INK: Rgb = Rgb(208, 208, 208);
+
+/// Read first, so that a newer file is refused for its version and not for a key that is new.
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    background: Option<Spanned<String>>,
+    #[serde(default, alias = "colours")]
+    colors: BTreeMap<Spanned<String>, String>,
+    tiles: BTreeMap<Spanned<String>, Tile>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tile {
+    name: Option<String>,
+    glyphs: Option<Lines>,
+    fg: Option<Lines>,
+    bg: Option<Lines>,
+    pixels: Option<Lines>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a string, or a list of strings")]
+enum Lines {
+    Text(String),
+    List(Vec<String>),
+}
+
+impl Lines {
+    fn lines(&self) -> Vec<&str> {
+        match self {
+            Self::Text(text) => text.lines().collect(),
+            Self::List(lines) => lines.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// Its characters in reading order, if they make `rows` lines of eight.
+    fn characters(&self, key: &str, rows: usize) -> Result<Vec<char>> {
+        let lines = self.lines();
+        ensure!(lines.len() == rows, "`{key}` has {} lines, not {rows}", lines.len());
+        for (number, line) in (1..).zip(&lines) {
+            let length = line.chars().count();
+            ensure!(length == 8, "line {number} of `{key}`, {}, has {length} characters, not 8", excerpt(line));
+        }
+        Ok(lines.iter().flat_map(|line| line.chars()).collect())
+    }
+}
+
+/// The colours that single characters stand for.
+struct Palette(BTreeMap<char, Rgb>);
+
+impl Palette {
+    fn letter(&self, letter: char) -> Result<Option<Rgb>> {
+        match self.0.get(&letter) {
+            None if !matches!(letter, '.' | ' ') => bail!("{letter:?} is not in [colors]"),
+            color => Ok(color.copied()),
+        }
+    }
+
+    /// A colour for each cell, from one for the whole tile or from a letter for each.
+    fn cells(&self, key: &str, colors: Option<&Lines>) -> Result<Vec<Option<Rgb>>> {
+        let Some(colors) = colors else { return Ok(vec![None; 32]) };
+        let [name] = colors.lines()[..] else {
+            return colors.characters(key, 4)?.into_iter().map(|letter| self.letter(letter)).collect();
+        };
+        let color = match name.parse::<char>() {
+            Ok(letter) => self.letter(letter)?,
+            Err(_) if name == "none" || name == "transparent" => None,
+            Err(_) => Some(name.parse()?),
+        };
+        Ok(vec![color; 32])
+    }
+}
+
+pub(super) fn load(path: &Path, files: &mut Files) -> Result<(Tileset, Option<Background>)> {
+    let text = files.read_text(path)?;
+    let at = |offset: usize| place(path, &text, offset);
+    let placed =
+        |error: toml::de::Error| anyhow!("{}: {}", at(error.span().map_or(0, |span| span.start)), error.message());
+    let version = toml::from_str::<Versioned>(&text).map_err(placed)?.version.unwrap_or(VERSION);
+    ensure!(
+        version == VERSION,
+        "{}: this tilescroll reads version {VERSION} of glyph tilesets, not {version}",
+        path.display()
+    );
+    let file: File = toml::from_str(&text).map_err(placed)?;
+
+    let mut palette = Palette(BTreeMap::new());
+    for (key, color) in &file.colors {
+        let letter = key.get_ref().parse().ok().context("a key in [colors] must be one character");
+        let entry = letter.and_then(|letter| Ok((letter, color.parse::<Rgb>()?)));
+        palette.0.extend([entry.with_context(|| at(key.span().start))?]);
+    }
+    let mut tileset = Tileset::new(&stem(path));
+    for (key, tile) in &file.tiles {
+        add(&mut tileset, key.get_ref(), tile, &palette).with_context(|| at(key.span().start))?;
+    }
+    let background = file.background.map(|name| match name.get_ref().parse::<Rgb>() {
+        Ok(color) => Ok(color.into()),
+        Err(error) if !name.get_ref().contains('.') => Err(error.context(at(name.span().start))),
+        Err(_) => Ok(Background {
+            color: Rgb::default(),
+            image: files.named_image(path, name.get_ref(), None)?.map(Into::into),
+        }),
+    });
+    Ok((tileset, background.transpose()?))
+}
+
+fn add(tileset: &mut Tileset, key: &str, tile: &Tile, palette: &Palette) -> Result<()> {
+    let number: u32 =
+        key.parse().ok().with_context(|| format!("tile {}: tiles are named by numbers from 0", excerpt(key)))?;
+    ensure!(tileset.sprite(number).is_none(), "tile {number} is defined twice");
+    let cells = cells(tile, palette).with_context(|| format!("tile {number}"))?;
+    tileset.properties.extend(tile.name.clone().map(|name| (number, vec![("name".to_owned(), name)])));
+    tileset.add_cells(number, std::array::from_fn(|row| std::array::from_fn(|column| cells[row * 8 + column])))
+}
+
+fn cells(tile: &Tile, palette: &Palette) -> Result<Vec<Glyph>> {
+    ensure!(tile.glyphs.is_some() || tile.pixels.is_some() || tile.bg.is_some(), "it needs `glyphs`, `pixels` or `bg`");
+    let symbols = tile.glyphs.as_ref().map_or(Ok(vec![' '; 32]), |glyphs| glyphs.characters("glyphs", 4))?;
+    let letters = tile.pixels.as_ref().map_or(Ok(vec![' '; 64]), |pixels| pixels.characters("pixels", 8))?;
+    let (inks, papers) = (palette.cells("fg", tile.fg.as_ref())?, palette.cells("bg", tile.bg.as_ref())?);
+    let cell = |index: usize| {
+        let pixel = |half: usize| Ok(palette.letter(letters[index / 8 * 16 + half * 8 + index % 8])?.or(papers[index]));
+        let [upper, lower]: [Result<Option<Rgb>>; 2] = [pixel(0), pixel(1)];
+        Ok(match (symbols[index], upper?, lower?) {
+            (' ', Some(fg), bg) if bg != Some(fg) => Glyph { symbol: '▀', fg, bg },
+            (' ', None, Some(fg)) => Glyph { symbol: '▄', fg, bg: None },
+            (symbol, _, bg) => Glyph { symbol, fg: inks[index].unwrap_or(DEFAULT_INK), bg },
+        })
+    };
+    (0..32).map(cell).collect()
+}

@@ -1,0 +1,97 @@
+//! What an LDtk project defines once for all its levels.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+
+use super::schema::{self, EntityDefinition, LayerDefinition, TilesetDefinition};
+use crate::load::files::{Files, within};
+use crate::load::limits;
+use crate::map::{Art, Fit, Point, Rgb, Sheet, Tileset, Tilesets};
+
+pub(super) struct Definitions {
+    pub layers: HashMap<i64, LayerKind>,
+    pub entities: HashMap<i64, EntityDefinition>,
+    pub atlases: HashMap<i64, Atlas>,
+    pub tilesets: Vec<Arc<Tileset>>,
+}
+
+pub(super) struct LayerKind {
+    pub definition: LayerDefinition,
+    /// The flat colours of its IntGrid values.
+    pub values: Arc<Tilesets>,
+}
+
+pub(super) struct Atlas {
+    pub tileset: Arc<Tileset>,
+    /// The editor's own icons, which are in no file.
+    pub is_built_in: bool,
+    padding: u32,
+    pitch: u32,
+    columns: u32,
+}
+
+impl Atlas {
+    /// The number of the tile whose top left is at a pixel of the image.
+    pub fn number(&self, source: [u32; 2]) -> i32 {
+        let [column, row] = source.map(|pixel| u64::from(pixel.saturating_sub(self.padding) / self.pitch));
+        let inside = column < u64::from(self.columns);
+        (if inside { row * u64::from(self.columns) + column } else { u64::MAX }).min(0x00ff_ffff) as i32
+    }
+}
+
+impl Definitions {
+    pub fn load(project: &Path, schema: schema::Definitions, files: &mut Files) -> Result<Self> {
+        within(project, || limits::TILESETS.check(schema.tilesets.len() as u64))?;
+        let (mut atlases, mut tilesets, mut layers) = (HashMap::default(), Vec::new(), HashMap::default());
+        for definition in &schema.tilesets {
+            let atlas = atlas(project, definition, files)?;
+            tilesets.extend(Some(atlas.tileset.clone()).filter(|_| !atlas.is_built_in));
+            atlases.insert(definition.uid, atlas);
+        }
+        for definition in schema.layers {
+            let values =
+                within(project, || values(&definition).with_context(|| format!("layer {}", definition.identifier)))?;
+            layers.insert(definition.uid, LayerKind { definition, values: Tilesets::single(values) });
+        }
+        let entities = schema.entities.into_iter().map(|entity| (entity.uid, entity)).collect();
+        Ok(Self { layers, entities, atlases, tilesets })
+    }
+}
+
+fn values(layer: &LayerDefinition) -> Result<Tileset> {
+    let numbered =
+        || (1..).zip(&layer.int_grid_values).map(|(position, entry)| (entry.value.unwrap_or(position), entry));
+    let colors =
+        numbered().map(|(value, entry)| Ok((value, entry.color.parse::<Rgb>()?.into()))).collect::<Result<Vec<_>>>()?;
+    let names =
+        numbered().filter_map(|(value, entry)| Some((value, vec![("name".to_owned(), entry.identifier.clone()?)])));
+    Ok(Tileset { properties: names.collect(), fit: Fit::STRETCH, ..Tileset::of_colors("IntGrid", colors) })
+}
+
+fn atlas(project: &Path, definition: &TilesetDefinition, files: &mut Files) -> Result<Atlas> {
+    let name = &definition.identifier;
+    let side = within(project, || {
+        limits::tile_side(definition.tile_grid_size.into()).with_context(|| format!("tileset {name}"))
+    })?;
+    let (padding, pitch) = (u32::from(definition.padding), side as u32 + u32::from(definition.spacing));
+    let image = definition.rel_path.as_ref().map(|path| files.named_image(project, path, None)).transpose()?.flatten();
+    // Unlike Tiled, LDtk counts a tile that the image's edge cuts.
+    let fitting = |length: u32| length.saturating_sub(2 * padding).div_ceil(pitch);
+    let size = image
+        .as_ref()
+        .map_or([definition.px_wid, definition.px_hei], |image| [image.width as u32, image.height as u32]);
+    let [columns, rows] = size.map(fitting);
+    let sheet =
+        |image| Art::Sheet(Sheet { image, margin: padding.into(), spacing: definition.spacing.into(), columns, rows });
+    let mut tileset = Tileset::of(name, Point::new(side, side), image.map_or(Art::Missing, sheet));
+    let data = definition.custom_data.iter().map(|custom| (custom.tile_id, "data", &custom.data));
+    let tags =
+        definition.enum_tags.iter().flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, "tag", &tag.enum_value_id)));
+    for (id, name, value) in data.chain(tags) {
+        tileset.properties.entry(id).or_default().push((name.to_owned(), value.clone()));
+    }
+    Ok(Atlas { tileset: Arc::new(tileset), is_built_in: definition.rel_path.is_none(), padding, pitch, columns })
+}

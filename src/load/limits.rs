@@ -1,0 +1,65 @@
+//! The most that a map may ask for. docs/limits.md states these to users.
+
+use anyhow::{Result, anyhow, ensure};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    what: &'static str,
+    pub most: u64,
+}
+
+pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes in a file", most: 1 << 30 };
+pub(crate) const TILES: Limit = Limit { what: "tiles in all layers", most: 1 << 28 };
+pub(crate) const PIXELS: Limit = Limit { what: "pixels in all images", most: 1 << 27 };
+pub(crate) const TYPED_CELLS: Limit = Limit { what: "REXPaint cells in all layers", most: 1 << 25 };
+pub(crate) const LAYERS: Limit = Limit { what: "layers in all levels", most: 1 << 16 };
+pub(crate) const LEVELS: Limit = Limit { what: "levels", most: 1 << 14 };
+pub(crate) const TILESETS: Limit = Limit { what: "tilesets in a map", most: 1 << 12 };
+pub(crate) const ELEMENTS: Limit = Limit { what: "elements in a Tiled file", most: 1 << 20 };
+pub(crate) const GROUP_DEPTH: Limit = Limit { what: "groups inside each other", most: 50 };
+pub(crate) const ELEMENT_DEPTH: Limit = Limit { what: "elements inside each other", most: 128 };
+pub(crate) const TILE_SIDE: Limit = Limit { what: "pixels along a tile's side", most: 1 << 13 };
+pub(crate) const DISTANCE: Limit = Limit { what: "pixels or tiles from the origin", most: 1 << 30 };
+pub(crate) const OUTPUT: Limit = Limit { what: "cells, pixels or numbers to write", most: 1 << 32 };
+pub(crate) const OUTPUT_SIDE: Limit = Limit { what: "columns to write", most: 1 << 22 };
+
+impl Limit {
+    pub fn check(self, amount: u64) -> Result<()> {
+        ensure!(amount <= self.most, "{amount} {} is over the limit of {}", self.what, self.most);
+        Ok(())
+    }
+}
+
+/// What one map has used of a limit, over all its files.
+pub(crate) struct Budget {
+    limit: Limit,
+    spent: u64,
+}
+
+impl Budget {
+    pub fn new(limit: Limit) -> Self {
+        Self { limit, spent: 0 }
+    }
+
+    pub fn spend(&mut self, amount: u64) -> Result<()> {
+        self.spent = self.spent.saturating_add(amount);
+        self.limit.check(self.spent)
+    }
+}
+
+/// Reserves room, where `Vec::reserve` would abort the program if there were none.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve(more).map_err(|_| anyhow!("there is not enough memory for {more} more tiles or pixels"))
+}
+
+/// Checks one side of a tile.
+pub(crate) fn tile_side(pixels: i64) -> Result<i64> {
+    ensure!(pixels > 0, "a tile cannot be {pixels} pixels wide or high");
+    TILE_SIDE.check(pixels as u64).map(|()| pixels)
+}
+
+/// Checks a coordinate, a length or a factor.
+pub(crate) fn distance(value: f64) -> Result<f64> {
+    ensure!(value.is_finite(), "{value} is not a finite number");
+    DISTANCE.check(value.abs() as u64).map(|()| value)
+}

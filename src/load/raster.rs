@@ -1,0 +1,106 @@
+//! PCX and PNG files whose palette indexes are tile numbers.
+
+use std::io::Cursor;
+
+use anyhow::{Context, Result, ensure};
+use png::ColorType;
+
+use super::limits::{self, Budget};
+use crate::map::{Grid, Rgb, Rgba, TileRef};
+
+const CUT_SHORT: &str = "the PCX file is damaged or cut short";
+
+pub(super) struct Indexed {
+    pub grid: Grid,
+    pub palette: Vec<Rgba>,
+}
+
+pub(super) fn is_pcx(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x0a, 0..=5, 0 | 1, 1 | 2 | 4 | 8, ..])
+}
+
+/// `None` for a true-colour image, which has no indexes.
+pub(super) fn indexed(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {
+    if is_pcx(bytes) {
+        let reader = pcx::Reader::from_mem(bytes).context(CUT_SHORT)?;
+        reader.is_paletted().then(|| pcx_indexes(reader, budget)).transpose()
+    } else if bytes.starts_with(b"\x89PNG") {
+        png_indexes(bytes, budget)
+    } else {
+        Ok(None)
+    }
+}
+
+fn room<T>(width: usize, height: usize, budget: &mut Budget) -> Result<Vec<T>> {
+    budget.spend(width as u64 * height as u64)?;
+    let mut items = Vec::new();
+    limits::reserve(&mut items, width * height).map(|()| items)
+}
+
+fn pcx_indexes(mut reader: pcx::Reader<Cursor<&[u8]>>, budget: &mut Budget) -> Result<Indexed> {
+    let (width, height) = (usize::from(reader.width()), usize::from(reader.height()));
+    let (mut tiles, mut row) = (room(width, height, budget)?, vec![0; width]);
+    for _ in 0..height {
+        reader.next_row_paletted(&mut row).context(CUT_SHORT)?;
+        tiles.extend(row.iter().map(|&index| TileRef::new(index.into())));
+    }
+    let mut colors = [0; 768];
+    let count = reader.read_palette(&mut colors).context(CUT_SHORT)?;
+    Ok(Indexed { grid: Grid::from_rows(width, tiles), palette: opaque(&colors).take(count).collect() })
+}
+
+/// The width and the pixels of a PCX file of any kind.
+pub(super) fn pcx_pixels(bytes: &[u8], budget: &mut Budget) -> Result<(usize, Vec<Rgba>)> {
+    let mut reader = pcx::Reader::from_mem(bytes).context(CUT_SHORT)?;
+    let (width, height) = (usize::from(reader.width()), usize::from(reader.height()));
+    if reader.is_paletted() {
+        let Indexed { grid, palette } = pcx_indexes(reader, budget)?;
+        let color = |tile: TileRef| palette.get(tile.number() as usize).copied().unwrap_or_default();
+        return Ok((width, grid.into_rows().into_iter().map(color).collect()));
+    }
+    let (mut pixels, mut row) = (room(width, height, budget)?, vec![0; width * 3]);
+    for _ in 0..height {
+        reader.next_row_rgb(&mut row).context(CUT_SHORT)?;
+        pixels.extend(opaque(&row));
+    }
+    Ok((width, pixels))
+}
+
+fn opaque(channels: &[u8]) -> impl Iterator<Item = Rgba> {
+    channels.chunks_exact(3).map(|rgb| Rgb(rgb[0], rgb[1], rgb[2]).into())
+}
+
+fn png_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {
+    let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info()?;
+    let info = reader.info();
+    let (width, height, depth) = (info.width as usize, info.height as usize, info.bit_depth as usize);
+    let channels = info.color_type.samples();
+    let palette: Vec<Rgba> = match info.color_type {
+        ColorType::Rgb | ColorType::Rgba => return Ok(None),
+        ColorType::Indexed => {
+            let alphas = info.trns.as_deref().unwrap_or_default().iter().chain(std::iter::repeat(&u8::MAX));
+            let colors = opaque(info.palette.as_deref().context("the PNG file has no palette")?);
+            colors.zip(alphas).map(|(color, &alpha)| color.faded(alpha)).collect()
+        }
+        ColorType::Grayscale | ColorType::GrayscaleAlpha => {
+            let top = (1_usize << depth) - 1;
+            (0..=top).map(|level| (level * 255 / top) as u8).map(|grey| Rgb(grey, grey, grey).into()).collect()
+        }
+    };
+    let mut tiles = room(width, height, budget)?;
+    let size = reader.output_buffer_size().context("the PNG file is too large")?;
+    limits::reserve(&mut Vec::<u8>::new(), size)?;
+    let mut packed = vec![0; size];
+    let frame = reader.next_frame(&mut packed)?;
+    ensure!((frame.width as usize, frame.height as usize) == (width, height), "the PNG file is an animation");
+    for row in packed.chunks_exact(frame.line_size) {
+        let sample = |index: usize| match depth {
+            8 => i32::from(row[index]),
+            16 => i32::from(u16::from_be_bytes([row[2 * index], row[2 * index + 1]])),
+            _ => i32::from(row[index * depth / 8] >> (8 - depth - index * depth % 8)) & ((1 << depth) - 1),
+        };
+        let clear = |x: usize| channels == 2 && sample(2 * x + 1) == 0;
+        tiles.extend((0..width).map(|x| if clear(x) { TileRef::EMPTY } else { TileRef::new(sample(x * channels)) }));
+    }
+    Ok(Some(Indexed { grid: Grid::from_rows(width, tiles), palette }))
+}

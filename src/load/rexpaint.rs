@@ -1,0 +1,70 @@
+//! REXPaint's .xp images, each of whose cells is one terminal cell.
+
+use std::io::{BufReader, Read};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::files::Files;
+use super::limits::{self, Budget};
+use crate::map::{Area, Content, Glyph, Grid, Image, Lattice, Layer, Map, Point, Rgb, Stamp, TileRef, Tiles};
+
+const TRANSPARENT: Rgb = Rgb(255, 0, 255);
+const DAMAGED: &str = "the file is cut short, or is not a REXPaint image";
+
+/// Code page 437 below the space, and from 127 up.
+const CP437_LOW: &str = " ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼";
+const CP437_HIGH: &str = "⌂ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀\
+                          αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■ ";
+
+pub(super) fn load(bytes: &[u8], files: &mut Files) -> Result<Map> {
+    let mut data = BufReader::new(flate2::bufread::GzDecoder::new(bytes));
+    let symbols: Vec<char> = CP437_LOW.chars().chain(' '..='~').chain(CP437_HIGH.chars()).collect();
+    // The oldest files have no version, which is negative, before the count.
+    let count = match integer(&mut data)? {
+        ..0 => integer(&mut data)?,
+        count => count,
+    };
+    ensure!(count > 0, "the image has {count} layers");
+    files.layers.spend(count as u64)?;
+    let lattice = Lattice::orthogonal(Point::new(1, 2));
+    let (mut layers, mut area, mut budget) = (Vec::new(), Area::default(), Budget::new(limits::TYPED_CELLS));
+    for number in 1..=count {
+        let (width, height) = (integer(&mut data)?, integer(&mut data)?);
+        ensure!(width > 0 && height > 0, "layer {number} is {width}x{height} cells");
+        budget.spend(width as u64 * height as u64)?;
+        let (width, height) = (width as usize, height as usize);
+        let mut columns = Vec::new();
+        (&mut data).take((width * height * 10) as u64).read_to_end(&mut columns).context(DAMAGED)?;
+        ensure!(columns.len() == width * height * 10, DAMAGED);
+        let (mut glyphs, mut codes) = (Vec::new(), Vec::new());
+        // The image's pixels need their room too.
+        limits::reserve(&mut glyphs, 2 * width * height)?;
+        for cell in
+            (0..height).flat_map(|y| (0..width).map(move |x| (x * height + y) * 10)).map(|at| &columns[at..at + 10])
+        {
+            let code = u32::from_le_bytes([cell[0], cell[1], cell[2], cell[3]]);
+            let (fg, bg) = (Rgb(cell[4], cell[5], cell[6]), Rgb(cell[7], cell[8], cell[9]));
+            let symbol = symbols.get(code as usize).copied().unwrap_or_else(|| {
+                files.not_drawn("glyphs above 255, which come from a custom font, show as ?".to_owned());
+                '?'
+            });
+            glyphs.push(if bg == TRANSPARENT { Glyph::CLEAR } else { Glyph { symbol, fg, bg: Some(bg) } });
+            codes.push(if bg == TRANSPARENT { TileRef::EMPTY } else { TileRef::new(code.min(0x00ff_ffff) as i32) });
+        }
+        drop(columns);
+        let tiles = Tiles::new(Grid::from_rows(width, codes), lattice, Arc::default());
+        area = area.union(tiles.grid.area());
+        let picture = Stamp::at(Point::default(), Image::typed(width, glyphs).into());
+        layers.push(Layer::new(&format!("Layer {number}"), Some(tiles), Content::stamps(vec![picture])));
+    }
+    // Reading on to the end also checks the gzip checksum.
+    ensure!(data.read(&mut [0]).context(DAMAGED)? == 0, "there is more data than the layers' sizes declare");
+    Ok(Map { zoom_unit: 8.0, ..Map::of_layers("rexpaint", lattice, area, layers) })
+}
+
+fn integer(data: &mut impl Read) -> Result<i32> {
+    let mut bytes = [0; 4];
+    data.read_exact(&mut bytes).context(DAMAGED)?;
+    Ok(i32::from_le_bytes(bytes))
+}

@@ -1,0 +1,147 @@
+//! A tile layer's data, in every encoding and compression.
+
+use std::borrow::Cow;
+use std::io::{self, BufReader, Read};
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use flate2::bufread::{GzDecoder, ZlibDecoder};
+
+use super::document::Node;
+use super::xml;
+use crate::load::files::excerpt;
+use crate::load::limits::{self, Budget};
+use crate::load::numbers;
+use crate::map::{Grid, TilePos, TileRef};
+
+/// The tiles that a layer or a chunk declares, across and down. `fallback` is the map's size.
+pub(super) fn declared_size(node: Node, fallback: [i64; 2]) -> Result<[usize; 2]> {
+    let (width, height) =
+        (node.integer("width")?.unwrap_or(fallback[0]), node.integer("height")?.unwrap_or(fallback[1]));
+    node.check(match (usize::try_from(width), usize::try_from(height)) {
+        (Ok(width), Ok(height)) => Ok([width, height]),
+        _ => Err(anyhow::anyhow!("{width}x{height} tiles is not a size")),
+    })
+}
+
+/// A grid with edges. The caller has counted its tiles against the limit.
+pub(super) fn finite(layer: Node, size: [usize; 2]) -> Result<Grid> {
+    let data = layer.child("data").ok_or_else(|| layer.error("the layer has no data"))?;
+    let mut tiles = Vec::new();
+    decode(data, data, size, &mut tiles)?;
+    Ok(Grid::from_rows(size[0], tiles))
+}
+
+pub(super) fn chunked(data: Node, budget: &mut Budget) -> Result<Grid> {
+    // Counted first, so that too many are refused before any is unpacked.
+    for chunk in data.all("chunk") {
+        let [width, height] = declared_size(chunk, [0, 0])?;
+        // A chunk that is not aligned takes up more of our own, which are 16x16.
+        chunk.check(budget.spend(width.next_multiple_of(16) as u64 * height.next_multiple_of(16) as u64))?;
+    }
+    let (mut grid, mut tiles) = (Grid::unbounded(), Vec::new());
+    for chunk in data.all("chunk") {
+        let (left, top, size) = (chunk.required("x")?, chunk.required("y")?, declared_size(chunk, [0, 0])?);
+        decode(data, chunk, size, &mut tiles)?;
+        for (y, row) in (top..).zip(tiles.chunks(size[0].max(1))) {
+            grid.set_row(TilePos::new(left, y), row);
+        }
+    }
+    Ok(grid)
+}
+
+/// Reads the content of `holder`, spelled as `data` says.
+fn decode(data: Node, holder: Node, [width, height]: [usize; 2], tiles: &mut Vec<TileRef>) -> Result<()> {
+    let count = width * height;
+    tiles.clear();
+    holder.check(limits::reserve(tiles, count))?;
+    let too_many = || format!("the data has more tiles than the {width}x{height} that are declared");
+    let content = holder.content();
+    if let Some(list) = content.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| holder.is_json()) {
+        csv(holder, list, count, tiles)?;
+    } else if holder.is_json() || data.text("encoding").is_some() {
+        let text = if holder.is_json() { holder.check(json_string(content))? } else { holder.unescaped() };
+        match data.choice("encoding", &[("base64", true), ("csv", false)])? {
+            true => holder.check(base64(&text, data.text("compression"), count, tiles))?,
+            false => csv(holder, &text, count, tiles)?,
+        }
+    } else {
+        holder.check(xml::each_gid(content, |gid| {
+            ensure!(tiles.len() < count, too_many());
+            tiles.push(TileRef(gid));
+            Ok(())
+        }))?;
+    }
+    match tiles.len() {
+        found if found == count => Ok(()),
+        found if found > count => Err(holder.error(too_many())),
+        found => Err(holder.error(format!("the data has {found} tiles, but {width}x{height} are declared"))),
+    }
+}
+
+/// Stops at one tile more than `count`.
+fn csv(holder: Node, text: &str, count: usize, tiles: &mut Vec<TileRef>) -> Result<()> {
+    let scanned = numbers::scan(text.as_bytes(), b',', |gid| {
+        let fits = (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&gid);
+        tiles.extend(fits.then_some(TileRef(gid as u32)));
+        fits && tiles.len() <= count
+    });
+    match scanned {
+        Err(offset) if tiles.len() <= count => {
+            let word = text[offset..].split(',').next().unwrap_or_default();
+            bail!("{}: {} is not a tile number", holder.place_in_content(offset), excerpt(word.trim_end()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Tiled writes `\/` for each slash. [`Digits`] drops those backslashes, which spares a copy of the data.
+fn json_string(raw: &str) -> Result<Cow<'_, str>> {
+    let inner = raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).context("the layer has no data")?;
+    let only_slashes = inner.split('\\').skip(1).all(|after| after.starts_with('/'));
+    Ok(if only_slashes { Cow::Borrowed(inner) } else { Cow::Owned(serde_json::from_str(raw)?) })
+}
+
+/// Unpacks straight into `tiles`, and stops at one tile more than `count`.
+fn base64(text: &str, compression: Option<&str>, count: usize, tiles: &mut Vec<TileRef>) -> Result<()> {
+    const DAMAGED: &str = "the tile data is damaged or cut short";
+    const STEP: usize = 1 << 16;
+    let decoded = base64::read::DecoderReader::new(Digits(text.as_bytes()), &STANDARD_PAD_INDIFFERENT);
+    let packed = BufReader::with_capacity(text.len().clamp(4, STEP), decoded);
+    let mut unpacked: Box<dyn Read> = match compression {
+        None => Box::new(packed),
+        Some("zlib") => Box::new(ZlibDecoder::new(packed)),
+        Some("gzip") => Box::new(GzDecoder::new(packed)),
+        Some("zstd") => Box::new(ruzstd::decoding::StreamingDecoder::new(packed).context(DAMAGED)?),
+        Some(other) => bail!("the compression {} is not zlib, gzip or zstd", excerpt(other)),
+    };
+    // In steps, so that memory is touched only as fast as data arrives.
+    while tiles.len() < count {
+        let start = tiles.len();
+        tiles.resize(count.min(start + STEP), TileRef::EMPTY);
+        match unpacked.read_exact(bytemuck::cast_slice_mut(&mut tiles[start..])) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                bail!("the data has fewer than the {count} tiles that are declared")
+            }
+            result => result.context(DAMAGED)?,
+        }
+    }
+    tiles.iter_mut().for_each(|tile| tile.0 = u32::from_le(tile.0));
+    ensure!(
+        unpacked.read(&mut [0]).context(DAMAGED)? == 0,
+        "the data has more than the {count} tiles that are declared"
+    );
+    Ok(())
+}
+
+/// Base64 text without its white space and backslashes.
+struct Digits<'a>(&'a [u8]);
+
+impl Read for Digits<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let is_filler = |byte: &u8| *byte <= b' ' || *byte == b'\\';
+        self.0 = &self.0[self.0.iter().take_while(|byte| is_filler(byte)).count()..];
+        let length = self.0.iter().take(buffer.len()).take_while(|byte| !is_filler(byte)).count();
+        self.0.read(&mut buffer[..length])
+    }
+}

@@ -1,0 +1,210 @@
+//! One tree for Tiled's two spellings. JSON is reshaped into the elements that TMX has.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::{json, xml};
+use crate::load::files::{excerpt, place};
+use crate::load::limits;
+use crate::map::{Properties, Rgba};
+
+#[derive(Default)]
+pub(super) struct Element {
+    pub tag: String,
+    /// Where it starts in the text.
+    pub offset: usize,
+    pub attributes: Vec<(String, String)>,
+    pub children: Vec<Element>,
+    /// Its content, still as the file spells it. Tile data stays there until it is decoded.
+    pub content: Range<usize>,
+}
+
+impl Element {
+    pub fn new(tag: &str, offset: usize) -> Self {
+        Self { tag: tag.to_owned(), offset, ..Self::default() }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+}
+
+pub(super) struct Document {
+    path: PathBuf,
+    text: String,
+    is_json: bool,
+    root: Element,
+}
+
+impl Document {
+    pub fn parse(path: &Path, text: String) -> Result<Self> {
+        let root = match text.trim_start().chars().next() {
+            Some('<') => xml::parse(path, &text)?,
+            Some('{') => json::parse(path, &text)?,
+            _ => bail!("{}: not a Tiled file: it is neither XML nor JSON", path.display()),
+        };
+        Ok(Self { path: path.to_owned(), is_json: text.trim_start().starts_with('{'), text, root })
+    }
+
+    /// The root, which must be a `map`, a `tileset` or a `template`.
+    pub fn root(&self, tag: &str) -> Result<Node<'_>> {
+        let root = Node { document: self, element: &self.root };
+        match root.tag() {
+            found if found == tag => Ok(root),
+            found @ ("map" | "tileset" | "template") => {
+                Err(root.error(format!("this is a Tiled {found}, not a {tag}")))
+            }
+            _ => Err(root.error(format!("this is not a Tiled {tag}"))),
+        }
+    }
+}
+
+/// An element that knows its file, so that its errors can name the place.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    document: &'a Document,
+    element: &'a Element,
+}
+
+impl<'a> Node<'a> {
+    pub fn path(self) -> &'a Path {
+        &self.document.path
+    }
+
+    pub fn tag(self) -> &'a str {
+        &self.element.tag
+    }
+
+    pub fn is_json(self) -> bool {
+        self.document.is_json
+    }
+
+    /// The content as the file spells it.
+    pub fn content(self) -> &'a str {
+        &self.document.text[self.element.content.clone()]
+    }
+
+    /// The content of an XML element, as text.
+    pub fn unescaped(self) -> Cow<'a, str> {
+        let content = self.content();
+        let literal = content.trim().strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
+        literal.map(Cow::Borrowed).or_else(|| quick_xml::escape::unescape(content).ok()).unwrap_or(content.into())
+    }
+
+    pub fn place(self) -> String {
+        place(self.path(), &self.document.text, self.element.offset)
+    }
+
+    /// The place of a byte of the content.
+    pub fn place_in_content(self, offset: usize) -> String {
+        place(self.path(), &self.document.text, self.element.content.start + offset)
+    }
+
+    pub fn error(self, message: impl std::fmt::Display) -> anyhow::Error {
+        anyhow!("{}: {message}", self.place())
+    }
+
+    /// Puts the element's place before an error.
+    pub fn check<T>(self, result: Result<T>) -> Result<T> {
+        result.with_context(|| self.place())
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Node<'a>> {
+        self.element.children.iter().map(move |element| Self { element, ..self })
+    }
+
+    pub fn all(self, tag: &str) -> impl Iterator<Item = Node<'a>> {
+        self.children().filter(move |child| child.tag() == tag)
+    }
+
+    pub fn child(self, tag: &str) -> Option<Node<'a>> {
+        self.all(tag).next()
+    }
+
+    /// An attribute, unless it is absent or empty.
+    pub fn text(self, name: &str) -> Option<&'a str> {
+        self.element.attribute(name).filter(|value| !value.is_empty())
+    }
+
+    fn parsed<T>(self, name: &str, kind: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>> {
+        let value = |text: &str| {
+            parse(text.trim()).ok_or_else(|| self.error(format!("{name} is {}, which is not {kind}", excerpt(text))))
+        };
+        self.text(name).map(value).transpose()
+    }
+
+    pub fn number(self, name: &str) -> Result<Option<f64>> {
+        let number = self.parsed(name, "a number", |text| text.parse().ok())?;
+        self.check(number.map(limits::distance).transpose().with_context(|| name.to_owned()))
+    }
+
+    pub fn integer(self, name: &str) -> Result<Option<i64>> {
+        match self.number(name)? {
+            Some(number) if number.fract() != 0.0 => {
+                Err(self.error(format!("{name} is {number}, which is not a whole number")))
+            }
+            number => Ok(number.map(|number| number as i64)),
+        }
+    }
+
+    pub fn required(self, name: &str) -> Result<i64> {
+        self.integer(name)?.ok_or_else(|| self.error(format!("the {} has no {name}", self.tag())))
+    }
+
+    pub fn pair(self, [x, y]: [&str; 2], default: f64) -> Result<[f64; 2]> {
+        Ok([self.number(x)?.unwrap_or(default), self.number(y)?.unwrap_or(default)])
+    }
+
+    pub fn unsigned(self, name: &str) -> Result<Option<u32>> {
+        self.parsed(name, "a whole number from 0", |text| text.parse().ok())
+    }
+
+    pub fn flag(self, name: &str) -> Result<Option<bool>> {
+        self.parsed(name, "true or false", |text| match text {
+            "1" | "true" => Some(true),
+            "0" | "false" => Some(false),
+            _ => None,
+        })
+    }
+
+    /// `#RRGGBB` or `#AARRGGBB`, not premultiplied.
+    pub fn color(self, name: &str) -> Result<Option<Rgba>> {
+        self.parsed(name, "a colour", |text| {
+            let digits = text.trim_start_matches('#');
+            let [a, r, g, b] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+            [(6, u8::MAX), (8, a)]
+                .into_iter()
+                .find(|(length, _)| *length == digits.len())
+                .map(|(_, a)| Rgba([r, g, b, a]))
+        })
+    }
+
+    /// An attribute that must be one of some words. The first is the default.
+    pub fn choice<T: Copy>(self, name: &str, choices: &[(&str, T)]) -> Result<T> {
+        let find =
+            |text: &str| choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|(_, value)| *value);
+        Ok(self.parsed(name, "one that tilescroll knows", find)?.unwrap_or(choices[0].1))
+    }
+
+    /// The members of a class are named as in `door.locked`.
+    pub fn properties(self) -> Properties {
+        let mut properties = Properties::new();
+        for property in self.all("properties").flat_map(|list| list.all("property")) {
+            let name = property.text("name").unwrap_or_default();
+            if property.child("properties").is_some() {
+                properties.extend(
+                    property.properties().into_iter().map(|(member, value)| (format!("{name}.{member}"), value)),
+                );
+            } else {
+                properties.push((
+                    name.to_owned(),
+                    property.text("value").map_or(property.unescaped(), Cow::Borrowed).into_owned(),
+                ));
+            }
+        }
+        properties
+    }
+}

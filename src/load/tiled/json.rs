@@ -1,0 +1,210 @@
+//! Tiled's JSON as the tree that its XML would give.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::mem::take;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::document::Element;
+use crate::load::files::within;
+use crate::load::limits::{self, Budget};
+
+pub(super) fn parse(path: &Path, text: &str) -> Result<Element> {
+    let (mut top, budget) = (Element::default(), RefCell::new(Budget::new(limits::ELEMENTS)));
+    within(path, || {
+        let mut reader = serde_json::Deserializer::from_str(text);
+        Member { parent: &mut top, key: "", text, budget: &budget }.deserialize(&mut reader)?;
+        Ok(reader.end()?)
+    })?;
+    let mut root = top.children.pop().unwrap_or_default();
+    let has = |tag: &str| root.children.iter().any(|child| child.tag == tag);
+    let tag = match root.attribute("type") {
+        _ if has("layers") => "map",
+        _ if has("object") => "template",
+        _ if root.attribute("tilewidth").is_some() && root.attribute("orientation").is_none() => "tileset",
+        _ => "",
+    };
+    root.tag = tag.to_owned();
+    Ok(reshaped(root))
+}
+
+/// Adds one JSON value to its parent: a scalar as an attribute, an object or an array as a child.
+struct Member<'a> {
+    parent: &'a mut Element,
+    /// Empty for an item of an array.
+    key: &'a str,
+    text: &'a str,
+    budget: &'a RefCell<Budget>,
+}
+
+impl Member<'_> {
+    fn scalar<E: Error>(self, value: impl ToString) -> Result<(), E> {
+        // Arrays of scalars hold only terrain and editor data.
+        if !self.key.is_empty() {
+            self.parent.attributes.push((self.key.to_owned(), value.to_string()));
+        }
+        Ok(())
+    }
+
+    fn child<E: Error>(&self) -> Result<Element, E> {
+        self.budget.borrow_mut().spend(1).map_err(E::custom)?;
+        Ok(Element::new(self.key, self.parent.offset))
+    }
+
+    fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Member<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Member<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("JSON")
+    }
+
+    fn visit_bool<E: Error>(self, value: bool) -> Result<(), E> {
+        self.scalar(value)
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<(), E> {
+        self.scalar(value)
+    }
+
+    fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
+        self.scalar(value)
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
+        self.scalar(value)
+    }
+
+    fn visit_str<E: Error>(self, value: &str) -> Result<(), E> {
+        self.scalar(value)
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let mut list = self.child()?;
+        while items.next_element_seed(Member { parent: &mut list, key: "", ..self })?.is_some() {}
+        self.parent.children.push(list);
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        let (mut object, mut placed) = (self.child()?, false);
+        while let Some(raw_key) = members.next_key::<&RawValue>()? {
+            if !std::mem::replace(&mut placed, true) {
+                object.offset = self.offset_of(raw_key.get());
+            }
+            let key: String = serde_json::from_str(raw_key.get()).map_err(A::Error::custom)?;
+            if key == "data" && self.key.is_empty() {
+                let data = members.next_value::<&RawValue>()?.get();
+                object.content = self.offset_of(data)..self.offset_of(data) + data.len();
+            } else {
+                members.next_value_seed(Member { parent: &mut object, key: &key, ..self })?;
+            }
+        }
+        self.parent.children.push(object);
+        Ok(())
+    }
+}
+
+fn reshaped(mut element: Element) -> Element {
+    let tagged = |tag: &str, item: Element| reshaped(Element { tag: tag.to_owned(), ..item });
+    let mut data = Element { content: take(&mut element.content), ..Element::new("data", element.offset) };
+    for mut child in take(&mut element.children) {
+        let (items, children) = (take(&mut child.children), &mut element.children);
+        match child.tag.as_str() {
+            "layers" => children.extend(items.into_iter().map(|layer| {
+                let tag = layer.attribute("type").unwrap_or("tilelayer").replace("tilelayer", "layer");
+                tagged(&tag, layer)
+            })),
+            "tilesets" => children.extend(items.into_iter().map(|item| tagged("tileset", item))),
+            "objects" => children.extend(items.into_iter().map(|item| tagged("object", item))),
+            "tiles" => children.extend(items.into_iter().map(|item| tagged("tile", with_id(item)))),
+            "tileproperties" => children.extend(items.into_iter().map(|item| {
+                let tile = with_id(Element::new(&item.tag, item.offset));
+                Element { tag: "tile".to_owned(), children: vec![properties(item)], ..tile }
+            })),
+            "chunks" => {
+                data.children = items.into_iter().map(|item| Element { tag: "chunk".to_owned(), ..item }).collect()
+            }
+            "animation" => children
+                .push(Element { children: items.into_iter().map(|item| tagged("frame", item)).collect(), ..child }),
+            "properties" => children.push(properties(Element { children: items, ..child })),
+            "polygon" | "polyline" => {
+                let point = |item: &Element| ["x", "y"].map(|axis| item.attribute(axis).unwrap_or("0")).join(",");
+                child.attributes.push(("points".to_owned(), items.iter().map(point).collect::<Vec<_>>().join(" ")));
+                children.push(child);
+            }
+            _ => children.push(reshaped(Element { children: items, ..child })),
+        }
+    }
+    let gathered = |tag: &str, names: &[(&str, &str)]| {
+        let present =
+            names.iter().filter_map(|(json, xml)| Some((xml.to_string(), element.attribute(json)?.to_owned())));
+        Element { attributes: present.collect(), ..Element::new(tag, element.offset) }
+    };
+    let mut implied = Vec::new();
+    if element.tag == "layer" {
+        let attributes = gathered("data", &[("encoding", "encoding"), ("compression", "compression")]).attributes;
+        implied.push(Element { attributes, ..data });
+    }
+    if element.attribute("image").is_some() {
+        let names =
+            [("image", "source"), ("transparentcolor", "trans"), ("imagewidth", "width"), ("imageheight", "height")];
+        implied.push(gathered("image", &names));
+    }
+    let shapes = ["ellipse", "point", "capsule"].into_iter().filter(|shape| element.attribute(shape) == Some("true"));
+    implied.extend(shapes.map(|shape| gathered(shape, &[])));
+    element.children.append(&mut implied);
+    element
+}
+
+/// Old files keep tiles in an object, keyed by id.
+fn with_id(mut tile: Element) -> Element {
+    if !tile.tag.is_empty() {
+        tile.attributes.push(("id".to_owned(), tile.tag.clone()));
+    }
+    tile
+}
+
+/// From a list of `{name, value}`, or from a plain object, as old files and the members of a class have.
+fn properties(list: Element) -> Element {
+    let offset = list.offset;
+    let named =
+        |name: String| Element { attributes: vec![("name".to_owned(), name)], ..Element::new("property", offset) };
+    let scalars = list.attributes.into_iter().map(|(name, value)| {
+        let mut property = named(name);
+        property.attributes.push(("value".to_owned(), value));
+        property
+    });
+    let others = list.children.into_iter().map(|item| match item.tag.as_str() {
+        "" => Element {
+            tag: "property".to_owned(),
+            children: item.children.into_iter().map(properties).collect(),
+            ..item
+        },
+        name => {
+            let property = named(name.to_owned());
+            Element { children: vec![properties(item)], ..property }
+        }
+    });
+    Element { children: scalars.chain(others).collect(), ..Element::new("properties", offset) }
+}

@@ -1,0 +1,157 @@
+//! Tiled's tilesets: embedded or external, a sheet or a collection of images.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use base64::Engine;
+
+use super::Loader;
+use super::document::{Document, Node};
+use crate::load::files::stem;
+use crate::load::{images, limits};
+use crate::map::{Area, Art, Fit, Frame, Image, Picture, Point, Tileset, Tilesets};
+
+const ANCHORS: [(&str, Option<[f64; 2]>); 10] = [
+    ("unspecified", None),
+    ("topleft", Some([0.0, 0.0])),
+    ("top", Some([0.5, 0.0])),
+    ("topright", Some([1.0, 0.0])),
+    ("left", Some([0.0, 0.5])),
+    ("center", Some([0.5, 0.5])),
+    ("right", Some([1.0, 0.5])),
+    ("bottomleft", Some([0.0, 1.0])),
+    ("bottom", Some([0.5, 1.0])),
+    ("bottomright", Some([1.0, 1.0])),
+];
+
+impl Loader<'_> {
+    /// The tilesets that a map or a template lists.
+    pub(super) fn tilesets(&mut self, owner: Node) -> Result<Arc<Tilesets>> {
+        owner.check(limits::TILESETS.check(owner.all("tileset").count() as u64))?;
+        let mut sets = Vec::new();
+        for node in owner.all("tileset") {
+            let first = node.integer("firstgid")?.unwrap_or(1);
+            if first < 1 {
+                return Err(node.error(format!("firstgid is {first}, but gids start at 1")));
+            }
+            let tileset = match node.text("source") {
+                Some(source) => self.external_tileset(node, source)?,
+                None => self.tileset(node)?,
+            };
+            sets.push((first as i32 - 1, tileset));
+        }
+        sets.sort_by_key(|(first, _)| *first);
+        Ok(Arc::new(Tilesets { sets, zero_is_empty: false }))
+    }
+
+    fn external_tileset(&mut self, node: Node, source: &str) -> Result<Arc<Tileset>> {
+        // Names in Qt's resources, such as the automapping tiles, exist only inside the editor.
+        let found = if source.starts_with(":/") || source.starts_with("qrc:") {
+            self.files.not_drawn(format!("the tileset {source}, which is built into Tiled"));
+            None
+        } else {
+            self.files.require(node.path(), source)
+        };
+        let Some(path) = found else {
+            return Ok(self.listed(Tileset::of(&stem(source.as_ref()), Point::new(1, 1), Art::Missing)));
+        };
+        let key = path.canonicalize()?;
+        if let Some(tileset) = self.external_tilesets.get(&key) {
+            return Ok(tileset.clone());
+        }
+        let document = Document::parse(&path, self.files.read_text(&path)?)?;
+        let root = document.root("tileset")?;
+        if root.text("source").is_some() {
+            return Err(root.error("a tileset file cannot refer to a tileset file"));
+        }
+        let tileset = self.tileset(root)?;
+        self.external_tilesets.insert(key, tileset.clone());
+        Ok(tileset)
+    }
+
+    fn listed(&mut self, tileset: Tileset) -> Arc<Tileset> {
+        let tileset = Arc::new(tileset);
+        self.all_tilesets.push(tileset.clone());
+        tileset
+    }
+
+    fn tileset(&mut self, node: Node) -> Result<Arc<Tileset>> {
+        let name = node.text("name").unwrap_or_default();
+        let mut tileset = match node.child("image") {
+            Some(image) => {
+                let (tile, gap) =
+                    (tile_size(node)?, |name: &str| anyhow::Ok(node.unsigned(name)?.map_or(0, i64::from)));
+                match self.image(image)? {
+                    Some(image) => Tileset::of_sheet(name, image, tile, gap("margin")?, gap("spacing")?),
+                    None => Tileset::of(name, tile, Art::Missing),
+                }
+            }
+            None => self.collection(name, node)?,
+        };
+        if let Some(offset) = node.child("tileoffset") {
+            tileset.offset = Point::nearest(offset.pair(["x", "y"], 0.0)?);
+            offset.check(limits::TILE_SIDE.check(tileset.offset.x.abs().max(tileset.offset.y.abs()) as u64))?;
+        }
+        tileset.anchor = node.choice("objectalignment", &ANCHORS)?;
+        tileset.fit = Fit {
+            scaled: node.choice("tilerendersize", &[("tile", false), ("grid", true)])?,
+            keeps_aspect: node.choice("fillmode", &[("stretch", false), ("preserve-aspect-fit", true)])?,
+        };
+        for tile in node.all("tile") {
+            let id = tile.unsigned("id")?.unwrap_or_default();
+            let frame = |frame: Node| {
+                Ok(Frame {
+                    id: frame.unsigned("tileid")?.unwrap_or_default(),
+                    millis: frame.unsigned("duration")?.unwrap_or_default(),
+                })
+            };
+            let frames =
+                tile.all("animation").flat_map(|list| list.all("frame")).map(frame).collect::<Result<Vec<Frame>>>()?;
+            if !frames.is_empty() {
+                tileset.animations.insert(id, frames);
+            }
+            let class = tile.text("class").or(tile.text("type")).map(|class| ("class".to_owned(), class.to_owned()));
+            tileset.properties.entry(id).or_default().extend(class.into_iter().chain(tile.properties()));
+        }
+        Ok(self.listed(tileset))
+    }
+
+    fn collection(&mut self, name: &str, node: Node) -> Result<Tileset> {
+        let (mut pictures, mut largest) = (foldhash::HashMap::default(), Area::sized(1, 1));
+        for (tile, image) in node.all("tile").filter_map(|tile| Some((tile, tile.child("image")?))) {
+            let picture = match self.image(image)? {
+                Some(image) => {
+                    let corner = Point::nearest(tile.pair(["x", "y"], 0.0)?);
+                    let side = |name: &str, whole: usize| anyhow::Ok(tile.integer(name)?.unwrap_or(whole as i64));
+                    let area = Area::at(corner, side("width", image.width)?, side("height", image.height)?);
+                    Some(Picture::cut(image, area)).filter(|picture| !picture.area.is_empty())
+                }
+                None => Some(Image::placeholder().clone()),
+            };
+            let picture = picture.ok_or_else(|| tile.error("the tile's rectangle lies outside its image"))?;
+            largest = largest.union(picture.area.relative_to(picture.area.corner()));
+            pictures.insert(tile.unsigned("id")?.unwrap_or_default(), picture);
+        }
+        Ok(Tileset::of(name, Point::new(largest.right, largest.bottom), Art::Pictures(pictures)))
+    }
+
+    /// `None` if its file is missing.
+    pub(super) fn image(&mut self, node: Node) -> Result<Option<Arc<Image>>> {
+        let key = node.color("trans")?.map(|color| color.rgb());
+        match (node.text("source"), node.child("data")) {
+            (Some(source), _) => self.files.named_image(node.path(), source, key),
+            (None, Some(data)) => {
+                let digits: String = data.unescaped().split_whitespace().collect();
+                let bytes =
+                    base64::engine::general_purpose::STANDARD.decode(digits).map_err(|error| data.error(error))?;
+                Ok(Some(data.check(images::decode(&bytes, key, &mut self.files.pixels))?.into()))
+            }
+            (None, None) => Err(node.error("the image has no source")),
+        }
+    }
+}
+
+pub(super) fn tile_size(node: Node) -> Result<Point> {
+    let side = |name: &str| node.required(name).and_then(|pixels| node.check(limits::tile_side(pixels)));
+    Ok(Point::new(side("tilewidth")?, side("tileheight")?))
+}

@@ -1,0 +1,5 @@
+//! The `tilescroll` program.
+
+fn main() -> std::process::ExitCode {
+    tilescroll::cli::main()
+}

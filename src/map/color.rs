@@ -1,0 +1,94 @@
+//! Colours, plain and premultiplied.
+
+use std::str::FromStr;
+
+use bytemuck::{Pod, Zeroable};
+
+/// An opaque sRGB colour. It parses from `#6495ed` or a CSS name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rgb(pub u8, pub u8, pub u8);
+
+impl FromStr for Rgb {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        match csscolorparser::parse(text).map(|color| color.to_rgba8()) {
+            Ok([r, g, b, u8::MAX]) => Ok(Self(r, g, b)),
+            _ => anyhow::bail!("{text:?} is not a colour: write one like \"#6495ed\" or \"teal\""),
+        }
+    }
+}
+
+/// A colour already multiplied by its alpha, so that blends and averages leave no dark fringes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Rgba(pub [u8; 4]);
+
+impl Rgba {
+    pub const CLEAR: Self = Self([0; 4]);
+    pub const WHITE: Self = Self([u8::MAX; 4]);
+
+    pub fn from_straight([r, g, b, a]: [u8; 4]) -> Self {
+        Self([r, g, b, u8::MAX]).faded(a)
+    }
+
+    /// Undoes the multiplication. A clear pixel has no colour of its own, and takes `behind`.
+    pub fn straight(self, behind: Rgb) -> [u8; 4] {
+        match self.0 {
+            [.., u8::MAX] => self.0,
+            [.., 0] => [behind.0, behind.1, behind.2, 0],
+            [r, g, b, a] => {
+                let [r, g, b] =
+                    [r, g, b].map(|c| ((u32::from(c) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8);
+                [r, g, b, a]
+            }
+        }
+    }
+
+    pub const fn alpha(self) -> u8 {
+        self.0[3]
+    }
+
+    /// The colour over black.
+    pub const fn rgb(self) -> Rgb {
+        Rgb(self.0[0], self.0[1], self.0[2])
+    }
+
+    /// Scales all four channels by `alpha / 255`, two at a time.
+    #[inline]
+    pub fn faded(self, alpha: u8) -> Self {
+        const LANES: u32 = 0x00ff_00ff;
+        let scale = |lanes: u32| {
+            let product = (lanes & LANES) * u32::from(alpha) + 0x0080_0080;
+            ((product + ((product >> 8) & LANES)) >> 8) & LANES
+        };
+        let packed = u32::from_le_bytes(self.0);
+        Self((scale(packed) | scale(packed >> 8) << 8).to_le_bytes())
+    }
+
+    #[inline]
+    pub fn over(self, behind: Self) -> Self {
+        let showing = behind.faded(u8::MAX - self.alpha());
+        Self(u32::from_le_bytes(self.0).wrapping_add(u32::from_le_bytes(showing.0)).to_le_bytes())
+    }
+
+    #[inline]
+    pub fn tinted(self, tint: Self) -> Self {
+        Self(std::array::from_fn(|i| ((u16::from(self.0[i]) * u16::from(tint.0[i]) + 127) / 255) as u8))
+    }
+
+    pub fn mean(colors: impl IntoIterator<Item = Self>) -> Self {
+        let (mut sums, mut count) = ([0_u64; 4], 0);
+        for color in colors {
+            sums = std::array::from_fn(|i| sums[i] + u64::from(color.0[i]));
+            count += 1;
+        }
+        Self(sums.map(|sum| ((sum + count / 2) / count.max(1)) as u8))
+    }
+}
+
+impl From<Rgb> for Rgba {
+    fn from(Rgb(r, g, b): Rgb) -> Self {
+        Self([r, g, b, u8::MAX])
+    }
+}

@@ -1,0 +1,184 @@
+//! Which tile lies where.
+
+use std::collections::BTreeSet;
+
+use bytemuck::{Pod, Zeroable};
+use foldhash::{HashMap, HashSet};
+
+use super::{Affine, Area, Point, TilePos};
+
+/// A tile number and its flips, packed as Tiled packs them: the number plus one, under four flag bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct TileRef(pub u32);
+
+impl TileRef {
+    pub const EMPTY: Self = Self(0);
+    pub const NUMBERS: std::ops::RangeInclusive<i64> = -65_536..=(Self::MASK as i64 - 65_536);
+    const MASK: u32 = 0x0fff_ffff;
+
+    /// `number` is one of [`Self::NUMBERS`]; -1 is empty.
+    #[inline]
+    pub const fn new(number: i32) -> Self {
+        Self(number.wrapping_add(1) as u32 & Self::MASK)
+    }
+
+    #[inline]
+    pub const fn number(self) -> i32 {
+        let number = (self.0 & Self::MASK) as i32 - 1;
+        if number as i64 > *Self::NUMBERS.end() { number - Self::MASK as i32 - 1 } else { number }
+    }
+
+    #[inline]
+    pub const fn is_empty(self) -> bool {
+        self.0 & Self::MASK == 0
+    }
+
+    pub const fn flips(self) -> Flips {
+        Flips((self.0 >> 28) as u8)
+    }
+
+    pub const fn flipped(self, flips: Flips) -> Self {
+        Self(self.0 & Self::MASK | (flips.0 as u32) << 28)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Flips(pub u8);
+
+impl Flips {
+    pub const ACROSS: Self = Self(8);
+    pub const DOWN: Self = Self(4);
+    /// Swaps x and y before the other two. On hexagons it turns by 60 degrees instead.
+    pub const DIAGONAL: Self = Self(2);
+    pub const HEX_120: Self = Self(1);
+
+    pub const fn has(self, flip: Self) -> bool {
+        self.0 & flip.0 != 0
+    }
+
+    /// Mirrors the unit square in place, across and down.
+    pub fn mirror(self) -> Affine {
+        let mirrored = [Self::ACROSS, Self::DOWN].map(|flip| f64::from(u8::from(self.has(flip))));
+        Affine::onto(mirrored, mirrored.map(|mirrored| 1.0 - 2.0 * mirrored))
+    }
+}
+
+const CHUNK_SIDE: i64 = 16;
+type Chunk = [TileRef; (CHUNK_SIDE * CHUNK_SIDE) as usize];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Grid {
+    area: Area,
+    /// Whether `area` widens, by whole chunks, to hold what is set.
+    grows: bool,
+    store: Store,
+}
+
+#[derive(Clone, Debug)]
+enum Store {
+    Rows(Vec<TileRef>),
+    /// Empty space takes no memory.
+    Chunks(HashMap<Point, Box<Chunk>>),
+}
+
+impl Grid {
+    pub fn from_rows(width: usize, tiles: Vec<TileRef>) -> Self {
+        let height = tiles.len().checked_div(width).unwrap_or(0);
+        Self { area: Area::sized(width as i64, height as i64), grows: false, store: Store::Rows(tiles) }
+    }
+
+    /// An empty grid that takes memory only where tiles are set.
+    pub fn sparse(area: Area) -> Self {
+        Self { area, grows: false, store: Store::Chunks(HashMap::default()) }
+    }
+
+    pub fn unbounded() -> Self {
+        Self { grows: true, ..Self::sparse(Area::default()) }
+    }
+
+    /// In tiles.
+    pub fn area(&self) -> Area {
+        self.area
+    }
+
+    #[inline]
+    pub fn get(&self, at: TilePos) -> TileRef {
+        match &self.store {
+            Store::Rows(tiles) => row_index(self.area, at).map_or(TileRef::EMPTY, |index| tiles[index]),
+            Store::Chunks(chunks) => {
+                let (corner, index) = chunk_index(at);
+                chunks.get(&corner).map_or(TileRef::EMPTY, |chunk| chunk[index])
+            }
+        }
+    }
+
+    /// A grid that has edges ignores a place beyond them.
+    pub fn set(&mut self, at: TilePos, tile: TileRef) {
+        if self.grows || self.area.contains(Point::new(at.x, at.y)) {
+            self.set_row(at, &[tile]);
+        }
+    }
+
+    /// Sets tiles from `start` rightwards. They lie within the edges, if there are any.
+    pub fn set_row(&mut self, mut start: TilePos, mut row: &[TileRef]) {
+        while !row.is_empty() {
+            let (corner, index) = chunk_index(start);
+            let (part, rest) = row.split_at(row.len().min((corner.x + CHUNK_SIDE - start.x) as usize));
+            match &mut self.store {
+                Store::Rows(tiles) => {
+                    if let Some(index) = row_index(self.area, start) {
+                        tiles[index..index + part.len()].copy_from_slice(part);
+                    }
+                }
+                Store::Chunks(chunks) if part.iter().any(|tile| !tile.is_empty()) || chunks.contains_key(&corner) => {
+                    let chunk = chunks.entry(corner).or_insert_with(|| Box::new(Chunk::zeroed()));
+                    chunk[index..index + part.len()].copy_from_slice(part);
+                    if self.grows {
+                        self.area = self.area.union(Area::at(corner, CHUNK_SIDE, CHUNK_SIDE));
+                    }
+                }
+                Store::Chunks(_) => {}
+            }
+            (start.x, row) = (start.x + part.len() as i64, rest);
+        }
+    }
+
+    /// The tiles in reading order. A grid of chunks has no rows.
+    pub fn into_rows(self) -> Vec<TileRef> {
+        match self.store {
+            Store::Rows(tiles) => tiles,
+            Store::Chunks(_) => Vec::new(),
+        }
+    }
+
+    /// How many tiles are not empty, and those of their numbers that `wanted` accepts.
+    pub fn census(&self, wanted: impl Fn(i32) -> bool) -> (usize, BTreeSet<i32>) {
+        let (mut count, mut found) = (0, HashSet::default());
+        let mut recent = [TileRef::EMPTY; 4096];
+        let mut survey = |tiles: &[TileRef]| {
+            for &tile in tiles.iter().filter(|tile| !tile.is_empty()) {
+                count += 1;
+                if std::mem::replace(&mut recent[tile.0 as usize % 4096], tile) != tile && wanted(tile.number()) {
+                    found.insert(tile.number());
+                }
+            }
+        };
+        match &self.store {
+            Store::Rows(tiles) => survey(tiles),
+            Store::Chunks(chunks) => chunks.values().for_each(|chunk| survey(&chunk[..])),
+        }
+        (count, found.into_iter().collect())
+    }
+}
+
+#[inline]
+fn row_index(area: Area, at: TilePos) -> Option<usize> {
+    area.contains(Point::new(at.x, at.y)).then(|| (at.y * area.width() + at.x) as usize)
+}
+
+#[inline]
+fn chunk_index(at: TilePos) -> (Point, usize) {
+    let (x, y) = (at.x.rem_euclid(CHUNK_SIDE), at.y.rem_euclid(CHUNK_SIDE));
+    (Point::new(at.x - x, at.y - y), (y * CHUNK_SIDE + x) as usize)
+}

@@ -1,0 +1,144 @@
+//! Pixels, and the typed glyphs that some images stand for.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use super::{Area, Rgb, Rgba};
+
+/// One typed cell of a glyph tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Glyph {
+    /// A character one column wide.
+    pub symbol: char,
+    /// The character's colour.
+    pub fg: Rgb,
+    /// The colour around it. `None` lets what lies behind show through.
+    pub bg: Option<Rgb>,
+}
+
+impl Glyph {
+    /// A cell that shows only what lies behind it.
+    pub const CLEAR: Self = Self { symbol: ' ', fg: Rgb(0, 0, 0), bg: None };
+
+    /// Roughly how much of the cell's upper and lower halves the symbol inks, out of 255.
+    pub(crate) fn ink(symbol: char) -> [u8; 2] {
+        match symbol {
+            ' ' => [0, 0],
+            '█' => [255, 255],
+            '▀' => [255, 0],
+            '▄' => [0, 255],
+            '▓' => [192, 192],
+            '▒' | '▌' | '▐' | '▚' | '▞' | '■' => [128, 128],
+            '▘' | '▝' => [128, 0],
+            '▖' | '▗' => [0, 128],
+            '▛' | '▜' => [255, 128],
+            '▙' | '▟' => [128, 255],
+            '.' | ',' | '_' => [0, 40],
+            '\'' | '`' | '"' | '^' => [40, 0],
+            '·' | '-' | '~' | ':' => [24, 24],
+            _ => [64, 64],
+        }
+    }
+
+    /// The cell as an upper and a lower pixel.
+    pub(crate) fn pixels(self) -> [Rgba; 2] {
+        let paper = self.bg.map_or(Rgba::CLEAR, Rgba::from);
+        Self::ink(self.symbol).map(|ink| Rgba::from(self.fg).faded(ink).over(paper))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Image {
+    /// Unique in the process, so that painted blocks can be shared without comparing pixels.
+    pub id: u64,
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<Rgba>,
+    /// For typed art, a glyph for each pixel above another. Otherwise empty.
+    pub glyphs: Vec<Glyph>,
+}
+
+impl Image {
+    pub fn new(width: usize, pixels: Vec<Rgba>) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let height = pixels.len().checked_div(width).unwrap_or(0);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), width, height, pixels, glyphs: Vec::new() }
+    }
+
+    pub fn solid(color: impl Into<Rgba>) -> Self {
+        Self::new(1, vec![color.into()])
+    }
+
+    pub fn typed(width: usize, glyphs: Vec<Glyph>) -> Self {
+        let halves = glyphs.chunks(width).flat_map(|row| [(row, 0), (row, 1)]);
+        let pixels = halves.flat_map(|(row, half)| row.iter().map(move |glyph| glyph.pixels()[half])).collect();
+        Self { glyphs, ..Self::new(width, pixels) }
+    }
+
+    /// Stands in for a tile or an image that is not there.
+    pub fn placeholder() -> &'static Picture {
+        static CHECKS: LazyLock<Picture> = LazyLock::new(|| {
+            let check =
+                |i: usize| if (i % 8 / 2 + i / 16).is_multiple_of(2) { Rgb(255, 0, 255) } else { Rgb(24, 0, 24) };
+            Image::new(8, (0..64).map(|i| check(i).into()).collect()).into()
+        });
+        &CHECKS
+    }
+
+    pub fn area(&self) -> Area {
+        Area::sized(self.width as i64, self.height as i64)
+    }
+}
+
+/// A part of a shared image.
+#[derive(Clone, Debug)]
+pub(crate) struct Picture {
+    pub image: Arc<Image>,
+    pub area: Area,
+}
+
+impl Picture {
+    pub fn cut(image: Arc<Image>, area: Area) -> Self {
+        Self { area: area.intersection(image.area()), image }
+    }
+
+    pub fn sprite(&self) -> Sprite<'_> {
+        Sprite { image: &self.image, area: self.area }
+    }
+}
+
+impl From<Arc<Image>> for Picture {
+    fn from(image: Arc<Image>) -> Self {
+        Self::cut(image, Area::EVERYWHERE)
+    }
+}
+
+impl From<Image> for Picture {
+    fn from(image: Image) -> Self {
+        Arc::new(image).into()
+    }
+}
+
+/// A borrowed part of an image. `area` lies inside the image.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sprite<'a> {
+    pub image: &'a Image,
+    pub area: Area,
+}
+
+impl<'a> Sprite<'a> {
+    pub fn size(self) -> [f64; 2] {
+        [self.area.width() as f64, self.area.height() as f64]
+    }
+
+    #[inline]
+    pub fn row(self, y: i64) -> &'a [Rgba] {
+        let start = (self.area.top + y) as usize * self.image.width;
+        &self.image.pixels[start + self.area.left as usize..start + self.area.right as usize]
+    }
+
+    /// The glyph whose upper pixel is at `x`, `y`.
+    pub fn glyph(self, x: i64, y: i64) -> Glyph {
+        self.image.glyphs[(self.area.top + y) as usize / 2 * self.image.width + (self.area.left + x) as usize]
+    }
+}

@@ -1,0 +1,241 @@
+//! What each tile number looks like.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
+use ratatui::buffer::CellWidth;
+
+use super::{Affine, Area, Flips, Glyph, Image, Picture, Point, Properties, Rgb, Sprite, builtin};
+
+/// The looks of numbered tiles.
+///
+/// ```
+/// use tilescroll::{Rgb, Tileset};
+///
+/// let mut tileset = Tileset::new("cave");
+/// tileset.add_glyphs(1, ["________", "|___|___", "__|___|_", "|___|___"], Rgb(90, 50, 30), Some(Rgb(180, 100, 60)))?;
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tileset {
+    pub(crate) name: String,
+    pub(crate) art: Art,
+    /// The size of its largest tile.
+    pub(crate) tile_size: Point,
+    pub(crate) offset: Point,
+    pub(crate) fit: Fit,
+    /// The point of a tile object that its position names, in fractions of its size.
+    pub(crate) anchor: Option<[f64; 2]>,
+    pub(crate) animations: HashMap<u32, Vec<Frame>>,
+    pub(crate) properties: HashMap<u32, Properties>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Art {
+    Sheet(Sheet),
+    Pictures(HashMap<u32, Picture>),
+    Builtin,
+    /// Its file could not be found.
+    Missing,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sheet {
+    pub image: Arc<Image>,
+    pub margin: i64,
+    pub spacing: i64,
+    pub columns: u32,
+    pub rows: u32,
+}
+
+/// How a tile's picture meets the box of its place in the grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fit {
+    pub scaled: bool,
+    pub keeps_aspect: bool,
+}
+
+impl Fit {
+    pub const OWN_SIZE: Self = Self { scaled: false, keeps_aspect: false };
+    pub const STRETCH: Self = Self { scaled: true, keeps_aspect: false };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub id: u32,
+    pub millis: u32,
+}
+
+impl Tileset {
+    /// A glyph tileset with no tiles yet.
+    pub fn new(name: &str) -> Self {
+        Self::of(name, Point::new(8, 8), Art::Pictures(HashMap::default()))
+    }
+
+    /// Tiles that are easy to tell apart, one for every number from 0 up.
+    pub fn builtin() -> Self {
+        Self::of("built-in", Point::new(8, 8), Art::Builtin)
+    }
+
+    pub(crate) fn of(name: &str, tile_size: Point, art: Art) -> Self {
+        Self {
+            name: name.to_owned(),
+            art,
+            tile_size,
+            offset: Point::default(),
+            fit: Fit::OWN_SIZE,
+            anchor: None,
+            animations: HashMap::default(),
+            properties: HashMap::default(),
+        }
+    }
+
+    /// Flat colours that fill whatever grid they are put in.
+    pub(crate) fn of_colors(name: &str, colors: impl IntoIterator<Item = (u32, super::Rgba)>) -> Self {
+        let pictures = colors.into_iter().map(|(id, color)| (id, Image::solid(color).into())).collect();
+        Self { fit: Fit::STRETCH, ..Self::of(name, Point::new(1, 1), Art::Pictures(pictures)) }
+    }
+
+    /// A sheet with as many whole tiles as fit in it. The margin counts once, as in Tiled.
+    pub(crate) fn of_sheet(name: &str, image: Arc<Image>, tile: Point, margin: i64, spacing: i64) -> Self {
+        let fitting = |length: usize, tile: i64| ((length as i64 - margin + spacing) / (tile + spacing)).max(0) as u32;
+        let (columns, rows) = (fitting(image.width, tile.x), fitting(image.height, tile.y));
+        Self::of(name, tile, Art::Sheet(Sheet { image, margin, spacing, columns, rows }))
+    }
+
+    /// Adds a tile of four lines of eight characters, in one pair of colours.
+    ///
+    /// # Errors
+    /// As for [`Self::add_cells`], and if a line is not eight characters long.
+    pub fn add_glyphs(&mut self, number: u32, lines: [&str; 4], fg: Rgb, bg: Option<Rgb>) -> Result<()> {
+        let mut cells = [[Glyph::CLEAR; 8]; 4];
+        for (row, line) in cells.iter_mut().zip(lines) {
+            ensure!(line.chars().count() == 8, "tile {number}: {line:?} is not 8 characters long");
+            row.iter_mut().zip(line.chars()).for_each(|(cell, symbol)| *cell = Glyph { symbol, fg, bg });
+        }
+        self.add_cells(number, cells)
+    }
+
+    /// Adds a tile whose cells each have their own colours.
+    ///
+    /// # Errors
+    /// If a character is not one column wide, or this tileset is not made of separate tiles.
+    pub fn add_cells(&mut self, number: u32, cells: [[Glyph; 8]; 4]) -> Result<()> {
+        for &Glyph { symbol, .. } in cells.as_flattened() {
+            let code = u32::from(symbol);
+            ensure!(!symbol.is_control(), "tile {number}: U+{code:04X} is a control character");
+            let width = symbol.encode_utf8(&mut [0; 4]).cell_width();
+            ensure!(width == 1, "tile {number}: {symbol:?} (U+{code:04X}) is {width} columns wide, not 1");
+        }
+        let Art::Pictures(pictures) = &mut self.art else { anyhow::bail!("tiles cannot be added to {}", self.name) };
+        pictures.insert(number, Image::typed(8, cells.as_flattened().to_vec()).into());
+        Ok(())
+    }
+
+    /// `None` for the built-in set, which has no last tile.
+    pub(crate) fn count(&self) -> Option<usize> {
+        match &self.art {
+            Art::Sheet(sheet) => Some(sheet.columns as usize * sheet.rows as usize),
+            Art::Pictures(pictures) => Some(pictures.len()),
+            Art::Builtin => None,
+            Art::Missing => Some(0),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn sprite(&self, id: u32) -> Option<Sprite<'_>> {
+        match &self.art {
+            Art::Sheet(Sheet { image, margin, spacing, columns, rows }) => {
+                let row = id.checked_div(*columns).filter(|row| row < rows)?;
+                let start = |index: u32, size: i64| margin + i64::from(index) * (size + spacing);
+                let corner = Point::new(start(id % columns, self.tile_size.x), start(row, self.tile_size.y));
+                let area = Area::at(corner, self.tile_size.x, self.tile_size.y).intersection(image.area());
+                Some(Sprite { image, area })
+            }
+            Art::Pictures(pictures) => pictures.get(&id).map(Picture::sprite),
+            Art::Builtin => Some(builtin::tile(id).sprite()),
+            Art::Missing => None,
+        }
+    }
+
+    /// Where a picture of this tileset goes when it is drawn `size` big from a bottom left corner.
+    pub(crate) fn place(
+        &self,
+        picture: [f64; 2],
+        flips: Flips,
+        hexagon: bool,
+        foot: [f64; 2],
+        size: [f64; 2],
+    ) -> Affine {
+        let scale = [0, 1].map(|axis| size[axis] / picture[axis]);
+        let scale = if self.fit.keeps_aspect { [scale[0].min(scale[1]); 2] } else { scale };
+        let (mut drawn, offset) = ([0, 1].map(|axis| picture[axis] * scale[axis]), self.offset.exact());
+        let mut centre =
+            [foot[0] + size[0] / 2.0 + offset[0] * scale[0], foot[1] - size[1] / 2.0 + offset[1] * scale[1]];
+        let mut unit = flips.mirror();
+        if flips.has(Flips::DIAGONAL) && !hexagon {
+            unit = Affine { origin: [0.0; 2], across: [0.0, 1.0], down: [1.0, 0.0] }.then(unit);
+            drawn.reverse();
+            let swing = (size[1] - size[0]) / 2.0;
+            centre = [centre[0] + swing, centre[1] + swing];
+        }
+        let upright = unit.then(Affine::onto([0, 1].map(|axis| centre[axis] - drawn[axis] / 2.0), drawn));
+        let sixths = u8::from(flips.has(Flips::DIAGONAL)) + 2 * u8::from(flips.has(Flips::HEX_120));
+        if hexagon && sixths > 0 { upright.then(Affine::turning(60.0 * f64::from(sixths), centre)) } else { upright }
+    }
+
+    /// The tile that stands for `id` at a time in milliseconds, and the time when another takes over.
+    #[inline]
+    pub(crate) fn frame(&self, id: u32, time: u64) -> (u32, Option<u64>) {
+        let Some(frames) = self.animations.get(&id) else { return (id, None) };
+        let period: u64 = frames.iter().map(|frame| u64::from(frame.millis)).sum();
+        let mut end = time - time.checked_rem(period).unwrap_or(0);
+        for frame in frames {
+            // Tiled stops at a frame of no length.
+            if frame.millis == 0 || frames.len() == 1 {
+                return (frame.id, None);
+            }
+            end += u64::from(frame.millis);
+            if end > time {
+                return (frame.id, Some(end));
+            }
+        }
+        (id, None)
+    }
+}
+
+/// The tilesets of one map, each taking the numbers from its first up to the next one's.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tilesets {
+    /// Sorted by first number.
+    pub sets: Vec<(i32, Arc<Tileset>)>,
+    /// In plain grids, 0 is empty unless the tileset has a tile for it.
+    pub zero_is_empty: bool,
+}
+
+impl Tilesets {
+    pub fn single(tileset: impl Into<Arc<Tileset>>) -> Arc<Self> {
+        let tileset = tileset.into();
+        Arc::new(Self { zero_is_empty: tileset.sprite(0).is_none(), sets: vec![(0, tileset)] })
+    }
+
+    /// The tileset that a number falls in, and the tile's id there.
+    #[inline]
+    pub fn find(&self, number: i32) -> Option<(&Arc<Tileset>, u32)> {
+        let index = self.sets.partition_point(|(first, _)| *first <= number).checked_sub(1)?;
+        let (first, tileset) = &self.sets[index];
+        Some((tileset, (number - first) as u32))
+    }
+
+    #[inline]
+    pub fn is_blank(&self, number: i32) -> bool {
+        number == -1 || (number == 0 && self.zero_is_empty)
+    }
+
+    /// True for a number that no tileset has. A tileset whose file is missing may well have it.
+    pub fn lacks(&self, number: i32) -> bool {
+        let has = |(set, id): (&Arc<Tileset>, u32)| matches!(set.art, Art::Missing) || set.sprite(id).is_some();
+        !self.is_blank(number) && !self.find(number).is_some_and(has)
+    }
+}

@@ -1,0 +1,151 @@
+//! The terminal's current colours and attributes, and the shortest way to change them.
+
+use ratatui::buffer::Cell;
+use ratatui::style::{Color, Modifier};
+
+const MODIFIERS: [(Modifier, u8); 9] = [
+    (Modifier::BOLD, 1),
+    (Modifier::DIM, 2),
+    (Modifier::ITALIC, 3),
+    (Modifier::UNDERLINED, 4),
+    (Modifier::SLOW_BLINK, 5),
+    (Modifier::RAPID_BLINK, 6),
+    (Modifier::REVERSED, 7),
+    (Modifier::HIDDEN, 8),
+    (Modifier::CROSSED_OUT, 9),
+];
+
+/// A colour in one word: its kind in the top byte, and its value below.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Ink(pub u32);
+
+impl Ink {
+    const NAMED: u32 = 1 << 24;
+    const INDEXED: u32 = 2 << 24;
+    const RGB: u32 = 3 << 24;
+
+    #[inline]
+    pub fn of(color: Color) -> Self {
+        // Tested in turn, which is faster than a jump table for the three that maps have.
+        if let Color::Rgb(r, g, b) = color {
+            return Self(Self::RGB | u32::from_le_bytes([r, g, b, 0]));
+        }
+        if let Color::Indexed(index) = color {
+            return Self(Self::INDEXED | u32::from(index));
+        }
+        if let Color::Reset = color { Self(0) } else { Self::named(color) }
+    }
+
+    /// Its value is the code that selects it as a foreground.
+    #[cold]
+    fn named(color: Color) -> Self {
+        use Color::*;
+        let dim = [Black, Red, Green, Yellow, Blue, Magenta, Cyan, Gray];
+        let bright = [DarkGray, LightRed, LightGreen, LightYellow, LightBlue, LightMagenta, LightCyan, White];
+        let mut codes = (30..).zip(dim).chain((90..).zip(bright));
+        Self(codes.find(|(_, named)| *named == color).map_or(0, |(code, _)| Self::NAMED | code))
+    }
+
+    /// From 0 for the default to 3 for RGB: the higher, the longer to spell.
+    #[inline]
+    pub fn kind(self) -> u32 {
+        self.0 >> 24
+    }
+
+    /// About how many bytes its parameters take.
+    fn length(self) -> usize {
+        [3, 3, 9, 16][self.kind() as usize]
+    }
+
+    /// `layer` is 0 for the foreground and 10 for the background.
+    #[inline]
+    fn write(self, layer: u8, out: &mut Vec<u8>) {
+        let [first, second, third, _] = self.0.to_le_bytes();
+        match self.0 & Self::RGB {
+            Self::RGB => {
+                out.extend_from_slice(&[b'3' + layer / 10, b'8', b';', b'2', b';']);
+                [first, second, third].into_iter().for_each(|channel| parameter(channel, out));
+            }
+            Self::INDEXED => [38 + layer, 5, first].into_iter().for_each(|value| parameter(value, out)),
+            Self::NAMED => parameter(first + layer, out),
+            _ => parameter(39 + layer, out),
+        }
+    }
+}
+
+/// Writes a number and a semicolon, without a branch on its length.
+#[inline]
+fn parameter(value: u8, out: &mut Vec<u8>) {
+    let unused = usize::from(value < 100) + usize::from(value < 10);
+    let digits = u32::from_le_bytes([b'0' + value / 100, b'0' + value / 10 % 10, b'0' + value % 10, b';']);
+    out.extend_from_slice(&(digits >> (8 * unused)).to_le_bytes());
+    out.truncate(out.len() - unused);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Pen {
+    /// `None` where any will do, as for a blank.
+    pub fg: Option<Ink>,
+    pub bg: Ink,
+    pub modifier: Modifier,
+}
+
+impl Pen {
+    /// The pen after a reset.
+    pub const DEFAULT: Self = Self { fg: Some(Ink(0)), bg: Ink(0), modifier: Modifier::empty() };
+
+    /// What a cell needs.
+    #[inline]
+    pub fn of(cell: &Cell) -> Self {
+        let is_blank = cell.modifier.is_empty() && cell.symbol() == " ";
+        Self { fg: (!is_blank).then(|| Ink::of(cell.fg)), bg: Ink::of(cell.bg), modifier: cell.modifier }
+    }
+
+    /// One pen that does for both, if there is one.
+    #[inline]
+    pub fn shared(self, other: Self) -> Option<Self> {
+        let agree =
+            self.bg == other.bg && self.modifier == other.modifier && self.fg.zip(other.fg).is_none_or(|(a, b)| a == b);
+        agree.then_some(Self { fg: self.fg.or(other.fg), ..self })
+    }
+
+    /// About how many bytes [`Self::change`] would write.
+    #[inline]
+    pub fn distance(self, to: Self) -> usize {
+        let fg = to.fg.filter(|&fg| self.fg != Some(fg)).map_or(0, Ink::length);
+        let parameters =
+            fg + if self.bg == to.bg { 0 } else { to.bg.length() } + if self.modifier == to.modifier { 0 } else { 4 };
+        if parameters == 0 { 0 } else { parameters + 2 }
+    }
+
+    /// Becomes a pen that does for `to`, and writes only what differs.
+    #[inline]
+    pub fn change(&mut self, to: Self, out: &mut Vec<u8>) {
+        let target = Self { fg: to.fg.or(self.fg), ..to };
+        if target == *self {
+            return;
+        }
+        if Self::DEFAULT.shared(to).is_some() {
+            *self = Self::DEFAULT;
+            return out.extend_from_slice(b"\x1b[m");
+        }
+        out.extend_from_slice(b"\x1b[");
+        if !to.modifier.contains(self.modifier) {
+            *self = Self::DEFAULT;
+            parameter(0, out);
+        }
+        if to.modifier != self.modifier {
+            let added = MODIFIERS.iter().filter(|(modifier, _)| (to.modifier - self.modifier).contains(*modifier));
+            added.for_each(|(_, code)| parameter(*code, out));
+        }
+        if let Some(fg) = to.fg.filter(|&fg| self.fg != Some(fg)) {
+            fg.write(0, out);
+        }
+        if to.bg != self.bg {
+            to.bg.write(10, out);
+        }
+        *self = Self { fg: to.fg.or(self.fg), ..to };
+        out.pop();
+        out.push(b'm');
+    }
+}

@@ -1,0 +1,194 @@
+//! Shift, then diff: from one frame to the next in few bytes. It knows nothing of maps.
+
+mod finder;
+mod screen;
+mod shift;
+mod strokes;
+mod update;
+mod wire;
+
+use std::io::{self, Write};
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Rect, Size};
+
+use self::screen::Screen;
+use self::shift::Shifter;
+use self::update::{Scratch, Update};
+use self::wire::Wire;
+use super::Capabilities;
+use super::pen::Pen;
+
+/// Undoes what a presenter leaves set: the scroll region, autowrap and the pen.
+pub(crate) const RESTORE: &[u8] = b"\x1b[r\x1b[?7h\x1b[m";
+
+/// How far the camera has moved since the last frame. The content has moved the other way.
+///
+/// It is only a hint: a wrong one may cost bytes, and never a cell. The presenter finds for itself which parts of
+/// the screen have moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scroll {
+    /// To the right.
+    pub columns: i64,
+    /// Down.
+    pub rows: i64,
+}
+
+impl Scroll {
+    /// A move of the camera to the right and down.
+    pub const fn new(columns: i64, rows: i64) -> Self {
+        Self { columns, rows }
+    }
+}
+
+/// Takes the place of ratatui's `Terminal` in a program that scrolls, and sends a small part of the bytes.
+///
+/// It needs the whole screen, in raw mode, and nothing else may write to it between frames. It does not draw the
+/// colours of underlines.
+///
+/// ```
+/// use ratatui::{layout::Size, text::Line, widgets::Widget};
+/// use tilescroll::{Capabilities, Presenter, Scroll};
+///
+/// let text = "The quick brown fox jumps over the lazy dog, and keeps running.";
+/// let (mut presenter, mut wire) = (Presenter::new(Capabilities::default()), Vec::new());
+/// for start in 0..2 {
+///     wire.clear();
+///     presenter.draw(&mut wire, Size::new(40, 1), |buffer| {
+///         Line::from(&text[start..]).render(buffer.area, buffer);
+///         Scroll::new(1, 0)
+///     })?;
+/// }
+/// assert!(wire.len() < 12);
+/// # std::io::Result::Ok(())
+/// ```
+pub struct Presenter {
+    capabilities: Capabilities,
+    /// Exactly what the terminal shows.
+    shown: Screen,
+    next: Screen,
+    is_lost: bool,
+    wire: Wire,
+    shifter: Shifter,
+    scratch: Scratch,
+}
+
+/// The bytes of a frame, or of a part of one.
+pub(crate) struct Encoded<'a> {
+    pub bytes: &'a [u8],
+    /// How many cells differed after the shift.
+    pub changed: usize,
+    pub is_complete: bool,
+}
+
+impl Presenter {
+    /// A presenter that knows nothing of what is on the screen.
+    pub fn new(capabilities: Capabilities) -> Self {
+        Self {
+            capabilities,
+            shown: Screen::default(),
+            next: Screen::default(),
+            is_lost: true,
+            wire: Wire::new(),
+            shifter: Shifter::default(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Changes what the terminal is taken to understand.
+    pub fn set_capabilities(&mut self, capabilities: Capabilities) {
+        self.capabilities = capabilities;
+    }
+
+    /// Makes the next frame paint everything. A change of size does so by itself.
+    pub fn invalidate(&mut self) {
+        self.is_lost = true;
+    }
+
+    /// Lets `render` fill an empty buffer and say how far its camera has moved, and sends the difference in one
+    /// write. If nothing has changed, nothing is written.
+    ///
+    /// # Errors
+    /// If the write fails. The next frame then paints everything.
+    pub fn draw(
+        &mut self,
+        out: &mut impl Write,
+        size: Size,
+        render: impl FnOnce(&mut Buffer) -> Scroll,
+    ) -> io::Result<()> {
+        let buffer = self.buffer(size);
+        buffer.reset();
+        let scroll = render(buffer);
+        assert_eq!(buffer.area, Rect::from((Default::default(), size)), "the buffer must keep its size");
+        let bytes = self.encode(&[scroll], usize::MAX, &[]).bytes;
+        let sent = out.write_all(bytes).and_then(|()| out.flush());
+        self.is_lost |= sent.is_err();
+        sent
+    }
+
+    /// Puts back the scroll region, autowrap and the colours. Call it before leaving the alternate screen.
+    ///
+    /// # Errors
+    /// If the write fails.
+    pub fn restore(&mut self, out: &mut impl Write) -> io::Result<()> {
+        self.invalidate();
+        out.write_all(RESTORE).and_then(|()| out.flush())
+    }
+
+    /// The next frame, as it was left.
+    pub(crate) fn buffer(&mut self, size: Size) -> &mut Buffer {
+        let area = Rect::new(0, 0, size.width, size.height);
+        if self.next.buffer.area != area {
+            self.next.buffer = Buffer::empty(area);
+            self.is_lost = true;
+        }
+        &mut self.next.buffer
+    }
+
+    /// Encodes the next frame, or about `budget` bytes of it, starting with the `urgent` areas. Parts of the
+    /// picture may have moved by different `scrolls`.
+    pub(crate) fn encode(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
+        self.wire.out.clear();
+        if self.next.buffer.area.is_empty() {
+            return Encoded { bytes: &[], changed: 0, is_complete: true };
+        }
+        self.next.take_prints();
+        if std::mem::take(&mut self.is_lost) {
+            self.start_afresh();
+        } else if self.capabilities.shift {
+            scrolls.iter().for_each(|&scroll| self.shift(scroll));
+        }
+        let Self { shown, next, wire, scratch, capabilities: can, .. } = self;
+        let budget = budget.try_into().unwrap_or(isize::MAX);
+        let (changed, is_complete) = Update { shown, next, wire, can: *can, scratch, budget }.run(urgent);
+        Encoded { bytes: &self.wire.out, changed, is_complete }
+    }
+
+    fn shift(&mut self, Scroll { columns, rows }: Scroll) {
+        let Self { shown, next, wire, shifter, .. } = self;
+        if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
+            if rows != 0 {
+                shifter.down(shown, next, wire, rows as isize, columns as isize);
+            }
+            if columns != 0 {
+                shifter.across(shown, next, wire, columns as isize, self.capabilities.copy);
+            }
+        }
+    }
+
+    /// Clears the screen, if the terminal can, to the flat colour that the frame has most of.
+    fn start_afresh(&mut self) {
+        let Self { shown, next, wire, .. } = self;
+        wire.reset(next.width(), next.height());
+        *shown = Screen::unknown(next.buffer.area);
+        let mut blanks: Vec<usize> = (0..next.prints.len()).filter(|&index| next.prints[index].is_blank()).collect();
+        blanks.sort_unstable_by_key(|&index| next.prints[index].0);
+        let commonest = blanks.chunk_by(|&a, &b| next.prints[a] == next.prints[b]).max_by_key(|same| same.len());
+        if let Some(&[index, _, _, ..]) = commonest.filter(|_| self.capabilities.erase) {
+            wire.set_pen(Pen::of(&next.buffer.content[index]));
+            wire.sequence(&[2], b"J");
+            shown.buffer.content.fill(next.buffer.content[index].clone());
+            shown.prints.fill(next.prints[index]);
+        }
+    }
+}

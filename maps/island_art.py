@@ -167,7 +167,7 @@ def as_toml(number: int, tile: Tile) -> str:
     if marks:
         cells = {(x, y): (glyph, color) for x, y, glyph, color in marks}
         glyphs, inks = (["".join(cells.get((x, y), " .")[part] for x in range(8)) for y in range(4)] for part in (0, 1))
-        quoted = (f'"{row}"' if "'" in row and '"' not in row else '"' + row.replace('"', '\\"') + '"' for row in glyphs)
+        quoted = ('"' + row.replace('"', '\\"') + '"' for row in glyphs)
         text += "glyphs = [\n" + "".join(f"  {row},\n" for row in quoted) + f"]\nfg = {lines(inks)}\n"
     is_flat = len(set("".join(pixels))) == 1
     return text + (f'bg = "{pixels[0][0]}"\n' if is_flat else f"pixels = {lines(pixels)}\n")

@@ -19,7 +19,7 @@ SIDE = 128
 # Rises and dips in the land: x, y, radius and height. The first dip is the harbour's bay.
 SWELLS = [(66, 104, 13, -1.5), (66, 88, 13, 0.6), (80, 94, 6, 0.7), (18, 50, 13, -0.6), (104, 38, 12, -0.6), (112, 104, 7, 1.1), (17, 108, 6, 1.1), (110, 16, 6, 1.1), (44, 66, 4, -1.6)]  # fmt: skip
 # Mountain ranges: their two ends and half their width.
-RANGES = [((38, 38), (62, 30), 5.5), ((62, 30), (80, 48), 4.5), ((55, 87), (60, 74), 3.6), ((88, 66), (98, 74), 3)]
+RANGES = [((38, 38), (62, 30), 5.5), ((62, 30), (80, 48), 4.5), ((58, 87), (59, 74), 3.6), ((88, 66), (98, 74), 3)]
 FORESTS = [(76, 86, 5), (36, 80, 9), (84, 30, 8)]
 # From a spring to somewhere out at sea.
 RIVERS = [((63, 76), (63, 100)), ((46, 44), (14, 52)), ((80, 56), (108, 42)), ((58, 22), (54, 4)), ((92, 80), (98, 106))]
@@ -50,7 +50,7 @@ def footprint(place: Place, width: int, height: int) -> list[Place]:
 
 
 def is_land(x: int, y: int) -> bool:
-    height = 1 - (math.hypot(x - 64, y - 61) / 48) ** 2 + 0.3 * noise(x, y, 17) + 0.16 * noise(x, y, 7) + 0.07 * noise(x, y, 3)
+    height = 1 - (math.hypot(x - 64, y - 61) / 48) ** 2 + 0.3 * noise(x, y, 17) + 0.16 * noise(x, y, 7) + 0.14 * noise(x, y, 3)
     for across, down, radius, rise in SWELLS:
         near = math.exp(-((math.hypot(x - across, y - down) / radius) ** 2))
         height += near * rise if rise < 1 else near * (rise - min(height, 0))
@@ -148,25 +148,25 @@ class Island:
         self.lay(self.roads, [(x, down) for down in range(y, end + 1)])
         self.put_near("ship", (x + 1, end), lambda _: True, SHALLOW)
         self.put_near("ship", (x - 3, end + 1), lambda _: True, SHALLOW)
-        self.put_near("lighthouse", (x + 6, end - 1), lambda _: True)
+        self.put_near("lighthouse", (x + 8, end + 2), lambda _: True)
 
     def wilds(self) -> None:
         places = sorted(footprint((0, 0), SIDE, SIDE), key=lambda place: chance("order", place) * 0.3 - in_mountains(*place))
-        for place in places:
-            height = in_mountains(place[0] + 1, place[1] + 1)
-            for sprite, least in [("summit", 0.55), ("mountain", 0.2), ("crag", 0.1)]:
-                if height > least and self.put(sprite, place):
-                    break
+        for sprite, least in [("summit", 0.55), ("mountain", 0.1), ("crag", 0.15)]:
+            for place in places:
+                if in_mountains(place[0] + art.size(sprite)[0] / 2, place[1] + art.size(sprite)[1] / 2) > least:
+                    self.put(sprite, place)
         for point in self.ground:
             if in_forest(*point) > 0.12 and all(self.is_open(place) for place in footprint((point[0] - 1, point[1] - 1), 2, 2)):
                 self.ground[point] = WOODS
         for place in places:
             luck, is_north = chance("plant", place), noise(*place, 13) + in_mountains(*place) * 0.3 > -0.5
             if self.is_free(place, WOODS):
-                _ = luck < 0.93 and self.put(["oaks", "oak", "pines", "pine"][2 * is_north + (luck < 0.25)], place, WOODS)
+                if luck < 0.93:
+                    self.put(["oaks", "oak", "pines", "pine"][2 * is_north + (luck < 0.25)], place, WOODS)
             elif WOODS in self.corners(place):
                 self.sprites[place] = ("pine" if is_north else "oak", 0, 0)
-            elif in_mountains(*place) > -0.4 and luck < 0.45:
+            elif in_mountains(*place) > -0.4 and luck < 0.35:
                 self.put("hill" if luck < 0.25 else "pine" if luck < 0.38 else "rocks", place)
             elif luck < 0.06 + 0.3 * max(0, in_forest(*place) + 0.25):
                 self.put("elm" if chance("elm", place) < 0.5 else "oak", place)

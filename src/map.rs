@@ -190,9 +190,19 @@ impl Map {
 
     /// The number of a tile, or `None` where the layer is empty.
     pub fn tile(&self, layer: usize, at: TilePos) -> Option<i32> {
+        self.numbered(layer, at).map(|(_, number)| number)
+    }
+
+    /// A custom property of a tile, from its tileset. A glyph tile's name is its property `name`.
+    pub fn property(&self, layer: usize, at: TilePos, name: &str) -> Option<&str> {
+        let (tileset, id) = self.numbered(layer, at).and_then(|(tiles, number)| tiles.tilesets.find(number))?;
+        tileset.properties.get(&id)?.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    fn numbered(&self, layer: usize, at: TilePos) -> Option<(&Tiles, i32)> {
         let (level, layer, at) = self.locate(layer, at)?;
-        let tile = self.levels.items()[level].layers[layer].tiles.as_ref()?.grid.get(at);
-        (!tile.is_empty()).then_some(tile.number())
+        let tiles = self.levels.items()[level].layers[layer].tiles.as_ref()?;
+        Some(tiles.grid.get(at)).filter(|tile| !tile.is_empty()).map(|tile| (tiles, tile.number()))
     }
 
     /// Changes a tile. `None` empties it.

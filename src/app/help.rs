@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::ink::{Ink, Tone, centred};
+use crate::map::Problem;
 
 const KEYS: [(&str, &str); 18] = [
     ("arrows hjkl wasd", "move one cell; hold to glide"),
@@ -25,11 +26,16 @@ const KEYS: [(&str, &str); 18] = [
     ("Esc q Ctrl-C", "quit; Esc closes a panel first"),
 ];
 
-pub(super) fn draw(ink: &mut Ink, screen: Rect) -> Rect {
-    let area = centred(screen, 66, KEYS.len() + 2);
-    for (row, (keys, meaning)) in ink.panel(area, "keys").rows().zip(KEYS) {
+/// Below the keys come as many of the map's problems as there is room for.
+pub(super) fn draw(ink: &mut Ink, screen: Rect, problems: &[Problem]) -> Rect {
+    let area = centred(screen, if problems.is_empty() { 66 } else { 80 }, KEYS.len() + problems.len() + 2);
+    let mut rows = ink.panel(area, "keys").rows();
+    for ((keys, meaning), row) in KEYS.into_iter().zip(&mut rows) {
         let rest = ink.text(row, &format!("{keys:18}"), Tone::Accent);
         ink.text(rest, meaning, Tone::Plain);
+    }
+    for (row, problem) in rows.zip(problems) {
+        ink.text(row, &problem.to_string(), Tone::Dim);
     }
     area
 }

@@ -103,11 +103,15 @@ impl<'a> Ink<'a> {
         }
     }
 
-    /// One character, on the panel's dark paper so that it shows on any map.
+    /// One character, on darkened paper so that it shows on any map.
     pub fn mark(&mut self, at: Point, symbol: char, clip: Rect, tone: Tone) {
         if let Some(position) = position(at).filter(|&position| clip.intersection(self.buffer.area).contains(position))
         {
             let (style, symbol) = (self.style(tone), if self.is_ascii { plain(symbol) } else { symbol });
+            let style = match self.buffer[position].bg {
+                Color::Rgb(r, g, b) => style.bg(Color::Rgb(r / 2, g / 2, b / 2)),
+                _ => style,
+            };
             self.buffer[position].reset();
             self.buffer[position].set_char(symbol).set_style(style);
         }

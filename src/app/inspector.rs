@@ -138,8 +138,8 @@ impl Report {
         let number = tile.number();
         let text = match source {
             Some((set, id)) if set.sprite(id).is_none() => format!("{number}, not in {}", set.name),
-            Some((set, id)) if id as i32 != number => format!("{number}: tile {id} of {}", set.name),
-            Some((set, _)) => format!("{number} of {}", set.name),
+            Some((set, id)) if id as i32 != number => format!("{number} (tile {id} of {})", set.name),
+            Some((set, _)) => format!("{number} (tileset {})", set.name),
             None => number.to_string(),
         };
         self.add(1, &text, Tone::Plain);

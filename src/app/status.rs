@@ -44,9 +44,9 @@ pub(super) fn draw(ink: &mut Ink, row: Rect, view: &MapView, notice: Notice, is_
         Notice::Error(text) => (text, Tone::Error),
         Notice::None | Notice::Prompt(_) => ("", Tone::Dim),
     };
-    // A long message matters more than the position.
+    // A long error matters more than the position.
     let mut rest = row;
-    if text.is_empty() || name.len() + place.len() + text.len() + 2 <= row.width.into() {
+    if !matches!(notice, Notice::Error(_)) || name.len() + place.len() + text.len() + 2 <= row.width.into() {
         rest = ink.text(rest, &name, Tone::Accent);
         rest = ink.text(rest, &place, Tone::Plain);
     }

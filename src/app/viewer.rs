@@ -73,8 +73,9 @@ impl Viewer {
     pub fn new(Loaded { mut map, background }: Loaded, settings: &Settings) -> Self {
         let mut layers = Layers::default();
         layers.adopt(&mut map);
-        let undrawn = map.problems().iter().find(|problem| matches!(problem, Problem::NotDrawn(_)));
-        let (message, fault) = (undrawn.map(|problem| Ok(problem.to_string())), missing_files(map.problems()));
+        let fault = missing_files(map.problems());
+        let message =
+            (fault.is_none() && !map.problems().is_empty()).then(|| Ok("not all is drawn: ? for help".to_owned()));
         let mut view = MapView::new(map, Look { background, ..settings.look.clone() });
         view.mark_widths();
         match settings.start {
@@ -153,7 +154,7 @@ impl Viewer {
         for wanted in [Panel::Inspector, Panel::Minimap, Panel::Layers, Panel::Help] {
             if let Some((panel, place)) = self.panels.iter_mut().find(|(panel, _)| *panel == wanted) {
                 *place = match panel {
-                    Panel::Help => help::draw(&mut ink, area),
+                    Panel::Help => help::draw(&mut ink, area, self.view.map().problems()),
                     Panel::Layers => self.layers.draw(&mut ink, area),
                     Panel::Minimap => self.minimap.draw(&mut ink, &self.view),
                     Panel::Inspector => {

@@ -6,7 +6,7 @@ use super::{Glyph, Image, Picture, Rgb};
 
 /// Numbers below this are written on their tiles.
 const LABELLED: u32 = 10_000;
-/// Higher numbers share this many further tiles. It is prime, so round numbers do not meet.
+/// Higher numbers share this many further tiles, which show letters. It is prime, so round numbers do not meet.
 const UNLABELLED: u32 = 4_093;
 
 /// Two rows each, repeated to fill the tile.
@@ -43,11 +43,13 @@ fn draw(number: u32) -> Image {
     let pattern = PATTERNS[number as usize % PATTERNS.len()];
     let symbols = (0..4).flat_map(|row| pattern[row % 2].chars().cycle().take(8));
     let mut cells: Vec<Glyph> = symbols.map(|symbol| Glyph { symbol, fg: shade(0.18), bg: Some(shade(0.0)) }).collect();
-    if (1..LABELLED).contains(&number) {
-        let label = format!(" {number} ");
-        for (cell, symbol) in cells[8 + (8 - label.len()) / 2..].iter_mut().zip(label.chars()) {
-            *cell = Glyph { symbol, fg: shade(0.55), ..*cell };
-        }
+    let label = match number.checked_sub(LABELLED) {
+        None if number == 0 => String::new(),
+        None => format!(" {number} "),
+        Some(shared) => [676, 26, 1].iter().map(|place| char::from(b'a' + (shared / place % 26) as u8)).collect(),
+    };
+    for (cell, symbol) in cells[8 + (8 - label.len()) / 2..].iter_mut().zip(label.chars()) {
+        *cell = Glyph { symbol, fg: shade(0.55), ..*cell };
     }
     Image::typed(8, cells)
 }

@@ -1,0 +1,133 @@
+//! Files that are damaged, absurd or of another kind get a message, and never a panic, a hang or a picture.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::widgets::Widget;
+use serde_json::json;
+use tilescroll::{Look, Map, MapView};
+
+use crate::support::{Folder, ISLAND, csv_layer, tmx};
+use crate::{images, ldtk, tiled};
+
+const SMALL: &str = r#"width="2" height="1" tilewidth="8" tileheight="8""#;
+
+fn base64_layer(gids: &[u32]) -> String {
+    format!(r#"<layer><data encoding="base64" compression="zlib">{}</data></layer>"#, tiled::packed(gids, "zlib"))
+}
+
+#[test]
+fn faults_in_a_tiled_map_name_the_file_the_line_and_the_cause() {
+    let cases = [
+        (tmx(SMALL, &csv_layer("", "1")), "map.tmx:3", "1 tiles, but 2x1"),
+        (tmx(SMALL, &csv_layer("", "1,2,3")), "map.tmx:3", "more tiles"),
+        (tmx(SMALL, &csv_layer("", "1,\nx")), "map.tmx:4", "\"x\""),
+        (tmx(SMALL, &base64_layer(&[1])), "map.tmx:3", "fewer"),
+        (tmx(SMALL, &base64_layer(&vec![0; 1 << 20])), "map.tmx:3", "more than the 2 tiles"),
+        (tmx(SMALL, r#"<layer><data encoding="base64" compression="lzma">AAAA</data></layer>"#), "map.tmx:3", "lzma"),
+        (tmx(&SMALL.replace('8', "0"), ""), "map.tmx:2", "0 pixels"),
+        (tmx(&SMALL.replace('8', "99999"), ""), "map.tmx:2", "limit of 8192"),
+        (tmx(&SMALL.replace('2', "-2"), ""), "map.tmx:2", "-2x1"),
+        (
+            tmx(SMALL, &csv_layer(r#"width="100000" height="100000""#, "1")),
+            "map.tmx:3",
+            "tiles in all layers is over the limit",
+        ),
+        (tmx(SMALL, &csv_layer(r#"offsetx="NaN""#, "1,1")), "map.tmx:3", "offsetx"),
+        (tmx(&format!(r#"{SMALL} orientation="spherical""#), ""), "map.tmx:2", "spherical"),
+        (tmx(SMALL, &("<group>".repeat(60) + &"</group>".repeat(60))), "map.tmx:3", "limit of 50"),
+        (tmx(SMALL, &"<group>".repeat(100_000)), "map.tmx:3", "limit of 128"),
+        (tmx(SMALL, &"<imagelayer/>".repeat(70_000)), "map.tmx:3", "limit of 65536"),
+        (tmx(SMALL, r#"<tileset firstgid="1" source="map.tmx"/>"#), "map.tmx:2", "a Tiled map, not a tileset"),
+        (tmx(SMALL, r#"<objectgroup><object template="map.tmx"/></objectgroup>"#), "map.tmx:2", "not a template"),
+        ("{\"layers\":".repeat(1000), "map.tmx", "limit"),
+        ("<html></html>".to_owned(), "map.tmx:1", "not a Tiled map"),
+    ];
+    for (text, place, cause) in cases {
+        Folder::new().write("map.tmx", text).refuses("render map.tmx", &[place, cause]);
+    }
+}
+
+#[test]
+fn empty_cut_and_mislabelled_files_are_refused_in_every_format() {
+    let (folder, island) = (Folder::new(), std::fs::read(ISLAND).unwrap());
+    let png = std::fs::read(folder.image("whole.png", "RGB BGR").path("whole.png")).unwrap();
+    let project = ldtk::project(ldtk::with_layers(json!([ldtk::int_grid()])));
+    let wholes = [
+        ("a.pcx", island),
+        ("a.png", png),
+        ("a.xp", images::rexpaint(&[[(65, false); 6]])),
+        ("a.tmx", tmx(SMALL, "").into()),
+        ("a.ldtk", project.into()),
+    ];
+    for (name, whole) in wholes {
+        for content in [&whole[..0], &whole[..9], &whole[..whole.len() / 2], b"hello\n"] {
+            folder.write(name, content).refuses(&format!("render {name}"), &[name]);
+        }
+    }
+    folder.write("a.txt", [0, 1, 2, 10, 49, 10]).refuses("render a.txt", &["a.txt", "binary"]);
+    folder.write("a.json", r#"{"name": "a package"}"#).refuses("render a.json", &["a.json", "not a Tiled map"]);
+    folder
+        .write("a.world", r#"{"maps": [{"fileName": "a.world"}]}"#)
+        .refuses("render a.world", &["a.world", "not a Tiled map"]);
+}
+
+#[test]
+fn an_image_is_measured_before_it_is_unpacked() {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 60_000, 60_000);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header().unwrap().write_chunk(png::chunk::IDAT, &[0x78, 0x9c]).unwrap();
+    Folder::new()
+        .write("huge.png", bytes)
+        .refuses("info huge.png", &["huge.png", "pixels in all images is over the limit"]);
+}
+
+#[test]
+fn devices_pipes_and_folders_are_not_opened() {
+    let folder = Folder::new();
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+    for (source, cause) in [("/dev/null", "device"), ("pipe", "pipe"), (".", "folder")] {
+        folder.write("map.tmx", tmx(SMALL, &format!(r#"<imagelayer><image source="{source}"/></imagelayer>"#)));
+        folder.refuses("render map.tmx", &[source, cause]);
+        folder.refuses(&format!("info {source}"), &[source, cause]);
+    }
+}
+
+#[test]
+fn no_change_to_a_number_panics_the_loader_or_the_painter() {
+    let tileset = r#"<tileset firstgid="1" tilewidth="2" tileheight="2" margin="0" spacing="0" tilerendersize="grid"><tileoffset x="1" y="1"/><image source="sheet.png"/>
+        <tile id="0"><animation><frame tileid="1" duration="5"/></animation></tile></tileset>"#;
+    let objects = r#"<objectgroup parallaxx="1" offsetx="0"><object gid="1" x="1" y="2" width="3" height="4" rotation="5"/></objectgroup>
+        <imagelayer offsety="1" repeatx="1"><image source="sheet.png"/></imagelayer>
+        <layer x="0"><data encoding="csv"><chunk x="0" y="0" width="1" height="1">536870913</chunk></data></layer>"#;
+    let mut samples = Vec::from_iter(["orthogonal", "isometric", "hexagonal", "oblique"].map(|orientation| {
+        let attributes =
+            format!(r#"{SMALL} orientation="{orientation}" hexsidelength="2" skewx="1" skewy="1" infinite="1""#);
+        ("a.tmx", tmx(&attributes, &[tileset, &csv_layer("", "1,2"), objects].concat()))
+    }));
+    samples.push(("a.ldtk", ldtk::project(ldtk::with_layers(json!([ldtk::int_grid()])))));
+    let (folder, mut random, mut opened) = (Folder::new(), fastrand::Rng::with_seed(6), 0);
+    folder.image("sheet.png", "RGW. BYW.");
+    for round in 0..1500 {
+        let (name, mut text) = samples[round % samples.len()].clone();
+        for _ in 0..random.usize(1..4) {
+            let digit = random.choice(Vec::from_iter(text.match_indices(char::is_numeric).map(|(at, _)| at))).unwrap();
+            text.replace_range(
+                digit..=digit,
+                random
+                    .choice(["0", "-1", "3", "0.001", "8192", "-999999999", "1073741824", "4294967295", "1e30"])
+                    .unwrap(),
+            );
+        }
+        if let Ok(map) = Map::open(folder.write(name, &text).path(name)) {
+            let mut view = MapView::new(
+                map,
+                Look { zoom: random.choice([1e-9, 0.01, 8.0, 65_536.0]).unwrap(), grid: true, ..Look::default() },
+            );
+            view.scroll(random.choice([0, i64::MAX]).unwrap(), random.choice([0, i64::MAX]).unwrap());
+            view.render(Rect::new(0, 0, 9, 5), &mut Buffer::empty(Rect::new(0, 0, 9, 5)));
+            opened += 1;
+        }
+    }
+    assert!(opened > 300, "only {opened} reached the painter");
+}

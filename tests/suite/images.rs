@@ -1,0 +1,76 @@
+//! PCX, PNG and REXPaint files as maps.
+
+use std::io::Write;
+
+use png::{BitDepth, ColorType};
+
+use crate::support::Folder;
+
+fn png(color: ColorType, depth: BitDepth, width: u32, data: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, 1);
+    encoder.set_color(color);
+    encoder.set_depth(depth);
+    if color == ColorType::Indexed {
+        encoder.set_palette(vec![255, 0, 0, 0, 255, 0, 255, 0, 0, 0, 0, 255]);
+    }
+    encoder.write_header().unwrap().write_image_data(data).unwrap();
+    bytes
+}
+
+#[test]
+fn palette_indexes_and_greys_are_tile_numbers() {
+    let folder = Folder::new();
+    folder.write("map.png", png(ColorType::Indexed, BitDepth::Two, 5, &[0b0001_1011, 0b0100_0000]));
+    assert_eq!(folder.ok("dump map.png"), "0,1,2,3,1\n");
+    assert_eq!(folder.picture("map.png --zoom 1"), "RGRBG");
+    assert_eq!(
+        folder.write("map.png", png(ColorType::Grayscale, BitDepth::Eight, 2, &[0, 255])).picture("map.png --zoom 1"),
+        "KW"
+    );
+    assert_eq!(
+        folder.write("map.png", png(ColorType::Grayscale, BitDepth::Sixteen, 1, &[1, 4])).ok("dump map.png"),
+        "260\n"
+    );
+
+    let mut bytes = Vec::new();
+    let mut writer = pcx::WriterPaletted::new(&mut bytes, (3, 1), (72, 72)).unwrap();
+    writer.write_row(&[200, 1, 0]).unwrap();
+    writer.write_palette(&[0, 0, 255, 255, 255, 0]).unwrap();
+    assert_eq!(folder.write("MAP.PCX", &bytes).ok("dump MAP.PCX"), "200,1,0\n");
+    assert_eq!(folder.picture("MAP.PCX --zoom 1"), "KYB");
+}
+
+#[test]
+fn a_true_colour_image_has_colours_and_no_numbers() {
+    let folder = Folder::new();
+    assert_eq!(folder.image("map.png", "RG .B").picture("map.png --zoom 2"), "RRGG RRGG ..BB ..BB");
+    folder.refuses("dump map.png", &["map.png", "true-colour"]);
+}
+
+/// Layers of 3x2 cells, each a code and whether it is transparent, column by column.
+pub fn rexpaint(layers: &[[(u32, bool); 6]]) -> Vec<u8> {
+    let mut data = [-1, layers.len() as i32].map(i32::to_le_bytes).concat();
+    for layer in layers {
+        data.extend([3, 2].map(i32::to_le_bytes).concat());
+        for (code, is_clear) in layer {
+            data.extend(
+                [&code.to_le_bytes()[..], &[9, 8, 7], if *is_clear { &[255, 0, 255] } else { &[1, 2, 3] }].concat(),
+            );
+        }
+    }
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    packer.write_all(&data).unwrap();
+    packer.finish().unwrap()
+}
+
+#[test]
+fn each_rexpaint_cell_is_one_terminal_cell() {
+    let below = [65, 1, 27, 201, 0, 254].map(|code| (code, false));
+    let above = [(66, true), (66, true), (66, true), (66, true), (225, false), (66, true)];
+    let folder = Folder::new();
+    folder.write("art.xp", rexpaint(&[below, above]));
+    assert_eq!(folder.ok("render art.xp --colors none"), "A←ß\n☺╔■\n");
+    assert_eq!(folder.ok("render art.xp --colors true --size 1x1"), "\x1b[38;2;9;8;7;48;2;1;2;3mA\x1b[m\n");
+    assert_eq!(folder.run(&["dump", "art.xp", "--layer", "Layer 2"]).out, "-1,-1,225\n-1,-1,-1\n");
+}

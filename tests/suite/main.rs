@@ -1,0 +1,16 @@
+//! Tests of behaviour, through the library's API and the real program.
+
+mod bad_files;
+mod commands;
+mod corpus;
+mod images;
+mod ldtk;
+mod library;
+mod panels;
+mod presenter;
+mod ssh;
+mod support;
+mod terminal;
+mod text_grids;
+mod tiled;
+mod tilesets;

@@ -1,0 +1,155 @@
+//! A program on a pseudo-terminal, with an emulator at the other end.
+
+use std::io::{Read, Write};
+use std::process::{Child, ExitStatus};
+use std::time::{Duration, Instant};
+
+use pty_process::Size;
+use pty_process::blocking::{Command, Pts, Pty};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal};
+use rustix::termios::{LocalModes, tcgetattr};
+
+use super::emulator::{Emulator, Kind, cells_of_text, difference};
+use super::{Folder, PROGRAM};
+
+pub const UP: &str = "\x1b[A";
+pub const DOWN: &str = "\x1b[B";
+pub const RIGHT: &str = "\x1b[C";
+pub const LEFT: &str = "\x1b[D";
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Screen {
+    pub emulator: Emulator,
+    pub output: Vec<u8>,
+    pub child: Child,
+    pty: Option<Pty>,
+    pts: Pts,
+}
+
+impl Screen {
+    pub fn viewer(kind: Kind, size: (u16, u16), arguments: &[&str]) -> Self {
+        Self::spawn(kind, size, Command::new(PROGRAM).args(arguments).env_clear().env("TERM", "xterm-256color"))
+    }
+
+    pub fn spawn(kind: Kind, (columns, rows): (u16, u16), command: Command) -> Self {
+        let (pty, pts) = pty_process::blocking::open().unwrap();
+        pty.resize(Size::new(rows, columns)).unwrap();
+        let child = { command }.spawn_borrowed(&pts).unwrap();
+        Self { emulator: Emulator::new(kind, columns, rows), output: Vec::new(), child, pty: Some(pty), pts }
+    }
+
+    pub fn send(&mut self, keys: &str) -> &mut Self {
+        self.pty.as_ref().unwrap().write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    pub fn resize(&mut self, columns: u16, rows: u16) {
+        self.settle();
+        self.emulator.resize(columns, rows);
+        self.pty.as_ref().unwrap().resize(Size::new(rows, columns)).unwrap();
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        rustix::process::kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn hang_up(&mut self) {
+        self.pty = None;
+    }
+
+    /// Returns whether anything came.
+    fn pump(&mut self, wait: Duration) -> bool {
+        let Some(mut pty) = self.pty.as_ref() else {
+            std::thread::sleep(wait);
+            return false;
+        };
+        if poll(&mut [PollFd::new(pty, PollFlags::IN)], Some(&Timespec::try_from(wait).unwrap())) != Ok(1) {
+            return false;
+        }
+        let mut bytes = [0; 1 << 16];
+        let count = pty.read(&mut bytes).unwrap_or(0);
+        self.output.extend_from_slice(&bytes[..count]);
+        let answers = self.emulator.feed(&bytes[..count]);
+        self.send(&answers);
+        count > 0
+    }
+
+    /// Reads until nothing has come for a while, and returns how many bytes did.
+    pub fn settle(&mut self) -> usize {
+        let before = self.output.len();
+        while self.pump(Duration::from_millis(150)) {}
+        self.output.len() - before
+    }
+
+    /// `fault` says what is still wrong.
+    #[track_caller]
+    pub fn wait(&mut self, mut fault: impl FnMut(&mut Self) -> Option<String>) -> &mut Self {
+        let start = Instant::now();
+        while let Some(fault) = fault(self) {
+            assert!(start.elapsed() < PATIENCE, "{fault}\n{}", self.emulator.text());
+            self.pump(Duration::from_millis(10));
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, text: &str) -> &mut Self {
+        self.wait(|screen| (!screen.emulator.text().contains(text)).then(|| format!("{text:?} is not shown")))
+    }
+
+    #[track_caller]
+    pub fn hides(&mut self, text: &str) -> &mut Self {
+        self.wait(|screen| screen.emulator.text().contains(text).then(|| format!("{text:?} is still shown")))
+    }
+
+    /// Waits until the screen starts with the cells that `render` prints for a place and a size.
+    #[track_caller]
+    pub fn matches_at(&mut self, look: &[&str], (x, y): (i64, i64), (columns, rows): (u16, u16)) -> &mut Self {
+        let (at, size) = (format!("{x},{y}"), format!("{columns}x{rows}"));
+        let output = Folder::new().run(&[&["render", "--at", &at, "--size", &size], look].concat());
+        assert_eq!(output.status, 0, "{}", output.err);
+        let expected = cells_of_text(&output.out, columns);
+        self.wait(|screen| difference(&screen.emulator.cells(), &expected))
+    }
+
+    #[track_caller]
+    pub fn matches(&mut self, look: &[&str], at: (i64, i64)) -> &mut Self {
+        let (columns, rows) = self.emulator.terminal.size();
+        self.matches_at(look, at, (columns as u16, rows as u16))
+    }
+
+    #[track_caller]
+    pub fn exit(&mut self) -> ExitStatus {
+        self.wait(|screen| screen.child.try_wait().unwrap().is_none().then(|| "it is still running".to_owned()));
+        self.settle();
+        self.child.wait().unwrap()
+    }
+
+    /// What keeps the terminal from being as a shell expects it.
+    pub fn leftover(&self) -> Option<String> {
+        let output = String::from_utf8_lossy(&self.output);
+        let modes = ["?1049", "?1004", "?1002", "?1006"].map(|mode| (format!("[{mode}h"), format!("[{mode}l")));
+        let mut undone = modes.into_iter().chain(["?25", "?7"].map(|mode| (format!("[{mode}l"), format!("[{mode}h"))));
+        let faults = [
+            undone.find(|(set, unset)| output.rfind(set) > output.rfind(unset)).map(|(set, _)| set),
+            (!output.contains("\x1b[r\x1b[?7h\x1b[m")).then(|| "the scroll region".to_owned()),
+            (!tcgetattr(&self.pts).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO))
+                .then(|| "raw mode".to_owned()),
+            (!self.emulator.keyboard_flags.is_empty()).then(|| "the keyboard protocol".to_owned()),
+            // An answer that came too late would be echoed.
+            output.contains("^[").then(|| "an answer to a query".to_owned()),
+            (rustix::io::ioctl_fionread(&self.pts).unwrap() > 0).then(|| "unread input".to_owned()),
+        ];
+        faults.into_iter().flatten().next()
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

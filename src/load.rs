@@ -6,6 +6,7 @@ mod glyphs;
 mod images;
 mod ldtk;
 pub(crate) mod limits;
+mod memory;
 mod numbers;
 mod raster;
 mod rexpaint;
@@ -85,44 +86,21 @@ pub(crate) fn island(options: &LoadOptions) -> Result<Map> {
     load(Path::new("island.pcx"), options, &mut Files::with_bundled(BUNDLED))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Text,
-    Image,
-    Tiled,
-    World,
-    Ldtk,
-    Rexpaint,
-}
-
 pub(crate) fn load(path: &Path, options: &LoadOptions, files: &mut Files) -> Result<Map> {
     let bytes = files.read(path)?;
-    let (format, bytes) = match extension(path).as_str() {
-        "xp" => (Format::Rexpaint, bytes),
-        "pcx" | "png" | "gif" | "bmp" | "jpg" | "jpeg" | "webp" | "ase" | "aseprite" => (Format::Image, bytes),
+    let mut map = match extension(path).as_str() {
         "toml" => bail!("{}: this is a tileset: open a map, and give this to --tileset", path.display()),
         "ldtkl" => bail!("{}: this is one level of an LDtk project: open the .ldtk file", path.display()),
-        "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" => (Format::Tiled, bytes),
-        "world" => (Format::World, bytes),
-        "ldtk" => (Format::Ldtk, bytes),
-        _ if images::is_image(&bytes) => (Format::Image, bytes),
-        _ => {
-            let text = files::text(bytes)?;
-            (format_of(&text), text.into_bytes())
+        "xp" => within(path, || rexpaint::load(&bytes, files))?,
+        "tmx" | "tmj" | "tsx" | "tsj" | "tx" | "tj" => tiled::load(path, files::text(bytes)?, files)?,
+        "world" => tiled::load_world(path, &files::text(bytes)?, files)?,
+        "ldtk" => ldtk::load(path, files::text(bytes)?, files)?,
+        other if images::EXTENSIONS.contains(&other) || images::is_image(&bytes) => {
+            image(path, &bytes, options, files)?
         }
+        _ => by_content(path, files::text(bytes)?, options, files)?,
     };
-    let mut map = match format {
-        Format::Text => {
-            let grid = text::parse(path, &files::text(bytes)?, &mut files.tiles)?;
-            dressed("text", grid, None, path, options, files)?
-        }
-        Format::Image => image(path, &bytes, options, files)?,
-        Format::Tiled => tiled::load(path, files::text(bytes)?, files)?,
-        Format::World => tiled::load_world(path, &files::text(bytes)?, files)?,
-        Format::Ldtk => ldtk::load(path, files::text(bytes)?, files)?,
-        Format::Rexpaint => within(path, || rexpaint::load(&bytes, files))?,
-    };
-    if let Some(tileset) = options.tileset.as_ref().filter(|_| !matches!(format, Format::Text | Format::Image)) {
+    if let Some(tileset) = options.tileset.as_ref().filter(|tileset| !files.touched.contains(*tileset)) {
         files.not_drawn(format!("the tileset {}, since the map has its own", tileset.display()));
     }
     ensure!(!map.bounds.is_empty(), "{}: the map has no area", path.display());
@@ -132,16 +110,16 @@ pub(crate) fn load(path: &Path, options: &LoadOptions, files: &mut Files) -> Res
 }
 
 /// For `.json`, and names that say nothing.
-fn format_of(text: &str) -> Format {
-    let text = text.trim_start();
-    let head = &text[..text.floor_char_boundary(1 << 12)];
-    match text.strip_prefix('{').map(str::trim_start) {
-        Some(object) if object.starts_with('"') || object.len() < 2 => {
-            let marks = ["\"__header__\"", "\"jsonVersion\"", "\"defaultGridSize\""];
-            if marks.iter().any(|mark| head.contains(mark)) { Format::Ldtk } else { Format::Tiled }
-        }
-        _ if text.starts_with('<') => Format::Tiled,
-        _ => Format::Text,
+fn by_content(path: &Path, text: String, options: &LoadOptions, files: &mut Files) -> Result<Map> {
+    let head = text[..text.floor_char_boundary(1 << 12)].trim_start();
+    let is_json =
+        head.strip_prefix('{').map(str::trim_start).is_some_and(|object| object.starts_with('"') || object.len() < 2);
+    if is_json && ["\"__header__\"", "\"jsonVersion\"", "\"defaultGridSize\""].iter().any(|mark| head.contains(mark)) {
+        ldtk::load(path, text, files)
+    } else if is_json || head.starts_with('<') {
+        tiled::load(path, text, files)
+    } else {
+        dressed("text", text::parse(path, &text, &mut files.tiles)?, None, path, options, files)
     }
 }
 

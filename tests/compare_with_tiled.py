@@ -64,10 +64,11 @@ class Maker(random.Random):
 
     def layer(self, folder, size, infinite, flips, depth=0):
         def offset():
-            return self.maybe(self.choice([self.randint(-20, 20), round(self.uniform(-20, 20), 2)]))
+            return self.choice([self.randint(-20, 20), round(self.uniform(-20, 20), 2)])
 
+        x, y = self.maybe((offset(), offset())) or (None, None)
         common = attributes(
-            name="layer", offsetx=offset(), offsety=offset(), opacity=self.maybe(round(self.random(), 2)),
+            name="layer", offsetx=x, offsety=y, opacity=self.maybe(round(self.random(), 2)),
             tintcolor=self.maybe(f"#{self.getrandbits(24):06x}", 0.2), visible=self.maybe(0, 0.1),
         )  # fmt: skip
         kind = self.choice(["tiles"] * 4 + ["objects", "image"] + ["group"] * (depth < 2))
@@ -99,15 +100,17 @@ class Maker(random.Random):
         orientation = self.choice(["orthogonal", "orthogonal", "isometric", "staggered", "hexagonal"])
         tile = [2 * self.randint(6, 20) + (self.random() < 0.15) for _ in range(2)]
         size = [self.randint(1, 12) for _ in range(2)]
-        # Version 1.8.2 puts an infinite isometric picture in the wrong place.
+        # Version 1.8.2 misplaces an infinite isometric picture, and its columns drift if a hexagon's side is odd.
         infinite = self.random() < 0.25 and orientation != "isometric"
         head = attributes(
             orientation=orientation, width=size[0], height=size[1], tilewidth=tile[0], tileheight=tile[1], infinite=int(infinite),
             renderorder=self.choice(["right-down", "right-up", "left-down", "left-up"]), staggeraxis=self.choice("xy"),
-            staggerindex=self.choice(["odd", "even"]), hexsidelength=self.randint(0, 11) if orientation == "hexagonal" else None,
+            staggerindex=self.choice(["odd", "even"]), hexsidelength=2 * self.randint(0, 5) if orientation == "hexagonal" else None,
         )  # fmt: skip
         body = [self.tileset(folder, first, tile) for first in (1, 101)]
         body += [self.layer(folder, size, infinite, 15 if orientation == "hexagonal" else 14) for _ in range(self.randint(1, 3))]
+        while infinite and "<chunk" not in "".join(body):
+            body.append(self.layer(folder, size, infinite, 14))
         (folder / "map.tmx").write_text("\n".join([f"<map {head}>", *body, "</map>"]))
         return tile[0], head
 

@@ -53,7 +53,9 @@ fn write(Job { map, mut painter, shot, columns, rows }: Job, file: File, signal:
     let height = (2 * rows).min(painter.scale().halves(map.bounds.height()) - 2 * shot.camera.y);
     let mut encoder = png::Encoder::new(BufWriter::new(file), columns.try_into()?, height.try_into()?);
     encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fastest);
+    // Tiles repeat along a row, which plain deflate finds quickly and filters only hide.
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+    encoder.set_filter(png::Filter::NoFilter);
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
 

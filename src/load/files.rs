@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use foldhash::{HashMap, HashSet};
 
-use super::images;
 use super::limits::{self, Budget};
+use super::{images, memory};
 use crate::map::{Image, Problem, Rgb};
 
 pub(crate) struct Files {
@@ -62,7 +63,10 @@ impl Files {
             ensure!(metadata.is_file(), "this is a device, pipe or socket, not a file");
             ensure!(metadata.len() > 0, "the file is empty");
             limits::FILE_BYTES.check(metadata.len())?;
-            Ok(fs::read(path)?)
+            let mut bytes = Vec::new();
+            memory::reserve(&mut bytes, metadata.len() as usize + 1)?;
+            fs::File::open(path)?.take(limits::FILE_BYTES.most).read_to_end(&mut bytes)?;
+            Ok(bytes)
         })
     }
 

@@ -6,10 +6,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::files::{Files, extension, names_in, stem, within};
-use super::limits;
+use super::{images, limits};
 use crate::map::{Art, Fit, Picture, Point, Tileset};
-
-const IMAGES: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "webp", "pcx", "ase", "aseprite"];
 
 pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Tileset> {
     files.touched.insert(folder.to_owned());
@@ -37,7 +35,7 @@ fn numbered(names: Vec<String>) -> Result<BTreeMap<u32, String>> {
         let through_digits = stem.trim_end_matches(|c: char| !c.is_ascii_digit());
         let prefix = through_digits.trim_end_matches(|c: char| c.is_ascii_digit());
         if let Ok(number) = through_digits[prefix.len()..].parse()
-            && IMAGES.contains(&extension(Path::new(&name)).as_str())
+            && images::EXTENSIONS.contains(&extension(Path::new(&name)).as_str())
         {
             families.entry(format!("{prefix}#{}", &stem[through_digits.len()..])).or_default().push((number, name));
         }

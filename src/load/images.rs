@@ -5,9 +5,12 @@ use std::io::Cursor;
 use anyhow::{Context, Result, anyhow, ensure};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageReader};
 
-use super::limits::{self, Budget};
+use super::limits::Budget;
+use super::memory;
 use super::raster;
 use crate::map::{Image, Rgb, Rgba};
+
+pub(super) const EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "webp", "pcx", "ase", "aseprite"];
 
 pub(super) fn decode(bytes: &[u8], key: Option<Rgb>, budget: &mut Budget) -> Result<Image> {
     let (width, mut pixels) = if raster::is_pcx(bytes) {
@@ -52,7 +55,7 @@ fn common(bytes: &[u8], budget: &mut Budget) -> Result<(usize, Vec<Rgba>)> {
         }
     };
     let count = count as usize;
-    limits::reserve(&mut Vec::<Rgba>::new(), count)?;
+    memory::reserve(&mut Vec::<Rgba>::new(), count)?;
     let mut raw = vec![0_u8; count * 4];
     decoder.read_image(&mut raw[..count * channels])?;
     if channels == 3 {

@@ -1,6 +1,6 @@
 //! The most that a map may ask for. docs/limits.md states these to users.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
@@ -45,11 +45,6 @@ impl Budget {
         self.spent = self.spent.saturating_add(amount);
         self.limit.check(self.spent)
     }
-}
-
-/// Reserves room, where `Vec::reserve` would abort the program if there were none.
-pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    items.try_reserve(more).map_err(|_| anyhow!("there is not enough memory for {more} more tiles or pixels"))
 }
 
 /// Checks one side of a tile.

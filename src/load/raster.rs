@@ -5,7 +5,8 @@ use std::io::Cursor;
 use anyhow::{Context, Result, ensure};
 use png::ColorType;
 
-use super::limits::{self, Budget};
+use super::limits::Budget;
+use super::memory;
 use crate::map::{Grid, Rgb, Rgba, TileRef};
 
 const CUT_SHORT: &str = "the PCX file is damaged or cut short";
@@ -34,7 +35,7 @@ pub(super) fn indexed(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexe
 fn room<T>(width: usize, height: usize, budget: &mut Budget) -> Result<Vec<T>> {
     budget.spend(width as u64 * height as u64)?;
     let mut items = Vec::new();
-    limits::reserve(&mut items, width * height).map(|()| items)
+    memory::reserve(&mut items, width * height).map(|()| items)
 }
 
 fn pcx_indexes(mut reader: pcx::Reader<Cursor<&[u8]>>, budget: &mut Budget) -> Result<Indexed> {
@@ -89,7 +90,7 @@ fn png_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {
     };
     let mut tiles = room(width, height, budget)?;
     let size = reader.output_buffer_size().context("the PNG file is too large")?;
-    limits::reserve(&mut Vec::<u8>::new(), size)?;
+    memory::reserve(&mut Vec::<u8>::new(), size)?;
     let mut packed = vec![0; size];
     let frame = reader.next_frame(&mut packed)?;
     ensure!((frame.width as usize, frame.height as usize) == (width, height), "the PNG file is an animation");

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::files::Files;
 use super::limits::{self, Budget};
+use super::memory;
 use crate::map::{Area, Content, Glyph, Grid, Image, Lattice, Layer, Map, Point, Rgb, Stamp, TileRef, Tiles};
 
 const TRANSPARENT: Rgb = Rgb(255, 0, 255);
@@ -39,7 +40,7 @@ pub(super) fn load(bytes: &[u8], files: &mut Files) -> Result<Map> {
         ensure!(columns.len() == width * height * 10, DAMAGED);
         let (mut glyphs, mut codes) = (Vec::new(), Vec::new());
         // The image's pixels need their room too.
-        limits::reserve(&mut glyphs, 2 * width * height)?;
+        memory::reserve(&mut glyphs, 2 * width * height)?;
         for cell in
             (0..height).flat_map(|y| (0..width).map(move |x| (x * height + y) * 10)).map(|at| &columns[at..at + 10])
         {

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::files::excerpt;
-use super::limits::{self, Budget};
+use super::limits::Budget;
+use super::memory;
 use super::numbers;
 use crate::map::{Grid, TileRef};
 
@@ -27,7 +28,7 @@ struct Prose<'a> {
 pub(super) fn parse(path: &Path, text: &str, budget: &mut Budget) -> Result<Grid> {
     let file = path.display();
     ensure!(
-        !text.contains('\0'),
+        !text.bytes().take(1 << 16).any(|byte| byte == 0),
         "{file}: not a map in any known format: it is binary, or UTF-16 with no byte-order mark"
     );
     let typo = |prose: &Prose| anyhow!("{file}:{}: {}", prose.number, prose.fault);
@@ -38,7 +39,7 @@ pub(super) fn parse(path: &Path, text: &str, budget: &mut Budget) -> Result<Grid
     let mut lines = (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' }));
     while let Some((number, line)) = lines.next() {
         let (before, here) = (tiles.len(), || format!("{file}:{number}"));
-        limits::reserve(&mut tiles, line.len() / 2 + 1).with_context(here)?;
+        memory::reserve(&mut tiles, line.len() / 2 + 1).with_context(here)?;
         match (read_row(line, &mut tiles), first_row) {
             (Ok(Shape { width: 0, .. }), _) => {}
             (Ok(shape), None) => {
@@ -90,13 +91,13 @@ pub(super) fn parse(path: &Path, text: &str, budget: &mut Budget) -> Result<Grid
 
 /// Adds a line's tiles, or says what keeps it from being a row.
 fn read_row(line: &str, tiles: &mut Vec<TileRef>) -> Result<Shape, String> {
-    let (line, separator) = unwrapped(line);
-    let before = tiles.len();
-    let plain = numbers::scan(line.as_bytes(), separator, |number| tile(number).map(|tile| tiles.push(tile)).is_some());
-    if plain.is_ok() {
+    // Nearly every line is plain numbers with one separator throughout, and is read in a single pass.
+    let (before, first_separator) = (tiles.len(), line.bytes().take(64).find(|byte| b",;|".contains(byte)));
+    if numbers::scan(line.as_bytes(), first_separator.unwrap_or(b' '), tiles, usize::MAX, tile).is_ok() {
         return Ok(Shape { indent: 0, width: tiles.len() - before });
     }
     tiles.truncate(before);
+    let (line, separator) = unwrapped(line);
     let (mut indent, mut gap) = (0, None);
     for (column, field) in (1..).zip(fields(line, separator)) {
         match (field, gap) {
@@ -148,6 +149,9 @@ fn fields(line: &str, separator: u8) -> impl Iterator<Item = &str> {
 
 /// Also as spreadsheets and numpy spell them: `3.0`, `3,0`, `3.000e+00`, or with a typographic minus.
 fn whole_number(field: &str) -> Option<i64> {
+    if let Ok(number) = field.parse() {
+        return Some(number);
+    }
     // "1,000" and "1.000" are one thousand in some countries and one in others.
     let ambiguous = field.rsplit_once([',', '.']).is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0");
     let number: f64 = field.replace('−', "-").replace(',', ".").parse().ok().filter(|_| !ambiguous)?;

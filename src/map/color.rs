@@ -74,7 +74,12 @@ impl Rgba {
 
     #[inline]
     pub fn tinted(self, tint: Self) -> Self {
-        Self(std::array::from_fn(|i| ((u16::from(self.0[i]) * u16::from(tint.0[i]) + 127) / 255) as u8))
+        if tint.0 == [tint.alpha(); 4] {
+            return self.faded(tint.alpha());
+        }
+        // Tiled tints a pixel as if it lay on white, and then gives it back its alpha.
+        let whitened = self.over(Self::WHITE).faded(self.alpha());
+        Self(std::array::from_fn(|i| ((u16::from(whitened.0[i]) * u16::from(tint.0[i]) + 127) / 255) as u8))
     }
 
     pub fn mean(colors: impl IntoIterator<Item = Self>) -> Self {

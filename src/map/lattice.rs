@@ -78,7 +78,8 @@ impl Lattice {
         let corner = match self.orientation {
             Orientation::Orthogonal(_) => Point::new(x * width, y * height),
             Orientation::Oblique { skew, .. } => Point::new(x * width + skew.x * (y + 1), y * height + skew.y * x),
-            Orientation::Isometric => Point::new(((x - y) * width) >> 1, ((x + y) * height) >> 1),
+            // Tiled draws tiles of odd height one pixel lower.
+            Orientation::Isometric => Point::new(((x - y) * width) >> 1, (((x + y) * height) >> 1) + (height & 1)),
             Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger) => {
                 let pitch = self.pitch(stagger);
                 let moved = |line: i64| i64::from(line & 1 == stagger.parity);
@@ -96,20 +97,27 @@ impl Lattice {
         if tiles.is_empty() {
             return Area::default();
         }
-        if let Orientation::Oblique { .. } = self.orientation {
-            return Affine::onto_area(tiles).then(self.to_pixels()).bounds();
-        }
-        // The second line from each edge may be the one that is staggered outwards.
-        let rim = |first: i64, end: i64| [first, (first + 1).min(end - 1), (end - 2).max(first), end - 1];
-        let corners = rim(tiles.top, tiles.bottom).map(|y| rim(tiles.left, tiles.right).map(|x| TilePos::new(x, y)));
-        let mut bounds = corners.as_flattened().iter().map(|&at| self.tile_box(at)).fold(Area::default(), Area::union);
-        // A hexagon's two tips are equal, so an odd pixel between them is lost.
         match self.orientation {
-            Orientation::Hexagonal(Stagger { columns: true, side, .. }) => bounds.right -= (self.tile.x - side) & 1,
-            Orientation::Hexagonal(Stagger { side, .. }) => bounds.bottom -= (self.tile.y - side) & 1,
-            _ => {}
+            Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger) => {
+                // As Tiled measures it: the last line's tip, and half a tile unless there is a single line.
+                let (tip, half) =
+                    (|size: i64| (size - stagger.side) / 2, |size: i64, lines: i64| i64::from(lines > 1) * size / 2);
+                let (right, bottom) = match stagger.columns {
+                    true => (tip(self.tile.x), half(self.tile.y, tiles.width())),
+                    false => (half(self.tile.x, tiles.height()), tip(self.tile.y)),
+                };
+                Affine::onto_area(tiles).then(self.to_pixels()).bounds().stretched(Area::sized(right, bottom))
+            }
+            Orientation::Isometric => {
+                let corners =
+                    [tiles.top, tiles.bottom - 1].map(|y| [tiles.left, tiles.right - 1].map(|x| TilePos::new(x, y)));
+                let boxes = corners.as_flattened().iter().map(|&at| self.tile_box(at));
+                boxes.fold(Area::default(), Area::union).moved(Point::new(0, -(self.tile.y & 1)))
+            }
+            Orientation::Orthogonal(_) | Orientation::Oblique { .. } => {
+                Affine::onto_area(tiles).then(self.to_pixels()).bounds()
+            }
         }
-        bounds
     }
 
     /// From fractional tiles to pixels. Staggered lattices are not affine: they get their mean spacing.
@@ -172,7 +180,7 @@ impl Lattice {
             Orientation::Isometric => {
                 let halves = |pixels: i64, size: i64| (2 * pixels).div_euclid(size);
                 let differences = halves(local.left, self.tile.x) - 1..=halves(local.right, self.tile.x);
-                let first_sum = (halves(local.top, self.tile.y) - 1).max(limit.left + limit.top);
+                let first_sum = (halves(local.top - 1, self.tile.y) - 1).max(limit.left + limit.top);
                 for sum in first_sum..=halves(local.bottom, self.tile.y).min(limit.right + limit.bottom) {
                     let first = ((sum + differences.start() + 1) >> 1).max(limit.left).max(sum - limit.bottom + 1);
                     let last = ((sum + differences.end()) >> 1).min(limit.right - 1).min(sum - limit.top);

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::io::{self, BufReader, Read};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 
 use super::document::Node;
 use super::xml;
 use crate::load::files::excerpt;
-use crate::load::limits::{self, Budget};
+use crate::load::limits::Budget;
+use crate::load::memory;
 use crate::load::numbers;
 use crate::map::{Grid, TilePos, TileRef};
 
@@ -20,7 +21,7 @@ pub(super) fn declared_size(node: Node, fallback: [i64; 2]) -> Result<[usize; 2]
         (node.integer("width")?.unwrap_or(fallback[0]), node.integer("height")?.unwrap_or(fallback[1]));
     node.check(match (usize::try_from(width), usize::try_from(height)) {
         (Ok(width), Ok(height)) => Ok([width, height]),
-        _ => Err(anyhow::anyhow!("{width}x{height} tiles is not a size")),
+        _ => Err(anyhow!("{width}x{height} tiles is not a size")),
     })
 }
 
@@ -54,7 +55,7 @@ pub(super) fn chunked(data: Node, budget: &mut Budget) -> Result<Grid> {
 fn decode(data: Node, holder: Node, [width, height]: [usize; 2], tiles: &mut Vec<TileRef>) -> Result<()> {
     let count = width * height;
     tiles.clear();
-    holder.check(limits::reserve(tiles, count))?;
+    holder.check(memory::reserve(tiles, count))?;
     let too_many = || format!("the data has more tiles than the {width}x{height} that are declared");
     let content = holder.content();
     if let Some(list) = content.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| holder.is_json()) {
@@ -79,20 +80,14 @@ fn decode(data: Node, holder: Node, [width, height]: [usize; 2], tiles: &mut Vec
     }
 }
 
-/// Stops at one tile more than `count`.
+/// Stops soon after `count` tiles.
 fn csv(holder: Node, text: &str, count: usize, tiles: &mut Vec<TileRef>) -> Result<()> {
-    let scanned = numbers::scan(text.as_bytes(), b',', |gid| {
-        let fits = (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&gid);
-        tiles.extend(fits.then_some(TileRef(gid as u32)));
-        fits && tiles.len() <= count
-    });
-    match scanned {
-        Err(offset) if tiles.len() <= count => {
-            let word = text[offset..].split(',').next().unwrap_or_default();
-            bail!("{}: {} is not a tile number", holder.place_in_content(offset), excerpt(word.trim_end()))
-        }
-        _ => Ok(()),
-    }
+    // Some exporters write gids with flips as signed numbers.
+    let tile = |gid: i64| (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&gid).then_some(TileRef(gid as u32));
+    numbers::scan(text.as_bytes(), b',', tiles, count, tile).map_err(|offset| {
+        let word = text[offset..].split(',').next().unwrap_or_default();
+        anyhow!("{}: {} is not a tile number", holder.place_in_content(offset), excerpt(word.trim_end()))
+    })
 }
 
 /// Tiled writes `\/` for each slash. [`Digits`] drops those backslashes, which spares a copy of the data.
@@ -141,7 +136,14 @@ impl Read for Digits<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let is_filler = |byte: &u8| *byte <= b' ' || *byte == b'\\';
         self.0 = &self.0[self.0.iter().take_while(|byte| is_filler(byte)).count()..];
-        let length = self.0.iter().take(buffer.len()).take_while(|byte| !is_filler(byte)).count();
+        let next = &self.0[..self.0.len().min(buffer.len())];
+        // Whole blocks are checked first, since that vectorises.
+        let clean = 32
+            * next
+                .chunks_exact(32)
+                .take_while(|block| block.iter().fold(true, |clean, byte| clean & !is_filler(byte)))
+                .count();
+        let length = clean + next[clean..].iter().take_while(|byte| !is_filler(byte)).count();
         self.0.read(&mut buffer[..length])
     }
 }

@@ -16,7 +16,8 @@ pub(super) struct Element {
     pub tag: String,
     /// Where it starts in the text.
     pub offset: usize,
-    pub attributes: Vec<(String, String)>,
+    /// Names and values, each ended by a NUL. One string is a fifth of the memory of a list of them.
+    pub attributes: String,
     pub children: Vec<Element>,
     /// Its content, still as the file spells it. Tile data stays there until it is decoded.
     pub content: Range<usize>,
@@ -27,8 +28,25 @@ impl Element {
         Self { tag: tag.to_owned(), offset, ..Self::default() }
     }
 
+    pub fn add(&mut self, name: &str, value: &str) {
+        for text in [name, value] {
+            self.attributes.extend(text.split('\0'));
+            self.attributes.push('\0');
+        }
+    }
+
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.add(name, value);
+        self
+    }
+
+    pub fn each_attribute(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut texts = self.attributes.split(['\0']);
+        std::iter::from_fn(move || texts.next().zip(texts.next()))
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.each_attribute().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 }
 

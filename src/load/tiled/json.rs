@@ -45,7 +45,7 @@ impl Member<'_> {
     fn scalar<E: Error>(self, value: impl ToString) -> Result<(), E> {
         // Arrays of scalars hold only terrain and editor data.
         if !self.key.is_empty() {
-            self.parent.attributes.push((self.key.to_owned(), value.to_string()));
+            self.parent.add(self.key, &value.to_string());
         }
         Ok(())
     }
@@ -150,16 +150,14 @@ fn reshaped(mut element: Element) -> Element {
             "properties" => children.push(properties(Element { children: items, ..child })),
             "polygon" | "polyline" => {
                 let point = |item: &Element| ["x", "y"].map(|axis| item.attribute(axis).unwrap_or("0")).join(",");
-                child.attributes.push(("points".to_owned(), items.iter().map(point).collect::<Vec<_>>().join(" ")));
-                children.push(child);
+                children.push(child.with("points", &items.iter().map(point).collect::<Vec<_>>().join(" ")));
             }
             _ => children.push(reshaped(Element { children: items, ..child })),
         }
     }
     let gathered = |tag: &str, names: &[(&str, &str)]| {
-        let present =
-            names.iter().filter_map(|(json, xml)| Some((xml.to_string(), element.attribute(json)?.to_owned())));
-        Element { attributes: present.collect(), ..Element::new(tag, element.offset) }
+        let present = names.iter().filter_map(|(json, xml)| Some((xml, element.attribute(json)?)));
+        present.fold(Element::new(tag, element.offset), |gathered, (name, value)| gathered.with(name, value))
     };
     let mut implied = Vec::new();
     if element.tag == "layer" {
@@ -180,7 +178,7 @@ fn reshaped(mut element: Element) -> Element {
 /// Old files keep tiles in an object, keyed by id.
 fn with_id(mut tile: Element) -> Element {
     if !tile.tag.is_empty() {
-        tile.attributes.push(("id".to_owned(), tile.tag.clone()));
+        tile.add("id", &tile.tag.clone());
     }
     tile
 }
@@ -188,13 +186,8 @@ fn with_id(mut tile: Element) -> Element {
 /// From a list of `{name, value}`, or from a plain object, as old files and the members of a class have.
 fn properties(list: Element) -> Element {
     let offset = list.offset;
-    let named =
-        |name: String| Element { attributes: vec![("name".to_owned(), name)], ..Element::new("property", offset) };
-    let scalars = list.attributes.into_iter().map(|(name, value)| {
-        let mut property = named(name);
-        property.attributes.push(("value".to_owned(), value));
-        property
-    });
+    let named = |name: &str| Element::new("property", offset).with("name", name);
+    let scalars: Vec<Element> = list.each_attribute().map(|(name, value)| named(name).with("value", value)).collect();
     let others = list.children.into_iter().map(|item| match item.tag.as_str() {
         "" => Element {
             tag: "property".to_owned(),
@@ -202,9 +195,9 @@ fn properties(list: Element) -> Element {
             ..item
         },
         name => {
-            let property = named(name.to_owned());
+            let property = named(name);
             Element { children: vec![properties(item)], ..property }
         }
     });
-    Element { children: scalars.chain(others).collect(), ..Element::new("properties", offset) }
+    Element { children: scalars.into_iter().chain(others).collect(), ..Element::new("properties", offset) }
 }

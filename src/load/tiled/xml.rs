@@ -57,7 +57,7 @@ fn element(start: &BytesStart, offset: usize) -> Result<Element> {
     for attribute in start.attributes().with_checks(false) {
         let attribute = attribute?;
         let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
-        element.attributes.push((attribute.key.0.to_owned(), value.into_owned()));
+        element.add(attribute.key.0, &value);
     }
     Ok(element)
 }

@@ -169,5 +169,5 @@ def as_toml(number: int, tile: Tile) -> str:
         glyphs, inks = (["".join(cells.get((x, y), " .")[part] for x in range(8)) for y in range(4)] for part in (0, 1))
         quoted = ('"' + row.replace('"', '\\"') + '"' for row in glyphs)
         text += "glyphs = [\n" + "".join(f"  {row},\n" for row in quoted) + f"]\nfg = {lines(inks)}\n"
-    is_flat = len(set("".join(pixels))) == 1
+    is_flat = len(set("".join(pixels))) == 1 and not marks
     return text + (f'bg = "{pixels[0][0]}"\n' if is_flat else f"pixels = {lines(pixels)}\n")

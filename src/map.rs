@@ -137,6 +137,10 @@ impl Map {
         (self.tile_area.width(), self.tile_area.height())
     }
 
+    pub(crate) fn has_tile(&self, at: TilePos) -> bool {
+        self.tile_area.contains(Point::new(at.x, at.y))
+    }
+
     /// Missing files, and features that are not drawn.
     pub fn problems(&self) -> &[Problem] {
         &self.problems

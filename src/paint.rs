@@ -125,10 +125,10 @@ impl Painter {
             cells.make_room(blocks_in_view);
             for Cut { subject, camera, .. } in stage.cuts(map, shot) {
                 each_block(camera, part, |block, piece| {
-                    let slot = brush.block(subject, (0, block), cells, |patch| {
+                    let slot = brush.block(subject, (0, block), cells, |patch, column| {
                         let mut whole = ground;
-                        whole.cover(&patch);
-                        maker.cell(&whole)
+                        whole.cover(patch);
+                        maker.cell(&whole, column)
                     });
                     note(slot.changes_at);
                     piece.each_row(corner, stride, |from, to| {
@@ -147,7 +147,7 @@ impl Painter {
         stack.resize(area.area() as usize, ground);
         for (index, Cut { subject, camera, frame }) in stage.cuts(map, shot).enumerate() {
             each_block(camera, part.intersection(frame), |block, piece| {
-                let slot = brush.block(subject, (index, block), patches, |patch| patch);
+                let slot = brush.block(subject, (index, block), patches, |patch, _| *patch);
                 note(slot.changes_at);
                 piece.each_row(corner, width, |from, to| {
                     stack[to]
@@ -158,7 +158,12 @@ impl Painter {
             });
         }
         for (patches, cells) in stack.chunks(width).zip(target.chunks_mut(stride)) {
-            cells.iter_mut().zip(patches).for_each(|(cell, patch)| *cell = maker.cell(patch));
+            let columns = shot.camera.moved(corner.x, 0).fine().0..;
+            cells
+                .iter_mut()
+                .zip(patches)
+                .zip(columns)
+                .for_each(|((cell, patch), column)| *cell = maker.cell(patch, column));
         }
         changes_at
     }
@@ -219,7 +224,7 @@ impl Stage {
                 })
             });
             let lag = Point::nearest(lag);
-            let grid = (has_grid && index + 1 == self.planes.len()).then_some(map.lattice);
+            let grid = (has_grid && index + 1 == self.planes.len()).then_some(map);
             let frame =
                 Affine::onto_area(plane.frame).then(self.scale.affine()).bounds().relative_to(Point::nearest(corner));
             Cut {

@@ -144,8 +144,7 @@ impl MapView {
     pub fn tile_at(&self, cell: Position) -> Option<TilePos> {
         let pixel = self.pixel_at(cell);
         let tile = self.map.lattice.tile_at(pixel);
-        let on_map = self.map.bounds.contains(Point::containing(pixel))
-            && self.map.tile_area.contains(Point::new(tile.x, tile.y));
+        let on_map = self.map.bounds.contains(Point::containing(pixel)) && self.map.has_tile(tile);
         (self.area.contains(cell) && on_map).then_some(tile)
     }
 

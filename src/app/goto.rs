@@ -1,6 +1,6 @@
 //! Finds the place that the user has typed.
 
-use crate::map::{Map, Point, TilePos};
+use crate::map::{Map, TilePos};
 
 pub(super) struct Found {
     pub pixel: [f64; 2],
@@ -16,7 +16,7 @@ pub(super) fn find(map: &Map, query: &str, from: [f64; 2]) -> Result<Found, Stri
         query.split([',', ' ', ';']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
     if let Some(&[x, y]) = numbers.as_deref() {
         let (tile, area) = (TilePos::new(x.into(), y.into()), map.tile_area);
-        if !area.contains(Point::new(tile.x, tile.y)) {
+        if !map.has_tile(tile) {
             return Err(format!(
                 "{x},{y} is outside the map, which runs from {},{} to {},{}",
                 area.left,

@@ -35,7 +35,12 @@ pub(super) fn draw(ink: &mut Ink, row: Rect, view: &MapView, notice: Notice, is_
     }
     let zoom = view.look().zoom;
     let zoom = if zoom == Look::default().zoom { String::new() } else { format!("  zoom {}", rounded(zoom)) };
-    let place = format!("  {}{zoom}{}  ", position(view), if is_paused { "  paused" } else { "" });
+    // The help panel lists them.
+    let problems = match view.map().problems().len() {
+        0 => String::new(),
+        count => format!("  {count} not drawn"),
+    };
+    let place = format!("  {}{zoom}{}{problems}  ", position(view), if is_paused { "  paused" } else { "" });
     let name = String::from_iter(
         " ".chars().chain(view.map().name.chars()).take(usize::from(row.width).saturating_sub(place.len()).max(12)),
     );

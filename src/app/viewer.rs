@@ -74,8 +74,6 @@ impl Viewer {
         let mut layers = Layers::default();
         layers.adopt(&mut map);
         let fault = missing_files(map.problems());
-        let message =
-            (fault.is_none() && !map.problems().is_empty()).then(|| Ok("not all is drawn: ? for help".to_owned()));
         let mut view = MapView::new(map, Look { background, ..settings.look.clone() });
         view.mark_widths();
         match settings.start {
@@ -96,7 +94,7 @@ impl Viewer {
             last_query: String::new(),
             shows_outlines: false,
             is_paused: false,
-            message,
+            message: None,
             fault,
             has_status: settings.has_status,
             cameras: Vec::new(),

@@ -11,7 +11,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::progress::Progress;
 use super::render::Job;
-use crate::map::{Area, Point, Rgba};
+use crate::map::{Area, Point, Rgb, Rgba};
 use crate::paint::{Colors, Palette};
 
 /// About how many map pixels are composited at once, along a side: small enough for the processor's cache.
@@ -63,14 +63,7 @@ fn write(Job { map, mut painter, shot, columns, rows }: Job, file: File, signal:
     let (behind, look) = (painter.background(), painter.look());
     let ground = if look.background.is_some() { behind.into() } else { Rgba::CLEAR };
     let mut palette = Palette::new(look.colors);
-    let finish = |palette: &mut Palette, pixel: Rgba| {
-        let straight = if pixel.alpha() == u8::MAX { pixel.0 } else { pixel.over(ground).straight(behind) };
-        if palette.colors == Colors::True {
-            return straight;
-        }
-        let shown = palette.shown(Rgba(straight).rgb());
-        [shown.0, shown.1, shown.2, straight[3]]
-    };
+    let finish = |pixel: Rgba| if pixel.alpha() == u8::MAX { pixel.0 } else { pixel.over(ground).straight(behind) };
 
     let piece_columns = (PIECE_SIDE / painter.scale().cell[0].clamp(1.0, 16.0)) as i64;
     let band_rows = (BAND_PIXELS / (2 * columns)).clamp(1, piece_columns / 2);
@@ -82,7 +75,15 @@ fn write(Job { map, mut painter, shot, columns, rows }: Job, file: File, signal:
                 Area::at(Point::new(left, top), piece_columns, band_rows).intersection(Area::sized(columns, rows));
             painter.pixels(map, shot, part, &mut piece);
             for (from, to) in piece.chunks(part.width() as usize).zip(band.chunks_mut(columns as usize)) {
-                to[left as usize..].iter_mut().zip(from).for_each(|(to, &from)| *to = finish(&mut palette, from));
+                to[left as usize..].iter_mut().zip(from).for_each(|(to, &from)| *to = finish(from));
+            }
+        }
+        if palette.colors != Colors::True {
+            for (y, row) in band.chunks_mut(columns as usize).enumerate() {
+                for (x, pixel) in (shot.camera.fine().0..).zip(row) {
+                    let Rgb(r, g, b) = palette.shown(Rgba(*pixel).rgb(), x, y);
+                    *pixel = [r, g, b, pixel[3]];
+                }
             }
         }
         stream.write_all(band[..((2 * band_rows).min(height - 2 * top) * columns) as usize].as_flattened())?;

@@ -145,7 +145,8 @@ fn cells(tile: &Tile, palette: &Palette) -> Result<Vec<Glyph>> {
         let pixel = |half: usize| Ok(palette.letter(letters[index / 8 * 16 + half * 8 + index % 8])?.or(papers[index]));
         let [upper, lower]: [Result<Option<Rgb>>; 2] = [pixel(0), pixel(1)];
         Ok(match (symbols[index], upper?, lower?) {
-            (' ', Some(fg), bg) if bg != Some(fg) => Glyph { symbol: '▀', fg, bg },
+            // A flat cell of a picture is still pixels, and not a typed space, where there are no colours.
+            (' ', Some(fg), bg) if tile.pixels.is_some() || tile.glyphs.is_none() => Glyph { symbol: '▀', fg, bg },
             (' ', None, Some(fg)) => Glyph { symbol: '▄', fg, bg: None },
             (symbol, _, bg) => Glyph { symbol, fg: inks[index].unwrap_or(DEFAULT_INK), bg },
         })

@@ -3,14 +3,14 @@
 use std::hash::{BuildHasher, Hasher};
 
 use super::Scale;
-use super::cache::{BLOCK_CELLS, Cache, Place, Slot};
+use super::cache::{Cache, Place, Slot};
 use super::canvas::Canvas;
 use super::cells::Patch;
 use super::planes::Plane;
 use super::sampling::{Run, Sampling};
 use super::scene::{Draw, Mapping, Scene};
 use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS};
-use crate::map::{Area, Flips, Lattice, Map, Picture, Point, Rgba};
+use crate::map::{Area, Flips, Map, Orientation, Picture, Point, Rgba};
 
 /// What is painted.
 #[derive(Clone, Copy)]
@@ -21,8 +21,8 @@ pub(super) struct Subject<'a> {
     pub pixels: [usize; 2],
     /// In milliseconds. `None` shows the first frame of each animation, for good.
     pub time: Option<u64>,
-    /// Draws the lines between these tiles.
-    pub grid: Option<Lattice>,
+    /// Draws the lines between this map's tiles.
+    pub grid: Option<&'a Map>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,20 +40,21 @@ pub(super) struct Brush {
 }
 
 impl Brush {
-    /// Finds a block in the cache, or else paints it and lets `finish` give it the form that is cached.
+    /// Finds a block in the cache, or else paints it and lets `finish` give each patch, with its column, the form
+    /// that is cached.
     pub fn block<T>(
         &mut self,
         subject: Subject,
         place: Place,
         cache: &mut Cache<T>,
-        finish: impl FnMut(Patch) -> T,
+        mut finish: impl FnMut(&Patch, usize) -> T,
     ) -> Slot {
         if let Some(slot) = cache.at(place, subject.time.unwrap_or(0)) {
             return slot;
         }
         let cells = Area::at(Point::new(place.1.x << 3, place.1.y << 2), BLOCK_COLUMNS as i64, BLOCK_ROWS as i64);
         self.aim(subject, cells);
-        let lines = subject.grid.map_or(0, |lattice| grid_lines(lattice, subject, cells));
+        let lines = subject.grid.map_or(0, |map| grid_lines(map, subject, cells));
         // Far out, no two blocks are alike, and listing their tiles twice would be the main cost.
         let mut known = None;
         if subject.scale.cell[0] <= subject.tile_side() {
@@ -66,10 +67,8 @@ impl Brush {
         let slot = known.and_then(|(content, changes_at)| Some(Slot { block: cache.holding(content)?, changes_at }));
         let slot = slot.unwrap_or_else(|| {
             let changes_at = self.paint(subject, subject.scale.cell[0] == 1.0);
-            Slot {
-                block: cache.add(known.map(|(content, _)| content), self.patches(subject, lines).map(finish)),
-                changes_at,
-            }
+            let block = std::array::from_fn(|cell| finish(&self.patch(subject, lines, cell), cell % BLOCK_COLUMNS));
+            Slot { block: cache.add(known.map(|(content, _)| content), block), changes_at }
         });
         cache.assign(place, slot);
         slot
@@ -112,21 +111,19 @@ impl Brush {
         changes_at
     }
 
-    fn patches(&self, subject: Subject, lines: u64) -> [Patch; BLOCK_CELLS] {
-        let [across, down] = subject.pixels;
-        std::array::from_fn(|cell| {
-            let (column, row) = (cell % BLOCK_COLUMNS, cell / BLOCK_COLUMNS);
-            let mut patch = Patch { typed: self.canvas.typed[cell], ..Patch::default() };
-            for y in 0..down {
-                let is_line = lines >> ((2 * row + 2 * y / down) * BLOCK_COLUMNS + column) & 1 == 1;
-                for x in 0..across {
-                    let pixel = self.pixels[((row * down + y) * BLOCK_COLUMNS + column) * across + x];
-                    patch.pixels[y * across + x] = if is_line { line_over(pixel) } else { pixel };
-                }
-                patch.typed = patch.typed.filter(|_| !is_line);
+    /// One cell of the block that was just painted.
+    fn patch(&self, subject: Subject, lines: u64, cell: usize) -> Patch {
+        let ([across, down], column, row) = (subject.pixels, cell % BLOCK_COLUMNS, cell / BLOCK_COLUMNS);
+        let mut patch = Patch { typed: self.canvas.typed[cell], ..Patch::default() };
+        for y in 0..down {
+            let is_line = lines >> ((2 * row + usize::from(2 * y >= down)) * BLOCK_COLUMNS + column) & 1 == 1;
+            for x in 0..across {
+                let pixel = self.pixels[((row * down + y) * BLOCK_COLUMNS + column) * across + x];
+                patch.pixels[y * across + x] = if is_line { line_over(pixel) } else { pixel };
             }
-            patch
-        })
+            patch.typed = patch.typed.filter(|_| !is_line);
+        }
+        patch
     }
 }
 
@@ -180,15 +177,18 @@ impl<'a> Subject<'a> {
 }
 
 /// A bit for each half cell of a block that is in another tile than the one left of it or above it.
-fn grid_lines(lattice: Lattice, subject: Subject, cells: Area) -> u64 {
+fn grid_lines(map: &Map, subject: Subject, cells: Area) -> u64 {
     let point = |x: i64, y: i64| {
         subject.scale.to_pixels([(cells.left + x) as f64 + 0.5, cells.top as f64 + (y as f64 + 0.5) / 2.0])
     };
     let tiles: [[_; 9]; 9] =
-        std::array::from_fn(|y| std::array::from_fn(|x| lattice.tile_at(point(x as i64 - 1, y as i64 - 1))));
+        std::array::from_fn(|y| std::array::from_fn(|x| map.lattice.tile_at(point(x as i64 - 1, y as i64 - 1))));
     let is_line = |x: usize, y: usize| {
-        let differs = tiles[y + 1][x + 1] != tiles[y + 1][x] || tiles[y + 1][x + 1] != tiles[y][x + 1];
-        differs && subject.limit().contains(Point::containing(point(x as i64, y as i64)))
+        let (tile, left, above) = (tiles[y + 1][x + 1], tiles[y + 1][x], tiles[y][x + 1]);
+        // A diamond's shallow edges are whole without the comparison to the left, which would only thicken them.
+        let differs = tile != above
+            || (tile != left && !matches!(map.lattice.orientation, Orientation::Isometric | Orientation::Staggered(_)));
+        differs && map.has_tile(tile) && map.bounds.contains(Point::containing(point(x as i64, y as i64)))
     };
     (0..64).fold(0, |lines, bit| lines | u64::from(is_line(bit % 8, bit / 8)) << bit)
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS};
 use crate::map::Point;
 
-pub(super) const BLOCK_CELLS: usize = BLOCK_COLUMNS * BLOCK_ROWS;
+const BLOCK_CELLS: usize = BLOCK_COLUMNS * BLOCK_ROWS;
 
 /// Room for a dozen screens of 200x50. Larger screens get more.
 const LEAST_ROOM: usize = 4096;

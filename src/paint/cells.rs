@@ -15,7 +15,7 @@ use crate::map::{Glyph, Rgb, Rgba};
 const ASCII_SHAPES: &[u8; 16] = b" `'\",[/F.\\]7_LJ#";
 
 /// With no colours: dark to light, for greys, reds and browns, greens, and blues.
-const RAMPS: [&[u8; 10]; 4] = [b" .:-=+*#%@", b" .;;=xXX&&", b" ,,\"\"vwwWM", b" .__~~~ooO"];
+const RAMPS: [&[u8; 10]; 4] = [b" .:-=+*#%@", b" .;;=xXX&&", b" ..,,;\"\"ww", b" .--~~~~oO"];
 
 /// What one cell covers, before it is reduced to two colours.
 #[derive(Clone, Copy, Default)]
@@ -52,9 +52,9 @@ impl CellMaker {
         Self { glyphs, palette: Palette::new(colors), marks_width: false }
     }
 
-    /// `patch` is opaque.
+    /// `patch` is opaque. `column` is its column on the map, which a pattern of colours follows.
     #[inline]
-    pub fn cell(&mut self, patch: &Patch) -> Cell {
+    pub fn cell(&mut self, patch: &Patch, column: usize) -> Cell {
         let [across, down] = self.glyphs.pixels();
         let pixels = &patch.pixels[..across * down];
         let is_ascii = self.glyphs == Glyphs::Ascii;
@@ -64,6 +64,18 @@ impl CellMaker {
             ' ' | '█' => self.palette.colors == Colors::None && !is_ascii,
             _ => true,
         });
+        let dithered: [Rgba; 8];
+        let pixels = if self.palette.colors == Colors::Ansi16
+            && !is_ascii
+            && typed.is_none_or(|(symbol, _)| matches!(symbol, '▀' | '▄'))
+        {
+            dithered = std::array::from_fn(|index| {
+                self.palette.shown(patch.pixels[index].rgb(), column * across + index % across, index / across).into()
+            });
+            &dithered[..pixels.len()]
+        } else {
+            pixels
+        };
         let (symbol, fg, bg) = match typed {
             Some(('▀', _)) => ('▀', pixels[0].rgb(), pixels[pixels.len() - 1].rgb()),
             Some(('▄', _)) => ('▄', pixels[pixels.len() - 1].rgb(), pixels[0].rgb()),

@@ -45,69 +45,115 @@ fn indexed(index: u8) -> Rgb {
     }
 }
 
+/// A colour that can be shown: one of the terminal's own, or a pattern of two.
 struct Entry {
     color: Color,
-    rgb: Rgb,
+    /// For the four pixels of a square, row by row.
+    pattern: [Rgb; 4],
     lab: Lab,
+    chroma: f32,
+    /// A pattern is itself a distraction, and more so if it is bright or its colours clash.
+    penalty: f32,
 }
 
-static ANSI_16: LazyLock<Vec<Entry>> =
-    LazyLock::new(|| NAMED.map(|(color, rgb)| Entry { color, rgb, lab: lab(rgb) }).into());
-static ANSI_256: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    (16..=255)
-        .map(|index| Entry { color: Color::Indexed(index), rgb: indexed(index), lab: lab(indexed(index)) })
-        .collect()
+impl Entry {
+    fn new(color: Color, pattern: [Rgb; 4]) -> Self {
+        // The eye averages light, which is about the square of a channel.
+        let mean = |channel: fn(Rgb) -> u8| {
+            (pattern.iter().map(|&rgb| f32::from(channel(rgb)).powi(2)).sum::<f32>() / 4.0).sqrt().round() as u8
+        };
+        let (mixed, [first, last]) =
+            (lab(Rgb(mean(|rgb| rgb.0), mean(|rgb| rgb.1), mean(|rgb| rgb.2))), [pattern[0], pattern[1]].map(lab));
+        let apart = |axis: usize| (first[axis] - last[axis]).powi(2);
+        let clash = 0.002 + 0.015 * apart(0) + 0.08 * (apart(1) + apart(2)) + 0.02 * (mixed[0] - 0.5).max(0.0);
+        Self {
+            color,
+            pattern,
+            lab: mixed,
+            chroma: mixed[1].hypot(mixed[2]),
+            penalty: if first == last { 0.0 } else { clash },
+        }
+    }
+
+    /// Between such coarse steps a wrong hue is the worst fault, and a duller colour is worse than a brighter one.
+    fn distance(&self, wanted: Lab, chroma: f32) -> f32 {
+        let apart = |axis: usize| (wanted[axis] - self.lab[axis]).powi(2);
+        let duller = chroma - self.chroma;
+        let hue = (apart(1) + apart(2) - duller * duller).max(0.0);
+        apart(0) + duller * duller * if duller > 0.0 { 1.5 } else { 0.7 } + 4.0 * hue + self.penalty
+    }
+}
+
+static ANSI_16: LazyLock<Vec<Entry>> = LazyLock::new(|| NAMED.map(|(color, rgb)| Entry::new(color, [rgb; 4])).into());
+static ANSI_256: LazyLock<Vec<Entry>> =
+    LazyLock::new(|| (16..=255).map(|index| Entry::new(Color::Indexed(index), [indexed(index); 4])).collect());
+/// Sixteen colours have nothing between black and mid grey, so a dark map needs patterns not to go flat.
+static PATTERNS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let pairs = NAMED.iter().flat_map(|&(_, a)| NAMED.map(|(_, b)| (a, b)));
+    pairs.flat_map(|(a, b)| [[a, b, b, b], [a, b, b, a]]).map(|pattern| Entry::new(Color::Reset, pattern)).collect()
 });
+
+/// Finds the nearest of some entries, and remembers recent answers.
+struct Matcher {
+    entries: &'static [Entry],
+    cache: Vec<Option<(Rgb, u16)>>,
+}
+
+impl Matcher {
+    fn new(entries: &'static [Entry]) -> Self {
+        Self { entries, cache: vec![None; 1 << CACHE_BITS] }
+    }
+
+    fn nearest(&mut self, rgb: Rgb) -> &'static Entry {
+        let key = u32::from_be_bytes([rgb.0, rgb.1, rgb.2, 0]);
+        let slot = &mut self.cache[(key.wrapping_mul(0x9e37_79b1) >> (32 - CACHE_BITS)) as usize];
+        slot.take_if(|(known, _)| *known != rgb);
+        let (_, index) = slot.get_or_insert_with(|| {
+            let wanted = lab(rgb);
+            let chroma = wanted[1].hypot(wanted[2]);
+            // Floats from 0 up sort as their bits do.
+            let distances =
+                self.entries.iter().zip(0..).map(|(entry, index)| (entry.distance(wanted, chroma).to_bits(), index));
+            (rgb, distances.min().map_or(0, |(_, index)| index))
+        });
+        &self.entries[usize::from(*index)]
+    }
+}
 
 pub(crate) struct Palette {
     pub colors: Colors,
-    /// A colour in the upper three bytes and its entry in the lowest, or `u32::MAX`.
-    cache: Vec<u32>,
+    solids: Option<Matcher>,
+    patterns: Option<Matcher>,
 }
 
 impl Palette {
     pub fn new(colors: Colors) -> Self {
-        let is_reduced = matches!(colors, Colors::Ansi256 | Colors::Ansi16);
-        Self { colors, cache: vec![u32::MAX; usize::from(is_reduced) << CACHE_BITS] }
+        let solids = match colors {
+            Colors::Ansi256 => Some(Matcher::new(&ANSI_256)),
+            Colors::Ansi16 => Some(Matcher::new(&ANSI_16)),
+            Colors::True | Colors::None => None,
+        };
+        Self { colors, solids, patterns: (colors == Colors::Ansi16).then(|| Matcher::new(&PATTERNS)) }
     }
 
     #[inline]
     pub fn color(&mut self, rgb: Rgb) -> Color {
-        match self.colors {
-            Colors::True => Color::Rgb(rgb.0, rgb.1, rgb.2),
-            Colors::None => Color::Reset,
-            Colors::Ansi256 | Colors::Ansi16 => self.nearest(rgb).color,
+        match &mut self.solids {
+            Some(solids) => solids.nearest(rgb).color,
+            None if self.colors == Colors::True => Color::Rgb(rgb.0, rgb.1, rgb.2),
+            None => Color::Reset,
         }
     }
 
-    /// How a colour looks once it is reduced. With no colours, that is its grey.
-    pub fn shown(&mut self, rgb: Rgb) -> Rgb {
-        match self.colors {
-            Colors::True => rgb,
-            Colors::None => {
+    /// How the pixel at `x`, `y` looks once it is reduced. With no colours, that is its grey.
+    pub fn shown(&mut self, rgb: Rgb, x: usize, y: usize) -> Rgb {
+        match self.patterns.as_mut().or(self.solids.as_mut()) {
+            Some(matcher) => matcher.nearest(rgb).pattern[y % 2 * 2 + x % 2],
+            None if self.colors == Colors::True => rgb,
+            None => {
                 let grey = ((54 * u32::from(rgb.0) + 183 * u32::from(rgb.1) + 19 * u32::from(rgb.2)) >> 8) as u8;
                 Rgb(grey, grey, grey)
             }
-            Colors::Ansi256 | Colors::Ansi16 => self.nearest(rgb).rgb,
         }
     }
-
-    fn nearest(&mut self, rgb: Rgb) -> &'static Entry {
-        let entries: &[Entry] = if self.colors == Colors::Ansi16 { &ANSI_16 } else { &ANSI_256 };
-        let key = u32::from_be_bytes([rgb.0, rgb.1, rgb.2, 0]);
-        let slot = &mut self.cache[(key.wrapping_mul(0x9e37_79b1) >> (32 - CACHE_BITS)) as usize];
-        if *slot == u32::MAX || *slot & !0xff != key {
-            let wanted = lab(rgb);
-            // Floats from 0 up sort as their bits do.
-            let distances =
-                entries.iter().zip(0..).map(|(entry, index)| (distance(wanted, entry.lab).to_bits(), index));
-            *slot = key | distances.min().map_or(0, |(_, index)| index);
-        }
-        &entries[(*slot & 0xff) as usize]
-    }
-}
-
-fn distance(a: Lab, b: Lab) -> f32 {
-    let apart = |axis: usize| (a[axis] - b[axis]) * (a[axis] - b[axis]);
-    apart(0) + apart(1) + apart(2)
 }

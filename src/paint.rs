@@ -9,6 +9,7 @@ mod palette;
 mod planes;
 mod sampling;
 mod scene;
+mod swatches;
 
 use std::ops::Range;
 
@@ -106,6 +107,7 @@ impl Painter {
             (self.cells, self.patches) = Default::default();
         }
         self.stage = stage;
+        self.brush.map_changed();
         self.cells.forget_places();
         self.patches.forget_places();
     }
@@ -115,14 +117,13 @@ impl Painter {
         let Self { stage, brush, maker, cells, patches, stack, .. } = self;
         let part = Area::at(corner, area.width.into(), area.height.into());
         let (width, stride) = (usize::from(area.width), usize::from(buffer.area.width));
-        let blocks_in_view = (width / BLOCK_COLUMNS + 2) * (usize::from(area.height) / BLOCK_ROWS + 2);
         let target = buffer.index_of(area.x, area.y);
         let (target, ground) = (&mut buffer.content[target..], Patch::solid(stage.background.color));
         let mut changes_at = None;
         let mut note = |change: Option<u64>| changes_at = changes_at.into_iter().chain(change).min();
 
         if let ([Plane { parallax: None, .. }], None) = (&stage.planes[..], &stage.background.image) {
-            cells.make_room(blocks_in_view);
+            cells.make_room(width, area.height.into(), 1);
             for Cut { subject, camera, .. } in stage.cuts(map, shot) {
                 each_block(camera, part, |block, piece| {
                     let slot = brush.block(subject, (0, block), cells, |patch, column| {
@@ -142,7 +143,7 @@ impl Painter {
         if std::mem::replace(&mut self.backdrop_size, shot.size) != shot.size {
             patches.forget_places();
         }
-        patches.make_room(blocks_in_view * (stage.planes.len() + 1).min(16));
+        patches.make_room(width, area.height.into(), stage.planes.len() + 1);
         stack.clear();
         stack.resize(area.area() as usize, ground);
         for (index, Cut { subject, camera, frame }) in stage.cuts(map, shot).enumerate() {

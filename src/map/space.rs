@@ -207,9 +207,14 @@ impl Affine {
         Self { origin: next.apply(self.origin), across: linear.apply(self.across), down: linear.apply(self.down) }
     }
 
+    /// That of the unit square, afterwards. It is negative if the square is mirrored.
+    pub fn area(self) -> f64 {
+        self.across[0] * self.down[1] - self.across[1] * self.down[0]
+    }
+
     pub fn inverse(self) -> Option<Self> {
         let ([a, b], [c, d]) = (self.across, self.down);
-        let area = a * d - b * c;
+        let area = self.area();
         let linear = Self { origin: [0.0; 2], across: [d / area, -b / area], down: [-c / area, a / area] };
         area.is_normal().then(|| Self::moving(self.origin.map(|at| -at)).then(linear))
     }

@@ -8,7 +8,7 @@ use super::canvas::Canvas;
 use super::cells::Patch;
 use super::planes::Plane;
 use super::sampling::{Run, Sampling};
-use super::scene::{Draw, Mapping, Scene};
+use super::scene::{Draw, Item, Mapping, Scene};
 use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS};
 use crate::map::{Area, Flips, Map, Orientation, Picture, Point, Rgba};
 
@@ -40,6 +40,10 @@ pub(super) struct Brush {
 }
 
 impl Brush {
+    pub fn map_changed(&mut self) {
+        self.canvas.swatches.forget_grids();
+    }
+
     /// Finds a block in the cache, or else paints it and lets `finish` give each patch, with its column, the form
     /// that is cached.
     pub fn block<T>(
@@ -57,11 +61,15 @@ impl Brush {
         let lines = subject.grid.map_or(0, |map| grid_lines(map, subject, cells));
         // Far out, no two blocks are alike, and listing their tiles twice would be the main cost.
         let mut known = None;
-        if subject.scale.cell[0] <= subject.tile_side() {
+        if subject.far().is_none() {
             let (mut hasher, origin) = (self.hashing.build_hasher(), self.sampling.window().corner());
             self.sampling.hash_pattern(&mut hasher);
             hasher.write_u64(lines);
-            let changes_at = subject.list(&self.sampling, |draw| draw.hash_from(origin, &mut hasher));
+            let changes_at = subject.list(&self.sampling, |item| {
+                if let Item::Sprite(draw) = item {
+                    draw.hash_from(origin, &mut hasher);
+                }
+            });
             known = Some((hasher.finish(), changes_at));
         }
         let slot = known.and_then(|(content, changes_at)| Some(Slot { block: cache.holding(content)?, changes_at }));
@@ -103,10 +111,11 @@ impl Brush {
     fn paint(&mut self, subject: Subject, as_typed: bool) -> Option<u64> {
         let Self { sampling, canvas, .. } = self;
         canvas.clear(sampling);
-        let changes_at = match as_typed {
-            true => subject.list(sampling, |draw| canvas.draw_as_typed(sampling, &draw)),
-            false => subject.list(sampling, |draw| canvas.draw(sampling, &draw)),
-        };
+        let changes_at = subject.list(sampling, |item| match item {
+            Item::Sprite(draw) if as_typed => canvas.draw_as_typed(sampling, &draw),
+            Item::Sprite(draw) => canvas.draw(sampling, &draw),
+            Item::Mosaic(tiles, tint, area) => canvas.draw_mosaic(sampling, tiles, tint, area),
+        });
         sampling.reduce(&canvas.samples, &mut self.pixels);
         changes_at
     }
@@ -135,6 +144,10 @@ impl<'a> Subject<'a> {
         }
     }
 
+    fn far(self) -> Option<f64> {
+        Some(self.scale.cell[0]).filter(|&column| column > self.tile_side())
+    }
+
     /// Nothing is painted outside this. A plane with parallax is cut to its frame later, once it has moved.
     fn limit(self) -> Area {
         match self.source {
@@ -150,9 +163,9 @@ impl<'a> Subject<'a> {
     }
 
     /// Hands over each sprite in the sampled window, and returns when that list changes.
-    fn list(self, sampling: &Sampling, draw: impl FnMut(Draw<'a>)) -> Option<u64> {
+    fn list(self, sampling: &Sampling, take: impl FnMut(Item<'a>)) -> Option<u64> {
         let window = sampling.window().intersection(self.limit());
-        let mut scene = Scene::new(sampling, self.time.unwrap_or(0), draw);
+        let mut scene = Scene::new(self.far(), self.time.unwrap_or(0), take);
         match self.source {
             Source::Backdrop(picture) => {
                 let mapping = Mapping::Whole(picture.area.corner(), Flips::default());

@@ -2,25 +2,21 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use super::sampling::Sampling;
 use super::scene::{Draw, Mapping};
+use super::swatches::Swatches;
 use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS};
-use crate::map::{Affine, Area, Flips, Glyph, Point, Rgb, Rgba, Sprite};
+use crate::map::{Affine, Area, Flips, Glyph, Point, Rgb, Rgba, Sprite, TilePos, TileRef, Tiles};
 
 /// A typed character and its colour.
 pub(super) type Typed = (char, Rgb);
-
-const MOST_MEANS: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Canvas {
     pub samples: Vec<Rgba>,
     /// The characters on top of one block.
     pub typed: [Option<Typed>; BLOCK_COLUMNS * BLOCK_ROWS],
-    /// The mean colour of each sprite that has been drawn smaller than an output pixel.
-    means: HashMap<(u64, Area), Rgba>,
+    pub swatches: Swatches,
 }
 
 impl Canvas {
@@ -39,7 +35,7 @@ impl Canvas {
         }
         let is_tiny = sampling.across.thinned.is_some_and(|step| sprite.size().iter().all(|&side| side <= 2.0 * step));
         // A few samples of a texture would be noise. Its mean colour is not, and its own alpha keeps the edges tight.
-        let mean = is_tiny.then(|| self.mean(sprite).tinted(tint));
+        let mean = is_tiny.then(|| Rgba::from(self.swatches.of_sprite(sprite).0).tinted(tint));
         let mut target = Target { samples: &mut self.samples, sampling, columns, rows };
         match (mean, draw.mapping) {
             (Some(mean), _) => target.map(draw, |pixel| mean.faded(pixel.alpha())),
@@ -88,17 +84,27 @@ impl Canvas {
         }
     }
 
-    fn mean(&mut self, sprite: Sprite) -> Rgba {
-        if self.means.len() >= MOST_MEANS {
-            self.means.clear();
+    pub fn draw_mosaic(&mut self, sampling: &Sampling, tiles: &Tiles, tint: Rgba, area: Area) {
+        let (columns, rows) =
+            (sampling.across.between(area.left, area.right), sampling.down.between(area.top, area.bottom));
+        // Which of two staggered neighbours a sample falls in makes no difference this far out.
+        let Some(to_tiles) = tiles.lattice.to_pixels().inverse().filter(|_| !area.is_empty()) else { return };
+        let (xs, first) = (&sampling.across.coordinates[columns.clone()], tiles.grid.area().corner());
+        let to_tiles = Affine::moving([0.5; 2]).then(to_tiles).then(Affine::moving(first.exact().map(|at| 1.0 - at)));
+        let mut last = (TileRef::EMPTY, Rgba::CLEAR);
+        for (y, row) in (Target { samples: &mut self.samples, sampling, columns, rows }).each_row() {
+            let start = to_tiles.apply([0.0, y as f64]);
+            for (sample, &x) in row.iter_mut().zip(xs) {
+                // Counted from one before the grid's first tile, so that cutting off the fraction rounds down.
+                let along = |axis: usize| (start[axis] + x as f64 * to_tiles.across[axis]) as i64 - 1;
+                let tile = tiles.grid.get(TilePos::new(first.x + along(0), first.y + along(1)));
+                if tile != last.0 {
+                    let color = self.swatches.of_tile(tiles, tile);
+                    last = (tile, if tint == Rgba::WHITE { color } else { color.tinted(tint) });
+                }
+                *sample = last.1.over(*sample);
+            }
         }
-        *self.means.entry((sprite.image.id, sprite.area)).or_insert_with(|| {
-            let pixels = || (0..sprite.area.height()).flat_map(|y| sprite.row(y));
-            let sum = |channel: usize| pixels().map(|pixel| u64::from(pixel.0[channel])).sum::<u64>();
-            let alpha = sum(3).max(1);
-            let [r, g, b] = [0, 1, 2].map(|channel| ((sum(channel) * 255 + alpha / 2) / alpha) as u8);
-            Rgb(r, g, b).into()
-        })
     }
 }
 

@@ -9,6 +9,7 @@ use crate::map::{Area, Rgba};
 
 /// Up to this many map pixels along an output pixel, every one is used.
 const MOST_SAMPLES: f64 = 16.0;
+const FAR_SAMPLES: f64 = 8.0;
 const WHOLE_WEIGHT: f64 = 256.0;
 
 /// Output pixels along one axis.
@@ -56,15 +57,11 @@ impl Axis {
             } else if self.thinned.is_none() {
                 for pixel in start.floor() as i64..end.ceil() as i64 {
                     let share = end.min(pixel as f64 + 1.0) - start.max(pixel as f64);
-                    self.tap(pixel, (share * WHOLE_WEIGHT).round() as u32);
+                    self.tap(pixel, (share * WHOLE_WEIGHT + 0.5) as u32);
                 }
             } else {
                 // Each sample that meets a new tile costs a look-up, so far out there are fewer.
-                let count = match run.step / run.tile {
-                    ..1.0 => MOST_SAMPLES,
-                    ..=8.0 => 8.0,
-                    _ => 5.0,
-                };
+                let count = if run.step < run.tile { MOST_SAMPLES } else { FAR_SAMPLES };
                 for index in 0..count as u32 {
                     // Golden-ratio offsets keep the samples from all meeting the same spot of their tiles.
                     let offset = (0.5 + f64::from(index) * 0.618_034).fract();

@@ -2,7 +2,6 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::sampling::Sampling;
 use crate::map::{Affine, Area, Content, Flips, Image, Layer, LooseTile, Point, Rgba, Sprite, Stamp, StampArt};
 use crate::map::{TilePos, Tiles, Tileset};
 
@@ -60,18 +59,25 @@ impl Draw<'_> {
     }
 }
 
-pub(super) struct Scene<'s, F> {
-    sampling: &'s Sampling,
+pub(super) enum Item<'a> {
+    Sprite(Draw<'a>),
+    /// A grid whose tiles are too small to be more than a colour each, with its tint and the pixels to fill.
+    Mosaic(&'a Tiles, Rgba, Area),
+}
+
+pub(super) struct Scene<F> {
+    /// The map pixels in a column, if that is more than a tile.
+    far: Option<f64>,
     /// In milliseconds.
     time: u64,
     /// When the first of the animated tiles that were drawn shows another frame.
     pub changes_at: Option<u64>,
-    draw: F,
+    take: F,
 }
 
-impl<'a, 's, F: FnMut(Draw<'a>)> Scene<'s, F> {
-    pub fn new(sampling: &'s Sampling, time: u64, draw: F) -> Self {
-        Self { sampling, time, changes_at: None, draw }
+impl<'a, F: FnMut(Item<'a>)> Scene<F> {
+    pub fn new(far: Option<f64>, time: u64, take: F) -> Self {
+        Self { far, time, changes_at: None, take }
     }
 
     #[inline]
@@ -81,7 +87,7 @@ impl<'a, 's, F: FnMut(Draw<'a>)> Scene<'s, F> {
             if changes_at.is_some() {
                 self.changes_at = self.changes_at.into_iter().chain(changes_at).min();
             }
-            (self.draw)(Draw { area, ..draw });
+            (self.take)(Item::Sprite(Draw { area, ..draw }));
         }
     }
 
@@ -97,29 +103,17 @@ impl<'a, 's, F: FnMut(Draw<'a>)> Scene<'s, F> {
     }
 
     fn grid(&mut self, tiles: &'a Tiles, tint: Rgba, window: Area) {
-        let Sampling { across, down, .. } = self.sampling;
-        let (tile, reach) = (tiles.lattice.tile, tiles.reach);
-        let tiles_in_window = (window.width() / tile.x).saturating_mul(window.height() / tile.y);
-        if tiles_in_window <= self.sampling.len() as i64 {
-            return self.tiles_over(tiles, tint, window, reach);
+        let Tiles { lattice, reach, .. } = *tiles;
+        // A big tile shrinks to its own place in a mosaic, so that waits until it is about one pixel.
+        let largest = lattice.tile.x.max(lattice.tile.y) + reach.width().max(reach.height());
+        if self.far.is_some_and(|column| {
+            column > (largest as f64 / 2.0).min(4.0 * lattice.tile.x as f64).max(lattice.tile.x as f64)
+        }) {
+            let area = window.intersection(lattice.bounds(tiles.grid.area()));
+            return (self.take)(Item::Mosaic(tiles, tint, area));
         }
-        // Far out, most tiles fall between the samples, so each sample looks up its own few.
-        let reach = reach.intersection(Area { left: -tile.x, top: -2 * tile.y, right: tile.x, bottom: tile.y });
-        let window = window.intersection(tiles.lattice.bounds(tiles.grid.area()).stretched(reach));
-        if window.is_empty() {
-            return;
-        }
-        for &y in &down.coordinates[down.between(window.top, window.bottom)] {
-            for &x in &across.coordinates[across.between(window.left, window.right)] {
-                self.tiles_over(tiles, tint, Area::at(Point::new(x, y), 1, 1), reach);
-            }
-        }
-    }
-
-    #[inline]
-    fn tiles_over(&mut self, tiles: &'a Tiles, tint: Rgba, window: Area, reach: Area) {
         let inwards = Area { left: -reach.right, top: -reach.bottom, right: -reach.left, bottom: -reach.top };
-        tiles.lattice.each_tile(window.stretched(inwards), tiles.grid.area(), |at| self.tile(tiles, at, tint, window));
+        lattice.each_tile(window.stretched(inwards), tiles.grid.area(), |at| self.tile(tiles, at, tint, window));
     }
 
     #[inline]

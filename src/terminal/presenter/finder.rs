@@ -8,6 +8,17 @@ const END: u32 = u32::MAX;
 /// How many cells one search may compare. It bounds the time for maps that repeat themselves most.
 const EFFORT: usize = 6000;
 
+/// Where a piece may come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Search {
+    /// Large pieces, from cells that are about to be painted over.
+    Stale,
+    /// Anything on the screen now.
+    Shown,
+    /// Also what will be there once some more of it is painted.
+    Ahead,
+}
+
 /// A rectangle whose cells are to be copied. Places are indexes into the screen.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
@@ -103,18 +114,20 @@ impl Finder {
         }
     }
 
-    /// The piece with its corner at `to` that saves most. With `ahead`, its source may be partly unpainted.
-    pub fn find(&self, to: usize, shown: &Screen, next: &Screen, ahead: bool) -> Option<Piece> {
+    /// The piece with its corner at `to` that saves most.
+    pub fn find(&self, to: usize, shown: &Screen, next: &Screen, search: Search) -> Option<Piece> {
         let bucket = Chains::bucket(&next.prints, to, self.stride);
-        let mut best = Piece { from: to, to, size: [0, 0], from_next: false, saving: COPY_COST + 4 };
-        for (chains, from_next) in [(&self.settled, ahead), (&self.stale, false)] {
+        let least = if search == Search::Stale { 20 * COPY_COST } else { COPY_COST + 4 };
+        let mut best = Piece { from: to, to, size: [0, 0], from_next: false, saving: least };
+        let sources = [(&self.stale, false), (&self.settled, search == Search::Ahead)];
+        for &(chains, from_next) in &sources[..if search == Search::Stale { 1 } else { 2 }] {
             let (source, mut effort) = (if from_next { &next.prints } else { &shown.prints }, 0);
             for from in chains.places(bucket) {
                 effort += 4;
                 if source[from] == next.prints[to] {
                     effort += self.grow(Piece { from, from_next, ..best }, source, next, &mut best);
                 }
-                if effort > EFFORT {
+                if effort > if search == Search::Stale { EFFORT / 50 } else { EFFORT } {
                     break;
                 }
             }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::finder::{Finder, Piece};
+use super::finder::{Finder, Piece, Search};
 use super::screen::Screen;
 use super::shift::COPY_COST;
 use super::strokes::Strokes;
@@ -51,7 +51,8 @@ impl Update<'_> {
         changed.iter().for_each(|&index| self.scratch.status[index] = Status::Wrong);
 
         let cost: isize = changed.iter().map(|&index| self.cost(index)).sum();
-        if cost > self.budget {
+        // Panels go first only if much else is waiting, since this way they cannot be copied.
+        if cost > self.budget && changed.len() > 2 * urgent.iter().map(|area| area.area() as usize).sum::<usize>() {
             let is_urgent = |index: usize| {
                 urgent.iter().any(|area| area.contains(Position::new((index % width) as u16, (index / width) as u16)))
             };
@@ -62,6 +63,15 @@ impl Update<'_> {
         self.can.copy &= cost > 2 * COPY_COST as isize;
         if self.can.copy {
             self.scratch.finder.start(&changed, self.shown, self.next);
+            // A panel that a scroll has carried along is copied back before painting destroys it.
+            for &index in &changed {
+                let is_wrong = self.scratch.status[index] == Status::Wrong;
+                if let Some(piece) =
+                    is_wrong.then(|| self.scratch.finder.find(index, self.shown, self.next, Search::Stale)).flatten()
+                {
+                    self.copy(piece);
+                }
+            }
         }
         let (mut is_complete, mut may_stop) = (true, false);
         for &index in &changed {
@@ -70,7 +80,7 @@ impl Update<'_> {
                 if !is_complete {
                     break;
                 }
-                self.settle(index, true);
+                self.settle(index, Search::Ahead);
                 may_stop = true;
             }
         }
@@ -101,15 +111,15 @@ impl Update<'_> {
     }
 
     /// Makes one wrong cell right, and with it any that one copy can take along.
-    fn settle(&mut self, index: usize, ahead: bool) {
+    fn settle(&mut self, index: usize, search: Search) {
         if !self.can.copy {
             return self.queue(index);
         }
-        if let Some(piece) = self.scratch.finder.find(index, self.shown, self.next, ahead) {
+        if let Some(piece) = self.scratch.finder.find(index, self.shown, self.next, search) {
             if piece.from_next {
                 for source in cells(piece, piece.from, self.next.width()) {
                     if self.scratch.status[source] == Status::Wrong {
-                        self.settle(source, false);
+                        self.settle(source, Search::Shown);
                     }
                 }
             }

@@ -22,7 +22,7 @@ use anyhow::Result;
 use signal_hook::consts::SIGHUP;
 
 use self::clock::Clock;
-use self::controls::Outcome;
+use self::controls::{Outcome, Situation};
 use self::viewer::{Hints, Viewer};
 use crate::camera::Camera;
 use crate::cli::{Loaded, Source};
@@ -120,8 +120,10 @@ impl App<'_> {
             }
             self.follow_terminal();
             let now = Instant::now();
+            let situation =
+                Situation { now, reports_releases: self.session.reports_releases, is_behind: self.session.is_stale };
             for event in events.drain(..) {
-                match self.viewer.handle(event, self.session.reports_releases, now) {
+                match self.viewer.handle(event, situation) {
                     Outcome::Nothing => {}
                     Outcome::Draw => (self.session.is_stale, self.is_animating) = (true, false),
                     Outcome::Redraw => self.session.redraw(),
@@ -174,12 +176,13 @@ impl App<'_> {
                 self.viewer.view.scroll(columns, rows);
                 self.viewer.message = None;
             }
-            self.is_animating = self.viewer.view.camera() == before;
-            if self.is_animating {
+            self.is_animating = false;
+            if self.viewer.view.camera() == before {
                 if self.clock.due_at(self.viewer.view.next_change()).is_none_or(|at| at > now) {
                     return Ok(());
                 }
                 self.viewer.view.set_time(self.clock.tick(now));
+                self.is_animating = true;
             }
         }
         self.follow_terminal();

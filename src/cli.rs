@@ -26,7 +26,7 @@ use crate::terminal::probe::{Environment, Probe};
 use crate::terminal::tty;
 
 /// The harbour town, where the island opens.
-const ISLAND_START: TilePos = TilePos::new(66, 90);
+const ISLAND_START: TilePos = TilePos::new(66, 91);
 
 /// Runs the program.
 pub fn main() -> ExitCode {

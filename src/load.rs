@@ -116,7 +116,10 @@ fn by_content(path: &Path, text: String, options: &LoadOptions, files: &mut File
         head.strip_prefix('{').map(str::trim_start).is_some_and(|object| object.starts_with('"') || object.len() < 2);
     if is_json && ["\"__header__\"", "\"jsonVersion\"", "\"defaultGridSize\""].iter().any(|mark| head.contains(mark)) {
         ldtk::load(path, text, files)
-    } else if is_json || head.starts_with('<') {
+    } else if is_json
+        || head.starts_with('<')
+        || (matches!(extension(path).as_str(), "json" | "xml") && !head.starts_with('['))
+    {
         tiled::load(path, text, files)
     } else {
         dressed("text", text::parse(path, &text, &mut files.tiles)?, None, path, options, files)

@@ -137,6 +137,10 @@ impl Map {
         (self.tile_area.width(), self.tile_area.height())
     }
 
+    pub(crate) fn is_world(&self) -> bool {
+        self.levels.items().len() > 1
+    }
+
     pub(crate) fn has_tile(&self, at: TilePos) -> bool {
         self.tile_area.contains(Point::new(at.x, at.y))
     }

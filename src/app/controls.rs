@@ -24,11 +24,28 @@ pub(super) enum Outcome {
     Quit,
 }
 
-/// The direction of a movement key, and whether it moves by whole tiles.
-fn movement(key: Key) -> Option<(Direction, bool)> {
+#[derive(Clone, Copy)]
+enum Stride {
+    Cell,
+    Tile,
+    Page,
+}
+
+/// What the loop knows of the terminal.
+#[derive(Clone, Copy)]
+pub(super) struct Situation {
+    pub now: Instant,
+    pub reports_releases: bool,
+    /// The link has had no room yet for the last change.
+    pub is_behind: bool,
+}
+
+fn movement(key: Key) -> Option<(Direction, Stride)> {
     match key {
-        Key::Arrow(direction) => Some((direction, false)),
-        Key::ShiftArrow(direction) => Some((direction, true)),
+        Key::Arrow(direction) => Some((direction, Stride::Cell)),
+        Key::ShiftArrow(direction) => Some((direction, Stride::Tile)),
+        Key::PageUp => Some((Direction::Up, Stride::Page)),
+        Key::PageDown => Some((Direction::Down, Stride::Page)),
         Key::Char(letter) => {
             let direction = match letter.to_ascii_lowercase() {
                 'h' | 'a' => Direction::Left,
@@ -37,25 +54,25 @@ fn movement(key: Key) -> Option<(Direction, bool)> {
                 'l' | 'd' => Direction::Right,
                 _ => return None,
             };
-            Some((direction, letter.is_ascii_uppercase()))
+            Some((direction, if letter.is_ascii_uppercase() { Stride::Tile } else { Stride::Cell }))
         }
         _ => None,
     }
 }
 
 impl Viewer {
-    pub fn handle(&mut self, event: Event, reports_releases: bool, now: Instant) -> Outcome {
+    pub fn handle(&mut self, event: Event, situation: Situation) -> Outcome {
         match event {
             Event::Key(key, Action::Release) => {
                 // Shift may have gone down since the arrow did.
-                movement(key).map(|(direction, _)| self.motion.key(direction, Action::Release, true, now));
+                movement(key).map(|(direction, _)| self.motion.key(direction, Action::Release, true, situation.now));
                 Outcome::Nothing
             }
             Event::Key(Key::Ctrl('c'), _) => Outcome::Quit,
             Event::Key(Key::Ctrl('z'), _) => Outcome::Suspend,
             Event::Key(Key::Ctrl('l'), _) => Outcome::Redraw,
             Event::Key(key, _) if self.prompt.is_some() => self.type_in_prompt(key),
-            Event::Key(key, action) => self.key(key, action, reports_releases, now),
+            Event::Key(key, action) => self.key(key, action, situation),
             Event::Mouse(mouse, at) => self.mouse(mouse, at),
             Event::FocusLost => {
                 self.motion.let_go();
@@ -65,28 +82,47 @@ impl Viewer {
         }
     }
 
-    fn key(&mut self, key: Key, action: Action, reports_releases: bool, now: Instant) -> Outcome {
+    /// Returns whether the view has moved.
+    fn stride(
+        &mut self,
+        (direction, stride): (Direction, Stride),
+        key: Key,
+        action: Action,
+        situation: Situation,
+    ) -> bool {
+        let moves = match stride {
+            // Letters come as plain text even where arrows come with releases.
+            Stride::Cell => self.motion.key(
+                direction,
+                action,
+                situation.reports_releases && matches!(key, Key::Arrow(_)),
+                situation.now,
+            ),
+            Stride::Tile | Stride::Page => {
+                !(self.motion.is_repeated_leap(direction, action, situation.now) && situation.is_behind)
+            }
+        };
+        let [columns, rows] = match stride {
+            Stride::Cell => [1, 1],
+            Stride::Tile => [0, 1].map(|axis| {
+                ((self.view.map().lattice.tile.exact()[axis] / self.view.scale().cell[axis]).round() as i64).max(1)
+            }),
+            Stride::Page => [0, self.view.area().height.saturating_sub(2).max(1).into()],
+        };
+        if moves {
+            self.view.scroll(columns * offset(direction).0, rows * offset(direction).1);
+        }
+        moves
+    }
+
+    fn key(&mut self, key: Key, action: Action, situation: Situation) -> Outcome {
         let had_message = self.message.take().is_some();
         if self.is_open(Panel::Layers) && self.key_in_layer_list(key) {
             return Outcome::Draw;
         }
-        let page = i64::from(self.view.area().height.saturating_sub(2).max(1));
         match (movement(key), key) {
-            (Some((direction, true)), _) => {
-                let (tile, (across, down)) = (self.view.map().lattice.tile.exact(), offset(direction));
-                let cells = |axis: usize| ((tile[axis] / self.view.scale().cell[axis]).round() as i64).max(1);
-                self.view.scroll(across * cells(0), down * cells(1));
-            }
-            // Letters come as plain text even where arrows come with releases.
-            (Some((direction, false)), _) => {
-                match self.motion.key(direction, action, reports_releases && matches!(key, Key::Arrow(_)), now) {
-                    true => self.view.scroll(offset(direction).0, offset(direction).1),
-                    false if had_message => {}
-                    false => return Outcome::Nothing,
-                }
-            }
-            (_, Key::PageUp) => self.view.scroll(0, -page),
-            (_, Key::PageDown) => self.view.scroll(0, page),
+            (Some(movement), _) if self.stride(movement, key, action, situation) || had_message => {}
+            (Some(_), _) => return Outcome::Nothing,
             (_, Key::Home) => self.view.set_camera(Camera::default()),
             (_, Key::End) => self.view.set_camera(Camera::new(i64::MAX, i64::MAX)),
             (_, Key::Esc) if self.panels.pop().is_some() => {}
@@ -122,7 +158,8 @@ impl Viewer {
             }
             'o' => {
                 self.shows_outlines ^= true;
-                let has_none = self.view.map().layers().all(|layer| layer.objects.items().is_empty());
+                let has_none = !self.view.map().is_world()
+                    && self.view.map().layers().all(|layer| layer.objects.items().is_empty());
                 self.message = (self.shows_outlines && has_none).then(|| Ok("this map has no objects".to_owned()));
             }
             _ => {}
@@ -151,10 +188,10 @@ impl Viewer {
     /// Returns whether the list has taken the key.
     fn key_in_layer_list(&mut self, key: Key) -> bool {
         match (movement(key), key) {
-            (Some((Direction::Up, _)), _) => self.layers.select_by(-1),
-            (Some((Direction::Down, _)), _) => self.layers.select_by(1),
-            (_, Key::PageUp) => self.layers.select_by(-10),
-            (_, Key::PageDown) => self.layers.select_by(10),
+            (Some((direction, Stride::Page)), _) => self.layers.select_by(10 * offset(direction).1 as isize),
+            (Some((direction @ (Direction::Up | Direction::Down), _)), _) => {
+                self.layers.select_by(offset(direction).1 as isize)
+            }
             (_, Key::Home) => self.layers.select_by(isize::MIN),
             (_, Key::End) => self.layers.select_by(isize::MAX),
             (_, Key::Enter | Key::Char(' ')) => self.toggle_layer(self.layers.selected()),

@@ -39,9 +39,7 @@ pub(super) fn find(map: &Map, query: &str, from: [f64; 2]) -> Result<Found, Stri
         let named = objects.flat_map(|object| {
             Some((rank(&object.name).into_iter().chain(rank(&object.class)).min()?, object.label(), object.bounds()))
         });
-        let own = rank(&level.name)
-            .filter(|_| map.levels.items().len() > 1)
-            .map(|rank| (rank, level.name.as_str(), level.bounds));
+        let own = rank(&level.name).filter(|_| map.is_world()).map(|rank| (rank, level.name.as_str(), level.bounds));
         matches.extend(own.into_iter().chain(named).map(|(rank, name, bounds)| (rank, bounds.centre(), name, index)));
     }
     let best = matches

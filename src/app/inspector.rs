@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use ratatui::buffer::CellWidth;
 use ratatui::layout::Rect;
 
 use super::ink::{Ink, Tone};
+use crate::cli::printable;
 use crate::map::{
     Affine, Area, Content, Flips, Lattice, Layer, Map, Object, Point, Properties, TilePos, TileRef, Tileset,
 };
@@ -60,11 +62,19 @@ impl Inspector {
 impl Report {
     /// Long text goes on over more lines.
     fn add(&mut self, indent: usize, text: &str, tone: Tone) {
-        for line in text.lines() {
-            let symbols: Vec<char> = line.chars().take(MOST_LINES).collect();
-            let parts =
-                symbols.chunks(self.width - indent).map(|part| (" ".repeat(indent) + &String::from_iter(part), tone));
-            self.lines.extend(parts.take(MOST_LINES - self.lines.len()));
+        for line in
+            text[..text.floor_char_boundary(MOST_LINES)].lines().take(MOST_LINES - self.lines.len().min(MOST_LINES))
+        {
+            let mut used = self.width;
+            for symbol in printable(line).chars() {
+                let width = usize::from(symbol.encode_utf8(&mut [0; 4]).cell_width());
+                if used + width > self.width {
+                    self.lines.push((" ".repeat(indent), tone));
+                    used = indent;
+                }
+                self.lines.last_mut().into_iter().for_each(|(line, _)| line.push(symbol));
+                used += width;
+            }
         }
     }
 
@@ -77,9 +87,8 @@ impl Report {
 
     /// Top layer first, as editors list them.
     fn describe(&mut self, map: &Map, pixel: [f64; 2], tile: TilePos) {
-        let is_world = map.levels.items().len() > 1;
         for level in map.levels.items().iter().rev().filter(|level| level.bounds.contains(Point::containing(pixel))) {
-            if is_world {
+            if map.is_world() {
                 self.add(0, &format!("level {}", level.name), Tone::Selected);
             }
             level.layers.iter().rev().for_each(|layer| self.layer(layer, map.lattice, pixel, tile));
@@ -138,8 +147,8 @@ impl Report {
         let number = tile.number();
         let text = match source {
             Some((set, id)) if set.sprite(id).is_none() => format!("{number}, not in {}", set.name),
-            Some((set, id)) if id as i32 != number => format!("{number} (tile {id} of {})", set.name),
-            Some((set, _)) => format!("{number} (tileset {})", set.name),
+            Some((set, id)) if id as i32 != number => format!("{number} in {} (id {id})", set.name),
+            Some((set, _)) => format!("{number} in {}", set.name),
             None => number.to_string(),
         };
         self.add(1, &text, Tone::Plain);

@@ -13,6 +13,10 @@ const fn millis(count: u64) -> Duration {
 
 /// Keyboards repeat at these intervals. Anything faster is a burst, and fingers are slower.
 const REPEAT_INTERVALS: RangeInclusive<Duration> = millis(20)..=millis(95);
+/// Keyboards wait this long before the first repeat. Without that pause it takes more beats to be sure of a hold.
+const REPEAT_DELAYS: RangeInclusive<Duration> = HOLD_MEMORY..=millis(1100);
+const BEATS_AFTER_DELAY: u32 = 2;
+const BEATS_WITHOUT_DELAY: u32 = 10;
 /// A repeat that the network holds up for less than this continues the hold.
 const HOLD_MEMORY: Duration = millis(140);
 /// Where releases are reported, a key that is down this long glides.
@@ -25,14 +29,17 @@ const SHORTEST_FRAME: Duration = millis(8);
 struct Rhythm {
     direction: Direction,
     last: Instant,
-    /// How many intervals in a row were those of a repeat, and how long they are.
-    beats: u32,
+    /// How many more intervals of a repeat, in a row, make it a hold.
+    doubt: u32,
+    /// How long those so far were.
     interval: Duration,
+    /// False for keys that move by tiles or pages.
+    glides: bool,
 }
 
 impl Rhythm {
     fn is_hold(self) -> bool {
-        self.beats >= 2
+        self.doubt == 0
     }
 }
 
@@ -80,7 +87,7 @@ impl Motion {
                 *slot = Some(if was_gliding { now } else { now + HOLD_DELAY });
                 true
             }
-            Action::Press => !self.beat(direction, now),
+            Action::Press => !self.beat(direction, true, now),
         };
         if !was_gliding {
             self.next_at = self.next_at.clamp(now, now + 2 * tick);
@@ -88,19 +95,27 @@ impl Motion {
         steps
     }
 
+    /// For a key that moves far: whether this is a repeat, which may be dropped if the screen is behind.
+    pub fn is_repeated_leap(&mut self, direction: Direction, action: Action, now: Instant) -> bool {
+        self.down[direction as usize] = None;
+        self.tick.is_some() && (self.beat(direction, false, now) || action == Action::Repeat)
+    }
+
     /// Returns whether the key is being held.
-    fn beat(&mut self, direction: Direction, now: Instant) -> bool {
-        let fresh = Rhythm { direction, last: now, beats: 0, interval: Duration::ZERO };
-        let rhythm = self.rhythm.filter(|rhythm| rhythm.direction == direction).map_or(fresh, |rhythm| {
-            match now - rhythm.last {
+    fn beat(&mut self, direction: Direction, glides: bool, now: Instant) -> bool {
+        let fresh = Rhythm { direction, last: now, doubt: BEATS_WITHOUT_DELAY, interval: Duration::ZERO, glides };
+        let rhythm = self.rhythm.filter(|rhythm| (rhythm.direction, rhythm.glides) == (direction, glides)).map_or(
+            fresh,
+            |rhythm| match now - rhythm.last {
                 gap if REPEAT_INTERVALS.contains(&gap) => {
-                    let interval = if rhythm.beats == 0 { gap } else { (3 * rhythm.interval + gap) / 4 };
-                    Rhythm { beats: rhythm.beats.saturating_add(1), interval, ..fresh }
+                    let interval = if rhythm.interval.is_zero() { gap } else { (3 * rhythm.interval + gap) / 4 };
+                    Rhythm { doubt: rhythm.doubt.saturating_sub(1), interval, ..fresh }
                 }
                 gap if rhythm.is_hold() && gap < HOLD_MEMORY => Rhythm { last: now, ..rhythm },
+                gap if REPEAT_DELAYS.contains(&gap) => Rhythm { doubt: BEATS_AFTER_DELAY, ..fresh },
                 _ => fresh,
-            }
-        });
+            },
+        );
         self.rhythm.insert(rhythm).is_hold()
     }
 
@@ -111,8 +126,9 @@ impl Motion {
 
     fn heading(&self, now: Instant) -> (i64, i64) {
         // A repeat may be half an interval late before the key counts as let go.
-        let inferred =
-            self.rhythm.filter(|rhythm| rhythm.is_hold() && now <= rhythm.last + rhythm.interval * 3 / 2 + millis(8));
+        let inferred = self.rhythm.filter(|rhythm| {
+            rhythm.glides && rhythm.is_hold() && now <= rhythm.last + rhythm.interval * 3 / 2 + millis(8)
+        });
         let is_held = |direction: Direction| {
             i64::from(
                 self.down[direction as usize].is_some_and(|from| from <= now)
@@ -182,7 +198,7 @@ mod tests {
 
     #[test]
     fn taps_and_bursts_move_one_cell_each() {
-        for gap in [0, 1, 12, 110, 300] {
+        for gap in [0, 1, 12, 50, 110, 300] {
             assert_eq!(
                 play(60.0, false, &presses(Right, (0..10).map(|index| index * gap))).0,
                 (10, 0),

@@ -1,19 +1,26 @@
-//! The outlines and names of objects, drawn over the map.
+//! The outlines and names of objects and levels, drawn over the map.
 
 use ratatui::layout::Rect;
 
-use super::ink::{Ink, Tone};
+use super::ink::{Ink, Tone, position};
 use crate::map::{Affine, Area, Object, Point};
 use crate::view::MapView;
+
+const LONGEST_NAME: i64 = 32;
 
 pub(super) fn draw(ink: &mut Ink, view: &MapView) {
     let (screen, to_screen) = (view.area(), view.to_screen());
     let cells = Area::at(Point::new(screen.x.into(), screen.y.into()), screen.width.into(), screen.height.into());
     // A name may reach in from an object that is left of the screen, or below it.
-    let near = cells.stretched(Area { left: -32, top: -1, right: 1, bottom: 2 });
+    let near = cells.stretched(Area { left: -LONGEST_NAME, top: -1, right: 1, bottom: 2 });
     let Some(window) = to_screen.inverse().map(|to_map| Affine::onto_area(near).then(to_map).bounds()) else { return };
     let mut seen: Vec<&Object> = Vec::new();
     view.map().levels.each_near(window, |_, level| {
+        if view.map().is_world() && level.bounds.overlaps(window) {
+            let edges = Affine::onto_area(level.bounds).then(to_screen).bounds();
+            ink.frame(edges, screen, Tone::Dim);
+            label(ink, &level.name, edges, screen, Tone::Accent);
+        }
         for layer in level.layers.iter().filter(|layer| layer.visible) {
             layer.objects.each_near(window, |_, object| {
                 seen.extend(Some(object).filter(|object| object.bounds().overlaps(window)))
@@ -21,20 +28,18 @@ pub(super) fn draw(ink: &mut Ink, view: &MapView) {
         }
     });
     let boxes: Vec<Area> = seen.iter().map(|object| outline(ink, object, to_screen, screen)).collect();
-    for (object, edges) in seen.into_iter().zip(boxes) {
-        // On the outline if there is room there, and otherwise above it, where it hides nothing of the object.
-        let length = object.label().chars().count() as i64;
-        let start = if edges.width() >= length + 2 && edges.height() > 2 {
-            edges.corner() + Point::new(1, 0)
-        } else {
-            edges.corner() - Point::new(0, 1)
-        };
-        let (hidden, y) = ((cells.left - start.x).max(0), start.y.max(edges.top.min(cells.top)));
-        let start = Point::new(start.x + hidden, if edges.top == cells.top { cells.top } else { y.max(start.y) });
-        if cells.contains(start) {
-            let text: String = object.label().chars().skip(hidden as usize).take(32).collect();
-            ink.text(Rect::new(start.x as u16, start.y as u16, screen.right() - start.x as u16, 1), &text, Tone::Plain);
-        }
+    seen.into_iter().zip(boxes).for_each(|(object, edges)| label(ink, object.label(), edges, screen, Tone::Plain));
+}
+
+/// On the outline if there is room there, and otherwise above it, where it hides nothing of the object.
+fn label(ink: &mut Ink, name: &str, edges: Area, screen: Rect, tone: Tone) {
+    let fits = edges.width() >= name.chars().count() as i64 + 2 && edges.height() > 2;
+    let start = edges.corner()
+        + if fits { Point::new(1, 0) } else { Point::new(0, -i64::from(edges.top != i64::from(screen.y))) };
+    let hidden = (i64::from(screen.x) - start.x).max(0);
+    if let Some(start) = position(start + Point::new(hidden, 0)).filter(|&start| screen.contains(start)) {
+        let text: String = name.chars().take(LONGEST_NAME as usize).skip(hidden as usize).collect();
+        ink.text(Rect::new(start.x, start.y, screen.right() - start.x, 1), &text, tone);
     }
 }
 

@@ -15,10 +15,15 @@ const HINTS: [&str; 4] = [
     "? help  q quit",
 ];
 
-/// What takes the place of the hints.
+const BLANK_HINTS: &str = "nothing here: 0 fits  ? help  q quit";
+
+/// What the line says after the name and the position.
 #[derive(Clone, Copy)]
 pub(super) enum Notice<'a> {
-    None,
+    /// With whether the view is all one colour.
+    Hints {
+        is_blank: bool,
+    },
     Message(&'a str),
     Error(&'a str),
     Prompt(&'a str),
@@ -26,48 +31,58 @@ pub(super) enum Notice<'a> {
 
 pub(super) fn draw(ink: &mut Ink, row: Rect, view: &MapView, notice: Notice, is_paused: bool) {
     ink.fill(row, Tone::Dim);
-    if let Notice::Prompt(typed) = notice {
-        let rest = ink.text(row, " go to x,y or a name: ", Tone::Accent);
-        let hidden = (typed.chars().count() + 1).saturating_sub(rest.width.into());
-        let rest = ink.text(rest, &String::from_iter(typed.chars().skip(hidden)), Tone::Plain);
-        ink.text(rest, " ", Tone::Selected);
-        return;
-    }
-    let zoom = view.look().zoom;
-    let zoom = if zoom == Look::default().zoom { String::new() } else { format!("  zoom {}", rounded(zoom)) };
-    // The help panel lists them.
-    let problems = match view.map().problems().len() {
-        0 => String::new(),
-        count => format!("  {count} not drawn"),
+    let (place, room) = (place(view, is_paused), usize::from(row.width));
+    let name =
+        String::from_iter(" ".chars().chain(view.map().name.chars()).take(room.saturating_sub(place.len()).max(12)));
+    let heading = |ink: &mut Ink| {
+        let rest = ink.text(row, &name, Tone::Accent);
+        ink.text(rest, &place, Tone::Plain)
     };
-    let place = format!("  {}{zoom}{}{problems}  ", position(view), if is_paused { "  paused" } else { "" });
-    let name = String::from_iter(
-        " ".chars().chain(view.map().name.chars()).take(usize::from(row.width).saturating_sub(place.len()).max(12)),
-    );
-    let (text, tone) = match notice {
-        Notice::Message(text) => (text, Tone::Accent),
-        Notice::Error(text) => (text, Tone::Error),
-        Notice::None | Notice::Prompt(_) => ("", Tone::Dim),
-    };
-    // A long error matters more than the position.
-    let mut rest = row;
-    if !matches!(notice, Notice::Error(_)) || name.len() + place.len() + text.len() + 2 <= row.width.into() {
-        rest = ink.text(rest, &name, Tone::Accent);
-        rest = ink.text(rest, &place, Tone::Plain);
+    match notice {
+        Notice::Prompt(typed) => {
+            let rest = ink.text(row, " go to x,y or a name: ", Tone::Accent);
+            let hidden = (typed.chars().count() + 1).saturating_sub(rest.width.into());
+            let rest = ink.text(rest, &String::from_iter(typed.chars().skip(hidden)), Tone::Plain);
+            ink.text(rest, " ", Tone::Selected);
+        }
+        Notice::Message(text) | Notice::Error(text) => {
+            // A long message matters more than the name and the position.
+            let rest = if name.len() + place.len() + text.len() + 2 <= room { heading(ink) } else { row };
+            ink.text(
+                rest,
+                &format!(" {text} "),
+                if let Notice::Error(_) = notice { Tone::Error } else { Tone::Accent },
+            );
+        }
+        Notice::Hints { is_blank } => {
+            let rest = heading(ink);
+            let mut choices = is_blank.then_some(BLANK_HINTS).into_iter().chain(HINTS);
+            if let Some(hints) = choices.find(|hints| hints.len() < rest.width.into()) {
+                // Against the right edge, where a longer position does not move them.
+                let width = hints.len() as u16 + 1;
+                ink.text(Rect { x: rest.right() - width, width, ..rest }, hints, Tone::Dim);
+            }
+        }
     }
-    if !text.is_empty() {
-        ink.text(rest, &format!(" {text} "), tone);
-    } else if let Some(hints) = HINTS.into_iter().find(|hints| hints.len() < rest.width.into()) {
-        // Against the right edge, where a longer position does not move them.
-        let width = hints.len() as u16 + 1;
-        ink.text(Rect { x: rest.right() - width, width, ..rest }, hints, Tone::Dim);
-    }
+}
+
+fn place(view: &MapView, is_paused: bool) -> String {
+    let (zoom, problems) = (view.look().zoom, view.map().problems().len());
+    let parts = [
+        Some(position(view)),
+        (zoom != Look::default().zoom).then(|| format!("zoom {}", rounded(zoom))),
+        is_paused.then(|| "paused".to_owned()),
+        // The help panel lists them.
+        (problems > 0).then(|| format!("{problems} not drawn")),
+    ];
+    format!("  {}  ", Vec::from_iter(parts.into_iter().flatten()).join("  "))
 }
 
 /// The tile at the top left, and how many cells of it are out of view.
 fn position(view: &MapView) -> String {
     let (lattice, corner) = (view.map().lattice, view.area().as_position());
-    let tile = lattice.tile_at(view.pixel_at(corner));
+    let edge = view.scale().to_pixels([view.camera().x as f64, view.camera().y as f64]);
+    let tile = lattice.tile_at([0, 1].map(|axis| edge[axis] + 1e-3));
     let start = Point::nearest(view.to_screen().apply(lattice.tile_box(tile).corner().exact()));
     format!(
         "tile {},{} +{},{}",
@@ -78,7 +93,7 @@ fn position(view: &MapView) -> String {
     )
 }
 
-/// To three figures.
+/// To three figures, or to a whole number.
 fn rounded(zoom: f64) -> f64 {
-    format!("{zoom:.2e}").parse().unwrap_or(zoom)
+    if zoom < 100.0 { format!("{zoom:.2e}").parse().unwrap_or(zoom) } else { zoom.round() }
 }

@@ -144,6 +144,10 @@ impl Viewer {
         };
         self.picked = self.picked.filter(is_in_view);
 
+        // Many maps start with a wide margin, which would look like a fault.
+        let seen = &buffer.content[..area.area() as usize];
+        let is_blank = self.view.look().zoom > self.view.fitting_zoom() && seen.iter().all(|cell| *cell == seen[0]);
+
         let mut ink = Ink::new(buffer, self.view.look());
         if self.shows_outlines {
             outlines::draw(&mut ink, &self.view);
@@ -168,7 +172,7 @@ impl Viewer {
             (Some(typed), ..) => Notice::Prompt(typed),
             (_, Some(Err(error)), _) | (_, None, Some(error)) => Notice::Error(error),
             (_, Some(Ok(message)), _) if !message.is_empty() => Notice::Message(message),
-            _ => Notice::None,
+            _ => Notice::Hints { is_blank },
         };
         // With no status line, a prompt or an error borrows the last row.
         if let Some(row) = screen

@@ -38,10 +38,9 @@ pub(super) fn print(map: &Map, wanted: Option<&str>, out: &mut impl Write) -> Re
 
 /// A name may leave out the level and the groups before it, and be in any letter case.
 fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Tiles> {
-    let is_world = map.levels.items().len() > 1;
     let mut layers: Vec<(String, &Tiles)> = Vec::new();
     for level in map.levels.items() {
-        let prefix = if is_world { format!("{}/", level.name) } else { String::new() };
+        let prefix = if map.is_world() { format!("{}/", level.name) } else { String::new() };
         layers.extend(
             level.layers.iter().filter_map(|layer| Some((format!("{prefix}{}", layer.name), layer.tiles.as_ref()?))),
         );
@@ -67,7 +66,7 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Tiles> {
                 name == wanted,
                 is_tail(name, wanted),
                 is_tail(&name.to_lowercase(), &wanted.to_lowercase()),
-                !is_world && in_level(name),
+                !map.is_world() && in_level(name),
             ]
             .iter()
             .position(|&matches| matches)

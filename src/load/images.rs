@@ -5,7 +5,7 @@ use std::io::Cursor;
 use anyhow::{Context, Result, anyhow, ensure};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageReader};
 
-use super::limits::Budget;
+use super::limits::{self, Budget};
 use super::memory;
 use super::raster;
 use crate::map::{Image, Rgb, Rgba};
@@ -18,7 +18,8 @@ pub(super) fn decode(bytes: &[u8], key: Option<Rgb>, budget: &mut Budget) -> Res
     } else if is_aseprite(bytes) {
         aseprite(bytes, budget)?
     } else {
-        common(bytes, budget)?
+        // These errors repeat their causes, so the chain is cut.
+        common(bytes, budget).map_err(|error| anyhow!("{error}"))?
     };
     ensure!(!pixels.is_empty(), "the image has no pixels");
     let key = key.map(Rgba::from);
@@ -70,11 +71,33 @@ fn common(bytes: &[u8], budget: &mut Budget) -> Result<(usize, Vec<Rgba>)> {
 
 /// The first frame, flattened.
 fn aseprite(bytes: &[u8], budget: &mut Budget) -> Result<(usize, Vec<Rgba>)> {
-    let word = |at: usize| u64::from(u16::from_le_bytes([bytes[at], bytes[at + 1]]));
-    budget.spend(word(8) * word(10))?;
-    ensure!(word(0) | word(2) << 16 <= bytes.len() as u64, "the Aseprite file is cut short");
-    // The decoder panics on some damaged files.
+    const DAMAGED: &str = "the Aseprite file is damaged or cut short";
+    let word = |at: usize| {
+        anyhow::Ok(u64::from(u16::from_le_bytes(*bytes.get(at..).and_then(<[u8]>::first_chunk).context(DAMAGED)?)))
+    };
+    let long = |at: usize| anyhow::Ok(word(at)? | word(at + 2)? << 16);
+    let width = word(8)?;
+    budget.spend(width * word(10)?)?;
+
+    // The decoder allocates whatever a chunk declares, so the chunks of every frame are measured first.
+    let (mut at, mut unpacked) = (128, Budget::new(limits::PIXELS));
+    for _ in 0..word(6)? {
+        let chunks = if long(at + 12)? > 0 { long(at + 12)? } else { word(at + 6)? };
+        at += 16;
+        for _ in 0..chunks {
+            unpacked.spend(match word(at + 4)? {
+                // A cel that is not a link, a list of external files, and a tileset.
+                0x2005 if word(at + 13)? != 1 => word(at + 22)? * word(at + 24)?,
+                0x2008 => 8 * long(at + 6)?,
+                0x2023 => long(at + 14)? * word(at + 18)? * word(at + 20)?,
+                _ => 0,
+            })?;
+            at += long(at)?.max(6) as usize;
+            ensure!(at <= bytes.len(), DAMAGED);
+        }
+    }
+    // It also panics on some damaged files.
     let flatten = || anyhow::Ok(asefile::AsepriteFile::read(bytes)?.frame(0).image().into_raw());
-    let raw = std::panic::catch_unwind(flatten).map_err(|_| anyhow!("the Aseprite file is damaged"))??;
-    Ok((word(8) as usize, bytemuck::cast_slice(&raw).to_vec()))
+    let raw = std::panic::catch_unwind(flatten).map_err(|_| anyhow!(DAMAGED))??;
+    Ok((width as usize, bytemuck::cast_slice(&raw).to_vec()))
 }

@@ -16,6 +16,8 @@ pub(crate) const LAYERS: Limit = Limit { what: "layers in all levels", most: 1 <
 pub(crate) const LEVELS: Limit = Limit { what: "levels", most: 1 << 14 };
 pub(crate) const TILESETS: Limit = Limit { what: "tilesets in a map", most: 1 << 12 };
 pub(crate) const ELEMENTS: Limit = Limit { what: "elements in a Tiled file", most: 1 << 20 };
+pub(crate) const OBJECT_BYTES: Limit =
+    Limit { what: "bytes of objects, with what their templates give them", most: 1 << 28 };
 pub(crate) const GROUP_DEPTH: Limit = Limit { what: "groups inside each other", most: 50 };
 pub(crate) const ELEMENT_DEPTH: Limit = Limit { what: "elements inside each other", most: 128 };
 pub(crate) const TILE_SIDE: Limit = Limit { what: "pixels along a tile's side", most: 1 << 13 };

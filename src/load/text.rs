@@ -10,6 +10,9 @@ use super::memory;
 use super::numbers;
 use crate::map::{Grid, TileRef};
 
+const IS_EMPTY: &str = "is empty: write -1 for an empty tile";
+const MOST_DOUBTFUL_LINES: usize = 1000;
+
 /// How a row of numbers is laid out. All rows must agree.
 #[derive(Clone, Copy, PartialEq)]
 struct Shape {
@@ -18,74 +21,121 @@ struct Shape {
     width: usize,
 }
 
-/// A line that is not a row of numbers: a title, a comment, a trailer or a typo.
-struct Prose<'a> {
+#[derive(Clone, Copy)]
+struct Row<'a> {
     number: usize,
     line: &'a str,
-    fault: String,
+    shape: Shape,
+}
+
+/// Why a line is not a row of the map.
+struct Fault<'a> {
+    number: usize,
+    line: &'a str,
+    cause: String,
+}
+
+/// Takes a file line by line, and keeps the rows.
+#[derive(Default)]
+struct Reader<'a> {
+    tiles: Vec<TileRef>,
+    first_row: Option<Row<'a>>,
+    /// Lines above the first row that may turn out to be rows with typos, once the width is known.
+    above: Vec<Fault<'a>>,
+    /// The line that ended the rows.
+    below: Option<Fault<'a>>,
 }
 
 pub(super) fn parse(path: &Path, text: &str, budget: &mut Budget) -> Result<Grid> {
     let file = path.display();
-    ensure!(
-        !text.bytes().take(1 << 16).any(|byte| byte == 0),
-        "{file}: not a map in any known format: it is binary, or UTF-16 with no byte-order mark"
-    );
-    let typo = |prose: &Prose| anyhow!("{file}:{}: {}", prose.number, prose.fault);
-    let mut tiles = Vec::new();
-    let mut first_row: Option<(usize, Shape)> = None;
-    let mut above: Vec<Prose> = Vec::new();
-    let mut below: Option<Prose> = None;
+    let is_text = !text.bytes().take(1 << 16).any(|byte| byte == 0);
+    ensure!(is_text, "{file}: not a map in any known format: it is binary, or UTF-16 with no byte-order mark");
+    let placed = |fault: Fault| anyhow!("{file}:{}: {}", fault.number, fault.cause);
+    let mut reader = Reader::default();
     let mut lines = (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' }));
     while let Some((number, line)) = lines.next() {
-        let (before, here) = (tiles.len(), || format!("{file}:{number}"));
-        memory::reserve(&mut tiles, line.len() / 2 + 1).with_context(here)?;
-        match (read_row(line, &mut tiles), first_row) {
-            (Ok(Shape { width: 0, .. }), _) => {}
-            (Ok(shape), None) => {
-                if let Some(prose) = above.iter().find(|prose| looks_like_a_row(prose.line, shape.width)) {
-                    return Err(typo(prose));
-                }
-                first_row = Some((number, shape));
+        let (before, here) = (reader.tiles.len(), || format!("{file}:{number}"));
+        memory::reserve(&mut reader.tiles, line.len() / 2 + 1).with_context(here)?;
+        let is_kept = match read_row(line, &mut reader.tiles) {
+            Ok(Shape { width: 0, .. }) => Ok(false),
+            Ok(shape) => reader.row(Row { number, line, shape }, before, lines.clone().map(|(_, line)| line)),
+            Err(cause) => reader.prose(Fault { number, line, cause }).map(|()| false),
+        };
+        if !is_kept.map_err(placed)? {
+            reader.tiles.truncate(before);
+        }
+        budget.spend((reader.tiles.len() - before) as u64).with_context(here)?;
+    }
+    match (reader.first_row, reader.above.into_iter().next()) {
+        (Some(first), _) => Ok(Grid::from_rows(first.shape.width, reader.tiles)),
+        (None, Some(fault)) => Err(placed(fault)),
+        (None, None) => bail!("{file}: no line is a row of tile numbers, and the file is in no other known format"),
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Whether a line of numbers belongs to the map, which had `before` tiles without it.
+    fn row(&mut self, row: Row<'a>, before: usize, rest: impl Iterator<Item = &'a str>) -> Result<bool, Fault<'a>> {
+        let Some(first) = self.first_row else {
+            self.first_row = Some(row);
+            return self
+                .above
+                .drain(..)
+                .find(|fault| looks_like_a_row(fault.line, row.shape.width))
+                .map_or(Ok(true), Err);
+        };
+        // A trailer may hold a few numbers, but what comes between two rows of the map is a mistake.
+        if self.below.is_some() {
+            return self.below.take_if(|_| row.shape.width >= first.shape.width).map_or(Ok(false), Err);
+        }
+        let fault = |row: Row<'a>, cause: String| Err(Fault { number: row.number, line: row.line, cause });
+        if row.shape == first.shape {
+            return if has_moved_blanks(first.line, row.line) {
+                fault(row, format!("a column {IS_EMPTY}"))
+            } else {
+                Ok(true)
+            };
+        }
+        // Of two rows that disagree, the next one tells which is odd. With no next one, it is the shorter.
+        let next =
+            rest.map(|line| read_row(line, &mut Vec::new())).find(|shape| !matches!(shape, Ok(Shape { width: 0, .. })));
+        let sides_with_row =
+            next.and_then(Result::ok).map_or(first.shape.width < row.shape.width, |next| next == row.shape);
+        match if before == first.shape.width && sides_with_row { (first, row.shape) } else { (row, first.shape) } {
+            (odd, usual) if odd.shape.indent > usual.indent => {
+                fault(odd, format!("column {} {IS_EMPTY}", odd.shape.indent))
             }
-            // A trailer may hold a few numbers, but what comes between two rows of the map is a mistake.
-            (Ok(shape), Some((_, expected))) if below.is_some() && shape.width < expected.width => {
-                tiles.truncate(before)
+            (odd, usual) if odd.shape.indent < usual.indent => {
+                fault(odd, "the row starts further left than the others".to_owned())
             }
-            (Ok(_), Some(_)) if below.is_some() => return Err(below.as_ref().map(typo).context("no trailer")?),
-            (Ok(shape), Some((_, expected))) if shape == expected => {}
-            (Ok(shape), Some((first, expected))) => {
-                let only_one_row = before == expected.width;
-                let next = lines
-                    .map(|(_, line)| read_row(line, &mut Vec::new()))
-                    .find(|row| !matches!(row, Ok(Shape { width: 0, .. })));
-                let first_is_odd = only_one_row
-                    && next.and_then(Result::ok).map_or(expected.width < shape.width, |next| next == shape);
-                let (number, odd, usual) =
-                    if first_is_odd { (first, expected, shape) } else { (number, shape, expected) };
-                ensure!(odd.width != usual.width, "{file}:{number}: the row starts in another column than the others");
-                bail!("{file}:{number}: the row has {} numbers, but the others have {}", odd.width, usual.width);
-            }
-            (Err(fault), _) => {
-                tiles.truncate(before);
-                let prose = Prose { number, line, fault };
-                match first_row {
-                    Some((_, shape)) if below.is_none() && looks_like_a_row(line, shape.width) => {
-                        return Err(typo(&prose));
-                    }
-                    Some(_) if is_comment(line) => {}
-                    Some(_) => below = below.or(Some(prose)),
-                    None if is_mostly_numbers(line) && above.len() < 1000 => above.push(prose),
-                    None => {}
-                }
+            (odd, usual) => {
+                fault(odd, format!("the row has {} numbers, but the others have {}", odd.shape.width, usual.width))
             }
         }
-        budget.spend((tiles.len() - before) as u64).with_context(here)?;
     }
-    match (first_row, above.first()) {
-        (Some((_, shape)), _) => Ok(Grid::from_rows(shape.width, tiles)),
-        (None, Some(prose)) => Err(typo(prose)),
-        (None, None) => bail!("{file}: no line is a row of tile numbers, and the file is in no other known format"),
+
+    /// Takes a line that is not all numbers: a title, a comment, a trailer or a typo.
+    fn prose(&mut self, fault: Fault<'a>) -> Result<(), Fault<'a>> {
+        match self.first_row {
+            Some(_) if self.below.is_some() => {}
+            Some(first) if looks_like_a_row(fault.line, first.shape.width) => return Err(fault),
+            Some(_) => self.below = Some(fault).filter(|fault| !is_comment(fault.line)),
+            None if is_mostly_numbers(fault.line) && self.above.len() < MOST_DOUBTFUL_LINES => self.above.push(fault),
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+/// Several tabs in a row may align columns. But where two rows have as many tabs, in different places, they are a
+/// spreadsheet's empty cells.
+fn has_moved_blanks(first: &str, line: &str) -> bool {
+    let blanks = |line: &str| Vec::from_iter(line.split('\t').map(|field| field.trim().is_empty()));
+    let has_blanks =
+        |line: &str| line.starts_with('\t') || line.contains("\t\t") || line.trim_end_matches('\r').ends_with('\t');
+    first[..first.floor_char_boundary(64)].contains('\t') && has_blanks(first) && !line.contains(' ') && {
+        let (first, line) = (blanks(first), blanks(line));
+        first.len() == line.len() && first != line
     }
 }
 
@@ -103,7 +153,7 @@ fn read_row(line: &str, tiles: &mut Vec<TileRef>) -> Result<Shape, String> {
         match (field, gap) {
             ("", _) if tiles.len() == before => indent += 1,
             ("", _) => gap = gap.or(Some(column)),
-            (_, Some(column)) => return Err(format!("column {column} is empty: write -1 for an empty tile")),
+            (_, Some(column)) => return Err(format!("column {column} {IS_EMPTY}")),
             _ => {
                 let number = whole_number(field)
                     .ok_or_else(|| format!("{} in column {column} is not a whole number", excerpt(field)))?;

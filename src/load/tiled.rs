@@ -20,6 +20,7 @@ use self::document::{Document, Node};
 use self::layers::{Inherited, Setting};
 use self::objects::Template;
 use super::files::{Files, stem, within};
+use super::limits::{self, Budget};
 use crate::map::{Area, Background, DrawOrder, Lattice, Level, Map, Orientation, Point, Rgba, Stagger, Tileset};
 
 /// Keeps what several maps of a world may share.
@@ -28,6 +29,8 @@ struct Loader<'a> {
     all_tilesets: Vec<Arc<Tileset>>,
     external_tilesets: HashMap<PathBuf, Arc<Tileset>>,
     templates: HashMap<PathBuf, Option<Rc<Template>>>,
+    /// A small file can ask for a large template many times over.
+    object_bytes: Budget,
 }
 
 /// One map file, placed in its world.
@@ -75,7 +78,13 @@ pub(super) fn load_world(path: &Path, text: &str, files: &mut Files) -> Result<M
 
 impl<'a> Loader<'a> {
     fn new(files: &'a mut Files) -> Self {
-        Self { files, all_tilesets: Vec::new(), external_tilesets: HashMap::default(), templates: HashMap::default() }
+        Self {
+            files,
+            all_tilesets: Vec::new(),
+            external_tilesets: HashMap::default(),
+            templates: HashMap::default(),
+            object_bytes: Budget::new(limits::OBJECT_BYTES),
+        }
     }
 
     fn map(&mut self, path: &Path, text: String, origin: Point) -> Result<Placed> {
@@ -86,6 +95,7 @@ impl<'a> Loader<'a> {
         if !infinite && size.iter().any(|&side| side < 1) {
             return Err(root.error(format!("a map cannot be {}x{} tiles", size[0], size[1])));
         }
+        root.check(limits::TILES.check(if infinite { 0 } else { (size[0] * size[1]) as u64 }))?;
         let lattice = lattice(root, size[1])?.moved(origin);
         let parallax_origin = root.pair(["parallaxoriginx", "parallaxoriginy"], 0.0)?;
         let parallax_origin = [0, 1].map(|axis| parallax_origin[axis] + origin.exact()[axis]);

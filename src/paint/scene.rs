@@ -175,7 +175,9 @@ impl<'a, F: FnMut(Item<'a>)> Scene<F> {
     #[inline]
     fn frame(&self, tileset: &'a Tileset, id: u32) -> Option<(Sprite<'a>, Option<u64>)> {
         let (id, changes_at) = tileset.frame(id, self.time);
-        Some((tileset.sprite(id)?, changes_at))
+        // The stand-in for a missing image has no size of its own, so it is drawn as any missing tile is.
+        let sprite = tileset.sprite(id).filter(|sprite| sprite.image.id != Image::placeholder().image.id)?;
+        Some((sprite, changes_at))
     }
 
     fn placeholder(&mut self, place: Affine, tint: Rgba, window: Area) {

@@ -67,6 +67,11 @@ fn empty_cut_and_mislabelled_files_are_refused_in_every_format() {
     folder.write("a.txt", [0, 1, 2, 10, 49, 10]).refuses("render a.txt", &["a.txt", "binary"]);
     folder.write("a.json", r#"{"name": "a package"}"#).refuses("render a.json", &["a.json", "not a Tiled map"]);
     folder
+        .write("a.json", "// saved today\n{\"data\": [\n1,\n2\n]}")
+        .refuses("render a.json", &["a.json", "does not start as"]);
+    let odd_layer = json!({"width": 1, "height": 1, "tilewidth": 1, "tileheight": 1, "layers": [{"type": "tiles"}]});
+    folder.write("a.json", odd_layer.to_string()).refuses("render a.json", &["a.json:1", "not a type of layer"]);
+    folder
         .write("a.world", r#"{"maps": [{"fileName": "a.world"}]}"#)
         .refuses("render a.world", &["a.world", "not a Tiled map"]);
 }
@@ -80,6 +85,23 @@ fn an_image_is_measured_before_it_is_unpacked() {
     Folder::new()
         .write("huge.png", bytes)
         .refuses("info huge.png", &["huge.png", "pixels in all images is over the limit"]);
+}
+
+#[test]
+fn a_template_cannot_be_multiplied_without_bound() {
+    let folder = Folder::new();
+    folder.write(
+        "a.tx",
+        format!(
+            r#"<template><object><properties><property name="a">{}</property></properties></object></template>"#,
+            "x".repeat(1 << 22)
+        ),
+    );
+    folder.write(
+        "map.tmx",
+        tmx(SMALL, &format!("<objectgroup>{}</objectgroup>", r#"<object template="a.tx"/>"#.repeat(9999))),
+    );
+    folder.refuses("info map.tmx", &["map.tmx:3", "bytes of objects", "limit"]);
 }
 
 #[test]

@@ -68,6 +68,21 @@ fn render_uses_only_colour_codes_of_the_chosen_depth_and_the_chosen_glyphs() {
 }
 
 #[test]
+fn reduced_colours_keep_their_hue_and_dark_tones_stay_apart() {
+    let folder = Folder::new();
+    let render = |color: &str, colors: &str| {
+        folder.write("a.txt", "-1").ok(&format!("render a.txt --size 2x1 --background {color} --colors {colors}"))
+    };
+    assert_eq!(render("#5f87af", "256"), "\x1b[48;5;67m  \x1b[m\n");
+    assert_eq!(render("#3f97c9", "256"), "\x1b[48;5;32m  \x1b[m\n");
+    assert_eq!(render("red", "16"), "\x1b[101m  \x1b[m\n");
+    for colors in ["256", "16"] {
+        let dark = ["#000000", "#3a3d38", "#505a82", "#1c6420"].map(|color| render(color, colors));
+        assert_eq!(std::collections::BTreeSet::from(dark).len(), 4, "{colors}");
+    }
+}
+
+#[test]
 fn a_png_holds_the_same_picture_as_the_cells() {
     let (folder, look) = (Folder::new(), format!("{ISLAND} --zoom 2.7 --at 150,100 --size 40x9"));
     let (pixels, cells) =

@@ -48,6 +48,26 @@ fn a_true_colour_image_has_colours_and_no_numbers() {
     folder.refuses("dump map.png", &["map.png", "true-colour"]);
 }
 
+/// One frame of 2x1 pixels, with one layer whose cel declares a size.
+fn aseprite(cel: [u16; 2]) -> Vec<u8> {
+    let words = |words: &[u16]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    let mut header = words(&[200, 0, 0xa5e0, 1, 2, 1, 32, 1, 0]);
+    header.resize(128, 0);
+    let frame = words(&[74, 0, 0xf1fa, 2, 100, 0, 2, 0]);
+    let layer = words(&[24, 0, 0x2004, 1, 0, 0, 0, 0, 0, 255, 0, 0]);
+    let cel =
+        [words(&[34, 0, 0x2005, 0, 0, 0]), vec![255], vec![0; 9], words(&cel), vec![255, 0, 0, 255, 0, 0, 255, 255]]
+            .concat();
+    [header, frame, layer, cel].concat()
+}
+
+#[test]
+fn an_aseprite_file_is_a_sheet_and_is_measured_first() {
+    let (folder, look) = (Folder::new(), "map.txt --tileset a.aseprite --tile-size 1 --zoom 1");
+    assert_eq!(folder.write("map.txt", "1 0").write("a.aseprite", aseprite([2, 1])).picture(look), "BR");
+    folder.write("a.aseprite", aseprite([u16::MAX; 2])).refuses(&format!("render {look}"), &["a.aseprite", "limit"]);
+}
+
 /// Layers of 3x2 cells, each a code and whether it is transparent, column by column.
 pub fn rexpaint(layers: &[[(u32, bool); 6]]) -> Vec<u8> {
     let mut data = [-1, layers.len() as i32].map(i32::to_le_bytes).concat();

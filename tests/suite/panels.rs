@@ -59,7 +59,7 @@ fn the_inspector_is_right_in_every_orientation() {
         screen
             .send("g20,10\ri")
             .shows(" tile 20,10 ")
-            .shows("2 (tileset paints)")
+            .shows("2 in paints")
             .shows("flipped horizontally")
             .shows("solid = yes");
         screen.shows("secret (hidden)").send("i").hides("paints");
@@ -119,6 +119,11 @@ fn layers_hide_and_show_by_number_and_from_the_list() {
     screen.send("1").wait(|screen| has_color(screen, [255, 0, 0]).then(|| "the ground shows".to_owned()));
     screen.send("v").shows("1 [ ] ground").shows("3 [ ] secret").send(DOWN).send(DOWN).send(" ").shows("3 [x] secret");
     screen.wait(|screen| (!has_color(screen, [255, 255, 0])).then(|| "the secret is hidden".to_owned()));
+}
+
+#[test]
+fn an_empty_corner_points_to_the_rest_of_the_map() {
+    open(ISLAND, &["--zoom", "1024"]).shows("nothing here").send("0").hides("nothing here").shows("tile 0,0 +0,0");
 }
 
 #[test]

@@ -72,7 +72,8 @@ fn scrolling_through_openssh() {
         let mut screen = Screen::spawn(kind, (100, 30), client);
         screen.matches(&look, (480, 330)).send(&(RIGHT.repeat(9) + DOWN)).matches(&look, (489, 331));
         screen.resize(70, 20);
-        screen.send("K").matches(&look, (489, 327));
+        // No shell could bring it back, so Ctrl-Z must do nothing.
+        screen.send("\x1aK").matches(&look, (489, 327));
         assert!(screen.send("q").exit().success());
         assert_eq!(screen.leftover(), None);
     }

@@ -120,6 +120,24 @@ fn groups_pass_on_offset_opacity_tint_and_visibility() {
 }
 
 #[test]
+fn a_tint_lightens_a_half_clear_pixel_as_in_tiled() {
+    let folder = folder();
+    folder.image("half.png", "r").write(
+        "map.tmx",
+        tmx(&square(1, 1, ""), r##"<imagelayer tintcolor="#00ffff"><image source="half.png"/></imagelayer>"##),
+    );
+    assert_eq!(folder.pixels("map.tmx --zoom 2")[(0, 0)].0, [0, 128, 128, 128]);
+}
+
+#[test]
+fn a_single_staggered_row_keeps_the_maps_origin() {
+    assert_eq!(
+        picture(&square(2, 1, r#"orientation="staggered" staggerindex="even""#), &[SHEET, &layer("2,3")]),
+        ".WWK .WWK"
+    );
+}
+
+#[test]
 fn an_image_layer_may_repeat() {
     let image = r#"<imagelayer offsetx="1" repeatx="1"><image source="tall.png"/></imagelayer><imagelayer/>"#;
     assert_eq!(picture(&square(2, 2, ""), &[image]), "GRGRG YBYBY KWKWK .....");

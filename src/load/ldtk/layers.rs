@@ -142,8 +142,7 @@ fn entities(entities: Vec<Entity>, origin: Point, definitions: &Definitions, fil
                 let opacity = definition.and_then(|definition| definition.tile_opacity).unwrap_or(1.0);
                 stamps.push(Stamp { alpha: (opacity * 255.0).round() as u8, ..stamp });
             }
-            None => files
-                .not_drawn("entities with no tile, or one of LDtk's own icons (the o key outlines them)".to_owned()),
+            None => files.not_drawn("entities with no tile or a built-in icon (o outlines them)".to_owned()),
         }
         let outline = Object::outline_of(pivoted(size));
         objects.push(Object {

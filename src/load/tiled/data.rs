@@ -55,7 +55,9 @@ pub(super) fn chunked(data: Node, budget: &mut Budget) -> Result<Grid> {
 fn decode(data: Node, holder: Node, [width, height]: [usize; 2], tiles: &mut Vec<TileRef>) -> Result<()> {
     let count = width * height;
     tiles.clear();
-    holder.check(memory::reserve(tiles, count))?;
+    // Unless it is packed, data has two bytes a tile at least. Reading may run a little past the count.
+    let most = if data.text("compression").is_some() { count } else { count.min(holder.content().len() / 2) };
+    holder.check(memory::reserve(tiles, most + 64))?;
     let too_many = || format!("the data has more tiles than the {width}x{height} that are declared");
     let content = holder.content();
     if let Some(list) = content.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| holder.is_json()) {

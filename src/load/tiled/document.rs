@@ -62,7 +62,7 @@ impl Document {
         let root = match text.trim_start().chars().next() {
             Some('<') => xml::parse(path, &text)?,
             Some('{') => json::parse(path, &text)?,
-            _ => bail!("{}: not a Tiled file: it is neither XML nor JSON", path.display()),
+            _ => bail!("{}: not a Tiled file: it does not start as XML or JSON does", path.display()),
         };
         Ok(Self { path: path.to_owned(), is_json: text.trim_start().starts_with('{'), text, root })
     }

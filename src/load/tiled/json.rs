@@ -13,6 +13,9 @@ use super::document::Element;
 use crate::load::files::within;
 use crate::load::limits::{self, Budget};
 
+/// The tag of a layer whose type is none of Tiled's.
+pub(super) const UNKNOWN_LAYER: &str = "unknown layer";
+
 pub(super) fn parse(path: &Path, text: &str) -> Result<Element> {
     let (mut top, budget) = (Element::default(), RefCell::new(Budget::new(limits::ELEMENTS)));
     within(path, || {
@@ -132,8 +135,9 @@ fn reshaped(mut element: Element) -> Element {
         let (items, children) = (take(&mut child.children), &mut element.children);
         match child.tag.as_str() {
             "layers" => children.extend(items.into_iter().map(|layer| {
-                let tag = layer.attribute("type").unwrap_or("tilelayer").replace("tilelayer", "layer");
-                tagged(&tag, layer)
+                let kind = layer.attribute("type").unwrap_or("tilelayer").trim().to_lowercase();
+                let known = ["objectgroup", "imagelayer", "group"].into_iter().find(|known| *known == kind);
+                tagged(known.unwrap_or(if kind == "tilelayer" { "layer" } else { UNKNOWN_LAYER }), layer)
             })),
             "tilesets" => children.extend(items.into_iter().map(|item| tagged("tileset", item))),
             "objects" => children.extend(items.into_iter().map(|item| tagged("object", item))),

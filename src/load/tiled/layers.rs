@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::document::Node;
-use super::{Loader, data};
+use super::{Loader, data, json};
+use crate::load::files::excerpt;
 use crate::load::limits;
 use crate::map::{Affine, Area, Content, Grid, Image, Lattice, Layer, Orientation, Parallax, Picture, Point, Rgba};
 use crate::map::{Stamp, StampArt, TilePos, Tiles, Tilesets};
@@ -63,8 +64,10 @@ impl Inherited {
         let mut tint = tint.unwrap_or(Rgba::WHITE).0.map(|channel| f64::from(channel) / 255.0);
         tint[3] *= node.number("opacity")?.unwrap_or(1.0).clamp(0.0, 1.0);
         let name = node.text("name").unwrap_or("unnamed");
+        // Each layer repeats the names of its groups, so only the end of those is kept.
+        let groups = &self.name[self.name.ceil_char_boundary(self.name.len().saturating_sub(256))..];
         Ok(Self {
-            name: if self.depth == 0 { name.to_owned() } else { format!("{}/{name}", self.name) },
+            name: if self.depth == 0 { name.to_owned() } else { format!("{groups}/{name}") },
             depth: self.depth + 1,
             visible: self.visible && node.flag("visible")? != Some(false),
             offset: [0, 1].map(|axis| self.offset[axis] + offset[axis]),
@@ -96,6 +99,11 @@ impl Loader<'_> {
         leaves: &mut Vec<Leaf<'a>>,
     ) -> Result<()> {
         parent.check(limits::GROUP_DEPTH.check(around.depth))?;
+        if let Some(layer) = parent.child(json::UNKNOWN_LAYER) {
+            return Err(
+                layer.error(format!("{} is not a type of layer", excerpt(layer.text("type").unwrap_or_default())))
+            );
+        }
         for node in
             parent.children().filter(|node| matches!(node.tag(), "layer" | "objectgroup" | "imagelayer" | "group"))
         {

@@ -92,15 +92,13 @@ impl Loader<'_> {
                 ("text".to_owned(), text.text("text").map_or_else(|| text.unescaped().into_owned(), str::to_owned))
             }));
             let class = merged.text("class").or(merged.text("type")).unwrap_or_default().to_owned();
-            objects.push(Object {
-                name: merged.text("name").unwrap_or_default().to_owned(),
-                class,
-                outline,
-                properties,
-            });
+            let object =
+                Object { name: merged.text("name").unwrap_or_default().to_owned(), class, outline, properties };
+            own.check(self.object_bytes.spend(memory_of(&object) as u64))?;
+            objects.push(object);
         }
         if shapes {
-            self.files.not_drawn("shape and text objects (the o key outlines them)".to_owned());
+            self.files.not_drawn("shape and text objects (o outlines them)".to_owned());
         }
         if node.choice("draworder", &[("topdown", true), ("index", false)])? {
             stamps.sort_by(|(a, _), (b, _)| a.total_cmp(b));
@@ -128,6 +126,12 @@ impl Loader<'_> {
         });
         Ok(self.templates.entry(key).or_insert(template.transpose()?).clone())
     }
+}
+
+/// About how many bytes an object takes, with a picture.
+fn memory_of(Object { name, class, outline, properties }: &Object) -> usize {
+    let texts: usize = properties.iter().map(|(name, value)| 112 + name.len() + value.len()).sum();
+    size_of::<(Object, Stamp)>() + name.len() + class.len() + size_of_val(&outline[..]) + texts
 }
 
 /// The object's picture, and the frame that it is drawn in.

@@ -2,7 +2,7 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../src/terminal/input.rs"]
+#[path = "../src/terminal/input.rs"]
 mod input;
 
 use input::{Action, Decoder, Event, Key};

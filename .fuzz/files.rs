@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let folder = std::env::temp_dir().join(format!("tilescroll-fuzz-{}", std::process::id()));
     if fs::create_dir(&folder).is_ok() {
         fs::write(folder.join("typed.txt"), "0 1 2\n").unwrap();
-        fs::write(folder.join("sheet.png"), include_bytes!("../../maps/bricks-sky.png")).unwrap();
+        fs::write(folder.join("sheet.png"), include_bytes!("../maps/bricks-sky.png")).unwrap();
     }
     let [written, opened] = KINDS[usize::from(choice) % KINDS.len()];
     fs::write(folder.join(written), content).unwrap();

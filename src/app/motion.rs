@@ -31,7 +31,7 @@ struct Rhythm {
     last: Instant,
     /// How many more intervals of a repeat, in a row, make it a hold.
     doubt: u32,
-    /// How long those so far were.
+    /// The longest of the recent ones.
     interval: Duration,
     /// False for keys that move by tiles or pages.
     glides: bool,
@@ -107,11 +107,12 @@ impl Motion {
         let rhythm = self.rhythm.filter(|rhythm| (rhythm.direction, rhythm.glides) == (direction, glides)).map_or(
             fresh,
             |rhythm| match now - rhythm.last {
-                gap if REPEAT_INTERVALS.contains(&gap) => {
-                    let interval = if rhythm.interval.is_zero() { gap } else { (3 * rhythm.interval + gap) / 4 };
-                    Rhythm { doubt: rhythm.doubt.saturating_sub(1), interval, ..fresh }
-                }
-                gap if rhythm.is_hold() && gap < HOLD_MEMORY => Rhythm { last: now, ..rhythm },
+                gap if gap <= *REPEAT_INTERVALS.end() || (rhythm.is_hold() && gap < HOLD_MEMORY) => Rhythm {
+                    // A network bunches repeats up, so a shorter gap says nothing either way.
+                    doubt: rhythm.doubt.saturating_sub(REPEAT_INTERVALS.contains(&gap).into()),
+                    interval: gap.max(rhythm.interval * 15 / 16).min(*REPEAT_INTERVALS.end()),
+                    ..fresh
+                },
                 gap if REPEAT_DELAYS.contains(&gap) => Rhythm { doubt: BEATS_AFTER_DELAY, ..fresh },
                 _ => fresh,
             },
@@ -125,9 +126,9 @@ impl Motion {
     }
 
     fn heading(&self, now: Instant) -> (i64, i64) {
-        // A repeat may be half an interval late before the key counts as let go.
+        // A repeat may be a little late before the key counts as let go.
         let inferred = self.rhythm.filter(|rhythm| {
-            rhythm.glides && rhythm.is_hold() && now <= rhythm.last + rhythm.interval * 3 / 2 + millis(8)
+            rhythm.glides && rhythm.is_hold() && now <= rhythm.last + rhythm.interval * 5 / 4 + millis(14)
         });
         let is_held = |direction: Direction| {
             i64::from(
@@ -215,6 +216,16 @@ mod tests {
             let ((across, down), last) = play(speed, false, &hold(direction));
             assert!((across + down - expected).abs() <= 4 + expected / 100, "{across},{down} at {speed}");
             assert!(last <= 2400 + 60, "it stopped at {last}");
+        }
+    }
+
+    #[test]
+    fn a_hold_glides_through_a_networks_jitter() {
+        for seed in 0..20 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let keys = Vec::from_iter(hold(Right).into_iter().map(|key| (key.0 + random.u64(..40), key.1, key.2)));
+            let ((across, _), last) = play(60.0, false, &keys);
+            assert!(across >= 112 && last <= 2440 + 110, "{across} cells until {last}, with seed {seed}");
         }
     }
 

@@ -109,10 +109,10 @@ impl Lattice {
                 Affine::onto_area(tiles).then(self.to_pixels()).bounds().stretched(Area::sized(right, bottom))
             }
             Orientation::Isometric => {
-                let corners =
-                    [tiles.top, tiles.bottom - 1].map(|y| [tiles.left, tiles.right - 1].map(|x| TilePos::new(x, y)));
-                let boxes = corners.as_flattened().iter().map(|&at| self.tile_box(at));
-                boxes.fold(Area::default(), Area::union).moved(Point::new(0, -(self.tile.y & 1)))
+                let left = self.tile_box(TilePos::new(tiles.left, tiles.bottom - 1)).left;
+                let top = self.tile_box(TilePos::new(tiles.left, tiles.top)).top - (self.tile.y & 1);
+                let side = tiles.width() + tiles.height();
+                Area::at(Point::new(left, top), side * self.tile.x / 2, side * self.tile.y / 2)
             }
             Orientation::Orthogonal(_) | Orientation::Oblique { .. } => {
                 Affine::onto_area(tiles).then(self.to_pixels()).bounds()

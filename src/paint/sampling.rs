@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::map::{Area, Rgba};
 
-/// Up to this many map pixels along an output pixel, every one is used.
+/// Up to this many map pixels along an output pixel, every one is used, unless that is more tiles than the next.
 const MOST_SAMPLES: f64 = 16.0;
 const FAR_SAMPLES: f64 = 8.0;
 const WHOLE_WEIGHT: f64 = 256.0;
@@ -46,7 +46,7 @@ impl Axis {
         self.coordinates.clear();
         self.taps.clear();
         self.outputs.clear();
-        self.thinned = (run.step > MOST_SAMPLES).then_some(run.step);
+        self.thinned = (run.step > MOST_SAMPLES.min(FAR_SAMPLES * run.tile)).then_some(run.step);
         for output in run.first..run.first + run.count as i64 {
             let start = run.origin + output as f64 * run.step;
             let end = if start < run.end { run.end.min(start + run.step) } else { start + run.step };

@@ -16,13 +16,14 @@ use std::time::SystemTime;
 use anyhow::{Result, bail, ensure};
 use clap::{CommandFactory, Parser};
 
-use self::args::{BackgroundArg, Cli, Command, LookArgs, TilesetArgs, ViewArgs, Zoom};
+use self::args::{Cli, Command, LookArgs, TilesetArgs, ViewArgs, Zoom};
 use self::progress::Progress;
 use crate::app::{self, Settings, Start};
-use crate::load::{self, BadOptions, Files, LoadOptions};
-use crate::map::{Background, Map, Problem, TilePos};
+use crate::load::{Backdrop, BadOptions, Files, Loaded, Source};
+use crate::map::{Map, Problem, TilePos};
 use crate::paint::{Colors, Look, Scale};
 use crate::terminal::probe::{Environment, Probe};
+use crate::terminal::text::printable;
 use crate::terminal::tty;
 
 /// The harbour town, where the island opens.
@@ -72,10 +73,10 @@ fn run(cli: Cli) -> Result<()> {
         None => view(cli.view),
         Some(Command::Render { map, size, output, look }) => render(map, size, output.as_deref(), &look),
         Some(Command::Dump { map, layer, tileset }) => {
-            dump::print(&Source::new(Some(map), &tileset, None).load_once()?.0.map, layer.as_deref(), out)
+            dump::print(&load(&source(Some(map), &tileset, None))?.0.map, layer.as_deref(), out)
         }
         Some(Command::Info { map, json, tileset }) => {
-            let (Loaded { map, .. }, _) = Source::new(Some(map), &tileset, None).load_once()?;
+            let (Loaded { map, .. }, _) = load(&source(Some(map), &tileset, None))?;
             info::print(&map, json, out)?;
             require_all_files(&map)
         }
@@ -89,9 +90,9 @@ fn run(cli: Cli) -> Result<()> {
 }
 
 fn view(args: ViewArgs) -> Result<()> {
-    let source = Source::new(args.map, &args.look.tileset, args.look.background.clone());
+    let source = source(args.map, &args.look.tileset, args.look.background.clone());
     let loaded_at = SystemTime::now();
-    let (loaded, files) = source.load_once()?;
+    let (loaded, files) = load(&source)?;
     ensure!(
         tty::is_present(),
         "the viewer needs a terminal: over SSH use `ssh -t`, and to print a map use `tilescroll render MAP`"
@@ -120,8 +121,7 @@ fn view(args: ViewArgs) -> Result<()> {
 }
 
 fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
-    let (Loaded { map, background }, files) =
-        Source::new(Some(map), &args.tileset, args.background.clone()).load_once()?;
+    let (Loaded { map, background }, files) = load(&source(Some(map), &args.tileset, args.background.clone()))?;
     require_all_files(&map)?;
     map.problems().iter().for_each(note);
     let size = size.map(|(columns, rows)| (columns.into(), rows.into()));
@@ -187,68 +187,17 @@ fn manual(out: &mut impl Write) -> Result<()> {
     Ok(page.render_extra_section(out)?)
 }
 
-/// All that is needed to load the map, again and again.
-pub(crate) struct Source {
-    /// `None` is the built-in island.
-    map: Option<PathBuf>,
-    options: LoadOptions,
-    background: Option<BackgroundArg>,
+fn source(map: Option<PathBuf>, tileset: &TilesetArgs, background: Option<Backdrop>) -> Source {
+    Source { map, options: tileset.options(), background }
 }
 
-pub(crate) struct Loaded {
-    pub map: Map,
-    /// The one that was asked for, in place of the map's own.
-    pub background: Option<Background>,
-}
-
-impl Source {
-    fn new(map: Option<PathBuf>, tileset: &TilesetArgs, background: Option<BackgroundArg>) -> Self {
-        Self { map, options: tileset.options(), background }
-    }
-
-    pub fn load(&self, files: &mut Files) -> Result<Loaded> {
-        let map = self
-            .map
-            .as_ref()
-            .map_or_else(|| load::island(&self.options), |path| load::load(path, &self.options, files))?;
-        let background = match &self.background {
-            Some(BackgroundArg::Image(path)) => Some(load::background(path, files)?),
-            Some(BackgroundArg::Color(color)) => Some((*color).into()),
-            None => None,
-        };
-        Ok(Loaded { map, background })
-    }
-
-    fn load_once(&self) -> Result<(Loaded, Files)> {
-        let name = self.map.as_deref().and_then(Path::file_name).unwrap_or_default();
-        let (_progress, mut files) = (Progress::start(&format!("loading {}", name.display()), true), Files::default());
-        Ok((self.load(&mut files)?, files))
-    }
-
-    /// A message without the map's folder, so that it fits the status line.
-    pub fn shortened(&self, message: &str) -> String {
-        match self.map.as_deref().and_then(Path::parent).filter(|folder| folder.file_name().is_some()) {
-            Some(folder) => message.replace(&format!("{}/", folder.display()), ""),
-            None => message.to_owned(),
-        }
-    }
+fn load(source: &Source) -> Result<(Loaded, Files)> {
+    let name = source.map.as_deref().and_then(Path::file_name).unwrap_or_default();
+    let (_progress, mut files) = (Progress::start(&format!("loading {}", name.display()), true), Files::default());
+    Ok((source.load(&mut files)?, files))
 }
 
 /// A message on standard error, which may have been closed.
 fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "tilescroll: {}", printable(&message.to_string()));
-}
-
-/// Controls, and the marks that reorder or break a line.
-fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Text from a file, or a file's name, with anything that a terminal would obey spelled out.
-pub(crate) fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_unsafe(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
-    }
-    safe
 }

@@ -10,6 +10,7 @@ mod memory;
 mod numbers;
 mod raster;
 mod rexpaint;
+mod source;
 mod text;
 mod tiled;
 
@@ -19,7 +20,10 @@ use anyhow::{Result, bail, ensure};
 
 pub(crate) use self::files::Files;
 use self::files::{extension, stem, within};
-use crate::map::{Art, Background, Content, Grid, Lattice, Layer, Map, Point, Problem, Rgb, Rgba, Stamp, Tileset};
+pub(crate) use self::source::{Backdrop, Loaded, Source};
+use crate::map::{
+    Art, Background, Content, Format, Grid, Lattice, Layer, Map, Point, Problem, Rgb, Rgba, Stamp, Tileset,
+};
 
 /// How to dress a grid of numbers that names no tileset. Tiled, LDtk and REXPaint files need none of this.
 #[derive(Clone, Debug, Default)]
@@ -76,17 +80,17 @@ impl Background {
     }
 }
 
-pub(crate) fn background(path: &Path, files: &mut Files) -> Result<Background> {
+fn background(path: &Path, files: &mut Files) -> Result<Background> {
     Ok(Background { color: Rgb::default(), image: Some(files.image(path, None)?.into()) })
 }
 
-pub(crate) fn island(options: &LoadOptions) -> Result<Map> {
+fn island(options: &LoadOptions) -> Result<Map> {
     const BUNDLED: &[(&str, &[u8])] =
         &[("island.pcx", include_bytes!("../maps/island.pcx")), ("island.toml", include_bytes!("../maps/island.toml"))];
     load(Path::new("island.pcx"), options, &mut Files::with_bundled(BUNDLED))
 }
 
-pub(crate) fn load(path: &Path, options: &LoadOptions, files: &mut Files) -> Result<Map> {
+fn load(path: &Path, options: &LoadOptions, files: &mut Files) -> Result<Map> {
     let bytes = files.read(path)?;
     let mut map = match extension(path).as_str() {
         "toml" => bail!("{}: this is a tileset: open a map, and give this to --tileset", path.display()),
@@ -122,13 +126,13 @@ fn by_content(path: &Path, text: String, options: &LoadOptions, files: &mut File
     {
         tiled::load(path, text, files)
     } else {
-        dressed("text", text::parse(path, &text, &mut files.tiles)?, None, path, options, files)
+        dressed(Format::Text, text::parse(path, &text, &mut files.tiles)?, None, path, options, files)
     }
 }
 
 fn image(path: &Path, bytes: &[u8], options: &LoadOptions, files: &mut Files) -> Result<Map> {
     if let Some(indexed) = within(path, || raster::indexed(bytes, &mut files.pixels))? {
-        return dressed("indexed image", indexed.grid, Some(indexed.palette), path, options, files);
+        return dressed(Format::IndexedImage, indexed.grid, Some(indexed.palette), path, options, files);
     }
     ensure!(
         options.tileset.is_none(),
@@ -138,12 +142,12 @@ fn image(path: &Path, bytes: &[u8], options: &LoadOptions, files: &mut Files) ->
     let image = within(path, || images::decode(bytes, None, &mut files.pixels))?;
     let area = image.area();
     let layer = Layer::new("pixels", None, Content::stamps(vec![Stamp::at(Point::default(), image.into())]));
-    Ok(Map::of_layers("true-colour image", Lattice::orthogonal(Point::new(1, 1)), area, vec![layer]))
+    Ok(Map::of_layers(Format::TrueColorImage, Lattice::orthogonal(Point::new(1, 1)), area, vec![layer]))
 }
 
 /// Gives a bare grid the tileset that was asked for, or the one named like it, or its palette, or the built-in set.
 fn dressed(
-    format: &'static str,
+    format: Format,
     grid: Grid,
     palette: Option<Vec<Rgba>>,
     path: &Path,

@@ -44,7 +44,7 @@ pub(crate) use self::tileset::{Art, Fit, Frame, Sheet, Tilesets};
 #[derive(Clone, Debug)]
 pub struct Map {
     pub(crate) name: String,
-    pub(crate) format: &'static str,
+    pub(crate) format: Format,
     /// The grid that positions are given in. A world's is that of its first level, continued.
     pub(crate) lattice: Lattice,
     /// Its extent in tiles.
@@ -57,6 +57,34 @@ pub struct Map {
     pub(crate) levels: Scatter<Level>,
     pub(crate) tilesets: Vec<Arc<Tileset>>,
     pub(crate) problems: Vec<Problem>,
+}
+
+/// What a map was made from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Format {
+    Code,
+    Text,
+    IndexedImage,
+    TrueColorImage,
+    Tiled,
+    TiledWorld,
+    Ldtk,
+    Rexpaint,
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Code => "code",
+            Self::Text => "text",
+            Self::IndexedImage => "indexed image",
+            Self::TrueColorImage => "true-colour image",
+            Self::Tiled => "tiled",
+            Self::TiledWorld => "tiled world",
+            Self::Ldtk => "ldtk",
+            Self::Rexpaint => "rexpaint",
+        }
+    }
 }
 
 /// What shows where a map is transparent: a colour, or an image that stays fixed.
@@ -95,22 +123,22 @@ impl Map {
     /// A map with one empty layer.
     pub fn new(columns: u16, rows: u16, tileset: Tileset) -> Self {
         let tiles = vec![TileRef::EMPTY; usize::from(columns) * usize::from(rows)];
-        Self::of_grid("code", Grid::from_rows(columns.into(), tiles), tileset)
+        Self::of_grid(Format::Code, Grid::from_rows(columns.into(), tiles), tileset)
     }
 
-    pub(crate) fn of_grid(format: &'static str, grid: Grid, tileset: Tileset) -> Self {
+    pub(crate) fn of_grid(format: Format, grid: Grid, tileset: Tileset) -> Self {
         let (lattice, area, tileset) = (Lattice::orthogonal(tileset.tile_size), grid.area(), Arc::new(tileset));
         let tiles = Tiles::new(grid, lattice, Tilesets::single(tileset.clone()));
         let layers = vec![Layer::new("tiles", Some(tiles), Content::Tiles)];
         Self { tilesets: vec![tileset], ..Self::of_layers(format, lattice, area, layers) }
     }
 
-    pub(crate) fn of_layers(format: &'static str, lattice: Lattice, tile_area: Area, layers: Vec<Layer>) -> Self {
+    pub(crate) fn of_layers(format: Format, lattice: Lattice, tile_area: Area, layers: Vec<Layer>) -> Self {
         let level = Level { name: String::new(), bounds: lattice.bounds(tile_area), clip: Area::EVERYWHERE, layers };
         Self { tile_area, ..Self::of_levels(format, lattice, vec![level]) }
     }
 
-    pub(crate) fn of_levels(format: &'static str, lattice: Lattice, mut levels: Vec<Level>) -> Self {
+    pub(crate) fn of_levels(format: Format, lattice: Lattice, mut levels: Vec<Level>) -> Self {
         levels.iter_mut().for_each(|level| number_namesakes(&mut level.layers));
         let bounds = levels.iter().map(|level| level.bounds).fold(Area::default(), Area::union);
         let inner = Affine::onto(

@@ -12,6 +12,8 @@ pub(crate) mod probe;
 #[cfg(feature = "cli")]
 pub(crate) mod session;
 #[cfg(feature = "cli")]
+pub(crate) mod text;
+#[cfg(feature = "cli")]
 pub(crate) mod tty;
 
 pub use self::capabilities::Capabilities;

@@ -4,9 +4,9 @@ use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::{Color, Modifier, Style};
 
-use crate::cli::printable;
 use crate::map::{Area, Point};
 use crate::paint::{Colors, Glyphs, Look, plain};
+use crate::terminal::text::printable;
 
 #[derive(Clone, Copy)]
 pub(super) enum Tone {

@@ -6,10 +6,10 @@ use ratatui::buffer::CellWidth;
 use ratatui::layout::Rect;
 
 use super::ink::{Ink, Tone};
-use crate::cli::printable;
 use crate::map::{
     Affine, Area, Content, Flips, Lattice, Layer, Map, Object, Point, Properties, TilePos, TileRef, Tileset,
 };
+use crate::terminal::text::printable;
 use crate::view::MapView;
 
 /// Leaves the middle of an 80-column screen in view.

@@ -15,7 +15,7 @@ use super::status::{self, Notice};
 use super::zoom::Zoom;
 use super::{Settings, Start, help, outlines};
 use crate::camera::Camera;
-use crate::cli::Loaded;
+use crate::load::Loaded;
 use crate::map::{Point, Problem};
 use crate::paint::{Colors, Glyphs, Look};
 use crate::terminal::Scroll;

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::cli::{Loaded, Source};
-use crate::load::Files;
+use crate::load::{Files, Loaded, Source};
 use crate::map::Problem;
 use crate::terminal::tty::Waker;
 

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::camera::Camera;
-use crate::load::{LoadOptions, limits};
-use crate::map::Rgb;
+use crate::load::{Backdrop, LoadOptions, limits};
 use crate::paint::{Colors, Glyphs, Look};
 
 const EXAMPLES: &str = "\
@@ -126,7 +125,7 @@ pub(super) struct LookArgs {
     pub glyphs: Option<Glyphs>,
     /// A colour, such as '#6495ed' or teal, or an image that stays fixed behind the map
     #[arg(long, value_name = "COLOR|FILE", value_parser = background, value_hint = ValueHint::FilePath)]
-    pub background: Option<BackgroundArg>,
+    pub background: Option<Backdrop>,
     /// No animation and no parallax
     #[arg(long)]
     pub still: bool,
@@ -147,12 +146,6 @@ enum ColorsArg {
     #[value(name = "16")]
     Ansi16,
     None,
-}
-
-#[derive(Clone)]
-pub(super) enum BackgroundArg {
-    Color(Rgb),
-    Image(PathBuf),
 }
 
 impl TilesetArgs {
@@ -208,10 +201,10 @@ fn zoom(text: &str) -> Result<Zoom, String> {
     columns.or(fit).ok_or_else(|| format!("write \"fit\", or a number above 0 and up to {}", Look::MAX_ZOOM))
 }
 
-fn background(text: &str) -> Result<BackgroundArg, String> {
+fn background(text: &str) -> Result<Backdrop, String> {
     match text.parse() {
-        Ok(color) => Ok(BackgroundArg::Color(color)),
-        Err(_) if text.contains(['.', '/']) || PathBuf::from(text).exists() => Ok(BackgroundArg::Image(text.into())),
+        Ok(color) => Ok(Backdrop::Color(color)),
+        Err(_) if text.contains(['.', '/']) || PathBuf::from(text).exists() => Ok(Backdrop::Image(text.into())),
         Err(error) => Err(format!("{error}, or name an image")),
     }
 }

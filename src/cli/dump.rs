@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::note;
 use crate::load::{BadOptions, limits};
-use crate::map::{Map, TilePos, Tiles};
+use crate::map::{Format, Map, TilePos, Tiles};
 
 /// How many names a message lists.
 const MOST_NAMES: usize = 12;
@@ -14,7 +14,7 @@ const MOST_NAMES: usize = 12;
 pub(super) fn print(map: &Map, wanted: Option<&str>, out: &mut impl Write) -> Result<()> {
     let Tiles { grid, .. } = choose(map, wanted)?;
     // All the layers of an infinite map are cut alike, so that their rows line up.
-    let area = if map.format == "tiled" { map.tile_area.union(grid.area()) } else { grid.area() };
+    let area = if map.format == Format::Tiled { map.tile_area.union(grid.area()) } else { grid.area() };
     let (width, height) = (area.width(), area.height());
     limits::OUTPUT
         .check(width.saturating_mul(height) as u64)
@@ -46,7 +46,7 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Tiles> {
         );
     }
     match layers.is_empty() {
-        true if map.format == "true-colour image" => {
+        true if map.format == Format::TrueColorImage => {
             bail!("{}: a true-colour image has no tile numbers, only colours: save it with a palette", map.name)
         }
         true => bail!("{}: the map has no tile layer", map.name),

@@ -6,8 +6,8 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{is_unsafe, printable};
-use crate::map::{Art, Content, Layer, Map, Problem};
+use crate::map::{Art, Content, Format, Layer, Map, Problem};
+use crate::terminal::text::{is_unsafe, printable};
 
 /// How many unknown tile numbers the text lists. The JSON has all of them.
 const MOST_NUMBERS: usize = 200;
@@ -114,14 +114,15 @@ impl<'a> Info<'a> {
             tile_height: set.tile_size.y,
             missing: matches!(set.art, Art::Missing),
         });
-        let levels =
-            map.levels.items().iter().filter(|_| matches!(map.format, "ldtk" | "tiled world")).map(|level| LevelInfo {
+        let levels = map.levels.items().iter().filter(|_| matches!(map.format, Format::Ldtk | Format::TiledWorld)).map(
+            |level| LevelInfo {
                 name: &level.name,
                 x: level.bounds.left,
                 y: level.bounds.top,
                 pixel_width: level.bounds.width(),
                 pixel_height: level.bounds.height(),
-            });
+            },
+        );
         let (mut missing_files, mut not_drawn) = (Vec::new(), Vec::new());
         for problem in map.problems() {
             match problem {
@@ -131,7 +132,7 @@ impl<'a> Info<'a> {
         }
         Self {
             name: &map.name,
-            format: map.format,
+            format: map.format.name(),
             orientation: map.lattice.name(),
             width: map.size().0,
             height: map.size().1,

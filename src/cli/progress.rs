@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::printable;
+use crate::terminal::text::printable;
 
 const SHOW_AFTER: Duration = Duration::from_millis(300);
 const INTERVAL: Duration = Duration::from_millis(100);

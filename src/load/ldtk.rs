@@ -12,7 +12,9 @@ use self::definitions::Definitions;
 use self::schema::{Project, World};
 use super::files::{Files, within};
 use super::limits;
-use crate::map::{Affine, Area, Content, Image, Lattice, Layer, Level, Map, Picture, Point, Rgb, Stamp, StampArt};
+use crate::map::{
+    Affine, Area, Content, Format, Image, Lattice, Layer, Level, Map, Picture, Point, Rgb, Stamp, StampArt,
+};
 
 /// What the editor leaves between the levels of a linear layout.
 const LEVEL_GAP: i64 = 48;
@@ -50,7 +52,7 @@ pub(super) fn load(path: &Path, text: String, files: &mut Files) -> Result<Map> 
     let mut grids =
         levels.iter().flat_map(|level| &level.layers).filter_map(|layer| Some(layer.tiles.as_ref()?.lattice.tile.x));
     let side = if grids.clone().any(|grid| grid == side) { side } else { grids.next().unwrap_or(side) };
-    let map = Map::of_levels("ldtk", Lattice::orthogonal(Point::new(side, side)), levels);
+    let map = Map::of_levels(Format::Ldtk, Lattice::orthogonal(Point::new(side, side)), levels);
     Ok(Map { background: background.map(Into::into), tilesets: definitions.tilesets, ..map })
 }
 

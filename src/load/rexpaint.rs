@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::files::Files;
 use super::limits::{self, Budget};
 use super::memory;
-use crate::map::{Area, Content, Glyph, Grid, Image, Lattice, Layer, Map, Point, Rgb, Stamp, TileRef, Tiles};
+use crate::map::{Area, Content, Format, Glyph, Grid, Image, Lattice, Layer, Map, Point, Rgb, Stamp, TileRef, Tiles};
 
 const TRANSPARENT: Rgb = Rgb(255, 0, 255);
 const DAMAGED: &str = "the file is cut short, or is not a REXPaint image";
@@ -61,7 +61,7 @@ pub(super) fn load(bytes: &[u8], files: &mut Files) -> Result<Map> {
     }
     // Reading on to the end also checks the gzip checksum.
     ensure!(data.read(&mut [0]).context(DAMAGED)? == 0, "there is more data than the layers' sizes declare");
-    Ok(Map { zoom_unit: 8.0, ..Map::of_layers("rexpaint", lattice, area, layers) })
+    Ok(Map { zoom_unit: 8.0, ..Map::of_layers(Format::Rexpaint, lattice, area, layers) })
 }
 
 fn integer(data: &mut impl Read) -> Result<i32> {

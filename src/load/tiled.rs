@@ -21,7 +21,9 @@ use self::layers::{Inherited, Setting};
 use self::objects::Template;
 use super::files::{Files, stem, within};
 use super::limits::{self, Budget};
-use crate::map::{Area, Background, DrawOrder, Lattice, Level, Map, Orientation, Point, Rgba, Stagger, Tileset};
+use crate::map::{
+    Area, Background, DrawOrder, Format, Lattice, Level, Map, Orientation, Point, Rgba, Stagger, Tileset,
+};
 
 /// Keeps what several maps of a world may share.
 struct Loader<'a> {
@@ -49,7 +51,7 @@ pub(super) fn load(path: &Path, text: String, files: &mut Files) -> Result<Map> 
     let Placed { mut level, lattice, tile_area, tile_width, margins, background } =
         loader.map(path, text, Point::default())?;
     level.bounds = level.bounds.stretched(margins);
-    let map = Map::of_levels("tiled", lattice, vec![level]);
+    let map = Map::of_levels(Format::Tiled, lattice, vec![level]);
     Ok(Map { tile_area, zoom_unit: tile_width as f64, background, tilesets: loader.all_tilesets, ..map })
 }
 
@@ -72,7 +74,7 @@ pub(super) fn load_world(path: &Path, text: &str, files: &mut Files) -> Result<M
         levels.push(placed.level);
     }
     let (lattice, tile_width, background) = first.unwrap_or((Lattice::orthogonal(Point::new(32, 32)), 32, None));
-    let map = Map::of_levels("tiled world", lattice, levels);
+    let map = Map::of_levels(Format::TiledWorld, lattice, levels);
     Ok(Map { zoom_unit: tile_width as f64, background, tilesets: loader.all_tilesets, ..map })
 }
 

@@ -118,6 +118,11 @@ impl<'a> Ink<'a> {
     }
 }
 
+/// The columns that [`Ink::text`] needs for a text, up to more than any screen has.
+pub(super) fn columns(text: &str) -> usize {
+    printable(&text[..text.floor_char_boundary(4096)]).cell_width().into()
+}
+
 pub(super) fn position(at: Point) -> Option<Position> {
     Some(Position::new(at.x.try_into().ok()?, at.y.try_into().ok()?))
 }

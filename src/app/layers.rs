@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use ratatui::layout::{Margin, Position, Rect};
 
-use super::ink::{Ink, Tone, centred};
+use super::ink::{Ink, Tone, centred, columns};
 use crate::map::Map;
 
 #[derive(Default)]
@@ -56,7 +56,7 @@ impl Layers {
     }
 
     pub fn draw(&mut self, ink: &mut Ink, screen: Rect) -> Rect {
-        let longest = self.rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let longest = self.rows.iter().map(|(name, _)| columns(name)).max().unwrap_or(0);
         let area = Rect { x: screen.x, ..centred(screen, (longest + 13).clamp(36, 64), self.rows.len() + 2) };
         let inside = ink.panel(
             area,

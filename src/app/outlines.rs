@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::ink::{Ink, Tone, position};
+use super::ink::{Ink, Tone, columns, position};
 use crate::map::{Affine, Area, Object, Point};
 use crate::view::MapView;
 
@@ -33,7 +33,7 @@ pub(super) fn draw(ink: &mut Ink, view: &MapView) {
 
 /// On the outline if there is room there, and otherwise above it, where it hides nothing of the object.
 fn label(ink: &mut Ink, name: &str, edges: Area, screen: Rect, tone: Tone) {
-    let fits = edges.width() >= name.chars().count() as i64 + 2 && edges.height() > 2;
+    let fits = edges.width() >= columns(name) as i64 + 2 && edges.height() > 2;
     let start = edges.corner()
         + if fits { Point::new(1, 0) } else { Point::new(0, -i64::from(edges.top != i64::from(screen.y))) };
     let hidden = (i64::from(screen.x) - start.x).max(0);

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::ink::{Ink, Tone};
+use super::ink::{Ink, Tone, columns};
 use crate::map::Point;
 use crate::paint::Look;
 use crate::view::MapView;
@@ -47,7 +47,7 @@ pub(super) fn draw(ink: &mut Ink, row: Rect, view: &MapView, notice: Notice, is_
         }
         Notice::Message(text) | Notice::Error(text) => {
             // A long message matters more than the name and the position.
-            let rest = if name.len() + place.len() + text.len() + 2 <= room { heading(ink) } else { row };
+            let rest = if columns(&name) + place.len() + columns(text) + 2 <= room { heading(ink) } else { row };
             ink.text(
                 rest,
                 &format!(" {text} "),

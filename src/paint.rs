@@ -27,9 +27,6 @@ use self::planes::Plane;
 use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS, Camera};
 use crate::map::{Affine, Area, Background, Map, Point, Rgb, Rgba};
 
-/// Below this zoom, lines between tiles would hide the tiles.
-pub(crate) const LEAST_GRID_ZOOM: f64 = 3.0;
-
 /// A whole picture of the map, of which the painter may be asked for one part at a time.
 #[derive(Clone, Copy)]
 pub(crate) struct Shot {
@@ -217,7 +214,7 @@ impl Stage {
         let centre = self.scale.to_pixels([0, 1].map(|axis| corner[axis] + seen[axis] / 2.0));
         // A tile smaller than a column has no frames that could be seen.
         let time = (!self.look.still && self.scale.cell[0] <= map.zoom_unit).then_some(shot.time);
-        let has_grid = self.look.grid && map.lattice.tile.x as f64 >= LEAST_GRID_ZOOM * self.scale.cell[0];
+        let has_grid = self.look.grid && self.scale.has_room_for_grid(map);
         let planes = self.planes.iter().enumerate().map(move |(index, plane)| {
             let lag = plane.parallax.map_or([0.0; 2], |parallax| {
                 [0, 1].map(|axis| {

@@ -210,6 +210,12 @@ impl MapView {
         self.aim = Aim::Centre(pixel);
     }
 
+    /// The map pixel at the view's top left corner.
+    pub(crate) fn corner_pixel(&self) -> [f64; 2] {
+        let camera = self.camera();
+        self.scale().to_pixels([camera.x as f64, camera.y as f64])
+    }
+
     /// The map pixel in the middle of a cell of the screen.
     pub(crate) fn pixel_at(&self, cell: Position) -> [f64; 2] {
         let camera = self.camera();

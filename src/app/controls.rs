@@ -8,7 +8,6 @@ use super::goto;
 use super::motion::offset;
 use super::viewer::{Grip, Panel, Viewer};
 use crate::camera::Camera;
-use crate::paint::LEAST_GRID_ZOOM;
 use crate::terminal::input::{Action, Direction, Event, Key, Mouse};
 
 const WHEEL_ROWS: i64 = 3;
@@ -152,8 +151,7 @@ impl Viewer {
             }
             '#' => {
                 self.restyle(|look| look.grid ^= true);
-                let is_too_fine = self.view.look().grid
-                    && (self.view.map().lattice.tile.x as f64) < LEAST_GRID_ZOOM * self.view.scale().cell[0];
+                let is_too_fine = self.view.look().grid && !self.view.scale().has_room_for_grid(self.view.map());
                 self.message = is_too_fine.then(|| Ok("the grid shows when you zoom in".to_owned()));
             }
             'o' => {

@@ -16,6 +16,8 @@ use crate::view::MapView;
 const WIDTH: u16 = 35;
 /// No one scrolls further than this, and a file could ask for millions.
 const MOST_LINES: usize = 2000;
+/// A longer name or value is cut.
+const MOST_BYTES: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct Inspector {
@@ -63,7 +65,7 @@ impl Report {
     /// Long text goes on over more lines.
     fn add(&mut self, indent: usize, text: &str, tone: Tone) {
         for line in
-            text[..text.floor_char_boundary(MOST_LINES)].lines().take(MOST_LINES - self.lines.len().min(MOST_LINES))
+            text[..text.floor_char_boundary(MOST_BYTES)].lines().take(MOST_LINES - self.lines.len().min(MOST_LINES))
         {
             let mut used = self.width;
             for symbol in printable(line).chars() {

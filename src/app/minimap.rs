@@ -32,10 +32,9 @@ impl Minimap {
         ink.panel(area, "map");
         inside.positions().for_each(|position| ink.buffer[position].clone_from(&picture[position]));
 
-        let (camera, corner) = (view.camera(), Point::new(inside.x.into(), inside.y.into()));
-        let corner_pixel = view.scale().to_pixels([camera.x as f64, camera.y as f64]);
+        let corner = Point::new(inside.x.into(), inside.y.into());
         let size = [0, 1].map(|axis| f64::from([screen.width, screen.height][axis]) * view.scale().cell[axis]);
-        let seen = Affine::onto(corner_pixel, size).then(scale.affine());
+        let seen = Affine::onto(view.corner_pixel(), size).then(scale.affine());
         // The size is rounded apart from the place, so that the outline does not breathe as it moves.
         let fitted = |axis: usize, length: f64, room: u16| {
             let length = (length.round() as i64).clamp(1, room.into());

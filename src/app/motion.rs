@@ -29,7 +29,7 @@ const SHORTEST_FRAME: Duration = millis(8);
 struct Rhythm {
     direction: Direction,
     last: Instant,
-    /// How many more intervals of a repeat, in a row, make it a hold.
+    /// How many more intervals of a repeat make it a hold.
     doubt: u32,
     /// The longest of the recent ones.
     interval: Duration,

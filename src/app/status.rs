@@ -81,8 +81,8 @@ fn place(view: &MapView, is_paused: bool) -> String {
 /// The tile at the top left, and how many cells of it are out of view.
 fn position(view: &MapView) -> String {
     let (lattice, corner) = (view.map().lattice, view.area().as_position());
-    let edge = view.scale().to_pixels([view.camera().x as f64, view.camera().y as f64]);
-    let tile = lattice.tile_at([0, 1].map(|axis| edge[axis] + 1e-3));
+    // Just inside the corner, which may lie on the edge between tiles.
+    let tile = lattice.tile_at(view.corner_pixel().map(|at| at + 1e-3));
     let start = Point::nearest(view.to_screen().apply(lattice.tile_box(tile).corner().exact()));
     format!(
         "tile {},{} +{},{}",

@@ -146,7 +146,9 @@ impl Viewer {
 
         // Many maps start with a wide margin, which would look like a fault.
         let seen = &buffer.content[..area.area() as usize];
-        let is_blank = self.view.look().zoom > self.view.fitting_zoom() && seen.iter().all(|cell| *cell == seen[0]);
+        let is_blank = self.has_status
+            && self.view.look().zoom > self.view.fitting_zoom()
+            && seen.iter().all(|cell| *cell == seen[0]);
 
         let mut ink = Ink::new(buffer, self.view.look());
         if self.shows_outlines {

@@ -99,8 +99,7 @@ impl Canvas {
                 let along = |axis: usize| (start[axis] + x as f64 * to_tiles.across[axis]) as i64 - 1;
                 let tile = tiles.grid.get(TilePos::new(first.x + along(0), first.y + along(1)));
                 if tile != last.0 {
-                    let color = self.swatches.of_tile(tiles, tile);
-                    last = (tile, if tint == Rgba::WHITE { color } else { color.tinted(tint) });
+                    last = (tile, self.swatches.of_tile(tiles, tile).tinted(tint));
                 }
                 *sample = last.1.over(*sample);
             }

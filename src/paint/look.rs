@@ -100,6 +100,11 @@ impl Scale {
         across.min(down) * map.zoom_unit
     }
 
+    /// Whether a map's tiles are wide enough that lines between them would not hide them.
+    pub fn has_room_for_grid(self, map: &Map) -> bool {
+        map.lattice.tile.x as f64 >= 3.0 * self.cell[0]
+    }
+
     /// How many columns, or half rows, a length in pixels takes.
     pub fn halves(self, pixels: i64) -> i64 {
         // The margin keeps a rounding error from adding a column.

@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use crate::map::{Area, Rgba};
 
-/// Up to this many map pixels along an output pixel, every one is used, unless that is more tiles than the next.
+/// The most samples along an output pixel. Up to this many map pixels, every one is used.
 const MOST_SAMPLES: f64 = 16.0;
+/// The same where an output pixel spans a tile or more. Beyond this many tiles, pixels are sampled too.
 const FAR_SAMPLES: f64 = 8.0;
 const WHOLE_WEIGHT: f64 = 256.0;
 

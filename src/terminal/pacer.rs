@@ -16,7 +16,7 @@ const HEAD_START: Duration = millis(12);
 const LATENESS: Duration = millis(80);
 /// How much of the link's time one piece of a large frame takes.
 const PIECE_TIME: Duration = millis(100);
-/// The smallest piece, in bytes. A step of one cell is never split.
+/// The smallest piece, in bytes. The strip that a step of one cell exposes fits in it.
 const LEAST_PIECE: usize = 9_000;
 /// How long to wait for the first answer ever, and for later ones, before doing without.
 const FIRST_PATIENCE: Duration = millis(400);

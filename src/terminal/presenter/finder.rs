@@ -30,13 +30,6 @@ pub(super) struct Piece {
     saving: i32,
 }
 
-impl Piece {
-    /// The first index of each of its rows, measured from its corner.
-    pub fn rows(self, screen_width: usize) -> impl DoubleEndedIterator<Item = usize> {
-        (0..self.size[1]).map(move |row| row * screen_width)
-    }
-}
-
 /// Places, chained by what lies at them and next to them, newest first.
 #[derive(Default)]
 struct Chains {

@@ -156,5 +156,5 @@ impl Update<'_> {
 
 /// The indexes of a piece's cells, if its corner were at `corner`.
 fn cells(piece: Piece, corner: usize, width: usize) -> impl Iterator<Item = usize> {
-    piece.rows(width).flat_map(move |row| corner + row..corner + row + piece.size[0])
+    (0..piece.size[1]).map(move |row| corner + row * width).flat_map(move |start| start..start + piece.size[0])
 }

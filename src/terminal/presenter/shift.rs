@@ -179,8 +179,7 @@ fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mu
     let (delete, insert) = if distance > 0 { (start, end) } else { (end, start) };
     for (x, edit) in [(delete, b"P"), (insert, b"@")] {
         if let Some(x) = x {
-            wire.move_to(x, *y, false);
-            wire.sequence(&[length], edit);
+            wire.edit_row(x, *y, length, edit);
         }
     }
     let exposed = shown.slide(y * width + columns.start..y * width + columns.end, distance);

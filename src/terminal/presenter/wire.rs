@@ -62,6 +62,7 @@ pub(super) struct Wire {
     pub out: Vec<u8>,
     pub state: State,
     pub width: usize,
+    height: usize,
     /// The rows that a line feed scrolls.
     pub region: Range<usize>,
 }
@@ -72,6 +73,7 @@ impl Wire {
             out: Vec::new(),
             state: State { column: Column::Unknown, row: None, pen: Pen::DEFAULT },
             width: 0,
+            height: 0,
             region: 0..0,
         }
     }
@@ -79,7 +81,7 @@ impl Wire {
     /// Takes over a terminal in any state. With autowrap off, the last column is safe to write.
     pub fn reset(&mut self, width: usize, height: usize) {
         self.out.extend_from_slice(b"\x1b[r\x1b[?7l\x1b[m");
-        *self = Self { out: std::mem::take(&mut self.out), width, region: 0..height, ..Self::new() };
+        *self = Self { out: std::mem::take(&mut self.out), width, height, region: 0..height, ..Self::new() };
     }
 
     /// `CSI parameters end`, where parameters of 1 are left to their default.
@@ -174,13 +176,34 @@ impl Wire {
         if x + count == self.width { self.sequence(&[], b"K") } else { self.sequence(&[count], b"X") }
     }
 
-    /// Moves the content of some rows up by `distance`, or down if that is negative.
-    pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
-        if rows != self.region {
+    fn set_region(&mut self, rows: Range<usize>) {
+        if rows == self.region {
+            return;
+        }
+        if rows == (0..self.height) {
+            self.out.extend_from_slice(b"\x1b[r");
+        } else {
             // Both are spelled out, since not every terminal reads an empty first parameter as 1.
             self.out.extend_from_slice(format!("\x1b[{};{}r", rows.start + 1, rows.end).as_bytes());
-            (self.state.column, self.state.row, self.region) = (Column::Unknown, None, rows.clone());
         }
+        self.region = rows;
+        self.state.column = Column::Unknown;
+        self.state.row = None;
+    }
+
+    /// Deletes (`P`) or inserts (`@`) `count` characters at a cell, which moves the rest of its row.
+    pub fn edit_row(&mut self, x: usize, y: usize, count: usize, edit: &[u8]) {
+        // libvterm, the terminal in Vim and Neovim, ignores both on rows outside the scroll region.
+        if !self.region.contains(&y) {
+            self.set_region(0..self.height);
+        }
+        self.move_to(x, y, false);
+        self.sequence(&[count], edit);
+    }
+
+    /// Moves the content of some rows up by `distance`, or down if that is negative.
+    pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
+        self.set_region(rows.clone());
         let (row, feed): (usize, &[u8]) = if distance > 0 { (rows.end - 1, b"\n") } else { (rows.start, b"\x1bM") };
         if self.state.row != Some(row) {
             self.move_to(0, row, false);

@@ -41,6 +41,19 @@ impl Scroll {
     }
 }
 
+/// Which shifts save bytes on the way to the user's own terminal. A multiplexer answers the others with a repaint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ShiftRules {
+    pub across: bool,
+    pub down: bool,
+    /// tmux repaints every row that is shifted while the pen has a background, unless its own terminal has `bce`.
+    pub needs_default_pen: bool,
+}
+
+impl ShiftRules {
+    pub const DIRECT: Self = Self { across: true, down: true, needs_default_pen: false };
+}
+
 /// Takes the place of ratatui's `Terminal` in a program that scrolls, and sends a small part of the bytes.
 ///
 /// It needs the whole screen, in raw mode, and nothing else may write to it between frames. It does not draw the
@@ -64,6 +77,7 @@ impl Scroll {
 /// ```
 pub struct Presenter {
     capabilities: Capabilities,
+    shift_rules: ShiftRules,
     /// Exactly what the terminal shows.
     shown: Screen,
     next: Screen,
@@ -86,6 +100,7 @@ impl Presenter {
     pub fn new(capabilities: Capabilities) -> Self {
         Self {
             capabilities,
+            shift_rules: ShiftRules::DIRECT,
             shown: Screen::default(),
             next: Screen::default(),
             is_lost: true,
@@ -98,6 +113,17 @@ impl Presenter {
     /// Changes what the terminal is taken to understand.
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
         self.capabilities = capabilities;
+    }
+
+    pub(crate) fn set_shift_rules(&mut self, rules: ShiftRules) {
+        self.shift_rules = rules;
+    }
+
+    /// The bytes that move the cursor to the first column, to be sent after the last frame.
+    pub(crate) fn carriage_return(&mut self) -> &[u8] {
+        self.wire.out.clear();
+        self.wire.carriage_return();
+        &self.wire.out
     }
 
     /// Makes the next frame paint everything. A change of size does so by itself.
@@ -166,6 +192,12 @@ impl Presenter {
 
     fn shift(&mut self, Scroll { columns, rows }: Scroll) {
         let Self { shown, next, wire, shifter, .. } = self;
+        let rules = self.shift_rules;
+        // Shifting along one axis alone lines nothing up when the content has moved along both.
+        if (columns != 0 && !rules.across) || (rows != 0 && !rules.down) {
+            return;
+        }
+        wire.shifts_with_default_pen = rules.needs_default_pen;
         if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
             if rows != 0 {
                 shifter.down(shown, next, wire, rows as isize, columns as isize);

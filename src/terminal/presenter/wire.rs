@@ -65,6 +65,8 @@ pub(super) struct Wire {
     height: usize,
     /// The rows that a line feed scrolls.
     pub region: Range<usize>,
+    /// See [`super::ShiftRules::needs_default_pen`].
+    pub shifts_with_default_pen: bool,
 }
 
 impl Wire {
@@ -75,6 +77,7 @@ impl Wire {
             width: 0,
             height: 0,
             region: 0..0,
+            shifts_with_default_pen: false,
         }
     }
 
@@ -197,13 +200,27 @@ impl Wire {
         if !self.region.contains(&y) {
             self.set_region(0..self.height);
         }
+        self.set_pen_for_shift();
         self.move_to(x, y, false);
         self.sequence(&[count], edit);
+    }
+
+    fn set_pen_for_shift(&mut self) {
+        if self.shifts_with_default_pen {
+            self.set_pen(Pen::DEFAULT);
+        }
+    }
+
+    /// Moves the cursor to the start of its row.
+    pub fn carriage_return(&mut self) {
+        self.out.push(b'\r');
+        self.state.column = Column::At(0);
     }
 
     /// Moves the content of some rows up by `distance`, or down if that is negative.
     pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
         self.set_region(rows.clone());
+        self.set_pen_for_shift();
         let (row, feed): (usize, &[u8]) = if distance > 0 { (rows.end - 1, b"\n") } else { (rows.start, b"\x1bM") };
         if self.state.row != Some(row) {
             self.move_to(0, row, false);

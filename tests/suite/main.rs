@@ -3,6 +3,7 @@
 mod bad_files;
 mod commands;
 mod corpus;
+mod costs;
 mod images;
 mod ldtk;
 mod library;

@@ -1,0 +1,69 @@
+//! What frames cost in bytes.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Rect, Size};
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::widgets::{Block, Clear, Paragraph, Widget};
+use tilescroll::{Camera, Capabilities, Look, Map, MapView, Presenter, Scroll};
+
+use crate::support::BRICKS;
+
+const ALL: Capabilities = Capabilities { shift: true, erase: true, repeat: true, copy: true };
+
+fn draw_panel(area: Rect, buffer: &mut Buffer) {
+    Clear.render(area, buffer);
+    let block = Block::bordered().border_style(Style::new().reversed()).bg(Color::Blue);
+    Paragraph::new("a panel").bold().block(block).render(area, buffer);
+}
+
+/// The bytes of the first frame, and of each step.
+fn costs(map: Map, start: Camera, capabilities: Capabilities, panel: Rect, steps: &[(i64, i64)]) -> Vec<usize> {
+    let (mut view, mut presenter) = (MapView::new(map, Look::default()), Presenter::new(capabilities));
+    view.set_camera(start);
+    let cost = |&(columns, rows): &(i64, i64)| {
+        let mut bytes = Vec::new();
+        let render = |buffer: &mut Buffer| {
+            view.scroll(columns, rows);
+            view.render(buffer.area, buffer);
+            draw_panel(panel, buffer);
+            Scroll::new(columns, rows)
+        };
+        presenter.draw(&mut bytes, Size::new(200, 50), render).unwrap();
+        bytes.len()
+    };
+    [(0, 0)].iter().chain(steps).map(cost).collect()
+}
+
+fn island_costs(capabilities: Capabilities, panel: Rect, steps: &[(i64, i64)]) -> Vec<usize> {
+    costs(Map::island(), Camera::new(420, 320), capabilities, panel, steps)
+}
+
+#[test]
+fn a_step_sends_its_strip_and_no_change_sends_nothing() {
+    let steps = [(1, 0), (-1, 0), (0, 1), (0, -1), (0, 0)];
+    let [plain, shifted, copied] =
+        [Capabilities::PLAIN, Capabilities::default(), ALL].map(|can| island_costs(can, Rect::ZERO, &steps));
+    for step in 1..=4 {
+        assert!(shifted[step] * if step <= 2 { 80 } else { 25 } < plain[step], "{shifted:?} against {plain:?}");
+        assert!(copied[step] < shifted[step], "{copied:?} against {shifted:?}");
+    }
+    assert!(copied[0] < shifted[0] && shifted[0] < plain[0]);
+    assert_eq!([plain[5], shifted[5], copied[5]], [0; 3]);
+}
+
+#[test]
+fn a_panel_is_not_sent_again_for_a_step_across() {
+    let bare = island_costs(Capabilities::default(), Rect::ZERO, &[(1, 0)])[1];
+    for panel in [Rect::new(150, 0, 50, 16), Rect::new(70, 10, 60, 20)] {
+        assert!(island_costs(Capabilities::default(), panel, &[(1, 0)])[1] < bare + 1000);
+    }
+}
+
+#[test]
+fn a_fixed_background_is_never_dearer_than_a_plain_diff() {
+    let steps = [(1, 0), (1, 0), (0, 1), (3, 1), (-1, 0), (0, -1), (8, 0)];
+    let cost = |can| costs(Map::open(BRICKS).unwrap(), Camera::new(30, 2), can, Rect::ZERO, &steps);
+    for can in [Capabilities::default(), ALL] {
+        assert!(cost(can).iter().zip(cost(Capabilities::PLAIN)).all(|(ours, plain)| *ours <= plain));
+    }
+}

@@ -1,15 +1,24 @@
-//! Feeds any bytes to the parser of terminal input, which must still hear Ctrl-C afterwards.
+//! Feeds any bytes to a link as its terminal's, and draws. The link must still hear Ctrl-C afterwards.
 #![no_main]
 
-#[allow(dead_code)]
-#[path = "../src/terminal/input.rs"]
-mod input;
+use std::time::{Duration, Instant};
 
-use input::{Action, Decoder, Event, Key};
+use ratatui::layout::Size;
+use tilescroll::link::{Environment, Link, LinkOptions, Urgency};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let (mut decoder, now) = (Decoder::new(), std::time::Instant::now());
-    data.split(|&byte| byte == 0).for_each(|packet| decoder.feed(packet, now));
-    decoder.feed(b"\x03", now);
-    assert_eq!(decoder.events(now).last(), Some(Event::Key(Key::Ctrl('c'), Action::Press)));
+    let mut now = Instant::now();
+    let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(12, 3), now);
+    for packet in data.split(|&byte| byte == 0) {
+        now += Duration::from_millis(packet.len() as u64 * 20);
+        link.consume(link.output().len());
+        link.receive(packet, now);
+        if link.is_ready(Urgency::Stream, now) {
+            link.redraw();
+            link.draw(now, |frame| frame.buffer.reset());
+        }
+    }
+    link.receive(b"\x03", now);
+    let last = std::iter::from_fn(|| link.next_input()).last().and_then(|input| input.event.as_key_press_event());
+    assert!(last.is_some_and(|key| key.code.is_char('c') && !key.modifiers.is_empty()));
 });

@@ -2,6 +2,7 @@
 
 mod clock;
 mod controls;
+mod glide;
 mod goto;
 mod help;
 mod ink;
@@ -19,28 +20,29 @@ use std::sync::mpsc::Receiver;
 use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
+use crossterm::event::Event;
 use signal_hook::consts::SIGHUP;
 
 use self::clock::Clock;
-use self::controls::{Outcome, Situation};
-use self::viewer::{Hints, Viewer};
+use self::controls::Outcome;
+use self::glide::Glide;
+use self::viewer::Viewer;
 use crate::camera::Camera;
 use crate::load::{Files, Loaded, Source};
 use crate::map::TilePos;
-use crate::paint::{Colors, Glyphs, Look};
+use crate::paint::Look;
+use crate::terminal::Scroll;
+use crate::terminal::link::LinkOptions;
 use crate::terminal::pacer::Urgency;
-use crate::terminal::session::{Ended, Options, Session};
+use crate::terminal::session::{Ended, Session};
 
 pub(crate) struct Settings {
     pub look: Look,
-    /// `None` leaves the choice to the terminal's answers.
-    pub colors: Option<Colors>,
-    pub glyphs: Option<Glyphs>,
+    pub link: LinkOptions,
     pub fits: bool,
     pub start: Start,
     pub speed: f64,
     pub has_status: bool,
-    pub may_shift: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -57,28 +59,15 @@ pub(crate) fn run(
     loaded_at: SystemTime,
     settings: &Settings,
 ) -> Result<Vec<crate::Problem>> {
-    let options = Options {
-        may_shift: settings.may_shift,
-        ascii_only: settings.glyphs == Some(Glyphs::Ascii),
-        colors_are_chosen: settings.colors.is_some(),
-    };
-    let session = Session::open(options)?;
+    let session = Session::open(settings.link)?;
     let reloads = if files.touched.is_empty() {
         None
     } else {
-        Some(watch::spawn(source, files.touched, loaded_at, session.waker()?))
+        Some(watch::spawn(source, files.touched, loaded_at, session.waker()))
     };
     let viewer = Viewer::new(loaded, settings);
-    let mut app = App {
-        session,
-        viewer,
-        settings,
-        reloads,
-        clock: Clock::new(Instant::now()),
-        hints: Hints::default(),
-        is_animating: false,
-        glide_steps: 1,
-    };
+    let clock = Clock::new(Instant::now());
+    let mut app = App { session, viewer, reloads, clock, glide: Glide::default(), is_animating: false };
     match app.run() {
         Ok(()) => Ok(app.viewer.view.map().problems().to_vec()),
         Err(Ended::Failed(error)) => Err(error.into()),
@@ -95,110 +84,112 @@ pub(crate) fn run(
     }
 }
 
-struct App<'a> {
+struct App {
     session: Session,
     viewer: Viewer,
-    settings: &'a Settings,
     reloads: Option<Receiver<watch::Reload>>,
     clock: Clock,
-    hints: Hints,
+    glide: Glide,
     /// The frame that is going out is one of animation alone.
     is_animating: bool,
-    /// How many steps of a glide one frame may join.
-    glide_steps: u32,
 }
 
-impl App<'_> {
+impl App {
     fn run(&mut self) -> Result<(), Ended> {
-        let (mut events, mut wake_at) = (Vec::new(), Some(Instant::now()));
         loop {
-            self.session.wait(wake_at, &mut events)?;
+            self.session.wait(self.next_frame_at(Instant::now()))?;
             for reload in self.reloads.iter().flat_map(Receiver::try_iter) {
                 self.viewer.reload(reload);
-                self.session.is_stale = true;
+                self.session.link.request_frame();
             }
             self.follow_terminal();
             let now = Instant::now();
-            let situation =
-                Situation { now, reports_releases: self.session.reports_releases, is_behind: self.session.is_stale };
-            for event in events.drain(..) {
-                match self.viewer.handle(event, situation) {
+            self.viewer.motion.has_link_stalled = self.session.link.has_just_stalled(now);
+            while let Some(input) = self.session.link.next_input() {
+                if input.event == Event::FocusLost {
+                    self.clock.rest(now);
+                } else {
+                    self.clock.wake(now);
+                }
+                match self.viewer.handle(&input, &self.session.link, now) {
                     Outcome::Nothing => {}
-                    Outcome::Draw => (self.session.is_stale, self.is_animating) = (true, false),
-                    Outcome::Redraw => self.session.redraw(),
-                    Outcome::Suspend => {
-                        self.viewer.motion.let_go();
-                        self.session.suspend()?;
+                    Outcome::Draw => {
+                        self.session.link.request_frame();
+                        self.is_animating = false;
                     }
+                    Outcome::Redraw => self.session.redraw(),
+                    Outcome::Suspend => self.session.suspend()?,
                     Outcome::Quit => return Ok(()),
                 }
             }
             self.clock.set_paused(self.viewer.is_paused, now);
-            self.step(Instant::now())?;
-            wake_at = self.next_step_at(Instant::now());
+            self.send_frame_if_due(Instant::now())?;
         }
     }
 
     fn follow_terminal(&mut self) {
-        let Session { probe, size, .. } = &self.session;
-        let (colors, glyphs) = (
-            self.settings.colors.unwrap_or_else(|| probe.colors()),
-            self.settings.glyphs.unwrap_or_else(|| probe.glyphs(size.width)),
-        );
-        self.session.is_stale |= self.viewer.fit_to(*size, colors, glyphs);
+        let link = &mut self.session.link;
+        if self.viewer.fit_to(link.size(), link.colors(), link.glyphs()) {
+            link.request_frame();
+        }
+    }
+
+    fn animation_due_at(&self) -> Option<Instant> {
+        self.clock.due_at(self.viewer.view.next_change())
     }
 
     /// When there is something to send and room for it. With nothing to send, never: idling is free.
-    fn next_step_at(&self, now: Instant) -> Option<Instant> {
-        if self.session.is_stale {
-            return Some(self.session.ready_at(if self.is_animating { Urgency::Stream } else { Urgency::Asked }, now));
+    fn next_frame_at(&self, now: Instant) -> Option<Instant> {
+        let link = &self.session.link;
+        if link.needs_frame() {
+            return link.ready_at(if self.is_animating { Urgency::Stream } else { Urgency::Awaited }, now);
         }
-        let due_at = self
-            .viewer
-            .motion
-            .due_at(now)
-            .into_iter()
-            .chain(self.clock.due_at(self.viewer.view.next_change()))
-            .min()?;
-        Some(due_at.max(self.session.ready_at(Urgency::Stream, now)))
+        let due_at = self.viewer.motion.due_at(now).into_iter().chain(self.animation_due_at()).min()?;
+        Some(due_at.max(link.ready_at(Urgency::Stream, now)?))
     }
 
-    fn step(&mut self, now: Instant) -> Result<(), Ended> {
-        if self.next_step_at(now).is_none_or(|at| at > now) {
+    fn send_frame_if_due(&mut self, now: Instant) -> Result<(), Ended> {
+        if self.next_frame_at(now).is_none_or(|due_at| due_at > now) {
             return Ok(());
         }
         // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
-        if !self.session.is_stale {
-            let (before, (columns, rows)) =
-                (self.viewer.view.camera(), self.viewer.motion.advance(now, self.glide_steps));
-            if (columns, rows) != (0, 0) {
-                self.viewer.view.scroll(columns, rows);
-                self.viewer.message = None;
-            }
-            self.is_animating = false;
-            if self.viewer.view.camera() == before {
-                if self.clock.due_at(self.viewer.view.next_change()).is_none_or(|at| at > now) {
-                    return Ok(());
-                }
-                self.viewer.view.set_time(self.clock.tick(now));
-                self.is_animating = true;
-            }
+        if !self.session.link.needs_frame() && !self.advance_glide(now) && !self.advance_animation(now) {
+            return Ok(());
         }
         self.follow_terminal();
-        self.viewer.draw(self.session.buffer(), &mut self.hints);
-        let sent = self.session.present(&self.hints.scrolls, &self.hints.urgent)?;
+        let link = &mut self.session.link;
+        let mut scroll = Scroll::default();
+        let sent = link.draw(now, |frame| scroll = self.viewer.draw(frame));
         if self.is_animating {
-            self.clock.charge(self.session.pacer.time_for(sent.bytes).max(now.elapsed()));
-            self.is_animating = !sent.is_complete;
+            self.clock.charge(sent.bytes, link.time_for(sent.bytes).max(now.elapsed()));
+            self.is_animating = link.needs_frame();
         }
-        if let Some(scroll) = self.hints.scrolls.first() {
+        if scroll != Scroll::default() {
             self.clock.note_movement(now);
-            // Where a step repaints much more than its strip, as over a fixed sky, a longer step costs little more.
-            let size = self.session.size;
-            let strip = if scroll.columns != 0 { size.height } else { 0 } as usize
-                + if scroll.rows != 0 { size.width } else { 0 } as usize;
-            self.glide_steps = (sent.changed / (2 * strip).max(1)).max(1) as u32;
+            self.glide.measure(scroll, sent, link);
         }
-        Ok(())
+        Ok(self.session.flush()?)
+    }
+
+    /// Returns whether the view has moved.
+    fn advance_glide(&mut self, now: Instant) -> bool {
+        let steps = self.glide.steps(self.viewer.tile_size_in_cells());
+        let Viewer { view, motion, message, .. } = &mut self.viewer;
+        let before = view.camera();
+        let (columns, rows) = motion.advance(now, steps);
+        if (columns, rows) != (0, 0) {
+            view.scroll(columns, rows);
+            *message = None;
+        }
+        view.camera() != before
+    }
+
+    /// Returns whether the picture may have changed.
+    fn advance_animation(&mut self, now: Instant) -> bool {
+        self.is_animating = self.animation_due_at().is_some_and(|due_at| due_at <= now);
+        if self.is_animating {
+            self.viewer.view.set_time(self.clock.tick(now));
+        }
+        self.is_animating
     }
 }

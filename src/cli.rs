@@ -8,6 +8,7 @@ mod progress;
 mod render;
 
 use std::io::{self, Write};
+use std::panic::UnwindSafe;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
@@ -22,6 +23,7 @@ use crate::app::{self, Settings, Start};
 use crate::load::{Backdrop, BadOptions, Files, Loaded, Source};
 use crate::map::{Map, Problem, TilePos};
 use crate::paint::{Colors, Look, Scale};
+use crate::terminal::link::LinkOptions;
 use crate::terminal::probe::{Environment, Probe};
 use crate::terminal::text::printable;
 use crate::terminal::tty;
@@ -31,12 +33,6 @@ const ISLAND_START: TilePos = TilePos::new(66, 91);
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
-    static PANIC: Mutex<String> = Mutex::new(String::new());
-    std::panic::set_hook(Box::new(|panic| {
-        PANIC.lock().into_iter().for_each(|mut message| *message = panic.to_string())
-    }));
-
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => {
@@ -45,7 +41,17 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    match std::panic::catch_unwind(|| run(cli)) {
+    exit_status_of(|| run(cli))
+}
+
+/// Runs a command, and reports how it ended on standard error.
+pub fn exit_status_of(command: impl FnOnce() -> Result<()> + UnwindSafe) -> ExitCode {
+    // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
+    static PANIC: Mutex<String> = Mutex::new(String::new());
+    std::panic::set_hook(Box::new(|panic| {
+        PANIC.lock().into_iter().for_each(|mut message| *message = panic.to_string())
+    }));
+    match std::panic::catch_unwind(command) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         // Whoever was reading has seen enough.
         Ok(Err(error))
@@ -103,8 +109,7 @@ fn view(args: ViewArgs) -> Result<()> {
     };
     let settings = Settings {
         look: Look { zoom, still: args.look.still, ..Look::default() },
-        colors: args.look.colors(),
-        glyphs: args.look.glyphs,
+        link: LinkOptions { colors: args.look.colors(), glyphs: args.look.glyphs, plain_diff: args.no_shift },
         fits: args.look.zoom == Zoom::Fit,
         start: match (args.look.at, &source.map) {
             (None, None) => Start::Centre(ISLAND_START),
@@ -112,7 +117,6 @@ fn view(args: ViewArgs) -> Result<()> {
         },
         speed: args.speed,
         has_status: !args.no_status,
-        may_shift: !args.no_shift,
     };
     // The status line had room only for their names.
     let problems = app::run(source, loaded, files, loaded_at, &settings)?;
@@ -140,7 +144,7 @@ fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &
     let look = Look {
         zoom,
         colors,
-        glyphs: args.glyphs.unwrap_or_else(|| probe.glyphs(0)),
+        glyphs: args.glyphs.unwrap_or_else(|| probe.glyphs()),
         background,
         still: true,
         grid: false,

@@ -20,3 +20,14 @@ pub use self::map::{Background, Glyph, Map, Problem, Rgb, TilePos, Tileset};
 pub use self::paint::{Colors, Glyphs, Look};
 pub use self::terminal::{Capabilities, Presenter, Scroll};
 pub use self::view::MapView;
+
+/// The viewer's link to its terminal. It is public for the tests, and may still change.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod link {
+    pub use crate::terminal::input::Input;
+    pub use crate::terminal::link::{Frame, Link, LinkOptions, Sent};
+    pub use crate::terminal::pacer::Urgency;
+    pub use crate::terminal::probe::{Environment, Multiplexer, Pane};
+    pub use crate::terminal::session::{Ended, Session};
+}

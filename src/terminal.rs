@@ -2,13 +2,21 @@
 
 mod capabilities;
 #[cfg(feature = "cli")]
+mod decoder;
+#[cfg(feature = "cli")]
 pub(crate) mod input;
 #[cfg(feature = "cli")]
+pub(crate) mod link;
+#[cfg(feature = "cli")]
 pub(crate) mod pacer;
+#[cfg(feature = "cli")]
+mod pane;
 pub(crate) mod pen;
 mod presenter;
 #[cfg(feature = "cli")]
 pub(crate) mod probe;
+#[cfg(feature = "cli")]
+mod query;
 #[cfg(feature = "cli")]
 pub(crate) mod session;
 #[cfg(feature = "cli")]

@@ -1,34 +1,58 @@
-//! The clock that animated tiles follow. It can be paused, and it gives way to scrolling.
+//! The clock that animated tiles follow. It can be paused, it gives way to scrolling, and it rests when no one looks.
 
 use std::time::{Duration, Instant};
 
 /// A frame of animation that takes the link or the processor no longer than this is in nobody's way.
 const CHEAP: Duration = Duration::from_millis(6);
-/// A dear one waits until the map has been still for this long.
+/// A frame that costs more waits until the map has been still for this long.
 const CALM: Duration = Duration::from_millis(500);
 const SHORTEST_FRAME: Duration = Duration::from_millis(30);
+/// What animation may send. With a multiplexer's longer spelling, it stays within 25 kB a second.
+const BYTES_PER_SECOND: f64 = 16_000.0;
+/// Animation rests when the user has done nothing for this long.
+const ATTENTION: Duration = Duration::from_secs(60);
 
 pub(super) struct Clock {
     /// When the clock would have read zero, had it never been paused.
     zero: Instant,
     paused_at: Option<Instant>,
+    rests_at: Instant,
     ticked_at: Instant,
     /// What the last frame of animation cost.
-    cost: Duration,
+    time_spent: Duration,
+    bytes_spent: usize,
     moved_at: Option<Instant>,
 }
 
 impl Clock {
     pub fn new(now: Instant) -> Self {
-        Self { zero: now, paused_at: None, ticked_at: now, cost: 2 * CHEAP, moved_at: None }
+        Self {
+            zero: now,
+            paused_at: None,
+            rests_at: now + ATTENTION,
+            ticked_at: now,
+            time_spent: 2 * CHEAP,
+            bytes_spent: 0,
+            moved_at: None,
+        }
     }
 
     pub fn set_paused(&mut self, is_paused: bool, now: Instant) {
-        match (self.paused_at, is_paused) {
-            (None, true) => self.paused_at = Some(now),
-            (Some(since), false) => (self.zero, self.paused_at) = (self.zero + (now - since), None),
-            _ => {}
+        if is_paused {
+            self.paused_at.get_or_insert(now);
+        } else if let Some(paused_at) = self.paused_at.take() {
+            self.zero += now - paused_at;
         }
+    }
+
+    /// The user has done something.
+    pub fn wake(&mut self, now: Instant) {
+        self.rests_at = now + ATTENTION;
+    }
+
+    /// The user has turned to another window.
+    pub fn rest(&mut self, now: Instant) {
+        self.rests_at = now;
     }
 
     pub fn note_movement(&mut self, now: Instant) {
@@ -37,20 +61,53 @@ impl Clock {
 
     /// When to show the change that is due at `time` on this clock. Animation takes a third of the link at most.
     pub fn due_at(&self, time: Option<Duration>) -> Option<Instant> {
-        let calm_at = self.moved_at.filter(|_| self.cost > CHEAP).map(|moved_at| moved_at + CALM);
-        let due_at = (self.zero + time.filter(|_| self.paused_at.is_none())?)
-            .max(self.ticked_at + SHORTEST_FRAME.max(3 * self.cost));
-        Some(due_at).max(calm_at)
+        let changes_at = self.zero + time.filter(|_| self.paused_at.is_none())?;
+        let paid_after = Duration::from_secs_f64(self.bytes_spent as f64 / BYTES_PER_SECOND);
+        let affordable_at = self.ticked_at + SHORTEST_FRAME.max(3 * self.time_spent).max(paid_after);
+        let calm_at = self.moved_at.filter(|_| self.time_spent > CHEAP).map(|moved_at| moved_at + CALM);
+        Some(changes_at.max(affordable_at)).max(calm_at).filter(|&due_at| due_at < self.rests_at)
     }
 
     /// The time to show now.
     pub fn tick(&mut self, now: Instant) -> Duration {
-        (self.ticked_at, self.cost) = (now, Duration::ZERO);
+        self.ticked_at = now;
+        self.time_spent = Duration::ZERO;
+        self.bytes_spent = 0;
         now - self.zero
     }
 
     /// Adds the cost of one piece of the frame since the last tick.
-    pub fn charge(&mut self, cost: Duration) {
-        self.cost += cost;
+    pub fn charge(&mut self, bytes: usize, time: Duration) {
+        self.bytes_spent += bytes;
+        self.time_spent += time;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Plays an animation that wants 5 kB every 50 ms until it rests. Returns the bytes, and when the last were sent.
+    fn play(clock: &mut Clock, from: Instant) -> (usize, Instant) {
+        let (mut sent, mut now) = (0, from);
+        while let Some(due_at) = clock.due_at(Some(now - clock.zero + Duration::from_millis(50))) {
+            now = due_at;
+            clock.tick(now);
+            clock.charge(5000, Duration::from_millis(1));
+            sent += 5000;
+        }
+        (sent, now)
+    }
+
+    #[test]
+    fn animation_keeps_to_its_bytes_and_rests_a_minute_after_the_last_key() {
+        let start = Instant::now();
+        let mut clock = Clock::new(start);
+        for from in [start, start + Duration::from_secs(500)] {
+            clock.wake(from);
+            let (sent, last) = play(&mut clock, from);
+            assert!((600_000..60 * 25_000).contains(&sent), "{sent}");
+            assert_eq!((last - from).as_secs(), 59);
+        }
     }
 }

@@ -2,13 +2,16 @@
 
 use std::time::Instant;
 
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
 use super::goto;
-use super::motion::offset;
+use super::motion::{Direction, offset};
 use super::viewer::{Grip, Panel, Viewer};
 use crate::camera::Camera;
-use crate::terminal::input::{Action, Direction, Event, Key, Mouse};
+use crate::terminal::input::Input;
+use crate::terminal::link::Link;
+use crate::terminal::pacer::Urgency;
 
 const WHEEL_ROWS: i64 = 3;
 const LONGEST_QUERY: usize = 200;
@@ -30,82 +33,94 @@ enum Stride {
     Page,
 }
 
-/// What the loop knows of the terminal.
+/// What the mouse has done, as far as the viewer cares.
 #[derive(Clone, Copy)]
-pub(super) struct Situation {
-    pub now: Instant,
-    pub reports_releases: bool,
-    /// The link has had no room yet for the last change.
-    pub is_behind: bool,
+enum Mouse {
+    Press,
+    Drag,
+    Release,
+    Wheel(Direction),
 }
 
-fn movement(key: Key) -> Option<(Direction, Stride)> {
-    match key {
-        Key::Arrow(direction) => Some((direction, Stride::Cell)),
-        Key::ShiftArrow(direction) => Some((direction, Stride::Tile)),
-        Key::PageUp => Some((Direction::Up, Stride::Page)),
-        Key::PageDown => Some((Direction::Down, Stride::Page)),
-        Key::Char(letter) => {
-            let direction = match letter.to_ascii_lowercase() {
-                'h' | 'a' => Direction::Left,
-                'j' | 's' => Direction::Down,
-                'k' | 'w' => Direction::Up,
-                'l' | 'd' => Direction::Right,
-                _ => return None,
-            };
-            Some((direction, if letter.is_ascii_uppercase() { Stride::Tile } else { Stride::Cell }))
-        }
+impl Mouse {
+    fn of(event: MouseEvent) -> Option<Self> {
+        let has_shift = event.modifiers.contains(KeyModifiers::SHIFT);
+        Some(match event.kind {
+            MouseEventKind::Down(MouseButton::Left) => Self::Press,
+            MouseEventKind::Drag(MouseButton::Left) => Self::Drag,
+            MouseEventKind::Up(MouseButton::Left) => Self::Release,
+            MouseEventKind::ScrollUp => Self::Wheel(if has_shift { Direction::Left } else { Direction::Up }),
+            MouseEventKind::ScrollDown => Self::Wheel(if has_shift { Direction::Right } else { Direction::Down }),
+            MouseEventKind::ScrollLeft => Self::Wheel(Direction::Left),
+            MouseEventKind::ScrollRight => Self::Wheel(Direction::Right),
+            _ => return None,
+        })
+    }
+}
+
+fn movement(key: KeyEvent) -> Option<(Direction, Stride)> {
+    let stride = if key.modifiers.contains(KeyModifiers::SHIFT) { Stride::Tile } else { Stride::Cell };
+    match key.code {
+        KeyCode::Left | KeyCode::Char('h' | 'H' | 'a' | 'A') => Some((Direction::Left, stride)),
+        KeyCode::Down | KeyCode::Char('j' | 'J' | 's' | 'S') => Some((Direction::Down, stride)),
+        KeyCode::Up | KeyCode::Char('k' | 'K' | 'w' | 'W') => Some((Direction::Up, stride)),
+        KeyCode::Right | KeyCode::Char('l' | 'L' | 'd' | 'D') => Some((Direction::Right, stride)),
+        KeyCode::PageUp => Some((Direction::Up, Stride::Page)),
+        KeyCode::PageDown => Some((Direction::Down, Stride::Page)),
         _ => None,
     }
 }
 
 impl Viewer {
-    pub fn handle(&mut self, event: Event, situation: Situation) -> Outcome {
-        match event {
-            Event::Key(key, Action::Release) => {
+    pub fn handle(&mut self, input: &Input, link: &Link, now: Instant) -> Outcome {
+        let has_control = |key: KeyEvent| key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::SUPER);
+        match input.as_shortcut() {
+            Event::Key(key) if key.is_release() => {
                 // Shift may have gone down since the arrow did.
-                movement(key).map(|(direction, _)| self.motion.key(direction, Action::Release, true, situation.now));
+                movement(key).map(|(direction, _)| self.motion.key(direction, KeyEventKind::Release, true, now));
                 Outcome::Nothing
             }
-            Event::Key(Key::Ctrl('c'), _) => Outcome::Quit,
-            Event::Key(Key::Ctrl('z'), _) => Outcome::Suspend,
-            Event::Key(Key::Ctrl('l'), _) => Outcome::Redraw,
-            Event::Key(key, _) if self.prompt.is_some() => self.type_in_prompt(key),
-            Event::Key(key, action) => self.key(key, action, situation),
-            Event::Mouse(mouse, at) => self.mouse(mouse, at),
+            Event::Key(key) if has_control(key) && matches!(key.code, KeyCode::Char(_)) => self.control_key(key),
+            Event::Key(_) | Event::Paste(_) if self.prompt.is_some() => self.type_in_prompt(&input.event),
+            Event::Key(key) => self.key(key, link, now),
+            Event::Mouse(event) => Mouse::of(event)
+                .map_or(Outcome::Nothing, |mouse| self.mouse(mouse, Position::new(event.column, event.row))),
             Event::FocusLost => {
                 self.motion.let_go();
                 Outcome::Nothing
             }
-            Event::Reply(_) => Outcome::Nothing,
+            Event::FocusGained | Event::Paste(_) | Event::Resize(..) => Outcome::Nothing,
+        }
+    }
+
+    fn control_key(&mut self, key: KeyEvent) -> Outcome {
+        if !key.modifiers.contains(KeyModifiers::CONTROL) {
+            return Outcome::Nothing;
+        }
+        match key.code {
+            KeyCode::Char('c') => Outcome::Quit,
+            KeyCode::Char('z') => Outcome::Suspend,
+            KeyCode::Char('l') => Outcome::Redraw,
+            KeyCode::Char('u') => {
+                self.prompt.iter_mut().for_each(String::clear);
+                Outcome::Draw
+            }
+            _ => Outcome::Nothing,
         }
     }
 
     /// Returns whether the view has moved.
-    fn stride(
-        &mut self,
-        (direction, stride): (Direction, Stride),
-        key: Key,
-        action: Action,
-        situation: Situation,
-    ) -> bool {
+    fn stride(&mut self, (direction, stride): (Direction, Stride), key: KeyEvent, link: &Link, now: Instant) -> bool {
         let moves = match stride {
-            // Letters come as plain text even where arrows come with releases.
-            Stride::Cell => self.motion.key(
-                direction,
-                action,
-                situation.reports_releases && matches!(key, Key::Arrow(_)),
-                situation.now,
-            ),
+            Stride::Cell => self.motion.key(direction, key.kind, link.reports_release_of(key.code), now),
             Stride::Tile | Stride::Page => {
-                !(self.motion.is_repeated_leap(direction, action, situation.now) && situation.is_behind)
+                let is_behind = link.needs_frame() || !link.is_ready(Urgency::Stream, now);
+                !(self.motion.is_repeated_leap(direction, key.kind, now) && is_behind)
             }
         };
         let [columns, rows] = match stride {
             Stride::Cell => [1, 1],
-            Stride::Tile => [0, 1].map(|axis| {
-                ((self.view.map().lattice.tile.exact()[axis] / self.view.scale().cell[axis]).round() as i64).max(1)
-            }),
+            Stride::Tile => self.tile_size_in_cells(),
             Stride::Page => [0, self.view.area().height.saturating_sub(2).max(1).into()],
         };
         if moves {
@@ -114,19 +129,19 @@ impl Viewer {
         moves
     }
 
-    fn key(&mut self, key: Key, action: Action, situation: Situation) -> Outcome {
+    fn key(&mut self, key: KeyEvent, link: &Link, now: Instant) -> Outcome {
         let had_message = self.message.take().is_some();
         if self.is_open(Panel::Layers) && self.key_in_layer_list(key) {
             return Outcome::Draw;
         }
-        match (movement(key), key) {
-            (Some(movement), _) if self.stride(movement, key, action, situation) || had_message => {}
+        match (movement(key), key.code) {
+            (Some(movement), _) if self.stride(movement, key, link, now) || had_message => {}
             (Some(_), _) => return Outcome::Nothing,
-            (_, Key::Home) => self.view.set_camera(Camera::default()),
-            (_, Key::End) => self.view.set_camera(Camera::new(i64::MAX, i64::MAX)),
-            (_, Key::Esc) if self.panels.pop().is_some() => {}
-            (_, Key::Esc | Key::Char('q' | 'Q')) => return Outcome::Quit,
-            (_, Key::Char(letter)) => self.command(letter),
+            (_, KeyCode::Home) => self.view.set_camera(Camera::default()),
+            (_, KeyCode::End) => self.view.set_camera(Camera::new(i64::MAX, i64::MAX)),
+            (_, KeyCode::Esc) if self.panels.pop().is_some() => {}
+            (_, KeyCode::Esc | KeyCode::Char('q' | 'Q')) => return Outcome::Quit,
+            (_, KeyCode::Char(letter)) => self.command(letter),
             _ => {}
         }
         Outcome::Draw
@@ -184,38 +199,41 @@ impl Viewer {
     }
 
     /// Returns whether the list has taken the key.
-    fn key_in_layer_list(&mut self, key: Key) -> bool {
-        match (movement(key), key) {
+    fn key_in_layer_list(&mut self, key: KeyEvent) -> bool {
+        match (movement(key), key.code) {
             (Some((direction, Stride::Page)), _) => self.layers.select_by(10 * offset(direction).1 as isize),
             (Some((direction @ (Direction::Up | Direction::Down), _)), _) => {
                 self.layers.select_by(offset(direction).1 as isize)
             }
-            (_, Key::Home) => self.layers.select_by(isize::MIN),
-            (_, Key::End) => self.layers.select_by(isize::MAX),
-            (_, Key::Enter | Key::Char(' ')) => self.toggle_layer(self.layers.selected()),
+            (_, KeyCode::Home) => self.layers.select_by(isize::MIN),
+            (_, KeyCode::End) => self.layers.select_by(isize::MAX),
+            (_, KeyCode::Enter | KeyCode::Char(' ')) => self.toggle_layer(self.layers.selected()),
             _ => return false,
         }
         true
     }
 
-    fn type_in_prompt(&mut self, key: Key) -> Outcome {
-        let Some(mut typed) = self.prompt.take() else { return Outcome::Nothing };
-        match key {
-            Key::Esc => return Outcome::Draw,
-            Key::Enter => {
+    fn type_in_prompt(&mut self, event: &Event) -> Outcome {
+        let Some(typed) = &mut self.prompt else { return Outcome::Nothing };
+        // A pasted line break must not act as Enter.
+        let pasted = event.as_paste_event().unwrap_or_default().trim();
+        typed.extend(pasted.chars().map(|character| if character.is_control() { ' ' } else { character }));
+        match event.as_key_event().map(|key| key.code) {
+            Some(KeyCode::Char(letter)) => typed.push(letter),
+            Some(KeyCode::Backspace) => drop(typed.pop()),
+            Some(KeyCode::Esc) => self.prompt = None,
+            Some(KeyCode::Enter) => {
                 // Nothing typed asks for the last thing again.
-                if !typed.trim().is_empty() {
-                    self.last_query = typed;
+                if let Some(query) = self.prompt.take().filter(|typed| !typed.trim().is_empty()) {
+                    self.last_query = query;
                 }
                 self.go_to_last_query();
-                return Outcome::Draw;
             }
-            Key::Backspace => drop(typed.pop()),
-            Key::Ctrl('u') => typed.clear(),
-            Key::Char(letter) if typed.len() < LONGEST_QUERY => typed.push(letter),
             _ => {}
         }
-        self.prompt = Some(typed);
+        if let Some(typed) = &mut self.prompt {
+            typed.truncate(typed.floor_char_boundary(LONGEST_QUERY));
+        }
         Outcome::Draw
     }
 

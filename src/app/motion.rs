@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use crate::terminal::input::{Action, Direction};
+use crossterm::event::KeyEventKind;
 
 const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -24,6 +24,27 @@ const HOLD_DELAY: Duration = millis(250);
 /// At high speeds, cells are joined into frames no closer than this.
 const SHORTEST_FRAME: Duration = millis(8);
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Direction {
+    Up,
+    Down,
+    Right,
+    Left,
+}
+
+/// How many steps of one cell a frame of a glide may make.
+#[derive(Clone, Copy)]
+pub(super) struct Steps {
+    /// Always a multiple of this.
+    pub multiple: u32,
+    /// No more than this, however many are due.
+    pub most: u32,
+}
+
+impl Steps {
+    pub const SINGLE: Self = Self { multiple: 1, most: 1 };
+}
+
 /// The rhythm of the last key, where releases are not reported.
 #[derive(Clone, Copy)]
 struct Rhythm {
@@ -35,6 +56,8 @@ struct Rhythm {
     interval: Duration,
     /// False for keys that move by tiles or pages.
     glides: bool,
+    /// The last key was the first after a stall that cut a hold off.
+    follows_stall: bool,
 }
 
 impl Rhythm {
@@ -52,6 +75,8 @@ pub(super) struct Motion {
     next_at: Instant,
     /// On a diagonal, a row goes with every other column.
     odd_column: bool,
+    /// The keys that come now may have been held up by the link.
+    pub has_link_stalled: bool,
 }
 
 pub(super) fn offset(direction: Direction) -> (i64, i64) {
@@ -66,28 +91,28 @@ pub(super) fn offset(direction: Direction) -> (i64, i64) {
 impl Motion {
     pub fn new(speed: f64, now: Instant) -> Self {
         let tick = (speed > 0.0).then(|| Duration::from_secs_f64(1.0 / speed.clamp(0.01, 1e5)));
-        Self { tick, rhythm: None, down: [None; 4], next_at: now, odd_column: false }
+        Self { tick, rhythm: None, down: [None; 4], next_at: now, odd_column: false, has_link_stalled: false }
     }
 
     /// Whether the key moves one cell now. Otherwise it only starts, keeps up or ends a glide.
-    pub fn key(&mut self, direction: Direction, action: Action, will_be_released: bool, now: Instant) -> bool {
-        let Some(tick) = self.tick else { return action != Action::Release };
+    pub fn key(&mut self, direction: Direction, kind: KeyEventKind, will_be_released: bool, now: Instant) -> bool {
+        let Some(tick) = self.tick else { return kind != KeyEventKind::Release };
         let was_gliding = self.heading(now) != (0, 0);
         let slot = &mut self.down[direction as usize];
-        let steps = match action {
-            Action::Release => {
+        let steps = match kind {
+            KeyEventKind::Release => {
                 (*slot, self.rhythm) = (None, self.rhythm.filter(|rhythm| rhythm.direction != direction));
                 false
             }
-            Action::Repeat => {
+            KeyEventKind::Repeat => {
                 *slot = Some(now);
                 false
             }
-            Action::Press if will_be_released => {
+            KeyEventKind::Press if will_be_released => {
                 *slot = Some(if was_gliding { now } else { now + HOLD_DELAY });
                 true
             }
-            Action::Press => !self.beat(direction, true, now),
+            KeyEventKind::Press => !self.beat(direction, true, now),
         };
         if !was_gliding {
             self.next_at = self.next_at.clamp(now, now + 2 * tick);
@@ -96,27 +121,38 @@ impl Motion {
     }
 
     /// For a key that moves far: whether this is a repeat, which may be dropped if the screen is behind.
-    pub fn is_repeated_leap(&mut self, direction: Direction, action: Action, now: Instant) -> bool {
+    pub fn is_repeated_leap(&mut self, direction: Direction, kind: KeyEventKind, now: Instant) -> bool {
         self.down[direction as usize] = None;
-        self.tick.is_some() && (self.beat(direction, false, now) || action == Action::Repeat)
+        self.tick.is_some() && (self.beat(direction, false, now) || kind == KeyEventKind::Repeat)
     }
 
     /// Returns whether the key is being held.
     fn beat(&mut self, direction: Direction, glides: bool, now: Instant) -> bool {
-        let fresh = Rhythm { direction, last: now, doubt: BEATS_WITHOUT_DELAY, interval: Duration::ZERO, glides };
-        let rhythm = self.rhythm.filter(|rhythm| (rhythm.direction, rhythm.glides) == (direction, glides)).map_or(
-            fresh,
-            |rhythm| match now - rhythm.last {
-                gap if gap <= *REPEAT_INTERVALS.end() || (rhythm.is_hold() && gap < HOLD_MEMORY) => Rhythm {
-                    // A network bunches repeats up, so a shorter gap says nothing either way.
-                    doubt: rhythm.doubt.saturating_sub(REPEAT_INTERVALS.contains(&gap).into()),
-                    interval: gap.max(rhythm.interval * 15 / 16).min(*REPEAT_INTERVALS.end()),
-                    ..fresh
-                },
-                gap if REPEAT_DELAYS.contains(&gap) => Rhythm { doubt: BEATS_AFTER_DELAY, ..fresh },
-                _ => fresh,
+        let fresh = Rhythm {
+            direction,
+            last: now,
+            doubt: BEATS_WITHOUT_DELAY,
+            interval: Duration::ZERO,
+            glides,
+            follows_stall: false,
+        };
+        let Some(previous) = self.rhythm.filter(|rhythm| rhythm.direction == direction && rhythm.glides == glides)
+        else {
+            return self.rhythm.insert(fresh).is_hold();
+        };
+        let rhythm = match now - previous.last {
+            // These are the repeats that piled up. To make them all now would keep the picture behind the keys.
+            gap if previous.follows_stall && gap < *REPEAT_INTERVALS.start() => Rhythm { doubt: 0, ..fresh },
+            gap if gap <= *REPEAT_INTERVALS.end() || (previous.is_hold() && gap < HOLD_MEMORY) => Rhythm {
+                // A network bunches repeats up, so a shorter gap says nothing either way.
+                doubt: previous.doubt.saturating_sub(REPEAT_INTERVALS.contains(&gap).into()),
+                interval: gap.max(previous.interval * 15 / 16).min(*REPEAT_INTERVALS.end()),
+                ..fresh
             },
-        );
+            _ if previous.is_hold() && self.has_link_stalled => Rhythm { follows_stall: true, ..fresh },
+            gap if REPEAT_DELAYS.contains(&gap) => Rhythm { doubt: BEATS_AFTER_DELAY, ..fresh },
+            _ => fresh,
+        };
         self.rhythm.insert(rhythm).is_hold()
     }
 
@@ -145,12 +181,13 @@ impl Motion {
         if self.heading(now) == (0, 0) { starts_at } else { Some(self.next_at) }
     }
 
-    /// The columns and rows that are due. If the link has kept them waiting, no more than `most` steps are made
-    /// up and the rest are dropped: joined steps cost as many bytes, so the glide slows down instead.
-    pub fn advance(&mut self, now: Instant, most: u32) -> (i64, i64) {
+    /// The columns and rows that are due, within the limits for a glide across and for one up or down. Steps that
+    /// the link has kept waiting beyond those are dropped, so that the glide slows down and never lags.
+    pub fn advance(&mut self, now: Instant, [across_limits, down_limits]: [Steps; 2]) -> (i64, i64) {
         let (across, down) = self.heading(now);
         let Some(tick) = self.tick.filter(|_| (across, down) != (0, 0) && now >= self.next_at) else { return (0, 0) };
         let tick = if across == 0 { 2 * tick } else { tick };
+        let Steps { multiple, most } = if across == 0 { down_limits } else { across_limits };
         let start = self
             .down
             .iter()
@@ -161,6 +198,7 @@ impl Motion {
             .map_or(self.next_at, |from| self.next_at.max(from.min(now)));
         let least = SHORTEST_FRAME.div_duration_f64(tick).ceil() as u32;
         let steps = ((now - start).div_duration_f64(tick) as u32).saturating_add(1).clamp(least, most.max(least));
+        let steps = (steps / multiple).max(1) * multiple;
         self.next_at = (start + steps * tick).max(now);
         let rows = if across == 0 { steps } else { (steps + u32::from(self.odd_column)) / 2 };
         self.odd_column ^= steps % 2 == 1;
@@ -174,14 +212,14 @@ mod tests {
     use Direction::{Down, Right};
 
     /// Plays keys at times in milliseconds, and returns how far they moved and when they last did.
-    fn play(speed: f64, releases: bool, keys: &[(u64, Direction, Action)]) -> ((i64, i64), u64) {
+    fn play(speed: f64, releases: bool, keys: &[(u64, Direction, KeyEventKind)]) -> ((i64, i64), u64) {
         let start = Instant::now();
         let (mut motion, mut total, mut last) = (Motion::new(speed, start), (0, 0), 0);
         for time in 0..4000 {
             let now = start + millis(time);
             let pressed = keys.iter().filter(|key| key.0 == time && motion.key(key.1, key.2, releases, now));
             let mut moves: Vec<(i64, i64)> = pressed.map(|key| offset(key.1)).collect();
-            moves.push(motion.advance(now, 1));
+            moves.push(motion.advance(now, [Steps::SINGLE; 2]));
             for step in moves.into_iter().filter(|&step| step != (0, 0)) {
                 (total, last) = ((total.0 + step.0, total.1 + step.1), time);
             }
@@ -189,11 +227,11 @@ mod tests {
         (total, last)
     }
 
-    fn presses(direction: Direction, times: impl Iterator<Item = u64>) -> Vec<(u64, Direction, Action)> {
-        times.map(|time| (time, direction, Action::Press)).collect()
+    fn presses(direction: Direction, times: impl Iterator<Item = u64>) -> Vec<(u64, Direction, KeyEventKind)> {
+        times.map(|time| (time, direction, KeyEventKind::Press)).collect()
     }
 
-    fn hold(direction: Direction) -> Vec<(u64, Direction, Action)> {
+    fn hold(direction: Direction) -> Vec<(u64, Direction, KeyEventKind)> {
         presses(direction, std::iter::once(0).chain((0..=60).map(|repeat| 400 + repeat * 100 / 3)))
     }
 
@@ -230,18 +268,32 @@ mod tests {
     }
 
     #[test]
+    fn repeats_that_a_stall_held_up_are_dropped_but_a_tap_is_not() {
+        for (has_link_stalled, keys, expected) in [(true, 40, 1), (true, 1, 1), (false, 40, 40)] {
+            let start = Instant::now();
+            let mut motion = Motion::new(60.0, start);
+            for (time, direction, kind) in hold(Down) {
+                motion.key(direction, kind, false, start + millis(time));
+            }
+            motion.has_link_stalled = has_link_stalled;
+            let steps = (0..keys).filter(|_| motion.key(Down, KeyEventKind::Press, false, start + millis(6000)));
+            assert_eq!(steps.count(), expected);
+        }
+    }
+
+    #[test]
     fn speed_zero_moves_one_cell_for_each_event() {
         assert_eq!(play(0.0, false, &hold(Right)).0, (62, 0));
     }
 
     #[test]
     fn with_releases_a_tap_is_one_cell_and_two_keys_go_diagonally() {
-        assert_eq!(play(60.0, true, &[(0, Right, Action::Press), (150, Right, Action::Release)]).0, (1, 0));
+        assert_eq!(play(60.0, true, &[(0, Right, KeyEventKind::Press), (150, Right, KeyEventKind::Release)]).0, (1, 0));
         let keys = [
-            (0, Right, Action::Press),
-            (0, Down, Action::Press),
-            (1245, Right, Action::Release),
-            (1245, Down, Action::Release),
+            (0, Right, KeyEventKind::Press),
+            (0, Down, KeyEventKind::Press),
+            (1245, Right, KeyEventKind::Release),
+            (1245, Down, KeyEventKind::Release),
         ];
         assert_eq!(play(60.0, true, &keys).0, (61, 31));
     }

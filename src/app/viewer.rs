@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 use ratatui::widgets::Widget;
 
@@ -19,6 +18,7 @@ use crate::load::Loaded;
 use crate::map::{Point, Problem};
 use crate::paint::{Colors, Glyphs, Look};
 use crate::terminal::Scroll;
+use crate::terminal::link::Frame;
 use crate::view::MapView;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,14 +59,6 @@ pub(super) struct Viewer {
     has_status: bool,
     /// Each plane's camera in the last frame.
     cameras: Vec<Camera>,
-}
-
-/// What the presenter is told about a frame.
-#[derive(Default)]
-pub(super) struct Hints {
-    pub scrolls: Vec<Scroll>,
-    /// What a key may have asked to see, to be sent before the rest of a large frame.
-    pub urgent: Vec<Rect>,
 }
 
 impl Viewer {
@@ -135,10 +127,17 @@ impl Viewer {
         is_changed
     }
 
-    pub fn draw(&mut self, buffer: &mut Buffer, hints: &mut Hints) {
+    /// The columns and rows that a tile takes, rounded, and at least one.
+    pub fn tile_size_in_cells(&self) -> [i64; 2] {
+        let (tile, cell) = (self.view.map().lattice.tile.exact(), self.view.scale().cell);
+        [0, 1].map(|axis| ((tile[axis] / cell[axis]).round() as i64).max(1))
+    }
+
+    /// Returns how far the map has moved since the last frame.
+    pub fn draw(&mut self, Frame { buffer, scrolls, urgent }: Frame) -> Scroll {
         let (area, screen) = (self.view.area(), buffer.area);
         self.view.render(area, buffer);
-        self.note_scrolls(&mut hints.scrolls);
+        self.note_scrolls(scrolls);
         let is_in_view = |pixel: &[f64; 2]| {
             position(Point::containing(self.view.to_screen().apply(*pixel))).is_some_and(|cell| area.contains(cell))
         };
@@ -167,8 +166,7 @@ impl Viewer {
                 };
             }
         }
-        hints.urgent.clear();
-        hints.urgent.extend(self.panels.iter().map(|(_, place)| *place));
+        urgent.extend(self.panels.iter().map(|(_, place)| *place));
 
         let notice = match (&self.prompt, &self.message, &self.fault) {
             (Some(typed), ..) => Notice::Prompt(typed),
@@ -183,14 +181,14 @@ impl Viewer {
             .filter(|_| area != screen || matches!(notice, Notice::Prompt(_) | Notice::Error(_)))
         {
             status::draw(&mut ink, row, &self.view, notice, self.is_paused);
-            hints.urgent.push(row);
+            urgent.push(row);
         }
+        scrolls.first().copied().unwrap_or_default()
     }
 
     /// The map's own movement first, and then that of each plane that moves otherwise.
     fn note_scrolls(&mut self, scrolls: &mut Vec<Scroll>) {
         const MOST_PLANES: usize = 6;
-        scrolls.clear();
         for (index, camera) in
             std::iter::once(self.view.camera()).chain(self.view.plane_cameras()).take(MOST_PLANES).enumerate()
         {

@@ -1,222 +1,305 @@
 //! Decides when the link has room for a frame, so that none ever waits in a queue.
 //!
-//! Each frame ends with a query, whose answer shows that the terminal has read it. The answers give the round trip
-//! and the link's rate, and from those follows when the frames in flight will have left.
+//! SSH accepts megabytes that it has not delivered, so a write that succeeds says nothing. Each frame therefore ends
+//! with a [`Query`]. The answers give the round trip and the link's rate, and those predict when the frames in flight
+//! will have left:
+//!
+//! ```text
+//! sent         A    B         C may go
+//!              │    │         │
+//! on the link  ├─A──┼────B────┤
+//! answered                         A         B     each a round trip after it left the link
+//! ```
+//!
+//! Three things override the prediction. An answer that is overdue stops the frames. A terminal that gives no
+//! answers gets a fixed rate. So does a multiplexer that answers by itself, since the link lies beyond it.
+
+mod rate;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
+
+use self::rate::{RateEstimate, Sample};
+use super::query::Query;
 
 const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
-/// A frame may go when those before it need no longer than this to leave.
+/// A frame may go this long before the link is expected to be free, so that the link never idles.
 const HEAD_START: Duration = millis(12);
-/// An answer this much later than was foreseen stops the frames.
-const LATENESS: Duration = millis(80);
-/// How much of the link's time one piece of a large frame takes.
+/// An answer is overdue this long after it was expected.
+const LATENESS: Duration = millis(60);
+/// An answer that is overdue by this much shows a stall. What piled up in it arrives within the second time.
+const STALL: Duration = millis(500);
+const BACKLOG_TIME: Duration = millis(100);
+/// The shortest round trip is remembered this long, since routes change.
+const ROUND_TRIP_MEMORY: Duration = millis(20_000);
+/// A frame that fits in one packet shows the round trip with next to no time for its own bytes.
+const PACKET_BYTES: usize = 1500;
+
+/// A large frame goes in pieces that take this much of the link's time, so that a key can change it on the way.
 const PIECE_TIME: Duration = millis(100);
 /// The smallest piece, in bytes. The strip that a step of one cell exposes fits in it.
 const LEAST_PIECE: usize = 9_000;
-/// How long to wait for the first answer ever, and for later ones, before doing without.
+/// So few bytes may be in flight whatever the answers do. That way a lost answer does not hold up the next key.
+const LEAST_WINDOW: usize = 4_500;
+/// The bytes in flight may be this many times those that were ever confirmed, whatever the rate seems to be.
+const WINDOW_GROWTH: usize = 8;
+
+/// How long to wait for the first answer ever, before doing without.
 const FIRST_PATIENCE: Duration = millis(400);
-const PATIENCE: Duration = millis(2500);
-/// An answer that has not come in this time is taken as lost.
-const LOST_AFTER: Duration = millis(15_000);
-/// The shortest round trip is remembered this long, since routes change.
-const ROUND_TRIP_MEMORY: Duration = millis(20_000);
+/// How long a user may press keys in vain, when a terminal has stopped answering, before we do without.
+const PATIENCE: Duration = millis(3000);
+/// Older queries are forgotten. It is less than the number of palette indexes, so those in flight all differ.
+const MOST_IN_FLIGHT: usize = 200;
 
 /// Bytes a second where answers say nothing of the link. It leaves room on 2 Mbit/s for a multiplexer to spell our
 /// frames less tightly.
-const CAPPED_RATE: f64 = 140_000.0;
-/// How far frames that a key asked for may run ahead of the capped rate. A multiplexer drops what it cannot send.
+const FIXED_RATE: f64 = 140_000.0;
+/// How far the frames that someone waits for may run ahead of the fixed rate.
 const SILENT_BURST: Duration = millis(200);
-const RELAY_BURST: Duration = millis(2000);
+const MULTIPLEXER_BURST: Duration = millis(1000);
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Urgency {
+/// Why a frame is to be sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Urgency {
     /// Someone is waiting for it.
-    Asked,
-    /// One of a stream, such as a glide.
+    Awaited,
+    /// It is one of a stream, such as a glide or an animation, which can slow down.
     Stream,
 }
 
+/// Bytes that were sent, and the query that followed them.
 #[derive(Clone, Copy)]
-struct Flight {
+struct InFlight {
     bytes: usize,
+    query: Query,
     sent_at: Instant,
 }
 
-pub(crate) struct Pacer {
-    in_flight: VecDeque<Flight>,
-    last_answer: Option<Instant>,
-    /// The shortest seen lately, and when.
-    round_trip: Option<(Duration, Instant)>,
-    /// Recent bytes, and the seconds that the link took over them.
-    measured: (f64, f64),
-    delivered: usize,
-    /// When all that was sent would have left at the capped rate.
-    capped_until: Instant,
-    pub is_relay: bool,
+#[derive(Clone, Copy)]
+struct RoundTrip {
+    time: Duration,
+    measured_at: Instant,
+}
+
+/// Queries that were sent on their own because an answer was overdue.
+#[derive(Clone, Copy)]
+struct Retries {
+    count: i32,
+    last_at: Instant,
+}
+
+pub(super) struct Pacer {
+    in_flight: VecDeque<InFlight>,
+    answered_at: Option<Instant>,
+    /// The shortest seen lately.
+    round_trip: Option<RoundTrip>,
+    rate: RateEstimate,
+    confirmed_bytes: usize,
+    retries: Option<Retries>,
+    stall_ended_at: Option<Instant>,
+    /// When the user first did something while an answer was overdue.
+    user_waiting_since: Option<Instant>,
+    /// When all that was sent would have left at the fixed rate.
+    fixed_rate_free_at: Instant,
+    /// A multiplexer gives the answers, so they say nothing of the link beyond it.
+    pub answers_are_local: bool,
 }
 
 impl Pacer {
     pub fn new(now: Instant) -> Self {
         Self {
             in_flight: VecDeque::new(),
-            last_answer: None,
+            answered_at: None,
             round_trip: None,
-            measured: (0.0, 0.0),
-            delivered: 0,
-            capped_until: now,
-            is_relay: false,
+            rate: RateEstimate::default(),
+            confirmed_bytes: 0,
+            retries: None,
+            stall_ended_at: None,
+            user_waiting_since: None,
+            fixed_rate_free_at: now,
+            answers_are_local: false,
         }
     }
 
-    pub fn sent(&mut self, bytes: usize, now: Instant) {
-        // A terminal that has never answered keeps a few frames in flight, or it would be waited for afresh.
-        let kept = if self.has_heard() { 0 } else { 64 };
-        while self.in_flight.len() > kept && now - self.waiting_since(&self.in_flight[0]) > LOST_AFTER {
+    pub fn sent(&mut self, bytes: usize, query: Query, now: Instant) {
+        if self.in_flight.len() == MOST_IN_FLIGHT {
             self.in_flight.pop_front();
         }
-        self.in_flight.push_back(Flight { bytes, sent_at: now });
-        self.capped_until =
-            self.capped_until.clamp(now, now + RELAY_BURST) + Duration::from_secs_f64(bytes as f64 / CAPPED_RATE);
+        self.in_flight.push_back(InFlight { bytes, query, sent_at: now });
+        // Frames on a fast link run far ahead of the fixed rate. That must not count if the answers then stop.
+        let start = self.fixed_rate_free_at.clamp(now, now + 2 * MULTIPLEXER_BURST);
+        self.fixed_rate_free_at = start + Duration::from_secs_f64(bytes as f64 / FIXED_RATE);
     }
 
-    pub fn answered(&mut self, now: Instant) {
-        let Some(Flight { bytes, sent_at }) = self.in_flight.pop_front() else { return };
-        let trip = now - sent_at;
+    /// Confirms the oldest query of this kind, and all that was sent before it, whose answers must have been lost.
+    ///
+    /// After a loss the answer may really belong to a later query of the same kind. So the pacer may take too much
+    /// to be in flight, but never too little.
+    pub fn answered(&mut self, query: Query, now: Instant) {
+        let Some(position) = self.in_flight.iter().position(|sent| sent.query == query) else { return };
+        if self.is_stalled(now) {
+            self.stall_ended_at = Some(now);
+        }
+        let oldest_sent_at = self.in_flight[0].sent_at;
+        let answered = self.in_flight[position];
+        self.measure_round_trip(answered, now);
+        let bytes: usize = self.in_flight.drain(..=position).map(|sent| sent.bytes).sum();
+
+        // Had the bytes taken no time, their answer would have come at this moment.
+        let earliest = (oldest_sent_at + self.round_trip()).max(self.answered_at.unwrap_or(oldest_sent_at));
+        let seconds = now.saturating_duration_since(earliest).as_secs_f64();
+        self.rate.age(self.answered_at.map_or(0.0, |last| (earliest - last).as_secs_f64()));
+        // If a retry confirms a frame, the time is that of our own waiting. But tmux drops answers for being slow.
+        if answered.bytes > 0 || matches!(query, Query::Palette(_)) {
+            self.rate.add(Sample { bytes: bytes as f64, seconds }, !self.in_flight.is_empty());
+        }
+
+        self.answered_at = Some(now);
+        self.confirmed_bytes += bytes;
+        self.retries = None;
+        self.user_waiting_since = None;
+        if !self.answers_are_local && self.in_flight.is_empty() {
+            self.fixed_rate_free_at = now;
+        }
+    }
+
+    fn measure_round_trip(&mut self, sent: InFlight, now: Instant) {
+        let time = now - sent.sent_at;
         // Only a small frame that had the link to itself may raise the round trip.
-        let is_clean = bytes < 1500 && self.last_answer.is_none_or(|last| last <= sent_at);
-        if self.round_trip.is_none_or(|(shortest, at)| trip < shortest || (is_clean && now - at > ROUND_TRIP_MEMORY)) {
-            self.round_trip = Some((trip, now));
+        let was_alone = sent.bytes < PACKET_BYTES && self.answered_at.is_none_or(|last| last <= sent.sent_at);
+        let replaces =
+            |known: RoundTrip| time < known.time || (was_alone && now - known.measured_at > ROUND_TRIP_MEMORY);
+        if self.round_trip.is_none_or(replaces) {
+            self.round_trip = Some(RoundTrip { time, measured_at: now });
         }
-        let could_start = (sent_at + self.round_trip()).max(self.last_answer.unwrap_or(sent_at));
-        // A tiny frame's time is mostly noise, unless others were waiting behind it.
-        if bytes > 300 || !self.in_flight.is_empty() {
-            let seconds = now.saturating_duration_since(could_start).as_secs_f64().max(1e-4);
-            let kept = (-seconds / 0.25 - 0.05).exp();
-            self.measured = (self.measured.0 * kept + bytes as f64, self.measured.1 * kept + seconds);
+    }
+
+    /// Input shows that the link is up, so a missing answer is worth asking for again soon.
+    pub fn user_acted(&mut self, now: Instant) {
+        if self.is_overdue(now) {
+            self.user_waiting_since.get_or_insert(now);
         }
-        (self.last_answer, self.delivered) = (Some(now), self.delivered + bytes);
-        if !self.is_relay && self.in_flight.is_empty() {
-            self.capped_until = now;
+        if let Some(retries) = &mut self.retries {
+            retries.count = 0;
         }
     }
 
     pub fn round_trip(&self) -> Duration {
-        self.round_trip.map_or(Duration::ZERO, |(shortest, _)| shortest)
+        self.round_trip.map_or(Duration::ZERO, |shortest| shortest.time)
     }
 
-    pub fn has_heard(&self) -> bool {
-        self.last_answer.is_some()
+    pub fn answered_at(&self) -> Option<Instant> {
+        self.answered_at
     }
 
-    /// How long the link takes over so many bytes.
+    pub fn is_all_answered(&self) -> bool {
+        self.in_flight.is_empty()
+    }
+
+    fn bytes_in_flight(&self) -> usize {
+        self.in_flight.iter().map(|sent| sent.bytes).sum()
+    }
+
+    /// The most bytes that may be in flight.
+    fn window(&self) -> usize {
+        LEAST_WINDOW + WINDOW_GROWTH * self.confirmed_bytes
+    }
+
+    /// The rate as far as whoever answers.
+    fn measured_rate(&self) -> f64 {
+        self.rate.bytes_per_second().unwrap_or(FIXED_RATE)
+    }
+
+    /// How long so many bytes keep the link to the user's terminal busy.
     pub fn time_for(&self, bytes: usize) -> Duration {
-        Duration::from_secs_f64(bytes as f64 / self.rate())
+        let most = if self.answers_are_local { FIXED_RATE } else { f64::INFINITY };
+        Duration::from_secs_f64(bytes as f64 / self.measured_rate().min(most))
     }
 
-    fn rate(&self) -> f64 {
-        if self.is_relay || self.measured.0 == 0.0 {
-            CAPPED_RATE
-        } else {
-            (self.measured.0 / self.measured.1).max(100.0)
-        }
-    }
-
-    /// How many bytes the next piece may have. It grows no faster than the link has been seen to deliver.
+    /// How many bytes the next piece of a frame may have.
     pub fn budget(&self) -> usize {
-        let in_flight: usize = self.in_flight.iter().map(|flight| flight.bytes).sum();
-        let affordable = if self.is_relay { usize::MAX } else { (self.rate() * PIECE_TIME.as_secs_f64()) as usize };
-        affordable.min(self.trust().saturating_sub(in_flight)).max(LEAST_PIECE)
+        let affordable = (self.measured_rate() * PIECE_TIME.as_secs_f64()) as usize;
+        affordable.min(self.window().saturating_sub(self.bytes_in_flight())).max(LEAST_PIECE)
     }
 
-    /// The most bytes that may be in flight, whatever the rate seems to be.
-    fn trust(&self) -> usize {
-        LEAST_PIECE / 2 + 8 * self.delivered
+    /// When the first `count` of the frames in flight should have left the link.
+    fn departure(&self, count: usize) -> Option<Instant> {
+        // The last frame that was answered had left a round trip before its answer came.
+        let mut free_at = self.answered_at.and_then(|answered_at| answered_at.checked_sub(self.round_trip()));
+        for sent in self.in_flight.iter().take(count) {
+            let start = free_at.map_or(sent.sent_at, |free_at| free_at.max(sent.sent_at));
+            free_at = Some(start + Duration::from_secs_f64(sent.bytes as f64 / self.measured_rate()));
+        }
+        free_at
     }
 
-    fn waiting_since(&self, oldest: &Flight) -> Instant {
-        self.last_answer.map_or(oldest.sent_at, |last| last.max(oldest.sent_at))
+    /// When the oldest frame's answer is overdue. `None` if there is no frame, or no answer to go by.
+    fn overdue_at(&self) -> Option<Instant> {
+        self.answered_at?;
+        let oldest_frame = self.in_flight.iter().position(|sent| sent.bytes > 0)?;
+        Some(self.departure(oldest_frame + 1)? + self.round_trip() + LATENESS)
     }
 
-    /// When the next frame may go, unless an answer comes first. `None` is at once.
+    fn is_overdue(&self, now: Instant) -> bool {
+        self.overdue_at().is_some_and(|overdue_at| now > overdue_at)
+    }
+
+    fn is_stalled(&self, now: Instant) -> bool {
+        self.overdue_at().is_some_and(|overdue_at| now > overdue_at + STALL)
+    }
+
+    pub fn has_just_stalled(&self, now: Instant) -> bool {
+        self.is_stalled(now) || self.stall_ended_at.is_some_and(|ended_at| now < ended_at + BACKLOG_TIME)
+    }
+
+    /// When to send a query on its own, to learn whether an overdue answer was lost. The gaps grow, so that a
+    /// terminal that has gone quiet for good costs next to nothing.
+    pub fn retry_at(&self) -> Option<Instant> {
+        let overdue_at = self.overdue_at()?;
+        let Some(Retries { count, last_at }) = self.retries else { return Some(overdue_at) };
+        // A late answer makes tmux drop the queries after it, so each gets well over a round trip to itself.
+        let gap = (self.round_trip() * 3 / 2 + LATENESS).mul_f64(1.25_f64.powi(count.min(60)));
+        Some(overdue_at.max(last_at + gap))
+    }
+
+    /// A query whose answer cannot be taken for that of the overdue frame.
+    pub fn retry_query(&self) -> Query {
+        match self.in_flight.iter().find(|sent| sent.bytes > 0) {
+            Some(InFlight { query: Query::Attributes, .. }) => Query::Cursor,
+            _ => Query::Attributes,
+        }
+    }
+
+    pub fn retried(&mut self, query: Query, now: Instant) {
+        self.sent(0, query, now);
+        self.retries = Some(Retries { count: self.retries.map_or(0, |retries| retries.count + 1), last_at: now });
+    }
+
+    /// When the next frame may go, which may be in the past. `None` means that only an answer can make room.
     pub fn ready_at(&self, urgency: Urgency, now: Instant) -> Option<Instant> {
-        let capped =
-            |burst: Duration| self.capped_until.checked_sub(if urgency == Urgency::Asked { burst } else { HEAD_START });
-        let Some(oldest) = self.in_flight.front() else { return capped(RELAY_BURST).filter(|_| self.is_relay) };
-
-        let round_trip = self.round_trip();
-        let link_free = self.last_answer.and_then(|last| last.checked_sub(round_trip)).unwrap_or(oldest.sent_at);
-        let left_at = |free: Instant, flight: &Flight| free.max(flight.sent_at) + self.time_for(flight.bytes);
-        let ready = self.in_flight.iter().fold(link_free, left_at).checked_sub(HEAD_START);
-        let overdue_at = left_at(link_free, oldest) + round_trip + LATENESS;
-        let is_full = self.in_flight.iter().map(|flight| flight.bytes).sum::<usize>() >= self.trust();
-        if is_full || (self.has_heard() && now > overdue_at) {
-            // Only an answer helps now. A terminal that gives none gets the capped rate.
-            let patience = if self.has_heard() { PATIENCE + 2 * self.time_for(oldest.bytes) } else { FIRST_PATIENCE };
-            return capped(SILENT_BURST).max(Some(self.waiting_since(oldest) + patience));
+        let at_fixed_rate = |burst: Duration| {
+            let lead = if urgency == Urgency::Awaited { burst } else { HEAD_START };
+            self.fixed_rate_free_at.checked_sub(lead).unwrap_or(now)
+        };
+        let in_flight = self.bytes_in_flight();
+        if in_flight >= self.window() || (self.is_overdue(now) && in_flight >= LEAST_WINDOW) {
+            return Some(self.gives_up_at()?.max(at_fixed_rate(SILENT_BURST)));
         }
-        if self.is_relay { capped(RELAY_BURST) } else { ready }
+        let link_free_at = self.departure(self.in_flight.len()).filter(|_| in_flight > 0);
+        let predicted = link_free_at.and_then(|free_at| free_at.checked_sub(HEAD_START)).unwrap_or(now);
+        Some(if self.answers_are_local { predicted.max(at_fixed_rate(MULTIPLEXER_BURST)) } else { predicted })
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Sends frames of one size, as often as the pacer and 60 a second allow, for three seconds.
-    /// Returns how many went, and the longest that one took to arrive.
-    fn stream(bytes: usize, rate: f64, round_trip: Duration) -> (usize, Duration) {
-        let start = Instant::now();
-        let mut pacer = Pacer::new(start);
-        pacer.sent(60, start);
-        pacer.answered(start + round_trip);
-        let (mut answers, mut link_free, mut due) = (VecDeque::new(), start, start);
-        let (mut count, mut slowest) = (0, Duration::ZERO);
-        for now in (0..3000).map(|tick| start + round_trip + millis(tick)) {
-            while answers.front().is_some_and(|&at| at <= now) {
-                answers.pop_front();
-                pacer.answered(now);
-            }
-            if now >= due && pacer.ready_at(Urgency::Stream, now) <= Some(now) {
-                link_free = link_free.max(now) + Duration::from_secs_f64(bytes as f64 / rate);
-                answers.push_back(link_free + round_trip);
-                pacer.sent(bytes, now);
-                (count, due) = (count + 1, now + millis(16));
-                if now > start + millis(1200) {
-                    slowest = slowest.max(link_free - now);
-                }
-            }
+    /// When to stop waiting for answers, and go on at the fixed rate.
+    fn gives_up_at(&self) -> Option<Instant> {
+        let oldest = self.in_flight.front()?;
+        match self.answered_at {
+            None => Some(oldest.sent_at + FIRST_PATIENCE),
+            // While no keys come either, the link has stalled, and more frames would only pile up.
+            Some(_) => Some(self.user_waiting_since? + PATIENCE + 2 * self.time_for(oldest.bytes)),
         }
-        (count, slowest)
-    }
-
-    #[test]
-    fn a_slow_link_is_filled_and_never_queued() {
-        let (count, slowest) = stream(1000, 31_250.0, millis(100));
-        assert!(count >= 88, "{count} frames of a possible 94");
-        assert!(slowest < millis(60), "{slowest:?}");
-    }
-
-    #[test]
-    fn a_fast_distant_link_gets_nearly_every_frame() {
-        let (count, _) = stream(1000, 6e6, millis(300));
-        assert!(count >= 170, "{count} frames of a possible 187");
-    }
-
-    #[test]
-    fn a_silent_terminal_gets_the_capped_rate() {
-        let start = Instant::now();
-        let (mut pacer, mut sent) = (Pacer::new(start), 0);
-        for now in (0..3000).map(|tick| start + millis(tick)) {
-            if pacer.ready_at(Urgency::Stream, now) <= Some(now) {
-                pacer.sent(5000, now);
-                sent += 5000;
-            }
-        }
-        assert!((300_000..440_000).contains(&sent), "{sent}");
     }
 }

@@ -1,7 +1,10 @@
 //! What the environment and the terminal's own answers say about it.
 
+use ratatui::layout::Size;
+
 use super::Capabilities;
-use super::input::Reply;
+use super::decoder::Answer;
+use super::query::Query;
 use crate::paint::{Colors, Glyphs};
 
 /// The first number of the secondary device attributes.
@@ -13,22 +16,57 @@ const URXVT: i64 = 85;
 const TRUE_COLOR: [&str; 10] =
     ["kitty", "ghostty", "alacritty", "foot", "wezterm", "konsole", "vte", "iterm2", "xterm.js", "contour"];
 
-#[derive(Clone, Default)]
-pub(crate) struct Environment {
+/// The size of a terminal that tells none in any way.
+const DEFAULT_SIZE: Size = Size::new(80, 24);
+/// The furthest column that the repeat test can leave the cursor in: after five glyphs of two columns.
+const LAST_TEST_COLUMN: i64 = 11;
+
+/// A program between us and the user's terminal, which keeps a screen of its own and answers queries itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Multiplexer {
+    /// tmux.
+    Tmux,
+    /// GNU screen.
+    Screen,
+    /// mosh.
+    Mosh,
+}
+
+/// How our pane lies in a multiplexer, which decides the shifts that it can pass on to the user's terminal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pane {
+    /// As wide as the terminal: all shifts.
+    FullWidth,
+    /// Beside another pane: none.
+    Narrow,
+    /// Beside another pane, on a terminal with left and right margins: up and down only.
+    NarrowWithMargins,
+}
+
+/// The environment variables that describe a terminal.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
     term: String,
     colorterm: String,
     lc_terminal: String,
     locale: String,
     no_color: bool,
+    columns: Option<u16>,
+    lines: Option<u16>,
 }
 
 impl Environment {
+    /// This process's own.
     pub fn read() -> Self {
         Self::from_fn(|name| std::env::var(name).ok())
     }
 
-    fn from_fn(variable: impl Fn(&str) -> Option<String>) -> Self {
+    /// From a lookup of variables by name, such as those that an SSH client has sent.
+    pub fn from_fn(variable: impl Fn(&str) -> Option<String>) -> Self {
         let value = |name: &str| variable(name).unwrap_or_default().to_lowercase();
+        let side = |name: &str| value(name).parse().ok().filter(|side| (1..=2000).contains(side));
         Self {
             term: value("TERM"),
             colorterm: value("COLORTERM"),
@@ -39,6 +77,8 @@ impl Environment {
                 .find(|value| !value.is_empty())
                 .unwrap_or_default(),
             no_color: !value("NO_COLOR").is_empty(),
+            columns: side("COLUMNS"),
+            lines: side("LINES"),
         }
     }
 }
@@ -49,8 +89,13 @@ pub(crate) struct Probe {
     primary: Option<Vec<i64>>,
     secondary: Vec<i64>,
     version: String,
+    offers_keyboard_protocol: bool,
+    /// The repeat test has room to give its true result.
+    is_testing_repeat: bool,
     /// Where the cursor stood after one half block and four repeats of it, from 1.
     column_after_repeat: Option<i64>,
+    /// Where the cursor stopped on its way to the far corner.
+    measured_size: Option<Size>,
 }
 
 impl Probe {
@@ -58,22 +103,56 @@ impl Probe {
         Self { environment, ..Self::default() }
     }
 
-    /// Every terminal answers the last two, and prints nothing for the others. st takes `CSI ? u` for "restore
-    /// cursor", so the cursor is placed after it. ASCII would mislead the repeat test: tmux repeats `a` but not `▀`.
-    pub fn queries(ascii_only: bool) -> String {
-        format!("\x1b[>c\x1b[>0q\x1b[?u\x1b[2H{}\x1b[4b\x1b[6n\r\x1b[K\x1b[c", if ascii_only { "." } else { "▀" })
+    /// Writes the queries, and returns those that every terminal answers. They print nothing for the others.
+    pub(super) fn ask(&mut self, size: Size, is_ascii_only: bool, out: &mut Vec<u8>) -> Vec<Query> {
+        // Secondary attributes, version and keyboard protocol. st takes the last for "restore cursor", so the cursor
+        // is placed after it.
+        out.extend_from_slice(b"\x1b[>c\x1b[>0q\x1b[?u\x1b[2H");
+        // The repeat test. ASCII misleads it a little, since tmux repeats `a` but not `▀`.
+        out.extend_from_slice(if is_ascii_only { "." } else { "▀" }.as_bytes());
+        out.extend_from_slice(b"\x1b[4b\x1b[6n\r\x1b[K");
+        self.is_testing_repeat = size.width == 0 || i64::from(size.width) >= LAST_TEST_COLUMN;
+        let mut queries = vec![Query::Cursor];
+        if size.width == 0 || size.height == 0 {
+            out.extend_from_slice(b"\x1b[999;999H\x1b[6n");
+            queries.push(Query::Cursor);
+        }
+        Query::Attributes.write(out);
+        queries.push(Query::Attributes);
+        queries
     }
 
-    pub fn hear(&mut self, reply: Reply) {
-        match reply {
-            Reply::Primary(numbers) => self.primary = Some(numbers),
-            Reply::Secondary(numbers) => self.secondary = numbers,
-            Reply::Version(version) => self.version = version.to_lowercase(),
-            Reply::Cursor { column } => self.column_after_repeat = self.column_after_repeat.or(Some(column)),
-            Reply::KeyboardFlags(_) => {}
+    pub(super) fn hear(&mut self, answer: Answer) {
+        match answer {
+            Answer::PrimaryAttributes(numbers) => self.primary = Some(numbers),
+            Answer::SecondaryAttributes(numbers) => self.secondary = numbers,
+            Answer::Version(version) => self.version = version.to_lowercase(),
+            Answer::Cursor { row, column } if column > LAST_TEST_COLUMN => {
+                self.measured_size = Some(Size::new(column.min(999) as u16, row.clamp(1, 999) as u16));
+            }
+            Answer::Cursor { column, .. } if self.is_testing_repeat => {
+                self.column_after_repeat.get_or_insert(column);
+            }
+            Answer::KeyboardFlags(_) => self.offers_keyboard_protocol = true,
+            Answer::Cursor { .. } | Answer::Palette { .. } => {}
         }
     }
 
+    /// The size that the device reports, or else the best that is known.
+    pub fn size(&self, reported: Size) -> Size {
+        if reported.width > 0 && reported.height > 0 {
+            return reported;
+        }
+        let Environment { columns, lines, .. } = self.environment;
+        let from_environment = Size::new(columns.unwrap_or(DEFAULT_SIZE.width), lines.unwrap_or(DEFAULT_SIZE.height));
+        self.measured_size.unwrap_or(from_environment)
+    }
+
+    pub fn offers_keyboard_protocol(&self) -> bool {
+        self.offers_keyboard_protocol
+    }
+
+    /// The primary attributes are asked for last.
     pub fn is_complete(&self) -> bool {
         self.primary.is_some()
     }
@@ -95,19 +174,31 @@ impl Probe {
         Capabilities {
             shift: true,
             erase: self.is_complete() && !may_be_screen,
-            repeat: self.column_after_repeat == Some(6),
+            // A multiplexer spells repeats out, which would hide their true cost from the pacer.
+            repeat: self.column_after_repeat == Some(6) && self.multiplexer().is_none(),
             copy: self.copies(),
         }
     }
 
-    /// tmux, screen and mosh answer at once for themselves, which says nothing of the link beyond them.
-    pub fn is_relay(&self) -> bool {
+    pub fn multiplexer(&self) -> Option<Multiplexer> {
+        // Ghostty has the same secondary attributes.
         let is_mosh = self.secondary == [1, 10, 0] && self.primary.as_deref() == Some(&[62]);
-        is_mosh || matches!(self.family(), Some(SCREEN | TMUX))
+        match self.family() {
+            Some(TMUX) => Some(Multiplexer::Tmux),
+            Some(SCREEN) => Some(Multiplexer::Screen),
+            _ => is_mosh.then_some(Multiplexer::Mosh),
+        }
     }
 
-    /// Whether an answer that has not come yet is likely to change [`Self::colors`].
-    pub fn colors_are_open(&self) -> bool {
+    /// tmux does from 3.6. It gives its version as `tmux 3.6a` or `tmux next-3.7`.
+    pub fn forwards_palette_queries(&self) -> bool {
+        let Some(version) = self.version.strip_prefix("tmux ").filter(|_| self.is_complete()) else { return false };
+        let parts = version.trim_start_matches("next-").split(|character: char| !character.is_ascii_digit());
+        let numbers: Vec<u32> = parts.map_while(|part| part.parse().ok()).collect();
+        numbers[..] >= [3, 6][..]
+    }
+
+    pub fn answers_may_change_colors(&self) -> bool {
         !self.is_complete() && self.colors_from_environment().is_none()
     }
 
@@ -142,16 +233,21 @@ impl Probe {
         self.colors_from_environment().unwrap_or(if answers_say_true { Colors::True } else { Colors::Ansi256 })
     }
 
+    /// Where characters of ambiguous width take two columns, as with many East Asian settings, block glyphs do.
+    pub fn has_wide_blocks(&self) -> bool {
+        matches!(self.column_after_repeat, Some(3 | 11))
+    }
+
     /// A bare login has no locale, or "C", on a terminal that reads UTF-8 all the same. Only a locale that names
-    /// another encoding, or a half block that took three columns, says otherwise.
-    pub fn glyphs(&self, columns: u16) -> Glyphs {
+    /// another encoding, or a half block whose three bytes took a column each, says otherwise.
+    pub fn glyphs(&self) -> Glyphs {
         let encoding = self.environment.locale.split_once('.').map(|(_, encoding)| encoding);
-        let is_utf8 = match self.column_after_repeat.filter(|_| columns > 8) {
+        let is_utf8 = match self.column_after_repeat {
             Some(2 | 6) => true,
             Some(4 | 8) => false,
             _ => encoding.is_none_or(|encoding| encoding.starts_with("utf")),
         };
-        if is_utf8 { Glyphs::Half } else { Glyphs::Ascii }
+        if is_utf8 && !self.has_wide_blocks() { Glyphs::Half } else { Glyphs::Ascii }
     }
 }
 
@@ -162,9 +258,9 @@ mod tests {
     fn probe(variables: &[(&str, &str)], primary: &[i64], secondary: &[i64], version: &str) -> Probe {
         let variable = |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
         let mut probe = Probe::new(Environment::from_fn(variable));
-        probe.hear(Reply::Secondary(secondary.to_vec()));
-        probe.hear(Reply::Version(version.to_owned()));
-        probe.hear(Reply::Primary(primary.to_vec()));
+        probe.hear(Answer::SecondaryAttributes(secondary.to_vec()));
+        probe.hear(Answer::Version(version.to_owned()));
+        probe.hear(Answer::PrimaryAttributes(primary.to_vec()));
         probe
     }
 
@@ -198,17 +294,29 @@ mod tests {
 
     #[test]
     fn ghostty_is_not_taken_for_mosh() {
-        assert!(probe(&[], &[62], &[1, 10, 0], "").is_relay());
-        assert!(!probe(&[], &[62, 22], &[1, 10, 0], "ghostty 1.2").is_relay());
+        assert_eq!(probe(&[], &[62], &[1, 10, 0], "").multiplexer(), Some(Multiplexer::Mosh));
+        assert_eq!(probe(&[], &[62, 22], &[1, 10, 0], "ghostty 1.2").multiplexer(), None);
     }
 
     #[test]
     fn only_evidence_turns_block_glyphs_off() {
-        assert_eq!(probe(&[], &[], &[], "").glyphs(80), Glyphs::Half);
-        assert_eq!(probe(&[("LANG", "C")], &[], &[], "").glyphs(80), Glyphs::Half);
-        assert_eq!(probe(&[("LANG", "de_DE.ISO-8859-1")], &[], &[], "").glyphs(80), Glyphs::Ascii);
-        let mut latin = probe(&[], &[], &[], "");
-        latin.hear(Reply::Cursor { column: 4 });
-        assert_eq!(latin.glyphs(80), Glyphs::Ascii);
+        assert_eq!(probe(&[], &[], &[], "").glyphs(), Glyphs::Half);
+        assert_eq!(probe(&[("LANG", "C")], &[], &[], "").glyphs(), Glyphs::Half);
+        assert_eq!(probe(&[("LANG", "de_DE.ISO-8859-1")], &[], &[], "").glyphs(), Glyphs::Ascii);
+        for (column, glyphs) in
+            [(2, Glyphs::Half), (6, Glyphs::Half), (4, Glyphs::Ascii), (3, Glyphs::Ascii), (11, Glyphs::Ascii)]
+        {
+            let mut probe = Probe::default();
+            probe.ask(DEFAULT_SIZE, false, &mut Vec::new());
+            probe.hear(Answer::Cursor { row: 2, column });
+            assert_eq!(probe.glyphs(), glyphs, "column {column}");
+        }
+    }
+
+    #[test]
+    fn tmux_forwards_palette_queries_from_3_6() {
+        let forwards = |version| probe(&[], &[1, 2], &[84, 0, 0], version).forwards_palette_queries();
+        assert!(["tmux 3.6", "tmux 3.6a", "tmux next-3.7", "tmux 3.10", "tmux 4.0"].into_iter().all(forwards));
+        assert!(!["tmux 3.5a", "tmux 2.9", "tmux openbsd-7.4", "XTerm(379)", ""].into_iter().any(forwards));
     }
 }

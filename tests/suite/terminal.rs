@@ -1,12 +1,15 @@
 //! The real program on a pseudo-terminal.
 
 use std::os::unix::process::ExitStatusExt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use crossterm::event::KeyCode;
 use pty_process::blocking::Command;
+use ratatui::widgets::Widget;
 use rustix::process::Signal;
+use tilescroll::link::{LinkOptions, Session};
 
-use crate::support::emulator::Kind;
+use crate::support::emulator::{Emulator, Kind};
 use crate::support::pty::{DOWN, LEFT, RIGHT, Screen, UP};
 use crate::support::{BRICKS, Folder, ISLAND, PROGRAM};
 
@@ -39,23 +42,6 @@ fn keys_move_by_cells_tiles_and_pages_on_every_kind_of_terminal() {
         for (keys, at) in moves {
             screen.send(&keys).matches(&LOOK, at);
         }
-    }
-}
-
-#[test]
-fn frames_that_go_in_pieces_end_up_right_whatever_interrupts_them() {
-    for (seed, kind) in [Kind::Basic, Kind::Vt420].into_iter().enumerate() {
-        let (mut screen, mut random, mut at) =
-            (island(kind, (250, 70), &["--speed", "0"]), fastrand::Rng::with_seed(seed as u64), START);
-        for _ in 0..30 {
-            let (keys, by) = random
-                .choice([("\x0c", (0, 0)), ("?", (0, 0)), ("L", (8, 0)), ("K", (0, -4)), ("h", (-1, 0)), ("j", (0, 1))])
-                .unwrap();
-            screen.send(keys).send(if keys == "?" { "?" } else { "" });
-            at = (at.0 + by.0, at.1 + by.1);
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        screen.matches(&LOOK, at);
     }
 }
 
@@ -125,11 +111,85 @@ fn every_way_out_puts_the_terminal_back() {
 }
 
 #[test]
-fn ctrl_z_gives_the_terminal_back_and_going_on_redraws() {
+fn ctrl_z_gives_the_shell_back_and_one_fg_redraws() {
+    // With `-m` the shell has job control, and goes on to its next command when the job stops.
+    let script = format!("'{PROGRAM}' '{ISLAND}' --colors true --at 490,340 --no-status; echo stopped; read line; fg");
+    let mut screen = Screen::spawn(Kind::Kitty, (80, 24), Command::new("bash").args(["-mc", &script]).env_clear());
+    screen.matches(&LOOK, START).send("\x1a\x1a\x1a").shows("stopped");
+    assert_eq!(screen.leftover(), None);
+    screen.send("\n").matches(&LOOK, START).send("l\x1b[108;1:3u").matches(&LOOK, (491, 340));
+    assert!(screen.send("q").exit().success());
+}
+
+#[test]
+fn with_no_shell_above_it_ctrl_z_does_nothing() {
+    let mut screen = island(Kind::Basic, (80, 24), &[]);
+    screen.send("\x1al").matches(&LOOK, (491, 340));
+    screen.signal(Signal::TSTP);
+    screen.send("j").matches(&LOOK, (491, 341));
+}
+
+/// The test runs its own program again on a pseudo-terminal, and there takes the first branch.
+#[test]
+fn a_panic_puts_the_terminal_back_before_it_is_reported() {
+    if std::env::var_os("TILESCROLL_TEST_PANIC").is_some() {
+        tilescroll::cli::exit_status_of(|| {
+            let mut session = Session::open(LinkOptions::default())?;
+            while !session.link.reports_release_of(KeyCode::Up) {
+                session.wait(None).unwrap();
+            }
+            session.link.draw(Instant::now(), |frame| "a frame".render(frame.buffer.area, frame.buffer));
+            panic!("on purpose");
+        });
+        return;
+    }
+    let command = Command::new(std::env::current_exe().unwrap()).env("TILESCROLL_TEST_PANIC", "1");
+    let mut screen = Screen::spawn(Kind::Kitty, (200, 24), command.args(["--nocapture", "a_panic_puts_the_terminal"]));
+    screen.shows("on purpose").exit();
+    assert!(String::from_utf8_lossy(&screen.output).contains("\x1b[?7l"), "no frame was sent");
+    assert!(screen.emulator.text().contains("internal error"));
+    assert_eq!(screen.leftover(), None);
+}
+
+#[test]
+fn letter_and_control_keys_work_on_a_russian_layout() {
     let mut screen = island(Kind::Kitty, (80, 24), &[]);
-    screen.send("\x1a").wait(|screen| screen.leftover()).settle();
-    screen.signal(Signal::CONT);
-    screen.matches(&LOOK, START).send("l").matches(&LOOK, (491, 340));
+    screen.send("\x1b[1076::108;;1076u\x1b[1076::108;1:3u").matches(&LOOK, (491, 340));
+    screen.emulator.feed(b"\x1b[2J");
+    screen.send("\x1b[1076::108;5u").matches(&LOOK, (491, 340));
+    assert!(screen.send("\x1b[1089::99;5u").exit().success());
+
+    // The prompt takes the letters as they were typed.
+    let mut screen = Screen::viewer(Kind::Basic, (80, 24), &[]);
+    screen.shows("q quit").send("пйод").shows("name: йод").send("\r").shows("called йод");
+    assert!(screen.send("й").exit().success());
+}
+
+#[test]
+fn pasted_text_goes_into_the_prompt_or_nowhere() {
+    let mut screen = Screen::viewer(Kind::Basic, (80, 24), &[ISLAND]);
+    screen.shows("tile 0,0 +0,0").send("\x1b[200~lllq\x03\r\x1b[201~j").shows("tile 0,0 +0,1");
+    screen.send("g\x1b[200~60,\n70\n\x1b[201~").shows("name: 60, 70").send("\r").shows("tile 55,67");
+    assert!(String::from_utf8_lossy(&screen.output).contains("\x1b[?2004h"));
+}
+
+#[test]
+fn where_blocks_are_two_columns_wide_the_map_is_drawn_in_ascii() {
+    for flags in [&[][..], &["--glyphs", "quad"]] {
+        let arguments = [&LOOK[..], &["--at", "490,340", "--no-status"], flags].concat();
+        Screen::viewer(Kind::WideBlocks, (80, 24), &arguments)
+            .matches(&[&LOOK[..], &["--glyphs", "ascii"]].concat(), START);
+    }
+}
+
+#[test]
+fn a_device_of_no_size_gets_that_of_the_terminal_or_of_the_environment() {
+    for (kind, lines) in [(Kind::Basic, "7"), (Kind::Silent, "19")] {
+        let command = Command::new(PROGRAM).args(LOOK).args(["--at", "490,340", "--no-status"]).env_clear();
+        let command = command.env("LINES", lines).env("COLUMNS", "53");
+        let mut screen = Screen::spawn_on(Emulator::new(kind, 53, 19), (0, 0), command);
+        screen.matches(&LOOK, START).send("jl").matches(&LOOK, (491, 341));
+    }
 }
 
 #[test]

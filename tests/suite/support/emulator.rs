@@ -6,6 +6,12 @@ use avt::Color;
 use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::style::{Color as Ratatui, Modifier};
 
+use super::portability::{Place, Portability};
+use super::second_emulator::Alacritty;
+
+/// A background that no test draws with. It stands for a colour that differs among terminals.
+const UNDEFINED_BACKGROUND: &str = "\x1b[48;2;1;2;3m";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Basic,
@@ -15,6 +21,12 @@ pub enum Kind {
     Kitty,
     /// Answers nothing.
     Silent,
+    /// Answers as tmux 3.6 does, palette queries too.
+    Tmux,
+    /// Answers as GNU screen does, and does not erase in colour.
+    Screen,
+    /// Says that a half block takes two columns.
+    WideBlocks,
 }
 
 /// What can be seen of a cell.
@@ -31,71 +43,121 @@ pub type Cells = Vec<Vec<Seen>>;
 
 impl Seen {
     /// The tail of a wide symbol.
-    const COVERED: Self = Self { symbol: '\0', fg: None, bg: None, is_bold: false, is_reversed: false };
+    pub const COVERED: Self = Self { symbol: '\0', fg: None, bg: None, is_bold: false, is_reversed: false };
 
-    fn new(symbol: char, fg: Option<Color>, bg: Option<Color>, is_bold: bool, is_reversed: bool) -> Self {
+    pub fn new(symbol: char, fg: Option<Color>, bg: Option<Color>, is_bold: bool, is_reversed: bool) -> Self {
         Self { symbol, fg: fg.filter(|_| symbol != ' ' || is_reversed), bg, is_bold, is_reversed }
     }
 }
 
 pub struct Emulator {
     pub terminal: avt::Terminal,
-    kind: Kind,
+    pub kind: Kind,
     unread: Vec<u8>,
     pub keyboard_flags: Vec<u32>,
+    has_reported_cursor: bool,
+    strict: Option<Strict>,
+}
+
+struct Strict {
+    portability: Portability,
+    alacritty: Alacritty,
 }
 
 impl Emulator {
     pub fn new(kind: Kind, columns: u16, rows: u16) -> Self {
         let terminal = avt::Terminal::new(columns.max(1).into(), rows.max(1).into()).unwrap();
-        Self { terminal, kind, unread: Vec::new(), keyboard_flags: Vec::new() }
+        Self {
+            terminal,
+            kind,
+            unread: Vec::new(),
+            keyboard_flags: Vec::new(),
+            has_reported_cursor: false,
+            strict: None,
+        }
+    }
+
+    /// One that also feeds a second emulator, and panics at output that real terminals would not agree on.
+    pub fn strict(kind: Kind, columns: u16, rows: u16) -> Self {
+        let alacritty = Alacritty::new(columns.into(), rows.into());
+        let strict = Strict { portability: Portability::default(), alacritty };
+        Self { strict: Some(strict), ..Self::new(kind, columns, rows) }
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) {
         self.terminal.resize(columns.max(1).into(), rows.max(1).into());
+        if let Some(strict) = &mut self.strict {
+            strict.alacritty.resize(columns.into(), rows.into());
+        }
     }
 
     /// Returns its answers.
-    pub fn feed(&mut self, bytes: &[u8]) -> String {
+    pub fn feed(&mut self, bytes: &[u8]) -> Vec<String> {
         self.unread.extend_from_slice(bytes);
         let text = self.unread.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_owned();
-        let (mut rest, mut answers) = (text.as_str(), String::new());
-        loop {
-            let plain = rest.find('\x1b').unwrap_or(rest.len());
-            self.terminal.feed(&rest[..plain]);
-            rest = &rest[plain..];
-            let end = match rest.as_bytes() {
-                [_, b'[', tail @ ..] => tail.iter().position(|byte| (0x40..0x7f).contains(byte)).map(|at| at + 3),
-                [_, _, ..] => Some(2),
-                _ => None,
-            };
-            let Some(end) = end else { break };
-            answers += &self.obey(&rest[..end]);
-            rest = &rest[end..];
+        let (mut rest, mut answers) = (text.as_str(), Vec::new());
+        while let Some(length) = token_length(rest) {
+            let token;
+            (token, rest) = rest.split_at(length);
+            let is_undefined = self.check(token);
+            answers.extend(self.answer(token.trim_start_matches('\x1b')).filter(|_| token.starts_with('\x1b')));
+            match token.strip_prefix('\x1b') {
+                Some("[?u" | "[>0q" | "[>c") => {}
+                Some("[>31u" | "[<u") if self.kind != Kind::Kitty => panic!("the keyboard protocol was not offered"),
+                Some("[>31u") => self.keyboard_flags.push(31),
+                Some("[<u") => drop(self.keyboard_flags.pop().unwrap()),
+                Some(copy) if copy.ends_with("$v") => {
+                    assert_eq!(self.kind, Kind::Vt420, "copying was not offered");
+                    let numbers = copy[1..copy.len() - 2].split(';').map(|number| number.parse().unwrap_or(1));
+                    self.copy(&Vec::from_iter(numbers));
+                }
+                _ if is_undefined => self.apply(&format!("\x1b7{UNDEFINED_BACKGROUND}{token}\x1b8")),
+                _ => self.apply(token),
+            }
         }
         self.unread.drain(..text.len() - rest.len());
-        if self.kind == Kind::Silent { String::new() } else { answers }
+        if self.kind == Kind::Silent { Vec::new() } else { answers }
     }
 
-    fn obey(&mut self, sequence: &str) -> String {
-        let cursor = self.terminal.cursor();
-        match (&sequence[1..], self.kind) {
-            ("[6n", _) => return format!("\x1b[{};{}R", cursor.row + 1, cursor.col + 1),
-            ("[c", Kind::Vt420) => return "\x1b[?64;1;21;22;28c".to_owned(),
-            ("[c", _) => return "\x1b[?62;22c".to_owned(),
-            ("[?u", Kind::Kitty) => return format!("\x1b[?{}u", self.keyboard_flags.last().unwrap_or(&0)),
-            ("[>3u", Kind::Kitty) => self.keyboard_flags.push(3),
-            ("[<u", Kind::Kitty) => drop(self.keyboard_flags.pop().unwrap()),
-            ("[>3u" | "[<u", _) => panic!("the keyboard protocol was not offered"),
-            (copy, kind) if copy.ends_with("$v") => {
-                assert_eq!(kind, Kind::Vt420, "copying was not offered");
-                self.copy(&Vec::from_iter(
-                    copy[1..copy.len() - 2].split(';').map(|number| number.parse().unwrap_or(1)),
-                ));
-            }
-            _ => self.terminal.feed(sequence),
+    fn apply(&mut self, text: &str) {
+        self.terminal.feed(text);
+        if let Some(strict) = &mut self.strict {
+            strict.alacritty.feed(text);
         }
-        String::new()
+    }
+
+    /// Returns whether the token blanks cells with a colour that differs among terminals.
+    fn check(&mut self, token: &str) -> bool {
+        let Some(Strict { portability, .. }) = &mut self.strict else { return false };
+        let ((columns, rows), cursor) = (self.terminal.size(), self.terminal.cursor());
+        let place = Place { column: cursor.col.min(columns - 1), row: cursor.row, columns, rows };
+        if !token.starts_with(char::is_control) {
+            portability.check_text(token, place);
+            return false;
+        }
+        portability.check_control(token.trim_start_matches('\x1b'), place);
+        match token {
+            "\n" => place.row + 1 == portability.region(place).end,
+            "\x1bM" => place.row == portability.region(place).start,
+            _ => token.ends_with(['P', '@']) || (self.kind == Kind::Screen && token.ends_with(['J', 'K', 'X'])),
+        }
+    }
+
+    fn answer(&mut self, query: &str) -> Option<String> {
+        let cursor = self.terminal.cursor();
+        let answer = match (query, self.kind) {
+            ("[6n", Kind::WideBlocks) if !std::mem::replace(&mut self.has_reported_cursor, true) => "[2;11R",
+            ("[6n", _) => &format!("[{};{}R", cursor.row + 1, cursor.col + 1),
+            ("[c", Kind::Vt420) => "[?64;1;21;22;28c",
+            ("[c", _) => "[?62;22c",
+            ("[>c", Kind::Tmux) => "[>84;0;0c",
+            ("[>c", Kind::Screen) => "[>83;40900;0c",
+            ("[>0q", Kind::Tmux) => "P>|tmux 3.6a\x1b\\",
+            ("[?u", Kind::Kitty) => &format!("[?{}u", self.keyboard_flags.last().unwrap_or(&0)),
+            _ if query.starts_with("]4;") => &query.replace('?', "rgb:0000/0000/0000"),
+            _ => return None,
+        };
+        Some(format!("\x1b{answer}"))
     }
 
     fn copy(&mut self, parameters: &[usize]) {
@@ -119,7 +181,7 @@ impl Emulator {
                     .unwrap();
             }
         }
-        self.terminal.feed((text + "\x1b8").as_str());
+        self.apply(&(text + "\x1b8"));
     }
 
     pub fn cells(&self) -> Cells {
@@ -130,8 +192,27 @@ impl Emulator {
         self.terminal.screen().visible_rows().map(|row| row.cells().iter().map(seen).collect()).collect()
     }
 
+    /// What the second emulator of a strict one shows.
+    pub fn second_opinion(&self) -> Cells {
+        self.strict.as_ref().unwrap().alacritty.cells()
+    }
+
     pub fn text(&self) -> String {
         self.terminal.screen().visible_rows().map(|row| row.text() + "\n").collect()
+    }
+}
+
+/// The bytes of the first run of text, control character or escape sequence, if it is whole.
+fn token_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [] | [0x1b] => None,
+        [0x1b, b'[', tail @ ..] => Some(tail.iter().position(|byte| (0x40..0x7f).contains(byte))? + 3),
+        [0x1b, b']' | b'P', ..] => {
+            [text.find('\x07').map(|at| at + 1), text.find("\x1b\\").map(|at| at + 2)].into_iter().flatten().min()
+        }
+        [0x1b, ..] => Some(2),
+        [0..0x20, ..] => Some(1),
+        _ => Some(text.find(|character| character < ' ').unwrap_or(text.len())),
     }
 }
 

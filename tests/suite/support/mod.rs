@@ -1,5 +1,8 @@
 pub mod emulator;
+pub mod network;
+mod portability;
 pub mod pty;
+mod second_emulator;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

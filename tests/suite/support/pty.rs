@@ -1,12 +1,14 @@
 //! A program on a pseudo-terminal, with an emulator at the other end.
 
 use std::io::{Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
 use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
+use nix::sys::select::{FdSet, select};
+use nix::sys::time::{TimeVal, TimeValLike};
 use pty_process::Size;
-use pty_process::blocking::{Command, Pts, Pty};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use pty_process::blocking::{Command, Pty};
 use rustix::process::{Pid, Signal};
 use rustix::termios::{LocalModes, tcgetattr};
 
@@ -26,7 +28,7 @@ pub struct Screen {
     pub output: Vec<u8>,
     pub child: Child,
     pty: Option<Pty>,
-    pts: Pts,
+    pts: OwnedFd,
 }
 
 impl Screen {
@@ -35,10 +37,15 @@ impl Screen {
     }
 
     pub fn spawn(kind: Kind, (columns, rows): (u16, u16), command: Command) -> Self {
+        Self::spawn_on(Emulator::new(kind, columns, rows), (columns, rows), command)
+    }
+
+    /// The device reports `size`, whatever the emulator's is.
+    pub fn spawn_on(emulator: Emulator, (columns, rows): (u16, u16), command: Command) -> Self {
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(Size::new(rows, columns)).unwrap();
-        let child = { command }.spawn_borrowed(&pts).unwrap();
-        Self { emulator: Emulator::new(kind, columns, rows), output: Vec::new(), child, pty: Some(pty), pts }
+        let kept = pts.as_fd().try_clone_to_owned().unwrap();
+        Self { emulator, output: Vec::new(), child: command.spawn(pts).unwrap(), pty: Some(pty), pts: kept }
     }
 
     pub fn send(&mut self, keys: &str) -> &mut Self {
@@ -66,14 +73,16 @@ impl Screen {
             std::thread::sleep(wait);
             return false;
         };
-        if poll(&mut [PollFd::new(pty, PollFlags::IN)], Some(&Timespec::try_from(wait).unwrap())) != Ok(1) {
+        let mut readable = FdSet::new();
+        readable.insert(pty.as_fd());
+        if select(None, &mut readable, None, None, &mut TimeVal::milliseconds(wait.as_millis() as i64)) != Ok(1) {
             return false;
         }
         let mut bytes = [0; 1 << 16];
         let count = pty.read(&mut bytes).unwrap_or(0);
         self.output.extend_from_slice(&bytes[..count]);
         let answers = self.emulator.feed(&bytes[..count]);
-        self.send(&answers);
+        self.send(&answers.concat());
         count > 0
     }
 
@@ -131,7 +140,8 @@ impl Screen {
     /// What keeps the terminal from being as a shell expects it.
     pub fn leftover(&self) -> Option<String> {
         let output = String::from_utf8_lossy(&self.output);
-        let modes = ["?1049", "?1004", "?1002", "?1006"].map(|mode| (format!("[{mode}h"), format!("[{mode}l")));
+        let modes =
+            ["?1049", "?1004", "?1002", "?1006", "?2004"].map(|mode| (format!("[{mode}h"), format!("[{mode}l")));
         let mut undone = modes.into_iter().chain(["?25", "?7"].map(|mode| (format!("[{mode}l"), format!("[{mode}h"))));
         let faults = [
             undone.find(|(set, unset)| output.rfind(set) > output.rfind(unset)).map(|(set, _)| set),

@@ -1,0 +1,53 @@
+//! Chooses how many cells one frame of a glide moves, from what the last step cost.
+
+use std::time::Duration;
+
+use super::motion::Steps;
+use crate::terminal::Scroll;
+use crate::terminal::link::{Link, Sent};
+
+/// About what a changed cell costs.
+const BYTES_PER_CELL: usize = 10;
+/// A step of one cell that takes the link longer than this cannot keep up with a held key.
+const AFFORDABLE: Duration = Duration::from_millis(20);
+/// The most columns that one frame leaps. The eye loses its place over more.
+const LONGEST_LEAP: u32 = 32;
+
+#[derive(Default)]
+pub(super) enum Glide {
+    /// A step costs its strip, so joining steps saves nothing. On a slow link the glide slows down.
+    #[default]
+    ByCells,
+    /// A step repaints much more than its strip, as over a fixed sky. Up to so many may share one frame's cost.
+    Joined(u32),
+    /// The terminal cannot shift, as in a tmux pane beside another, and the link cannot carry a plain diff for each
+    /// cell. After a whole tile's step equal tiles land on each other, so that diff is far smaller.
+    ByTiles,
+}
+
+impl Glide {
+    /// Takes note of a frame in which the camera moved.
+    pub fn measure(&mut self, scroll: Scroll, sent: Sent, link: &Link) {
+        let size = link.size();
+        let strip = usize::from(size.height) * usize::from(scroll.columns != 0)
+            + usize::from(size.width) * usize::from(scroll.rows != 0);
+        let is_too_dear = link.time_for(sent.changed_cells * BYTES_PER_CELL) > AFFORDABLE;
+        // A tile's step being cheap is no reason to go back to single cells.
+        let was_leap = matches!(self, Self::ByTiles) && scroll.columns.abs().max(scroll.rows.abs()) > 1;
+        *self = match sent.changed_cells / (2 * strip).max(1) {
+            _ if !link.can_shift(scroll) && (is_too_dear || was_leap) => Self::ByTiles,
+            0 | 1 => Self::ByCells,
+            steps => Self::Joined(steps as u32),
+        };
+    }
+
+    /// The steps for a glide across, and for one up or down, where a tile has so many columns and rows.
+    pub fn steps(&self, tile: [i64; 2]) -> [Steps; 2] {
+        match *self {
+            Self::ByCells => [Steps::SINGLE; 2],
+            Self::Joined(most) => [Steps { multiple: 1, most }; 2],
+            Self::ByTiles => [(tile[0], LONGEST_LEAP), (tile[1], LONGEST_LEAP / 2)]
+                .map(|(side, most)| Steps { multiple: side.min(most.into()) as u32, most }),
+        }
+    }
+}

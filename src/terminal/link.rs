@@ -1,0 +1,428 @@
+//! The conversation with one terminal, with no I/O and no clock: bytes and the time go in, input and bytes come out.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crossterm::event::{Event, KeyCode, KeyboardEnhancementFlags};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Rect, Size};
+
+use super::decoder::{Answer, Decoded, Decoder};
+use super::input::Input;
+use super::pacer::{Pacer, Urgency};
+use super::presenter::{RESTORE, ShiftRules};
+use super::probe::{Environment, Multiplexer, Pane, Probe};
+use super::query::Query;
+use super::{Capabilities, Presenter, Scroll};
+use crate::paint::{Colors, Glyphs};
+
+/// The alternate screen, no cursor, and reports of focus, drags, far mouse positions and pastes. crossterm's own mouse
+/// capture would report every move of the pointer.
+const MODES_ON: &[u8] = b"\x1b[?1049h\x1b[?25l\x1b[?1004h\x1b[?1002h\x1b[?1006h\x1b[?2004h";
+/// It clears the screen first, because stock GNU screen has no alternate one.
+const MODES_OFF: &[u8] = b"\x1b[?2004l\x1b[?1006l\x1b[?1002l\x1b[?1004l\x1b[H\x1b[J\x1b[?25h\x1b[?1049l";
+/// Turns on all of kitty's keyboard protocol, and asks which parts took. It reports releases, and which key is behind
+/// a letter. Terminals that have not offered it would take these two for "restore cursor".
+const PUSH_KEYBOARD: &[u8] = b"\x1b[>31u\x1b[?u";
+const POP_KEYBOARD: &[u8] = b"\x1b[<u";
+
+/// Answers carry no numbers. With two kinds in an uneven cycle, a run of up to four lost answers shows as a break in it.
+const QUERY_CYCLE: [Query; 5] = [Query::Cursor, Query::Attributes, Query::Cursor, Query::Attributes, Query::Cursor];
+
+/// How long the first frame waits for the probe's answers: briefly for a cheaper frame, and longer to spare
+/// painting it twice in different colours.
+const WAIT_FOR_SAVINGS: Duration = Duration::from_millis(20);
+const WAIT_FOR_COLORS: Duration = Duration::from_millis(350);
+/// How long the last answers are waited for, from a terminal that has answered before and from one that has not.
+const WAIT_FOR_ANSWERS: Duration = Duration::from_secs(2);
+const WAIT_FOR_SILENT: Duration = Duration::from_millis(500);
+/// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
+const MULTIPLEXER_PIECE_BYTES: usize = 32_000;
+
+/// What the user has chosen in place of what a [`Link`] would find out.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct LinkOptions {
+    /// The colours to use.
+    pub colors: Option<Colors>,
+    /// The glyphs to use, if the terminal gives them one column.
+    pub glyphs: Option<Glyphs>,
+    /// Sends a plain diff, for a terminal that shifts wrongly.
+    pub plain_diff: bool,
+}
+
+/// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// It holds an earlier picture, so every cell must be drawn.
+    pub buffer: &'a mut Buffer,
+    /// How far the camera has moved since the last frame, and then how far any planes have that move otherwise.
+    pub scrolls: &'a mut Vec<Scroll>,
+    /// Areas that go first if the frame does not fit in one piece, such as a panel that a key has opened.
+    pub urgent: &'a mut Vec<Rect>,
+}
+
+/// What [`Link::draw`] has sent.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sent {
+    /// The bytes of this piece of the frame.
+    pub bytes: usize,
+    /// How many cells differed after shifting, including any that are left for the next piece.
+    pub changed_cells: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Open { since: Instant },
+    Closed { since: Instant },
+}
+
+/// Sets a terminal up, asks what it can do, decodes its input, and sends it frames no faster than they arrive.
+///
+/// Whoever owns the connection puts the terminal in raw mode, and then loops:
+///
+/// 1. Write [`output`](Self::output), and [`consume`](Self::consume) what was written.
+/// 2. Wait for bytes until [`deadline`](Self::deadline), or until [`ready_at`](Self::ready_at) if a frame is wanted.
+/// 3. Call [`receive`](Self::receive), with no bytes if none came, and handle each [`next_input`](Self::next_input).
+/// 4. If a frame is wanted and the link is ready, [`draw`](Self::draw) the newest state.
+///
+/// To end, call [`close`](Self::close), and go on with the first three steps until [`is_done`](Self::is_done).
+///
+/// ```
+/// use std::time::Instant;
+///
+/// use ratatui::{layout::Size, widgets::Widget};
+/// use tilescroll::link::{Environment, Link, LinkOptions, Urgency};
+///
+/// let start = Instant::now();
+/// let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), start);
+/// link.consume(link.output().len());
+///
+/// // The terminal answers the queries, and the user presses a key.
+/// link.receive(b"\x1b[2;6R\x1b[?62cx", start);
+/// assert!(link.next_input().is_some_and(|input| input.event.is_key_press()));
+///
+/// assert!(link.needs_frame() && link.is_ready(Urgency::Awaited, start));
+/// link.draw(start, |frame| "hello".render(frame.buffer.area, frame.buffer));
+/// assert!(String::from_utf8_lossy(link.output()).contains("hello"));
+/// ```
+pub struct Link {
+    options: LinkOptions,
+    state: State,
+    decoder: Decoder,
+    probe: Probe,
+    pacer: Pacer,
+    presenter: Presenter,
+    size: Size,
+    pane: Pane,
+    needs_frame: bool,
+    /// The parts of kitty's keyboard protocol that are on, once we have asked for it.
+    keyboard: Option<KeyboardEnhancementFlags>,
+    queries_sent: usize,
+    scrolls: Vec<Scroll>,
+    urgent: Vec<Rect>,
+    inputs: VecDeque<Input>,
+    output: Vec<u8>,
+}
+
+impl Link {
+    /// Starts to set the terminal up. If a side of `size` is 0, the terminal is asked for its size.
+    pub fn new(environment: Environment, options: LinkOptions, size: Size, now: Instant) -> Self {
+        let mut link = Self {
+            options,
+            state: State::Open { since: now },
+            decoder: Decoder::new(),
+            probe: Probe::new(environment),
+            pacer: Pacer::new(now),
+            presenter: Presenter::new(Capabilities::PLAIN),
+            size,
+            pane: Pane::FullWidth,
+            needs_frame: true,
+            keyboard: None,
+            queries_sent: 0,
+            scrolls: Vec::new(),
+            urgent: Vec::new(),
+            inputs: VecDeque::new(),
+            output: MODES_ON.to_vec(),
+        };
+        let is_ascii_only = options.glyphs == Some(Glyphs::Ascii);
+        for query in link.probe.ask(size, is_ascii_only, &mut link.output) {
+            link.pacer.sent(0, query, now);
+        }
+        link
+    }
+
+    /// The bytes that are to be written to the terminal.
+    pub fn output(&self) -> &[u8] {
+        &self.output
+    }
+
+    /// Takes note that the first `count` bytes of the output have been written.
+    pub fn consume(&mut self, count: usize) {
+        self.output.drain(..count.min(self.output.len()));
+    }
+
+    /// Takes bytes from the terminal, and does whatever is due by now.
+    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
+        self.decoder.feed(bytes, now);
+        for decoded in self.decoder.take(now) {
+            match decoded {
+                Decoded::Answer(answer) => self.hear(answer, now),
+                Decoded::Input(input) if self.is_open() => {
+                    self.pacer.user_acted(now);
+                    self.inputs.push_back(input);
+                }
+                Decoded::Input(_) => {}
+            }
+        }
+        if self.is_open() && self.pacer.retry_at().is_some_and(|retry_at| now >= retry_at) {
+            let query = self.write_query(self.pacer.retry_query());
+            self.pacer.retried(query, now);
+        }
+    }
+
+    fn hear(&mut self, answer: Answer, now: Instant) {
+        if let Some(query) = Query::answered_by(&answer) {
+            self.pacer.answered(query, now);
+        }
+        if let (Answer::KeyboardFlags(flags), Some(keyboard)) = (&answer, &mut self.keyboard) {
+            *keyboard = KeyboardEnhancementFlags::from_bits_truncate(*flags as u8);
+        }
+        if self.probe.is_complete() {
+            return;
+        }
+        let assumed = (self.size(), self.colors(), self.glyphs());
+        self.probe.hear(answer);
+        if assumed != (self.size(), self.colors(), self.glyphs()) {
+            self.redraw();
+        }
+        if self.probe.is_complete() && self.is_open() {
+            self.follow_probe(now);
+        }
+    }
+
+    fn follow_probe(&mut self, now: Instant) {
+        if self.probe.offers_keyboard_protocol() && self.keyboard.is_none() {
+            self.output.extend_from_slice(PUSH_KEYBOARD);
+            self.keyboard = Some(KeyboardEnhancementFlags::empty());
+        }
+        if self.probe.forwards_palette_queries() {
+            // The answers so far were tmux's own. From here on they come from across the link.
+            self.pacer = Pacer::new(now);
+            let query = self.write_query(Query::Attributes);
+            self.pacer.sent(0, query, now);
+        } else {
+            self.pacer.answers_are_local = self.probe.multiplexer().is_some();
+        }
+    }
+
+    /// Writes the query that travels furthest towards the user, which is usually the `wanted` one.
+    fn write_query(&mut self, wanted: Query) -> Query {
+        self.queries_sent += 1;
+        let query = if self.probe.forwards_palette_queries() {
+            // Themes set the first sixteen colours in tmux, which then answers for those itself.
+            Query::Palette((16 + self.queries_sent % 240) as u8)
+        } else if self.probe.is_complete() {
+            wanted
+        } else {
+            // Until the probe is complete, a cursor report is the result of one of its tests.
+            Query::Attributes
+        };
+        query.write(&mut self.output);
+        query
+    }
+
+    /// The oldest input that has not been taken yet.
+    pub fn next_input(&mut self) -> Option<Input> {
+        self.inputs.pop_front()
+    }
+
+    /// When [`receive`](Self::receive) should be called even if no bytes have come.
+    pub fn deadline(&self) -> Option<Instant> {
+        match self.state {
+            State::Open { .. } => self.decoder.deadline().into_iter().chain(self.pacer.retry_at()).min(),
+            State::Closed { since } => {
+                let heard_at = self.pacer.answered_at().map_or(since, |answered_at| answered_at.max(since));
+                let is_silent = !self.probe.is_complete() && self.pacer.answered_at().is_none();
+                Some(
+                    heard_at + if is_silent { WAIT_FOR_SILENT } else { WAIT_FOR_ANSWERS + 2 * self.pacer.round_trip() },
+                )
+            }
+        }
+    }
+
+    /// The size of the frames.
+    pub fn size(&self) -> Size {
+        self.probe.size(self.size)
+    }
+
+    /// Takes note of the terminal's new size, and paints everything again.
+    pub fn resize(&mut self, size: Size) {
+        self.size = size;
+        self.redraw();
+    }
+
+    /// The colours that frames should keep to.
+    pub fn colors(&self) -> Colors {
+        self.options.colors.unwrap_or_else(|| self.probe.colors())
+    }
+
+    /// The glyphs that frames should keep to.
+    pub fn glyphs(&self) -> Glyphs {
+        match self.options.glyphs {
+            Some(chosen) if !self.probe.has_wide_blocks() => chosen,
+            _ => self.probe.glyphs(),
+        }
+    }
+
+    /// Whether a press of this key will be followed by a release.
+    pub fn reports_release_of(&self, key: KeyCode) -> bool {
+        let mut needed = KeyboardEnhancementFlags::REPORT_EVENT_TYPES;
+        let is_text = matches!(key, KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace);
+        needed.set(KeyboardEnhancementFlags::REPORT_ALL_KEYS_AS_ESCAPE_CODES, is_text);
+        self.keyboard.is_some_and(|flags| flags.contains(needed))
+    }
+
+    /// The multiplexer between us and the user's terminal, once it has made itself known.
+    pub fn multiplexer(&self) -> Option<Multiplexer> {
+        self.probe.multiplexer()
+    }
+
+    /// Says how our pane lies in the multiplexer. It is taken to be as wide as the terminal until then.
+    pub fn set_pane(&mut self, pane: Pane) {
+        self.pane = pane;
+    }
+
+    /// Whether the terminal can be made to move its picture this way. If not, a scroll is a plain diff.
+    pub fn can_shift(&self, scroll: Scroll) -> bool {
+        let rules = self.shift_rules();
+        !self.options.plain_diff && (scroll.columns == 0 || rules.across) && (scroll.rows == 0 || rules.down)
+    }
+
+    fn shift_rules(&self) -> ShiftRules {
+        ShiftRules {
+            across: self.pane == Pane::FullWidth,
+            down: self.pane != Pane::Narrow,
+            needs_default_pen: self.multiplexer() == Some(Multiplexer::Tmux),
+        }
+    }
+
+    /// About how long so many bytes keep the link busy.
+    pub fn time_for(&self, bytes: usize) -> Duration {
+        self.pacer.time_for(bytes)
+    }
+
+    /// Whether input that arrives now may have been typed long ago, and held up by a stall.
+    pub fn has_just_stalled(&self, now: Instant) -> bool {
+        self.pacer.has_just_stalled(now)
+    }
+
+    /// Says that the picture has changed.
+    pub fn request_frame(&mut self) {
+        self.needs_frame = true;
+    }
+
+    /// Forgets what is on the screen, so that the next frame paints everything.
+    pub fn redraw(&mut self) {
+        self.presenter.invalidate();
+        self.request_frame();
+    }
+
+    /// Whether a frame was requested, or the last one went only in part.
+    pub fn needs_frame(&self) -> bool {
+        self.needs_frame
+    }
+
+    /// When the link has room for a frame, which may be in the past. `None` means not until more is written or
+    /// received.
+    pub fn ready_at(&self, urgency: Urgency, now: Instant) -> Option<Instant> {
+        let State::Open { since } = self.state else { return None };
+        let ready_at = self.pacer.ready_at(urgency, now).filter(|_| self.output.is_empty())?;
+        if self.probe.is_complete() {
+            return Some(ready_at);
+        }
+        let awaits_colors = self.options.colors.is_none() && self.probe.answers_may_change_colors();
+        Some(ready_at.max(since + if awaits_colors { WAIT_FOR_COLORS } else { WAIT_FOR_SAVINGS }))
+    }
+
+    /// Whether the link has room for a frame now.
+    pub fn is_ready(&self, urgency: Urgency, now: Instant) -> bool {
+        self.ready_at(urgency, now).is_some_and(|ready_at| ready_at <= now)
+    }
+
+    /// Lets `render` draw the newest picture, and outputs as much of the difference as the link has room for. If some
+    /// is left, [`needs_frame`](Self::needs_frame) stays true. If nothing has changed, there is no output.
+    pub fn draw(&mut self, now: Instant, render: impl FnOnce(Frame)) -> Sent {
+        self.scrolls.clear();
+        self.urgent.clear();
+        let size = self.size();
+        render(Frame { buffer: self.presenter.buffer(size), scrolls: &mut self.scrolls, urgent: &mut self.urgent });
+
+        // In a narrow region, screen repaints each row from the first change in it to the last, again for each read. So
+        // painting colour by colour would multiply the bytes.
+        let needs_reading_order = self.multiplexer() == Some(Multiplexer::Screen) && self.pane != Pane::FullWidth;
+        let capabilities = if self.options.plain_diff || needs_reading_order {
+            Capabilities::PLAIN
+        } else {
+            self.probe.capabilities()
+        };
+        self.presenter.set_capabilities(capabilities);
+        self.presenter.set_shift_rules(self.shift_rules());
+        let most = if self.multiplexer().is_some() { MULTIPLEXER_PIECE_BYTES } else { usize::MAX };
+        let encoded = self.presenter.encode(&self.scrolls, self.pacer.budget().min(most), &self.urgent);
+        self.needs_frame = !encoded.is_complete;
+        self.output.extend_from_slice(encoded.bytes);
+        let sent = Sent { bytes: encoded.bytes.len(), changed_cells: encoded.changed };
+        if sent.bytes > 0 {
+            let query = self.write_query(QUERY_CYCLE[self.queries_sent % QUERY_CYCLE.len()]);
+            self.pacer.sent(sent.bytes, query, now);
+        }
+        sent
+    }
+
+    /// Whether the terminal is set up for frames.
+    pub fn is_open(&self) -> bool {
+        matches!(self.state, State::Open { .. })
+    }
+
+    /// Outputs the undoing of every mode. Input that has not been taken is dropped, as a terminal driver drops it on
+    /// Ctrl-C or Ctrl-Z.
+    pub fn close(&mut self, now: Instant) {
+        if !self.is_open() {
+            return;
+        }
+        self.state = State::Closed { since: now };
+        self.inputs.clear();
+        if self.keyboard.take().is_some() {
+            self.output.extend_from_slice(POP_KEYBOARD);
+        }
+        self.output.extend_from_slice(RESTORE);
+        self.output.extend_from_slice(MODES_OFF);
+        // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an
+        // earlier answer that was lost cannot be waited for in vain.
+        let cursor = self.probe.is_complete().then_some(Query::Cursor);
+        for query in cursor.into_iter().chain([Query::Attributes]) {
+            query.write(&mut self.output);
+            self.pacer.sent(0, query, now);
+        }
+    }
+
+    /// Whether the link is closed, and no answer is left that a shell would take for typing.
+    pub fn is_done(&self, now: Instant) -> bool {
+        !self.is_open() && (self.pacer.is_all_answered() || self.deadline().is_some_and(|deadline| now >= deadline))
+    }
+
+    /// Sets the terminal up again, after a shell has had it.
+    pub fn reopen(&mut self, now: Instant) {
+        self.state = State::Open { since: now };
+        self.output.extend_from_slice(MODES_ON);
+        // A key may have been let go meanwhile. Programs forget the keys that are down when the focus is lost.
+        self.inputs.extend([Event::FocusLost, Event::FocusGained].map(Input::from));
+        if self.probe.is_complete() {
+            self.follow_probe(now);
+        }
+        self.redraw();
+    }
+}

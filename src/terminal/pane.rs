@@ -1,0 +1,58 @@
+//! Finds out whether our pane in tmux or GNU screen is as wide as the user's terminal. No escape sequence tells, so
+//! this runs a program.
+
+use std::process::{Command, Stdio};
+
+use rustix::fs::{Mode, OFlags};
+
+use super::probe::{Multiplexer, Pane};
+
+/// Whether the multiplexer runs on this machine, where it can be asked.
+pub(super) fn can_ask(multiplexer: Multiplexer) -> bool {
+    match multiplexer {
+        Multiplexer::Tmux => std::env::var_os("TMUX").is_some(),
+        Multiplexer::Screen => std::env::var_os("STY").is_some(),
+        Multiplexer::Mosh => false,
+    }
+}
+
+/// `columns` is the width of our pane. It takes some milliseconds, and gives `None` if there is no telling.
+pub(super) fn ask(multiplexer: Multiplexer, columns: u16) -> Option<Pane> {
+    match multiplexer {
+        Multiplexer::Tmux => ask_tmux(columns),
+        Multiplexer::Screen => ask_screen(columns),
+        Multiplexer::Mosh => None,
+    }
+}
+
+fn ask_tmux(columns: u16) -> Option<Pane> {
+    // tmux finds our session from the environment.
+    let answer = output_of("tmux", &["display-message", "-p", "#{client_width} #{client_termfeatures}"])?;
+    let (width, features) = answer.trim_end_matches('\n').split_once(' ')?;
+    Some(if width.parse::<u16>().ok()? == columns {
+        Pane::FullWidth
+    } else if features.split(',').any(|feature| feature == "margins") {
+        Pane::NarrowWithMargins
+    } else {
+        Pane::Narrow
+    })
+}
+
+/// screen has no command that prints its terminal's size. So this looks at the terminals that its clients run on.
+fn ask_screen(columns: u16) -> Option<Pane> {
+    let processes = output_of("ps", &["-x", "-o", "tty=", "-o", "comm="])?;
+    let client_width = |line: &str| {
+        let (tty, program) = line.trim().split_once(' ')?;
+        program.trim().rsplit('/').next().filter(|name| name.starts_with("screen"))?;
+        let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let device = rustix::fs::open(format!("/dev/{tty}"), flags, Mode::empty()).ok()?;
+        Some(rustix::termios::tcgetwinsize(device).ok()?.ws_col)
+    };
+    let nearest = processes.lines().filter_map(client_width).filter(|&width| width >= columns).min()?;
+    Some(if nearest == columns { Pane::FullWidth } else { Pane::Narrow })
+}
+
+fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+}

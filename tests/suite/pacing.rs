@@ -1,0 +1,163 @@
+//! Frames keep a link busy and never queue on it, also when it falters. The clock is simulated.
+
+use std::time::Duration;
+
+use ratatui::layout::Size;
+use ratatui::widgets::Widget;
+use tilescroll::link::{LinkOptions, Urgency};
+use tilescroll::{Camera, Colors, Look, Map, MapView, Scroll};
+
+use crate::support::emulator::Kind;
+use crate::support::network::{Network, millis};
+
+const FRAME: Duration = millis(16);
+
+/// The island, scrolled by about a kilobyte a step.
+struct Glide {
+    network: Network,
+    view: MapView,
+    steps: i64,
+}
+
+struct Outcome {
+    steps: i64,
+    /// The longest that a step waited in the network's queue or took to leave it.
+    longest_queue: Duration,
+}
+
+impl Glide {
+    fn start(kind: Kind, kilobits: u32, round_trip: Duration) -> Self {
+        let mut options = LinkOptions::default();
+        options.colors = Some(Colors::True);
+        let network = Network::new(kind, Size::new(200, 12), options, kilobits, round_trip);
+        let mut glide = Self { network, view: MapView::new(Map::island(), Look::default()), steps: 0 };
+        glide.view.set_camera(Camera::new(420, 330));
+        glide.finish_frame();
+        glide.rest(millis(2000));
+        glide
+    }
+
+    fn draw(&mut self, scroll: Scroll) {
+        self.view.scroll(scroll.columns, scroll.rows);
+        self.network.link.draw(self.network.now, |frame| {
+            self.view.render(frame.buffer.area, frame.buffer);
+            frame.scrolls.push(scroll);
+        });
+        self.network.flush();
+    }
+
+    /// Returns how long it took until the last piece had left the network's queue.
+    fn finish_frame(&mut self) -> Duration {
+        let start = self.network.now;
+        while self.network.link.needs_frame() {
+            assert!(self.network.now - start < millis(60_000), "the link has stopped for good");
+            if self.network.link.is_ready(Urgency::Awaited, self.network.now) {
+                self.draw(Scroll::default());
+            }
+            self.network.pass(millis(1));
+        }
+        self.network.drained_at - start
+    }
+
+    fn rest(&mut self, time: Duration) {
+        (0..time.as_millis()).for_each(|_| self.network.pass(millis(1)));
+    }
+
+    /// Steps up and down as often as the link allows, up to 62 times a second.
+    fn hold_key(&mut self, time: Duration) -> Outcome {
+        let (end, mut due_at, before) = (self.network.now + time, self.network.now, self.steps);
+        let mut longest_queue = Duration::ZERO;
+        while self.network.now < end {
+            if self.network.now >= due_at && self.network.link.is_ready(Urgency::Stream, self.network.now) {
+                self.draw(Scroll::new(0, if self.steps % 16 < 8 { 1 } else { -1 }));
+                self.network.press("j");
+                self.steps += 1;
+                due_at = self.network.now + FRAME;
+                longest_queue = longest_queue.max(self.network.drained_at - self.network.now);
+            }
+            self.network.pass(millis(1));
+        }
+        Outcome { steps: self.steps - before, longest_queue }
+    }
+}
+
+#[test]
+fn a_slow_link_is_filled_and_never_queued_also_beyond_tmux() {
+    for kind in [Kind::Basic, Kind::Tmux] {
+        let mut glide = Glide::start(kind, 250, millis(100));
+        let before = glide.network.bytes_sent;
+        let outcome = glide.hold_key(millis(3000));
+        let share = (glide.network.bytes_sent - before) as f64 / (3.0 * glide.network.bytes_per_second);
+        assert!(share > 0.9, "{kind:?} used {share} of the link");
+        assert!(outcome.longest_queue < millis(110), "{kind:?}: {:?}", outcome.longest_queue);
+    }
+}
+
+#[test]
+fn a_fast_distant_link_gets_every_frame() {
+    assert!(Glide::start(Kind::Basic, 50_000, millis(300)).hold_key(millis(3000)).steps >= 185);
+}
+
+#[test]
+fn where_answers_say_nothing_the_rate_is_fixed() {
+    for kind in [Kind::Silent, Kind::Screen] {
+        let mut glide = Glide::start(kind, 100_000, millis(1));
+        let (start, before) = (glide.network.now, glide.network.bytes_sent);
+        while glide.network.now - start < millis(10_000) {
+            glide.network.link.redraw();
+            glide.finish_frame();
+        }
+        let rate = (glide.network.bytes_sent - before) as f64 / (glide.network.now - start).as_secs_f64();
+        assert!((120_000.0..170_000.0).contains(&rate), "{kind:?}: {rate}");
+    }
+}
+
+#[test]
+fn lost_answers_change_next_to_nothing() {
+    for kind in [Kind::Basic, Kind::Tmux] {
+        for lost in 1..=3 {
+            let mut glide = Glide::start(kind, 2000, millis(80));
+            glide.network.answers_to_lose = lost;
+            glide.draw(Scroll::new(0, 1));
+            glide.rest(millis(400));
+            assert!(glide.hold_key(millis(1000)).steps >= 55, "{lost} lost after a tap on {kind:?}");
+            glide.network.answers_to_lose = lost;
+            assert!(glide.hold_key(millis(1000)).steps >= 55, "{lost} lost in a glide on {kind:?}");
+
+            glide.rest(millis(1000));
+            assert_eq!(glide.network.link.deadline(), None, "it has not come to rest");
+        }
+    }
+}
+
+#[test]
+fn a_stall_piles_nothing_up_and_is_forgotten_at_once() {
+    for kind in [Kind::Basic, Kind::Tmux] {
+        let mut glide = Glide::start(kind, 2000, millis(80));
+        glide.hold_key(millis(500));
+        glide.network.stalled_until = glide.network.now + millis(10_000);
+        assert!(glide.hold_key(millis(10_000)).steps < 15);
+        glide.network.link.redraw();
+        let repaint = glide.finish_frame();
+        assert!(repaint < millis(300), "{kind:?}: {repaint:?}");
+        assert!(glide.hold_key(millis(1000)).steps >= 55);
+    }
+}
+
+#[test]
+fn a_link_that_slows_down_is_followed() {
+    let mut glide = Glide::start(Kind::Basic, 2000, millis(80));
+    glide.hold_key(millis(1000));
+    glide.network.bytes_per_second /= 20.0;
+    glide.hold_key(millis(1500));
+    let queue = glide.hold_key(millis(1000)).longest_queue;
+    assert!(queue < millis(200), "{queue:?}");
+}
+
+#[test]
+fn a_terminal_that_stops_answering_still_gets_its_frames() {
+    let mut glide = Glide::start(Kind::Basic, 2000, millis(80));
+    glide.network.answers_to_lose = usize::MAX;
+    glide.hold_key(millis(4000));
+    assert!(glide.hold_key(millis(1000)).steps >= 55);
+}

@@ -1,0 +1,95 @@
+//! A link and an emulator at the two ends of a simulated network, on a clock of their own.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Size;
+use tilescroll::link::{Environment, Link, LinkOptions};
+
+use super::emulator::{Emulator, Kind};
+
+pub const fn millis(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+pub struct Network {
+    pub link: Link,
+    /// It is fed at once. The delays show in when its answers come back.
+    pub emulator: Emulator,
+    pub now: Instant,
+    pub bytes_per_second: f64,
+    pub round_trip: Duration,
+    /// Nothing moves either way before this.
+    pub stalled_until: Instant,
+    /// So many of the next answers never arrive.
+    pub answers_to_lose: usize,
+    /// When the last byte that was sent leaves the network's queue.
+    pub drained_at: Instant,
+    pub bytes_sent: usize,
+    on_the_way_back: VecDeque<(Instant, String)>,
+}
+
+impl Network {
+    pub fn new(kind: Kind, size: Size, options: LinkOptions, kilobits: u32, round_trip: Duration) -> Self {
+        let now = Instant::now();
+        let term = if kind == Kind::Screen { "screen" } else { "xterm" };
+        let environment = Environment::from_fn(|name| (name == "TERM").then(|| term.to_owned()));
+        let mut network = Self {
+            link: Link::new(environment, options, size, now),
+            emulator: Emulator::strict(kind, size.width, size.height),
+            now,
+            bytes_per_second: f64::from(kilobits) * 125.0,
+            round_trip,
+            stalled_until: now,
+            answers_to_lose: 0,
+            drained_at: now,
+            bytes_sent: 0,
+            on_the_way_back: VecDeque::new(),
+        };
+        network.flush();
+        network
+    }
+
+    pub fn flush(&mut self) {
+        let bytes = self.link.output().len();
+        if bytes == 0 {
+            return;
+        }
+        let answers = self.emulator.feed(self.link.output());
+        self.link.consume(bytes);
+        self.bytes_sent += bytes;
+        let start = self.drained_at.max(self.now).max(self.stalled_until);
+        self.drained_at = start + Duration::from_secs_f64(bytes as f64 / self.bytes_per_second);
+        for answer in answers {
+            // A multiplexer is on our side of the network, and gives most answers itself.
+            let is_local = matches!(self.emulator.kind, Kind::Tmux | Kind::Screen) && !answer.starts_with("\x1b]");
+            self.send_back(if is_local { self.now } else { self.drained_at + self.round_trip }, answer);
+        }
+    }
+
+    pub fn press(&mut self, key: &str) {
+        self.send_back(self.now + self.round_trip / 2, key.to_owned());
+    }
+
+    fn send_back(&mut self, arrives_at: Instant, text: String) {
+        let index = self.on_the_way_back.partition_point(|(at, _)| *at <= arrives_at);
+        self.on_the_way_back.insert(index, (arrives_at, text));
+    }
+
+    /// Lets time pass, and hands the link what has arrived by then.
+    pub fn pass(&mut self, time: Duration) {
+        self.now += time;
+        while self.now >= self.stalled_until && self.on_the_way_back.front().is_some_and(|(at, _)| *at <= self.now) {
+            let (_, text) = self.on_the_way_back.pop_front().unwrap();
+            if text.starts_with('\x1b') && self.answers_to_lose > 0 {
+                self.answers_to_lose -= 1;
+            } else {
+                let (head, tail) = text.as_bytes().split_at(self.bytes_sent % text.len());
+                self.link.receive(head, self.now);
+                self.link.receive(tail, self.now);
+            }
+        }
+        self.link.receive(&[], self.now);
+        self.flush();
+    }
+}

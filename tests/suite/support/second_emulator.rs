@@ -1,0 +1,48 @@
+//! Alacritty's emulator, as a second opinion.
+
+use alacritty_terminal::event::VoidListener;
+use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::index::Line;
+use alacritty_terminal::term::cell::{Cell, Flags};
+use alacritty_terminal::term::test::TermSize;
+use alacritty_terminal::term::{Config, Term};
+use alacritty_terminal::vte::ansi::{Color, Processor};
+
+use super::emulator::{Cells, Seen};
+
+pub struct Alacritty {
+    term: Term<VoidListener>,
+    parser: Processor,
+}
+
+impl Alacritty {
+    pub fn new(columns: usize, rows: usize) -> Self {
+        let config = Config { scrolling_history: 0, ..Config::default() };
+        Self { term: Term::new(config, &TermSize::new(columns, rows), VoidListener), parser: Processor::new() }
+    }
+
+    pub fn resize(&mut self, columns: usize, rows: usize) {
+        self.term.resize(TermSize::new(columns, rows));
+    }
+
+    pub fn feed(&mut self, text: &str) {
+        self.parser.advance(&mut self.term, text.as_bytes());
+    }
+
+    pub fn cells(&self) -> Cells {
+        let color = |color: Color| match color {
+            Color::Spec(rgb) => Some(avt::Color::rgb(rgb.r, rgb.g, rgb.b)),
+            Color::Indexed(index) => Some(avt::Color::Indexed(index)),
+            Color::Named(name) => u8::try_from(name as usize).ok().map(avt::Color::Indexed),
+        };
+        let seen = |cell: &Cell| {
+            let has = |flag| cell.flags.contains(flag);
+            if has(Flags::WIDE_CHAR_SPACER) {
+                return Seen::COVERED;
+            }
+            Seen::new(cell.c, color(cell.fg), color(cell.bg), has(Flags::BOLD), has(Flags::INVERSE))
+        };
+        let row = |y: usize| self.term.grid()[Line(y as i32)].into_iter().map(seen).collect();
+        (0..self.term.screen_lines()).map(row).collect()
+    }
+}

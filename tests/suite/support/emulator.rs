@@ -94,7 +94,9 @@ impl Emulator {
     /// Returns its answers.
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<String> {
         self.unread.extend_from_slice(bytes);
-        let text = self.unread.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_owned();
+        // The last character may be unfinished. Others are broken for good: tmux cuts them when it drops output.
+        let unfinished = self.unread.utf8_chunks().last().map_or(Vec::new(), |chunk| chunk.invalid().to_vec());
+        let text: String = self.unread.utf8_chunks().map(|chunk| chunk.valid()).collect();
         let (mut rest, mut answers) = (text.as_str(), Vec::new());
         while let Some(length) = token_length(rest) {
             let token;
@@ -115,7 +117,7 @@ impl Emulator {
                 _ => self.apply(token),
             }
         }
-        self.unread.drain(..text.len() - rest.len());
+        self.unread = [rest.as_bytes(), &unfinished].concat();
         if self.kind == Kind::Silent { Vec::new() } else { answers }
     }
 
@@ -206,11 +208,14 @@ impl Emulator {
 fn token_length(text: &str) -> Option<usize> {
     match text.as_bytes() {
         [] | [0x1b] => None,
-        [0x1b, b'[', tail @ ..] => Some(tail.iter().position(|byte| (0x40..0x7f).contains(byte))? + 3),
+        [0x1b, b'[', tail @ ..] => {
+            let end = tail.iter().position(|byte| !(0x20..0x40).contains(byte))?;
+            Some(2 + end + usize::from(tail[end].is_ascii_graphic()))
+        }
         [0x1b, b']' | b'P', ..] => {
             [text.find('\x07').map(|at| at + 1), text.find("\x1b\\").map(|at| at + 2)].into_iter().flatten().min()
         }
-        [0x1b, ..] => Some(2),
+        [0x1b, b' '..=b'~', ..] => Some(2),
         [0..0x20, ..] => Some(1),
         _ => Some(text.find(|character| character < ' ').unwrap_or(text.len())),
     }

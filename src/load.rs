@@ -139,7 +139,7 @@ fn image(path: &Path, bytes: &[u8], options: &LoadOptions, files: &mut Files) ->
         "{}: a true-colour image has no tile numbers to look up in a tileset",
         path.display()
     );
-    let image = within(path, || images::decode(bytes, None, &mut files.pixels))?;
+    let image = within(path, || images::decode(bytes, &extension(path), Default::default(), &mut files.pixels))?;
     let area = image.area();
     let layer = Layer::new("pixels", None, Content::stamps(vec![Stamp::at(Point::default(), image.into())]));
     Ok(Map::of_layers(Format::TrueColorImage, Lattice::orthogonal(Point::new(1, 1)), area, vec![layer]))

@@ -81,7 +81,14 @@ impl Files {
             return Ok(image.clone());
         }
         let bytes = self.read(path)?;
-        let image = Arc::new(within(path, || images::decode(&bytes, key, &mut self.pixels))?);
+        let image = Arc::new(within(path, || {
+            images::decode(
+                &bytes,
+                &extension(path),
+                images::ImageOptions { color_key: key, frame_grid_width: None },
+                &mut self.pixels,
+            )
+        })?);
         self.images.insert(name, image.clone());
         Ok(image)
     }

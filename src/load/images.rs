@@ -12,7 +12,18 @@ use crate::map::{Image, Rgb, Rgba};
 
 pub(super) const EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "webp", "pcx", "ase", "aseprite"];
 
-pub(super) fn decode(bytes: &[u8], key: Option<Rgb>, budget: &mut Budget) -> Result<Image> {
+/// What a map says about how one of its images is to be read.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct ImageOptions {
+    /// Pixels of this colour are made clear.
+    pub color_key: Option<Rgb>,
+    /// LDtk lays the frames of an Aseprite file out in a grid, of this width in pixels. `None` takes the first frame.
+    pub frame_grid_width: Option<u32>,
+}
+
+/// `extension` is the file's, in small letters. It decides only for formats that have no signature.
+pub(super) fn decode(bytes: &[u8], _extension: &str, options: ImageOptions, budget: &mut Budget) -> Result<Image> {
+    let key = options.color_key;
     let (width, mut pixels) = if raster::is_pcx(bytes) {
         raster::pcx_pixels(bytes, budget)?
     } else if is_aseprite(bytes) {

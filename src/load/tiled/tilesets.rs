@@ -144,7 +144,15 @@ impl Loader<'_> {
                 let digits: String = data.unescaped().split_whitespace().collect();
                 let bytes =
                     base64::engine::general_purpose::STANDARD.decode(digits).map_err(|error| data.error(error))?;
-                Ok(Some(data.check(images::decode(&bytes, key, &mut self.files.pixels))?.into()))
+                Ok(Some(
+                    data.check(images::decode(
+                        &bytes,
+                        "",
+                        images::ImageOptions { color_key: key, frame_grid_width: None },
+                        &mut self.files.pixels,
+                    ))?
+                    .into(),
+                ))
             }
             (None, None) => Err(node.error("the image has no source")),
         }

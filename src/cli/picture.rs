@@ -1,13 +1,16 @@
 //! `render -o`: the same picture as a PNG, a band at a time.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, BufWriter, Seek, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use rustix::fs::{Access, AtFlags, CWD, access, linkat};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use tempfile::{Builder, TempPath};
 
 use super::progress::Progress;
 use super::render::Job;
@@ -19,35 +22,79 @@ const PIECE_SIDE: f64 = 256.0;
 /// About how many pixels a band holds.
 const BAND_PIXELS: i64 = 1 << 20;
 
-/// An existing file is replaced only once the new one is whole.
+/// The picture has no name until it is whole, so whatever ends the program leaves the folder as it was.
 pub(super) fn save(job: Job, path: &Path) -> Result<()> {
-    let context = || path.display().to_string();
-    let signal = Arc::new(AtomicUsize::new(0));
-    // A device or a pipe is written to, not replaced.
-    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return write(job, File::create(path).with_context(context)?, &signal).with_context(context);
-    }
-    for number in [SIGHUP, SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(number, signal.clone(), number as usize)?;
-    }
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let draft = path.with_extension(format!("{}.part", std::process::id()));
-    let file = File::create_new(&draft).with_context(context)?;
-    let kept_private = path.metadata().map_or(Ok(()), |metadata| file.set_permissions(metadata.permissions()));
-    let saved = kept_private
-        .map_err(Into::into)
-        .and_then(|()| write(job, file, &signal))
-        .and_then(|()| Ok(fs::rename(&draft, path)?));
-    if saved.is_err() {
-        let _ = fs::remove_file(&draft);
-    }
-    match signal.load(Ordering::Relaxed) {
-        0 => saved.with_context(context),
-        number => Ok(signal_hook::low_level::emulate_default_handler(number as i32)?),
-    }
+    write_or_replace(job, path).with_context(|| path.display().to_string())
 }
 
-fn write(Job { map, mut painter, shot, columns, rows }: Job, file: File, signal: &AtomicUsize) -> Result<()> {
+fn write_or_replace(job: Job, path: &Path) -> Result<()> {
+    let old = match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        found => Some(found?),
+    };
+    if let Some(old) = &old {
+        // A rename asks only for the folder's permission, and root passes every check of access.
+        ensure!(
+            !old.permissions().readonly() && access(path, Access::WRITE_OK).is_ok(),
+            "the file is read-only: make it writable, or give -o another name"
+        );
+        // A device or a pipe is written to, not replaced.
+        if !old.is_file() {
+            return write(job, &File::create(path)?);
+        }
+    }
+    let target = behind_links(path)?;
+    let folder = target.parent().context("this is not the name of a file")?;
+    let picture =
+        tempfile::tempfile_in(folder).with_context(|| format!("cannot make a file in {}", folder.display()))?;
+    write(job, &picture)?;
+    settle(&picture, old.as_ref())?;
+
+    // The draft has a name for a moment. A signal now comes too late: the program is about to end anyway.
+    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::default())?;
+    }
+    let draft = linked(&picture, folder).or_else(|_| copied(&picture, folder, old.as_ref()))?;
+    Ok(draft.persist(&target).map_err(|failure| failure.error)?)
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there. The chain must not be a loop.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    while path.is_symlink() {
+        path = path.with_file_name(fs::read_link(&path)?);
+    }
+    Ok(path)
+}
+
+/// Gives a file the owner and permissions of the one that it replaces, and finds out if the disk had room for it.
+fn settle(file: &File, old: Option<&Metadata>) -> io::Result<()> {
+    if let Some(old) = old {
+        // Only root may give a file away.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+        file.set_permissions(old.permissions())?;
+    }
+    file.sync_data()
+}
+
+/// Names an unnamed file, which only Linux can do, and not on every file system.
+fn linked(file: &File, folder: &Path) -> io::Result<TempPath> {
+    let source = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| Ok(linkat(CWD, &source, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+    Ok(Builder::new().make_in(folder, link)?.into_temp_path())
+}
+
+/// A copy of an unnamed file that has a name.
+fn copied(mut file: &File, folder: &Path, old: Option<&Metadata>) -> io::Result<TempPath> {
+    let before_umask = old.map_or(Permissions::from_mode(0o666), Metadata::permissions);
+    let mut copy = Builder::new().permissions(before_umask).tempfile_in(folder)?;
+    file.rewind()?;
+    io::copy(&mut file, copy.as_file_mut())?;
+    settle(copy.as_file(), old)?;
+    Ok(copy.into_temp_path())
+}
+
+fn write(Job { map, mut painter, shot, columns, rows }: Job, file: &File) -> Result<()> {
     let progress = Progress::start("rendering", true);
     // The last row of cells may hold only one row of the map's pixels.
     let height = (2 * rows).min(painter.scale().halves(map.bounds.height()) - 2 * shot.camera.y);
@@ -70,7 +117,6 @@ fn write(Job { map, mut painter, shot, columns, rows }: Job, file: File, signal:
     let (mut band, mut piece) = (vec![[0; 4]; (2 * band_rows * columns) as usize], Vec::new());
     for top in (0..rows).step_by(band_rows as usize) {
         for left in (0..columns).step_by(piece_columns as usize) {
-            ensure!(signal.load(Ordering::Relaxed) == 0, "interrupted");
             let part =
                 Area::at(Point::new(left, top), piece_columns, band_rows).intersection(Area::sized(columns, rows));
             painter.pixels(map, shot, part, &mut piece);
@@ -91,4 +137,27 @@ fn write(Job { map, mut painter, shot, columns, rows }: Job, file: File, signal:
     }
     stream.finish()?;
     Ok(writer.finish()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// On Linux the program seldom takes this way.
+    #[test]
+    fn a_copy_has_the_content_and_the_permissions_of_the_old_file_or_of_a_new_one() -> io::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let mut picture = tempfile::tempfile_in(&folder)?;
+        picture.write_all(b"whole")?;
+        let other = File::create(folder.path().join("other"))?;
+
+        let new = copied(&picture, folder.path(), None)?;
+        assert_eq!(fs::read(&new)?, b"whole");
+        assert_eq!(new.metadata()?.mode(), other.metadata()?.mode());
+
+        other.set_permissions(Permissions::from_mode(0o662))?;
+        let replacement = copied(&picture, folder.path(), Some(&other.metadata()?))?;
+        assert_eq!(replacement.metadata()?.mode() & 0o777, 0o662);
+        Ok(())
+    }
 }

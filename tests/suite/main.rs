@@ -11,6 +11,7 @@ mod library;
 mod link;
 mod pacing;
 mod panels;
+mod picture;
 mod ssh;
 mod support;
 mod terminal;

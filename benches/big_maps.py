@@ -8,22 +8,23 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 
-def terrain(side: int) -> np.ndarray:
+def terrain(side: int) -> NDArray[np.uint32]:
     """Numbers below 256, in regions of sixteen kinds with sixteen variants of each."""
     random = np.random.default_rng(1)
     regions = random.integers(0, 16, (side // 64 + 1,) * 2).repeat(64, 0).repeat(64, 1)[:side, :side]
     return (regions * 16 + random.integers(0, 16, (side, side))).astype("<u4")
 
 
-def csv(numbers: np.ndarray, line_end: str) -> str:
+def csv(numbers: NDArray[np.uint32], line_end: str) -> str:
     words = np.array([str(number) for number in range(257)])
     return line_end.join(",".join(row) for row in words[numbers].tolist())
 
 
-def packed(numbers: np.ndarray) -> str:
+def packed(numbers: NDArray[np.uint32]) -> str:
     return base64.b64encode(zlib.compress(numbers.tobytes())).decode()
 
 
@@ -43,10 +44,23 @@ def main(folder: Path, side: int) -> None:
     gids, plain, rows = numbers + 1, 'orientation="orthogonal"', csv(numbers + 1, ",\n")
     zlib_data = f'<data encoding="base64" compression="zlib">{packed(gids)}</data>'
     places = [(x, y) for y in range(0, side, 16) for x in range(0, side, 16)]
-    chunks = "".join(f'<chunk x="{x}" y="{y}" width="16" height="16">{packed(gids[y:y + 16, x:x + 16])}</chunk>' for x, y in places)
+    chunks = "".join(
+        f'<chunk x="{x}" y="{y}" width="16" height="16">{packed(gids[y : y + 16, x : x + 16])}</chunk>'
+        for x, y in places
+    )
     head = {"width": side, "height": side, "tilewidth": 32, "tileheight": 32}
-    as_json = head | {"tilesets": [head | {"firstgid": 1, "image": "sheet.png"}], "layers": [head | {"type": "tilelayer", "data": "*"}]}
-    layer = {"__identifier": "ground", "__type": "IntGrid", "__cWid": side, "__cHei": side, "__gridSize": 32, "intGridCsv": "*"}
+    as_json = head | {
+        "tilesets": [head | {"firstgid": 1, "image": "sheet.png"}],
+        "layers": [head | {"type": "tilelayer", "data": "*"}],
+    }
+    layer = {
+        "__identifier": "ground",
+        "__type": "IntGrid",
+        "__cWid": side,
+        "__cHei": side,
+        "__gridSize": 32,
+        "intGridCsv": "*",
+    }
     values = [{"value": value, "color": f"#{value * 65011:06x}"} for value in range(1, 257)]
     level = {"identifier": "all", "pxWid": 32 * side, "pxHei": 32 * side, "layerInstances": [layer]}
     texts = {
@@ -54,10 +68,16 @@ def main(folder: Path, side: int) -> None:
         "csv.tmx": tmx(side, plain, f'<data encoding="csv">\n{rows}\n</data>'),
         "zlib.tmx": tmx(side, plain, zlib_data),
         "isometric.tmx": tmx(side, 'orientation="isometric"', zlib_data),
-        "hexagonal.tmx": tmx(side, 'orientation="hexagonal" hexsidelength="16" staggeraxis="x" staggerindex="odd"', zlib_data),
-        "infinite.tmx": tmx(side, f'{plain} infinite="1"', f'<data encoding="base64" compression="zlib">{chunks}</data>'),
+        "hexagonal.tmx": tmx(
+            side, 'orientation="hexagonal" hexsidelength="16" staggeraxis="x" staggerindex="odd"', zlib_data
+        ),
+        "infinite.tmx": tmx(
+            side, f'{plain} infinite="1"', f'<data encoding="base64" compression="zlib">{chunks}</data>'
+        ),
         "array.tmj": json.dumps(as_json).replace('"*"', f"[{rows}]"),
-        "grid.ldtk": json.dumps({"defs": {"layers": [{"intGridValues": values}]}, "levels": [level]}).replace('"*"', f"[{rows}]"),
+        "grid.ldtk": json.dumps({"defs": {"layers": [{"intGridValues": values}]}, "levels": [level]}).replace(
+            '"*"', f"[{rows}]"
+        ),
     }
     for name, text in texts.items():
         (folder / name).write_text(text)
@@ -65,7 +85,9 @@ def main(folder: Path, side: int) -> None:
         Image.fromarray(numbers.astype("u1")).convert("P").save(folder / name)
     cells = np.zeros((side, side, 10), "u1")
     cells[..., 0], cells[..., 4], cells[..., 8] = numbers.T, 200, numbers.T
-    (folder / "cells.xp").write_bytes(gzip.compress(np.array([-1, 1, side, side], "<i4").tobytes() + cells.tobytes(), 1))
+    (folder / "cells.xp").write_bytes(
+        gzip.compress(np.array([-1, 1, side, side], "<i4").tobytes() + cells.tobytes(), 1)
+    )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ NORTH, EAST, SOUTH, WEST = 1, 2, 4, 8
 STEPS = {NORTH: (0, -1), EAST: (1, 0), SOUTH: (0, 1), WEST: (-1, 0)}
 
 # From one kind of ground to the next: the colour up to each height between them.
-SLOPES = {
+SLOPES: dict[int, list[tuple[float, str]]] = {
     DEEP: [(0.36, "D"), (0.62, "d"), (2, "W")],
     SHALLOW: [(0.12, "W"), (0.33, "w"), (0.47, "c"), (0.58, "F"), (0.72, "s"), (2, "S")],
     SAND: [(0.32, "S"), (0.42, "s"), (0.56, "g"), (2, "G")],
@@ -120,9 +120,11 @@ class Tile(NamedTuple):
 def ground(corners: tuple[int, ...], x: int, y: int) -> str:
     low, u, v = min(corners), (x + 0.5) / 8, (y + 0.5) / 8
     weights = ((1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v)
-    height = sum(weight * (corner - low) for weight, corner in zip(weights, corners))
+    height = sum(weight * (corner - low) for weight, corner in zip(weights, corners, strict=True))
     # The ripple repeats with the tiles, so that their edges meet.
-    ripple = math.sin(math.tau * u + 1) * 0.6 + math.sin(math.tau * v + 2) * 0.6 + ((x + y) % 2 - 0.5) * (low != SHALLOW)
+    ripple = (
+        math.sin(math.tau * u + 1) * 0.6 + math.sin(math.tau * v + 2) * 0.6 + ((x + y) % 2 - 0.5) * (low != SHALLOW)
+    )
     return next(color for limit, color in SLOPES[low] if height + ripple * 0.3 * height * (1 - height) < limit)
 
 
@@ -132,7 +134,9 @@ def distance_to_path(sides: int, x: int, y: int) -> float:
     arms = [step for side, step in STEPS.items() if sides & side]
     if len(arms) == 2 and (corner := (arms[0][0] + arms[1][0], arms[0][1] + arms[1][1])) != (0, 0):
         return abs(math.hypot(across - 4 * corner[0], down - 4 * corner[1]) - 4)
-    return min(abs(across * dy - down * dx) if across * dx + down * dy > 0 else math.hypot(across, down) for dx, dy in arms)
+    return min(
+        abs(across * dy - down * dx) if across * dx + down * dy > 0 else math.hypot(across, down) for dx, dy in arms
+    )
 
 
 def pixel(tile: Tile, x: int, y: int) -> str:

@@ -17,12 +17,28 @@ Place = tuple[int, int]
 
 SIDE = 128
 # Rises and dips in the land: x, y, radius and height. The first dip is the harbour's bay.
-SWELLS = [(66, 104, 13, -1.5), (66, 88, 13, 0.6), (80, 94, 6, 0.7), (18, 50, 13, -0.6), (104, 38, 12, -0.6), (112, 104, 7, 1.1), (17, 108, 6, 1.1), (110, 16, 6, 1.1), (44, 66, 4, -1.6)]  # fmt: skip
+SWELLS = [
+    (66, 104, 13, -1.5),
+    (66, 88, 13, 0.6),
+    (80, 94, 6, 0.7),
+    (18, 50, 13, -0.6),
+    (104, 38, 12, -0.6),
+    (112, 104, 7, 1.1),
+    (17, 108, 6, 1.1),
+    (110, 16, 6, 1.1),
+    (44, 66, 4, -1.6),
+]
 # Mountain ranges: their two ends and half their width.
 RANGES = [((38, 38), (62, 30), 5.5), ((62, 30), (80, 48), 4.5), ((58, 87), (59, 74), 3.6), ((88, 66), (98, 74), 3)]
 FORESTS = [(76, 86, 5), (36, 80, 9), (84, 30, 8)]
 # From a spring to somewhere out at sea.
-RIVERS = [((63, 76), (63, 100)), ((46, 44), (14, 52)), ((80, 56), (108, 42)), ((58, 22), (54, 4)), ((92, 80), (98, 106))]
+RIVERS = [
+    ((63, 76), (63, 100)),
+    ((46, 44), (14, 52)),
+    ((80, 56), (108, 42)),
+    ((58, 22), (54, 4)),
+    ((92, 80), (98, 106)),
+]
 # Their middles, and how many houses they have. The first is the harbour.
 TOWNS = [((67, 90), 15), ((70, 62), 16), ((36, 58), 9), ((92, 56), 9), ((42, 92), 7), ((70, 20), 7), ((90, 88), 6)]
 ROADS = [(0, 1), (1, 2), (1, 3), (0, 4), (4, 2), (3, 5), (0, 6), (6, 3)]
@@ -42,7 +58,8 @@ def noise(x: float, y: float, scale: float) -> float:
 
 
 def around(place: Place, reach: int) -> Iterator[Place]:
-    return itertools.product(*(range(at - reach, at + reach + 1) for at in place))
+    x, y = place
+    return itertools.product(range(x - reach, x + reach + 1), range(y - reach, y + reach + 1))
 
 
 def footprint(place: Place, width: int, height: int) -> list[Place]:
@@ -50,14 +67,20 @@ def footprint(place: Place, width: int, height: int) -> list[Place]:
 
 
 def is_land(x: int, y: int) -> bool:
-    height = 1 - (math.hypot(x - 64, y - 61) / 48) ** 2 + 0.3 * noise(x, y, 17) + 0.16 * noise(x, y, 7) + 0.14 * noise(x, y, 3)
+    height = (
+        1
+        - (math.hypot(x - 64, y - 61) / 48) ** 2
+        + 0.3 * noise(x, y, 17)
+        + 0.16 * noise(x, y, 7)
+        + 0.14 * noise(x, y, 3)
+    )
     for across, down, radius, rise in SWELLS:
         near = math.exp(-((math.hypot(x - across, y - down) / radius) ** 2))
         height += near * rise if rise < 1 else near * (rise - min(height, 0))
-    return height > 0.12 and 4 < min(x, y) and max(x, y) < SIDE - 4
+    return height > 0.12 and min(x, y) > 4 and max(x, y) < SIDE - 4
 
 
-def in_mountains(x: int, y: int) -> float:
+def in_mountains(x: float, y: float) -> float:
     """1 on a ridge, and 0 at the edge of its range."""
 
     def depth(start: Place, end: Place, width: float) -> float:
@@ -123,7 +146,11 @@ class Island:
     def road(self, start: Place, end: Place) -> None:
         def cost(place: Place, step: Place) -> float:
             crossable = (0, art.NORTH | art.SOUTH if step[0] else art.EAST | art.WEST)
-            if set(self.corners(place)) != {GRASS} or self.rivers.get(place, 0) not in crossable or place in self.sprites:
+            if (
+                set(self.corners(place)) != {GRASS}
+                or self.rivers.get(place, 0) not in crossable
+                or place in self.sprites
+            ):
                 return math.inf
             rough = 2 + noise(*place, 4) + 9 * (in_mountains(*place) > 0) + 4 * (place in self.rivers)
             return 0.6 if self.roads.get(place) else rough
@@ -151,13 +178,17 @@ class Island:
         self.put_near("lighthouse", (x + 8, end + 2), lambda _: True)
 
     def wilds(self) -> None:
-        places = sorted(footprint((0, 0), SIDE, SIDE), key=lambda place: chance("order", place) * 0.3 - in_mountains(*place))
+        places = sorted(
+            footprint((0, 0), SIDE, SIDE), key=lambda place: chance("order", place) * 0.3 - in_mountains(*place)
+        )
         for sprite, least in [("summit", 0.55), ("mountain", 0.1), ("crag", 0.15)]:
             for place in places:
                 if in_mountains(place[0] + art.size(sprite)[0] / 2, place[1] + art.size(sprite)[1] / 2) > least:
                     self.put(sprite, place)
         for point in self.ground:
-            if in_forest(*point) > 0.12 and all(self.is_open(place) for place in footprint((point[0] - 1, point[1] - 1), 2, 2)):
+            if in_forest(*point) > 0.12 and all(
+                self.is_open(place) for place in footprint((point[0] - 1, point[1] - 1), 2, 2)
+            ):
                 self.ground[point] = WOODS
         for place in places:
             luck, is_north = chance("plant", place), noise(*place, 13) + in_mountains(*place) * 0.3 > -0.5
@@ -174,7 +205,9 @@ class Island:
                 self.put("ship", place, DEEP)
 
     def is_open(self, place: Place) -> bool:
-        return min(self.corners(place)) >= GRASS and not (self.rivers.get(place) or self.roads.get(place) or place in self.sprites)
+        return min(self.corners(place)) >= GRASS and not (
+            self.rivers.get(place) or self.roads.get(place) or place in self.sprites
+        )
 
     def tile(self, place: Place) -> Tile:
         tile = Tile(self.corners(place), self.rivers.get(place, 0), self.roads.get(place, 0), self.sprites.get(place))
@@ -192,7 +225,7 @@ def cheapest(start: Place, end: Place, cost: Callable[[Place, Place], float]) ->
             came_from[place] = before
             for dx, dy in STEPS.values():
                 there = (place[0] + dx, place[1] + dy)
-                if 0 <= min(there) and max(there) < SIDE:
+                if min(there) >= 0 and max(there) < SIDE:
                     heapq.heappush(frontier, (spent + min(cost(there, (dx, dy)), 500), there, place))
     route = [end]
     while route[-1] != start:
@@ -207,8 +240,12 @@ def pcx(numbers: list[int], tiles: list[Tile]) -> bytes:
         for number, run in itertools.groupby(numbers[start : start + 32]):
             length = len(list(run))
             data += bytes([number] if length == 1 and number < 0xC0 else [0xC0 + length, number])
-    commonest = (Counter(art.pixel(tile, x, y) for x, y in footprint((0, 0), 8, 8)).most_common(1)[0][0] for tile in tiles)
-    return bytes(data) + b"\x0c" + b"".join(bytes.fromhex(art.COLORS[color][1:]) for color in commonest).ljust(768, b"\0")
+    commonest = (
+        Counter(art.pixel(tile, x, y) for x, y in footprint((0, 0), 8, 8)).most_common(1)[0][0] for tile in tiles
+    )
+    return (
+        bytes(data) + b"\x0c" + b"".join(bytes.fromhex(art.COLORS[color][1:]) for color in commonest).ljust(768, b"\0")
+    )
 
 
 def main() -> None:

@@ -1,0 +1,104 @@
+"""In real terminals, a screen that was reached by scrolling must equal a fresh start at the same place."""
+
+import subprocess
+from dataclasses import dataclass
+
+from .. import corpus
+from ..cells import Point, Size
+from ..desktop import Desktop, Pixels
+from ..multiplexers import tmux_version
+from ..page import Row, table
+from ..setup import Command, Failure, Setup
+
+SIZE = Size(100, 30)
+# The number of a held key's repeats varies, so the holds run into the map's bottom right corner, at 220,131.
+START = Point(190, 110)
+HELD = ["Right", "Down"]
+TAPPED = ["Left", "Up"] * 3 + ["Left", "Right", "Left", "Down", "Up"]
+END = Point(216, 128)
+# In xterm a few pixels on a glyph's edge may differ.
+WRONG_SHARE = 0.2
+
+FONT = "DejaVu Sans Mono"
+BLACK = ["-bg", "black", "-fg", "white"]
+XTERM = ["xterm", "-fa", FONT, "-fs", "10", *BLACK, "-geometry", str(SIZE), "-e"]
+KITTY_SETTINGS = [
+    "font_size=10",
+    "cursor_blink_interval=0",
+    "remember_window_size=no",
+    f"initial_window_width={SIZE.columns}c",
+    f"initial_window_height={SIZE.rows}c",
+]
+ALACRITTY_SETTINGS = [
+    "font.size=10",
+    f"window.dimensions.columns={SIZE.columns}",
+    f"window.dimensions.lines={SIZE.rows}",
+]
+VTE_WINDOW = f"""
+import gi, sys
+gi.require_versions({{"Gtk": "3.0", "Vte": "2.91"}})
+from gi.repository import Gtk, Pango, Vte
+terminal = Vte.Terminal(cursor_blink_mode=2, font_desc=Pango.FontDescription("{FONT} 10"))
+terminal.set_size({SIZE.columns}, {SIZE.rows})
+terminal.spawn_sync(0, None, sys.argv[1:], None, 0, None, None)
+Gtk.Window(child=terminal).show_all()
+Gtk.main()
+"""
+
+
+@dataclass(frozen=True)
+class Terminal:
+    debian_package: str
+    command: Command
+
+
+TERMINALS = {
+    "xterm": Terminal("xterm", XTERM),
+    "kitty": Terminal("kitty", ["kitty", "--config", "NONE", *(f"--override={each}" for each in KITTY_SETTINGS)]),
+    "Alacritty": Terminal("alacritty", ["alacritty", *(f"--option={each}" for each in ALACRITTY_SETTINGS), "-e"]),
+    "st": Terminal("stterm", ["stterm", "-f", f"{FONT}:size=10", "-g", str(SIZE), "-e"]),
+    "VTE": Terminal("gir1.2-vte-2.91", ["/usr/bin/python3", "-c", VTE_WINDOW]),
+    "urxvt": Terminal(
+        "rxvt-unicode", ["urxvt", "-fn", f"xft:{FONT}:size=10", "+sb", *BLACK, "-geometry", str(SIZE), "-e"]
+    ),
+    "PuTTY": Terminal("pterm", ["pterm", "-fn", f"client:{FONT} 10", "+sb", "-geometry", str(SIZE), "-e"]),
+    "tmux": Terminal(
+        "tmux", [*XTERM, "tmux", "-u", "-T", "RGB", "-f", "/dev/null", "set", "-g", "status", "off", ";", "new"]
+    ),
+    "screen": Terminal("screen", [*XTERM, "env", "TERM=xterm-256color", "screen", "-U", "-c", "/dev/null"]),
+    "mosh": Terminal("mosh", [*XTERM, "env", "MOSH_SERVER_NETWORK_TMOUT=10", "mosh", "--local", "127.0.0.1", "--"]),
+}
+
+
+def with_version(name: str) -> str:
+    if name == "tmux":
+        return tmux_version()
+    query = ["dpkg-query", "--show", "--showformat=${source:Upstream-Version}", TERMINALS[name].debian_package]
+    return f"{name} {subprocess.check_output(query, text=True)}"
+
+
+def differing_cells(one: Pixels, other: Pixels) -> int:
+    height, width = one.shape[0] // SIZE.rows, one.shape[1] // SIZE.columns
+    differs = (one != other)[: height * SIZE.rows, : width * SIZE.columns]
+    return int((differs.reshape(SIZE.rows, height, SIZE.columns, width).mean((1, 3)) >= WRONG_SHARE).sum())
+
+
+def scrolled_and_fresh(setup: Setup) -> str:
+    """Cells that differ between scrolling and a fresh start, in ten real terminals and multiplexers."""
+    viewer: Command = [setup.program, *corpus.arguments(setup.corpus, corpus.DESERT), "--at"]
+    rows: list[Row] = []
+    for name in setup.chosen(TERMINALS):
+        label = with_version(name)
+        with Desktop(TERMINALS[name].command, SIZE, [*viewer, str(START)]) as desktop:
+            first = desktop.screenshot()
+            for key in HELD:
+                desktop.hold(key, 1.5)
+            for key in TAPPED:
+                desktop.tap(key)
+            scrolled = desktop.screenshot()
+        with Desktop(TERMINALS[name].command, SIZE, [*viewer, str(END)]) as desktop:
+            fresh = desktop.screenshot()
+        if not differing_cells(first, fresh):
+            raise Failure(f"{name} shows the same for two places, so it does not show the map")
+        rows.append([label, differing_cells(scrolled, fresh)])
+    return table(["Terminal"], [f"Wrong cells of {SIZE.columns * SIZE.rows:,}"], rows)

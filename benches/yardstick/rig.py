@@ -1,0 +1,145 @@
+"""A program on a pseudo-terminal, a link, and an emulator at the far end."""
+
+import fcntl
+import os
+import select
+import signal
+import subprocess
+import termios
+import time
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from .cells import Looks, looks
+from .link import Link
+from .screen import Screen
+from .setup import ENVIRONMENT, Command, Failure
+
+# What OpenSSH lets be on its way before the program's write blocks.
+SSH_WINDOW = 2 << 20
+TICK = 0.002
+
+
+class Rig:
+    """Runs `command` until the `with` block ends."""
+
+    def __init__(self, command: Command, screen: Screen, round_trip_ms: int = 0) -> None:
+        self.screen, self.link = screen, Link(round_trip_ms)
+        self.sent = 0
+        # What `ssh -C` would have sent.
+        self.sent_compressed = 0
+        self.compressor = zlib.compressobj(6)
+        self.pty, self.tty = os.openpty()
+        termios.tcsetwinsize(self.pty, (screen.size.rows, screen.size.columns))
+        self.process = subprocess.Popen(
+            command,
+            stdin=self.tty,
+            stdout=self.tty,
+            stderr=self.tty,
+            env=ENVIRONMENT,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        self.started_at = self.last_heard = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+        os.close(self.pty)
+        os.close(self.tty)
+
+    def press(self, key: bytes) -> None:
+        self.link.send_up(key)
+
+    def shown(self) -> Looks:
+        return looks(self.screen.cells())
+
+    def cpu_seconds(self) -> float:
+        threads = Path(f"/proc/{self.process.pid}/task").iterdir()
+        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+
+    def pump(self) -> bool:
+        """Moves whatever is due, waiting a tick at most. True if the terminal received something."""
+        now, heard = time.monotonic(), False
+        for data in self.link.receive_up(now):
+            os.write(self.pty, data)
+        self.link.send_down(self.read())
+        for data in self.link.receive_down(now):
+            if answers := self.screen.feed(data):
+                self.link.send_up(answers)
+            heard, self.last_heard = True, now
+        return heard
+
+    def read(self) -> bytes:
+        """What the program has written, as far as SSH would take it."""
+        burst, room = b"", SSH_WINDOW - self.link.undelivered_bytes
+        if room <= 0:
+            time.sleep(TICK)
+        while len(burst) < room and select.select([self.pty], [], [], 0 if burst else TICK)[0]:
+            burst += os.read(self.pty, 65536)
+        if burst:
+            self.sent += len(burst)
+            self.sent_compressed += len(self.compressor.compress(burst) + self.compressor.flush(zlib.Z_PARTIAL_FLUSH))
+        return burst
+
+    def run_for(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            self.pump()
+
+    def rest(self, quiet: float, limit: float) -> bool:
+        """Waits until nothing has crossed the link for `quiet` seconds. False if `limit` seconds pass first."""
+        start = time.monotonic()
+        while self.link.is_busy() or time.monotonic() - max(self.last_heard, start) < quiet:
+            self.pump()
+            if time.monotonic() - start > limit:
+                return False
+        return True
+
+    def settle(self, quiet: float) -> None:
+        """Like `rest`, for a program that must still be running and must come to rest."""
+        if not self.rest(quiet, 60):
+            raise Failure(f"{self.process.args!r} did not stop drawing")
+        self.require_running()
+
+    def require_running(self) -> None:
+        if self.process.poll() is not None:
+            last_words = " ".join(self.screen.text().split())
+            raise Failure(f"{self.process.args!r} ended with status {self.process.returncode}: {last_words}")
+
+    def wait_until(self, what: str, is_done: Callable[[], object]) -> None:
+        """Asks `is_done` at once, and again whenever the terminal has received something."""
+        end, is_news = time.monotonic() + 20, True
+        while not (is_news and is_done()):
+            is_news = self.pump()
+            if time.monotonic() > end:
+                self.require_running()
+                raise Failure(f"{self.process.args!r}: gave up waiting for {what}")
+
+    def wait_for_first_colour(self) -> None:
+        self.wait_until("the first frame to begin", lambda: self.screen.cells()[..., 1:].any())
+
+    def wait_for_first_frame(self) -> None:
+        self.wait_for_first_colour()
+        self.settle(0.4)
+
+    def wait_for(self, expected: Looks, what: str) -> None:
+        """Waits until every cell of the screen's top left looks like `expected`."""
+        rows, columns = expected.shape
+        self.wait_until(f"the right cells {what}", lambda: np.array_equal(self.shown()[:rows, :columns], expected))
+
+    def seconds_to_answer(self, key: bytes, quiet: float = 0.4) -> float:
+        """From a key to the last byte that it causes."""
+        start = time.monotonic()
+        self.press(key)
+        self.wait_until(f"an answer to {key!r}", lambda: self.last_heard > start)
+        self.settle(quiet)
+        return self.last_heard - start

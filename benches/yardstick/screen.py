@@ -1,0 +1,108 @@
+"""The terminal emulators at the far end of the link."""
+
+import codecs
+import ctypes
+import re
+from functools import cache
+
+import numpy as np
+
+from .cells import Cells, Size
+from .setup import Failure
+from .tools import build_emulator
+
+
+@cache
+def libvterm() -> ctypes.CDLL:
+    library = ctypes.CDLL(str(build_emulator()))
+    library.screen_new.restype = ctypes.c_void_p
+    library.screen_feed.restype = ctypes.c_size_t
+    return library
+
+
+class Screen:
+    """libvterm, the emulator inside Vim and Neovim."""
+
+    def __init__(self, size: Size) -> None:
+        self.size = size
+        self.handle = ctypes.c_void_p(libvterm().screen_new(size.columns, size.rows))
+        # libvterm garbles a character that comes in two parts, and tmux cuts characters when it drops output.
+        self.whole_characters = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def __del__(self) -> None:
+        libvterm().vterm_free(self.handle)
+
+    def feed(self, data: bytes) -> bytes:
+        """Returns the terminal's answers."""
+        data, answers = self.whole_characters.decode(data).encode(), ctypes.create_string_buffer(4096)
+        length, room = ctypes.c_size_t(len(data)), ctypes.c_size_t(len(answers))
+        count = libvterm().screen_feed(self.handle, data, length, answers, room)
+        return answers.raw[:count]
+
+    def cells(self) -> Cells:
+        cells = np.empty((self.size.rows, self.size.columns, 3), np.uint32)
+        libvterm().screen_cells(self.handle, self.size.columns, self.size.rows, cells.ctypes.data_as(ctypes.c_void_p))
+        return cells
+
+    def text(self) -> str:
+        return self.cells()[..., 0].astype("<u4").tobytes().decode("utf-32-le", "replace")
+
+
+class PaletteScreen(Screen):
+    """Also answers palette queries, as most terminals do. tmux 3.6 and later pass them on."""
+
+    unfinished = b""
+
+    def feed(self, data: bytes) -> bytes:
+        *pieces, rest = re.split(rb"\x1b\]4;(\d+);\?(?:\x1b\\|\x07)", self.unfinished + data)
+        self.unfinished = rest[-12:]
+        return b"".join(b"\x1b]4;%s;rgb:0000/0000/0000\x1b\\" % index for index in pieces[1::2]) + super().feed(data)
+
+
+class CopyingScreen(Screen):
+    """Also copies rectangles (DECCRA), and gives xterm's answers about itself."""
+
+    XTERM_ANSWERS = {b"[?1;2c": b"[?64;1;2;6;9;15;16;17;18;21;22;28c", b"[>0;100;0c": b"[>41;379;0c"}
+    unfinished = b""
+
+    def feed(self, data: bytes) -> bytes:
+        data, self.unfinished = self.unfinished + data, b""
+        if cut := re.search(rb"\x1b(\[[0-9;]*\$?)?\Z", data):
+            data, self.unfinished = data[: cut.start()], cut[0]
+        answers = b""
+        for index, part in enumerate(re.split(rb"\x1b\[([0-9;]*)\$v", data)):
+            answers += super().feed(self.repainting(part) if index % 2 else part)
+        for own, xterms in self.XTERM_ANSWERS.items():
+            answers = answers.replace(own, xterms)
+        return answers
+
+    def repainting(self, parameters: bytes) -> bytes:
+        """Plain output with the effect of one DECCRA."""
+        defaults = [1, 1, self.size.rows, self.size.columns, 1, 1, 1]
+        given = parameters.split(b";") + [b""] * len(defaults)
+        top, left, bottom, right, _, row, column = (
+            int(number or 0) or default for number, default in zip(given, defaults, strict=False)
+        )
+        source = self.cells()[top - 1 : bottom, left - 1 : right][: max(0, self.size.rows - row + 1)]
+        if column - 1 + source.shape[1] > self.size.columns:
+            raise Failure(f"DECCRA {parameters.decode()} runs past the right edge, which corrupts xterm")
+        text = ""
+        for y, line in enumerate(source.tolist(), row):
+            text += f"\x1b[{y};{column}H"
+            text += "".join(f"\x1b[{color_code(fg, 38)};{color_code(bg, 48)}m{chr(glyph)}" for glyph, fg, bg in line)
+        return f"\x1b7\x1b[m{text}\x1b8".encode()
+
+
+def color_code(color: int, base: int) -> str:
+    kind, r, g, b = color.to_bytes(4)
+    return (f"{base + 1}", f"{base};2;{r};{g};{b}", f"{base};5;{b}")[kind]
+
+
+def cells_of_text(text: str) -> Cells:
+    """The cells that coloured lines stand for."""
+    lines = text.rstrip("\n").split("\n")
+    screen = Screen(Size(len(re.sub(r"\x1b\[[0-9;:]*m", "", lines[0])), len(lines)))
+    # A line at a time, because libvterm copies its input to the stack.
+    for number, line in enumerate(lines, 1):
+        screen.feed(f"\x1b[{number}H{line}".encode())
+    return screen.cells()

@@ -13,11 +13,10 @@ mod motion;
 mod outlines;
 mod status;
 mod viewer;
-mod watch;
 mod zoom;
 
 use std::sync::mpsc::Receiver;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use anyhow::Result;
 use crossterm::event::Event;
@@ -28,9 +27,9 @@ use self::controls::Outcome;
 use self::glide::Glide;
 use self::viewer::Viewer;
 use crate::camera::Camera;
-use crate::load::{Files, Loaded, Source};
 use crate::map::TilePos;
 use crate::paint::Look;
+use crate::source::{Loaded, Recorder, Source, watch};
 use crate::terminal::Scroll;
 use crate::terminal::link::LinkOptions;
 use crate::terminal::pacer::Urgency;
@@ -51,20 +50,16 @@ pub(crate) enum Start {
     Centre(TilePos),
 }
 
-/// Shows a map, which `files` held at `loaded_at`, until the user quits. Returns the problems that it last had.
+/// Shows a map, which was loaded through `recorder`, until the user quits. Returns the problems that it last had.
 pub(crate) fn run(
     source: Source,
     loaded: Loaded,
-    files: Files,
-    loaded_at: SystemTime,
+    recorder: Recorder,
     settings: &Settings,
 ) -> Result<Vec<crate::Problem>> {
     let session = Session::open(settings.link)?;
-    let reloads = if files.touched.is_empty() {
-        None
-    } else {
-        Some(watch::spawn(source, files.touched, loaded_at, session.waker()))
-    };
+    let waker = session.waker();
+    let reloads = watch::spawn(source, recorder, move || waker.wake());
     let viewer = Viewer::new(loaded, settings);
     let clock = Clock::new(Instant::now());
     let mut app = App { session, viewer, reloads, clock, glide: Glide::default(), is_animating: false };
@@ -87,7 +82,7 @@ pub(crate) fn run(
 struct App {
     session: Session,
     viewer: Viewer,
-    reloads: Option<Receiver<watch::Reload>>,
+    reloads: Receiver<watch::Reload>,
     clock: Clock,
     glide: Glide,
     /// The frame that is going out is one of animation alone.
@@ -98,7 +93,7 @@ impl App {
     fn run(&mut self) -> Result<(), Ended> {
         loop {
             self.session.wait(self.next_frame_at(Instant::now()))?;
-            for reload in self.reloads.iter().flat_map(Receiver::try_iter) {
+            for reload in self.reloads.try_iter() {
                 self.viewer.reload(reload);
                 self.session.link.request_frame();
             }

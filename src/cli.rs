@@ -12,17 +12,17 @@ use std::panic::UnwindSafe;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
-use std::time::SystemTime;
 
 use anyhow::{Result, bail, ensure};
 use clap::{CommandFactory, Parser};
 
-use self::args::{Cli, Command, LookArgs, TilesetArgs, ViewArgs, Zoom};
+use self::args::{BadFlags, Cli, Command, LookArgs, TilesetArgs, ViewArgs, Zoom};
 use self::progress::Progress;
 use crate::app::{self, Settings, Start};
-use crate::load::{Backdrop, BadOptions, Files, Loaded, Source};
+use crate::error::ErrorKind;
 use crate::map::{Map, Problem, TilePos};
 use crate::paint::{Colors, Look, Scale};
+use crate::source::{BackgroundChoice, Loaded, MapSource, Recorder, Source};
 use crate::terminal::link::LinkOptions;
 use crate::terminal::probe::{Environment, Probe};
 use crate::terminal::text::printable;
@@ -33,6 +33,10 @@ const ISLAND_START: TilePos = TilePos::new(66, 91);
 
 /// Runs the program.
 pub fn main() -> ExitCode {
+    if let Some(command) = mistyped_command() {
+        note(command);
+        return ExitCode::from(2);
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => {
@@ -42,6 +46,23 @@ pub fn main() -> ExitCode {
         Err(help) => help.exit(),
     };
     exit_status_of(|| run(cli))
+}
+
+/// The first argument may be a map's name, so clap cannot tell that it is a command with a typo.
+fn mistyped_command() -> Option<String> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let cli = Cli::command();
+    let names = || cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    if word.starts_with('-')
+        || word.contains(['.', '/'])
+        || Path::new(&word).exists()
+        || names().any(|name| name == word)
+    {
+        return None;
+    }
+    let distance = |name: &&str| strsim::damerau_levenshtein(&word.to_lowercase(), name);
+    let nearest = names().min_by_key(distance).filter(|name| distance(name) <= name.len().div_ceil(3))?;
+    Some(format!("there is no file or command called {word}: did you mean `tilescroll {nearest}`?"))
 }
 
 /// Runs a command, and reports how it ended on standard error.
@@ -61,7 +82,7 @@ pub fn exit_status_of(command: impl FnOnce() -> Result<()> + UnwindSafe) -> Exit
         }
         Ok(Err(error)) => {
             note(format_args!("{error:#}"));
-            ExitCode::from(if error.is::<BadOptions>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<BadFlags>() { 2 } else { 1 })
         }
         Err(_) => {
             note(format_args!(
@@ -79,10 +100,10 @@ fn run(cli: Cli) -> Result<()> {
         None => view(cli.view),
         Some(Command::Render { map, size, output, look }) => render(map, size, output.as_deref(), &look),
         Some(Command::Dump { map, layer, tileset }) => {
-            dump::print(&load(&source(Some(map), &tileset, None))?.0.map, layer.as_deref(), out)
+            dump::print(&load(&source(map, &tileset, None)?)?.0.map, layer.as_deref(), out)
         }
         Some(Command::Info { map, json, tileset }) => {
-            let (Loaded { map, .. }, _) = load(&source(Some(map), &tileset, None))?;
+            let (Loaded { map, .. }, _) = load(&source(map, &tileset, None)?)?;
             info::print(&map, json, out)?;
             require_all_files(&map)
         }
@@ -96,9 +117,13 @@ fn run(cli: Cli) -> Result<()> {
 }
 
 fn view(args: ViewArgs) -> Result<()> {
-    let source = source(args.map, &args.look.tileset, args.look.background.clone());
-    let loaded_at = SystemTime::now();
-    let (loaded, files) = load(&source)?;
+    // Over `ssh` with no terminal, standard input is a pipe that never ends.
+    let is_piped = tty::is_present() && tty::has_piped_input();
+    let source = match args.map.or(is_piped.then(|| "-".into())) {
+        Some(map) => source(map, &args.look.tileset, args.look.background.clone())?,
+        None => Source::new(MapSource::Island, args.look.tileset.options(), args.look.background.clone()),
+    };
+    let (loaded, recorder) = load(&source)?;
     ensure!(
         tty::is_present(),
         "the viewer needs a terminal: over SSH use `ssh -t`, and to print a map use `tilescroll render MAP`"
@@ -111,7 +136,7 @@ fn view(args: ViewArgs) -> Result<()> {
         look: Look { zoom, still: args.look.still, ..Look::default() },
         link: LinkOptions { colors: args.look.colors(), glyphs: args.look.glyphs, plain_diff: args.no_shift },
         fits: args.look.zoom == Zoom::Fit,
-        start: match (args.look.at, &source.map) {
+        start: match (args.look.at, source.path()) {
             (None, None) => Start::Centre(ISLAND_START),
             (at, _) => Start::Corner(at.unwrap_or_default()),
         },
@@ -119,13 +144,13 @@ fn view(args: ViewArgs) -> Result<()> {
         has_status: !args.no_status,
     };
     // The status line had room only for their names.
-    let problems = app::run(source, loaded, files, loaded_at, &settings)?;
+    let problems = app::run(source, loaded, recorder, &settings)?;
     problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).for_each(note);
     Ok(())
 }
 
 fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
-    let (Loaded { map, background }, files) = load(&source(Some(map), &args.tileset, args.background.clone()))?;
+    let (Loaded { map, background }, recorder) = load(&source(map, &args.tileset, args.background.clone())?)?;
     require_all_files(&map)?;
     map.problems().iter().for_each(note);
     let size = size.map(|(columns, rows)| (columns.into(), rows.into()));
@@ -151,11 +176,8 @@ fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &
     };
     let job = render::Job::new(&map, look, args.at.unwrap_or_default(), size)?;
     let Some(output) = output else { return render::print(job, &mut io::stdout().lock()) };
-    if output
-        .canonicalize()
-        .is_ok_and(|output| files.touched.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)))
-    {
-        bail!(BadOptions(format!("{} is part of the map, and would be lost: give -o another name", output.display())));
+    if recorder.has_read(output) {
+        bail!(BadFlags(format!("{} is part of the map, and would be lost: give -o another name", output.display())));
     }
     picture::save(job, output)
 }
@@ -191,14 +213,21 @@ fn manual(out: &mut impl Write) -> Result<()> {
     Ok(page.render_extra_section(out)?)
 }
 
-fn source(map: Option<PathBuf>, tileset: &TilesetArgs, background: Option<Backdrop>) -> Source {
-    Source { map, options: tileset.options(), background }
+fn source(map: PathBuf, tileset: &TilesetArgs, background: Option<BackgroundChoice>) -> Result<Source> {
+    Ok(Source::new(MapSource::named(map)?, tileset.options(), background))
 }
 
-fn load(source: &Source) -> Result<(Loaded, Files)> {
-    let name = source.map.as_deref().and_then(Path::file_name).unwrap_or_default();
-    let (_progress, mut files) = (Progress::start(&format!("loading {}", name.display()), true), Files::default());
-    Ok((source.load(&mut files)?, files))
+/// The library's messages name no flags, so advice about those is added here.
+fn load(source: &Source) -> Result<(Loaded, Recorder)> {
+    let name = source.path().and_then(Path::file_name).unwrap_or_default();
+    let _progress = Progress::start(&format!("loading {}", name.display()), true);
+    let recorder = source.recorder();
+    match source.load(&recorder) {
+        Ok(loaded) => Ok((loaded, recorder)),
+        Err(error) if error.kind() == ErrorKind::NeedsTileSize => bail!(BadFlags(format!("{error}: give --tile-size"))),
+        Err(error) if error.kind() == ErrorKind::NotAMap => bail!("{error}: open a map, and give this to --tileset"),
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// A message on standard error, which may have been closed.

@@ -8,13 +8,17 @@ mod camera;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod error;
 mod load;
 mod map;
 mod paint;
+#[cfg(feature = "cli")]
+mod source;
 mod terminal;
 mod view;
 
 pub use self::camera::Camera;
+pub use self::error::{Error, ErrorKind, Result};
 pub use self::load::LoadOptions;
 pub use self::map::{Background, Glyph, Map, Problem, Rgb, TilePos, Tileset};
 pub use self::paint::{Colors, Glyphs, Look};

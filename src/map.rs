@@ -1,6 +1,7 @@
 //! The one model of every format. It knows nothing of files or terminals.
 
 mod builtin;
+mod characters;
 mod color;
 mod grid;
 mod image;
@@ -13,7 +14,6 @@ mod tileset;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 pub use self::color::Rgb;
@@ -28,6 +28,7 @@ pub use self::space::TilePos;
 pub(crate) use self::space::{Affine, Area, Point};
 pub use self::tileset::Tileset;
 pub(crate) use self::tileset::{Art, Fit, Frame, Sheet, Tilesets};
+use crate::error::{Error, Result};
 
 /// Layers of numbered tiles, with the tilesets that give them their looks.
 ///
@@ -47,6 +48,8 @@ pub struct Map {
     pub(crate) format: Format,
     /// The grid that positions are given in. A world's is that of its first level, continued.
     pub(crate) lattice: Lattice,
+    /// The size of a tile in pixels, as the file gives it.
+    pub(crate) tile_size: Point,
     /// Its extent in tiles.
     pub(crate) tile_area: Area,
     /// Its extent in pixels.
@@ -57,6 +60,17 @@ pub struct Map {
     pub(crate) levels: Scatter<Level>,
     pub(crate) tilesets: Vec<Arc<Tileset>>,
     pub(crate) problems: Vec<Problem>,
+    pub(crate) skipped_lines: Vec<SkippedLine>,
+}
+
+/// A line of a text file that is not part of its map, such as a title.
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct SkippedLine {
+    /// From 1.
+    #[serde(rename = "line")]
+    pub number: usize,
+    /// Its start.
+    pub text: String,
 }
 
 /// What a map was made from.
@@ -150,6 +164,7 @@ impl Map {
             name: String::new(),
             format,
             lattice,
+            tile_size: lattice.tile,
             tile_area: Area::around(corners.map(|tile| [tile.x as f64, tile.y as f64])),
             bounds,
             zoom_unit: lattice.tile.x as f64,
@@ -157,6 +172,7 @@ impl Map {
             levels: Scatter::new(levels, Level::extent),
             tilesets: Vec::new(),
             problems: Vec::new(),
+            skipped_lines: Vec::new(),
         }
     }
 
@@ -214,8 +230,12 @@ impl Map {
     /// # Errors
     /// If the map has several levels, or no tile layer.
     pub fn add_layer(&mut self, name: &str, tileset: Tileset) -> Result<usize> {
-        let [level] = self.levels.items_mut() else { anyhow::bail!("a layer cannot be added to a world") };
-        let model = level.layers.iter().find_map(|layer| layer.tiles.as_ref()).context("the map has no grid")?;
+        let [level] = self.levels.items_mut() else { return Err(Error::invalid("a layer cannot be added to a world")) };
+        let model = level
+            .layers
+            .iter()
+            .find_map(|layer| layer.tiles.as_ref())
+            .ok_or_else(|| Error::invalid("the map has no grid"))?;
         let tileset = Arc::new(Tileset { fit: Fit::STRETCH, ..tileset });
         let tiles = Tiles::new(Grid::sparse(model.grid.area()), model.lattice, Tilesets::single(tileset.clone()));
         level.layers.push(Layer::new(name, Some(tiles), Content::Tiles));
@@ -247,11 +267,14 @@ impl Map {
     /// If the layer has no such place, or is not drawn from its grid, as LDtk's tile layers are not.
     pub fn set_tile(&mut self, layer: usize, at: TilePos, number: Option<i32>) -> Result<()> {
         let number = number.unwrap_or(-1);
-        ensure!(TileRef::NUMBERS.contains(&number.into()), "{number} is out of range for a tile number");
-        let place = self.locate(layer, at).with_context(|| format!("layer {layer} has no tile {},{}", at.x, at.y))?;
+        if !TileRef::NUMBERS.contains(&number.into()) {
+            return Err(Error::invalid(format!("{number} is out of range for a tile number")));
+        }
+        let outside = || Error::invalid(format!("layer {layer} has no tile {},{}", at.x, at.y));
+        let place = self.locate(layer, at).ok_or_else(outside)?;
         match &mut self.levels.items_mut()[place.0].layers[place.1] {
             Layer { content: Content::Tiles, tiles: Some(tiles), .. } => tiles.grid.set(place.2, TileRef::new(number)),
-            other => anyhow::bail!("layer {} is not drawn from its grid", other.name),
+            other => return Err(Error::invalid(format!("layer {} is not drawn from its grid", other.name))),
         }
         Ok(())
     }

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::camera::Camera;
-use crate::load::{Backdrop, LoadOptions, limits};
+use crate::load::{LoadOptions, limits};
 use crate::paint::{Colors, Glyphs, Look};
+use crate::source::BackgroundChoice;
 
 const EXAMPLES: &str = "\
 Examples:
   tilescroll                                  scroll the built-in island; ? lists the keys
   tilescroll level.tmx                        a Tiled map, reloaded whenever it is saved
   tilescroll floor.csv --tileset sheet.png --tile-size 64
+  ./generate | tilescroll                     a map that a program prints
   ssh -t host tilescroll world.ldtk           a map on another machine
   tilescroll render level.tmx --zoom fit      print the whole map
   tilescroll render level.tmx --zoom 32 -o level.png
@@ -33,7 +35,8 @@ pub(super) struct Cli {
 
 #[derive(Args)]
 pub(super) struct ViewArgs {
-    /// A Tiled, LDtk or REXPaint file, a grid of numbers, or a PCX or PNG image [default: the built-in island]
+    /// A Tiled, LDtk or REXPaint file, a grid of numbers or characters, an image, or - for standard input
+    /// [default: what is piped in, or the built-in island]
     #[arg(value_hint = ValueHint::FilePath)]
     pub map: Option<PathBuf>,
     /// Cells a second across while a key is held, and half as many rows; 0 moves one cell for each key event
@@ -53,7 +56,7 @@ pub(super) struct ViewArgs {
 pub(super) enum Command {
     /// Print a map's cells, or save them as a picture
     Render {
-        /// The map
+        /// The map, or - for standard input
         #[arg(value_hint = ValueHint::FilePath)]
         map: PathBuf,
         /// Print no more than this [default: the whole map]
@@ -67,7 +70,7 @@ pub(super) enum Command {
     },
     /// Print a layer's tile numbers as CSV, with -1 for empty
     Dump {
-        /// The map
+        /// The map, or - for standard input
         #[arg(value_hint = ValueHint::FilePath)]
         map: PathBuf,
         /// A layer's name; in a world, LEVEL/LAYER [default: the bottom tile layer]
@@ -78,7 +81,7 @@ pub(super) enum Command {
     },
     /// List a map's size, layers, tilesets, levels and problems
     Info {
-        /// The map
+        /// The map, or - for standard input
         #[arg(value_hint = ValueHint::FilePath)]
         map: PathBuf,
         /// Print JSON
@@ -125,11 +128,23 @@ pub(super) struct LookArgs {
     pub glyphs: Option<Glyphs>,
     /// A colour, such as '#6495ed' or teal, or an image that stays fixed behind the map
     #[arg(long, value_name = "COLOR|FILE", value_parser = background, value_hint = ValueHint::FilePath)]
-    pub background: Option<Backdrop>,
+    pub background: Option<BackgroundChoice>,
     /// No animation and no parallax
     #[arg(long)]
     pub still: bool,
 }
+
+/// A fault in the flags that shows only once the map has been read.
+#[derive(Debug)]
+pub(super) struct BadFlags(pub String);
+
+impl std::fmt::Display for BadFlags {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadFlags {}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Zoom {
@@ -201,10 +216,10 @@ fn zoom(text: &str) -> Result<Zoom, String> {
     columns.or(fit).ok_or_else(|| format!("write \"fit\", or a number above 0 and up to {}", Look::MAX_ZOOM))
 }
 
-fn background(text: &str) -> Result<Backdrop, String> {
+fn background(text: &str) -> Result<BackgroundChoice, String> {
     match text.parse() {
-        Ok(color) => Ok(Backdrop::Color(color)),
-        Err(_) if text.contains(['.', '/']) || PathBuf::from(text).exists() => Ok(Backdrop::Image(text.into())),
+        Ok(color) => Ok(BackgroundChoice::Color(color)),
+        Err(_) if text.contains(['.', '/']) || PathBuf::from(text).exists() => Ok(BackgroundChoice::Image(text.into())),
         Err(error) => Err(format!("{error}, or name an image")),
     }
 }

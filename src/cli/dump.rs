@@ -4,8 +4,9 @@ use std::io::Write;
 
 use anyhow::{Context, Result, bail};
 
+use super::args::BadFlags;
 use super::note;
-use crate::load::{BadOptions, limits};
+use crate::load::limits;
 use crate::map::{Format, Map, TilePos, Tiles};
 
 /// How many names a message lists.
@@ -72,7 +73,7 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Tiles> {
             .position(|&matches| matches)
         };
         let Some(best) = layers.iter().filter_map(|(name, _)| rank(name)).min() else {
-            bail!(BadOptions(format!("{} has no tile layer called {wanted}; it has {}", map.name, listed(&layers))));
+            bail!(BadFlags(format!("{} has no tile layer called {wanted}; it has {}", map.name, listed(&layers))));
         };
         layers.retain(|(name, _)| rank(name) == Some(best));
     }

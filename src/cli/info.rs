@@ -6,11 +6,13 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::map::{Art, Content, Format, Layer, Map, Problem};
+use crate::map::{Art, Content, Format, Layer, Map, Problem, SkippedLine};
 use crate::terminal::text::{is_unsafe, printable};
 
 /// How many unknown tile numbers the text lists. The JSON has all of them.
 const MOST_NUMBERS: usize = 200;
+/// The same for the lines that were passed over.
+const MOST_LINES: usize = 40;
 
 #[derive(Serialize)]
 struct Info<'a> {
@@ -29,6 +31,7 @@ struct Info<'a> {
     unknown_tiles: BTreeSet<i32>,
     missing_files: Vec<String>,
     not_drawn: Vec<&'a str>,
+    skipped_lines: &'a [SkippedLine],
 }
 
 #[derive(Serialize)]
@@ -136,8 +139,8 @@ impl<'a> Info<'a> {
             orientation: map.lattice.name(),
             width: map.size().0,
             height: map.size().1,
-            tile_width: map.lattice.tile.x,
-            tile_height: map.lattice.tile.y,
+            tile_width: map.tile_size.x,
+            tile_height: map.tile_size.y,
             pixel_width: map.bounds.width(),
             pixel_height: map.bounds.height(),
             layers,
@@ -146,6 +149,7 @@ impl<'a> Info<'a> {
             unknown_tiles,
             missing_files,
             not_drawn,
+            skipped_lines: &map.skipped_lines,
         }
     }
 
@@ -194,6 +198,10 @@ impl<'a> Info<'a> {
         section("tile numbers that no tileset has", unknown.chunks(20).map(|line| line.join(", ")).collect());
         section("missing files", self.missing_files.clone());
         section("not drawn", self.not_drawn.iter().map(|what| what.to_string()).collect());
+        let (listed, rest) = self.skipped_lines.split_at(self.skipped_lines.len().min(MOST_LINES));
+        let skipped = listed.iter().map(|line| format!("line {}: {}", line.number, line.text));
+        let more = rest.last().map(|last| format!("and {} more, up to line {}", rest.len(), last.number));
+        section("lines passed over", skipped.chain(more).collect());
         lines
     }
 }

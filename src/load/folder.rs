@@ -5,16 +5,19 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::files::{Files, extension, names_in, stem, within};
+use super::context::LoadContext;
+use super::images::ImageOptions;
+use super::paths::{extension, stem};
+use super::place::within;
 use super::{images, limits};
 use crate::map::{Art, Fit, Picture, Point, Tileset};
 
-pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Tileset> {
-    files.touched.insert(folder.to_owned());
-    let names = within(folder, || numbered(names_in(folder)?))?;
+pub(super) fn load(folder: &Path, context: &mut LoadContext) -> Result<Tileset> {
+    let names = within(folder, || numbered(context.reader.list(folder)?))?;
     let mut pictures = foldhash::HashMap::<u32, Picture>::default();
     for (number, name) in names {
-        pictures.insert(number, files.image(&folder.join(name), None)?.into());
+        let image = context.image(&folder.join(name), ImageOptions::default());
+        pictures.extend(context.tolerate("the image", image)?.map(|image| (number, image.into())));
     }
     // The grid takes the commonest shape, at its largest size, so that no tile loses detail.
     let mut shapes = BTreeMap::<i64, (usize, i64, i64)>::new();
@@ -22,7 +25,7 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Tileset> {
         let (count, width, height) = shapes.entry(area.width() * 1024 / area.height()).or_default();
         (*count, *width, *height) = (*count + 1, area.width().max(*width), area.height().max(*height));
     }
-    let (_, width, height) = shapes.into_values().max().unwrap_or_default();
+    let (_, width, height) = shapes.into_values().max().unwrap_or((0, 8, 8));
     let size = within(folder, || Ok(Point::new(limits::tile_side(width)?, limits::tile_side(height)?)))?;
     Ok(Tileset { fit: Fit::STRETCH, ..Tileset::of(&stem(folder), size, Art::Pictures(pictures)) })
 }
@@ -30,7 +33,7 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Tileset> {
 /// The image for each number. Of `tile2.png` and `sky2.png`, the one named as more of the others are wins.
 fn numbered(names: Vec<String>) -> Result<BTreeMap<u32, String>> {
     let mut families = BTreeMap::<String, Vec<(u32, String)>>::new();
-    for name in names.into_iter().filter(|name| !name.starts_with('.')) {
+    for name in names {
         let stem = stem(Path::new(&name)).to_lowercase();
         let through_digits = stem.trim_end_matches(|c: char| !c.is_ascii_digit());
         let prefix = through_digits.trim_end_matches(|c: char| c.is_ascii_digit());

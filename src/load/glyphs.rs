@@ -3,11 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::files::{Files, excerpt, place, stem};
+use super::context::LoadContext;
+use super::images::ImageOptions;
+use super::paths::stem;
+use super::place::{Locate, excerpt};
+use super::tileset::ChosenTileset;
+use crate::error::Place;
 use crate::map::{Background, Glyph, Rgb, Tileset};
 
 const VERSION: u32 = 1;
@@ -93,47 +98,46 @@ impl Palette {
     }
 }
 
-pub(super) fn load(path: &Path, files: &mut Files) -> Result<(Tileset, Option<Background>)> {
-    let text = files.read_text(path)?;
-    let at = |offset: usize| place(path, &text, offset);
-    let placed =
-        |error: toml::de::Error| anyhow!("{}: {}", at(error.span().map_or(0, |span| span.start)), error.message());
+pub(super) fn load(path: &Path, context: &mut LoadContext) -> Result<ChosenTileset> {
+    let text = context.read_text(path)?;
+    let at = |offset: usize| Place::offset(path, &text, offset);
+    let placed = |error: toml::de::Error| at(error.span().map_or(0, |span| span.start)).error(error.message());
     let version = toml::from_str::<Versioned>(&text).map_err(placed)?.version.unwrap_or(VERSION);
-    ensure!(
-        version == VERSION,
-        "{}: this tilescroll reads version {VERSION} of glyph tilesets, not {version}",
-        path.display()
-    );
+    if version != VERSION {
+        let cause = format!("this tilescroll reads version {VERSION} of glyph tilesets, not {version}");
+        return Err(Place::file(path).error(cause));
+    }
     let file: File = toml::from_str(&text).map_err(placed)?;
 
     let mut palette = Palette(BTreeMap::new());
     for (key, color) in &file.colors {
         let letter = key.get_ref().parse().ok().context("a key in [colors] must be one character");
         let entry = letter.and_then(|letter| Ok((letter, color.parse::<Rgb>()?)));
-        palette.0.extend([entry.with_context(|| at(key.span().start))?]);
+        palette.0.extend([entry.at(|| at(key.span().start))?]);
     }
     let mut tileset = Tileset::new(&stem(path));
     for (key, tile) in &file.tiles {
-        add(&mut tileset, key.get_ref(), tile, &palette).with_context(|| at(key.span().start))?;
+        add(&mut tileset, key.get_ref(), tile, &palette).at(|| at(key.span().start))?;
     }
     let background = file.background.map(|name| match name.get_ref().parse::<Rgb>() {
         Ok(color) => Ok(color.into()),
-        Err(error) if !name.get_ref().contains('.') => Err(error.context(at(name.span().start))),
+        Err(error) if !name.get_ref().contains('.') => Err(at(name.span().start).error(error)),
         Err(_) => Ok(Background {
             color: Rgb::default(),
-            image: files.named_image(path, name.get_ref(), None)?.map(Into::into),
+            image: context.named_image(path, name.get_ref(), ImageOptions::default())?.map(Into::into),
         }),
     });
-    Ok((tileset, background.transpose()?))
+    Ok(ChosenTileset { tileset, background: background.transpose()? })
 }
 
 fn add(tileset: &mut Tileset, key: &str, tile: &Tile, palette: &Palette) -> Result<()> {
-    let number: u32 =
-        key.parse().ok().with_context(|| format!("tile {}: tiles are named by numbers from 0", excerpt(key)))?;
+    let number = key.parse::<u32>().ok().or_else(|| key.parse::<char>().ok().map(u32::from));
+    let number =
+        number.with_context(|| format!("tile {}: name it by a number from 0, or by one character", excerpt(key)))?;
     ensure!(tileset.sprite(number).is_none(), "tile {number} is defined twice");
     let cells = cells(tile, palette).with_context(|| format!("tile {number}"))?;
     tileset.properties.extend(tile.name.clone().map(|name| (number, vec![("name".to_owned(), name)])));
-    tileset.add_cells(number, std::array::from_fn(|row| std::array::from_fn(|column| cells[row * 8 + column])))
+    Ok(tileset.add_cells(number, std::array::from_fn(|row| std::array::from_fn(|column| cells[row * 8 + column])))?)
 }
 
 fn cells(tile: &Tile, palette: &Palette) -> Result<Vec<Glyph>> {

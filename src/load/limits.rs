@@ -2,6 +2,8 @@
 
 use anyhow::{Result, ensure};
 
+use crate::error::{Error, ErrorKind};
+
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
     what: &'static str,
@@ -12,6 +14,9 @@ pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes in a file", most: 1 <<
 pub(crate) const TILES: Limit = Limit { what: "tiles in all layers", most: 1 << 28 };
 pub(crate) const PIXELS: Limit = Limit { what: "pixels in all images", most: 1 << 27 };
 pub(crate) const TYPED_CELLS: Limit = Limit { what: "REXPaint cells in all layers", most: 1 << 25 };
+pub(crate) const LINES: Limit = Limit { what: "lines or pairs of brackets in a text map", most: 1 << 22 };
+pub(crate) const CHARACTERS: Limit = Limit { what: "different characters in a text map", most: 1 << 14 };
+pub(crate) const MAPS_AS_IMAGES: Limit = Limit { what: "maps used as images inside each other", most: 8 };
 pub(crate) const LAYERS: Limit = Limit { what: "layers in all levels", most: 1 << 16 };
 pub(crate) const LEVELS: Limit = Limit { what: "levels", most: 1 << 14 };
 pub(crate) const TILESETS: Limit = Limit { what: "tilesets in a map", most: 1 << 12 };
@@ -27,7 +32,11 @@ pub(crate) const OUTPUT_SIDE: Limit = Limit { what: "columns to write", most: 1 
 
 impl Limit {
     pub fn check(self, amount: u64) -> Result<()> {
-        ensure!(amount <= self.most, "{amount} {} is over the limit of {}", self.what, self.most);
+        let Self { what, most } = self;
+        ensure!(
+            amount <= most,
+            Error::new(ErrorKind::OverLimit, format!("{amount} {what} is over the limit of {most}"))
+        );
         Ok(())
     }
 }
@@ -58,5 +67,7 @@ pub(crate) fn tile_side(pixels: i64) -> Result<i64> {
 /// Checks a coordinate, a length or a factor.
 pub(crate) fn distance(value: f64) -> Result<f64> {
     ensure!(value.is_finite(), "{value} is not a finite number");
-    DISTANCE.check(value.abs() as u64).map(|()| value)
+    // Such a number is a fault in one value, and not a map that is too large.
+    ensure!(value.abs() <= DISTANCE.most as f64, "{value} {} is over the limit of {}", DISTANCE.what, DISTANCE.most);
+    Ok(value)
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::files::Files;
+use super::context::LoadContext;
+use super::formats::MapFile;
 use super::limits::{self, Budget};
 use super::memory;
 use crate::map::{Area, Content, Format, Glyph, Grid, Image, Lattice, Layer, Map, Point, Rgb, Stamp, TileRef, Tiles};
@@ -18,8 +19,8 @@ const CP437_LOW: &str = " ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕
 const CP437_HIGH: &str = "⌂ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀\
                           αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■ ";
 
-pub(super) fn load(bytes: &[u8], files: &mut Files) -> Result<Map> {
-    let mut data = BufReader::new(flate2::bufread::GzDecoder::new(bytes));
+pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
+    let mut data = BufReader::new(flate2::bufread::GzDecoder::new(&file.bytes[..]));
     let symbols: Vec<char> = CP437_LOW.chars().chain(' '..='~').chain(CP437_HIGH.chars()).collect();
     // The oldest files have no version, which is negative, before the count.
     let count = match integer(&mut data)? {
@@ -27,7 +28,7 @@ pub(super) fn load(bytes: &[u8], files: &mut Files) -> Result<Map> {
         count => count,
     };
     ensure!(count > 0, "the image has {count} layers");
-    files.layers.spend(count as u64)?;
+    context.layers.spend(count as u64)?;
     let lattice = Lattice::orthogonal(Point::new(1, 2));
     let (mut layers, mut area, mut budget) = (Vec::new(), Area::default(), Budget::new(limits::TYPED_CELLS));
     for number in 1..=count {
@@ -47,7 +48,7 @@ pub(super) fn load(bytes: &[u8], files: &mut Files) -> Result<Map> {
             let code = u32::from_le_bytes([cell[0], cell[1], cell[2], cell[3]]);
             let (fg, bg) = (Rgb(cell[4], cell[5], cell[6]), Rgb(cell[7], cell[8], cell[9]));
             let symbol = symbols.get(code as usize).copied().unwrap_or_else(|| {
-                files.not_drawn("glyphs above 255, which come from a custom font, show as ?".to_owned());
+                context.not_drawn("glyphs above 255, which come from a custom font, show as ?".to_owned());
                 '?'
             });
             glyphs.push(if bg == TRANSPARENT { Glyph::CLEAR } else { Glyph { symbol, fg, bg: Some(bg) } });

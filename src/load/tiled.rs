@@ -19,15 +19,18 @@ use foldhash::HashMap;
 use self::document::{Document, Node};
 use self::layers::{Inherited, Setting};
 use self::objects::Template;
-use super::files::{Files, stem, within};
+use super::context::LoadContext;
+use super::encoding;
+use super::formats::MapFile;
 use super::limits::{self, Budget};
+use super::paths::stem;
 use crate::map::{
     Area, Background, DrawOrder, Format, Lattice, Level, Map, Orientation, Point, Rgba, Stagger, Tileset,
 };
 
 /// Keeps what several maps of a world may share.
-struct Loader<'a> {
-    files: &'a mut Files,
+struct Loader<'a, 'reader> {
+    context: &'a mut LoadContext<'reader>,
     all_tilesets: Vec<Arc<Tileset>>,
     external_tilesets: HashMap<PathBuf, Arc<Tileset>>,
     templates: HashMap<PathBuf, Option<Rc<Template>>>,
@@ -40,48 +43,49 @@ struct Placed {
     level: Level,
     lattice: Lattice,
     tile_area: Area,
-    tile_width: i64,
+    tile_size: Point,
     /// How far the layers' offsets reach beyond each edge.
     margins: Area,
     background: Option<Background>,
 }
 
-pub(super) fn load(path: &Path, text: String, files: &mut Files) -> Result<Map> {
-    let mut loader = Loader::new(files);
-    let Placed { mut level, lattice, tile_area, tile_width, margins, background } =
+pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
+    load_text(file.path, encoding::decode(file.bytes), context)
+}
+
+fn load_text(path: &Path, text: String, context: &mut LoadContext) -> Result<Map> {
+    let mut loader = Loader::new(context);
+    let Placed { mut level, lattice, tile_area, tile_size, margins, background } =
         loader.map(path, text, Point::default())?;
     level.bounds = level.bounds.stretched(margins);
     let map = Map::of_levels(Format::Tiled, lattice, vec![level]);
-    Ok(Map { tile_area, zoom_unit: tile_width as f64, background, tilesets: loader.all_tilesets, ..map })
+    Ok(Map { tile_area, tile_size, zoom_unit: tile_size.x as f64, background, tilesets: loader.all_tilesets, ..map })
 }
 
-pub(super) fn load_world(path: &Path, text: &str, files: &mut Files) -> Result<Map> {
-    // A pattern takes in any map that is added to the folder.
-    files.touched.extend(path.parent().map(|folder| Path::new(".").join(folder)));
-    let (mut loader, mut levels, mut first) = (Loader::new(files), Vec::new(), None);
-    for member in within(path, || world::members(path, text))? {
-        let Some(file) = loader.files.require(path, &member.file_name) else {
+/// A world takes its grid and its background from its first map.
+pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map> {
+    let members = world::members(context.reader, file.path, &encoding::decode(file.bytes))?;
+    let (mut loader, mut levels, mut first) = (Loader::new(context), Vec::new(), None);
+    for member in members {
+        let Some(path) = loader.context.require(file.path, &member.file_name) else {
             levels.push(Level::placeholder(&stem(member.file_name.as_ref()), member.area()));
             continue;
         };
-        let text = loader.files.read_text(&file)?;
-        let placed = loader.map(&file, text, member.area().corner())?;
-        first.get_or_insert((
-            placed.lattice.moved(Point::default() - member.area().corner()),
-            placed.tile_width,
-            placed.background,
-        ));
+        let (text, corner) = (loader.context.read_text(&path)?, member.area().corner());
+        let placed = loader.map(&path, text, corner)?;
+        first.get_or_insert((placed.lattice.moved(Point::default() - corner), placed.tile_size, placed.background));
         levels.push(placed.level);
     }
-    let (lattice, tile_width, background) = first.unwrap_or((Lattice::orthogonal(Point::new(32, 32)), 32, None));
+    let default_size = Point::new(32, 32);
+    let (lattice, tile_size, background) = first.unwrap_or((Lattice::orthogonal(default_size), default_size, None));
     let map = Map::of_levels(Format::TiledWorld, lattice, levels);
-    Ok(Map { zoom_unit: tile_width as f64, background, tilesets: loader.all_tilesets, ..map })
+    Ok(Map { tile_size, zoom_unit: tile_size.x as f64, background, tilesets: loader.all_tilesets, ..map })
 }
 
-impl<'a> Loader<'a> {
-    fn new(files: &'a mut Files) -> Self {
+impl<'a, 'reader> Loader<'a, 'reader> {
+    fn new(context: &'a mut LoadContext<'reader>) -> Self {
         Self {
-            files,
+            context,
             all_tilesets: Vec::new(),
             external_tilesets: HashMap::default(),
             templates: HashMap::default(),
@@ -123,7 +127,7 @@ impl<'a> Loader<'a> {
             level: Level { name: stem(path), bounds: lattice.bounds(tile_area), clip: Area::EVERYWHERE, layers },
             lattice,
             tile_area,
-            tile_width: root.required("tilewidth")?,
+            tile_size: tilesets::tile_size(root)?,
             margins,
             background: root.color("backgroundcolor")?.map(|color| Rgba::from_straight(color.0).rgb().into()),
         })
@@ -141,7 +145,7 @@ fn lattice(map: Node, rows: i64) -> Result<Lattice> {
     let order = map.choice("renderorder", &orders).map(|(leftwards, upwards)| DrawOrder { leftwards, upwards })?;
     let columns = map.choice("staggeraxis", &[("y", false), ("x", true)])?;
     let diamonds = Stagger { columns, parity: map.choice("staggerindex", &[("odd", 1), ("even", 0)])?, side: 0 };
-    let side = map.integer("hexsidelength")?.unwrap_or(0).clamp(0, (if columns { tile.x } else { tile.y }) & !1);
+    let side = map.integer("hexsidelength")?.unwrap_or(0).clamp(0, if columns { tile.x } else { tile.y });
     let skew = Point::nearest(map.pair(["skewx", "skewy"], 0.0)?);
     let orientation = map.choice(
         "orientation",
@@ -156,9 +160,11 @@ fn lattice(map: Node, rows: i64) -> Result<Lattice> {
     let plain = Lattice { orientation, ..Lattice::orthogonal(tile) };
     match orientation {
         Orientation::Isometric => Ok(plain.moved(Point::new(rows * tile.x / 2 - tile.x / 2, 0))),
-        // Tiled rounds the sides down to even, so that half a tile is whole pixels.
-        Orientation::Staggered(_) | Orientation::Hexagonal(_) => {
-            Ok(Lattice { tile: Point::new((tile.x & !1).max(2), (tile.y & !1).max(2)), ..plain })
+        // Tiled builds a tile from its flat side and two tips of whole pixels, which may leave it one pixel smaller.
+        Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger) => {
+            let built = |length: i64, side: i64| ((length - side) / 2 * 2 + side).max(2);
+            let sides = if columns { Point::new(stagger.side, 0) } else { Point::new(0, stagger.side) };
+            Ok(Lattice { tile: Point::new(built(tile.x, sides.x), built(tile.y, sides.y)), ..plain })
         }
         Orientation::Oblique { .. }
             if skew.x.abs() > 16 * tile.x

@@ -31,15 +31,17 @@ pub(super) fn tile(number: u32) -> &'static Picture {
     TILES[index as usize].get_or_init(|| draw(index).into())
 }
 
+pub(super) fn hsl(hue: f32, saturation: f32, lightness: f32) -> Rgb {
+    let [r, g, b, _] = csscolorparser::Color::from_hsla(hue, saturation, lightness, 1.0).to_rgba8();
+    Rgb(r, g, b)
+}
+
 fn draw(number: u32) -> Image {
     // The golden angle keeps the hues of near numbers far apart. Tile 0 is mostly floor or sky, so it is quiet.
     let hue = (number as f32 * 137.507_77) % 360.0;
     let (saturation, lightness) =
         if number == 0 { (0.0, 0.08) } else { (0.55, [0.24, 0.40, 0.32][number as usize % 3]) };
-    let shade = |lighter: f32| {
-        let [r, g, b, _] = csscolorparser::Color::from_hsla(hue, saturation, lightness + lighter, 1.0).to_rgba8();
-        Rgb(r, g, b)
-    };
+    let shade = |lighter: f32| hsl(hue, saturation, lightness + lighter);
     let pattern = PATTERNS[number as usize % PATTERNS.len()];
     let symbols = (0..4).flat_map(|row| pattern[row % 2].chars().cycle().take(8));
     let mut cells: Vec<Glyph> = symbols.map(|symbol| Glyph { symbol, fg: shade(0.18), bg: Some(shade(0.0)) }).collect();

@@ -4,17 +4,19 @@ use std::str::FromStr;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::error::{Error, Result};
+
 /// An opaque sRGB colour. It parses from `#6495ed` or a CSS name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rgb(pub u8, pub u8, pub u8);
 
 impl FromStr for Rgb {
-    type Err = anyhow::Error;
+    type Err = Error;
 
-    fn from_str(text: &str) -> anyhow::Result<Self> {
+    fn from_str(text: &str) -> Result<Self> {
         match csscolorparser::parse(text).map(|color| color.to_rgba8()) {
             Ok([r, g, b, u8::MAX]) => Ok(Self(r, g, b)),
-            _ => anyhow::bail!("{text:?} is not a colour: write one like \"#6495ed\" or \"teal\""),
+            _ => Err(Error::invalid(format!("{text:?} is not a colour: write one like \"#6495ed\" or \"teal\""))),
         }
     }
 }

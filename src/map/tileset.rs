@@ -1,12 +1,13 @@
 //! What each tile number looks like.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
 use foldhash::HashMap;
 use ratatui::buffer::CellWidth;
 
-use super::{Affine, Area, Flips, Glyph, Image, Picture, Point, Properties, Rgb, Sprite, builtin};
+use super::{Affine, Area, Flips, Glyph, Image, Picture, Point, Properties, Rgb, Sprite, builtin, characters};
+use crate::error::{Error, Result};
 
 /// The looks of numbered tiles.
 ///
@@ -91,6 +92,24 @@ impl Tileset {
         }
     }
 
+    /// A tile for each of these characters, numbered by its code point.
+    pub(crate) fn of_characters(used: &BTreeSet<char>) -> Self {
+        let pictures = used.iter().map(|&character| (character.into(), characters::tile(character).into())).collect();
+        let name = |character: char| vec![("character".to_owned(), character.to_string())];
+        let properties = used.iter().map(|&character| (character.into(), name(character))).collect();
+        Self { properties, ..Self::of("characters", Point::new(8, 8), Art::Pictures(pictures)) }
+    }
+
+    /// Lets tiles 0 to 9 stand for the characters `0` to `9` too, since a TOML key cannot tell the two apart.
+    pub(crate) fn name_digits_by_value(&mut self) {
+        let Art::Pictures(pictures) = &mut self.art else { return };
+        for (value, digit) in (0..).zip('0'..='9') {
+            if let Some(picture) = pictures.get(&value).cloned() {
+                pictures.entry(digit.into()).or_insert(picture);
+            }
+        }
+    }
+
     /// Flat colours that fill whatever grid they are put in.
     pub(crate) fn of_colors(name: &str, colors: impl IntoIterator<Item = (u32, super::Rgba)>) -> Self {
         let pictures = colors.into_iter().map(|(id, color)| (id, Image::solid(color).into())).collect();
@@ -111,7 +130,9 @@ impl Tileset {
     pub fn add_glyphs(&mut self, number: u32, lines: [&str; 4], fg: Rgb, bg: Option<Rgb>) -> Result<()> {
         let mut cells = [[Glyph::CLEAR; 8]; 4];
         for (row, line) in cells.iter_mut().zip(lines) {
-            ensure!(line.chars().count() == 8, "tile {number}: {line:?} is not 8 characters long");
+            if line.chars().count() != 8 {
+                return Err(Error::invalid(format!("tile {number}: {line:?} is not 8 characters long")));
+            }
             row.iter_mut().zip(line.chars()).for_each(|(cell, symbol)| *cell = Glyph { symbol, fg, bg });
         }
         self.add_cells(number, cells)
@@ -124,11 +145,19 @@ impl Tileset {
     pub fn add_cells(&mut self, number: u32, cells: [[Glyph; 8]; 4]) -> Result<()> {
         for &Glyph { symbol, .. } in cells.as_flattened() {
             let code = u32::from(symbol);
-            ensure!(!symbol.is_control(), "tile {number}: U+{code:04X} is a control character");
+            if symbol.is_control() {
+                return Err(Error::invalid(format!("tile {number}: U+{code:04X} is a control character")));
+            }
             let width = symbol.encode_utf8(&mut [0; 4]).cell_width();
-            ensure!(width == 1, "tile {number}: {symbol:?} (U+{code:04X}) is {width} columns wide, not 1");
+            if width != 1 {
+                return Err(Error::invalid(format!(
+                    "tile {number}: {symbol:?} (U+{code:04X}) is {width} columns wide, not 1"
+                )));
+            }
         }
-        let Art::Pictures(pictures) = &mut self.art else { anyhow::bail!("tiles cannot be added to {}", self.name) };
+        let Art::Pictures(pictures) = &mut self.art else {
+            return Err(Error::invalid(format!("tiles cannot be added to {}", self.name)));
+        };
         pictures.insert(number, Image::typed(8, cells.as_flattened().to_vec()).into());
         Ok(())
     }

@@ -11,7 +11,7 @@ use std::time::Instant;
 use nix::sys::select::{FdSet, select};
 use nix::sys::time::{TimeVal, TimeValLike};
 use ratatui::layout::Size;
-use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
+use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl};
 use rustix::io::Errno;
 use rustix::process::{Signal, getpgrp, getsid, kill_current_process_group};
 use rustix::stdio::stdout;
@@ -53,6 +53,11 @@ fn keyboard() -> io::Result<OwnedFd> {
 
 pub(crate) fn is_present() -> bool {
     io::stdout().is_terminal() && keyboard().is_ok()
+}
+
+/// Whether standard input is a pipe or a file, and not a terminal or /dev/null.
+pub(crate) fn has_piped_input() -> bool {
+    rustix::fs::fstat(io::stdin()).is_ok_and(|status| !FileType::from_raw_mode(status.st_mode).is_char_device())
 }
 
 /// The size of the terminal on standard output, if there is one. A serial line or a container may say 0x0.

@@ -65,9 +65,9 @@ fn empty_cut_and_mislabelled_files_are_refused_in_every_format() {
         }
     }
     folder.write("a.txt", [0, 1, 2, 10, 49, 10]).refuses("render a.txt", &["a.txt", "binary"]);
-    folder.write("a.json", r#"{"name": "a package"}"#).refuses("render a.json", &["a.json", "not a Tiled map"]);
+    folder.write("a.json", r#"{"name": "a package"}"#).refuses("render a.json", &["a.json", "no other known format"]);
     folder
-        .write("a.json", "// saved today\n{\"data\": [\n1,\n2\n]}")
+        .write("a.json", "// saved today\n{\"layers\": [{\"data\": [\n1, 2,\n3, 4\n]}]}")
         .refuses("render a.json", &["a.json", "does not start as"]);
     let odd_layer = json!({"width": 1, "height": 1, "tilewidth": 1, "tileheight": 1, "layers": [{"type": "tiles"}]});
     folder.write("a.json", odd_layer.to_string()).refuses("render a.json", &["a.json:1", "not a type of layer"]);
@@ -105,14 +105,14 @@ fn a_template_cannot_be_multiplied_without_bound() {
 }
 
 #[test]
-fn devices_pipes_and_folders_are_not_opened() {
+fn a_map_cannot_name_a_device_a_pipe_or_a_folder_as_a_file() {
     let folder = Folder::new();
     assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
-    for (source, cause) in [("/dev/null", "device"), ("pipe", "pipe"), (".", "folder")] {
-        folder.write("map.tmx", tmx(SMALL, &format!(r#"<imagelayer><image source="{source}"/></imagelayer>"#)));
+    for (source, cause) in [("/dev/null", "device"), ("pipe", "pipe"), ("..", "folder")] {
+        folder.write("map.tmx", tmx(SMALL, &format!(r#"<tileset source="{source}"/>"#)));
         folder.refuses("render map.tmx", &[source, cause]);
-        folder.refuses(&format!("info {source}"), &[source, cause]);
     }
+    folder.refuses("info /dev/null", &["device"]);
 }
 
 #[test]

@@ -33,6 +33,21 @@ fn bad_flags_exit_with_2_and_bad_files_with_1() {
 }
 
 #[test]
+fn a_mistyped_command_gets_a_suggestion_unless_it_is_a_file() {
+    let folder = Folder::new();
+    for (typed, meant) in [("rendr", "render"), ("inof", "info"), ("Dump", "dump")] {
+        let output = folder.run(&[typed, "a.txt"]);
+        assert!(
+            output.status == 2 && output.err.contains(&format!("did you mean `tilescroll {meant}`")),
+            "{}",
+            output.err
+        );
+    }
+    folder.write("rendr", "1 2").refuses("rendr", &["needs a terminal"]);
+    folder.refuses("castle", &["castle"]);
+}
+
+#[test]
 fn render_prints_the_whole_map_and_stops_at_its_edge() {
     let folder = Folder::new();
     folder.write("a.txt", "1 2 3\n4 5 6\n");

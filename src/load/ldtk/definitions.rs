@@ -1,13 +1,14 @@
 //! What an LDtk project defines once for all its levels.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 
+use super::ProjectFiles;
 use super::schema::{self, EntityDefinition, LayerDefinition, TilesetDefinition};
-use crate::load::files::{Files, within};
+use crate::load::context::LoadContext;
+use crate::load::images::ImageOptions;
 use crate::load::limits;
 use crate::map::{Art, Fit, Point, Rgb, Sheet, Tileset, Tilesets};
 
@@ -43,17 +44,16 @@ impl Atlas {
 }
 
 impl Definitions {
-    pub fn load(project: &Path, schema: schema::Definitions, files: &mut Files) -> Result<Self> {
-        within(project, || limits::TILESETS.check(schema.tilesets.len() as u64))?;
+    pub fn load(files: &ProjectFiles, schema: schema::Definitions, context: &mut LoadContext) -> Result<Self> {
+        limits::TILESETS.check(schema.tilesets.len() as u64)?;
         let (mut atlases, mut tilesets, mut layers) = (HashMap::default(), Vec::new(), HashMap::default());
         for definition in &schema.tilesets {
-            let atlas = atlas(project, definition, files)?;
+            let atlas = atlas(files, definition, context)?;
             tilesets.extend(Some(atlas.tileset.clone()).filter(|_| !atlas.is_built_in));
             atlases.insert(definition.uid, atlas);
         }
         for definition in schema.layers {
-            let values =
-                within(project, || values(&definition).with_context(|| format!("layer {}", definition.identifier)))?;
+            let values = values(&definition).with_context(|| format!("layer {}", definition.identifier))?;
             layers.insert(definition.uid, LayerKind { definition, values: Tilesets::single(values) });
         }
         let entities = schema.entities.into_iter().map(|entity| (entity.uid, entity)).collect();
@@ -71,13 +71,16 @@ fn values(layer: &LayerDefinition) -> Result<Tileset> {
     Ok(Tileset { properties: names.collect(), fit: Fit::STRETCH, ..Tileset::of_colors("IntGrid", colors) })
 }
 
-fn atlas(project: &Path, definition: &TilesetDefinition, files: &mut Files) -> Result<Atlas> {
+fn atlas(files: &ProjectFiles, definition: &TilesetDefinition, context: &mut LoadContext) -> Result<Atlas> {
     let name = &definition.identifier;
-    let side = within(project, || {
-        limits::tile_side(definition.tile_grid_size.into()).with_context(|| format!("tileset {name}"))
-    })?;
+    let side = limits::tile_side(definition.tile_grid_size.into()).with_context(|| format!("tileset {name}"))?;
     let (padding, pitch) = (u32::from(definition.padding), side as u32 + u32::from(definition.spacing));
-    let image = definition.rel_path.as_ref().map(|path| files.named_image(project, path, None)).transpose()?.flatten();
+    let options =
+        ImageOptions { frame_grid_width: Some(definition.px_wid).filter(|&width| width > 0), color_key: None };
+    let image = match &definition.rel_path {
+        Some(path) => context.named_image(files.owner_of(path, context), path, options)?,
+        None => None,
+    };
     // Unlike Tiled, LDtk counts a tile that the image's edge cuts.
     let fitting = |length: u32| length.saturating_sub(2 * padding).div_ceil(pitch);
     let size = image

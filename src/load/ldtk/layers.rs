@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::definitions::{Atlas, Definitions};
 use super::schema::{self, Entity, IntGridCell};
-use crate::load::files::Files;
+use crate::load::context::LoadContext;
 use crate::load::limits;
 use crate::map::{
     Affine, Area, Art, Content, Flips, Grid, Image, Lattice, Layer, LooseTile, Object, Parallax, Picture,
@@ -15,7 +15,7 @@ pub(super) fn layer(
     mut source: schema::Layer,
     level: Area,
     definitions: &Definitions,
-    files: &mut Files,
+    context: &mut LoadContext,
 ) -> Result<Layer> {
     let kind = definitions.layers.get(&source.layer_def_uid).context("the project does not define it")?;
     let definition = &kind.definition;
@@ -25,15 +25,15 @@ pub(super) fn layer(
     let side = limits::tile_side(source.grid_size.into())?;
     let lattice = Lattice::orthogonal(Point::new(side, side)).moved(origin);
     let atlas = source.tileset.or(definition.tileset_def_uid).or(definition.auto_tileset_def_uid);
-    let atlas = atlas
-        .map(|uid| definitions.atlases.get(&uid).context("the project does not define its tileset"))
-        .transpose()?;
+    // A tileset that has been deleted leaves its number behind.
+    let atlas = atlas.and_then(|uid| definitions.atlases.get(&uid));
 
     let layer = if source.kind == "Entities" {
-        entities(std::mem::take(&mut source.entity_instances), origin, definitions, files)
+        entities(std::mem::take(&mut source.entity_instances), origin, definitions, context)
     } else {
-        files.tiles.spend(u64::from(source.columns) * u64::from(source.rows))?;
-        let loose = atlas.map(|atlas| loose_tiles(&mut source, origin, atlas, files)).transpose()?.unwrap_or_default();
+        context.tiles.spend(u64::from(source.columns) * u64::from(source.rows))?;
+        let mut loose =
+            atlas.map(|atlas| loose_tiles(&mut source, origin, atlas, context)).transpose()?.unwrap_or_default();
         let tiles = match atlas {
             Some(atlas) if source.kind != "IntGrid" => {
                 Tiles::new(topmost(&loose, &source, lattice), lattice, Tilesets::single(atlas.tileset.clone()))
@@ -41,6 +41,8 @@ pub(super) fn layer(
             _ => Tiles::new(int_grid(&mut source)?, lattice, kind.values.clone()),
         };
         let content = atlas.map_or(Content::Tiles, |Atlas { tileset, .. }| {
+            let pivot = [definition.tile_pivot_x, definition.tile_pivot_y];
+            place_by_pivot(&mut loose, pivot, side - tileset.tile_size.x);
             Content::Loose(tileset.clone(), Scatter::new(loose, |tile| tile.bounds(tileset.tile_size)))
         });
         Layer::new("", Some(tiles), content)
@@ -50,10 +52,22 @@ pub(super) fn layer(
         [definition.parallax_factor_x, definition.parallax_factor_y].map(|factor| 1.0 - factor.clamp(-1.0, 1.0));
     let parallax = Parallax::new(factor, level.centre());
     if parallax.is_some() && definition.parallax_scaling {
-        files.not_drawn(format!("the parallax scaling of layer {}, which keeps its own size", source.identifier));
+        context.not_drawn(format!("the parallax scaling of layer {}, which keeps its own size", source.identifier));
     }
     let tint = Rgba::WHITE.faded((source.opacity.unwrap_or(1.0) * 255.0).round() as u8);
     Ok(Layer { name: source.identifier, visible: source.visible != Some(false), tint, parallax, ..layer })
+}
+
+/// Moves tiles that are not the size of the grid, so that the same point of tile and cell meet. A mirrored tile is
+/// mirrored about its cell. `spare` is the cell's side less the tile's.
+fn place_by_pivot(tiles: &mut [LooseTile], pivot: [f64; 2], spare: i64) {
+    for tile in tiles.iter_mut().filter(|_| spare != 0) {
+        for (axis, flip) in [Flips::ACROSS, Flips::DOWN].into_iter().enumerate() {
+            let pivot = pivot[axis].clamp(0.0, 1.0);
+            let share = if tile.tile.flips().has(flip) { 1.0 - pivot } else { pivot };
+            tile.corner[axis] += (share * spare as f64).round() as i32;
+        }
+    }
 }
 
 fn int_grid(source: &mut schema::Layer) -> Result<Grid> {
@@ -66,7 +80,7 @@ fn int_grid(source: &mut schema::Layer) -> Result<Grid> {
     for cell in source.int_grid.iter().flatten() {
         ensure!(cell.coord_id < columns * rows, "cell {} lies outside its {columns}x{rows} grid", cell.coord_id);
         let at = TilePos::new((cell.coord_id % columns) as i64, (cell.coord_id / columns) as i64);
-        grid.set(at, TileRef::new(i32::from(cell.v) + 1));
+        grid.set(at, IntGridCell(i32::from(cell.v) + 1).tile());
     }
     Ok(grid)
 }
@@ -75,21 +89,27 @@ fn empty_grid(source: &schema::Layer) -> Grid {
     Grid::sparse(Area::sized(source.columns.into(), source.rows.into()))
 }
 
-fn loose_tiles(source: &mut schema::Layer, origin: Point, atlas: &Atlas, files: &mut Files) -> Result<Vec<LooseTile>> {
+fn loose_tiles(
+    source: &mut schema::Layer,
+    origin: Point,
+    atlas: &Atlas,
+    context: &mut LoadContext,
+) -> Result<Vec<LooseTile>> {
     let tiles =
         std::mem::take(if source.kind == "Tiles" { &mut source.grid_tiles } else { &mut source.auto_layer_tiles });
     if atlas.is_built_in && !tiles.is_empty() {
-        files.not_drawn(format!("the tiles of layer {}, whose tileset has no image file", source.identifier));
+        context.not_drawn(format!("the tiles of layer {}, whose tileset has no image file", source.identifier));
         return Ok(Vec::new());
     }
     let loose = |tile: schema::Tile| {
         let coordinate =
             |axis: usize| limits::distance(origin.exact()[axis] + f64::from(tile.px[axis])).map(|at| at as i32);
         let flips = Flips((tile.f & 1) * Flips::ACROSS.0 + (tile.f >> 1 & 1) * Flips::DOWN.0);
-        let number = TileRef::new(atlas.number(tile.src)).flipped(flips);
+        let number = TileRef::new(atlas.number(tile.src.map(i32::unsigned_abs))).flipped(flips);
         Ok(LooseTile { corner: [coordinate(0)?, coordinate(1)?], tile: number, alpha: (tile.a * 255.0).round() as u8 })
     };
-    tiles.into_iter().map(loose).collect()
+    // The tiles of a deleted tileset come from -1,-1.
+    tiles.into_iter().filter(|tile| tile.src.iter().all(|&pixel| pixel >= 0)).map(loose).collect()
 }
 
 /// The top tile of each cell, for `dump` and the inspector.
@@ -103,7 +123,7 @@ fn topmost(loose: &[LooseTile], source: &schema::Layer, lattice: Lattice) -> Gri
     grid
 }
 
-fn entities(entities: Vec<Entity>, origin: Point, definitions: &Definitions, files: &mut Files) -> Layer {
+fn entities(entities: Vec<Entity>, origin: Point, definitions: &Definitions, context: &mut LoadContext) -> Layer {
     let (mut objects, mut stamps) = (Vec::new(), Vec::new());
     for entity in entities {
         let definition = definitions.entities.get(&entity.def_uid);
@@ -131,7 +151,7 @@ fn entities(entities: Vec<Entity>, origin: Point, definitions: &Definitions, fil
                     Some("FullSizeUncropped") => stamp(own),
                     Some("Repeat") => Stamp::at(frame.corner(), picture.clone()).repeated_over(frame),
                     Some("NineSlice") => {
-                        files.not_drawn(format!(
+                        context.not_drawn(format!(
                             "the nine slices of entity {}, which is stretched whole",
                             entity.identifier
                         ));
@@ -142,7 +162,7 @@ fn entities(entities: Vec<Entity>, origin: Point, definitions: &Definitions, fil
                 let opacity = definition.and_then(|definition| definition.tile_opacity).unwrap_or(1.0);
                 stamps.push(Stamp { alpha: (opacity * 255.0).round() as u8, ..stamp });
             }
-            None => files.not_drawn("entities with no tile or a built-in icon (o outlines them)".to_owned()),
+            None => context.not_drawn("entities with no tile or a built-in icon".to_owned()),
         }
         let outline = Object::outline_of(pivoted(size));
         objects.push(Object {

@@ -8,6 +8,9 @@ use crate::map::{Properties, TileRef};
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Project {
+    #[serde(default)]
+    pub json_version: Value,
+    pub backup_rel_path: Option<String>,
     pub defs: Definitions,
     pub bg_color: Option<String>,
     pub default_grid_size: Option<i32>,
@@ -16,6 +19,20 @@ pub(super) struct Project {
     pub levels: Vec<Level>,
     #[serde(default)]
     pub worlds: Vec<World>,
+}
+
+/// All that is read of a project that does not parse.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Versioned {
+    pub json_version: Value,
+}
+
+/// The first versions were plain numbers.
+pub(super) fn is_too_old(json_version: &Value) -> bool {
+    let is_early =
+        |text: &str| ["0.0.", "0.1.", "0.2.", "0.3."].iter().any(|early| format!("{text}.").starts_with(early));
+    json_version.is_number() || json_version.as_str().is_some_and(|text| is_early(text) || text == "1")
 }
 
 #[derive(Deserialize)]
@@ -41,6 +58,8 @@ pub(super) struct LayerDefinition {
     pub int_grid_values: Vec<IntGridValue>,
     pub tileset_def_uid: Option<i64>,
     pub auto_tileset_def_uid: Option<i64>,
+    pub tile_pivot_x: f64,
+    pub tile_pivot_y: f64,
     pub parallax_factor_x: f64,
     pub parallax_factor_y: f64,
     pub parallax_scaling: bool,
@@ -160,11 +179,12 @@ pub(super) struct Layer {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-pub(super) struct IntGridCell(pub u32);
+pub(super) struct IntGridCell(pub i32);
 
 impl IntGridCell {
     pub fn tile(self) -> TileRef {
-        if self.0 == 0 { TileRef::EMPTY } else { TileRef::new(self.0.min(0x00ff_ffff) as i32) }
+        // Old versions left -1 in an erased cell.
+        if self.0 <= 0 { TileRef::EMPTY } else { TileRef::new(self.0.min(0x00ff_ffff)) }
     }
 }
 
@@ -173,13 +193,13 @@ impl IntGridCell {
 pub(super) struct OldIntGridCell {
     pub coord_id: usize,
     /// Counts from 0.
-    pub v: u16,
+    pub v: i16,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Tile {
     pub px: [i32; 2],
-    pub src: [u32; 2],
+    pub src: [i32; 2],
     #[serde(default)]
     pub f: u8,
     #[serde(default = "opaque")]
@@ -228,9 +248,5 @@ pub(super) struct Field {
 
 pub(super) fn properties(fields: Vec<Field>) -> Properties {
     let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    fields
-        .into_iter()
-        .filter(|field| !field.value.is_null())
-        .map(|field| (field.identifier, text(field.value)))
-        .collect()
+    fields.into_iter().map(|field| (field.identifier, text(field.value))).collect()
 }

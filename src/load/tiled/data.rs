@@ -1,19 +1,19 @@
 //! A tile layer's data, in every encoding and compression.
 
 use std::borrow::Cow;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 
-use super::document::Node;
+use super::document::{Node, whole_number};
 use super::xml;
-use crate::load::files::excerpt;
 use crate::load::limits::Budget;
 use crate::load::memory;
 use crate::load::numbers;
-use crate::map::{Grid, TilePos, TileRef};
+use crate::load::place::excerpt;
+use crate::map::{Area, Grid, TilePos, TileRef};
 
 /// The tiles that a layer or a chunk declares, across and down. `fallback` is the map's size.
 pub(super) fn declared_size(node: Node, fallback: [i64; 2]) -> Result<[usize; 2]> {
@@ -27,7 +27,9 @@ pub(super) fn declared_size(node: Node, fallback: [i64; 2]) -> Result<[usize; 2]
 
 /// A grid with edges. The caller has counted its tiles against the limit.
 pub(super) fn finite(layer: Node, size: [usize; 2]) -> Result<Grid> {
-    let data = layer.child("data").ok_or_else(|| layer.error("the layer has no data"))?;
+    let Some(data) = layer.child("data").filter(|data| !matches!(data.content().trim(), "" | "null")) else {
+        return Ok(Grid::sparse(Area::sized(size[0] as i64, size[1] as i64)));
+    };
     let mut tiles = Vec::new();
     decode(data, data, size, &mut tiles)?;
     Ok(Grid::from_rows(size[0], tiles))
@@ -86,10 +88,22 @@ fn decode(data: Node, holder: Node, [width, height]: [usize; 2], tiles: &mut Vec
 fn csv(holder: Node, text: &str, count: usize, tiles: &mut Vec<TileRef>) -> Result<()> {
     // Some exporters write gids with flips as signed numbers.
     let tile = |gid: i64| (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&gid).then_some(TileRef(gid as u32));
-    numbers::scan(text.as_bytes(), b',', tiles, count, tile).map_err(|offset| {
-        let word = text[offset..].split(',').next().unwrap_or_default();
-        anyhow!("{}: {} is not a tile number", holder.place_in_content(offset), excerpt(word.trim_end()))
-    })
+    if numbers::scan(text.as_bytes(), b',', tiles, count, tile).is_ok() {
+        return Ok(());
+    }
+    // The slow way takes fractions of zero too, and finds what else is wrong.
+    tiles.clear();
+    let mut offset = 0;
+    for word in text.trim_end().trim_end_matches(',').split(',').take(count + 1) {
+        let gid = whole_number(word).map(i64::from).or_else(|| word.trim().parse().ok());
+        let place = || holder.place_in_content(offset + word.len() - word.trim_start().len());
+        tiles.push(
+            gid.and_then(tile)
+                .ok_or_else(|| place().error(format!("{} is not a tile number", excerpt(word.trim()))))?,
+        );
+        offset += word.len() + 1;
+    }
+    Ok(())
 }
 
 /// Tiled writes `\/` for each slash. [`Digits`] drops those backslashes, which spares a copy of the data.
@@ -104,11 +118,14 @@ fn base64(text: &str, compression: Option<&str>, count: usize, tiles: &mut Vec<T
     const DAMAGED: &str = "the tile data is damaged or cut short";
     const STEP: usize = 1 << 16;
     let decoded = base64::read::DecoderReader::new(Digits(text.as_bytes()), &STANDARD_PAD_INDIFFERENT);
-    let packed = BufReader::with_capacity(text.len().clamp(4, STEP), decoded);
+    let mut packed = BufReader::with_capacity(text.len().clamp(4, STEP), decoded);
     let mut unpacked: Box<dyn Read> = match compression {
         None => Box::new(packed),
-        Some("zlib") => Box::new(ZlibDecoder::new(packed)),
-        Some("gzip") => Box::new(GzDecoder::new(packed)),
+        // Tiled goes by the data's own header, whichever of the two it is labelled.
+        Some("zlib" | "gzip") if packed.fill_buf().context(DAMAGED)?.starts_with(&[0x1f]) => {
+            Box::new(GzDecoder::new(packed))
+        }
+        Some("zlib" | "gzip") => Box::new(ZlibDecoder::new(packed)),
         Some("zstd") => Box::new(ruzstd::decoding::StreamingDecoder::new(packed).context(DAMAGED)?),
         Some(other) => bail!("the compression {} is not zlib, gzip or zstd", excerpt(other)),
     };

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 
 use super::{json, xml};
-use crate::load::files::{excerpt, place};
+use crate::error::Place;
 use crate::load::limits;
+use crate::load::place::{Locate, excerpt};
 use crate::map::{Properties, Rgba};
 
 #[derive(Default)]
@@ -50,6 +51,12 @@ impl Element {
     }
 }
 
+/// Some exporters write every number with a fraction, as in `1.0`.
+pub(super) fn whole_number(text: &str) -> Option<u32> {
+    let number: f64 = text.trim().parse().ok()?;
+    (number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number)).then_some(number as u32)
+}
+
 pub(super) struct Document {
     path: PathBuf,
     text: String,
@@ -62,7 +69,7 @@ impl Document {
         let root = match text.trim_start().chars().next() {
             Some('<') => xml::parse(path, &text)?,
             Some('{') => json::parse(path, &text)?,
-            _ => bail!("{}: not a Tiled file: it does not start as XML or JSON does", path.display()),
+            _ => return Err(Place::file(path).error("not a Tiled file: it does not start as XML or JSON does")),
         };
         Ok(Self { path: path.to_owned(), is_json: text.trim_start().starts_with('{'), text, root })
     }
@@ -112,22 +119,22 @@ impl<'a> Node<'a> {
         literal.map(Cow::Borrowed).or_else(|| quick_xml::escape::unescape(content).ok()).unwrap_or(content.into())
     }
 
-    pub fn place(self) -> String {
-        place(self.path(), &self.document.text, self.element.offset)
+    pub fn place(self) -> Place {
+        Place::offset(self.path(), &self.document.text, self.element.offset)
     }
 
     /// The place of a byte of the content.
-    pub fn place_in_content(self, offset: usize) -> String {
-        place(self.path(), &self.document.text, self.element.content.start + offset)
+    pub fn place_in_content(self, offset: usize) -> Place {
+        Place::offset(self.path(), &self.document.text, self.element.content.start + offset)
     }
 
     pub fn error(self, message: impl std::fmt::Display) -> anyhow::Error {
-        anyhow!("{}: {message}", self.place())
+        self.place().error(message)
     }
 
     /// Puts the element's place before an error.
     pub fn check<T>(self, result: Result<T>) -> Result<T> {
-        result.with_context(|| self.place())
+        result.at(|| self.place())
     }
 
     pub fn children(self) -> impl Iterator<Item = Node<'a>> {
@@ -177,7 +184,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn unsigned(self, name: &str) -> Result<Option<u32>> {
-        self.parsed(name, "a whole number from 0", |text| text.parse().ok())
+        self.parsed(name, "a whole number from 0", whole_number)
     }
 
     pub fn flag(self, name: &str) -> Result<Option<bool>> {
@@ -217,12 +224,21 @@ impl<'a> Node<'a> {
                     property.properties().into_iter().map(|(member, value)| (format!("{name}.{member}"), value)),
                 );
             } else {
-                properties.push((
-                    name.to_owned(),
-                    property.text("value").map_or(property.unescaped(), Cow::Borrowed).into_owned(),
-                ));
+                properties.push((name.to_owned(), property.value()));
             }
         }
         properties
+    }
+
+    /// The value of a property, or of an item in a list, as one text.
+    fn value(self) -> String {
+        if self.text("type") == Some("list") {
+            format!("[{}]", Vec::from_iter(self.all("item").map(Self::value)).join(", "))
+        } else if self.child("properties").is_some() {
+            let members = self.properties().into_iter().map(|(name, value)| format!("{name} = {value}"));
+            format!("{{{}}}", Vec::from_iter(members).join(", "))
+        } else {
+            self.text("value").map_or(self.unescaped(), Cow::Borrowed).into_owned()
+        }
     }
 }

@@ -10,8 +10,8 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 use serde_json::value::RawValue;
 
 use super::document::Element;
-use crate::load::files::within;
 use crate::load::limits::{self, Budget};
+use crate::load::place::within;
 
 /// The tag of a layer whose type is none of Tiled's.
 pub(super) const UNKNOWN_LAYER: &str = "unknown layer";
@@ -193,15 +193,22 @@ fn properties(list: Element) -> Element {
     let named = |name: &str| Element::new("property", offset).with("name", name);
     let scalars: Vec<Element> = list.each_attribute().map(|(name, value)| named(name).with("value", value)).collect();
     let others = list.children.into_iter().map(|item| match item.tag.as_str() {
-        "" => Element {
-            tag: "property".to_owned(),
-            children: item.children.into_iter().map(properties).collect(),
-            ..item
-        },
+        "" => typed_value("property", item),
         name => {
             let property = named(name);
             Element { children: vec![properties(item)], ..property }
         }
     });
     Element { children: scalars.into_iter().chain(others).collect(), ..Element::new("properties", offset) }
+}
+
+/// A `{type, value}` object. Its value is a child only if it is a list, or the members of a class.
+fn typed_value(tag: &str, mut element: Element) -> Element {
+    let values = take(&mut element.children).into_iter();
+    let children = if element.attribute("type") == Some("list") {
+        values.flat_map(|list| list.children).map(|item| typed_value("item", item)).collect()
+    } else {
+        values.map(properties).collect()
+    };
+    Element { tag: tag.to_owned(), children, ..element }
 }

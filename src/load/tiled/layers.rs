@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::document::Node;
 use super::{Loader, data, json};
-use crate::load::files::excerpt;
 use crate::load::limits;
+use crate::load::place::excerpt;
 use crate::map::{Affine, Area, Content, Grid, Image, Lattice, Layer, Orientation, Parallax, Picture, Point, Rgba};
 use crate::map::{Stamp, StampArt, TilePos, Tiles, Tilesets};
 
@@ -54,7 +54,10 @@ impl Inherited {
         Self { name: String::new(), depth: 0, visible: true, offset: [0.0; 2], tint: [1.0; 4], parallax: [1.0; 2] };
 
     fn through(&self, node: Node) -> Result<Self> {
-        let (offset, parallax) = (node.pair(["offsetx", "offsety"], 0.0)?, node.pair(["parallaxx", "parallaxy"], 1.0)?);
+        // An old image layer has x and y in place of an offset. In JSON, Tiled ignores those.
+        let is_old_image = node.tag() == "imagelayer" && node.text("offsetx").is_none() && !node.is_json();
+        let offset = node.pair(if is_old_image { ["x", "y"] } else { ["offsetx", "offsety"] }, 0.0)?;
+        let parallax = node.pair(["parallaxx", "parallaxy"], 1.0)?;
         // Tiled ignores a tint that has no #.
         let tint = if node.text("tintcolor").is_some_and(|text| text.starts_with('#')) {
             node.color("tintcolor")?
@@ -89,7 +92,7 @@ impl Leaf<'_> {
     }
 }
 
-impl Loader<'_> {
+impl Loader<'_, '_> {
     /// Lists the layers under `parent`, bottom first, and counts them against the limits before any is unpacked.
     pub(super) fn gather<'a>(
         &mut self,
@@ -109,7 +112,7 @@ impl Loader<'_> {
         {
             let inherited = around.through(node)?;
             if let Some(mode) = node.text("mode").filter(|&mode| mode != "normal") {
-                self.files
+                self.context
                     .not_drawn(format!("the blend mode {mode} of layer {}, which is blended normally", inherited.name));
             }
             if node.tag() == "group" {
@@ -118,9 +121,9 @@ impl Loader<'_> {
             }
             if node.tag() == "layer" && !is_chunked(node, setting) {
                 let [width, height] = data::declared_size(node, setting.size)?;
-                node.check(self.files.tiles.spend(width as u64 * height as u64))?;
+                node.check(self.context.tiles.spend(width as u64 * height as u64))?;
             }
-            node.check(self.files.layers.spend(1))?;
+            node.check(self.context.layers.spend(1))?;
             leaves.push(Leaf { node, inherited });
         }
         Ok(())
@@ -144,7 +147,7 @@ impl Loader<'_> {
 
     fn tile_layer(&mut self, node: Node, setting: &Setting, offset: [f64; 2]) -> Result<Layer> {
         let grid = match (is_chunked(node, setting), node.child("data")) {
-            (true, Some(data)) => data::chunked(data, &mut self.files.tiles)?,
+            (true, Some(data)) => data::chunked(data, &mut self.context.tiles)?,
             (true, None) => Grid::unbounded(),
             (false, _) => data::finite(node, data::declared_size(node, setting.size)?)?,
         };
@@ -161,9 +164,7 @@ impl Loader<'_> {
         else {
             return Ok(Layer::new("", None, Content::stamps(Vec::new())));
         };
-        // Old files have x and y in place of an offset.
-        let old_offset = if node.text("offsetx").is_none() { node.pair(["x", "y"], 0.0)? } else { [0.0; 2] };
-        let corner = setting.origin + Point::nearest(offset) + Point::nearest(old_offset);
+        let corner = setting.origin + Point::nearest(offset);
         let Some(found) = self.image(image)? else {
             let place =
                 Affine::onto(corner.exact(), image.pair(["width", "height"], 2.0 * setting.lattice.tile.x as f64)?);

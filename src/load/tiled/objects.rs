@@ -10,7 +10,9 @@ use super::Loader;
 use super::document::{Document, Node};
 use super::layers::Setting;
 use crate::load::limits;
-use crate::map::{Affine, Content, Image, Layer, Object, Orientation, Scatter, Stamp, StampArt, TileRef, Tilesets};
+use crate::map::{
+    Affine, Content, Image, Layer, Object, Orientation, Properties, Scatter, Stamp, StampArt, TileRef, Tilesets,
+};
 
 pub(super) struct Template {
     document: Document,
@@ -45,60 +47,25 @@ impl<'a> Merged<'a> {
     }
 }
 
-impl Loader<'_> {
+/// An object, and its picture if it is a tile that shows.
+struct Placed {
+    object: Object,
+    stamp: Option<Stamp>,
+    /// What Tiled sorts a layer's objects by.
+    y: f64,
+}
+
+impl Loader<'_, '_> {
     pub(super) fn object_layer(&mut self, node: Node, setting: &Setting, offset: [f64; 2]) -> Result<Layer> {
         let projection = setting.object_projection().then(Affine::moving(offset));
-        let (mut objects, mut stamps, mut shapes) = (Vec::new(), Vec::new(), false);
+        let (mut objects, mut stamps) = (Vec::new(), Vec::new());
         for own in node.all("object") {
-            let template = own.text("template").map(|name| self.template(own, name)).transpose()?;
-            let found = template.as_ref().and_then(Option::as_ref);
-            let defaults = found.map(|template| template.document.root("template")).transpose()?;
-            let merged = Merged { own, template: defaults.and_then(|root| root.child("object")) };
-            let position = own.pair(["x", "y"], 0.0)?;
-            let pivot = projection.apply(position);
-            let turn = Affine::turning(merged.number("rotation")?.unwrap_or(0.0), pivot);
-            let size = [merged.number("width")?.unwrap_or(0.0), merged.number("height")?.unwrap_or(0.0)];
-
-            let gid = merged.with("gid").unsigned("gid")?.map(TileRef).filter(|tile| !tile.is_empty());
-            let tilesets =
-                found.filter(|_| own.text("gid").is_none()).map_or(&setting.tilesets, |template| &template.tilesets);
-            let template_is_missing = matches!(template, Some(None));
-            let outline = if gid.is_some() || template_is_missing {
-                let (mut stamp, frame) = tile_object(gid.unwrap_or_default(), tilesets, setting, pivot, size, turn);
-                stamp.alpha = (merged.number("opacity")?.unwrap_or(1.0) * 255.0).round() as u8;
-                if let Some(tile) = gid.filter(|tile| tilesets.lacks(tile.number())) {
-                    self.files.not_drawn(format!("an object of tile {}, which no tileset has", tile.number()));
-                }
-                if merged.with("visible").flag("visible")? != Some(false) {
-                    stamps.push((position[1], stamp));
-                }
-                Object::outline_of(frame)
-            } else {
-                shapes = true;
-                let place = Affine::moving(position).then(projection).then(turn);
-                shape(merged.shape(), size)?.into_iter().map(|point| place.apply(point)).collect()
-            };
-
-            let mut properties = own.properties();
-            let overridden: foldhash::HashSet<String> = properties.iter().map(|(name, _)| name.clone()).collect();
-            properties.extend(
-                merged
-                    .template
-                    .iter()
-                    .flat_map(|node| node.properties())
-                    .filter(|(name, _)| !overridden.contains(name)),
-            );
-            properties.extend(merged.shape().filter(|shape| shape.tag() == "text").map(|text| {
-                ("text".to_owned(), text.text("text").map_or_else(|| text.unescaped().into_owned(), str::to_owned))
-            }));
-            let class = merged.text("class").or(merged.text("type")).unwrap_or_default().to_owned();
-            let object =
-                Object { name: merged.text("name").unwrap_or_default().to_owned(), class, outline, properties };
+            let template = own.text("template").map(|name| own.check(self.template(own, name))).transpose()?.flatten();
+            let placed = self.object(own, template.as_deref(), setting, projection);
+            let Some(Placed { object, stamp, y }) = self.context.tolerate("the object at", placed)? else { continue };
             own.check(self.object_bytes.spend(memory_of(&object) as u64))?;
             objects.push(object);
-        }
-        if shapes {
-            self.files.not_drawn("shape and text objects (o outlines them)".to_owned());
+            stamps.extend(stamp.map(|stamp| (y, stamp)));
         }
         if node.choice("draworder", &[("topdown", true), ("index", false)])? {
             stamps.sort_by(|(a, _), (b, _)| a.total_cmp(b));
@@ -107,14 +74,69 @@ impl Loader<'_> {
         Ok(Layer { objects: Scatter::new(objects, Object::bounds), ..Layer::new("", None, content) })
     }
 
+    fn object(
+        &mut self,
+        own: Node,
+        template: Option<&Template>,
+        setting: &Setting,
+        projection: Affine,
+    ) -> Result<Placed> {
+        let defaults = template.map(|template| template.document.root("template")).transpose()?;
+        let merged = Merged { own, template: defaults.and_then(|root| root.child("object")) };
+        let position = own.pair(["x", "y"], 0.0)?;
+        let pivot = projection.apply(position);
+        let turn = Affine::turning(merged.number("rotation")?.unwrap_or(0.0), pivot);
+        let size = [merged.number("width")?.unwrap_or(0.0), merged.number("height")?.unwrap_or(0.0)];
+
+        let gid = merged.with("gid").unsigned("gid")?.map(TileRef).filter(|tile| !tile.is_empty());
+        let tilesets =
+            template.filter(|_| own.text("gid").is_none()).map_or(&setting.tilesets, |found| &found.tilesets);
+        let template_is_missing = own.text("template").is_some() && template.is_none();
+        let (outline, stamp) = if gid.is_some() || template_is_missing {
+            let (mut stamp, frame) = tile_object(gid.unwrap_or_default(), tilesets, setting, pivot, size, turn);
+            stamp.alpha = (merged.number("opacity")?.unwrap_or(1.0) * 255.0).round() as u8;
+            if let Some(tile) = gid.filter(|tile| tilesets.lacks(tile.number())) {
+                self.context.not_drawn(format!("an object of tile {}, which no tileset has", tile.number()));
+            }
+            let is_visible = merged.with("visible").flag("visible")? != Some(false);
+            (Object::outline_of(frame), is_visible.then_some(stamp))
+        } else {
+            let place = Affine::moving(position).then(projection).then(turn);
+            let outline = shape(merged.shape(), size)?.into_iter().map(|point| place.apply(point)).collect();
+            self.context.not_drawn("shape and text objects".to_owned());
+            (outline, None)
+        };
+
+        // An object's own properties go before its template's, and those before its tile's.
+        let of_tile = gid.and_then(|tile| tilesets.find(tile.number())).and_then(|(set, id)| set.properties.get(&id));
+        let (tile_class, of_tile): (Properties, Properties) =
+            of_tile.into_iter().flatten().cloned().partition(|(name, _)| name == "class");
+        let inherited = merged.template.map(Node::properties).unwrap_or_default().into_iter().chain(of_tile);
+        let mut names = foldhash::HashSet::default();
+        let mut properties = own.properties();
+        properties.extend(inherited);
+        properties.retain(|(name, _)| names.insert(name.clone()));
+        if let Some(text) = merged.shape().filter(|shape| shape.tag() == "text") {
+            properties.push((
+                "text".to_owned(),
+                text.text("text").map_or_else(|| text.unescaped().into_owned(), str::to_owned),
+            ));
+        }
+        let class =
+            merged.text("class").or(merged.text("type")).or(tile_class.first().map(|(_, class)| class.as_str()));
+        let name = merged.text("name").unwrap_or_default().to_owned();
+        let object = Object { name, class: class.unwrap_or_default().to_owned(), outline, properties };
+        Ok(Placed { object, stamp, y: position[1] })
+    }
+
     /// `None` if its file is missing.
     fn template(&mut self, object: Node, name: &str) -> Result<Option<Rc<Template>>> {
         let key = object.path().with_file_name(name);
         if let Some(template) = self.templates.get(&key) {
             return Ok(template.clone());
         }
-        let template = self.files.require(object.path(), name).map(|path| {
-            let document = Document::parse(&path, self.files.read_text(&path)?)?;
+        let template = self.context.require(object.path(), name).map(|path| {
+            let document = Document::parse(&path, self.context.read_text(&path)?)?;
             let root = document.root("template")?;
             match root.child("object") {
                 None => Err(root.error("the template has no object")),

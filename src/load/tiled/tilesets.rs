@@ -1,15 +1,19 @@
 //! Tiled's tilesets: embedded or external, a sheet or a collection of images.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use base64::Engine;
 
 use super::Loader;
 use super::document::{Document, Node};
-use crate::load::files::stem;
+use crate::load::images::ImageOptions;
+use crate::load::paths::{extension, stem};
+use crate::load::place::within;
 use crate::load::{images, limits};
 use crate::map::{Area, Art, Fit, Frame, Image, Picture, Point, Tileset, Tilesets};
+use crate::paint;
 
 const ANCHORS: [(&str, Option<[f64; 2]>); 10] = [
     ("unspecified", None),
@@ -24,7 +28,7 @@ const ANCHORS: [(&str, Option<[f64; 2]>); 10] = [
     ("bottomright", Some([1.0, 1.0])),
 ];
 
-impl Loader<'_> {
+impl Loader<'_, '_> {
     /// The tilesets that a map or a template lists.
     pub(super) fn tilesets(&mut self, owner: Node) -> Result<Arc<Tilesets>> {
         owner.check(limits::TILESETS.check(owner.all("tileset").count() as u64))?;
@@ -35,7 +39,7 @@ impl Loader<'_> {
                 return Err(node.error(format!("firstgid is {first}, but gids start at 1")));
             }
             let tileset = match node.text("source") {
-                Some(source) => self.external_tileset(node, source)?,
+                Some(source) => node.check(self.external_tileset(node, source))?,
                 None => self.tileset(node)?,
             };
             sets.push((first as i32 - 1, tileset));
@@ -47,25 +51,24 @@ impl Loader<'_> {
     fn external_tileset(&mut self, node: Node, source: &str) -> Result<Arc<Tileset>> {
         // Names in Qt's resources, such as the automapping tiles, exist only inside the editor.
         let found = if source.starts_with(":/") || source.starts_with("qrc:") {
-            self.files.not_drawn(format!("the tileset {source}, which is built into Tiled"));
+            self.context.not_drawn(format!("the tileset {source}, which is built into Tiled"));
             None
         } else {
-            self.files.require(node.path(), source)
+            self.context.require(node.path(), source)
         };
         let Some(path) = found else {
             return Ok(self.listed(Tileset::of(&stem(source.as_ref()), Point::new(1, 1), Art::Missing)));
         };
-        let key = path.canonicalize()?;
-        if let Some(tileset) = self.external_tilesets.get(&key) {
+        if let Some(tileset) = self.external_tilesets.get(&path) {
             return Ok(tileset.clone());
         }
-        let document = Document::parse(&path, self.files.read_text(&path)?)?;
+        let document = Document::parse(&path, self.context.read_text(&path)?)?;
         let root = document.root("tileset")?;
         if root.text("source").is_some() {
             return Err(root.error("a tileset file cannot refer to a tileset file"));
         }
         let tileset = self.tileset(root)?;
-        self.external_tilesets.insert(key, tileset.clone());
+        self.external_tilesets.insert(path, tileset.clone());
         Ok(tileset)
     }
 
@@ -128,34 +131,50 @@ impl Loader<'_> {
                 }
                 None => Some(Image::placeholder().clone()),
             };
-            let picture = picture.ok_or_else(|| tile.error("the tile's rectangle lies outside its image"))?;
+            let picture = picture.ok_or_else(|| tile.error("its rectangle lies outside its image"));
+            let Some(picture) = self.context.tolerate("the tile at", picture)? else { continue };
             largest = largest.union(picture.area.relative_to(picture.area.corner()));
             pictures.insert(tile.unsigned("id")?.unwrap_or_default(), picture);
         }
         Ok(Tileset::of(name, Point::new(largest.right, largest.bottom), Art::Pictures(pictures)))
     }
 
-    /// `None` if its file is missing.
+    /// `None` if it is missing or cannot be decoded.
     pub(super) fn image(&mut self, node: Node) -> Result<Option<Arc<Image>>> {
-        let key = node.color("trans")?.map(|color| color.rgb());
-        match (node.text("source"), node.child("data")) {
-            (Some(source), _) => self.files.named_image(node.path(), source, key),
-            (None, Some(data)) => {
-                let digits: String = data.unescaped().split_whitespace().collect();
-                let bytes =
-                    base64::engine::general_purpose::STANDARD.decode(digits).map_err(|error| data.error(error))?;
-                Ok(Some(
-                    data.check(images::decode(
-                        &bytes,
-                        "",
-                        images::ImageOptions { color_key: key, frame_grid_width: None },
-                        &mut self.files.pixels,
-                    ))?
-                    .into(),
-                ))
+        let options = ImageOptions { color_key: node.color("trans")?.map(|color| color.rgb()), frame_grid_width: None };
+        let image = match (node.text("source"), node.child("data")) {
+            (Some(source), _) if matches!(extension(source.as_ref()).as_str(), "tmx" | "tmj" | "json" | "xml") => {
+                let Some(path) = self.context.require(node.path(), source) else { return Ok(None) };
+                self.map_as_image(&path, options)
             }
-            (None, None) => Err(node.error("the image has no source")),
-        }
+            (Some(source), _) => return node.check(self.context.named_image(node.path(), source, options)),
+            (None, Some(data)) => data.check(self.embedded_image(data, node.text("format"), options)),
+            (None, None) => Err(node.error("it has no source")),
+        };
+        node.check(self.context.tolerate("the image", image))
+    }
+
+    fn embedded_image(&mut self, data: Node, format: Option<&str>, options: ImageOptions) -> Result<Arc<Image>> {
+        let digits: String = data.unescaped().split_whitespace().collect();
+        let bytes = base64::engine::general_purpose::STANDARD.decode(digits)?;
+        Ok(images::decode(&bytes, format.unwrap_or_default(), options, &mut self.context.pixels)?.into())
+    }
+
+    /// Tiled draws a map at full size where an image is wanted, so that a tile can be made of tiles.
+    fn map_as_image(&mut self, path: &Path, options: ImageOptions) -> Result<Arc<Image>> {
+        self.context.cached_image(path, options, |context| {
+            within(path, || {
+                ensure!(!context.maps_as_images.iter().any(|open| open == path), "the map is used as its own image");
+                limits::MAPS_AS_IMAGES.check(context.maps_as_images.len() as u64 + 1)?;
+                let text = context.read_text(path)?;
+                context.maps_as_images.push(path.to_owned());
+                let map = super::load_text(path, text, context);
+                context.maps_as_images.pop();
+                let map = map?;
+                context.pixels.spend((map.bounds.width() as u64).saturating_mul(map.bounds.height() as u64))?;
+                Ok(paint::flatten(&map, options.color_key))
+            })
+        })
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::load::files::names_in;
 use crate::load::limits;
+use crate::load::paths::folder_of;
+use crate::load::reader::Reader;
 use crate::map::{Area, Point};
 
 #[derive(Deserialize)]
@@ -50,13 +51,13 @@ impl Member {
     }
 }
 
-pub(super) fn members(path: &Path, text: &str) -> Result<Vec<Member>> {
+pub(super) fn members(reader: &dyn Reader, path: &Path, text: &str) -> Result<Vec<Member>> {
     let World { mut maps, patterns } = serde_json::from_str(text)?;
     for pattern in patterns {
         let regex =
             regex_lite::Regex::new(&pattern.regexp).with_context(|| format!("the pattern {:?}", pattern.regexp))?;
         ensure!(regex.captures_len() == 3, "the pattern {:?} must have two captures, for x and y", pattern.regexp);
-        for file_name in names_in(path.parent().unwrap_or(Path::new("")))? {
+        for file_name in reader.list(folder_of(path))? {
             let Some(captures) = regex.captures(&file_name) else { continue };
             let index = |group: usize| captures.get(group).and_then(|found| found.as_str().parse().ok()).unwrap_or(0.0);
             let x = index(1) * pattern.multiplier_x.unwrap_or(1.0) + pattern.offset_x;

@@ -6,13 +6,14 @@ use anyhow::{Context, Result, bail};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::document::Element;
-use crate::load::files::place;
+use super::document::{Element, whole_number};
+use crate::error::Place;
 use crate::load::limits::{self, Budget};
+use crate::load::place::Locate;
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<Element> {
     let mut reader = Reader::from_str(text);
-    tree(&mut reader).with_context(|| place(path, text, reader.buffer_position() as usize))
+    tree(&mut reader).at(|| Place::offset(path, text, reader.buffer_position() as usize))
 }
 
 fn tree(reader: &mut Reader<&[u8]>) -> Result<Element> {
@@ -68,7 +69,7 @@ pub(super) fn each_gid(content: &str, mut take: impl FnMut(u32) -> Result<()>) -
     loop {
         match reader.read_event()? {
             Event::Empty(tile) | Event::Start(tile) => {
-                let gid = tile.try_get_attribute("gid")?.map_or(Ok(0), |gid| gid.value.parse());
+                let gid = tile.try_get_attribute("gid")?.map_or(Some(0), |gid| whole_number(&gid.value));
                 take(gid.context("a gid is not a whole number from 0")?)?;
             }
             Event::Eof => return Ok(()),

@@ -1,0 +1,118 @@
+//! The one error type of the library.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A result whose error is this crate's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, and where. It prints as `file:line: cause`.
+///
+/// ```
+/// let error = tilescroll::Map::open("nowhere.tmx").unwrap_err();
+/// assert_eq!(error.file(), Some("nowhere.tmx".as_ref()));
+/// assert_eq!(error.kind(), tilescroll::ErrorKind::Unreadable);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    cause: String,
+    /// The place of the fault, and then the place in each file that led to the one before.
+    places: Vec<Place>,
+}
+
+/// The sorts of [`Error`] that a program may want to treat differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file is damaged or ambiguous, or an argument is out of range.
+    Invalid,
+    /// A file is not there, or may not be read.
+    Unreadable,
+    /// The map is larger than one of the documented limits.
+    OverLimit,
+    /// The file is of a kind that is known, and is not read.
+    Unsupported,
+    /// The file is a tileset, and was opened as a map.
+    NotAMap,
+    /// The tileset is a sheet, and the size of its tiles was not given.
+    NeedsTileSize,
+}
+
+/// A file, and a line of it if it is text.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self { kind, cause: cause.into(), places: Vec::new() }
+    }
+
+    pub(crate) fn invalid(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
+    }
+
+    /// Which sort of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What is wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// The file that is at fault.
+    pub fn file(&self) -> Option<&Path> {
+        self.places.first().map(|place| place.file.as_path())
+    }
+
+    /// The line of that file, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.places.first()?.line
+    }
+
+    /// The files through which the faulty one was reached, ending with the one that was opened.
+    pub fn used_by(&self) -> impl Iterator<Item = &Path> {
+        self.places.iter().skip(1).map(|place| place.file.as_path())
+    }
+
+    /// Adds a place. The first that is added for each file is the most exact, so it is kept.
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        if self.places.last().is_none_or(|last| last.file != place.file) {
+            self.places.push(place);
+        }
+        self
+    }
+
+    /// The loaders pass errors up through anyhow. This keeps the kind and the places of an `Error` in the chain, and
+    /// joins the rest of the chain into the cause.
+    pub(crate) fn from_chain(chain: &anyhow::Error) -> Self {
+        let own = |link: &(dyn std::error::Error + 'static)| link.downcast_ref::<Self>().cloned();
+        let causes = chain.chain().map(|link| own(link).map_or_else(|| link.to_string(), |error| error.cause));
+        let cause = Vec::from_iter(causes).join(": ");
+        Self { cause, ..chain.chain().find_map(own).unwrap_or(Self::invalid("")) }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.file.display())?;
+        self.line.map_or(Ok(()), |line| write!(formatter, ":{line}"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = self.places.first() {
+            write!(formatter, "{place}: ")?;
+        }
+        formatter.write_str(&self.cause)?;
+        self.places.iter().skip(1).try_for_each(|place| write!(formatter, " (used by {place})"))
+    }
+}
+
+impl std::error::Error for Error {}

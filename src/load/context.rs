@@ -1,0 +1,121 @@
+//! What the loaders share while one map is loaded.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use foldhash::{HashMap, HashSet};
+
+use super::images::{self, ImageOptions};
+use super::limits::{self, Budget};
+use super::place::within;
+use super::reader::Reader;
+use super::{encoding, paths};
+use crate::error::{Error, ErrorKind};
+use crate::map::{Image, Problem};
+
+pub(super) struct LoadContext<'a> {
+    pub reader: &'a dyn Reader,
+    /// What the map has used of each limit, over all its files.
+    pub tiles: Budget,
+    pub pixels: Budget,
+    pub layers: Budget,
+    /// The maps that are being drawn as another map's images, outermost first.
+    pub maps_as_images: Vec<PathBuf>,
+    problems: Vec<Problem>,
+    reported: HashSet<Problem>,
+    images: HashMap<(PathBuf, ImageOptions), Arc<Image>>,
+}
+
+impl<'a> LoadContext<'a> {
+    pub fn new(reader: &'a dyn Reader) -> Self {
+        Self {
+            reader,
+            tiles: Budget::new(limits::TILES),
+            pixels: Budget::new(limits::PIXELS),
+            layers: Budget::new(limits::LAYERS),
+            maps_as_images: Vec::new(),
+            problems: Vec::new(),
+            reported: HashSet::default(),
+            images: HashMap::default(),
+        }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        within(path, || {
+            let bytes = self.reader.read(path).map_err(|error| match error.downcast::<Error>() {
+                Ok(own) => own,
+                Err(other) => Error::new(ErrorKind::Unreadable, other.to_string()),
+            })?;
+            ensure!(!bytes.is_empty(), "the file is empty");
+            Ok(bytes)
+        })
+    }
+
+    pub fn read_text(&self, path: &Path) -> Result<String> {
+        self.read(path).map(encoding::decode)
+    }
+
+    /// The file that `from` names. If it is not there, that is a problem.
+    pub fn require(&mut self, from: &Path, name: &str) -> Option<PathBuf> {
+        paths::find(self.reader, from, name).map_err(|expected| self.report(Problem::MissingFile(expected))).ok()
+    }
+
+    /// An image file, decoded once however often it is used.
+    pub fn image(&mut self, path: &Path, options: ImageOptions) -> Result<Arc<Image>> {
+        self.cached_image(path, options, |context| {
+            let bytes = context.read(path)?;
+            within(path, || images::decode(&bytes, &paths::extension(path), options, &mut context.pixels))
+        })
+    }
+
+    pub fn cached_image(
+        &mut self,
+        path: &Path,
+        options: ImageOptions,
+        make: impl FnOnce(&mut Self) -> Result<Image>,
+    ) -> Result<Arc<Image>> {
+        let key = (path.to_owned(), options);
+        if let Some(image) = self.images.get(&key) {
+            return Ok(image.clone());
+        }
+        let image = Arc::new(make(self)?);
+        self.images.insert(key, image.clone());
+        Ok(image)
+    }
+
+    /// An image that the file `from` names. `None` if it is missing or cannot be decoded, which is then a problem.
+    pub fn named_image(&mut self, from: &Path, name: &str, options: ImageOptions) -> Result<Option<Arc<Image>>> {
+        let Some(path) = self.require(from, name) else { return Ok(None) };
+        let image = self.image(&path, options);
+        self.tolerate("the image", image)
+    }
+
+    /// Turns a fault in one part of the map into a problem, so that it costs only that part. A limit still stops the
+    /// whole load.
+    pub fn tolerate<T>(&mut self, part: &str, result: Result<T>) -> Result<Option<T>> {
+        match result.map_err(|error| Error::from_chain(&error)) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) if error.kind() == ErrorKind::OverLimit => Err(error.into()),
+            Err(error) => {
+                self.not_drawn(format!("{part} {error}"));
+                Ok(None)
+            }
+        }
+    }
+
+    pub fn not_drawn(&mut self, what: String) {
+        self.report(Problem::NotDrawn(what));
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        if self.reported.insert(problem.clone()) {
+            self.problems.push(problem);
+        }
+    }
+
+    /// Each problem once, in the order in which they came up.
+    pub fn into_problems(self) -> Vec<Problem> {
+        self.problems
+    }
+}

@@ -1,0 +1,167 @@
+//! The table of formats. A new format is one module, and one row here.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::de::IgnoredAny;
+
+use super::context::LoadContext;
+use super::paths::extension;
+use super::{LoadOptions, encoding, image_map, images, ldtk, rexpaint, text, tiled};
+use crate::error::{Error, ErrorKind};
+use crate::map::Map;
+
+/// The file that was opened, as its format's loader gets it.
+pub(super) struct MapFile<'a> {
+    pub path: &'a Path,
+    pub bytes: Vec<u8>,
+    pub options: &'a LoadOptions,
+}
+
+struct Format {
+    extensions: &'static [&'static str],
+    /// Whether a file is of this format, if its extension is none of the table's.
+    recognizes: fn(&Content) -> bool,
+    handling: Handling,
+}
+
+enum Handling {
+    Load(fn(MapFile, &mut LoadContext) -> Result<Map>),
+    Refuse(ErrorKind, &'static str),
+}
+
+const fn read(
+    extensions: &'static [&'static str],
+    recognizes: fn(&Content) -> bool,
+    load: fn(MapFile, &mut LoadContext) -> Result<Map>,
+) -> Format {
+    Format { extensions, recognizes, handling: Handling::Load(load) }
+}
+
+/// Nearly any text could pass for a map of characters, so other programs' files must be known, to be refused.
+const fn refuse(extensions: &'static [&'static str], recognizes: fn(&Content) -> bool, why: &'static str) -> Format {
+    Format { extensions, recognizes, handling: Handling::Refuse(ErrorKind::Unsupported, why) }
+}
+
+/// Among those that recognize a file, the first wins.
+const FORMATS: &[Format] = &[
+    refuse(
+        &["tscn", "tres", "scn", "escn", "godot"],
+        |file| file.starts_with(&["[gd_scene", "[gd_resource", "RSRC", "RSCC"]),
+        "this is a Godot file, which tilescroll does not read",
+    ),
+    refuse(
+        &["p8"],
+        |file| file.starts_with(&["pico-8 cartridge"]),
+        "this is a PICO-8 cartridge, which tilescroll does not read",
+    ),
+    refuse(&["tic"], |_| false, "this is a TIC-80 cartridge, which tilescroll does not read"),
+    refuse(
+        &["rxdata", "rvdata", "rvdata2", "lmu"],
+        |file| file.starts_with(&["\x0aLcfMapUnit"]) || file.has_keys(&["tilesetId", "data"]),
+        "this is an RPG Maker file, which tilescroll does not read",
+    ),
+    refuse(
+        &["ogmo", "oel", "oep"],
+        |file| file.has_keys(&["ogmoVersion"]) || file.has_keys(&["offsetX", "offsetY", "layers"]),
+        "this is an Ogmo Editor file, which tilescroll does not read",
+    ),
+    refuse(
+        &["yy", "yyp", "gmx"],
+        |file| file.has_keys(&["resourceType"]),
+        "this is a GameMaker file, which tilescroll does not read",
+    ),
+    refuse(
+        &["unity", "prefab"],
+        |file| file.starts_with(&["%YAML"]) && file.head.contains("unity3d"),
+        "this is a Unity file, which tilescroll does not read",
+    ),
+    refuse(
+        &["npy", "npz"],
+        |file| file.bytes.starts_with(b"\x93NUMPY"),
+        "this is a numpy .npy or .npz array, which tilescroll does not read: write it with numpy.savetxt",
+    ),
+    refuse(&["xlsx", "xls", "ods"], |_| false, "this is a spreadsheet's own format: save it as CSV"),
+    refuse(&["zip"], |file| file.starts_with(&["PK\x03\x04"]), "this is a ZIP archive: unpack it"),
+    refuse(
+        &["svg"],
+        |file| file.starts_with(&["<"]) && file.head.contains("<svg"),
+        "this is an SVG drawing, which tilescroll does not read",
+    ),
+    refuse(&["tiled-project", "tiled-session"], |_| false, "this is a Tiled project's own file: open one of its maps"),
+    refuse(
+        &["ldtkl"],
+        |file| file.has_keys(&["layerInstances"]),
+        "this is one level of an LDtk project: open the .ldtk file",
+    ),
+    Format {
+        extensions: &["toml"],
+        recognizes: |_| false,
+        handling: Handling::Refuse(ErrorKind::NotAMap, "this is a tileset, not a map"),
+    },
+    read(&["ldtk"], |file| file.has_keys(&["jsonVersion"]) || file.has_keys(&["defs", "levels"]), ldtk::load),
+    read(&["world"], |file| file.has_keys(&["maps"]) || file.has_keys(&["patterns"]), tiled::load_world),
+    read(&["tmx", "tmj", "tsx", "tsj", "tx", "tj"], is_tiled, tiled::load),
+    read(&["xp"], |file| file.bytes.starts_with(b"\x1f\x8b"), rexpaint::load),
+    read(&images::EXTENSIONS, |file| images::is_image(file.bytes), image_map::load),
+    read(&[], |_| true, text::load),
+];
+
+fn is_tiled(file: &Content) -> bool {
+    // A map of characters may start with `<` too, but it does not go on with a name.
+    let is_xml = file.head.strip_prefix('<').is_some_and(|rest| {
+        rest.starts_with(['?', '!']) || rest.bytes().take(3).filter(u8::is_ascii_alphabetic).count() == 3
+    });
+    // For a file that is broken, cut short or has a line above it, this loader has the best message.
+    let has_marks = ["<map ", "\"layers\":", "\"tilewidth\":"].iter().any(|mark| file.head.contains(mark));
+    let is_broken = (file.is_json_object() || has_marks) && file.json_keys().is_none();
+    is_xml || is_broken || file.has_keys(&["tilewidth"])
+}
+
+/// What a file's format is recognized by.
+struct Content<'a> {
+    bytes: &'a [u8],
+    /// The start of its text, without leading white space.
+    head: String,
+    json_keys: OnceCell<Option<BTreeMap<String, IgnoredAny>>>,
+}
+
+impl<'a> Content<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        let head = encoding::decode(bytes[..bytes.len().min(4096)].to_vec()).trim_start().to_owned();
+        Self { bytes, head, json_keys: OnceCell::new() }
+    }
+
+    fn starts_with(&self, marks: &[&str]) -> bool {
+        marks.iter().any(|mark| self.head.starts_with(mark) || self.bytes.starts_with(mark.as_bytes()))
+    }
+
+    /// A C array of strings starts as an object does, but has no colon after its first string.
+    fn is_json_object(&self) -> bool {
+        let after_first_key = || Some(self.head.strip_prefix('{')?.trim_start().strip_prefix('"')?.split_once('"')?.1);
+        after_first_key().is_some_and(|rest| rest.trim_start().starts_with(':'))
+    }
+
+    /// The keys at the top level, if the file is a JSON object.
+    fn json_keys(&self) -> Option<&BTreeMap<String, IgnoredAny>> {
+        let parse = || serde_json::from_str(&encoding::decode(self.bytes.to_vec())).ok();
+        self.json_keys.get_or_init(|| self.is_json_object().then(parse)?).as_ref()
+    }
+
+    fn has_keys(&self, wanted: &[&str]) -> bool {
+        self.json_keys().is_some_and(|keys| wanted.iter().all(|key| keys.contains_key(*key)))
+    }
+}
+
+/// The extension picks the format. If it is none that is known, such as `.json` or `.txt`, the content does.
+pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
+    let (extension, content) = (extension(file.path), Content::new(&file.bytes));
+    let by_extension = FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str()));
+    let format = by_extension.or_else(|| FORMATS.iter().find(|format| (format.recognizes)(&content)));
+    match format.expect("the last format takes any file").handling {
+        Handling::Load(load) => load(file, context),
+        Handling::Refuse(kind, why) => Err(Error::new(kind, why).into()),
+    }
+}

@@ -1,0 +1,24 @@
+//! An image as a map.
+
+use anyhow::{Result, ensure};
+
+use super::context::LoadContext;
+use super::formats::MapFile;
+use super::images::{self, ImageOptions};
+use super::{paths, raster, tileset};
+use crate::map::{Content, Format, Lattice, Layer, Map, Point, Stamp, Tileset};
+
+/// The indexes of an image with a palette are tile numbers. In any other, each pixel is a tile of its own colour.
+pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
+    if let Some(indexed) = raster::indexed(&file.bytes, &mut context.pixels)? {
+        let palette = || Tileset::of_colors("palette", (0..).zip(indexed.palette));
+        let chosen = tileset::choose(file.path, file.options, context, palette)?;
+        return Ok(chosen.into_map(Format::IndexedImage, indexed.grid));
+    }
+    ensure!(file.options.tileset.is_none(), "a true-colour image has no tile numbers to look up in a tileset");
+    let image =
+        images::decode(&file.bytes, &paths::extension(file.path), ImageOptions::default(), &mut context.pixels)?;
+    let area = image.area();
+    let layer = Layer::new("pixels", None, Content::stamps(vec![Stamp::at(Point::default(), image.into())]));
+    Ok(Map::of_layers(Format::TrueColorImage, Lattice::orthogonal(Point::new(1, 1)), area, vec![layer]))
+}

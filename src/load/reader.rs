@@ -1,0 +1,95 @@
+//! Where a map's files come from.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{limits, memory};
+
+/// What a path names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Entry {
+    File,
+    Folder,
+}
+
+/// All that the loaders know of a file system.
+pub(crate) trait Reader {
+    /// `None` if nothing is there.
+    fn entry(&self, path: &Path) -> Option<Entry>;
+
+    /// The whole of a file, if it is within the limit on size.
+    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>>;
+
+    /// The names in a folder that are not hidden, sorted.
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
+
+    /// The name in a folder that differs from `name` at most in letter case.
+    fn find_ignoring_case(&self, folder: &Path, name: &str) -> Option<String> {
+        let wanted = name.to_lowercase();
+        self.list(folder).ok()?.into_iter().find(|name| name.to_lowercase() == wanted)
+    }
+}
+
+/// The file system.
+#[derive(Clone, Default)]
+pub(crate) struct Disk {
+    /// Relative paths start here. If it is empty, they start in the working folder.
+    pub base: PathBuf,
+}
+
+impl Reader for Disk {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        let metadata = fs::metadata(self.base.join(path)).ok()?;
+        Some(if metadata.is_dir() { Entry::Folder } else { Entry::File })
+    }
+
+    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
+        let path = self.base.join(path);
+        // Asked before opening, since opening a pipe waits for its writer.
+        let metadata = fs::metadata(&path)?;
+        anyhow::ensure!(!metadata.is_dir(), "this is a folder, not a file");
+        anyhow::ensure!(metadata.is_file(), "this is a device, pipe or socket, not a file");
+        read_within_limit(fs::File::open(path)?, metadata.len())
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let entries = fs::read_dir(self.base.join(folder).join("."))?;
+        let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).collect();
+        names.sort();
+        Ok(names)
+    }
+}
+
+/// Reads a file or a stream to its end. `expected_bytes` is 0 where the length is not known.
+pub(crate) fn read_within_limit(stream: impl Read, expected_bytes: u64) -> anyhow::Result<Vec<u8>> {
+    limits::FILE_BYTES.check(expected_bytes)?;
+    let mut bytes = Vec::new();
+    memory::reserve(&mut bytes, expected_bytes as usize + 1)?;
+    stream.take(limits::FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
+    limits::FILE_BYTES.check(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+/// Files that are in memory, by their paths.
+pub(crate) struct Memory<'a>(pub BTreeMap<&'a Path, &'a [u8]>);
+
+impl Reader for Memory<'_> {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        let inside = self.0.keys().find(|file| file.starts_with(path))?;
+        Some(if *inside == path { Entry::File } else { Entry::Folder })
+    }
+
+    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
+        read_within_limit(*self.0.get(path).ok_or(io::Error::from(io::ErrorKind::NotFound))?, 0)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let names = self.0.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next()?.to_str());
+        let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).map(str::to_owned).collect();
+        names.dedup();
+        Ok(names)
+    }
+}

@@ -1,0 +1,227 @@
+//! Finds the innermost brackets in a text, and the items in them. It knows quotes and comments, and no language.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use anyhow::Result;
+
+use crate::load::limits;
+
+/// What stands in a pair of brackets that holds no other pair.
+pub(super) struct Group<'a> {
+    pub text: &'a str,
+    /// The line of its opening bracket, from 1.
+    pub line: usize,
+    /// It comes right after another opening bracket, or after a group that does.
+    pub is_nested: bool,
+}
+
+/// Groups with nothing but commas, white space and comments between them.
+pub(super) struct Run<'a> {
+    pub groups: Vec<Group<'a>>,
+    /// From the first group's opening bracket to the last one's closing bracket.
+    pub span: Range<usize>,
+    pub last_row_line: usize,
+    /// The lines that it takes, with the brackets around it.
+    pub first_line: usize,
+    pub last_line: usize,
+    pub is_nested: bool,
+    /// The line of a bracket around or in it that is never closed.
+    pub unclosed_on: Option<usize>,
+    /// The line of something else that stands in the brackets around a nested run.
+    pub stray_on: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    /// With its quotes, if it has any.
+    pub text: &'a str,
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token {
+    Open,
+    Close,
+    /// A string, or any other characters up to white space or a comma.
+    Item,
+    Comment,
+}
+
+/// Splits a text into tokens, and counts its lines. Commas and white space are left out.
+struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    line: usize,
+}
+
+impl Lexer<'_> {
+    fn advance(&mut self, length: usize) -> Range<usize> {
+        let span = self.at..self.at + length;
+        self.line += self.text.as_bytes()[span.clone()].iter().filter(|&&byte| byte == b'\n').count();
+        self.at = span.end;
+        span
+    }
+
+    fn skip_while(&mut self, is_skipped: impl Fn(u8) -> bool) {
+        self.advance(self.text.as_bytes()[self.at..].iter().take_while(|&&byte| is_skipped(byte)).count());
+    }
+
+    /// The next token, where it is, and the line that it starts on.
+    fn next(&mut self) -> Option<(Token, Range<usize>, usize)> {
+        self.skip_while(is_gap);
+        let (rest, line) = (&self.text[self.at..], self.line);
+        let line_length = || rest.find('\n').unwrap_or(rest.len());
+        let (token, length) = match rest.as_bytes() {
+            [] => return None,
+            [b'[' | b'{' | b'(', ..] => (Token::Open, 1),
+            [b']' | b'}' | b')', ..] => (Token::Close, 1),
+            [b'#', ..] | [b'/', b'/', ..] | [b'-', b'-', b' ', ..] => (Token::Comment, line_length()),
+            [b'/', b'*', ..] => (Token::Comment, rest[2..].find("*/").map_or(rest.len(), |end| end + 4)),
+            _ => (Token::Item, string_length(rest).unwrap_or_else(|| word_length(rest))),
+        };
+        Some((token, self.advance(length), line))
+    }
+}
+
+fn is_gap(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == b','
+}
+
+fn word_length(text: &str) -> usize {
+    1 + text.bytes().skip(1).take_while(|&byte| !is_gap(byte) && !b"[]{}()/#".contains(&byte)).count()
+}
+
+/// The length of the string that the text starts with, if that ends on the same line.
+fn string_length(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate();
+    let (_, quote) = bytes.next().filter(|(_, byte)| matches!(byte, b'"' | b'\''))?;
+    while let Some((index, byte)) = bytes.next() {
+        match byte {
+            b'\n' => break,
+            b'\\' => drop(bytes.next()),
+            _ if byte == quote => return Some(index + 1),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// A bracket that is still open.
+struct Opened {
+    at: usize,
+    line: usize,
+    follows_opening: bool,
+    has_inner_brackets: bool,
+    /// The index of the last nested run directly inside it.
+    run: Option<usize>,
+}
+
+pub(super) fn runs(text: &str) -> Result<Vec<Run<'_>>> {
+    let mut runs: Vec<Run> = Vec::new();
+    if !["[", "{", "("].iter().any(|bracket| text.contains(bracket)) {
+        return Ok(runs);
+    }
+    let mut lexer = Lexer { text, at: 0, line: 1 };
+    let mut open: Vec<Opened> = Vec::new();
+    let mut previous = Token::Item;
+    // Whether nothing has come between the last group and the newest opening bracket.
+    let mut is_run_unbroken = false;
+    let mut group_count = 0;
+    while let Some((token, span, line)) = lexer.next() {
+        match token {
+            Token::Comment => continue,
+            Token::Open => {
+                open.last_mut().into_iter().for_each(|outer| outer.has_inner_brackets = true);
+                let follows_opening = previous == Token::Open;
+                is_run_unbroken &= previous == Token::Close;
+                open.push(Opened { at: span.start, line, follows_opening, has_inner_brackets: false, run: None });
+                // A map of characters may have any number of these. No array is so deep.
+                if open.len() as u64 > limits::ELEMENT_DEPTH.most {
+                    return Ok(Vec::new());
+                }
+                // Rows of plain numbers are most of a large file, and need not be split here.
+                lexer.skip_while(|byte| byte.is_ascii_digit() || is_gap(byte));
+                if !text[span.end..lexer.at].trim_start().is_empty() {
+                    previous = Token::Item;
+                    continue;
+                }
+            }
+            Token::Item => {
+                if let Some(index) = open.last().and_then(|outer| outer.run) {
+                    runs[index].stray_on.get_or_insert(line);
+                }
+            }
+            Token::Close => match open.pop() {
+                Some(inner) if !inner.has_inner_brackets => {
+                    group_count += 1;
+                    limits::LINES.check(group_count)?;
+                    if !std::mem::replace(&mut is_run_unbroken, true) {
+                        runs.push(Run::starting_with(&inner, open.last()));
+                    }
+                    let index = runs.len() - 1;
+                    runs[index].add(&text[inner.at + 1..span.start], inner.line, span.end, line);
+                    if let Some(outer) = open.last_mut().filter(|_| runs[index].is_nested) {
+                        outer.run = Some(index);
+                    }
+                }
+                outer => {
+                    is_run_unbroken = false;
+                    outer.and_then(|outer| outer.run).into_iter().for_each(|index| runs[index].last_line = line);
+                }
+            },
+        }
+        previous = token;
+    }
+    for unclosed in &open {
+        unclosed.run.into_iter().for_each(|index| runs[index].unclosed_on = Some(unclosed.line));
+    }
+    Ok(runs)
+}
+
+impl<'a> Run<'a> {
+    fn starting_with(first: &Opened, outer: Option<&Opened>) -> Self {
+        let outer = outer.filter(|_| first.follows_opening);
+        Self {
+            groups: Vec::new(),
+            span: first.at..first.at,
+            last_row_line: first.line,
+            first_line: outer.unwrap_or(first).line,
+            last_line: first.line,
+            is_nested: outer.is_some(),
+            unclosed_on: None,
+            stray_on: None,
+        }
+    }
+
+    fn add(&mut self, text: &'a str, first_line: usize, end: usize, last_line: usize) {
+        self.groups.push(Group { text, line: first_line, is_nested: self.is_nested });
+        self.span.end = end;
+        self.last_row_line = last_line;
+        self.last_line = last_line;
+    }
+}
+
+pub(super) fn items<'a>(group: &Group<'a>) -> impl Iterator<Item = Item<'a>> + use<'a> {
+    let text = group.text;
+    let mut lexer = Lexer { text, at: 0, line: group.line };
+    let tokens = std::iter::from_fn(move || lexer.next());
+    tokens.filter(|(token, ..)| *token == Token::Item).map(move |(_, span, line)| Item { text: &text[span], line })
+}
+
+/// The same text and line breaks, with the comments left out.
+pub(super) fn without_comments(text: &str) -> Cow<'_, str> {
+    if !text.contains("/*") {
+        // A comment to the end of the line is left out when that line is split into items.
+        return text.into();
+    }
+    let (mut lexer, mut kept, mut copied) = (Lexer { text, at: 0, line: 1 }, String::new(), 0);
+    while let Some((token, span, _)) = lexer.next() {
+        if token == Token::Comment {
+            kept += &text[copied..span.start];
+            kept.extend(text[span.clone()].matches('\n'));
+            copied = span.end;
+        }
+    }
+    (kept + &text[copied..]).into()
+}

@@ -95,9 +95,12 @@ fn split_rows(lines: &[Line]) -> Result<Vec<Row>> {
         return rows(&|line| Ok(fields::unwrapped(line.text).to_owned()));
     }
     if let Some(mark) = [',', ';', '\t', '|'].into_iter().find(|&mark| is_sheet(filled(), mark)) {
-        return rows(&|line| {
-            Separator::Mark(mark).split(line.text).zip(1..).map(|cell| sheet_cell(cell, line)).collect()
-        });
+        // An empty row of a sheet still has its separators, so a line with none is no row.
+        let row = |line: &Line| {
+            let cells = Separator::Mark(mark).split(line.text).zip(1..).map(|cell| sheet_cell(cell, line));
+            Ok(Row { line: line.number, tiles: cells.collect::<Result<String>>()?.trim_end().to_owned() })
+        };
+        return lines.iter().filter(|line| line.text.contains(mark)).map(row).collect();
     }
     // Spaces are separators if they fill every other column.
     let is_spaced = |parity: usize| {

@@ -1,16 +1,21 @@
 //! Image files as pixels.
+//!
+//! Each decoder gives straight (not premultiplied) RGBA, and charges the budget before it allocates.
 
-use std::io::Cursor;
+mod buffer;
+mod common;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageReader};
+use image::RgbaImage;
 
 use super::limits::{self, Budget};
-use super::memory;
 use super::raster;
 use crate::map::{Image, Rgb, Rgba};
 
-pub(super) const EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "bmp", "webp", "pcx", "ase", "aseprite"];
+pub(super) const EXTENSIONS: [&str; 17] = [
+    "png", "jpg", "jpeg", "gif", "bmp", "webp", "tga", "tif", "tiff", "ico", "pbm", "pgm", "ppm", "pnm", "pcx", "ase",
+    "aseprite",
+];
 
 /// What a map says about how one of its images is to be read.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -22,62 +27,38 @@ pub(super) struct ImageOptions {
 }
 
 /// `extension` is the file's, in small letters. It decides only for formats that have no signature.
-pub(super) fn decode(bytes: &[u8], _extension: &str, options: ImageOptions, budget: &mut Budget) -> Result<Image> {
-    let key = options.color_key;
-    let (width, mut pixels) = if raster::is_pcx(bytes) {
-        raster::pcx_pixels(bytes, budget)?
+pub(super) fn decode(bytes: &[u8], extension: &str, options: ImageOptions, budget: &mut Budget) -> Result<Image> {
+    let decoded = if raster::is_pcx(bytes) {
+        to_image(raster::pcx_pixels(bytes, budget)?)?
     } else if is_aseprite(bytes) {
-        aseprite(bytes, budget)?
+        to_image(aseprite(bytes, budget)?)?
     } else {
-        // These errors repeat their causes, so the chain is cut.
-        common(bytes, budget).map_err(|error| anyhow!("{error}"))?
+        common::decode(bytes, extension, budget)?
     };
-    ensure!(!pixels.is_empty(), "the image has no pixels");
-    let key = key.map(Rgba::from);
-    for pixel in &mut pixels {
-        *pixel = if Some(*pixel) == key { Rgba::CLEAR } else { Rgba::from_straight(pixel.0) };
-    }
-    Ok(Image::new(width, pixels))
+    ensure!(!decoded.is_empty(), "the image has no pixels");
+    Ok(premultiply(decoded, options.color_key))
 }
 
+/// Whether the content alone shows that a file is an image.
 pub(super) fn is_image(bytes: &[u8]) -> bool {
-    // BMP's mark is just "BM", which a title may begin with too, but text has no zero bytes.
-    let binary = bytes.iter().take(64).any(|&byte| byte == 0);
-    raster::is_pcx(bytes) || is_aseprite(bytes) || (binary && image::guess_format(bytes).is_ok())
+    raster::is_pcx(bytes) || is_aseprite(bytes) || common::has_signature(bytes)
+}
+
+/// Works in place, so that a big image is never held twice.
+fn premultiply(decoded: RgbaImage, color_key: Option<Rgb>) -> Image {
+    let width = decoded.width() as usize;
+    let color_key = color_key.map(Rgba::from);
+    // A boxed slice has no spare capacity, which the cast would refuse unless it were whole pixels.
+    let channels = decoded.into_raw().into_boxed_slice();
+    let mut pixels: Vec<Rgba> = bytemuck::cast_slice_box(channels).into_vec();
+    for pixel in &mut pixels {
+        *pixel = if Some(*pixel) == color_key { Rgba::CLEAR } else { Rgba::from_straight(pixel.0) };
+    }
+    Image::new(width, pixels)
 }
 
 fn is_aseprite(bytes: &[u8]) -> bool {
     bytes.len() >= 128 && bytes[4..6] == [0xe0, 0xa5]
-}
-
-/// The width, and pixels that are not yet premultiplied.
-fn common(bytes: &[u8], budget: &mut Budget) -> Result<(usize, Vec<Rgba>)> {
-    let format = image::guess_format(bytes).ok().context("not a PNG, JPEG, GIF, BMP, WebP, PCX or Aseprite image")?;
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    let count = u64::from(width) * u64::from(height);
-    // Deep colours take twice the room while they are decoded.
-    budget.spend(count * u64::from(decoder.color_type().bytes_per_pixel()).div_ceil(4))?;
-    let channels = match decoder.color_type() {
-        ColorType::Rgb8 => 3,
-        ColorType::Rgba8 => 4,
-        _ => {
-            let raw = DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw();
-            return Ok((width as usize, bytemuck::cast_slice(&raw).to_vec()));
-        }
-    };
-    let count = count as usize;
-    memory::reserve(&mut Vec::<Rgba>::new(), count)?;
-    let mut raw = vec![0_u8; count * 4];
-    decoder.read_image(&mut raw[..count * channels])?;
-    if channels == 3 {
-        // Widened where it lies, from the end, so that a big image is never held twice.
-        for i in (0..count).rev() {
-            let pixel = [raw[3 * i], raw[3 * i + 1], raw[3 * i + 2], u8::MAX];
-            raw[4 * i..4 * i + 4].copy_from_slice(&pixel);
-        }
-    }
-    Ok((width as usize, bytemuck::cast_vec(raw)))
 }
 
 /// The first frame, flattened.
@@ -111,4 +92,9 @@ fn aseprite(bytes: &[u8], budget: &mut Budget) -> Result<(usize, Vec<Rgba>)> {
     let flatten = || anyhow::Ok(asefile::AsepriteFile::read(bytes)?.frame(0).image().into_raw());
     let raw = std::panic::catch_unwind(flatten).map_err(|_| anyhow!(DAMAGED))??;
     Ok((width as usize, bytemuck::cast_slice(&raw).to_vec()))
+}
+
+fn to_image((width, pixels): (usize, Vec<Rgba>)) -> Result<RgbaImage> {
+    let height = pixels.len() / width.max(1);
+    RgbaImage::from_raw(width as u32, height as u32, bytemuck::cast_vec(pixels)).context("the image is too large")
 }

@@ -1,4 +1,4 @@
-//! PCX, PNG and REXPaint files as maps.
+//! Image and REXPaint files, as maps and as tilesets.
 
 use std::io::Write;
 
@@ -46,6 +46,37 @@ fn a_true_colour_image_has_colours_and_no_numbers() {
     let folder = Folder::new();
     assert_eq!(folder.image("map.png", "RG .B").picture("map.png --zoom 2"), "RRGG RRGG ..BB ..BB");
     folder.refuses("dump map.png", &["map.png", "true-colour"]);
+}
+
+const SHEET: &str = "map.txt --tile-size 1 --zoom 1 --tileset";
+
+#[test]
+fn tga_tiff_ico_and_pnm_are_maps_and_tilesets() {
+    let folder = Folder::new();
+    folder.write("map.txt", "3 0 1").image("source.png", "RG BY");
+    let source = image::open(folder.path("source.png")).unwrap();
+    source.save(folder.path("a.ico")).unwrap();
+    for name in ["a.tga", "a.tif", "a.tiff", "a.ppm"] {
+        source.to_rgb8().save(folder.path(name)).unwrap();
+    }
+    for name in ["a.tga", "a.tif", "a.tiff", "a.ppm", "a.ico"] {
+        assert_eq!(folder.picture(&format!("{name} --zoom 1")), "RG BY", "{name}");
+        assert_eq!(folder.picture(&format!("{SHEET} {name}")), "YRG", "{name}");
+    }
+}
+
+#[test]
+fn a_tga_file_is_known_by_its_extension_or_its_footer() {
+    // One column of two BGRA pixels, from the bottom up.
+    let header = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 32, 8];
+    let plain = [&header[..], &[255, 0, 0, 255], &[0, 0, 255, 128]].concat();
+    let with_footer = [&plain[..], &[0; 8], b"TRUEVISION-XFILE.\0"].concat();
+    let folder = Folder::new();
+    assert_eq!(folder.write("A.TGA", &plain).picture("A.TGA --zoom 1"), "r B");
+    assert_eq!(folder.write("a.dat", with_footer).picture("a.dat --zoom 1"), "r B");
+    assert_eq!(folder.image("png.tga", "G").picture("png.tga --zoom 1"), "G");
+    folder.write("a.png", &plain).refuses("render a.png", &["a.png", "not a PNG"]);
+    folder.write("cut.tga", &plain[..20]).refuses("render cut.tga", &["cut.tga"]);
 }
 
 /// One frame of 2x1 pixels, with one layer whose cel declares a size.

@@ -1,0 +1,67 @@
+//! The formats that the `image` crate decodes.
+
+use std::io::Cursor;
+
+use anyhow::{Context, Result, anyhow};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+
+use super::buffer::transparent_image;
+use crate::load::limits::Budget;
+
+/// TGA has no signature at its start. Files of its second version end with this.
+const TGA_FOOTER: &[u8] = b"TRUEVISION-XFILE.\0";
+
+pub(super) fn has_signature(bytes: &[u8]) -> bool {
+    // BMP's signature is just "BM", and PNM's "P1". A title may begin with those too, but text has no zero bytes.
+    let is_binary = bytes.iter().take(64).any(|&byte| byte == 0);
+    bytes.ends_with(TGA_FOOTER) || (is_binary && image::guess_format(bytes).is_ok())
+}
+
+pub(super) fn decode(bytes: &[u8], extension: &str, budget: &mut Budget) -> Result<RgbaImage> {
+    let format = detect_format(bytes, extension)
+        .context("not a PNG, JPEG, GIF, BMP, WebP, TGA, TIFF, ICO, PNM, PCX or Aseprite image")?;
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(without_causes)?;
+    let (width, height) = decoder.dimensions();
+    let pixel_count = u64::from(width) * u64::from(height);
+    match decoder.color_type() {
+        ColorType::Rgba8 => {
+            let mut image = transparent_image(width, height, budget)?;
+            decoder.read_image(&mut image).map_err(without_causes)?;
+            Ok(image)
+        }
+        ColorType::Rgb8 => {
+            let mut image = transparent_image(width, height, budget)?;
+            let channels: &mut [u8] = &mut image;
+            decoder.read_image(&mut channels[..pixel_count as usize * 3]).map_err(without_causes)?;
+            widen_rgb_to_rgba(channels);
+            Ok(image)
+        }
+        other => {
+            // Deep colours take the room of several pixels while they are decoded.
+            let weight = u64::from(other.bytes_per_pixel()).div_ceil(4);
+            budget.spend(pixel_count.saturating_mul(weight))?;
+            Ok(DynamicImage::from_decoder(decoder).map_err(without_causes)?.into_rgba8())
+        }
+    }
+}
+
+fn detect_format(bytes: &[u8], extension: &str) -> Option<ImageFormat> {
+    match image::guess_format(bytes) {
+        Ok(format) if format.reading_enabled() => Some(format),
+        _ if extension == "tga" || bytes.ends_with(TGA_FOOTER) => Some(ImageFormat::Tga),
+        _ => None,
+    }
+}
+
+/// The crate's messages already hold their causes, which a chain of errors would print twice.
+fn without_causes(error: ImageError) -> anyhow::Error {
+    anyhow!("{error}")
+}
+
+/// Spreads the RGB pixels at the start of a buffer over all of it. Going backwards overwrites none that is unread.
+fn widen_rgb_to_rgba(channels: &mut [u8]) {
+    for index in (0..channels.len() / 4).rev() {
+        let pixel = [channels[3 * index], channels[3 * index + 1], channels[3 * index + 2], u8::MAX];
+        channels[4 * index..4 * index + 4].copy_from_slice(&pixel);
+    }
+}

@@ -4,6 +4,7 @@
 
 mod buffer;
 mod common;
+mod pcx;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use image::RgbaImage;
@@ -29,7 +30,7 @@ pub(super) struct ImageOptions {
 /// `extension` is the file's, in small letters. It decides only for formats that have no signature.
 pub(super) fn decode(bytes: &[u8], extension: &str, options: ImageOptions, budget: &mut Budget) -> Result<Image> {
     let decoded = if raster::is_pcx(bytes) {
-        to_image(raster::pcx_pixels(bytes, budget)?)?
+        pcx::decode(bytes, budget)?
     } else if is_aseprite(bytes) {
         to_image(aseprite(bytes, budget)?)?
     } else {

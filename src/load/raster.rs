@@ -9,7 +9,9 @@ use super::limits::Budget;
 use super::memory;
 use crate::map::{Grid, Rgb, Rgba, TileRef};
 
-const CUT_SHORT: &str = "the PCX file is damaged or cut short";
+pub(super) const PCX_DAMAGED: &str = "the PCX file is damaged or cut short";
+const PCX_DEPTH_OFFSET: usize = 3;
+pub(super) const PCX_PLANES_OFFSET: usize = 65;
 
 pub(super) struct Indexed {
     pub grid: Grid,
@@ -20,11 +22,15 @@ pub(super) fn is_pcx(bytes: &[u8]) -> bool {
     matches!(bytes, [0x0a, 0..=5, 0 | 1, 1 | 2 | 4 | 8, ..])
 }
 
+/// Whether a PCX file has planes of red, green, blue and perhaps alpha, in place of a palette.
+pub(super) fn is_true_color_pcx(bytes: &[u8]) -> bool {
+    bytes.get(PCX_DEPTH_OFFSET) == Some(&8) && matches!(bytes.get(PCX_PLANES_OFFSET), Some(3 | 4))
+}
+
 /// `None` for a true-colour image, which has no indexes.
 pub(super) fn indexed(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {
-    if is_pcx(bytes) {
-        let reader = pcx::Reader::from_mem(bytes).context(CUT_SHORT)?;
-        reader.is_paletted().then(|| pcx_indexes(reader, budget)).transpose()
+    if is_pcx(bytes) && !is_true_color_pcx(bytes) {
+        pcx_indexes(bytes, budget).map(Some)
     } else if bytes.starts_with(b"\x89PNG") {
         png_indexes(bytes, budget)
     } else {
@@ -38,33 +44,19 @@ fn room<T>(width: usize, height: usize, budget: &mut Budget) -> Result<Vec<T>> {
     memory::reserve(&mut items, width * height).map(|()| items)
 }
 
-fn pcx_indexes(mut reader: pcx::Reader<Cursor<&[u8]>>, budget: &mut Budget) -> Result<Indexed> {
-    let (width, height) = (usize::from(reader.width()), usize::from(reader.height()));
-    let (mut tiles, mut row) = (room(width, height, budget)?, vec![0; width]);
+pub(super) fn pcx_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Indexed> {
+    let mut reader = pcx::Reader::from_mem(bytes).context(PCX_DAMAGED)?;
+    let width = usize::from(reader.width());
+    let height = usize::from(reader.height());
+    let mut tiles = room(width, height, budget)?;
+    let mut row = vec![0; width];
     for _ in 0..height {
-        reader.next_row_paletted(&mut row).context(CUT_SHORT)?;
+        reader.next_row_paletted(&mut row).context(PCX_DAMAGED)?;
         tiles.extend(row.iter().map(|&index| TileRef::new(index.into())));
     }
     let mut colors = [0; 768];
-    let count = reader.read_palette(&mut colors).context(CUT_SHORT)?;
+    let count = reader.read_palette(&mut colors).context(PCX_DAMAGED)?;
     Ok(Indexed { grid: Grid::from_rows(width, tiles), palette: opaque(&colors).take(count).collect() })
-}
-
-/// The width and the pixels of a PCX file of any kind.
-pub(super) fn pcx_pixels(bytes: &[u8], budget: &mut Budget) -> Result<(usize, Vec<Rgba>)> {
-    let mut reader = pcx::Reader::from_mem(bytes).context(CUT_SHORT)?;
-    let (width, height) = (usize::from(reader.width()), usize::from(reader.height()));
-    if reader.is_paletted() {
-        let Indexed { grid, palette } = pcx_indexes(reader, budget)?;
-        let color = |tile: TileRef| palette.get(tile.number() as usize).copied().unwrap_or_default();
-        return Ok((width, grid.into_rows().into_iter().map(color).collect()));
-    }
-    let (mut pixels, mut row) = (room(width, height, budget)?, vec![0; width * 3]);
-    for _ in 0..height {
-        reader.next_row_rgb(&mut row).context(CUT_SHORT)?;
-        pixels.extend(opaque(&row));
-    }
-    Ok((width, pixels))
 }
 
 fn opaque(channels: &[u8]) -> impl Iterator<Item = Rgba> {

@@ -79,6 +79,26 @@ fn a_tga_file_is_known_by_its_extension_or_its_footer() {
     folder.write("cut.tga", &plain[..20]).refuses("render cut.tga", &["cut.tga"]);
 }
 
+#[test]
+fn a_pcx_file_may_have_three_or_four_planes_of_colour() {
+    let red = include_bytes!("../fixtures/images/rgba.pcx");
+    let folder = Folder::new();
+    assert_eq!(folder.write("a.pcx", red).picture("a.pcx --zoom 1"), "RR");
+    folder.write("a.pcx", &red[..140]).refuses("render a.pcx", &["a.pcx", "cut short"]);
+
+    let translucent = [&red[..128], &[0xc1, 255, 0], &[0xc3, 0], &[0xc1, 255], &[128, 0xc1, 255]].concat();
+    folder.write("map.txt", "1 0").write("a.pcx", translucent);
+    assert_eq!(folder.picture(&format!("{SHEET} a.pcx")), "Br");
+
+    // An odd width gives each line a byte of padding.
+    let mut rgb = Vec::new();
+    let mut writer = pcx::WriterRgb::new(&mut rgb, (1, 2), (72, 72)).unwrap();
+    writer.write_row(&[255, 255, 0]).unwrap();
+    writer.write_row(&[0, 0, 255]).unwrap();
+    writer.finish().unwrap();
+    assert_eq!(folder.write("a.pcx", rgb).picture("a.pcx --zoom 1"), "Y B");
+}
+
 /// One frame of 2x1 pixels, with one layer whose cel declares a size.
 fn aseprite(cel: [u16; 2]) -> Vec<u8> {
     let words = |words: &[u16]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));

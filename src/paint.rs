@@ -12,15 +12,16 @@ mod sampling;
 mod scene;
 mod swatches;
 
+use std::num::NonZeroU16;
 use std::ops::Range;
 
-use ratatui::buffer::{Buffer, Cell};
+use ratatui::buffer::{Buffer, CellDiffOption};
 use ratatui::layout::Rect;
 
 use self::brush::{Brush, Source, Subject};
 use self::cache::Cache;
 pub(crate) use self::cells::plain;
-use self::cells::{CellMaker, Patch};
+use self::cells::{CellMaker, PaintedCell, Patch};
 pub(crate) use self::flatten::flatten;
 pub(crate) use self::look::Scale;
 pub use self::look::{Colors, Glyphs, Look};
@@ -44,12 +45,14 @@ pub(crate) struct Painter {
     brush: Brush,
     maker: CellMaker,
     /// With one plane on a plain colour, blocks are kept as finished cells.
-    cells: Cache<Cell>,
+    cells: Cache<PaintedCell>,
     /// Otherwise they keep their alpha, and are put together in `stack` for each frame.
     patches: Cache<Patch>,
     stack: Vec<Patch>,
     /// The size of the shot that the cached blocks of the backdrop were scaled for.
     backdrop_size: (i64, i64),
+    /// Given to every cell that is drawn.
+    diff_option: CellDiffOption,
 }
 
 /// What stands behind what.
@@ -79,6 +82,7 @@ impl Painter {
             patches: Cache::default(),
             stack: Vec::new(),
             backdrop_size: (0, 0),
+            diff_option: CellDiffOption::None,
         }
     }
 
@@ -94,9 +98,10 @@ impl Painter {
         self.stage.background.color
     }
 
-    /// See [`CellMaker::marks_width`]. Call it before painting.
+    /// Marks cells as one column wide, which halves the time of ratatui's diff. Wide text drawn over such a
+    /// cell goes wrong unless the cell is reset first, so only our own viewer turns this on.
     pub fn mark_widths(&mut self, marks: bool) {
-        self.maker.marks_width = marks;
+        self.diff_option = if marks { CellDiffOption::ForcedWidth(NonZeroU16::MIN) } else { CellDiffOption::None };
     }
 
     /// Takes note of changed tiles or layers.
@@ -113,6 +118,7 @@ impl Painter {
 
     /// Fills `area` with the part of the shot that starts at its cell `corner`. Returns the time of the next change.
     pub fn draw(&mut self, map: &Map, shot: Shot, corner: Point, area: Rect, buffer: &mut Buffer) -> Option<u64> {
+        let diff_option = self.diff_option;
         let Self { stage, brush, maker, cells, patches, stack, .. } = self;
         let part = Area::at(corner, area.width.into(), area.height.into());
         let (width, stride) = (usize::from(area.width), usize::from(buffer.area.width));
@@ -131,8 +137,11 @@ impl Painter {
                         maker.cell(&whole, column)
                     });
                     note(slot.changes_at);
+                    let block = cells.block(slot.block);
                     piece.each_row(corner, stride, |from, to| {
-                        target[to].clone_from_slice(&cells.block(slot.block)[from])
+                        for (cell, painted) in target[to].iter_mut().zip(&block[from]) {
+                            painted.write_to(cell, diff_option);
+                        }
                     });
                 });
             }
@@ -159,11 +168,9 @@ impl Painter {
         }
         for (patches, cells) in stack.chunks(width).zip(target.chunks_mut(stride)) {
             let columns = shot.camera.moved(corner.x, 0).fine().0..;
-            cells
-                .iter_mut()
-                .zip(patches)
-                .zip(columns)
-                .for_each(|((cell, patch), column)| *cell = maker.cell(patch, column));
+            for ((cell, patch), column) in cells.iter_mut().zip(patches).zip(columns) {
+                maker.cell(patch, column).write_to(cell, diff_option);
+            }
         }
         changes_at
     }

@@ -1,7 +1,5 @@
 //! From a cell's pixels to its character and two colours.
 
-use std::num::NonZeroU16;
-
 use ratatui::buffer::{Cell, CellDiffOption};
 use ratatui::style::Color;
 use ratatui::symbols::pixel::{OCTANTS, QUADRANTS, SEXTANTS};
@@ -39,22 +37,43 @@ impl Patch {
     }
 }
 
+/// A finished cell. It is a third of the size of ratatui's [`Cell`], and writing it into a buffer is several times
+/// faster than cloning one of those.
+#[derive(Clone, Copy)]
+pub(super) struct PaintedCell {
+    symbol: char,
+    fg: Color,
+    bg: Color,
+}
+
+impl PaintedCell {
+    #[inline]
+    pub fn write_to(self, cell: &mut Cell, diff_option: CellDiffOption) {
+        // Most maps have only these two symbols, and a constant needs no encoding as UTF-8.
+        match self.symbol {
+            ' ' => *cell = const { Cell::new(" ") },
+            '▀' => *cell = const { Cell::new("▀") },
+            symbol => *cell = Cell::from(symbol),
+        }
+        cell.fg = self.fg;
+        cell.bg = self.bg;
+        cell.diff_option = diff_option;
+    }
+}
+
 pub(super) struct CellMaker {
     glyphs: Glyphs,
     pub palette: Palette,
-    /// Marks cells as one column wide, which halves the time of ratatui's diff. Wide text drawn over such a
-    /// cell goes wrong unless the cell is reset first, so only our own viewer turns this on.
-    pub marks_width: bool,
 }
 
 impl CellMaker {
     pub fn new(glyphs: Glyphs, colors: Colors) -> Self {
-        Self { glyphs, palette: Palette::new(colors), marks_width: false }
+        Self { glyphs, palette: Palette::new(colors) }
     }
 
     /// `patch` is opaque. `column` is its column on the map, which a pattern of colours follows.
     #[inline]
-    pub fn cell(&mut self, patch: &Patch, column: usize) -> Cell {
+    pub fn cell(&mut self, patch: &Patch, column: usize) -> PaintedCell {
         let [across, down] = self.glyphs.pixels();
         let pixels = &patch.pixels[..across * down];
         let is_ascii = self.glyphs == Glyphs::Ascii;
@@ -87,16 +106,7 @@ impl CellMaker {
         let (fg, bg) = (self.palette.color(fg), self.palette.color(bg));
         let is_flat =
             symbol == ' ' || (fg == bg && bg != Color::Reset && typed.is_none_or(|_| matches!(symbol, '▀' | '▄')));
-        let mut cell = match symbol {
-            _ if is_flat => Cell::new(" "),
-            '▀' => Cell::new("▀"),
-            _ => Cell::from(symbol),
-        };
-        (cell.fg, cell.bg) = (if is_flat { Color::Reset } else { fg }, bg);
-        if self.marks_width {
-            cell.diff_option = CellDiffOption::ForcedWidth(NonZeroU16::MIN);
-        }
-        cell
+        if is_flat { PaintedCell { symbol: ' ', fg: Color::Reset, bg } } else { PaintedCell { symbol, fg, bg } }
     }
 
     /// Splits the pixels in two along the channel that varies most.

@@ -15,14 +15,16 @@ const MODIFIERS: [(Modifier, u8); 9] = [
     (Modifier::CROSSED_OUT, 9),
 ];
 
-/// A colour in one word: its kind in the top byte, and its value below.
+/// A colour in one word: its kind in the top byte, and its value below. The default colour is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Ink(pub u32);
+pub(crate) struct PackedColor(pub u32);
 
-impl Ink {
-    const NAMED: u32 = 1 << 24;
-    const INDEXED: u32 = 2 << 24;
-    const RGB: u32 = 3 << 24;
+impl PackedColor {
+    // Each kind's number is about how many bytes its parameters take, so that pricing a colour is only a shift.
+    const NAMED: u32 = 3 << 24;
+    const INDEXED: u32 = 9 << 24;
+    const RGB: u32 = 16 << 24;
+    const KIND: u32 = 0xff << 24;
 
     #[inline]
     pub fn of(color: Color) -> Self {
@@ -46,22 +48,17 @@ impl Ink {
         Self(codes.find(|(_, named)| *named == color).map_or(0, |(code, _)| Self::NAMED | code))
     }
 
-    /// From 0 for the default to 3 for RGB: the higher, the longer to spell.
-    #[inline]
-    pub fn kind(self) -> u32 {
-        self.0 >> 24
-    }
-
     /// About how many bytes its parameters take.
-    fn length(self) -> usize {
-        [3, 3, 9, 16][self.kind() as usize]
+    #[inline]
+    pub fn length(self) -> usize {
+        (self.0.max(Self::NAMED) >> 24) as usize
     }
 
     /// `layer` is 0 for the foreground and 10 for the background.
     #[inline]
     fn write(self, layer: u8, out: &mut Vec<u8>) {
         let [first, second, third, _] = self.0.to_le_bytes();
-        match self.0 & Self::RGB {
+        match self.0 & Self::KIND {
             Self::RGB => {
                 out.extend_from_slice(&[b'3' + layer / 10, b'8', b';', b'2', b';']);
                 [first, second, third].into_iter().for_each(|channel| parameter(channel, out));
@@ -85,20 +82,24 @@ fn parameter(value: u8, out: &mut Vec<u8>) {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Pen {
     /// `None` where any will do, as for a blank.
-    pub fg: Option<Ink>,
-    pub bg: Ink,
+    pub fg: Option<PackedColor>,
+    pub bg: PackedColor,
     pub modifier: Modifier,
 }
 
 impl Pen {
     /// The pen after a reset.
-    pub const DEFAULT: Self = Self { fg: Some(Ink(0)), bg: Ink(0), modifier: Modifier::empty() };
+    pub const DEFAULT: Self = Self { fg: Some(PackedColor(0)), bg: PackedColor(0), modifier: Modifier::empty() };
 
     /// What a cell needs.
     #[inline]
     pub fn of(cell: &Cell) -> Self {
         let is_blank = cell.modifier.is_empty() && cell.symbol() == " ";
-        Self { fg: (!is_blank).then(|| Ink::of(cell.fg)), bg: Ink::of(cell.bg), modifier: cell.modifier }
+        Self {
+            fg: (!is_blank).then(|| PackedColor::of(cell.fg)),
+            bg: PackedColor::of(cell.bg),
+            modifier: cell.modifier,
+        }
     }
 
     /// One pen that does for both, if there is one.
@@ -112,7 +113,7 @@ impl Pen {
     /// About how many bytes [`Self::change`] would write.
     #[inline]
     pub fn distance(self, to: Self) -> usize {
-        let fg = to.fg.filter(|&fg| self.fg != Some(fg)).map_or(0, Ink::length);
+        let fg = to.fg.filter(|&fg| self.fg != Some(fg)).map_or(0, PackedColor::length);
         let parameters =
             fg + if self.bg == to.bg { 0 } else { to.bg.length() } + if self.modifier == to.modifier { 0 } else { 4 };
         if parameters == 0 { 0 } else { parameters + 2 }

@@ -1,21 +1,23 @@
 //! Shift, then diff: from one frame to the next in few bytes. It knows nothing of maps.
 
-mod finder;
+mod copies;
+mod encoder;
+mod fingerprint;
+mod order;
+mod runs;
 mod screen;
 mod shift;
-mod strokes;
 mod update;
-mod wire;
 
 use std::io::{self, Write};
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
+use self::encoder::Encoder;
 use self::screen::Screen;
 use self::shift::Shifter;
 use self::update::{Scratch, Update};
-use self::wire::Wire;
 use super::Capabilities;
 use super::pen::Pen;
 
@@ -64,15 +66,16 @@ impl ShiftRules {
 /// use tilescroll::{Capabilities, Presenter, Scroll};
 ///
 /// let text = "The quick brown fox jumps over the lazy dog, and keeps running.";
-/// let (mut presenter, mut wire) = (Presenter::new(Capabilities::default()), Vec::new());
+/// let mut presenter = Presenter::new(Capabilities::default());
+/// let mut sent = Vec::new();
 /// for start in 0..2 {
-///     wire.clear();
-///     presenter.draw(&mut wire, Size::new(40, 1), |buffer| {
+///     sent.clear();
+///     presenter.draw(&mut sent, Size::new(40, 1), |buffer| {
 ///         Line::from(&text[start..]).render(buffer.area, buffer);
 ///         Scroll::new(1, 0)
 ///     })?;
 /// }
-/// assert!(wire.len() < 12);
+/// assert!(sent.len() < 12);
 /// # std::io::Result::Ok(())
 /// ```
 pub struct Presenter {
@@ -81,8 +84,9 @@ pub struct Presenter {
     /// Exactly what the terminal shows.
     shown: Screen,
     next: Screen,
+    /// Nothing is known of the terminal, so the next frame starts afresh.
     is_lost: bool,
-    wire: Wire,
+    encoder: Encoder,
     shifter: Shifter,
     scratch: Scratch,
 }
@@ -104,7 +108,7 @@ impl Presenter {
             shown: Screen::default(),
             next: Screen::default(),
             is_lost: true,
-            wire: Wire::new(),
+            encoder: Encoder::new(),
             shifter: Shifter::default(),
             scratch: Scratch::default(),
         }
@@ -121,9 +125,9 @@ impl Presenter {
 
     /// The bytes that move the cursor to the first column, to be sent after the last frame.
     pub(crate) fn carriage_return(&mut self) -> &[u8] {
-        self.wire.out.clear();
-        self.wire.carriage_return();
-        &self.wire.out
+        self.encoder.out.clear();
+        self.encoder.carriage_return();
+        &self.encoder.out
     }
 
     /// Makes the next frame paint everything. A change of size does so by itself.
@@ -146,7 +150,10 @@ impl Presenter {
         buffer.reset();
         let scroll = render(buffer);
         assert_eq!(buffer.area, Rect::from((Default::default(), size)), "the buffer must keep its size");
-        let bytes = self.encode(&[scroll], usize::MAX, &[]).bytes;
+        self.next.update_fingerprints();
+        // This is safe only because the buffer is reset before anything is drawn into it again.
+        self.next.mark_widths();
+        let bytes = self.encode_fingerprinted(&[scroll], usize::MAX, &[]).bytes;
         let sent = out.write_all(bytes).and_then(|()| out.flush());
         self.is_lost |= sent.is_err();
         sent
@@ -174,53 +181,65 @@ impl Presenter {
     /// Encodes the next frame, or about `budget` bytes of it, starting with the `urgent` areas. Parts of the
     /// picture may have moved by different `scrolls`.
     pub(crate) fn encode(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
-        self.wire.out.clear();
+        self.next.update_fingerprints();
+        self.encode_fingerprinted(scrolls, budget, urgent)
+    }
+
+    fn encode_fingerprinted(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
+        self.encoder.out.clear();
         if self.next.buffer.area.is_empty() {
             return Encoded { bytes: &[], changed: 0, is_complete: true };
         }
-        self.next.take_prints();
         if std::mem::take(&mut self.is_lost) {
             self.start_afresh();
         } else if self.capabilities.shift {
             scrolls.iter().for_each(|&scroll| self.shift(scroll));
         }
-        let Self { shown, next, wire, scratch, capabilities: can, .. } = self;
-        let budget = budget.try_into().unwrap_or(isize::MAX);
-        let (changed, is_complete) = Update { shown, next, wire, can: *can, scratch, budget }.run(urgent);
-        Encoded { bytes: &self.wire.out, changed, is_complete }
+        let update = Update {
+            shown: &mut self.shown,
+            next: &self.next,
+            encoder: &mut self.encoder,
+            capabilities: self.capabilities,
+            scratch: &mut self.scratch,
+            budget: budget.try_into().unwrap_or(isize::MAX),
+        };
+        let progress = update.run(urgent);
+        Encoded { bytes: &self.encoder.out, changed: progress.changed, is_complete: progress.is_complete }
     }
 
     fn shift(&mut self, Scroll { columns, rows }: Scroll) {
-        let Self { shown, next, wire, shifter, .. } = self;
+        let Self { shown, next, encoder, shifter, .. } = self;
         let rules = self.shift_rules;
         // Shifting along one axis alone lines nothing up when the content has moved along both.
         if (columns != 0 && !rules.across) || (rows != 0 && !rules.down) {
             return;
         }
-        wire.shifts_with_default_pen = rules.needs_default_pen;
+        encoder.shifts_with_default_pen = rules.needs_default_pen;
         if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
             if rows != 0 {
-                shifter.down(shown, next, wire, rows as isize, columns as isize);
+                shifter.down(shown, next, encoder, rows as isize, columns as isize);
             }
             if columns != 0 {
-                shifter.across(shown, next, wire, columns as isize, self.capabilities.copy);
+                shifter.across(shown, next, encoder, columns as isize, self.capabilities.copy);
             }
         }
     }
 
     /// Clears the screen, if the terminal can, to the flat colour that the frame has most of.
     fn start_afresh(&mut self) {
-        let Self { shown, next, wire, .. } = self;
-        wire.reset(next.width(), next.height());
+        let Self { shown, next, encoder, .. } = self;
+        encoder.reset(next.width(), next.height());
         *shown = Screen::unknown(next.buffer.area);
-        let mut blanks: Vec<usize> = (0..next.prints.len()).filter(|&index| next.prints[index].is_blank()).collect();
-        blanks.sort_unstable_by_key(|&index| next.prints[index].0);
-        let commonest = blanks.chunk_by(|&a, &b| next.prints[a] == next.prints[b]).max_by_key(|same| same.len());
+        let fingerprints = &next.fingerprints;
+        let mut blanks: Vec<usize> = (0..fingerprints.len()).filter(|&index| fingerprints[index].is_blank()).collect();
+        blanks.sort_unstable_by_key(|&index| fingerprints[index]);
+        let commonest = blanks.chunk_by(|&a, &b| fingerprints[a] == fingerprints[b]).max_by_key(|same| same.len());
+        // For fewer than three cells, clearing saves nothing.
         if let Some(&[index, _, _, ..]) = commonest.filter(|_| self.capabilities.erase) {
-            wire.set_pen(Pen::of(&next.buffer.content[index]));
-            wire.sequence(&[2], b"J");
+            encoder.set_pen(Pen::of(&next.buffer.content[index]));
+            encoder.erase_screen();
             shown.buffer.content.fill(next.buffer.content[index].clone());
-            shown.prints.fill(next.prints[index]);
+            shown.fingerprints.fill(fingerprints[index]);
         }
     }
 }

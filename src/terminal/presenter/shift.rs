@@ -1,197 +1,262 @@
 //! Moves what the terminal already shows, wherever that is cheaper than painting it again.
+//!
+//! Costs and savings are estimates, in bytes. A positive distance moves the content up or to the left.
 
 use std::ops::Range;
 
-use super::screen::{Print, Screen};
-use super::wire::{Wire, sequence_length};
+use super::encoder::{Encoder, RectCopy, RowEdit, sequence_length};
+use super::fingerprint::Fingerprint;
+use super::screen::Screen;
 
-/// About what a rectangle copy, a change of the scroll region, and a cursor move within a row cost in bytes.
-pub(super) const COPY_COST: i32 = 22;
+/// About what a change of the scroll region, and a cursor move within a row, cost.
 const REGION_COST: i32 = 12;
 const MOVE_COST: i32 = 5;
 
 /// A stretch of a row to shift, the cells that this exposes included.
-#[derive(Clone)]
 struct Span {
     y: usize,
     columns: Range<usize>,
-    /// Bytes saved in painting, and bytes spent on deleting and inserting characters.
+    /// Bytes saved in painting.
     saving: i32,
+    /// Bytes spent on deleting and inserting characters.
     cost: i32,
+}
+
+/// What a scroll would save on one row, against painting it in place.
+struct RowSaving {
+    /// If it gets the content of another row.
+    moved: i32,
+    /// If it is left empty. This is never more than 0.
+    exposed: i32,
 }
 
 #[derive(Default)]
 pub(super) struct Shifter {
     spans: Vec<Span>,
-    /// For each row, the bytes saved if it moves, and if it is exposed.
-    savings: Vec<[i32; 2]>,
+    row_savings: Vec<RowSaving>,
+    /// For each cell of one row, what shifting saves on it.
+    cell_savings: Vec<i32>,
 }
 
-/// About how many bytes it takes to turn `shown` into `next`. A run of like cells costs as much as one.
+/// What each cell costs when `shown` is turned into `next`. A run of like cells costs as much as its first.
 #[inline]
-fn repaint_cost(next: &[Print], shown: &[Print]) -> i32 {
-    let (Some(&first), Some(&first_shown)) = (next.first(), shown.first()) else { return 0 };
-    let pairs = next.iter().zip(shown);
-    let rest = pairs
-        .clone()
-        .zip(pairs.skip(1))
-        .map(|((&left, &left_shown), (&cell, &cell_shown))| cell_cost([left, cell], [left_shown, cell_shown]));
-    rest.sum::<i32>() + i32::from(first != first_shown) * first.weight()
+fn cell_costs(next: &[Fingerprint], shown: &[Fingerprint]) -> impl Iterator<Item = i32> {
+    let first = if next[0] == shown[0] { 0 } else { next[0].cost() };
+    let rest = next.windows(2).zip(shown.windows(2)).map(|(next, shown)| {
+        // There are no branches here, so that the compiler prices several cells at a time.
+        let continues_a_run = (next[0] == next[1]) & (next[0] != shown[0]);
+        i32::from((next[1] != shown[1]) & !continues_a_run) * next[1].cost()
+    });
+    std::iter::once(first).chain(rest)
 }
 
-/// The cost of the second of two neighbours.
-#[inline]
-fn cell_cost(next: [Print; 2], shown: [Print; 2]) -> i32 {
-    let continues_a_run = (next[0] == next[1]) & (next[0] != shown[0]);
-    i32::from((next[1] != shown[1]) & !continues_a_run) * next[1].weight()
+fn repaint_cost(next: &[Fingerprint], shown: &[Fingerprint]) -> i32 {
+    cell_costs(next, shown).sum()
 }
 
-fn fresh_cost(next: &[Print]) -> i32 {
-    next.chunk_by(|a, b| a == b).map(|run| run[0].weight()).sum()
+/// What it costs to paint every cell.
+fn fresh_cost(next: &[Fingerprint]) -> i32 {
+    next[0].cost() + next.windows(2).map(|pair| i32::from(pair[0] != pair[1]) * pair[1].cost()).sum::<i32>()
 }
 
-/// For a row whose content moves left by `distance`: the columns that get moved cells, and where those come from.
-fn moved_columns(width: usize, distance: isize) -> (Range<usize>, Range<usize>) {
-    let (first, rest) = (0..width - distance.unsigned_abs(), distance.unsigned_abs()..width);
-    if distance > 0 { (first, rest) } else { (rest, first) }
+/// What a shift does to the columns of a row.
+struct Columns {
+    from: Range<usize>,
+    to: Range<usize>,
+    exposed: Range<usize>,
+}
+
+impl Columns {
+    fn shifted(width: usize, distance: isize) -> Self {
+        let length = distance.unsigned_abs();
+        if distance > 0 {
+            Self { from: length..width, to: 0..width - length, exposed: width - length..width }
+        } else {
+            Self { from: 0..width - length, to: length..width, exposed: 0..length }
+        }
+    }
 }
 
 /// The cost of a row after the whole of it is shifted, without the shift itself and the cells that it exposes.
-fn shifted_cost(next: &[Print], shown: &[Print], distance: isize) -> i32 {
-    let (to, from) = moved_columns(next.len(), distance);
+fn shifted_cost(next: &[Fingerprint], shown: &[Fingerprint], distance: isize) -> i32 {
+    let Columns { from, to, .. } = Columns::shifted(next.len(), distance);
     repaint_cost(&next[to], &shown[from])
 }
 
 impl Shifter {
-    /// Scrolls the run of rows that gains most from it. That leaves out a status line, or a fixed sky.
-    pub fn down(&mut self, shown: &mut Screen, next: &Screen, wire: &mut Wire, distance: isize, across: isize) {
-        let (height, length) = (next.height(), distance.unsigned_abs());
+    /// Scrolls the range of rows that gains most from it. That leaves out a status line, or a fixed sky. `across`
+    /// is the sideways shift that will follow.
+    pub fn down(&mut self, shown: &mut Screen, next: &Screen, encoder: &mut Encoder, distance: isize, across: isize) {
+        let height = next.height();
+        let length = distance.unsigned_abs();
+        // Rows are counted from the edge that the content moves towards, so that both directions are one case.
+        let row = |index: usize| if distance > 0 { index } else { height - 1 - index };
+        let flipped = |rows: Range<usize>| if distance > 0 { rows } else { height - rows.end..height - rows.start };
         let cost = |y: usize, from: usize| match repaint_cost(next.row(y), shown.row(from)) {
             cost if across == 0 => cost,
             cost => cost.min(shifted_cost(next.row(y), shown.row(from), across) + MOVE_COST),
         };
-        // Counted from the edge that the content moves towards, so that both directions are one case.
-        let row = |index: usize| if distance > 0 { index } else { height - 1 - index };
-        self.savings.clear();
-        self.savings.extend((0..height).map(|index| {
-            let staying = cost(row(index), row(index));
-            let moving = if index + length < height { cost(row(index), row(index + length)) } else { 0 };
-            [staying - moving, staying]
+        self.row_savings.clear();
+        self.row_savings.extend((0..height).map(|index| {
+            let in_place = cost(row(index), row(index));
+            let moved = if index + length < height { cost(row(index), row(index + length)) } else { 0 };
+            RowSaving { moved: in_place - moved, exposed: in_place - fresh_cost(next.row(row(index))) }
         }));
-        let exposure = |end: usize| {
-            (end - length..end).map(|index| self.savings[index][1] - fresh_cost(next.row(row(index)))).sum::<i32>()
-        };
-        let on_screen = |rows: Range<usize>| if distance > 0 { rows } else { height - rows.end..height - rows.start };
-
-        let current = on_screen(wire.region.clone());
-        let mut best = (MOVE_COST + length as i32, None);
-        if current.len() > length {
-            let saving = self.savings[current.start..current.end - length].iter().map(|saving| saving[0]).sum::<i32>()
-                + exposure(current.end);
-            best = if saving > best.0 { (saving, Some(current)) } else { best };
-        }
-        let (mut start, mut sum) = (0, 0);
-        for last in 0..height - length {
-            (start, sum) = if sum < 0 { (last, 0) } else { (start, sum) };
-            sum += self.savings[last][0];
-            // Exposing rows never saves anything, so it need not be priced for a run that cannot win.
-            let end = last + 1 + length;
-            if sum - REGION_COST > best.0 && sum + exposure(end) - REGION_COST > best.0 {
-                best = (sum + exposure(end) - REGION_COST, Some(start..end));
-            }
-        }
-        if let Some(rows) = best.1.map(on_screen) {
-            let width = next.width();
-            let exposed = shown.slide(rows.start * width..rows.end * width, distance * width as isize);
-            shown.forget(exposed);
-            wire.scroll(rows, distance);
+        if let Some(rows) = best_region(&self.row_savings, length, flipped(encoder.region.clone())).map(flipped) {
+            shown.scroll(rows.clone(), distance);
+            encoder.scroll(rows, distance);
         }
     }
 
     /// Shifts each row, or the parts of it between panels, or leaves it to be painted in place.
-    pub fn across(&mut self, shown: &mut Screen, next: &Screen, wire: &mut Wire, distance: isize, can_copy: bool) {
+    pub fn across(
+        &mut self,
+        shown: &mut Screen,
+        next: &Screen,
+        encoder: &mut Encoder,
+        distance: isize,
+        can_copy: bool,
+    ) {
         self.spans.clear();
         for y in (0..next.height()).filter(|&y| shown.row_is_regular(y)) {
             self.plan_row(y, next.row(y), shown.row(y), distance);
         }
         if can_copy {
+            // One copy shifts a whole stack of spans that have the same columns.
             self.spans.sort_unstable_by_key(|span| (span.columns.start, span.columns.end, span.y));
-        }
-        for stack in self.spans.chunk_by(|above, below| above.columns == below.columns && above.y + 1 == below.y) {
-            let singly: i32 = stack.iter().map(|span| (span.saving - span.cost).max(0)).sum();
-            if can_copy && stack.iter().map(|span| span.saving).sum::<i32>() - COPY_COST > singly {
-                copy(stack, distance, shown, wire);
-            } else {
-                stack
-                    .iter()
-                    .filter(|span| span.saving > span.cost)
-                    .for_each(|span| delete_and_insert(span, distance, shown, wire));
+            for stack in
+                self.spans.chunk_by_mut(|above, below| above.columns == below.columns && above.y + 1 == below.y)
+            {
+                let by_edits: i32 = stack.iter().map(|span| (span.saving - span.cost).max(0)).sum();
+                if stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST > by_edits {
+                    copy(stack, distance, shown, encoder);
+                    stack.iter_mut().for_each(|span| span.saving = 0);
+                }
             }
+            // The cursor's moves are shortest in reading order.
+            self.spans.sort_unstable_by_key(|span| (span.y, span.columns.start));
+        }
+        for span in self.spans.iter().filter(|span| span.saving > span.cost) {
+            delete_and_insert(span, distance, shown, encoder);
         }
     }
 
-    fn plan_row(&mut self, y: usize, next: &[Print], shown: &[Print], distance: isize) {
-        let (width, length) = (next.len(), distance.unsigned_abs());
-        let (to, from) = moved_columns(width, distance);
-        let exposed = if distance > 0 { to.end..width } else { 0..to.start };
-        let left_over = shifted_cost(next, shown, distance);
+    /// Adds the spans of one row that may be worth shifting.
+    fn plan_row(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize) {
+        let length = distance.unsigned_abs();
+        let Columns { to, exposed, .. } = Columns::shifted(next.len(), distance);
+        let cost_in_place = repaint_cost(&next[to.clone()], &shown[to]);
+        let cost_shifted = shifted_cost(next, shown, distance);
         let edit = sequence_length(length) as i32;
         // A copy leaves the exposed cells as they were; deleting or inserting does not.
         let lost = fresh_cost(&next[exposed.clone()]) - repaint_cost(&next[exposed.clone()], &shown[exposed]);
-        let saving = repaint_cost(&next[to.clone()], &shown[to.clone()]) - left_over;
-        let whole = Span { y, columns: 0..width, saving, cost: edit + 1 + lost };
-        let part_cost = 2 * (edit + MOVE_COST) + next[0].weight() * length.min(4) as i32;
-        if left_over <= part_cost {
-            return self.spans.extend((saving >= 0).then_some(whole));
-        }
+        let whole = Span { y, columns: 0..next.len(), saving: cost_in_place - cost_shifted, cost: edit + 1 + lost };
 
-        // Something in the row stays put. Find the stretches over which the saving climbs by more than a shift costs.
+        // A part takes an edit at each end, and exposes cells of its own.
+        let part_cost = 2 * (edit + MOVE_COST) + next[0].cost() * length.min(4) as i32;
         let first_part = self.spans.len();
-        let (mut start, mut sum, mut peak) = (to.start, 0, (0, to.start));
-        for x in to.clone() {
-            let left = x.max(to.start + 1) - 1;
-            let cell = [if x == left { Print::UNKNOWN } else { next[left] }, next[x]];
-            let source = |x: usize| shown[x - to.start + from.start];
-            sum += cell_cost(cell, [shown[left], shown[x]]) - cell_cost(cell, [source(left), source(x)]);
-            peak = if sum >= peak.0 { (sum, x + 1) } else { peak };
-            if sum < 0 || sum < peak.0 - part_cost || x + 1 == to.end {
-                let columns = if distance > 0 { start..peak.1 + length } else { start - length..peak.1 };
-                let is_clear =
-                    self.spans[first_part..].last().is_none_or(|previous| previous.columns.end <= columns.start);
-                if peak.0 > part_cost && is_clear {
-                    self.spans.push(Span { y, columns, saving: peak.0, cost: part_cost });
-                }
-                (start, sum, peak) = (x + 1, 0, (0, x + 1));
-            }
+        if cost_shifted.min(cost_in_place) > part_cost {
+            self.plan_parts(y, next, shown, distance, part_cost);
         }
         let in_parts: i32 = self.spans[first_part..].iter().map(|span| span.saving - span.cost).sum();
-        if whole.saving - whole.cost > in_parts {
+        // A row that gains nothing is listed too, since it may join the rows above and below in one copy.
+        if (in_parts == 0 && whole.saving >= 0) || whole.saving - whole.cost > in_parts {
             self.spans.truncate(first_part);
             self.spans.push(whole);
         }
     }
-}
 
-fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mut Screen, wire: &mut Wire) {
-    let (width, length) = (shown.width(), distance.unsigned_abs());
-    // The edit at the span's end keeps the rest of the row in its place. Deleting goes first, so nothing falls off.
-    let (start, end) = (Some(columns.start), (columns.end < width).then(|| columns.end - length));
-    let (delete, insert) = if distance > 0 { (start, end) } else { (end, start) };
-    for (x, edit) in [(delete, b"P"), (insert, b"@")] {
-        if let Some(x) = x {
-            wire.edit_row(x, *y, length, edit);
+    /// For a row in which something stays put: adds the stretches on which shifting saves more than it costs.
+    fn plan_parts(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize, cost: i32) {
+        let length = distance.unsigned_abs();
+        let Columns { from, to, .. } = Columns::shifted(next.len(), distance);
+        self.cell_savings.clear();
+        self.cell_savings.extend(cell_costs(&next[to.clone()], &shown[to.clone()]));
+        cell_costs(&next[to.clone()], &shown[from]).enumerate().for_each(|(x, cost)| self.cell_savings[x] -= cost);
+
+        // A stretch ends where its running sum was highest. That is known once the sum has fallen below 0, or so
+        // far below its peak that a new stretch would be cheaper.
+        let mut stretch = to.start..to.start;
+        let mut sum = 0;
+        let mut peak = 0;
+        let mut first_free = 0;
+        for (x, saving) in to.clone().zip(&self.cell_savings) {
+            sum += saving;
+            if sum >= peak {
+                peak = sum;
+                stretch.end = x + 1;
+            }
+            if sum < 0.max(peak - cost) || x + 1 == to.end {
+                let columns = if distance > 0 {
+                    stretch.start..stretch.end + length
+                } else {
+                    stretch.start - length..stretch.end
+                };
+                if peak > cost && columns.start >= first_free {
+                    first_free = columns.end;
+                    self.spans.push(Span { y, columns, saving: peak, cost });
+                }
+                stretch = x + 1..x + 1;
+                sum = 0;
+                peak = 0;
+            }
         }
     }
-    let exposed = shown.slide(y * width + columns.start..y * width + columns.end, distance);
-    shown.forget(exposed);
 }
 
-fn copy(stack: &[Span], distance: isize, shown: &mut Screen, wire: &mut Wire) {
-    let (Span { y: top, columns, .. }, width) = (&stack[0], shown.width());
-    let (to, from) = moved_columns(columns.len(), distance);
-    wire.copy([columns.start + from.start, *top], [columns.start + to.start, *top], [to.len(), stack.len()]);
-    for Span { y, .. } in stack {
-        let start = y * width + columns.start;
-        shown.slide_keeping(start..start + columns.len(), distance);
+/// The rows that save most if they scroll towards row 0 by `length`, if any save enough.
+fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Option<Range<usize>> {
+    let exposed = |end: usize| rows[end - length..end].iter().map(|row| row.exposed).sum::<i32>();
+    let mut best = None;
+    let mut best_saving = MOVE_COST + length as i32;
+    let mut consider = |region: Range<usize>, moved: i32| {
+        // A region that leaves rows out will have to be undone before those can shift sideways.
+        let changes = i32::from(region != current) + i32::from(region.len() < rows.len());
+        let saving = moved + exposed(region.end) - changes * REGION_COST;
+        if saving > best_saving {
+            best_saving = saving;
+            best = Some(region);
+        }
+    };
+    for region in [current.clone(), 0..rows.len()].into_iter().filter(|region| region.len() > length) {
+        consider(region.clone(), rows[region.start..region.end - length].iter().map(|row| row.moved).sum());
+    }
+    // Kadane's algorithm: the best region that ends at each row starts after the last point where the sum was negative.
+    let mut start = 0;
+    let mut sum = 0;
+    for (last, row) in rows[..rows.len() - length].iter().enumerate() {
+        if sum < 0 {
+            start = last;
+            sum = 0;
+        }
+        sum += row.moved;
+        consider(start..last + 1 + length, sum);
+    }
+    best
+}
+
+fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
+    let width = shown.width();
+    let length = distance.unsigned_abs();
+    // The edit at the span's end keeps the rest of the row in its place. Deleting goes first, so nothing falls off.
+    let start = Some(columns.start);
+    let end = (columns.end < width).then(|| columns.end - length);
+    if let Some(x) = if distance > 0 { start } else { end } {
+        encoder.edit_row(x, *y, length, RowEdit::Delete);
+    }
+    if let Some(x) = if distance > 0 { end } else { start } {
+        encoder.edit_row(x, *y, length, RowEdit::Insert);
+    }
+    shown.shift(y * width + columns.start..y * width + columns.end, distance);
+}
+
+fn copy(stack: &[Span], distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
+    let width = shown.width();
+    let start = |span: &Span| span.y * width + span.columns.start;
+    let Columns { from, to, .. } = Columns::shifted(stack[0].columns.len(), distance);
+    let corner = start(&stack[0]);
+    encoder.copy(RectCopy { from: corner + from.start, to: corner + to.start, columns: to.len(), rows: stack.len() });
+    for span in stack {
+        shown.shift_by_copy(start(span)..start(span) + span.columns.len(), distance);
     }
 }

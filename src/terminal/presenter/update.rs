@@ -1,20 +1,30 @@
 //! Brings the cells that differ up to date, by copying where the terminal can and by painting elsewhere.
+//!
+//! A frame's bytes go out in three stages:
+//!
+//! 1. Copies of what the terminal shows now, before painting destroys it.
+//! 2. All the painting, in one go, so that each colour is selected once.
+//! 3. Copies of cells that are right by then, in the order in which they were planned.
 
 use ratatui::layout::{Position, Rect};
 
-use super::finder::{Finder, Piece, Search};
+use super::copies::{CopyFinder, Source};
+use super::encoder::{Encoder, RectCopy};
+use super::fingerprint::Tally;
+use super::runs::RunPainter;
 use super::screen::Screen;
-use super::shift::COPY_COST;
-use super::strokes::Strokes;
-use super::wire::Wire;
 use crate::terminal::Capabilities;
 
+/// How far a cell has come in this frame.
 #[derive(Clone, Copy, PartialEq)]
-enum Status {
+pub(super) enum Status {
     Right,
+    /// It differs, and nothing is planned for it. If the budget runs out it stays so.
     Wrong,
-    /// `shown` has it already, but its bytes wait, so that cells of one colour can go together.
+    /// It will be painted.
     Queued,
+    /// It will be covered by a copy, after the painting.
+    AwaitsCopy,
 }
 
 /// Memory that is kept from frame to frame.
@@ -23,138 +33,201 @@ pub(super) struct Scratch {
     changed: Vec<usize>,
     status: Vec<Status>,
     queue: Vec<usize>,
-    finder: Finder,
-    strokes: Strokes,
+    late_copies: Vec<RectCopy>,
+    /// The runs in the queue.
+    queued_runs: Tally,
+    finder: CopyFinder,
+    painter: RunPainter,
 }
 
 pub(super) struct Update<'a> {
     pub shown: &'a mut Screen,
     pub next: &'a Screen,
-    pub wire: &'a mut Wire,
-    pub can: Capabilities,
+    pub encoder: &'a mut Encoder,
+    pub capabilities: Capabilities,
     pub scratch: &'a mut Scratch,
     /// About how many more bytes may be sent.
     pub budget: isize,
 }
 
+pub(super) struct Progress {
+    /// How many cells differed.
+    pub changed: usize,
+    /// All of them are now right.
+    pub is_complete: bool,
+}
+
 impl Update<'_> {
-    /// Returns how many cells differed, and whether all of them are now right.
-    pub fn run(mut self, urgent: &[Rect]) -> (usize, bool) {
-        let (width, mut changed) = (self.next.width(), std::mem::take(&mut self.scratch.changed));
-        changed.clear();
-        let differing =
-            self.shown.buffer.diff_iter(&self.next.buffer).map(|(x, y, _)| usize::from(y) * width + usize::from(x));
-        // The diff also lists the tail of some emoji, and painting that would wipe them.
-        changed.extend(differing.filter(|&index| index % width == 0 || self.next.columns(index - 1) == 1));
-        self.scratch.status.clear();
-        self.scratch.status.resize(self.next.prints.len(), Status::Right);
-        changed.iter().for_each(|&index| self.scratch.status[index] = Status::Wrong);
-
-        let cost: isize = changed.iter().map(|&index| self.cost(index)).sum();
-        // Panels go first only if much else is waiting, since this way they cannot be copied.
-        if cost > self.budget && changed.len() > 2 * urgent.iter().map(|area| area.area() as usize).sum::<usize>() {
-            let is_urgent = |index: usize| {
-                urgent.iter().any(|area| area.contains(Position::new((index % width) as u16, (index / width) as u16)))
-            };
-            changed.iter().filter(|&&index| is_urgent(index)).for_each(|&index| self.queue(index));
-            self.flush();
-            changed.retain(|&index| self.scratch.status[index] == Status::Wrong);
+    pub fn run(mut self, urgent: &[Rect]) -> Progress {
+        let mut changed = std::mem::take(&mut self.scratch.changed);
+        self.diff(&mut changed);
+        self.scratch.queued_runs.clear();
+        self.queue_urgent(&changed, urgent);
+        let is_copying =
+            self.capabilities.copy && self.scratch.finder.start(&changed, &self.scratch.status, self.shown, self.next);
+        if is_copying {
+            self.copy_large_pieces(&changed);
         }
-        self.can.copy &= cost > 2 * COPY_COST as isize;
-        if self.can.copy {
-            self.scratch.finder.start(&changed, self.shown, self.next);
-            // A panel that a scroll has carried along is copied back before painting destroys it.
-            for &index in &changed {
-                let is_wrong = self.scratch.status[index] == Status::Wrong;
-                if let Some(piece) =
-                    is_wrong.then(|| self.scratch.finder.find(index, self.shown, self.next, Search::Stale)).flatten()
-                {
-                    self.copy(piece);
-                }
-            }
-        }
-        let (mut is_complete, mut may_stop) = (true, false);
+        let mut is_complete = true;
+        let mut has_begun = false;
         for &index in &changed {
-            if self.scratch.status[index] == Status::Wrong {
-                is_complete = !(may_stop && self.budget < 0);
-                if !is_complete {
-                    break;
-                }
-                self.settle(index, Search::Ahead);
-                may_stop = true;
+            if !self.is_wrong(index) {
+                continue;
             }
+            // Every frame gets somewhere, however small its budget.
+            if has_begun && self.budget < 0 {
+                is_complete = false;
+                break;
+            }
+            has_begun = true;
+            if is_copying { self.copy_or_queue(index, Source::Next) } else { self.queue(index) }
         }
-        self.flush();
+        self.send(&changed);
         self.scratch.changed = changed;
-        (self.scratch.changed.len(), is_complete)
+        Progress { changed: self.scratch.changed.len(), is_complete }
     }
 
-    fn cost(&self, index: usize) -> isize {
-        let prints = &self.next.prints;
-        let continues_a_run = index > 0 && prints[index - 1] == prints[index];
-        if continues_a_run { isize::from(!self.can.repeat) } else { prints[index].weight() as isize }
-    }
-
-    fn queue(&mut self, index: usize) {
-        self.budget -= self.cost(index);
-        self.shown.take(index, self.next);
-        self.scratch.status[index] = Status::Queued;
-        self.scratch.queue.push(index);
-    }
-
-    fn flush(&mut self) {
-        let Scratch { queue, status, strokes, .. } = self.scratch;
-        queue.retain(|&index| std::mem::replace(&mut status[index], Status::Right) == Status::Queued);
-        queue.sort_unstable();
-        strokes.paint(queue, self.shown, self.next, self.wire, self.can);
-        queue.clear();
-    }
-
-    /// Makes one wrong cell right, and with it any that one copy can take along.
-    fn settle(&mut self, index: usize, search: Search) {
-        if !self.can.copy {
-            return self.queue(index);
-        }
-        if let Some(piece) = self.scratch.finder.find(index, self.shown, self.next, search) {
-            if piece.from_next {
-                for source in cells(piece, piece.from, self.next.width()) {
-                    if self.scratch.status[source] == Status::Wrong {
-                        self.settle(source, Search::Shown);
-                    }
-                }
+    /// Lists the cells that ratatui's diff finds, and sets every cell's status.
+    fn diff(&mut self, changed: &mut Vec<usize>) {
+        let status = &mut self.scratch.status;
+        status.clear();
+        status.resize(self.next.fingerprints.len(), Status::Right);
+        changed.clear();
+        for (x, y, _) in self.shown.buffer.diff_iter(&self.next.buffer) {
+            let index = usize::from(y) * self.next.width() + usize::from(x);
+            // The diff also lists the tail of some emoji, and painting that would wipe them.
+            if x == 0 || self.next.columns(index - 1) == 1 {
+                changed.push(index);
+                status[index] = Status::Wrong;
             }
-            self.copy(piece);
         }
-        if self.scratch.status[index] == Status::Wrong {
+    }
+
+    fn is_wrong(&self, index: usize) -> bool {
+        self.scratch.status[index] == Status::Wrong
+    }
+
+    /// Panels go first only if much else is waiting, since this way they cannot be copied.
+    fn queue_urgent(&mut self, changed: &[usize], urgent: &[Rect]) {
+        let urgent_cells: usize = urgent.iter().map(|area| area.area() as usize).sum();
+        if urgent_cells == 0 || changed.len() <= 2 * urgent_cells {
+            return;
+        }
+        let fingerprints = &self.next.fingerprints;
+        let runs = changed.chunk_by(|&a, &b| a + 1 == b && fingerprints[a] == fingerprints[b]);
+        if runs.map(|run| fingerprints[run[0]].cost() as isize).sum::<isize>() <= self.budget {
+            return;
+        }
+        let width = self.next.width();
+        for &index in changed {
+            let position = Position::new((index % width) as u16, (index / width) as u16);
+            if urgent.iter().any(|area| area.contains(position)) {
+                self.queue(index);
+            }
+        }
+    }
+
+    #[inline]
+    fn queue(&mut self, index: usize) {
+        let Scratch { status, queued_runs, .. } = self.scratch;
+        let fingerprint = self.next.fingerprints[index];
+        let continues_a_run =
+            index > 0 && status[index - 1] == Status::Queued && self.next.fingerprints[index - 1] == fingerprint;
+        let cost = if continues_a_run {
+            if self.capabilities.repeat { 0 } else { fingerprint.symbol_cost() }
+        } else if self.capabilities.shift {
+            // Runs are painted pen by pen, so only the first of each pays for the colours.
+            queued_runs.add(fingerprint);
+            fingerprint.run_cost() + if queued_runs.count(fingerprint) == 1 { fingerprint.pen_cost() } else { 0 }
+        } else {
+            fingerprint.cost()
+        };
+        self.budget -= cost as isize;
+        status[index] = Status::Queued;
+    }
+
+    /// Copies back a panel that a scroll has carried along, before smaller copies can destroy it.
+    fn copy_large_pieces(&mut self, changed: &[usize]) {
+        for &index in changed {
+            if self.is_wrong(index)
+                && let Some(copy) = self.scratch.finder.find_large(index, self.shown, self.next)
+            {
+                self.copy_now(copy);
+            }
+        }
+    }
+
+    /// Plans for one wrong cell, and with it for any that one copy can take along.
+    fn copy_or_queue(&mut self, index: usize, source: Source) {
+        if let Some(found) = self.scratch.finder.find(index, source, self.shown, self.next) {
+            match found.source {
+                Source::Shown => self.copy_now(found.copy),
+                // Even if its source is right already. Until then, fills and spaces are free to cross its target.
+                Source::Planned | Source::Next => self.copy_later(found.copy),
+            }
+        }
+        if self.is_wrong(index) {
             self.queue(index);
             self.scratch.finder.settle(index, self.next);
         }
     }
 
-    fn copy(&mut self, piece: Piece) {
-        let width = self.next.width();
-        let (shown, next) = (&self.shown.buffer.content, &self.next.buffer.content);
-        let is_true = cells(piece, 0, width).all(|offset| shown[piece.from + offset] == next[piece.to + offset]);
-        // A copy's edge must not cut a wide symbol.
-        let rows = || (0..piece.size[1]).map(|row| piece.to / width + row);
-        if !is_true || !rows().all(|y| self.shown.row_is_regular(y) && self.next.row_is_regular(y)) {
+    fn copy_now(&mut self, copy: RectCopy) {
+        if !self.is_exact(copy, self.shown) {
             return;
         }
-        if cells(piece, piece.from, width).any(|index| self.scratch.status[index] == Status::Queued) {
-            self.flush();
-        }
-        self.wire.copy([piece.from % width, piece.from / width], [piece.to % width, piece.to / width], piece.size);
-        self.budget -= COPY_COST as isize;
-        for index in cells(piece, piece.to, width) {
-            if std::mem::replace(&mut self.scratch.status[index], Status::Right) == Status::Wrong {
-                self.shown.take(index, self.next);
+        self.encoder.copy(copy);
+        self.budget -= RectCopy::COST as isize;
+        for offset in copy.offsets(self.next.width()) {
+            let index = copy.to + offset;
+            if std::mem::replace(&mut self.scratch.status[index], Status::Right) != Status::Right {
+                self.shown.adopt(index, self.next);
                 self.scratch.finder.settle(index, self.next);
             }
         }
     }
-}
 
-/// The indexes of a piece's cells, if its corner were at `corner`.
-fn cells(piece: Piece, corner: usize, width: usize) -> impl Iterator<Item = usize> {
-    (0..piece.size[1]).map(move |row| corner + row * width).flat_map(move |start| start..start + piece.size[0])
+    fn copy_later(&mut self, copy: RectCopy) {
+        if !self.is_exact(copy, self.next) {
+            return;
+        }
+        let width = self.next.width();
+        copy.offsets(width).for_each(|offset| {
+            if self.is_wrong(copy.from + offset) {
+                self.copy_or_queue(copy.from + offset, Source::Planned);
+            }
+        });
+        self.scratch.late_copies.push(copy);
+        self.budget -= RectCopy::COST as isize;
+        // A queued cell stays queued, since an earlier copy may read it.
+        copy.offsets(width).for_each(|offset| {
+            if self.is_wrong(copy.to + offset) {
+                self.scratch.status[copy.to + offset] = Status::AwaitsCopy;
+                self.scratch.finder.settle(copy.to + offset, self.next);
+            }
+        });
+    }
+
+    /// The finder compares fingerprints, which may collide. This compares the cells.
+    fn is_exact(&self, copy: RectCopy, source: &Screen) -> bool {
+        let from = &source.buffer.content[copy.from..];
+        let to = &self.next.buffer.content[copy.to..];
+        copy.offsets(self.next.width()).all(|offset| from[offset] == to[offset])
+    }
+
+    /// Encodes what has been planned, and records it as shown.
+    fn send(&mut self, changed: &[usize]) {
+        let Scratch { status, queue, late_copies, painter, .. } = self.scratch;
+        queue.clear();
+        for &index in changed {
+            if status[index] == Status::Queued {
+                queue.push(index);
+            }
+            if matches!(status[index], Status::Queued | Status::AwaitsCopy) {
+                self.shown.adopt(index, self.next);
+            }
+        }
+        painter.paint(queue, status, self.next, self.encoder, self.capabilities);
+        late_copies.drain(..).for_each(|copy| self.encoder.copy(copy));
+    }
 }

@@ -4,6 +4,25 @@ use std::ops::Range;
 
 use crate::terminal::pen::Pen;
 
+/// A rectangle to copy. Its corners are indexes of cells, in reading order.
+#[derive(Clone, Copy)]
+pub(super) struct RectCopy {
+    pub from: usize,
+    pub to: usize,
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl RectCopy {
+    /// About how many bytes a copy takes.
+    pub const COST: i32 = 22;
+
+    /// Its cells, counted from its top left corner, on a screen of this width.
+    pub fn offsets(self, width: usize) -> impl Iterator<Item = usize> {
+        (0..self.rows).flat_map(move |row| row * width..row * width + self.columns)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
     At(usize),
@@ -13,6 +32,7 @@ enum Column {
     Unknown,
 }
 
+/// The cursor and the pen.
 #[derive(Clone, Copy)]
 pub(super) struct State {
     column: Column,
@@ -47,18 +67,38 @@ impl Step {
     }
 }
 
+/// A way to move the cursor to a cell.
+#[derive(Clone, Copy)]
+enum Route {
+    Absolute,
+    Relative { across: Step, down: Step },
+}
+
+/// Moves the rest of a row sideways.
+#[derive(Clone, Copy)]
+pub(super) enum RowEdit {
+    Delete,
+    Insert,
+}
+
 /// The length of a parameter, where 1 is the default and is left out.
 #[inline]
 fn parameter_length(value: usize) -> usize {
     [2, 10, 100, 1000, 10_000].into_iter().filter(|&threshold| value >= threshold).count()
 }
 
+/// The length of a sequence with one parameter.
 #[inline]
 pub(super) fn sequence_length(parameter: usize) -> usize {
     3 + parameter_length(parameter)
 }
 
-pub(super) struct Wire {
+#[inline]
+fn absolute_move_length(x: usize, y: usize) -> usize {
+    sequence_length(y + 1) + if x == 0 { 0 } else { 1 + parameter_length(x + 1) }
+}
+
+pub(super) struct Encoder {
     pub out: Vec<u8>,
     pub state: State,
     pub width: usize,
@@ -69,7 +109,7 @@ pub(super) struct Wire {
     pub shifts_with_default_pen: bool,
 }
 
-impl Wire {
+impl Encoder {
     pub fn new() -> Self {
         Self {
             out: Vec::new(),
@@ -87,33 +127,37 @@ impl Wire {
         *self = Self { out: std::mem::take(&mut self.out), width, height, region: 0..height, ..Self::new() };
     }
 
-    /// `CSI parameters end`, where parameters of 1 are left to their default.
     #[inline]
-    pub fn sequence(&mut self, parameters: &[usize], end: &[u8]) {
-        self.out.extend_from_slice(b"\x1b[");
-        let given = parameters.iter().rposition(|&value| value != 1).map_or(0, |last| last + 1);
-        for (index, &value) in parameters[..given].iter().enumerate() {
-            if index > 0 {
-                self.out.push(b';');
-            }
-            if value != 1 {
-                self.out.extend_from_slice(itoa::Buffer::new().format(value as u32).as_bytes());
-            }
-        }
-        self.out.extend_from_slice(end);
+    fn number(&mut self, value: usize) {
+        // Byte by byte, which for so few is faster than a call to copy them.
+        itoa::Buffer::new().format(value as u32).bytes().for_each(|digit| self.out.push(digit));
     }
 
-    /// The cheapest two steps to a cell, or `None` if one absolute move is as cheap. Also the cost.
+    /// Writes a parameter, unless it is 1, the default.
     #[inline]
-    fn route(&self, x: usize, y: usize, to_print: bool) -> (Option<[Step; 2]>, usize) {
-        let absolute =
-            if x == 0 { sequence_length(y + 1) } else { sequence_length(y + 1) + 1 + parameter_length(x + 1) };
-        let Some(row) = self.state.row else { return (None, absolute) };
+    fn parameter(&mut self, value: usize) {
+        if value != 1 {
+            self.number(value);
+        }
+    }
+
+    /// `CSI parameter end`.
+    #[inline]
+    fn sequence(&mut self, parameter: usize, end: u8) {
+        self.out.extend_from_slice(b"\x1b[");
+        self.parameter(parameter);
+        self.out.push(end);
+    }
+
+    /// The shortest way to a cell. See [`Self::move_to`] for `to_print`.
+    #[inline]
+    fn route(&self, x: usize, y: usize, to_print: bool) -> Route {
+        let Some(row) = self.state.row else { return Route::Absolute };
         let home = if x == 0 { Step::Repeat(b"\r", 1) } else { Step::Sequence(x + 1, b'G') };
         let across = match self.state.column {
             Column::At(column) if column == x => Step::STAY,
             Column::At(column) if column < x => Step::Sequence(x - column, b'C'),
-            Column::At(column) => Step::Repeat(b"\x08", column - x).or(home).or(Step::Sequence(column - x, b'D')),
+            Column::At(column) => Step::Repeat(b"\x08", column - x).or(Step::Sequence(column - x, b'D').or(home)),
             Column::Pinned if to_print && x + 1 == self.width && row != y => Step::STAY,
             Column::Pinned | Column::Unknown => home,
         };
@@ -124,31 +168,60 @@ impl Wire {
             _ if y > row => Step::Repeat(b"\n", y - row).or(Step::Sequence(y - row, b'B')),
             _ => Step::Repeat(b"\x1bM", row - y).or(Step::Sequence(row - y, b'A')).or(Step::Sequence(y + 1, b'd')),
         };
-        match across.length() + down.length() {
-            relative if relative < absolute => (Some([across, down]), relative),
-            _ => (None, absolute),
+        // Of equals, the relative move: it comes again where the picture repeats, which `ssh -C` makes use of.
+        let is_short = across.length() + down.length() <= absolute_move_length(x, y);
+        if is_short { Route::Relative { across, down } } else { Route::Absolute }
+    }
+
+    /// How many bytes it takes to move to a cell in order to print there.
+    #[inline]
+    pub fn distance(&self, x: usize, y: usize) -> usize {
+        match self.route(x, y, true) {
+            Route::Absolute => absolute_move_length(x, y),
+            Route::Relative { across, down } => across.length() + down.length(),
         }
     }
 
+    /// The cursor's column, if it is known to be in row `y`.
     #[inline]
-    pub fn distance(&self, x: usize, y: usize) -> usize {
-        self.route(x, y, true).1
+    pub fn column_in_row(&self, y: usize) -> Option<usize> {
+        match self.state.column {
+            Column::At(x) if self.state.row == Some(y) => Some(x),
+            _ => None,
+        }
     }
 
     /// Moves for a character to be printed if `to_print`, and otherwise for anything.
     #[inline]
     pub fn move_to(&mut self, x: usize, y: usize, to_print: bool) {
-        if self.state.column == Column::At(x) && self.state.row == Some(y) {
+        if self.column_in_row(y) == Some(x) {
             return;
         }
-        match self.route(x, y, to_print).0 {
-            Some(steps) => steps.into_iter().for_each(|step| match step {
-                Step::Repeat(bytes, count) => (0..count).for_each(|_| self.out.extend_from_slice(bytes)),
-                Step::Sequence(parameter, end) => self.sequence(&[parameter], &[end]),
-            }),
-            None => self.sequence(&[y + 1, x + 1], b"H"),
+        match self.route(x, y, to_print) {
+            Route::Relative { across, down } => {
+                self.step(across);
+                self.step(down);
+            }
+            Route::Absolute => {
+                self.out.extend_from_slice(b"\x1b[");
+                self.parameter(y + 1);
+                if x > 0 {
+                    self.out.push(b';');
+                    self.number(x + 1);
+                }
+                self.out.push(b'H');
+            }
         }
-        (self.state.column, self.state.row) = (Column::At(x), Some(y));
+        self.state.column = Column::At(x);
+        self.state.row = Some(y);
+    }
+
+    #[inline]
+    fn step(&mut self, step: Step) {
+        match step {
+            Step::Repeat(bytes, count) => (0..count).for_each(|_| self.out.extend_from_slice(bytes)),
+            Step::Sequence(parameter, end) => self.sequence(parameter, end),
+        }
     }
 
     #[inline]
@@ -161,7 +234,7 @@ impl Wire {
     pub fn print(&mut self, symbol: &str, x: usize, count: usize, may_repeat: bool) {
         self.out.extend_from_slice(symbol.as_bytes());
         if may_repeat && (count - 1) * symbol.len() > sequence_length(count - 1) {
-            self.sequence(&[count - 1], b"b");
+            self.sequence(count - 1, b'b');
         } else {
             (1..count).for_each(|_| self.out.extend_from_slice(symbol.as_bytes()));
         }
@@ -176,7 +249,11 @@ impl Wire {
 
     /// Blanks `count` cells from column `x`, where the cursor is and stays.
     pub fn erase(&mut self, x: usize, count: usize) {
-        if x + count == self.width { self.sequence(&[], b"K") } else { self.sequence(&[count], b"X") }
+        if x + count == self.width { self.out.extend_from_slice(b"\x1b[K") } else { self.sequence(count, b'X') }
+    }
+
+    pub fn erase_screen(&mut self) {
+        self.sequence(2, b'J');
     }
 
     fn set_region(&mut self, rows: Range<usize>) {
@@ -194,15 +271,18 @@ impl Wire {
         self.state.row = None;
     }
 
-    /// Deletes (`P`) or inserts (`@`) `count` characters at a cell, which moves the rest of its row.
-    pub fn edit_row(&mut self, x: usize, y: usize, count: usize, edit: &[u8]) {
+    /// Deletes or inserts `count` characters at a cell, which moves the rest of its row.
+    pub fn edit_row(&mut self, x: usize, y: usize, count: usize, edit: RowEdit) {
         // libvterm, the terminal in Vim and Neovim, ignores both on rows outside the scroll region.
         if !self.region.contains(&y) {
             self.set_region(0..self.height);
         }
         self.set_pen_for_shift();
         self.move_to(x, y, false);
-        self.sequence(&[count], edit);
+        match edit {
+            RowEdit::Delete => self.sequence(count, b'P'),
+            RowEdit::Insert => self.sequence(count, b'@'),
+        }
     }
 
     fn set_pen_for_shift(&mut self) {
@@ -221,30 +301,32 @@ impl Wire {
     pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
         self.set_region(rows.clone());
         self.set_pen_for_shift();
-        let (row, feed): (usize, &[u8]) = if distance > 0 { (rows.end - 1, b"\n") } else { (rows.start, b"\x1bM") };
+        let row = if distance > 0 { rows.end - 1 } else { rows.start };
+        let feed: &[u8] = if distance > 0 { b"\n" } else { b"\x1bM" };
         if self.state.row != Some(row) {
             self.move_to(0, row, false);
         }
-        (0..distance.unsigned_abs()).for_each(|_| self.out.extend_from_slice(feed));
+        self.step(Step::Repeat(feed, distance.unsigned_abs()));
     }
 
     /// Copies a rectangle, which may overlap its target. The whole target must be on the screen: xterm corrupts
     /// its rows otherwise.
-    pub fn copy(&mut self, from: [usize; 2], to: [usize; 2], [width, height]: [usize; 2]) {
-        debug_assert!(to[0] + width <= self.width);
+    pub fn copy(&mut self, RectCopy { from, to, columns, rows }: RectCopy) {
+        let width = self.width;
+        debug_assert!(to % width + columns <= width);
+        self.out.extend_from_slice(b"\x1b[");
+        self.parameter(from / width + 1);
+        self.out.push(b';');
+        self.parameter(from % width + 1);
+        self.out.push(b';');
         // The bottom and right default to the screen's edge, not to 1, so they are never left out.
-        let mut put = |value: usize, default: usize, after: &[u8]| {
-            if value != default {
-                self.out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
-            }
-            self.out.extend_from_slice(after);
-        };
-        put(0, 0, b"\x1b[");
-        put(from[1] + 1, 1, b";");
-        put(from[0] + 1, 1, b";");
-        put(from[1] + height, 0, b";");
-        put(from[0] + width, 0, b";;");
-        put(to[1] + 1, 0, b";");
-        put(to[0] + 1, 0, b"$v");
+        self.number(from / width + rows);
+        self.out.push(b';');
+        self.number(from % width + columns);
+        self.out.extend_from_slice(b";;");
+        self.number(to / width + 1);
+        self.out.push(b';');
+        self.number(to % width + 1);
+        self.out.extend_from_slice(b"$v");
     }
 }

@@ -1,0 +1,165 @@
+//! One word for each cell, so that plans can compare thousands of cells in microseconds.
+
+use ratatui::buffer::{Cell, CellDiffOption, CellWidth};
+
+use crate::terminal::pen::PackedColor;
+
+/// Equal for equal cells, and nearly never otherwise. Plans rest on these, but ratatui's diff has the last word,
+/// so a collision costs bytes and never a cell.
+///
+/// The high bits are a hash. The low seven are exact facts about the cell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Fingerprint(u32);
+
+impl Fingerprint {
+    /// That of a cell whose content is not known. No real cell has it, since every real cell has a cost.
+    pub const UNKNOWN: Self = Self(0);
+    const COST: u32 = 0x1f;
+    const BLANK: u32 = 0x20;
+    const IRREGULAR: u32 = 0x40;
+    const FACTS: u32 = 0x7f;
+    /// What a cell costs without its colours.
+    const BLANK_COST: u32 = 4;
+    const GLYPH_COST: u32 = 6;
+
+    #[inline]
+    pub fn of(cell: &Cell) -> Self {
+        let fg = PackedColor::of(cell.fg);
+        let bg = PackedColor::of(cell.bg);
+        let symbol = Symbol::of(cell.symbol());
+        let colors = u64::from(fg.0) << 29 | u64::from(bg.0);
+        let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16;
+        let mixed = (colors ^ text.wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = (mixed >> 32) as u32 & !Self::FACTS;
+
+        // A colour counts half, since a neighbour often has it too.
+        let half = |color: PackedColor| color.length() as u32 / 2;
+        let is_blank = symbol.code == u64::from(b' ') && cell.modifier.is_empty();
+        let facts =
+            if is_blank { Self::BLANK | (Self::BLANK_COST + half(bg)) } else { Self::GLYPH_COST + half(fg) + half(bg) };
+        let irregular = if symbol.is_regular && is_diffed_as_one_column(cell) { 0 } else { Self::IRREGULAR };
+        Self(hash | facts | irregular)
+    }
+
+    /// About how many bytes the cell takes to paint, when it does not continue a run and nothing is known of the
+    /// pen. Where the pen is known, [`Self::run_cost`] and [`Self::pen_cost`] are nearer the truth.
+    #[inline]
+    pub fn cost(self) -> i32 {
+        (self.0 & Self::COST) as i32
+    }
+
+    /// About how many bytes its symbol takes.
+    #[inline]
+    pub fn symbol_cost(self) -> i32 {
+        if self.is_blank() { 1 } else { 3 }
+    }
+
+    /// About how many bytes it takes to move to the cell and print it, if the pen is right already.
+    #[inline]
+    pub fn run_cost(self) -> i32 {
+        // Blanks are cheaper than they look, since many are erased together.
+        if self.is_blank() { 4 } else { 8 }
+    }
+
+    /// About how many bytes it takes to select the cell's pen.
+    #[inline]
+    pub fn pen_cost(self) -> i32 {
+        let halves = self.cost() - if self.is_blank() { Self::BLANK_COST } else { Self::GLYPH_COST } as i32;
+        // A blank needs its one colour whole. Of two colours, one is often set already.
+        if self.is_blank() { 2 * halves + 2 } else { 3 * halves / 2 }
+    }
+
+    /// A space that shows nothing but its background, as an erased cell does.
+    #[inline]
+    pub fn is_blank(self) -> bool {
+        self.0 & Self::BLANK != 0
+    }
+
+    /// Wide, of no width, made of several characters, or not ours to paint: it must not be cut, copied or repeated.
+    #[inline]
+    pub fn is_irregular(self) -> bool {
+        self.0 & Self::IRREGULAR != 0
+    }
+
+    pub fn all_regular(fingerprints: &[Self]) -> bool {
+        // With no early exit, the compiler tests several at a time.
+        !Self(fingerprints.iter().fold(0, |bits, fingerprint| bits | fingerprint.0)).is_irregular()
+    }
+
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+struct Symbol {
+    /// Tells it from other symbols. For ASCII it is the byte.
+    code: u64,
+    /// It is one character of one column.
+    is_regular: bool,
+}
+
+impl Symbol {
+    #[inline]
+    fn of(symbol: &str) -> Self {
+        match *symbol.as_bytes() {
+            [byte] => Self { code: byte.into(), is_regular: matches!(byte, b' '..=b'~') },
+            // Box drawing and block elements, which need no look-up of their width.
+            [0xe2, second @ 0x94..=0x96, third] => {
+                Self { code: u16::from_le_bytes([second, third]).into(), is_regular: true }
+            }
+            _ => Self::of_any(symbol),
+        }
+    }
+
+    #[inline(never)]
+    fn of_any(symbol: &str) -> Self {
+        let hash = symbol.bytes().fold(1, |hash: u64, byte| hash.rotate_left(9) ^ u64::from(byte));
+        let is_one_character = symbol.parse::<char>().is_ok_and(|character| !character.is_control());
+        // The top bit keeps it from being taken for a space.
+        Self { code: hash | 1 << 63, is_regular: is_one_character && symbol.cell_width() == 1 }
+    }
+}
+
+/// Whether ratatui's diff looks at this cell, and is not told to pass over the next.
+#[inline]
+#[expect(deprecated, reason = "the diff still obeys `skip`")]
+fn is_diffed_as_one_column(cell: &Cell) -> bool {
+    match cell.diff_option {
+        CellDiffOption::ForcedWidth(width) => width.get() == 1,
+        option => option != CellDiffOption::Skip && !cell.skip,
+    }
+}
+
+/// Counts cells by fingerprint. Unlike cells may share a count, which only makes an estimate a little worse.
+pub(super) struct Tally([u16; 1 << Self::BITS]);
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl Tally {
+    const BITS: u32 = 12;
+
+    pub fn clear(&mut self) {
+        self.0.fill(0);
+    }
+
+    #[inline]
+    pub fn add(&mut self, fingerprint: Fingerprint) {
+        let count = &mut self.0[Self::slot(fingerprint)];
+        *count = count.saturating_add(1);
+    }
+
+    #[inline]
+    pub fn count(&self, fingerprint: Fingerprint) -> i32 {
+        self.0[Self::slot(fingerprint)].into()
+    }
+
+    #[inline]
+    fn slot(fingerprint: Fingerprint) -> usize {
+        (fingerprint.0 >> (32 - Self::BITS)) as usize
+    }
+}

@@ -67,3 +67,26 @@ fn a_fixed_background_is_never_dearer_than_a_plain_diff() {
         assert!(cost(can).iter().zip(cost(Capabilities::PLAIN)).all(|(ours, plain)| *ours <= plain));
     }
 }
+
+#[test]
+fn copying_never_costs_more_than_not_copying() {
+    const SIDE: usize = 4;
+    let square: Vec<_> = [(1, 0), (0, 1), (-1, 0), (0, -1)].into_iter().flat_map(|step| [step; SIDE]).collect();
+    let island = [(0, 0), (130, 200), (420, 320), (555, 111), (700, 400)].map(|start| (Map::island(), start));
+    let bricks =
+        [(0, 0), (99, 1), (217, 9), (333, 5), (450, 12), (601, 3)].map(|start| (Map::open(BRICKS).unwrap(), start));
+    for (map, (x, y)) in island.into_iter().chain(bricks) {
+        // The first frame, the steps across, and the steps up and down.
+        let totals = |copy: bool| {
+            let costs = costs(map.clone(), Camera::new(x, y), Capabilities { copy, ..ALL }, Rect::ZERO, &square);
+            let side = |index: usize| costs[1 + index * SIDE..][..SIDE].iter().sum::<usize>();
+            [costs[0], side(0) + side(2), side(1) + side(3)]
+        };
+        let with = totals(true);
+        let without = totals(false);
+        assert!(
+            with.iter().zip(&without).all(|(with, without)| with <= without),
+            "at {x},{y}: {with:?} against {without:?}"
+        );
+    }
+}

@@ -40,6 +40,11 @@ pub(super) struct State {
     pub pen: Pen,
 }
 
+pub(super) struct Checkpoint {
+    length: usize,
+    state: State,
+}
+
 /// A way to move along one axis.
 #[derive(Clone, Copy)]
 enum Step {
@@ -125,6 +130,26 @@ impl Encoder {
     pub fn reset(&mut self, width: usize, height: usize) {
         self.out.extend_from_slice(b"\x1b[r\x1b[?7l\x1b[m");
         *self = Self { out: std::mem::take(&mut self.out), width, height, region: 0..height, ..Self::new() };
+    }
+
+    /// The point that the output has reached, from which to try two ways of going on.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { length: self.out.len(), state: self.state }
+    }
+
+    /// Lets `encode` do again what has been done since `start`, and keeps the shorter of the two. It is told the
+    /// length of `out` beyond which it has lost, and may stop there.
+    pub fn try_instead(&mut self, start: Checkpoint, encode: impl FnOnce(&mut Self, usize)) {
+        let first = self.checkpoint();
+        let limit = first.length + (first.length - start.length);
+        self.state = start.state;
+        encode(self, limit);
+        if self.out.len() > limit {
+            self.out.truncate(first.length);
+            self.state = first.state;
+        } else {
+            self.out.drain(start.length..first.length);
+        }
     }
 
     #[inline]

@@ -151,23 +151,17 @@ fn paint_all(
     if !can.shift || runs.len() <= 2 {
         return runs.iter().for_each(|run| paint(run, encoder));
     }
-    let start = encoder.out.len();
-    let state_before = encoder.state;
+    let start = encoder.checkpoint();
     order.paint(runs, encoder, &mut paint);
-    let by_pen = start..encoder.out.len();
-    let state_by_pen = encoder.state;
-
     // Reading order wins where few colours come twice. Elsewhere it soon falls behind, and is given up.
-    encoder.state = state_before;
-    for run in runs {
-        paint(run, encoder);
-        if encoder.out.len() - by_pen.end > by_pen.len() {
-            encoder.out.truncate(by_pen.end);
-            encoder.state = state_by_pen;
-            return;
+    encoder.try_instead(start, |encoder, limit| {
+        for run in runs {
+            if encoder.out.len() > limit {
+                break;
+            }
+            paint(run, encoder);
         }
-    }
-    encoder.out.drain(by_pen);
+    });
 }
 
 fn paint_fill(fill: &Run, next: &Screen, encoder: &mut Encoder, can: Capabilities) {

@@ -15,6 +15,9 @@ use super::runs::RunPainter;
 use super::screen::Screen;
 use crate::terminal::Capabilities;
 
+/// A frame with no more runs than this is encoded both with and without its late copies.
+const FEW_RUNS: usize = 80;
+
 /// How far a cell has come in this frame.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Status {
@@ -32,6 +35,9 @@ pub(super) enum Status {
 pub(super) struct Scratch {
     changed: Vec<usize>,
     status: Vec<Status>,
+    status_without_copies: Vec<Status>,
+    /// The cells that are painted or copied in the last two stages, and those of them that are painted.
+    planned: Vec<usize>,
     queue: Vec<usize>,
     late_copies: Vec<RectCopy>,
     /// The runs in the queue.
@@ -113,9 +119,8 @@ impl Update<'_> {
         if urgent_cells == 0 || changed.len() <= 2 * urgent_cells {
             return;
         }
-        let fingerprints = &self.next.fingerprints;
-        let runs = changed.chunk_by(|&a, &b| a + 1 == b && fingerprints[a] == fingerprints[b]);
-        if runs.map(|run| fingerprints[run[0]].cost() as isize).sum::<isize>() <= self.budget {
+        let cost: isize = runs(changed, self.next).map(|run| self.next.fingerprints[run[0]].cost() as isize).sum();
+        if cost <= self.budget {
             return;
         }
         let width = self.next.width();
@@ -217,17 +222,31 @@ impl Update<'_> {
 
     /// Encodes what has been planned, and records it as shown.
     fn send(&mut self, changed: &[usize]) {
-        let Scratch { status, queue, late_copies, painter, .. } = self.scratch;
+        let Scratch { status, status_without_copies, planned, queue, late_copies, painter, .. } = self.scratch;
+        planned.clear();
+        planned.extend(changed.iter().filter(|&&index| matches!(status[index], Status::Queued | Status::AwaitsCopy)));
+        planned.iter().for_each(|&index| self.shown.adopt(index, self.next));
         queue.clear();
-        for &index in changed {
-            if status[index] == Status::Queued {
-                queue.push(index);
-            }
-            if matches!(status[index], Status::Queued | Status::AwaitsCopy) {
-                self.shown.adopt(index, self.next);
-            }
+        queue.extend(planned.iter().filter(|&&index| status[index] == Status::Queued));
+
+        // In a frame of few runs the estimates may be out by as much as a copy saves, and it is quick to find out.
+        let tries_painting_all = !late_copies.is_empty() && runs(planned, self.next).nth(FEW_RUNS).is_none();
+        if tries_painting_all {
+            status_without_copies.clone_from(status);
+            planned.iter().for_each(|&index| status_without_copies[index] = Status::Queued);
         }
+        let start = self.encoder.checkpoint();
         painter.paint(queue, status, self.next, self.encoder, self.capabilities);
         late_copies.drain(..).for_each(|copy| self.encoder.copy(copy));
+        if tries_painting_all {
+            self.encoder.try_instead(start, |encoder, _| {
+                painter.paint(planned, status_without_copies, self.next, encoder, self.capabilities);
+            });
+        }
     }
+}
+
+/// Splits a rising list of cells into runs of like neighbours.
+fn runs<'a>(cells: &'a [usize], screen: &Screen) -> impl Iterator<Item = &'a [usize]> {
+    cells.chunk_by(|&a, &b| a + 1 == b && screen.fingerprints[a] == screen.fingerprints[b])
 }

@@ -123,13 +123,6 @@ impl Presenter {
         self.shift_rules = rules;
     }
 
-    /// The bytes that move the cursor to the first column, to be sent after the last frame.
-    pub(crate) fn carriage_return(&mut self) -> &[u8] {
-        self.encoder.out.clear();
-        self.encoder.carriage_return();
-        &self.encoder.out
-    }
-
     /// Makes the next frame paint everything. A change of size does so by itself.
     pub fn invalidate(&mut self) {
         self.is_lost = true;

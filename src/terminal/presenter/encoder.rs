@@ -316,12 +316,6 @@ impl Encoder {
         }
     }
 
-    /// Moves the cursor to the start of its row.
-    pub fn carriage_return(&mut self) {
-        self.out.push(b'\r');
-        self.state.column = Column::At(0);
-    }
-
     /// Moves the content of some rows up by `distance`, or down if that is negative.
     pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
         self.set_region(rows.clone());

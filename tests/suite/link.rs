@@ -61,7 +61,7 @@ fn draw_panel(area: Rect, text: &str, buffer: &mut Buffer) {
 fn random_size(random: &mut Rng) -> Size {
     // Frames for the larger ones go in pieces.
     if random.u8(..4) == 0 {
-        Size::new(random.u16(70..130), random.u16(20..40))
+        Size::new(random.u16(90..160), random.u16(25..45))
     } else {
         Size::new(random.u16(2..70), random.u16(1..26))
     }

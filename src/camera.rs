@@ -1,9 +1,13 @@
 //! Where the view is, in cells.
 
+use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Size, Vector};
+
 /// The columns of a block.
 pub(crate) const BLOCK_COLUMNS: usize = 8;
 /// The rows of a block.
 pub(crate) const BLOCK_ROWS: usize = 4;
+pub(crate) const BLOCK_CELLS: usize = BLOCK_COLUMNS * BLOCK_ROWS;
+pub(crate) const BLOCK_SIZE: Size<MapCell> = Size::new(BLOCK_COLUMNS as i64, BLOCK_ROWS as i64);
 
 /// The cell of the map that is at the view's top left.
 ///
@@ -42,8 +46,37 @@ impl Camera {
         Self::new(self.x.saturating_add(columns), self.y.saturating_add(rows))
     }
 
-    /// The nearest camera whose view stays on the map. A map smaller than the view sits at its top left.
-    pub(crate) fn clamped(self, map: (i64, i64), view: (i64, i64)) -> Self {
-        Self::new(self.x.min(map.0 - view.0).max(0), self.y.min(map.1 - view.1).max(0))
+    pub(crate) const fn at(cell: Point<MapCell>) -> Self {
+        Self::new(cell.x, cell.y)
     }
+
+    pub(crate) const fn cell(self) -> Point<MapCell> {
+        Point::new(self.x, self.y)
+    }
+
+    /// The nearest camera whose view stays on the map. A map smaller than the view sits at its top left.
+    pub(crate) fn clamped(self, map: Size<MapCell>, view: Size<MapCell>) -> Self {
+        let furthest = Point::zero() + (map - view);
+        Self::at(self.cell().min(furthest).max(Point::zero()))
+    }
+}
+
+/// The coarse part of a cell's position.
+#[inline]
+pub(crate) fn block_of(cell: Point<MapCell>) -> Point<MapBlock> {
+    Camera::at(cell).coarse().into()
+}
+
+#[inline]
+pub(crate) fn cells_of(block: Point<MapBlock>) -> Area<MapCell> {
+    Area::at(Point::new(block.x * BLOCK_SIZE.width, block.y * BLOCK_SIZE.height), BLOCK_SIZE)
+}
+
+/// The blocks that hold some cells.
+#[inline]
+pub(crate) fn blocks_of(cells: Area<MapCell>) -> Area<MapBlock> {
+    if cells.is_empty() {
+        return Area::zero();
+    }
+    Area::new(block_of(cells.min), block_of(cells.max - Vector::one()) + Vector::one())
 }

@@ -20,7 +20,8 @@ use self::args::{BadFlags, Cli, Command, LookArgs, TilesetArgs, ViewArgs, Zoom};
 use self::progress::Progress;
 use crate::app::{self, Settings, Start};
 use crate::error::ErrorKind;
-use crate::map::{Map, Problem, TilePos};
+use crate::geometry::{MapCell, Size, TilePos};
+use crate::map::{Map, Problem};
 use crate::paint::{Colors, Look, Scale};
 use crate::source::{BackgroundChoice, Loaded, MapSource, Recorder, Source};
 use crate::terminal::link::LinkOptions;
@@ -70,7 +71,9 @@ pub fn exit_status_of(command: impl FnOnce() -> Result<()> + UnwindSafe) -> Exit
     // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
     static PANIC: Mutex<String> = Mutex::new(String::new());
     std::panic::set_hook(Box::new(|panic| {
-        PANIC.lock().into_iter().for_each(|mut message| *message = panic.to_string())
+        if let Ok(mut message) = PANIC.lock() {
+            *message = panic.to_string();
+        }
     }));
     match std::panic::catch_unwind(command) {
         Ok(Ok(())) => ExitCode::SUCCESS,
@@ -100,7 +103,8 @@ fn run(cli: Cli) -> Result<()> {
         None => view(cli.view),
         Some(Command::Render { map, size, output, look }) => render(map, size, output.as_deref(), &look),
         Some(Command::Dump { map, layer, tileset }) => {
-            dump::print(&load(&source(map, &tileset, None)?)?.0.map, layer.as_deref(), out)
+            let (Loaded { map, .. }, _) = load(&source(map, &tileset, None)?)?;
+            dump::print(&map, layer.as_deref(), out)
         }
         Some(Command::Info { map, json, tileset }) => {
             let (Loaded { map, .. }, _) = load(&source(map, &tileset, None)?)?;
@@ -137,7 +141,7 @@ fn view(args: ViewArgs) -> Result<()> {
         link: LinkOptions { colors: args.look.colors(), glyphs: args.look.glyphs, plain_diff: args.no_shift },
         fits: args.look.zoom == Zoom::Fit,
         start: match (args.look.at, source.path()) {
-            (None, None) => Start::Centre(ISLAND_START),
+            (None, None) => Start::Center(ISLAND_START),
             (at, _) => Start::Corner(at.unwrap_or_default()),
         },
         speed: args.speed,
@@ -153,16 +157,10 @@ fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &
     let (Loaded { map, background }, recorder) = load(&source(map, &args.tileset, args.background.clone())?)?;
     require_all_files(&map)?;
     map.problems().iter().for_each(note);
-    let size = size.map(|(columns, rows)| (columns.into(), rows.into()));
+    let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
     let zoom = match args.zoom {
         Zoom::Columns(zoom) => zoom,
-        Zoom::Fit => {
-            // One row is left for the shell's prompt.
-            let screen = tty::size()
-                .filter(|size| size.width > 0 && size.height > 1)
-                .map(|size| (size.width.into(), i64::from(size.height) - 1));
-            Scale::fitting(&map, size.or(screen).unwrap_or((80, 24)))
-        }
+        Zoom::Fit => Scale::fitting_zoom(&map, size.unwrap_or_else(room_on_screen)),
     };
     let probe = Probe::new(Environment::read());
     let colors = args.colors().unwrap_or_else(|| if output.is_some() { Colors::True } else { probe.colors() });
@@ -180,6 +178,12 @@ fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &
         bail!(BadFlags(format!("{} is part of the map, and would be lost: give -o another name", output.display())));
     }
     picture::save(job, output)
+}
+
+/// One row is left for the shell's prompt.
+fn room_on_screen() -> Size<MapCell> {
+    let screen = tty::size().filter(|size| size.width > 0 && size.height > 1);
+    screen.map_or(Size::new(80, 24), |size| Size::new(size.width.into(), i64::from(size.height) - 1))
 }
 
 fn require_all_files(map: &Map) -> Result<()> {
@@ -220,7 +224,7 @@ fn source(map: PathBuf, tileset: &TilesetArgs, background: Option<BackgroundChoi
 /// The library's messages name no flags, so advice about those is added here.
 fn load(source: &Source) -> Result<(Loaded, Recorder)> {
     let name = source.path().and_then(Path::file_name).unwrap_or_default();
-    let _progress = Progress::start(&format!("loading {}", name.display()), true);
+    let _progress = Progress::timer(&format!("loading {}", name.display()));
     let recorder = source.recorder();
     match source.load(&recorder) {
         Ok(loaded) => Ok((loaded, recorder)),

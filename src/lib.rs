@@ -1,6 +1,4 @@
 #![doc = include_str!("../docs/library.md")]
-// The model holds more than the widget draws; the rest is for the viewer and `info`.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 mod app;
@@ -9,18 +7,22 @@ mod camera;
 #[doc(hidden)]
 pub mod cli;
 mod error;
+mod geometry;
 mod load;
 mod map;
 mod paint;
 #[cfg(feature = "cli")]
 mod source;
 mod terminal;
+#[cfg(test)]
+mod testing;
 mod view;
 
 pub use self::camera::Camera;
 pub use self::error::{Error, ErrorKind, Result};
+pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
-pub use self::map::{Background, Glyph, Map, Problem, Rgb, TilePos, Tileset};
+pub use self::map::{Background, Glyph, Map, Problem, Rgb, SkippedLine, Tileset};
 pub use self::paint::{Colors, Glyphs, Look};
 pub use self::terminal::{Capabilities, Presenter, Scroll};
 pub use self::view::MapView;

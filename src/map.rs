@@ -5,10 +5,9 @@ mod characters;
 mod color;
 mod grid;
 mod image;
-mod lattice;
 mod layer;
-mod scatter;
-mod space;
+mod layout;
+mod spatial_index;
 mod tileset;
 
 use std::path::PathBuf;
@@ -20,15 +19,18 @@ pub use self::color::Rgb;
 pub(crate) use self::color::Rgba;
 pub(crate) use self::grid::{Flips, Grid, TileRef};
 pub use self::image::Glyph;
-pub(crate) use self::image::{Image, Picture, Sprite};
-pub(crate) use self::lattice::{DrawOrder, Lattice, Orientation, Stagger};
-pub(crate) use self::layer::{Content, Layer, Level, LooseTile, Object, Parallax, Properties, Stamp, StampArt, Tiles};
-pub(crate) use self::scatter::Scatter;
-pub use self::space::TilePos;
-pub(crate) use self::space::{Affine, Area, Point};
+pub(crate) use self::image::{Image, Picture, PictureRef};
+pub(crate) use self::layer::{
+    Content, ImageSource, Layer, Level, Object, Parallax, PlacedImage, Properties, StackedTile, TileGrid,
+};
+pub(crate) use self::layout::{DrawOrder, GridLayout, Orientation, Stagger};
+pub(crate) use self::spatial_index::SpatialIndex;
 pub use self::tileset::Tileset;
-pub(crate) use self::tileset::{Art, Fit, Frame, Sheet, Tilesets};
+pub(crate) use self::tileset::{AnimationFrame, Fit, Sheet, TileImages, Tilesets};
 use crate::error::{Error, Result};
+use crate::geometry::{
+    Area, AreaExt, ExactPoint, MapPixel, MapTile, Point, Size, TilePos, UNIT_CORNERS, middle_of, union_of, upright,
+};
 
 /// Layers of numbered tiles, with the tilesets that give them their looks.
 ///
@@ -47,25 +49,26 @@ pub struct Map {
     pub(crate) name: String,
     pub(crate) format: Format,
     /// The grid that positions are given in. A world's is that of its first level, continued.
-    pub(crate) lattice: Lattice,
+    pub(crate) layout: GridLayout,
     /// The size of a tile in pixels, as the file gives it.
-    pub(crate) tile_size: Point,
+    pub(crate) tile_size: Size<MapPixel>,
     /// Its extent in tiles.
-    pub(crate) tile_area: Area,
+    pub(crate) tile_area: Area<MapTile>,
     /// Its extent in pixels.
-    pub(crate) bounds: Area,
-    /// The pixels that a zoom of 1 puts in one column.
+    pub(crate) bounds: Area<MapPixel>,
+    /// The pixels that a zoom of 1 puts in one column. That is a tile's width, but for REXPaint, whose tiles are cells.
     pub(crate) zoom_unit: f64,
     pub(crate) background: Option<Background>,
-    pub(crate) levels: Scatter<Level>,
+    pub(crate) levels: SpatialIndex<Level>,
     pub(crate) tilesets: Vec<Arc<Tileset>>,
     pub(crate) problems: Vec<Problem>,
     pub(crate) skipped_lines: Vec<SkippedLine>,
 }
 
 /// A line of a text file that is not part of its map, such as a title.
-#[derive(Clone, Debug, serde::Serialize)]
-pub(crate) struct SkippedLine {
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct SkippedLine {
     /// From 1.
     #[serde(rename = "line")]
     pub number: usize,
@@ -84,21 +87,6 @@ pub(crate) enum Format {
     TiledWorld,
     Ldtk,
     Rexpaint,
-}
-
-impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Code => "code",
-            Self::Text => "text",
-            Self::IndexedImage => "indexed image",
-            Self::TrueColorImage => "true-colour image",
-            Self::Tiled => "tiled",
-            Self::TiledWorld => "tiled world",
-            Self::Ldtk => "ldtk",
-            Self::Rexpaint => "rexpaint",
-        }
-    }
 }
 
 /// What shows where a map is transparent: a colour, or an image that stays fixed.
@@ -133,6 +121,15 @@ impl std::fmt::Display for Problem {
     }
 }
 
+/// Where a tile of one layer is stored.
+struct TileAddress {
+    level: usize,
+    /// Among that level's layers.
+    layer: usize,
+    /// In that layer's own grid.
+    tile: Point<MapTile>,
+}
+
 impl Map {
     /// A map with one empty layer.
     pub fn new(columns: u16, rows: u16, tileset: Tileset) -> Self {
@@ -140,36 +137,36 @@ impl Map {
         Self::of_grid(Format::Code, Grid::from_rows(columns.into(), tiles), tileset)
     }
 
-    pub(crate) fn of_grid(format: Format, grid: Grid, tileset: Tileset) -> Self {
-        let (lattice, area, tileset) = (Lattice::orthogonal(tileset.tile_size), grid.area(), Arc::new(tileset));
-        let tiles = Tiles::new(grid, lattice, Tilesets::single(tileset.clone()));
-        let layers = vec![Layer::new("tiles", Some(tiles), Content::Tiles)];
-        Self { tilesets: vec![tileset], ..Self::of_layers(format, lattice, area, layers) }
+    pub(crate) fn of_grid(format: Format, numbers: Grid, tileset: Tileset) -> Self {
+        let layout = GridLayout::orthogonal(tileset.tile_size);
+        let tile_area = numbers.area();
+        let tileset = Arc::new(tileset);
+        let grid = TileGrid::new(numbers, layout, Tilesets::single(tileset.clone()));
+        let layers = vec![Layer::new("tiles", Content::Tiles(grid))];
+        Self { tilesets: vec![tileset], ..Self::of_layers(format, layout, tile_area, layers) }
     }
 
-    pub(crate) fn of_layers(format: Format, lattice: Lattice, tile_area: Area, layers: Vec<Layer>) -> Self {
-        let level = Level { name: String::new(), bounds: lattice.bounds(tile_area), clip: Area::EVERYWHERE, layers };
-        Self { tile_area, ..Self::of_levels(format, lattice, vec![level]) }
+    pub(crate) fn of_layers(format: Format, layout: GridLayout, tile_area: Area<MapTile>, layers: Vec<Layer>) -> Self {
+        let level = Level { name: String::new(), bounds: layout.bounds(tile_area), clip: Area::EVERYWHERE, layers };
+        Self { tile_area, ..Self::of_levels(format, layout, vec![level]) }
     }
 
-    pub(crate) fn of_levels(format: Format, lattice: Lattice, mut levels: Vec<Level>) -> Self {
+    pub(crate) fn of_levels(format: Format, layout: GridLayout, mut levels: Vec<Level>) -> Self {
         levels.iter_mut().for_each(|level| number_namesakes(&mut level.layers));
-        let bounds = levels.iter().map(|level| level.bounds).fold(Area::default(), Area::union);
-        let inner = Affine::onto(
-            bounds.corner().exact().map(|at| at + 0.5),
-            [bounds.width(), bounds.height()].map(|side| side as f64 - 1.0),
-        );
-        let corners = Affine::UNIT_SQUARE.map(|corner| lattice.tile_at(inner.apply(corner)));
+        let bounds = union_of(levels.iter().map(|level| level.bounds));
+        // The tiles under the four corner pixels bound all the others.
+        let to_corner_pixel = upright(middle_of(bounds.min), (bounds.size() - Size::splat(1)).to_f64());
+        let corner_tile = |corner: ExactPoint<_>| layout.tile_at(to_corner_pixel.transform_point(corner)).to_f64();
         Self {
             name: String::new(),
             format,
-            lattice,
-            tile_size: lattice.tile,
-            tile_area: Area::around(corners.map(|tile| [tile.x as f64, tile.y as f64])),
+            layout,
+            tile_size: layout.tile,
+            tile_area: Area::around(UNIT_CORNERS.map(corner_tile)),
             bounds,
-            zoom_unit: lattice.tile.x as f64,
+            zoom_unit: layout.tile.width as f64,
             background: None,
-            levels: Scatter::new(levels, Level::extent),
+            levels: SpatialIndex::new(levels, Level::extent),
             tilesets: Vec::new(),
             problems: Vec::new(),
             skipped_lines: Vec::new(),
@@ -178,20 +175,22 @@ impl Map {
 
     /// Its width and height in tiles.
     pub fn size(&self) -> (i64, i64) {
-        (self.tile_area.width(), self.tile_area.height())
+        self.tile_area.size().to_tuple()
     }
 
-    pub(crate) fn is_world(&self) -> bool {
-        self.levels.items().len() > 1
-    }
-
-    pub(crate) fn has_tile(&self, at: TilePos) -> bool {
-        self.tile_area.contains(Point::new(at.x, at.y))
+    /// The width and height of a tile in pixels.
+    pub fn tile_size(&self) -> (i64, i64) {
+        self.tile_size.to_tuple()
     }
 
     /// Missing files, and features that are not drawn.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// The lines of a text file that are not part of its map.
+    pub fn skipped_lines(&self) -> &[SkippedLine] {
+        &self.skipped_lines
     }
 
     /// The layers, bottom first. Layers of one name in several levels count as one.
@@ -204,6 +203,10 @@ impl Map {
         self.levels.items().iter().flat_map(|level| &level.layers)
     }
 
+    pub(crate) fn layers_mut(&mut self) -> impl Iterator<Item = &mut Layer> {
+        self.levels.items_mut().iter_mut().flat_map(|level| &mut level.layers)
+    }
+
     /// Whether a layer is shown.
     pub fn is_visible(&self, layer: usize) -> bool {
         let name = self.layer_names().get(layer).copied();
@@ -212,17 +215,8 @@ impl Map {
 
     /// Shows or hides a layer.
     pub fn set_visible(&mut self, layer: usize, visible: bool) {
-        if let Some(name) = self.layer_names().get(layer).map(|name| name.to_string()) {
-            self.show_layer(&name, visible);
-        }
-    }
-
-    pub(crate) fn show_layer(&mut self, name: &str, visible: bool) {
-        self.layers_mut().filter(|layer| layer.name == name).for_each(|layer| layer.visible = visible);
-    }
-
-    pub(crate) fn layers_mut(&mut self) -> impl Iterator<Item = &mut Layer> {
-        self.levels.items_mut().iter_mut().flat_map(|level| &mut level.layers)
+        let name = self.layer_names().get(layer).map(|name| name.to_string());
+        self.layers_mut().filter(|layer| Some(&layer.name) == name.as_ref()).for_each(|layer| layer.visible = visible);
     }
 
     /// Adds an empty layer on top, with the grid of the bottom tile layer, and returns its index.
@@ -231,14 +225,10 @@ impl Map {
     /// If the map has several levels, or no tile layer.
     pub fn add_layer(&mut self, name: &str, tileset: Tileset) -> Result<usize> {
         let [level] = self.levels.items_mut() else { return Err(Error::invalid("a layer cannot be added to a world")) };
-        let model = level
-            .layers
-            .iter()
-            .find_map(|layer| layer.tiles.as_ref())
-            .ok_or_else(|| Error::invalid("the map has no grid"))?;
+        let bottom = level.layers.iter().find_map(Layer::grid).ok_or_else(|| Error::invalid("the map has no grid"))?;
         let tileset = Arc::new(Tileset { fit: Fit::STRETCH, ..tileset });
-        let tiles = Tiles::new(Grid::sparse(model.grid.area()), model.lattice, Tilesets::single(tileset.clone()));
-        level.layers.push(Layer::new(name, Some(tiles), Content::Tiles));
+        let grid = TileGrid::new(Grid::sparse(bottom.numbers.area()), bottom.layout, Tilesets::single(tileset.clone()));
+        level.layers.push(Layer::new(name, Content::Tiles(grid)));
         number_namesakes(&mut level.layers);
         self.tilesets.push(tileset);
         Ok(level.layers.len() - 1)
@@ -246,19 +236,21 @@ impl Map {
 
     /// The number of a tile, or `None` where the layer is empty.
     pub fn tile(&self, layer: usize, at: TilePos) -> Option<i32> {
-        self.numbered(layer, at).map(|(_, number)| number)
+        self.grid_and_number(layer, at).map(|(_, number)| number)
     }
 
     /// A custom property of a tile, from its tileset. A glyph tile's name is its property `name`.
     pub fn property(&self, layer: usize, at: TilePos, name: &str) -> Option<&str> {
-        let (tileset, id) = self.numbered(layer, at).and_then(|(tiles, number)| tiles.tilesets.find(number))?;
+        let (grid, number) = self.grid_and_number(layer, at)?;
+        let (tileset, id) = grid.tilesets.find(number)?;
         tileset.properties.get(&id)?.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
-    fn numbered(&self, layer: usize, at: TilePos) -> Option<(&Tiles, i32)> {
-        let (level, layer, at) = self.locate(layer, at)?;
-        let tiles = self.levels.items()[level].layers[layer].tiles.as_ref()?;
-        Some(tiles.grid.get(at)).filter(|tile| !tile.is_empty()).map(|tile| (tiles, tile.number()))
+    fn grid_and_number(&self, layer: usize, at: TilePos) -> Option<(&TileGrid, i32)> {
+        let address = self.locate(layer, at.point())?;
+        let grid = self.levels.items()[address.level].layers[address.layer].grid()?;
+        let tile = grid.numbers.get(address.tile);
+        (!tile.is_empty()).then_some((grid, tile.number()))
     }
 
     /// Changes a tile. `None` empties it.
@@ -271,12 +263,36 @@ impl Map {
             return Err(Error::invalid(format!("{number} is out of range for a tile number")));
         }
         let outside = || Error::invalid(format!("layer {layer} has no tile {},{}", at.x, at.y));
-        let place = self.locate(layer, at).ok_or_else(outside)?;
-        match &mut self.levels.items_mut()[place.0].layers[place.1] {
-            Layer { content: Content::Tiles, tiles: Some(tiles), .. } => tiles.grid.set(place.2, TileRef::new(number)),
-            other => return Err(Error::invalid(format!("layer {} is not drawn from its grid", other.name))),
-        }
+        let address = self.locate(layer, at.point()).ok_or_else(outside)?;
+        let layer = &mut self.levels.items_mut()[address.level].layers[address.layer];
+        let Content::Tiles(grid) = &mut layer.content else {
+            return Err(Error::invalid(format!("layer {} is not drawn from its grid", layer.name)));
+        };
+        grid.numbers.set(address.tile, TileRef::new(number));
         Ok(())
+    }
+
+    /// In a world, it is in the topmost level that has the layer there.
+    fn locate(&self, layer: usize, tile: Point<MapTile>) -> Option<TileAddress> {
+        if let [level] = self.levels.items() {
+            let grid = level.layers.get(layer)?.grid()?;
+            return grid.numbers.area().contains(tile).then_some(TileAddress { level: 0, layer, tile });
+        }
+        let name = *self.layer_names().get(layer)?;
+        let center = self.layout.tile_box(tile).exact_center();
+        self.levels.items().iter().enumerate().rev().find_map(|(level_index, level)| {
+            let layer = level.layers.iter().position(|layer| layer.name == name)?;
+            let grid = level.layers[layer].grid()?;
+            let tile = grid.layout.tile_at(center);
+            grid.numbers.area().contains(tile).then_some(TileAddress { level: level_index, layer, tile })
+        })
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Map {
+    pub(crate) fn is_world(&self) -> bool {
+        self.levels.items().len() > 1
     }
 
     /// Whether a later level lies over part of this one.
@@ -286,24 +302,8 @@ impl Map {
     }
 
     pub(crate) fn bring_to_front(&mut self, level: usize) {
-        let mut levels = std::mem::take(&mut self.levels).into_items();
-        levels[level..].rotate_left(1);
-        self.levels = Scatter::new(levels, Level::extent);
-    }
-
-    /// The topmost level whose layer has a tile there, the layer's index in it, and the place in its own grid.
-    fn locate(&self, layer: usize, at: TilePos) -> Option<(usize, usize, TilePos)> {
-        let inside = |tiles: &Tiles, at: TilePos| tiles.grid.area().contains(Point::new(at.x, at.y));
-        if let [level] = self.levels.items() {
-            return inside(level.layers.get(layer)?.tiles.as_ref()?, at).then_some((0, layer, at));
-        }
-        let (name, centre) = (*self.layer_names().get(layer)?, self.lattice.tile_box(at).centre());
-        self.levels.items().iter().enumerate().rev().find_map(|(index, level)| {
-            let layer = level.layers.iter().position(|layer| layer.name == name)?;
-            let tiles = level.layers[layer].tiles.as_ref()?;
-            let local = tiles.lattice.tile_at(centre);
-            inside(tiles, local).then_some((index, layer, local))
-        })
+        self.levels.items_mut()[level..].rotate_left(1);
+        self.levels.reindex(Level::extent);
     }
 }
 

@@ -1,283 +1,248 @@
 //! Turns a part of a [`Map`] into cells, by way of cached 8x4 blocks. It knows nothing of formats or terminals.
+//!
+//! There are two steps. The [`compositor`] paints the pixels of some cells, at any resolution. Then [`glyphs`] picks the
+//! character and the two colours that come nearest to each cell's pixels.
 
-mod brush;
+mod blocks;
 mod cache;
 mod canvas;
-mod cells;
+mod compositor;
+mod display_list;
 mod flatten;
+mod glyphs;
 mod look;
+mod mean_colors;
 mod palette;
 mod planes;
 mod sampling;
+mod scale;
 mod scene;
-mod swatches;
 
 use std::num::NonZeroU16;
-use std::ops::Range;
 
 use ratatui::buffer::{Buffer, CellDiffOption};
 use ratatui::layout::Rect;
 
-use self::brush::{Brush, Source, Subject};
-use self::cache::Cache;
-pub(crate) use self::cells::plain;
-use self::cells::{CellMaker, PaintedCell, Patch};
+use self::blocks::{BlockPainter, each_block_part};
+use self::cache::{BlockCache, BlockPlace};
+use self::compositor::Resolution;
 pub(crate) use self::flatten::flatten;
-pub(crate) use self::look::Scale;
+use self::glyphs::{CellPixels, GlyphChooser, PaintedCell};
 pub use self::look::{Colors, Glyphs, Look};
-pub(crate) use self::palette::Palette;
-use self::planes::Plane;
-use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS, Camera};
-use crate::map::{Affine, Area, Background, Map, Point, Rgb, Rgba};
-
-/// A whole picture of the map, of which the painter may be asked for one part at a time.
-#[derive(Clone, Copy)]
-pub(crate) struct Shot {
-    pub camera: Camera,
-    /// In cells.
-    pub size: (i64, i64),
-    /// In milliseconds.
-    pub time: u64,
-}
+pub(crate) use self::scale::Scale;
+use self::scene::Scene;
+pub(crate) use self::scene::Viewport;
+#[cfg(feature = "cli")]
+pub(crate) use self::{glyphs::to_ascii, palette::Palette};
+use crate::camera::BLOCK_COLUMNS;
+#[cfg(feature = "cli")]
+use crate::camera::Camera;
+use crate::geometry::{Area, AreaExt, MapCell, Point, Size, Vector};
+use crate::map::{Map, Parallax, Rgba};
 
 pub(crate) struct Painter {
-    stage: Stage,
-    brush: Brush,
-    maker: CellMaker,
+    scene: Scene,
+    blocks: BlockPainter,
+    chooser: GlyphChooser,
     /// With one plane on a plain colour, blocks are kept as finished cells.
-    cells: Cache<PaintedCell>,
-    /// Otherwise they keep their alpha, and are put together in `stack` for each frame.
-    patches: Cache<Patch>,
-    stack: Vec<Patch>,
-    /// The size of the shot that the cached blocks of the backdrop were scaled for.
-    backdrop_size: (i64, i64),
-    /// Given to every cell that is drawn.
-    diff_option: CellDiffOption,
+    finished: BlockCache<PaintedCell>,
+    /// Otherwise they keep their alpha, and are laid over each other in `stacked` for each frame.
+    translucent: BlockCache<CellPixels>,
+    stacked: Vec<CellPixels>,
+    /// The size of the viewport that the cached blocks of the background image were scaled for.
+    background_size: Size<MapCell>,
+    /// Marks cells as one column wide, which halves the time of ratatui's diff. Wide text that is drawn over such a
+    /// cell goes wrong unless the cell is reset first, so only our own viewer turns this on.
+    pub marks_widths: bool,
 }
 
-/// What stands behind what.
-struct Stage {
-    look: Look,
-    scale: Scale,
-    background: Background,
-    planes: Vec<Plane>,
-}
-
-/// One plane, as one shot sees it.
-struct Cut<'a> {
-    subject: Subject<'a>,
-    /// The plane's cell at the top left of the shot.
-    camera: Camera,
-    /// The cells of the shot that the plane shows in.
-    frame: Area,
+/// When the first of two things that may change does, in milliseconds.
+fn earliest(first: Option<u64>, second: Option<u64>) -> Option<u64> {
+    first.into_iter().chain(second).min()
 }
 
 impl Painter {
     pub fn new(map: &Map, look: Look) -> Self {
         Self {
-            maker: CellMaker::new(look.glyphs, look.colors),
-            stage: Stage::new(map, look),
-            brush: Brush::default(),
-            cells: Cache::default(),
-            patches: Cache::default(),
-            stack: Vec::new(),
-            backdrop_size: (0, 0),
-            diff_option: CellDiffOption::None,
+            chooser: GlyphChooser::new(look.glyphs, look.colors),
+            scene: Scene::new(map, look),
+            blocks: BlockPainter::default(),
+            finished: BlockCache::default(),
+            translucent: BlockCache::default(),
+            stacked: Vec::new(),
+            background_size: Size::zero(),
+            marks_widths: false,
         }
     }
 
     pub fn look(&self) -> &Look {
-        &self.stage.look
+        &self.scene.look
     }
 
     pub fn scale(&self) -> Scale {
-        self.stage.scale
+        self.scene.scale
     }
 
-    pub fn background(&self) -> Rgb {
-        self.stage.background.color
-    }
-
-    /// Marks cells as one column wide, which halves the time of ratatui's diff. Wide text drawn over such a
-    /// cell goes wrong unless the cell is reset first, so only our own viewer turns this on.
-    pub fn mark_widths(&mut self, marks: bool) {
-        self.diff_option = if marks { CellDiffOption::ForcedWidth(NonZeroU16::MIN) } else { CellDiffOption::None };
+    /// How many cells a layer is drawn from its place, in a viewport.
+    pub fn displacement(&self, map: &Map, viewport: Viewport, parallax: Option<Parallax>) -> Vector<MapCell> {
+        self.scene.displacement(map, viewport, parallax)
     }
 
     /// Takes note of changed tiles or layers.
     pub fn map_changed(&mut self, map: &Map) {
-        let stage = Stage::new(map, self.stage.look.clone());
-        if stage.background.color != self.stage.background.color || stage.scale.cell != self.stage.scale.cell {
-            (self.cells, self.patches) = Default::default();
+        let scene = Scene::new(map, self.scene.look.clone());
+        if scene.background.color != self.scene.background.color || scene.scale.cell != self.scene.scale.cell {
+            self.finished = BlockCache::default();
+            self.translucent = BlockCache::default();
         }
-        self.stage = stage;
-        self.brush.map_changed();
-        self.cells.forget_places();
-        self.patches.forget_places();
+        self.scene = scene;
+        self.blocks.compositor.map_changed();
+        self.finished.forget_places();
+        self.translucent.forget_places();
     }
 
-    /// Fills `area` with the part of the shot that starts at its cell `corner`. Returns the time of the next change.
-    pub fn draw(&mut self, map: &Map, shot: Shot, corner: Point, area: Rect, buffer: &mut Buffer) -> Option<u64> {
-        let diff_option = self.diff_option;
-        let Self { stage, brush, maker, cells, patches, stack, .. } = self;
-        let part = Area::at(corner, area.width.into(), area.height.into());
-        let (width, stride) = (usize::from(area.width), usize::from(buffer.area.width));
-        let target = buffer.index_of(area.x, area.y);
-        let (target, ground) = (&mut buffer.content[target..], Patch::solid(stage.background.color));
+    /// Fills `target` with the part of the viewport that starts at the cell `corner`. Returns when that part next
+    /// changes, in milliseconds.
+    pub fn draw(
+        &mut self,
+        map: &Map,
+        viewport: Viewport,
+        corner: Point<MapCell>,
+        target: Rect,
+        buffer: &mut Buffer,
+    ) -> Option<u64> {
+        let cells = Area::at(corner, Size::new(target.width.into(), target.height.into()));
+        let diff_option =
+            if self.marks_widths { CellDiffOption::ForcedWidth(NonZeroU16::MIN) } else { CellDiffOption::None };
+        let stride = usize::from(buffer.area.width);
+        let first = buffer.index_of(target.x, target.y);
+        let output = Output { cells: &mut buffer.content[first..], stride, diff_option };
+        if self.scene.is_flat() {
+            self.draw_flat(map, viewport, cells, output)
+        } else {
+            self.draw_stacked(map, viewport, cells, output)
+        }
+    }
+
+    /// With one plane, a frame only copies finished cells.
+    fn draw_flat(&mut self, map: &Map, viewport: Viewport, cells: Area<MapCell>, output: Output) -> Option<u64> {
+        let background = CellPixels::solid(self.scene.background.color);
         let mut changes_at = None;
-        let mut note = |change: Option<u64>| changes_at = changes_at.into_iter().chain(change).min();
-
-        if let ([Plane { parallax: None, .. }], None) = (&stage.planes[..], &stage.background.image) {
-            cells.make_room(width, area.height.into(), 1);
-            for Cut { subject, camera, .. } in stage.cuts(map, shot) {
-                each_block(camera, part, |block, piece| {
-                    let slot = brush.block(subject, (0, block), cells, |patch, column| {
-                        let mut whole = ground;
-                        whole.cover(patch);
-                        maker.cell(&whole, column)
-                    });
-                    note(slot.changes_at);
-                    let block = cells.block(slot.block);
-                    piece.each_row(corner, stride, |from, to| {
-                        for (cell, painted) in target[to].iter_mut().zip(&block[from]) {
-                            painted.write_to(cell, diff_option);
-                        }
-                    });
+        self.finished.make_room(cells.size(), 1);
+        for plane in self.scene.plane_views(map, viewport) {
+            each_block_part(cells, |part| {
+                let place = BlockPlace { plane: 0, block: part.block };
+                let entry = self.blocks.find_or_paint(plane.subject, place, &mut self.finished, |pixels, column| {
+                    self.chooser.choose(&pixels.over(&background), column)
                 });
-            }
-            return changes_at;
-        }
-
-        if std::mem::replace(&mut self.backdrop_size, shot.size) != shot.size {
-            patches.forget_places();
-        }
-        patches.make_room(width, area.height.into(), stage.planes.len() + 1);
-        stack.clear();
-        stack.resize(area.area() as usize, ground);
-        for (index, Cut { subject, camera, frame }) in stage.cuts(map, shot).enumerate() {
-            each_block(camera, part.intersection(frame), |block, piece| {
-                let slot = brush.block(subject, (index, block), patches, |patch, _| *patch);
-                note(slot.changes_at);
-                piece.each_row(corner, width, |from, to| {
-                    stack[to]
-                        .iter_mut()
-                        .zip(&patches.block(slot.block)[from])
-                        .for_each(|(behind, front)| behind.cover(front));
+                changes_at = earliest(changes_at, entry.changes_at);
+                let block = self.finished.block(entry.index);
+                part.each_row(output.stride, |from, to| {
+                    for (cell, painted) in output.cells[to].iter_mut().zip(&block[from]) {
+                        painted.write_to(cell, output.diff_option);
+                    }
                 });
             });
         }
-        for (patches, cells) in stack.chunks(width).zip(target.chunks_mut(stride)) {
-            let columns = shot.camera.moved(corner.x, 0).fine().0..;
-            for ((cell, patch), column) in cells.iter_mut().zip(patches).zip(columns) {
-                maker.cell(patch, column).write_to(cell, diff_option);
+        changes_at
+    }
+
+    /// Planes that move at different rates meet differently in each frame, so glyphs are chosen after they are stacked.
+    fn draw_stacked(&mut self, map: &Map, viewport: Viewport, cells: Area<MapCell>, output: Output) -> Option<u64> {
+        if std::mem::replace(&mut self.background_size, viewport.cells.size()) != viewport.cells.size() {
+            self.translucent.forget_places();
+        }
+        let width = cells.width() as usize;
+        let mut changes_at = None;
+        self.translucent.make_room(cells.size(), self.scene.plane_count());
+        self.stacked.clear();
+        self.stacked.resize(cells.area() as usize, CellPixels::solid(self.scene.background.color));
+        for (index, plane) in self.scene.plane_views(map, viewport).enumerate() {
+            let Some(shown) = cells.intersection(&plane.frame) else { continue };
+            let start = shown.min - cells.min;
+            let stacked = &mut self.stacked[start.y as usize * width + start.x as usize..];
+            each_block_part(shown.translate(-plane.displacement), |part| {
+                let place = BlockPlace { plane: index, block: part.block };
+                let entry = self.blocks.find_or_paint(plane.subject, place, &mut self.translucent, |pixels, _| *pixels);
+                changes_at = earliest(changes_at, entry.changes_at);
+                let block = self.translucent.block(entry.index);
+                part.each_row(width, |from, to| {
+                    stacked[to].iter_mut().zip(&block[from]).for_each(|(behind, front)| behind.cover_with(front));
+                });
+            });
+        }
+        let first_column = cells.min.x.rem_euclid(BLOCK_COLUMNS as i64) as usize;
+        for (stacked_row, output_row) in self.stacked.chunks(width).zip(output.cells.chunks_mut(output.stride)) {
+            for ((cell, pixels), column) in output_row.iter_mut().zip(stacked_row).zip(first_column..) {
+                self.chooser.choose(pixels, column).write_to(cell, output.diff_option);
             }
         }
         changes_at
     }
 
-    pub fn plane_cameras<'a>(&'a self, map: &'a Map, shot: Shot) -> impl Iterator<Item = Camera> {
-        let whole = Area::sized(shot.size.0, shot.size.1);
-        self.stage.cuts(map, shot).filter(move |cut| cut.frame.overlaps(whole)).map(|cut| cut.camera)
-    }
-
-    /// The same picture as pixels, two to a cell. The background's colour is left to the caller. For still looks.
-    pub fn pixels(&mut self, map: &Map, shot: Shot, part: Area, pixels: &mut Vec<Rgba>) {
+    /// The pixels of some cells, two to a cell, row by row. The background's colour is left to the caller.
+    pub fn pixels(&mut self, map: &Map, viewport: Viewport, cells: Area<MapCell>, pixels: &mut Vec<Rgba>) {
         pixels.clear();
-        for Cut { subject, camera, .. } in self.stage.cuts(map, shot) {
-            let front = self.brush.pixels(
-                Subject { pixels: Glyphs::Half.pixels(), ..subject },
-                part.moved(Point::new(camera.x, camera.y)),
-            );
-            match pixels.is_empty() {
-                true => pixels.extend_from_slice(front),
-                false => pixels.iter_mut().zip(front).for_each(|(behind, front)| *behind = front.over(*behind)),
+        for plane in self.scene.plane_views(map, viewport) {
+            let own_cells = cells.translate(-plane.displacement);
+            let front = self.blocks.compositor.composite(plane.subject, own_cells, Resolution::HALF_BLOCKS).pixels;
+            if pixels.is_empty() {
+                pixels.extend_from_slice(front);
+            } else {
+                pixels.iter_mut().zip(front).for_each(|(behind, front)| *behind = front.over(*behind));
             }
         }
     }
 }
 
-impl Stage {
-    fn new(map: &Map, look: Look) -> Self {
-        Self {
-            scale: Scale::of(map, look.zoom),
-            background: look.background.clone().or_else(|| map.background.clone()).unwrap_or(Rgb::default().into()),
-            planes: planes::planes(map, look.still, look.grid),
-            look,
-        }
+#[cfg(feature = "cli")]
+impl Painter {
+    pub fn background(&self) -> crate::map::Rgb {
+        self.scene.background.color
     }
 
-    /// The backdrop, if there is one, and then each plane.
-    fn cuts<'a>(&'a self, map: &'a Map, shot: Shot) -> impl Iterator<Item = Cut<'a>> {
-        let (pixels, size) = (self.look.glyphs.pixels(), [shot.size.0 as f64, shot.size.1 as f64]);
-        let backdrop = self.background.image.as_ref().map(|picture| {
-            // Scaled to cover the shot, with what is left over cut from both sides.
-            let own = picture.sprite().size();
-            let step = (own[0] / size[0]).min(own[1] / (2.0 * size[1]));
-            let scale = Scale::new([(own[0] - step * size[0]) / 2.0, (own[1] - 2.0 * step * size[1]) / 2.0], step);
-            let subject = Subject { source: Source::Backdrop(picture), scale, pixels, time: None, grid: None };
-            Cut { subject, camera: Camera::default(), frame: Area::EVERYWHERE }
-        });
-        let corner = [shot.camera.x as f64, shot.camera.y as f64];
-        let extent = self.scale.size(map);
-        let seen = [size[0].min(extent.0 as f64), size[1].min(extent.1 as f64)];
-        let centre = self.scale.to_pixels([0, 1].map(|axis| corner[axis] + seen[axis] / 2.0));
-        // A tile smaller than a column has no frames that could be seen.
-        let time = (!self.look.still && self.scale.cell[0] <= map.zoom_unit).then_some(shot.time);
-        let has_grid = self.look.grid && self.scale.has_room_for_grid(map);
-        let planes = self.planes.iter().enumerate().map(move |(index, plane)| {
-            let lag = plane.parallax.map_or([0.0; 2], |parallax| {
-                [0, 1].map(|axis| {
-                    (1.0 - parallax.factor[axis]) * (centre[axis] - parallax.origin[axis]) / self.scale.cell[axis]
-                })
-            });
-            let lag = Point::nearest(lag);
-            let grid = (has_grid && index + 1 == self.planes.len()).then_some(map);
-            let frame =
-                Affine::onto_area(plane.frame).then(self.scale.affine()).bounds().relative_to(Point::nearest(corner));
-            Cut {
-                subject: Subject { source: Source::Plane(map, plane), scale: self.scale, pixels, time, grid },
-                camera: shot.camera.moved(-lag.x, -lag.y),
-                frame: if plane.parallax.is_some() { frame } else { Area::EVERYWHERE },
+    /// The camera on each plane that shows in a viewport. With parallax they move at their own rates.
+    pub fn plane_cameras<'a>(&'a self, map: &'a Map, viewport: Viewport) -> impl Iterator<Item = Camera> {
+        let shown = self.scene.plane_views(map, viewport).filter(move |plane| plane.frame.overlaps(viewport.cells));
+        shown.map(move |plane| Camera::at(viewport.cells.min - plane.displacement))
+    }
+}
+
+/// The cells of a buffer, from the first one that is to be drawn.
+struct Output<'a> {
+    cells: &'a mut [ratatui::buffer::Cell],
+    /// From one row to the next.
+    stride: usize,
+    diff_option: CellDiffOption,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walk_that_overflows_the_cache_still_shows_a_fresh_picture() {
+        let map = Map::island();
+        // At this zoom hardly two blocks are alike.
+        let look = Look { zoom: 11.3, ..Look::default() };
+        let area = Rect::new(0, 0, 200, 50);
+        let draw = |painter: &mut Painter, corner| {
+            let mut buffer = Buffer::empty(area);
+            let viewport = Viewport { cells: Area::at(corner, Size::new(200, 50)), time: 0 };
+            painter.draw(&map, viewport, corner, area, &mut buffer);
+            buffer
+        };
+        let mut painter = Painter::new(&map, look.clone());
+        let mut evictions = 0;
+        for step in 0..60 {
+            let corner = Point::new(200 + step % 6 * 170, 100 + step / 6 * 50);
+            let cached_before = painter.finished.len();
+            let picture = draw(&mut painter, corner);
+            if painter.finished.len() < cached_before {
+                evictions += 1;
+                assert_eq!(picture, draw(&mut Painter::new(&map, look.clone()), corner));
             }
-        });
-        backdrop.into_iter().chain(planes)
-    }
-}
-
-/// The part of a block that is in view.
-struct Piece {
-    /// Which of the shot's cells it covers.
-    cells: Area,
-    /// Where it starts in its block.
-    fine: (usize, usize),
-}
-
-impl Piece {
-    /// For each row, its cells in the block, and in rows `stride` apart that start at the shot's cell `corner`.
-    #[inline]
-    fn each_row(&self, corner: Point, stride: usize, mut copy: impl FnMut(Range<usize>, Range<usize>)) {
-        let (start, width) = (self.cells.corner() - corner, self.cells.width() as usize);
-        for row in 0..self.cells.height() as usize {
-            let from = (self.fine.1 + row) * BLOCK_COLUMNS + self.fine.0;
-            let to = (start.y as usize + row) * stride + start.x as usize;
-            copy(from..from + width, to..to + width);
         }
-    }
-}
-
-/// Splits some cells of a shot along the edges of blocks.
-#[inline]
-fn each_block(camera: Camera, cells: Area, mut visit: impl FnMut(Point, Piece)) {
-    let mut top = cells.top;
-    while top < cells.bottom && !cells.is_empty() {
-        let bottom = cells.bottom.min(top + (BLOCK_ROWS - camera.moved(0, top).fine().1) as i64);
-        let mut left = cells.left;
-        while left < cells.right {
-            let ((x, y), fine) = (camera.moved(left, top).coarse(), camera.moved(left, top).fine());
-            let right = cells.right.min(left + (BLOCK_COLUMNS - fine.0) as i64);
-            visit(Point::new(x, y), Piece { cells: Area { left, top, right, bottom }, fine });
-            left = right;
-        }
-        top = bottom;
+        assert!(evictions > 0);
     }
 }

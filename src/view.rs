@@ -8,8 +8,10 @@ use ratatui::layout::{Position, Rect};
 use ratatui::widgets::Widget;
 
 use crate::camera::Camera;
-use crate::map::{Affine, Map, Point, TilePos};
-use crate::paint::{Look, Painter, Scale, Shot};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, ScreenCell, Size, TilePos};
+use crate::geometry::{Transform, Vector, middle_of, position_in, screen_cell};
+use crate::map::{Map, Parallax};
+use crate::paint::{Look, Painter, Scale, Viewport};
 
 /// A map, a camera on it, and the blocks painted so far. Keep it between frames, and draw it as `&mut view`.
 ///
@@ -27,19 +29,21 @@ use crate::paint::{Look, Painter, Scale, Shot};
 pub struct MapView {
     map: Arc<Map>,
     painter: Painter,
-    map_changed: bool,
-    marks_widths: bool,
-    aim: Aim,
+    /// The painter must forget where its blocks are before it draws again.
+    has_map_changed: bool,
+    anchor: Anchor,
     area: Rect,
+    /// The animation's clock, and when the last picture changes on it, in milliseconds.
     time: u64,
     changes_at: Option<u64>,
 }
 
+/// What stays in its place when the view's size or zoom changes.
 #[derive(Clone, Copy)]
-enum Aim {
+enum Anchor {
     Corner(Camera),
-    /// A map pixel. It holds through zooms, so that out and in again returns to the same view.
-    Centre([f64; 2]),
+    /// It holds through zooms, so that out and in again returns to the same view.
+    Center(ExactPoint<MapPixel>),
 }
 
 impl MapView {
@@ -49,9 +53,8 @@ impl MapView {
         Self {
             painter: Painter::new(&map, look),
             map,
-            map_changed: false,
-            marks_widths: false,
-            aim: Aim::Corner(Camera::default()),
+            has_map_changed: false,
+            anchor: Anchor::Corner(Camera::default()),
             area: Rect::ZERO,
             time: 0,
             changes_at: None,
@@ -65,7 +68,7 @@ impl MapView {
 
     /// The map, to change. Only the blocks whose tiles differ are painted again.
     pub fn map_mut(&mut self) -> &mut Map {
-        self.map_changed = true;
+        self.has_map_changed = true;
         Arc::make_mut(&mut self.map)
     }
 
@@ -73,10 +76,11 @@ impl MapView {
     /// to the left or upwards.
     pub fn set_map(&mut self, map: Map) {
         let old_corner = self.scale().origin;
-        (self.map, self.map_changed) = (Arc::new(map), true);
-        if let Aim::Corner(camera) = self.aim {
-            let growth = Point::nearest(self.scale().to_cells(old_corner));
-            self.aim = Aim::Corner(camera.moved(growth.x, growth.y));
+        self.map = Arc::new(map);
+        self.has_map_changed = true;
+        if let Anchor::Corner(camera) = self.anchor {
+            let growth = self.scale().to_cells(old_corner).nearest();
+            self.anchor = Anchor::Corner(camera.moved(growth.x, growth.y));
         }
     }
 
@@ -88,15 +92,16 @@ impl MapView {
     /// Changes how the map is drawn. A new zoom keeps the centre where it is.
     pub fn set_look(&mut self, look: Look) {
         if look.zoom != self.look().zoom && !self.area.is_empty() {
-            self.aim = Aim::Centre(self.centre());
+            self.anchor = Anchor::Center(self.center());
         }
+        let marks_widths = self.painter.marks_widths;
         self.painter = Painter::new(&self.map, look);
-        self.painter.mark_widths(self.marks_widths);
+        self.painter.marks_widths = marks_widths;
     }
 
     /// The zoom at which the whole map fits the view's area.
     pub fn fitting_zoom(&self) -> f64 {
-        Scale::fitting(&self.map, self.size())
+        Scale::fitting_zoom(&self.map, self.size())
     }
 
     /// Where the view was last drawn.
@@ -106,28 +111,25 @@ impl MapView {
 
     /// Tells the view where it will be drawn, so that positions are right before it is. Drawing does this too.
     pub fn set_area(&mut self, area: Rect) {
-        if std::mem::replace(&mut self.area, area) != area && matches!(self.aim, Aim::Corner(_)) {
-            self.aim = Aim::Corner(self.camera());
+        let is_new = area != self.area;
+        self.area = area;
+        if is_new && matches!(self.anchor, Anchor::Corner(_)) {
+            self.anchor = Anchor::Corner(self.camera());
         }
     }
 
     /// The cell at the top left, kept so that the view stays on the map.
     pub fn camera(&self) -> Camera {
-        let camera = match self.aim {
-            Aim::Corner(camera) => camera,
-            Aim::Centre(pixel) => {
-                let [x, y] = self.scale().to_cells(pixel);
-                let corner =
-                    Point::nearest([x - f64::from(self.area.width) / 2.0, y - f64::from(self.area.height) / 2.0]);
-                Camera::new(corner.x, corner.y)
-            }
+        let wanted = match self.anchor {
+            Anchor::Corner(camera) => camera,
+            Anchor::Center(pixel) => Camera::at((self.scale().to_cells(pixel) - self.size().to_f64() / 2.0).nearest()),
         };
-        camera.clamped(self.scale().size(&self.map), self.size())
+        wanted.clamped(self.scale().size_of(&self.map), self.size())
     }
 
     /// Moves the camera to a cell.
     pub fn set_camera(&mut self, camera: Camera) {
-        self.aim = Aim::Corner(camera);
+        self.anchor = Anchor::Corner(camera);
     }
 
     /// Moves the camera by some cells.
@@ -137,27 +139,27 @@ impl MapView {
 
     /// Keeps a tile in the middle, as far as the map's edges allow, until the camera is moved.
     pub fn center_on(&mut self, tile: TilePos) {
-        self.centre_on_pixel(self.tile_centre(tile));
+        self.center_on_pixel(self.tile_center(tile));
     }
 
     /// The tile under a cell of the screen, unless the cell is outside the view or the map.
     pub fn tile_at(&self, cell: Position) -> Option<TilePos> {
-        let pixel = self.pixel_at(cell);
-        let tile = self.map.lattice.tile_at(pixel);
-        let on_map = self.map.bounds.contains(Point::containing(pixel)) && self.map.has_tile(tile);
-        (self.area.contains(cell) && on_map).then_some(tile)
+        let pixel = self.pixel_under(middle_of(screen_cell(cell)), None);
+        let tile = self.map.layout.tile_at(pixel);
+        let is_on_map = self.map.bounds.contains(pixel.containing()) && self.map.tile_area.contains(tile);
+        (self.area.contains(cell) && is_on_map).then_some(TilePos::of(tile))
     }
 
     /// The cell of the screen at a tile's centre, unless it is out of view.
     pub fn cell_of(&self, tile: TilePos) -> Option<Position> {
-        let Point { x, y } = Point::containing(self.to_screen().apply(self.tile_centre(tile)));
-        Some(Position::new(x.try_into().ok()?, y.try_into().ok()?)).filter(|&cell| self.area.contains(cell))
+        position_in(self.to_screen(None).transform_point(self.tile_center(tile)).containing(), self.area)
     }
 
     /// Sets the clock that animated tiles follow. It starts at zero.
     pub fn set_time(&mut self, time: Duration) {
         let time = time.as_millis() as u64;
-        self.map_changed |= time < self.time;
+        // A cached block knows when it goes stale, but not when it came into force.
+        self.has_map_changed |= time < self.time;
         self.time = time;
     }
 
@@ -166,79 +168,104 @@ impl MapView {
         self.changes_at.map(Duration::from_millis)
     }
 
-    /// Only for callers that reset a cell before they draw over it.
-    pub(crate) fn mark_widths(&mut self) {
-        self.marks_widths = true;
-        self.painter.mark_widths(true);
-    }
-
-    /// The camera on each plane of the picture that was last drawn. With parallax they move at their own rates.
-    pub(crate) fn plane_cameras(&self) -> impl Iterator<Item = Camera> {
-        self.painter.plane_cameras(&self.map, self.shot())
-    }
-
-    fn shot(&self) -> Shot {
-        Shot { camera: self.camera(), size: self.size(), time: self.time }
+    fn viewport(&self) -> Viewport {
+        Viewport { cells: Area::at(self.camera().cell(), self.size()), time: self.time }
     }
 
     pub(crate) fn scale(&self) -> Scale {
         Scale::of(&self.map, self.look().zoom)
     }
 
-    fn size(&self) -> (i64, i64) {
-        (self.area.width.into(), self.area.height.into())
+    fn size(&self) -> Size<MapCell> {
+        Size::new(self.area.width.into(), self.area.height.into())
     }
 
-    fn tile_centre(&self, tile: TilePos) -> [f64; 2] {
-        let near = |coordinate: i64| coordinate.clamp(-1 << 40, 1 << 40);
-        self.map.lattice.tile_box(TilePos::new(near(tile.x), near(tile.y))).centre()
+    fn tile_center(&self, tile: TilePos) -> ExactPoint<MapPixel> {
+        self.map.layout.tile_box(tile.point()).exact_center()
     }
 
-    /// The map pixel that is meant to be in the middle.
-    pub(crate) fn centre(&self) -> [f64; 2] {
-        let (camera, extent) = (self.camera(), self.scale().size(&self.map));
-        let middle = |start: i64, view: u16, extent: i64| start as f64 + extent.min(view.into()) as f64 / 2.0;
-        match self.aim {
-            Aim::Centre(pixel) => pixel,
-            Aim::Corner(_) => self
-                .scale()
-                .to_pixels([middle(camera.x, self.area.width, extent.0), middle(camera.y, self.area.height, extent.1)]),
+    /// The map pixel that is meant to be in the middle. Near the map's edge, another one is.
+    pub(crate) fn center(&self) -> ExactPoint<MapPixel> {
+        match self.anchor {
+            Anchor::Center(pixel) => pixel,
+            Anchor::Corner(_) => {
+                let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
+                self.scale().to_pixels(on_map.exact_center())
+            }
         }
     }
 
-    pub(crate) fn centre_on_pixel(&mut self, pixel: [f64; 2]) {
-        self.aim = Aim::Centre(pixel);
+    pub(crate) fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
+        self.anchor = Anchor::Center(pixel);
     }
 
-    /// The map pixel at the view's top left corner.
-    pub(crate) fn corner_pixel(&self) -> [f64; 2] {
-        let camera = self.camera();
-        self.scale().to_pixels([camera.x as f64, camera.y as f64])
+    /// What to add to a cell of the screen to get the cell of a layer with this parallax that shows there.
+    fn screen_offset(&self, parallax: Option<Parallax>) -> Vector<MapCell> {
+        let viewport = self.viewport();
+        let layer_camera = viewport.cells.min - self.painter.displacement(&self.map, viewport, parallax);
+        layer_camera - screen_cell(self.area.as_position()).cast_unit()
     }
 
-    /// The map pixel in the middle of a cell of the screen.
-    pub(crate) fn pixel_at(&self, cell: Position) -> [f64; 2] {
-        let camera = self.camera();
-        let middle = |start: i64, cell: u16, edge: u16| start as f64 + f64::from(cell) - f64::from(edge) + 0.5;
-        self.scale().to_pixels([middle(camera.x, cell.x, self.area.x), middle(camera.y, cell.y, self.area.y)])
+    /// The pixel that lies under a point of the screen, in a layer with this parallax.
+    pub(crate) fn pixel_under(
+        &self,
+        point: ExactPoint<ScreenCell>,
+        parallax: Option<Parallax>,
+    ) -> ExactPoint<MapPixel> {
+        self.scale().to_pixels(point.cast_unit() + self.screen_offset(parallax).to_f64())
     }
 
-    /// From map pixels to cells of the screen.
-    pub(crate) fn to_screen(&self) -> Affine {
-        let (scale, camera) = (self.scale(), self.camera());
-        let shift = [f64::from(self.area.x) - camera.x as f64, f64::from(self.area.y) - camera.y as f64];
-        scale.affine().then(Affine::moving(shift))
+    /// The inverse of [`Self::pixel_under`].
+    pub(crate) fn to_screen(&self, parallax: Option<Parallax>) -> Transform<MapPixel, ScreenCell> {
+        self.scale().transform().then_translate(-self.screen_offset(parallax).to_f64()).with_destination()
+    }
+}
+
+#[cfg(feature = "cli")]
+impl MapView {
+    /// See [`Painter::marks_widths`].
+    pub(crate) fn mark_widths(&mut self) {
+        self.painter.marks_widths = true;
+    }
+
+    /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
+    pub(crate) fn center_showing(
+        &self,
+        pixel: ExactPoint<MapPixel>,
+        parallax: Option<Parallax>,
+    ) -> ExactPoint<MapPixel> {
+        let Some(Parallax { factor, origin }) = parallax.filter(|_| !self.look().still) else { return pixel };
+        // With the view centred on c, the pixel is drawn at p + (1 - factor) * (c - origin). That is c when
+        // c = origin + (p - origin) / factor. A layer that stays with the view cannot be brought to the middle.
+        let solve = |pixel: f64, origin: f64, factor: f64| {
+            if factor == 0.0 { pixel } else { origin + (pixel - origin) / factor }
+        };
+        ExactPoint::new(solve(pixel.x, origin.x, factor.x), solve(pixel.y, origin.y, factor.y))
+    }
+
+    /// The pixel of the map that a pixel of a layer with this parallax is now drawn over.
+    pub(crate) fn drawn_at(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
+        self.pixel_under(self.to_screen(parallax).transform_point(pixel), None)
+    }
+
+    /// The camera on each plane of the picture that was last drawn. With parallax they move at their own rates.
+    pub(crate) fn plane_cameras(&self) -> impl Iterator<Item = Camera> {
+        self.painter.plane_cameras(&self.map, self.viewport())
     }
 }
 
 impl Widget for &mut MapView {
     fn render(self, area: Rect, buffer: &mut Buffer) {
         self.set_area(area);
-        if std::mem::take(&mut self.map_changed) {
+        if std::mem::take(&mut self.has_map_changed) {
             self.painter.map_changed(&self.map);
         }
-        let (shot, seen) = (self.shot(), area.intersection(buffer.area));
-        let corner = Point::new(i64::from(seen.x) - i64::from(area.x), i64::from(seen.y) - i64::from(area.y));
-        self.changes_at = if seen.is_empty() { None } else { self.painter.draw(&self.map, shot, corner, seen, buffer) };
+        let visible = area.intersection(buffer.area);
+        if visible.is_empty() {
+            self.changes_at = None;
+            return;
+        }
+        let corner = screen_cell(visible.as_position()).cast_unit() + self.screen_offset(None);
+        self.changes_at = self.painter.draw(&self.map, self.viewport(), corner, visible, buffer);
     }
 }

@@ -12,7 +12,7 @@ const BYTES_PER_SECOND: f64 = 16_000.0;
 /// Animation rests when the user has done nothing for this long.
 const ATTENTION: Duration = Duration::from_secs(60);
 
-pub(super) struct Clock {
+pub(super) struct AnimationClock {
     /// When the clock would have read zero, had it never been paused.
     zero: Instant,
     paused_at: Option<Instant>,
@@ -24,7 +24,7 @@ pub(super) struct Clock {
     moved_at: Option<Instant>,
 }
 
-impl Clock {
+impl AnimationClock {
     pub fn new(now: Instant) -> Self {
         Self {
             zero: now,
@@ -88,7 +88,7 @@ mod tests {
     use super::*;
 
     /// Plays an animation that wants 5 kB every 50 ms until it rests. Returns the bytes, and when the last were sent.
-    fn play(clock: &mut Clock, from: Instant) -> (usize, Instant) {
+    fn play(clock: &mut AnimationClock, from: Instant) -> (usize, Instant) {
         let (mut sent, mut now) = (0, from);
         while let Some(due_at) = clock.due_at(Some(now - clock.zero + Duration::from_millis(50))) {
             now = due_at;
@@ -102,7 +102,7 @@ mod tests {
     #[test]
     fn animation_keeps_to_its_bytes_and_rests_a_minute_after_the_last_key() {
         let start = Instant::now();
-        let mut clock = Clock::new(start);
+        let mut clock = AnimationClock::new(start);
         for from in [start, start + Duration::from_secs(500)] {
             clock.wake(from);
             let (sent, last) = play(&mut clock, from);

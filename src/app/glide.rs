@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::motion::Steps;
+use super::motion::{StepLimit, StepLimits};
+use crate::geometry::{MapCell, Size};
 use crate::terminal::Scroll;
 use crate::terminal::link::{Link, Sent};
 
@@ -31,23 +32,26 @@ impl Glide {
         let size = link.size();
         let strip = usize::from(size.height) * usize::from(scroll.columns != 0)
             + usize::from(size.width) * usize::from(scroll.rows != 0);
-        let is_too_dear = link.time_for(sent.changed_cells * BYTES_PER_CELL) > AFFORDABLE;
+        let is_too_slow = link.time_for(sent.changed_cells * BYTES_PER_CELL) > AFFORDABLE;
         // A tile's step being cheap is no reason to go back to single cells.
         let was_leap = matches!(self, Self::ByTiles) && scroll.columns.abs().max(scroll.rows.abs()) > 1;
         *self = match sent.changed_cells / (2 * strip).max(1) {
-            _ if !link.can_shift(scroll) && (is_too_dear || was_leap) => Self::ByTiles,
+            _ if !link.can_shift(scroll) && (is_too_slow || was_leap) => Self::ByTiles,
             0 | 1 => Self::ByCells,
             steps => Self::Joined(steps as u32),
         };
     }
 
-    /// The steps for a glide across, and for one up or down, where a tile has so many columns and rows.
-    pub fn steps(&self, tile: [i64; 2]) -> [Steps; 2] {
+    /// The limits for the next frame, on a map whose tiles have this size.
+    pub fn limits(&self, tile: Size<MapCell>) -> StepLimits {
+        let whole_tiles = |side: i64, most: u32| StepLimit { multiple: side.min(most.into()) as u32, most };
         match *self {
-            Self::ByCells => [Steps::SINGLE; 2],
-            Self::Joined(most) => [Steps { multiple: 1, most }; 2],
-            Self::ByTiles => [(tile[0], LONGEST_LEAP), (tile[1], LONGEST_LEAP / 2)]
-                .map(|(side, most)| Steps { multiple: side.min(most.into()) as u32, most }),
+            Self::ByCells => StepLimits::up_to(1),
+            Self::Joined(most) => StepLimits::up_to(most),
+            Self::ByTiles => StepLimits {
+                across: whole_tiles(tile.width, LONGEST_LEAP),
+                down: whole_tiles(tile.height, LONGEST_LEAP / 2),
+            },
         }
     }
 }

@@ -1,60 +1,104 @@
 //! Finds the place that the user has typed.
 
-use crate::map::{Map, TilePos};
+use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel, MapTile, Point, Vector};
+use crate::map::{Map, Parallax};
+use crate::view::MapView;
 
-pub(super) struct Found {
-    pub pixel: [f64; 2],
-    /// The level to bring to the front, since levels may lie on top of each other.
+pub(super) struct Place {
+    pub pixel: ExactPoint<MapPixel>,
+    /// That of the layer which the pixel is in.
+    pub parallax: Option<Parallax>,
     pub level: Option<usize>,
-    pub message: String,
+    /// What was found, if it was asked for by name.
+    pub description: Option<String>,
 }
 
-/// A tile as `x,y`, or else a name: whole if any matches, then by its start, then by any part. Asking again from
-/// one of several matches goes on to the next.
-pub(super) fn find(map: &Map, query: &str, from: [f64; 2]) -> Result<Found, String> {
-    let numbers: Option<Vec<i32>> =
-        query.split([',', ' ', ';']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
-    if let Some(&[x, y]) = numbers.as_deref() {
-        let (tile, area) = (TilePos::new(x.into(), y.into()), map.tile_area);
-        if !map.has_tile(tile) {
-            return Err(format!(
-                "{x},{y} is outside the map, which runs from {},{} to {},{}",
-                area.left,
-                area.top,
-                area.right - 1,
-                area.bottom - 1
-            ));
-        }
-        return Ok(Found { pixel: map.lattice.tile_box(tile).centre(), level: None, message: String::new() });
-    }
+/// How well a name fits the query, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Whole,
+    Start,
+    Part,
+}
 
-    let wanted = query.trim().to_lowercase();
-    let rank = |name: &str| {
-        let name = name.to_lowercase();
-        [name == wanted, name.starts_with(&wanted), name.contains(&wanted)].iter().position(|&matches| matches)
+/// A level or an object whose name fits.
+struct Match<'a> {
+    name: &'a str,
+    fit: Fit,
+    center: ExactPoint<MapPixel>,
+    parallax: Option<Parallax>,
+    level: usize,
+}
+
+/// The query is a tile as `x,y`, or else a name. The error is for the user to read.
+pub(super) fn find(view: &MapView, query: &str) -> Result<Place, String> {
+    let words = query.split([',', ' ', ';']).filter(|word| !word.is_empty());
+    let numbers: Option<Vec<i32>> = words.map(|word| word.parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(&[x, y]) => find_tile(view.map(), Point::new(x.into(), y.into())),
+        _ => find_name(view, query.trim()),
+    }
+}
+
+fn find_tile(map: &Map, tile: Point<MapTile>) -> Result<Place, String> {
+    if !map.tile_area.contains(tile) {
+        let first = map.tile_area.min;
+        let last = map.tile_area.max - Vector::one();
+        let range = format!("{},{} to {},{}", first.x, first.y, last.x, last.y);
+        return Err(format!("{},{} is outside the map, which runs from {range}", tile.x, tile.y));
+    }
+    Ok(Place { pixel: map.layout.tile_box(tile).exact_center(), parallax: None, level: None, description: None })
+}
+
+/// Only the matches that fit best count. Asking again from one of them goes on to the next, in reading order.
+fn find_name(view: &MapView, query: &str) -> Result<Place, String> {
+    let mut matches = matches_in(view.map(), &query.to_lowercase());
+    let best = matches.iter().map(|found| found.fit).min();
+    let best = best.ok_or_else(|| format!("no tile, level or object is called {query}"))?;
+    matches.retain(|found| found.fit == best);
+    matches.sort_by(|a, b| a.center.y.total_cmp(&b.center.y).then(a.center.x.total_cmp(&b.center.x)));
+
+    let current = matches.iter().rposition(|found| view.center_showing(found.center, found.parallax) == view.center());
+    let next = current.map_or(0, |current| (current + 1) % matches.len());
+    let found = &matches[next];
+    let description = match matches.len() {
+        1 => found.name.to_owned(),
+        count => format!("{}, {} of {count}: g and Enter for the next", found.name, next + 1),
     };
+    Ok(Place {
+        pixel: found.center,
+        parallax: found.parallax,
+        level: Some(found.level),
+        description: Some(description),
+    })
+}
+
+fn matches_in<'a>(map: &'a Map, query: &str) -> Vec<Match<'a>> {
     let mut matches = Vec::new();
     for (index, level) in map.levels.items().iter().enumerate() {
-        let objects = level.layers.iter().flat_map(|layer| layer.objects.items());
-        let named = objects.flat_map(|object| {
-            Some((rank(&object.name).into_iter().chain(rank(&object.class)).min()?, object.label(), object.bounds()))
-        });
-        let own = rank(&level.name).filter(|_| map.is_world()).map(|rank| (rank, level.name.as_str(), level.bounds));
-        matches.extend(own.into_iter().chain(named).map(|(rank, name, bounds)| (rank, bounds.centre(), name, index)));
+        let mut add = |name: &'a str, fit: Fit, bounds: Area<MapPixel>, parallax: Option<Parallax>| {
+            matches.push(Match { name, fit, center: bounds.exact_center(), parallax, level: index });
+        };
+        if let Some(fit) = fit(&level.name, query).filter(|_| map.is_world()) {
+            add(&level.name, fit, level.bounds, None);
+        }
+        for layer in &level.layers {
+            for object in layer.objects() {
+                if let Some(fit) = fit(&object.name, query).into_iter().chain(fit(&object.class, query)).min() {
+                    add(object.label(), fit, object.bounds(), layer.parallax);
+                }
+            }
+        }
     }
-    let best = matches
-        .iter()
-        .map(|found| found.0)
-        .min()
-        .ok_or_else(|| format!("no tile, level or object is called {}", query.trim()))?;
-    matches.retain(|found| found.0 == best);
-    matches.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]).then(a.1[0].total_cmp(&b.1[0])));
-    let next = matches.iter().rposition(|found| found.1 == from).map_or(0, |current| (current + 1) % matches.len());
-    let (_, pixel, name, level) = matches[next];
-    let more = if matches.len() > 1 {
-        format!(", {} of {}: g and Enter for the next", next + 1, matches.len())
-    } else {
-        String::new()
-    };
-    Ok(Found { pixel, level: Some(level), message: format!("{name}{more}") })
+    matches
+}
+
+/// The query is in lower case.
+fn fit(name: &str, query: &str) -> Option<Fit> {
+    let name = name.to_lowercase();
+    match name.find(query)? {
+        0 if name.len() == query.len() => Some(Fit::Whole),
+        0 => Some(Fit::Start),
+        _ => Some(Fit::Part),
+    }
 }

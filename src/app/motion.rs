@@ -7,16 +7,18 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::KeyEventKind;
 
+use crate::geometry::{MapCell, Vector};
+
 const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
 /// Keyboards repeat at these intervals. Anything faster is a burst, and fingers are slower.
 const REPEAT_INTERVALS: RangeInclusive<Duration> = millis(20)..=millis(95);
-/// Keyboards wait this long before the first repeat. Without that pause it takes more beats to be sure of a hold.
+/// Keyboards wait this long before the first repeat. Without that pause it takes more repeats to be sure of a hold.
 const REPEAT_DELAYS: RangeInclusive<Duration> = HOLD_MEMORY..=millis(1100);
-const BEATS_AFTER_DELAY: u32 = 2;
-const BEATS_WITHOUT_DELAY: u32 = 10;
+const REPEATS_AFTER_DELAY: u32 = 2;
+const REPEATS_WITHOUT_DELAY: u32 = 10;
 /// A repeat that the network holds up for less than this continues the hold.
 const HOLD_MEMORY: Duration = millis(140);
 /// Where releases are reported, a key that is down this long glides.
@@ -32,17 +34,40 @@ pub(super) enum Direction {
     Left,
 }
 
+impl Direction {
+    /// One cell this way.
+    pub fn step(self) -> Vector<MapCell> {
+        match self {
+            Self::Up => Vector::new(0, -1),
+            Self::Down => Vector::new(0, 1),
+            Self::Right => Vector::new(1, 0),
+            Self::Left => Vector::new(-1, 0),
+        }
+    }
+}
+
 /// How many steps of one cell a frame of a glide may make.
 #[derive(Clone, Copy)]
-pub(super) struct Steps {
+pub(super) struct StepLimit {
     /// Always a multiple of this.
     pub multiple: u32,
     /// No more than this, however many are due.
     pub most: u32,
 }
 
-impl Steps {
-    pub const SINGLE: Self = Self { multiple: 1, most: 1 };
+#[derive(Clone, Copy)]
+pub(super) struct StepLimits {
+    /// For a glide across, or on a diagonal.
+    pub across: StepLimit,
+    /// For a glide straight up or down.
+    pub down: StepLimit,
+}
+
+impl StepLimits {
+    pub fn up_to(most: u32) -> Self {
+        let limit = StepLimit { multiple: 1, most };
+        Self { across: limit, down: limit }
+    }
 }
 
 /// The rhythm of the last key, where releases are not reported.
@@ -50,9 +75,9 @@ impl Steps {
 struct Rhythm {
     direction: Direction,
     last: Instant,
-    /// How many more intervals of a repeat make it a hold.
-    doubt: u32,
-    /// The longest of the recent ones.
+    /// How many more keys must come at the pace of a repeat before this counts as a hold.
+    repeats_needed: u32,
+    /// The longest of the recent gaps between keys.
     interval: Duration,
     /// False for keys that move by tiles or pages.
     glides: bool,
@@ -62,7 +87,7 @@ struct Rhythm {
 
 impl Rhythm {
     fn is_hold(self) -> bool {
-        self.doubt == 0
+        self.repeats_needed == 0
     }
 }
 
@@ -72,20 +97,12 @@ pub(super) struct Motion {
     rhythm: Option<Rhythm>,
     /// For each direction whose key is known to be down, when it starts to glide.
     down: [Option<Instant>; 4],
+    /// When the next step of a glide is due.
     next_at: Instant,
     /// On a diagonal, a row goes with every other column.
     odd_column: bool,
     /// The keys that come now may have been held up by the link.
     pub has_link_stalled: bool,
-}
-
-pub(super) fn offset(direction: Direction) -> (i64, i64) {
-    match direction {
-        Direction::Up => (0, -1),
-        Direction::Down => (0, 1),
-        Direction::Right => (1, 0),
-        Direction::Left => (-1, 0),
-    }
 }
 
 impl Motion {
@@ -94,44 +111,41 @@ impl Motion {
         Self { tick, rhythm: None, down: [None; 4], next_at: now, odd_column: false, has_link_stalled: false }
     }
 
-    /// Whether the key moves one cell now. Otherwise it only starts, keeps up or ends a glide.
-    pub fn key(&mut self, direction: Direction, kind: KeyEventKind, will_be_released: bool, now: Instant) -> bool {
-        let Some(tick) = self.tick else { return kind != KeyEventKind::Release };
-        let was_gliding = self.heading(now) != (0, 0);
-        let slot = &mut self.down[direction as usize];
-        let steps = match kind {
-            KeyEventKind::Release => {
-                (*slot, self.rhythm) = (None, self.rhythm.filter(|rhythm| rhythm.direction != direction));
-                false
-            }
-            KeyEventKind::Repeat => {
-                *slot = Some(now);
-                false
-            }
-            KeyEventKind::Press if will_be_released => {
-                *slot = Some(if was_gliding { now } else { now + HOLD_DELAY });
-                true
-            }
-            KeyEventKind::Press => !self.beat(direction, true, now),
-        };
+    /// Takes a press or a repeat. Returns whether it moves one cell now. Otherwise it only starts or keeps up a glide.
+    pub fn press(&mut self, direction: Direction, kind: KeyEventKind, will_be_released: bool, now: Instant) -> bool {
+        let Some(tick) = self.tick else { return true };
+        let was_gliding = self.heading(now) != Vector::zero();
         if !was_gliding {
             self.next_at = self.next_at.clamp(now, now + 2 * tick);
         }
-        steps
+        if kind == KeyEventKind::Repeat {
+            self.down[direction as usize] = Some(now);
+            false
+        } else if will_be_released {
+            self.down[direction as usize] = Some(if was_gliding { now } else { now + HOLD_DELAY });
+            true
+        } else {
+            !self.note_rhythm(direction, true, now)
+        }
+    }
+
+    pub fn release(&mut self, direction: Direction) {
+        self.down[direction as usize] = None;
+        self.rhythm.take_if(|rhythm| rhythm.direction == direction);
     }
 
     /// For a key that moves far: whether this is a repeat, which may be dropped if the screen is behind.
     pub fn is_repeated_leap(&mut self, direction: Direction, kind: KeyEventKind, now: Instant) -> bool {
         self.down[direction as usize] = None;
-        self.tick.is_some() && (self.beat(direction, false, now) || kind == KeyEventKind::Repeat)
+        self.tick.is_some() && (self.note_rhythm(direction, false, now) || kind == KeyEventKind::Repeat)
     }
 
     /// Returns whether the key is being held.
-    fn beat(&mut self, direction: Direction, glides: bool, now: Instant) -> bool {
+    fn note_rhythm(&mut self, direction: Direction, glides: bool, now: Instant) -> bool {
         let fresh = Rhythm {
             direction,
             last: now,
-            doubt: BEATS_WITHOUT_DELAY,
+            repeats_needed: REPEATS_WITHOUT_DELAY,
             interval: Duration::ZERO,
             glides,
             follows_stall: false,
@@ -142,89 +156,100 @@ impl Motion {
         };
         let rhythm = match now - previous.last {
             // These are the repeats that piled up. To make them all now would keep the picture behind the keys.
-            gap if previous.follows_stall && gap < *REPEAT_INTERVALS.start() => Rhythm { doubt: 0, ..fresh },
+            gap if previous.follows_stall && gap < *REPEAT_INTERVALS.start() => Rhythm { repeats_needed: 0, ..fresh },
             gap if gap <= *REPEAT_INTERVALS.end() || (previous.is_hold() && gap < HOLD_MEMORY) => Rhythm {
                 // A network bunches repeats up, so a shorter gap says nothing either way.
-                doubt: previous.doubt.saturating_sub(REPEAT_INTERVALS.contains(&gap).into()),
+                repeats_needed: previous.repeats_needed.saturating_sub(REPEAT_INTERVALS.contains(&gap).into()),
                 interval: gap.max(previous.interval * 15 / 16).min(*REPEAT_INTERVALS.end()),
                 ..fresh
             },
             _ if previous.is_hold() && self.has_link_stalled => Rhythm { follows_stall: true, ..fresh },
-            gap if REPEAT_DELAYS.contains(&gap) => Rhythm { doubt: BEATS_AFTER_DELAY, ..fresh },
+            gap if REPEAT_DELAYS.contains(&gap) => Rhythm { repeats_needed: REPEATS_AFTER_DELAY, ..fresh },
             _ => fresh,
         };
         self.rhythm.insert(rhythm).is_hold()
     }
 
     /// For when a release could be missed.
-    pub fn let_go(&mut self) {
-        (self.rhythm, self.down) = (None, [None; 4]);
+    pub fn release_all(&mut self) {
+        self.rhythm = None;
+        self.down = [None; 4];
     }
 
-    fn heading(&self, now: Instant) -> (i64, i64) {
+    /// The sum of the directions whose keys are held.
+    fn heading(&self, now: Instant) -> Vector<MapCell> {
         // A repeat may be a little late before the key counts as let go.
         let inferred = self.rhythm.filter(|rhythm| {
             rhythm.glides && rhythm.is_hold() && now <= rhythm.last + rhythm.interval * 5 / 4 + millis(14)
         });
-        let is_held = |direction: Direction| {
-            i64::from(
-                self.down[direction as usize].is_some_and(|from| from <= now)
-                    || inferred.is_some_and(|rhythm| rhythm.direction == direction),
-            )
+        let is_held = |direction: &Direction| {
+            self.down[*direction as usize].is_some_and(|from| from <= now)
+                || inferred.is_some_and(|rhythm| rhythm.direction == *direction)
         };
-        (is_held(Direction::Right) - is_held(Direction::Left), is_held(Direction::Down) - is_held(Direction::Up))
+        let directions = [Direction::Up, Direction::Down, Direction::Right, Direction::Left];
+        directions.into_iter().filter(is_held).map(Direction::step).sum()
     }
 
     /// When the glide next moves, if there is one or one is coming.
     pub fn due_at(&self, now: Instant) -> Option<Instant> {
         let starts_at = self.down.iter().flatten().copied().filter(|&from| from > now).min();
-        if self.heading(now) == (0, 0) { starts_at } else { Some(self.next_at) }
+        if self.heading(now) == Vector::zero() { starts_at } else { Some(self.next_at) }
     }
 
-    /// The columns and rows that are due, within the limits for a glide across and for one up or down. Steps that
-    /// the link has kept waiting beyond those are dropped, so that the glide slows down and never lags.
-    pub fn advance(&mut self, now: Instant, [across_limits, down_limits]: [Steps; 2]) -> (i64, i64) {
-        let (across, down) = self.heading(now);
-        let Some(tick) = self.tick.filter(|_| (across, down) != (0, 0) && now >= self.next_at) else { return (0, 0) };
-        let tick = if across == 0 { 2 * tick } else { tick };
-        let Steps { multiple, most } = if across == 0 { down_limits } else { across_limits };
-        let start = self
-            .down
-            .iter()
-            .flatten()
-            .copied()
-            .filter(|&from| from <= now)
-            .min()
-            .map_or(self.next_at, |from| self.next_at.max(from.min(now)));
+    /// The move that is due, within the limits. Steps that the link has kept waiting beyond those are dropped, so that
+    /// the glide slows down and never lags.
+    pub fn advance(&mut self, now: Instant, limits: StepLimits) -> Vector<MapCell> {
+        let heading = self.heading(now);
+        let Some(tick) = self.tick.filter(|_| heading != Vector::zero() && now >= self.next_at) else {
+            return Vector::zero();
+        };
+        let is_vertical = heading.x == 0;
+        let tick = if is_vertical { 2 * tick } else { tick };
+        let limit = if is_vertical { limits.down } else { limits.across };
+        // The time before a key began to glide earns no steps.
+        let gliding_since = self.down.iter().flatten().copied().filter(|&from| from <= now).min();
+        let start = gliding_since.map_or(self.next_at, |since| since.max(self.next_at));
+
+        let due = ((now - start).div_duration_f64(tick) as u32).saturating_add(1);
         let least = SHORTEST_FRAME.div_duration_f64(tick).ceil() as u32;
-        let steps = ((now - start).div_duration_f64(tick) as u32).saturating_add(1).clamp(least, most.max(least));
-        let steps = (steps / multiple).max(1) * multiple;
+        let steps = (due.clamp(least, limit.most.max(least)) / limit.multiple).max(1) * limit.multiple;
         self.next_at = (start + steps * tick).max(now);
-        let rows = if across == 0 { steps } else { (steps + u32::from(self.odd_column)) / 2 };
+        let rows = if is_vertical { steps } else { (steps + u32::from(self.odd_column)) / 2 };
         self.odd_column ^= steps % 2 == 1;
-        (across * i64::from(steps), down * i64::from(rows))
+        heading.component_mul(Vector::new(steps.into(), rows.into()))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use Direction::{Down, Right};
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
 
     /// Plays keys at times in milliseconds, and returns how far they moved and when they last did.
     fn play(speed: f64, releases: bool, keys: &[(u64, Direction, KeyEventKind)]) -> ((i64, i64), u64) {
         let start = Instant::now();
-        let (mut motion, mut total, mut last) = (Motion::new(speed, start), (0, 0), 0);
+        let mut motion = Motion::new(speed, start);
+        let mut total = Vector::zero();
+        let mut last = 0;
         for time in 0..4000 {
             let now = start + millis(time);
-            let pressed = keys.iter().filter(|key| key.0 == time && motion.key(key.1, key.2, releases, now));
-            let mut moves: Vec<(i64, i64)> = pressed.map(|key| offset(key.1)).collect();
-            moves.push(motion.advance(now, [Steps::SINGLE; 2]));
-            for step in moves.into_iter().filter(|&step| step != (0, 0)) {
-                (total, last) = ((total.0 + step.0, total.1 + step.1), time);
+            let before = total;
+            for &(_, direction, kind) in keys.iter().filter(|key| key.0 == time) {
+                if kind == KeyEventKind::Release {
+                    motion.release(direction);
+                } else if motion.press(direction, kind, releases, now) {
+                    total += direction.step();
+                }
+            }
+            total += motion.advance(now, StepLimits::up_to(1));
+            if total != before {
+                last = time;
             }
         }
-        (total, last)
+        (total.to_tuple(), last)
     }
 
     fn presses(direction: Direction, times: impl Iterator<Item = u64>) -> Vec<(u64, Direction, KeyEventKind)> {
@@ -257,13 +282,14 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_hold_glides_through_a_networks_jitter() {
-        for seed in 0..20 {
-            let mut random = fastrand::Rng::with_seed(seed);
-            let keys = Vec::from_iter(hold(Right).into_iter().map(|key| (key.0 + random.u64(..40), key.1, key.2)));
+    proptest! {
+        #![proptest_config(seeded(20))]
+
+        #[test]
+        fn a_hold_glides_through_a_networks_jitter(delays in prop::collection::vec(0..40_u64, hold(Right).len())) {
+            let keys = Vec::from_iter(hold(Right).into_iter().zip(delays).map(|(key, delay)| (key.0 + delay, key.1, key.2)));
             let ((across, _), last) = play(60.0, false, &keys);
-            assert!(across >= 112 && last <= 2440 + 110, "{across} cells until {last}, with seed {seed}");
+            prop_assert!(across >= 112 && last <= 2440 + 110, "{across} cells until {last}");
         }
     }
 
@@ -273,10 +299,10 @@ mod tests {
             let start = Instant::now();
             let mut motion = Motion::new(60.0, start);
             for (time, direction, kind) in hold(Down) {
-                motion.key(direction, kind, false, start + millis(time));
+                motion.press(direction, kind, false, start + millis(time));
             }
             motion.has_link_stalled = has_link_stalled;
-            let steps = (0..keys).filter(|_| motion.key(Down, KeyEventKind::Press, false, start + millis(6000)));
+            let steps = (0..keys).filter(|_| motion.press(Down, KeyEventKind::Press, false, start + millis(6000)));
             assert_eq!(steps.count(), expected);
         }
     }

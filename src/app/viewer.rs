@@ -1,212 +1,340 @@
-//! What the viewer shows, and how it is drawn. Keys and the mouse are in `controls`.
+//! The viewer's state: how input changes it, and how it is drawn.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use ratatui::layout::{Position, Rect, Size};
-use ratatui::widgets::Widget;
+use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseEvent};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 
-use super::ink::{Ink, position};
-use super::inspector::Inspector;
-use super::layers::Layers;
-use super::minimap::Minimap;
-use super::motion::Motion;
-use super::status::{self, Notice};
-use super::zoom::Zoom;
-use super::{Settings, Start, help, outlines};
+use super::document::Document;
+use super::glide::Glide;
+use super::keymap::{self, Command, Stride};
+use super::motion::{Direction, Motion};
+use super::overlay::Overlay;
+use super::panels::{Panel, Panels};
+use super::pointer::{Gesture, Pointer};
+use super::prompt::Prompt;
+use super::status::{self, Message, Notice};
+use super::{Settings, goto, outlines};
 use crate::camera::Camera;
-use crate::map::{Point, Problem};
-use crate::paint::{Colors, Glyphs, Look};
+use crate::geometry::{Vector, middle_of, screen_cell};
 use crate::source::Loaded;
 use crate::terminal::Scroll;
-use crate::terminal::link::Frame;
+use crate::terminal::input::Input;
+use crate::terminal::link::{Frame, Link};
+use crate::terminal::pacer::Urgency;
 use crate::view::MapView;
 
+/// What an event has done to the picture.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Panel {
-    Help,
-    Layers,
-    Minimap,
-    Inspector,
+pub(super) enum Outcome {
+    Unchanged,
+    Changed,
+    Request(Request),
 }
 
-/// What the mouse button went down on.
-#[derive(Clone, Copy)]
-pub(super) enum Grip {
-    Map { at: Position, camera: Camera, has_moved: bool },
-    Minimap,
+/// What the viewer cannot do itself, because it takes the terminal or the process.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Request {
+    Redraw,
+    Suspend,
+    Quit,
 }
 
 pub(super) struct Viewer {
-    pub view: MapView,
-    pub motion: Motion,
-    pub zoom: Zoom,
-    /// The open panels and where they were drawn, the front one last.
-    pub panels: Vec<(Panel, Rect)>,
-    pub layers: Layers,
-    pub minimap: Minimap,
-    pub inspector: Inspector,
-    /// The map pixel that was last clicked.
-    pub picked: Option<[f64; 2]>,
-    pub grip: Option<Grip>,
-    pub prompt: Option<String>,
-    pub last_query: String,
-    pub shows_outlines: bool,
-    pub is_paused: bool,
+    document: Document,
+    panels: Panels,
+    prompt: Prompt,
+    motion: Motion,
+    pointer: Pointer,
     /// Shown until the next key.
-    pub message: Option<Result<String, String>>,
-    /// Shown until the map loads well.
-    fault: Option<String>,
+    message: Option<Message>,
+    shows_outlines: bool,
+    is_paused: bool,
     has_status: bool,
-    /// Each plane's camera in the last frame.
-    cameras: Vec<Camera>,
+    /// The map's camera in the last frame, and then each plane's.
+    last_cameras: Vec<Camera>,
 }
 
 impl Viewer {
-    pub fn new(Loaded { mut map, background }: Loaded, settings: &Settings) -> Self {
-        let mut layers = Layers::default();
-        layers.adopt(&mut map);
-        let fault = missing_files(map.problems());
-        let mut view = MapView::new(map, Look { background, ..settings.look.clone() });
-        view.mark_widths();
-        match settings.start {
-            Start::Corner(camera) => view.set_camera(camera),
-            Start::Centre(tile) => view.center_on(tile),
-        }
+    pub fn new(loaded: Loaded, settings: &Settings, now: Instant) -> Self {
         Self {
-            view,
-            motion: Motion::new(settings.speed, Instant::now()),
-            zoom: Zoom::new(settings.look.zoom, settings.fits),
-            panels: Vec::new(),
-            layers,
-            minimap: Minimap::default(),
-            inspector: Inspector::default(),
-            picked: None,
-            grip: None,
-            prompt: None,
-            last_query: String::new(),
+            document: Document::new(loaded, settings),
+            panels: Panels::default(),
+            prompt: Prompt::default(),
+            motion: Motion::new(settings.speed, now),
+            pointer: Pointer::default(),
+            message: None,
             shows_outlines: false,
             is_paused: false,
-            message: None,
-            fault,
             has_status: settings.has_status,
-            cameras: Vec::new(),
+            last_cameras: Vec::new(),
         }
     }
 
-    /// Takes up a map that was saved again, or keeps the last good one and says why.
+    pub fn view(&self) -> &MapView {
+        self.document.view()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    pub fn set_time(&mut self, time: Duration) {
+        self.document.set_time(time);
+    }
+
     pub fn reload(&mut self, result: Result<Loaded, String>) {
-        self.message = None;
-        let Loaded { mut map, background } = match result {
-            Ok(loaded) => loaded,
-            Err(error) => return self.fault = Some(error),
-        };
-        self.fault = missing_files(map.problems());
-        self.message = Some(Ok("reloaded".to_owned())).filter(|_| self.fault.is_none());
-        self.layers.adopt(&mut map);
-        self.view.set_map(map);
-        self.restyle(|look| look.background = background);
+        self.document.reload(result);
+        self.message = self.document.fault().is_none().then(|| Message::note("reloaded"));
     }
 
-    pub fn restyle(&mut self, change: impl FnOnce(&mut Look)) {
-        let mut look = self.view.look().clone();
-        change(&mut look);
-        self.view.set_look(look);
-        self.minimap.invalidate();
-    }
-
-    /// Follows the terminal's size, and what is known of it. Returns whether the picture has changed.
-    pub fn fit_to(&mut self, size: Size, colors: Colors, glyphs: Glyphs) -> bool {
+    /// Follows the terminal's size, and what is known of it. Returns whether the look has changed.
+    pub fn follow_terminal(&mut self, link: &Link) -> bool {
+        let size = link.size();
         // On a single row, the map wins.
-        let area = Rect::new(0, 0, size.width, size.height - u16::from(self.has_status && size.height > 1));
-        self.view.set_area(area);
-        self.zoom.keep_fitted(&mut self.view);
-        let is_changed = (self.view.look().colors, self.view.look().glyphs) != (colors, glyphs);
-        if is_changed {
-            self.restyle(|look| (look.colors, look.glyphs) = (colors, glyphs));
+        let status_rows = u16::from(self.has_status && size.height > 1);
+        self.document.set_area(Rect::new(0, 0, size.width, size.height - status_rows));
+        let look = self.view().look();
+        let has_changed = look.colors != link.colors() || look.glyphs != link.glyphs();
+        if has_changed {
+            self.document.change_look(|look| {
+                look.colors = link.colors();
+                look.glyphs = link.glyphs();
+            });
         }
-        is_changed
+        has_changed
     }
 
-    /// The columns and rows that a tile takes, rounded, and at least one.
-    pub fn tile_size_in_cells(&self) -> [i64; 2] {
-        let (tile, cell) = (self.view.map().lattice.tile.exact(), self.view.scale().cell);
-        [0, 1].map(|axis| ((tile[axis] / cell[axis]).round() as i64).max(1))
+    /// When a held key next moves the view.
+    pub fn glide_due_at(&self, now: Instant) -> Option<Instant> {
+        self.motion.due_at(now)
+    }
+
+    /// Makes the steps of a held key that are due. Returns whether the view has moved.
+    pub fn glide(&mut self, glide: &Glide, now: Instant) -> bool {
+        let before = self.view().camera();
+        let step = self.motion.advance(now, glide.limits(self.document.tile_size_in_cells()));
+        if step != Vector::zero() {
+            self.document.scroll(step);
+            self.message = None;
+        }
+        self.view().camera() != before
+    }
+
+    pub fn handle(&mut self, input: &Input, link: &Link, now: Instant) -> Outcome {
+        if self.prompt.takes(&input.event) {
+            if let Some(query) = self.prompt.edit(&input.event) {
+                self.go_to(&query);
+            }
+            return Outcome::Changed;
+        }
+        match input.as_shortcut() {
+            Event::Key(key) => self.handle_key(key, link, now),
+            Event::Mouse(mouse) => self.handle_mouse(mouse),
+            Event::FocusLost => {
+                self.motion.release_all();
+                Outcome::Unchanged
+            }
+            Event::FocusGained | Event::Paste(_) | Event::Resize(..) => Outcome::Unchanged,
+        }
+    }
+
+    fn handle_key(&mut self, key: KeyEvent, link: &Link, now: Instant) -> Outcome {
+        if key.kind == KeyEventKind::Release {
+            // Any stride counts, since Shift may have gone down after the arrow did.
+            if let Some(Command::Move(direction, _)) = keymap::command_for(key) {
+                self.motion.release(direction);
+            }
+            return Outcome::Unchanged;
+        }
+        let had_message = self.message.take().is_some();
+        let is_list_open = self.panels.is_open(Panel::Layers);
+        let command = if is_list_open { keymap::command_in_list(key) } else { keymap::command_for(key) };
+        let command = command.filter(|&command| match command {
+            Command::Move(direction, stride) => self.is_step_due(direction, stride, key, link, now),
+            _ => true,
+        });
+        match command {
+            Some(command) => self.run(command),
+            None if had_message => Outcome::Changed,
+            None => Outcome::Unchanged,
+        }
+    }
+
+    /// Tells the glide about a key that moves. Returns whether the key makes a step of its own.
+    fn is_step_due(&mut self, direction: Direction, stride: Stride, key: KeyEvent, link: &Link, now: Instant) -> bool {
+        self.motion.has_link_stalled = link.has_just_stalled(now);
+        if stride == Stride::Cell {
+            return self.motion.press(direction, key.kind, link.reports_release_of(key.code), now);
+        }
+        let is_repeat = self.motion.is_repeated_leap(direction, key.kind, now);
+        let is_behind = link.needs_frame() || !link.is_ready(Urgency::Stream, now);
+        !(is_repeat && is_behind)
+    }
+
+    fn run(&mut self, command: Command) -> Outcome {
+        match command {
+            Command::Move(direction, stride) => self.step(direction, stride),
+            Command::GoToTopLeft => self.document.set_camera(Camera::default()),
+            Command::GoToBottomRight => self.document.set_camera(Camera::new(i64::MAX, i64::MAX)),
+            Command::OpenPrompt => {
+                self.motion.release_all();
+                self.prompt.open();
+            }
+            Command::ZoomIn => self.document.zoom_in(),
+            Command::ZoomOut => self.document.zoom_out(),
+            Command::ToggleFit => self.document.toggle_fit(),
+            Command::TogglePanel(panel) => self.panels.toggle(panel),
+            Command::ScrollInspector { lines } => self.panels.inspector.scroll_by(lines),
+            Command::ToggleLayer(index) => self.toggle_layer(index),
+            Command::MoveSelection { rows } => self.panels.layers.select_by(rows, self.document.layers().len()),
+            Command::ToggleSelectedLayer => self.toggle_layer(self.panels.layers.selected()),
+            Command::ToggleGrid => self.toggle_grid(),
+            Command::ToggleOutlines => self.toggle_outlines(),
+            Command::TogglePause => self.is_paused = !self.is_paused,
+            Command::Back => match self.panels.front() {
+                Some(panel) => self.panels.toggle(panel),
+                None => return Outcome::Request(Request::Quit),
+            },
+            Command::Request(request) => return Outcome::Request(request),
+        }
+        Outcome::Changed
+    }
+
+    fn step(&mut self, direction: Direction, stride: Stride) {
+        let length = match stride {
+            Stride::Cell => Vector::one(),
+            Stride::Tile => self.document.tile_size_in_cells().to_vector(),
+            // Two rows stay in view, to keep the reader's place.
+            Stride::Page => Vector::splat(self.view().area().height.saturating_sub(2).max(1).into()),
+        };
+        self.document.scroll(direction.step().component_mul(length));
+    }
+
+    fn toggle_layer(&mut self, index: usize) {
+        self.message = Some(Message::Note(match self.document.toggle_layer(index) {
+            Some(layer) => format!("{} {}", layer.name, if layer.is_shown { "shown" } else { "hidden" }),
+            None => format!("there is no layer {}", index + 1),
+        }));
+    }
+
+    fn toggle_grid(&mut self) {
+        self.document.change_look(|look| look.grid = !look.grid);
+        let view = self.view();
+        if view.look().grid && !view.scale().has_room_for_grid(view.map()) {
+            self.message = Some(Message::note("the grid shows when you zoom in"));
+        }
+    }
+
+    fn toggle_outlines(&mut self) {
+        self.shows_outlines = !self.shows_outlines;
+        let map = self.view().map();
+        if self.shows_outlines && !map.is_world() && map.layers().all(|layer| layer.objects().is_empty()) {
+            self.message = Some(Message::note("this map has no objects"));
+        }
+    }
+
+    fn go_to(&mut self, query: &str) {
+        match goto::find(self.view(), query) {
+            Ok(place) => {
+                if let Some(level) = place.level {
+                    self.document.uncover_level(level);
+                }
+                self.document.center_on(self.view().center_showing(place.pixel, place.parallax));
+                // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
+                let drawn_at = place.parallax.map(|_| self.document.view().drawn_at(place.pixel, place.parallax));
+                self.panels.inspector.pick(drawn_at);
+                self.message = place.description.map(Message::Note);
+            }
+            Err(error) => self.message = Some(Message::Error(error)),
+        }
+    }
+
+    fn handle_mouse(&mut self, mouse: MouseEvent) -> Outcome {
+        let Some(gesture) = self.pointer.gesture(mouse, &self.panels, self.document.view()) else {
+            return Outcome::Unchanged;
+        };
+        match gesture {
+            Gesture::Command(command) => return self.run(command),
+            Gesture::Scroll(by) => self.document.scroll(by),
+            Gesture::DragTo(camera) => self.document.set_camera(camera),
+            Gesture::CenterOn(pixel) => self.document.center_on(pixel),
+            Gesture::ClickLayer(index) => {
+                self.panels.layers.select(index);
+                self.toggle_layer(index);
+            }
+            Gesture::ClickMap(position) => self.pick(position),
+        }
+        Outcome::Changed
+    }
+
+    fn pick(&mut self, position: Position) {
+        let view = self.document.view();
+        self.panels.inspector.pick(Some(view.pixel_under(middle_of(screen_cell(position)), None)));
+        let tile = view.tile_at(position).filter(|_| !self.panels.is_open(Panel::Inspector));
+        self.message = tile.map(|tile| Message::Note(format!("picked {},{}: i inspects it", tile.x, tile.y)));
     }
 
     /// Returns how far the map has moved since the last frame.
     pub fn draw(&mut self, Frame { buffer, scrolls, urgent }: Frame) -> Scroll {
-        let (area, screen) = (self.view.area(), buffer.area);
-        self.view.render(area, buffer);
+        self.document.draw(buffer);
         self.note_scrolls(scrolls);
-        let is_in_view = |pixel: &[f64; 2]| {
-            position(Point::containing(self.view.to_screen().apply(*pixel))).is_some_and(|cell| area.contains(cell))
-        };
-        self.picked = self.picked.filter(is_in_view);
-
-        // Many maps start with a wide margin, which would look like a fault.
-        let seen = &buffer.content[..area.area() as usize];
-        let is_blank = self.has_status
-            && self.view.look().zoom > self.view.fitting_zoom()
-            && seen.iter().all(|cell| *cell == seen[0]);
-
-        let mut ink = Ink::new(buffer, self.view.look());
+        let is_blank = self.has_status && self.is_view_blank(buffer);
+        let screen = buffer.area;
+        let view = self.document.view();
+        let mut overlay = Overlay::new(buffer, view.look());
         if self.shows_outlines {
-            outlines::draw(&mut ink, &self.view);
+            outlines::draw(&mut overlay, view);
         }
-        // The inspector's frame is on the map, under the other panels.
-        for wanted in [Panel::Inspector, Panel::Minimap, Panel::Layers, Panel::Help] {
-            if let Some((panel, place)) = self.panels.iter_mut().find(|(panel, _)| *panel == wanted) {
-                *place = match panel {
-                    Panel::Help => help::draw(&mut ink, area, self.view.map().problems()),
-                    Panel::Layers => self.layers.draw(&mut ink, area),
-                    Panel::Minimap => self.minimap.draw(&mut ink, &self.view),
-                    Panel::Inspector => {
-                        self.inspector.draw(&mut ink, &self.view, self.picked.unwrap_or(self.view.centre()))
-                    }
-                };
-            }
-        }
-        urgent.extend(self.panels.iter().map(|(_, place)| *place));
+        self.panels.draw(&mut overlay, &self.document);
+        urgent.extend(self.panels.areas());
 
-        let notice = match (&self.prompt, &self.message, &self.fault) {
-            (Some(typed), ..) => Notice::Prompt(typed),
-            (_, Some(Err(error)), _) | (_, None, Some(error)) => Notice::Error(error),
-            (_, Some(Ok(message)), _) if !message.is_empty() => Notice::Message(message),
-            _ => Notice::Hints { is_blank },
-        };
+        let notice = self.notice(is_blank);
         // With no status line, a prompt or an error borrows the last row.
-        if let Some(row) = screen
-            .rows()
-            .next_back()
-            .filter(|_| area != screen || matches!(notice, Notice::Prompt(_) | Notice::Error(_)))
-        {
-            status::draw(&mut ink, row, &self.view, notice, self.is_paused);
+        let shows_status = view.area() != screen || matches!(notice, Notice::Prompt(_) | Notice::Error(_));
+        if shows_status && let Some(row) = screen.rows().next_back() {
+            status::draw(&mut overlay, row, view, notice, self.is_paused);
             urgent.push(row);
         }
         scrolls.first().copied().unwrap_or_default()
     }
 
-    /// The map's own movement first, and then that of each plane that moves otherwise.
+    /// Many maps start with a wide margin, which would look like a fault.
+    fn is_view_blank(&self, buffer: &Buffer) -> bool {
+        let view = self.view();
+        let cells = &buffer.content[..view.area().area() as usize];
+        view.look().zoom > view.fitting_zoom() && cells.iter().all(|cell| *cell == cells[0])
+    }
+
+    fn notice(&self, is_blank: bool) -> Notice<'_> {
+        if let Some(typed) = self.prompt.typed() {
+            return Notice::Prompt(typed);
+        }
+        match (&self.message, self.document.fault()) {
+            (Some(Message::Note(note)), _) => Notice::Note(note),
+            (Some(Message::Error(error)), _) => Notice::Error(error),
+            (None, Some(fault)) => Notice::Error(fault),
+            (None, None) => Notice::Hints { is_blank },
+        }
+    }
+
+    /// Lists the map's own movement first, and then that of each plane that moves otherwise.
     fn note_scrolls(&mut self, scrolls: &mut Vec<Scroll>) {
-        const MOST_PLANES: usize = 6;
-        for (index, camera) in
-            std::iter::once(self.view.camera()).chain(self.view.plane_cameras()).take(MOST_PLANES).enumerate()
-        {
-            self.cameras.resize(self.cameras.len().max(index + 1), camera);
-            let before = std::mem::replace(&mut self.cameras[index], camera);
-            let scroll = Scroll::new(camera.x - before.x, camera.y - before.y);
+        /// The presenter tries each scroll on the whole screen, which takes time.
+        const MOST_CAMERAS: usize = 6;
+        let view = self.document.view();
+        let cameras = std::iter::once(view.camera()).chain(view.plane_cameras());
+        for (index, camera) in cameras.take(MOST_CAMERAS).enumerate() {
+            let Some(last) = self.last_cameras.get_mut(index) else {
+                self.last_cameras.push(camera);
+                continue;
+            };
+            let scroll = Scroll::new(camera.x - last.x, camera.y - last.y);
+            *last = camera;
             if scroll != Scroll::default() && !scrolls.contains(&scroll) {
                 scrolls.push(scroll);
             }
         }
     }
-}
-
-fn missing_files(problems: &[Problem]) -> Option<String> {
-    let name = |problem: &Problem| match problem {
-        Problem::MissingFile(path) => Some(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()),
-        Problem::NotDrawn(_) => None,
-    };
-    let names: Vec<String> = problems.iter().filter_map(name).collect();
-    (!names.is_empty()).then(|| format!("missing: {}", names.join(", ")))
 }

@@ -6,79 +6,108 @@ use anyhow::{Context, Result, bail};
 
 use super::args::BadFlags;
 use super::note;
+use crate::geometry::Point;
 use crate::load::limits;
-use crate::map::{Format, Map, TilePos, Tiles};
+use crate::map::{Format, Grid, Map};
 
 /// How many names a message lists.
 const MOST_NAMES: usize = 12;
+const BYTES_PER_WRITE: usize = 1 << 16;
+
+/// A layer that has tile numbers.
+struct Candidate<'a> {
+    /// As messages give it. Only in a world does it start with the level's name.
+    name: String,
+    /// With the level's name, always.
+    path: String,
+    numbers: &'a Grid,
+}
+
+/// How well a layer's name fits the one that was asked for, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Whole,
+    /// Without the level or the groups before it.
+    End,
+    EndInOtherCase,
+    /// With the name of the only level before it.
+    Path,
+}
 
 pub(super) fn print(map: &Map, wanted: Option<&str>, out: &mut impl Write) -> Result<()> {
-    let Tiles { grid, .. } = choose(map, wanted)?;
+    let grid = choose(map, wanted)?;
     // All the layers of an infinite map are cut alike, so that their rows line up.
-    let area = if map.format == Format::Tiled { map.tile_area.union(grid.area()) } else { grid.area() };
-    let (width, height) = (area.width(), area.height());
+    let area = if map.format == Format::Tiled { map.tile_area.union(&grid.area()) } else { grid.area() };
     limits::OUTPUT
-        .check(width.saturating_mul(height) as u64)
-        .with_context(|| format!("{}: the layer spans {width}x{height} tiles", map.name))?;
-    if (area.left, area.top) != (0, 0) {
-        note(format_args!("the first number is that of tile {},{}", area.left, area.top));
+        .check(area.width().saturating_mul(area.height()) as u64)
+        .with_context(|| format!("{}: the layer spans {}x{} tiles", map.name, area.width(), area.height()))?;
+    if area.min != Point::zero() {
+        note(format_args!("the first number is that of tile {},{}", area.min.x, area.min.y));
     }
-    let (mut text, mut digits) = (Vec::new(), itoa::Buffer::new());
-    for y in area.top..area.bottom {
-        for x in area.left..area.right {
-            text.extend_from_slice(digits.format(grid.get(TilePos::new(x, y)).number()).as_bytes());
-            text.push(if x + 1 < area.right { b',' } else { b'\n' });
-            if text.len() >= 1 << 16 {
+    let mut text = Vec::new();
+    let mut digits = itoa::Buffer::new();
+    for y in area.y_range() {
+        for x in area.x_range() {
+            text.extend_from_slice(digits.format(grid.get(Point::new(x, y)).number()).as_bytes());
+            text.push(if x + 1 < area.max.x { b',' } else { b'\n' });
+            if text.len() >= BYTES_PER_WRITE {
                 out.write_all(&text)?;
                 text.clear();
             }
         }
     }
-    Ok(out.write_all(&text).and_then(|()| out.flush())?)
+    out.write_all(&text)?;
+    Ok(out.flush()?)
 }
 
-/// A name may leave out the level and the groups before it, and be in any letter case.
-fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Tiles> {
-    let mut layers: Vec<(String, &Tiles)> = Vec::new();
-    for level in map.levels.items() {
-        let prefix = if map.is_world() { format!("{}/", level.name) } else { String::new() };
-        layers.extend(
-            level.layers.iter().filter_map(|layer| Some((format!("{prefix}{}", layer.name), layer.tiles.as_ref()?))),
-        );
+/// The first layer whose name fits best, or the first of all.
+fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Grid> {
+    let mut layers = candidates(map);
+    if map.format == Format::TrueColorImage {
+        bail!("{}: a true-colour image has no tile numbers, only colours: save it with a palette", map.name);
     }
-    match layers.is_empty() {
-        true if map.format == Format::TrueColorImage => {
-            bail!("{}: a true-colour image has no tile numbers, only colours: save it with a palette", map.name)
-        }
-        true => bail!("{}: the map has no tile layer", map.name),
-        false => {}
+    if layers.is_empty() {
+        bail!("{}: the map has no tile layer", map.name);
     }
-    let listed = |layers: &[(String, &Tiles)]| {
-        let names: Vec<&str> = layers.iter().take(MOST_NAMES).map(|(name, _)| name.as_str()).collect();
-        names.join(", ") + if layers.len() > MOST_NAMES { ", ..." } else { "" }
-    };
     if let Some(wanted) = wanted {
-        let is_tail = |name: &str, wanted: &str| {
-            name.strip_suffix(wanted).is_some_and(|head| head.is_empty() || head.ends_with('/'))
-        };
-        let in_level = |name: &str| map.levels.items().iter().any(|level| format!("{}/{name}", level.name) == wanted);
-        let rank = |name: &str| {
-            [
-                name == wanted,
-                is_tail(name, wanted),
-                is_tail(&name.to_lowercase(), &wanted.to_lowercase()),
-                !map.is_world() && in_level(name),
-            ]
-            .iter()
-            .position(|&matches| matches)
-        };
-        let Some(best) = layers.iter().filter_map(|(name, _)| rank(name)).min() else {
+        let Some(best) = layers.iter().filter_map(|layer| fit(layer, wanted)).min() else {
             bail!(BadFlags(format!("{} has no tile layer called {wanted}; it has {}", map.name, listed(&layers))));
         };
-        layers.retain(|(name, _)| rank(name) == Some(best));
+        layers.retain(|layer| fit(layer, wanted) == Some(best));
     }
     if layers.len() > 1 {
-        note(format_args!("this is {}; --layer can also name {}", layers[0].0, listed(&layers[1..])));
+        note(format_args!("this is {}; --layer can also name {}", layers[0].name, listed(&layers[1..])));
     }
-    Ok(layers[0].1)
+    Ok(layers[0].numbers)
+}
+
+fn candidates(map: &Map) -> Vec<Candidate<'_>> {
+    let mut candidates = Vec::new();
+    for level in map.levels.items() {
+        for layer in &level.layers {
+            let Some(grid) = layer.grid() else { continue };
+            let path = format!("{}/{}", level.name, layer.name);
+            let name = if map.is_world() { path.clone() } else { layer.name.clone() };
+            candidates.push(Candidate { name, path, numbers: &grid.numbers });
+        }
+    }
+    candidates
+}
+
+fn fit(layer: &Candidate, wanted: &str) -> Option<Fit> {
+    let ends_with = |name: &str, end: &str| name == end || name.ends_with(&format!("/{end}"));
+    if layer.name == wanted {
+        Some(Fit::Whole)
+    } else if ends_with(&layer.name, wanted) {
+        Some(Fit::End)
+    } else if ends_with(&layer.name.to_lowercase(), &wanted.to_lowercase()) {
+        Some(Fit::EndInOtherCase)
+    } else {
+        (layer.path == wanted).then_some(Fit::Path)
+    }
+}
+
+fn listed(layers: &[Candidate]) -> String {
+    let names: Vec<&str> = layers.iter().take(MOST_NAMES).map(|layer| layer.name.as_str()).collect();
+    names.join(", ") + if layers.len() > MOST_NAMES { ", ..." } else { "" }
 }

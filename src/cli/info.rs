@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::map::{Art, Content, Format, Layer, Map, Problem, SkippedLine};
+use crate::map::{Content, Format, Layer, Map, Orientation, Problem, SkippedLine, TileGrid, TileImages, TileRef};
 use crate::terminal::text::{is_unsafe, printable};
 
 /// How many unknown tile numbers the text lists. The JSON has all of them.
@@ -75,58 +76,110 @@ pub(super) fn print(map: &Map, as_json: bool, out: &mut impl Write) -> Result<()
     Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?)
 }
 
-/// What kind of layer it is and how much it holds. Adds the numbers in it that no tileset has.
-fn survey(layer: &Layer, unknown: &mut BTreeSet<i32>) -> (&'static str, usize) {
-    match (&layer.content, &layer.tiles) {
-        (Content::Loose(tileset, tiles), _) => {
-            let numbers = tiles.items().iter().map(|loose| loose.tile.number());
-            unknown.extend(
-                numbers
-                    .filter(|&number| !matches!(tileset.art, Art::Missing) && tileset.sprite(number as u32).is_none()),
-            );
-            ("tiles", tiles.items().len())
-        }
-        (content, Some(tiles)) => {
-            let (count, mut lacking) =
-                tiles.grid.census(|number| matches!(content, Content::Tiles) && tiles.tilesets.lacks(number));
-            unknown.append(&mut lacking);
-            ("tiles", count)
-        }
-        (Content::Stamps(stamps), None) if layer.objects.items().is_empty() && !stamps.items().is_empty() => {
-            ("images", stamps.items().len())
-        }
-        _ => ("objects", layer.objects.items().len()),
+fn format_name(format: Format) -> &'static str {
+    match format {
+        Format::Code => "code",
+        Format::Text => "text",
+        Format::IndexedImage => "indexed image",
+        Format::TrueColorImage => "true-colour image",
+        Format::Tiled => "tiled",
+        Format::TiledWorld => "tiled world",
+        Format::Ldtk => "ldtk",
+        Format::Rexpaint => "rexpaint",
     }
+}
+
+fn orientation_name(orientation: Orientation) -> &'static str {
+    match orientation {
+        Orientation::Orthogonal(_) => "orthogonal",
+        Orientation::Oblique { .. } => "oblique",
+        Orientation::Isometric => "isometric",
+        Orientation::Staggered(_) => "staggered",
+        Orientation::Hexagonal(_) => "hexagonal",
+    }
+}
+
+/// What kind of things a layer holds, and how many.
+fn contents(layer: &Layer) -> (&'static str, usize) {
+    match &layer.content {
+        Content::Tiles(grid) | Content::TextArt { grid, .. } => {
+            let count = |run: &&[TileRef]| run.iter().filter(|tile| !tile.is_empty()).count();
+            ("tiles", grid.numbers.stored_runs().iter().map(count).sum())
+        }
+        Content::StackedTiles { tiles, .. } => ("tiles", tiles.items().len()),
+        Content::Images(images) => ("images", images.items().len()),
+        Content::Objects { objects, .. } => ("objects", objects.items().len()),
+    }
+}
+
+/// The numbers in a layer that no tileset has.
+fn unknown_numbers(layer: &Layer) -> HashSet<i32> {
+    match &layer.content {
+        Content::Tiles(grid) => unknown_in_grid(grid),
+        Content::StackedTiles { tileset, tiles, .. } if !matches!(tileset.images, TileImages::Missing) => {
+            let numbers = tiles.items().iter().map(|stacked| stacked.tile.number());
+            numbers.filter(|&number| tileset.picture(number as u32).is_none()).collect()
+        }
+        _ => HashSet::default(),
+    }
+}
+
+fn unknown_in_grid(grid: &TileGrid) -> HashSet<i32> {
+    // A map repeats a few numbers millions of times, so those that were looked up lately are remembered.
+    let mut checked = [TileRef::EMPTY; 4096];
+    let mut unknown = HashSet::default();
+    for run in grid.numbers.stored_runs() {
+        for &tile in run {
+            let slot = &mut checked[tile.0 as usize % 4096];
+            if *slot != tile {
+                *slot = tile;
+                if !tile.is_empty() && grid.tilesets.lacks(tile.number()) {
+                    unknown.insert(tile.number());
+                }
+            }
+        }
+    }
+    unknown
+}
+
+/// Such as "1 tile" or "2 tiles".
+fn counted(count: usize, plural: &str) -> String {
+    format!("{count} {}", if count == 1 { plural.trim_end_matches('s') } else { plural })
 }
 
 impl<'a> Info<'a> {
     fn of(map: &'a Map) -> Self {
         let names = map.layer_names();
-        let index: foldhash::HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
+        let index: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
         let mut layers: Vec<LayerInfo> =
             names.iter().map(|name| LayerInfo { name, kind: "", visible: false, count: 0 }).collect();
         let mut unknown_tiles = BTreeSet::new();
         for layer in map.layers() {
-            let (entry, (kind, count)) = (&mut layers[index[layer.name.as_str()]], survey(layer, &mut unknown_tiles));
-            *entry = LayerInfo { kind, visible: entry.visible || layer.visible, count: entry.count + count, ..*entry };
+            let entry = &mut layers[index[layer.name.as_str()]];
+            let (kind, count) = contents(layer);
+            entry.kind = kind;
+            entry.count += count;
+            entry.visible |= layer.visible;
+            unknown_tiles.extend(unknown_numbers(layer));
         }
         let tilesets = map.tilesets.iter().map(|set| TilesetInfo {
             name: &set.name,
-            tiles: set.count(),
-            tile_width: set.tile_size.x,
-            tile_height: set.tile_size.y,
-            missing: matches!(set.art, Art::Missing),
+            tiles: set.tile_count(),
+            tile_width: set.tile_size.width,
+            tile_height: set.tile_size.height,
+            missing: matches!(set.images, TileImages::Missing),
         });
         let levels = map.levels.items().iter().filter(|_| matches!(map.format, Format::Ldtk | Format::TiledWorld)).map(
             |level| LevelInfo {
                 name: &level.name,
-                x: level.bounds.left,
-                y: level.bounds.top,
+                x: level.bounds.min.x,
+                y: level.bounds.min.y,
                 pixel_width: level.bounds.width(),
                 pixel_height: level.bounds.height(),
             },
         );
-        let (mut missing_files, mut not_drawn) = (Vec::new(), Vec::new());
+        let mut missing_files = Vec::new();
+        let mut not_drawn = Vec::new();
         for problem in map.problems() {
             match problem {
                 Problem::MissingFile(path) => missing_files.push(path.display().to_string()),
@@ -135,12 +188,12 @@ impl<'a> Info<'a> {
         }
         Self {
             name: &map.name,
-            format: map.format.name(),
-            orientation: map.lattice.name(),
-            width: map.size().0,
-            height: map.size().1,
-            tile_width: map.tile_size.x,
-            tile_height: map.tile_size.y,
+            format: format_name(map.format),
+            orientation: orientation_name(map.layout.orientation),
+            width: map.tile_area.width(),
+            height: map.tile_area.height(),
+            tile_width: map.tile_size.width,
+            tile_height: map.tile_size.height,
             pixel_width: map.bounds.width(),
             pixel_height: map.bounds.height(),
             layers,
@@ -167,9 +220,6 @@ impl<'a> Info<'a> {
             lines.extend((!items.is_empty()).then(|| format!("{title}:")));
             lines.extend(items.into_iter().map(|item| format!("  {item}")));
         };
-        let counted = |count: usize, things: &str| {
-            format!("{count} {}", if count == 1 { things.trim_end_matches('s') } else { things })
-        };
         let layer = |(number, layer): (usize, &LayerInfo)| {
             format!(
                 "{number}. {}: {}{}",
@@ -192,9 +242,9 @@ impl<'a> Info<'a> {
         section("tilesets", self.tilesets.iter().map(tileset).collect());
         section("levels", self.levels.iter().map(level).collect());
         let mut unknown: Vec<String> = self.unknown_tiles.iter().take(MOST_NUMBERS).map(i32::to_string).collect();
-        unknown.extend(
-            self.unknown_tiles.len().checked_sub(MOST_NUMBERS + 1).map(|more| format!("and {} more", more + 1)),
-        );
+        if self.unknown_tiles.len() > MOST_NUMBERS {
+            unknown.push(format!("and {} more", self.unknown_tiles.len() - MOST_NUMBERS));
+        }
         section("tile numbers that no tileset has", unknown.chunks(20).map(|line| line.join(", ")).collect());
         section("missing files", self.missing_files.clone());
         section("not drawn", self.not_drawn.iter().map(|what| what.to_string()).collect());

@@ -14,7 +14,9 @@ use tempfile::{Builder, TempPath};
 
 use super::progress::Progress;
 use super::render::Job;
-use crate::map::{Area, Point, Rgb, Rgba};
+use crate::camera::Camera;
+use crate::geometry::{Area, AreaExt, Size, Vector};
+use crate::map::{Rgb, Rgba};
 use crate::paint::{Colors, Palette};
 
 /// About how many map pixels are composited at once, along a side: small enough for the processor's cache.
@@ -48,7 +50,7 @@ fn write_or_replace(job: Job, path: &Path) -> Result<()> {
     let picture =
         tempfile::tempfile_in(folder).with_context(|| format!("cannot make a file in {}", folder.display()))?;
     write(job, &picture)?;
-    settle(&picture, old.as_ref())?;
+    finish_like(&picture, old.as_ref())?;
 
     // The draft has a name for a moment. A signal now comes too late: the program is about to end anyway.
     for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
@@ -68,7 +70,7 @@ fn behind_links(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// Gives a file the owner and permissions of the one that it replaces, and finds out if the disk had room for it.
-fn settle(file: &File, old: Option<&Metadata>) -> io::Result<()> {
+fn finish_like(file: &File, old: Option<&Metadata>) -> io::Result<()> {
     if let Some(old) = old {
         // Only root may give a file away.
         let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
@@ -90,14 +92,15 @@ fn copied(mut file: &File, folder: &Path, old: Option<&Metadata>) -> io::Result<
     let mut copy = Builder::new().permissions(before_umask).tempfile_in(folder)?;
     file.rewind()?;
     io::copy(&mut file, copy.as_file_mut())?;
-    settle(copy.as_file(), old)?;
+    finish_like(copy.as_file(), old)?;
     Ok(copy.into_temp_path())
 }
 
-fn write(Job { map, mut painter, shot, columns, rows }: Job, file: &File) -> Result<()> {
-    let progress = Progress::start("rendering", true);
+fn write(Job { map, mut painter, viewport, cells }: Job, file: &File) -> Result<()> {
+    let Size { width: columns, height: rows, .. } = cells.size();
+    let progress = Progress::percent("rendering", rows);
     // The last row of cells may hold only one row of the map's pixels.
-    let height = (2 * rows).min(painter.scale().halves(map.bounds.height()) - 2 * shot.camera.y);
+    let height = (2 * rows).min(painter.scale().columns_for(map.bounds.height()) - 2 * cells.min.y);
     let mut encoder = png::Encoder::new(BufWriter::new(file), columns.try_into()?, height.try_into()?);
     encoder.set_color(png::ColorType::Rgba);
     // Tiles repeat along a row, which plain deflate finds quickly and filters only hide.
@@ -107,33 +110,34 @@ fn write(Job { map, mut painter, shot, columns, rows }: Job, file: &File) -> Res
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
 
     // As in an editor's export, the map's own background stays transparent. One that was asked for is painted.
-    let (behind, look) = (painter.background(), painter.look());
+    let behind = painter.background();
+    let look = painter.look();
     let ground = if look.background.is_some() { behind.into() } else { Rgba::CLEAR };
     let mut palette = Palette::new(look.colors);
     let finish = |pixel: Rgba| if pixel.alpha() == u8::MAX { pixel.0 } else { pixel.over(ground).straight(behind) };
 
-    let piece_columns = (PIECE_SIDE / painter.scale().cell[0].clamp(1.0, 16.0)) as i64;
+    let piece_columns = (PIECE_SIDE / painter.scale().cell.width.clamp(1.0, 16.0)) as i64;
     let band_rows = (BAND_PIXELS / (2 * columns)).clamp(1, piece_columns / 2);
-    let (mut band, mut piece) = (vec![[0; 4]; (2 * band_rows * columns) as usize], Vec::new());
+    let mut band = vec![[0; 4]; (2 * band_rows * columns) as usize];
+    let mut piece = Vec::new();
     for top in (0..rows).step_by(band_rows as usize) {
         for left in (0..columns).step_by(piece_columns as usize) {
-            let part =
-                Area::at(Point::new(left, top), piece_columns, band_rows).intersection(Area::sized(columns, rows));
-            painter.pixels(map, shot, part, &mut piece);
+            let part = Area::at(cells.min + Vector::new(left, top), Size::new(piece_columns, band_rows)).clip(cells);
+            painter.pixels(map, viewport, part, &mut piece);
             for (from, to) in piece.chunks(part.width() as usize).zip(band.chunks_mut(columns as usize)) {
                 to[left as usize..].iter_mut().zip(from).for_each(|(to, &from)| *to = finish(from));
             }
         }
         if palette.colors != Colors::True {
             for (y, row) in band.chunks_mut(columns as usize).enumerate() {
-                for (x, pixel) in (shot.camera.fine().0..).zip(row) {
+                for (x, pixel) in (Camera::at(cells.min).fine().0..).zip(row) {
                     let Rgb(r, g, b) = palette.shown(Rgba(*pixel).rgb(), x, y);
                     *pixel = [r, g, b, pixel[3]];
                 }
             }
         }
         stream.write_all(band[..((2 * band_rows).min(height - 2 * top) * columns) as usize].as_flattened())?;
-        progress.set(top + band_rows, rows + band_rows);
+        progress.set(top);
     }
     stream.finish()?;
     Ok(writer.finish()?)

@@ -1,60 +1,65 @@
-//! A line on standard error for work that turns out to be long.
+//! A line on standard error for work that turns out to be long. It shows only on a terminal.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::terminal::text::printable;
 
 const SHOW_AFTER: Duration = Duration::from_millis(300);
 const INTERVAL: Duration = Duration::from_millis(100);
-const UNKNOWN: u32 = u32::MAX;
+const LONGEST_LABEL: usize = 50;
 
 /// The line is wiped when this is dropped.
 pub(super) struct Progress {
-    percent: Arc<AtomicU32>,
-    ticker: Option<(Sender<()>, JoinHandle<()>)>,
+    bar: ProgressBar,
+    /// indicatif cannot delay a bar, so this thread shows it, unless `cancel` has been dropped by then.
+    revealer: Option<JoinHandle<()>>,
+    cancel: Option<Sender<()>>,
 }
 
 impl Progress {
-    /// Shows nothing unless standard error is a terminal and `is_wanted`.
-    pub fn start(label: &str, is_wanted: bool) -> Self {
-        let percent = Arc::new(AtomicU32::new(UNKNOWN));
-        let ticker = (is_wanted && io::stderr().is_terminal()).then(|| {
-            let (stop, stopped) = mpsc::channel::<()>();
-            let (label, percent, start) =
-                (String::from_iter(printable(label).chars().take(50)), percent.clone(), Instant::now());
-            let tick = move || {
-                let mut wait = SHOW_AFTER;
-                while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                    let _ = match percent.load(Ordering::Relaxed) {
-                        UNKNOWN => write!(io::stderr(), "\r{label}... {:.1} s\x1b[K", start.elapsed().as_secs_f64()),
-                        percent => write!(io::stderr(), "\r{label}... {percent}%\x1b[K"),
-                    };
-                    wait = INTERVAL;
-                }
-                if wait == INTERVAL {
-                    let _ = write!(io::stderr(), "\r\x1b[K");
-                }
-            };
-            (stop, std::thread::spawn(tick))
-        });
-        Self { percent, ticker }
+    /// For work of unknown length.
+    pub fn timer(label: &str) -> Self {
+        Self::start(label, "{msg}... {elapsed}", None)
     }
 
-    pub fn set(&self, done: i64, total: i64) {
-        self.percent.store((100.0 * done as f64 / total as f64) as u32, Ordering::Relaxed);
+    pub fn percent(label: &str, total: i64) -> Self {
+        Self::start(label, "{msg}... {percent}%", Some(total as u64))
+    }
+
+    fn start(label: &str, template: &str, total: Option<u64>) -> Self {
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
+            .with_style(ProgressStyle::with_template(template).expect("the templates are constants"))
+            .with_message(String::from_iter(printable(label).chars().take(LONGEST_LABEL)));
+        let (cancel, cancelled) = mpsc::channel();
+        let target = ProgressDrawTarget::stderr();
+        let revealer = (!target.is_hidden()).then(|| {
+            let bar = bar.clone();
+            std::thread::spawn(move || {
+                if cancelled.recv_timeout(SHOW_AFTER) == Err(RecvTimeoutError::Timeout) {
+                    bar.set_draw_target(target);
+                    bar.enable_steady_tick(INTERVAL);
+                }
+            })
+        });
+        Self { bar, revealer, cancel: Some(cancel) }
+    }
+
+    pub fn set(&self, done: i64) {
+        self.bar.set_position(done as u64);
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Some((stop, ticker)) = self.ticker.take() {
-            drop(stop);
-            let _ = ticker.join();
+        self.cancel = None;
+        if let Some(revealer) = self.revealer.take() {
+            // A panic there has been reported already.
+            let _ = revealer.join();
         }
+        self.bar.finish_and_clear();
     }
 }

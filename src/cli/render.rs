@@ -7,10 +7,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::progress::Progress;
-use crate::camera::{BLOCK_ROWS, Camera};
+use crate::camera::{BLOCK_ROWS, Camera, blocks_of, cells_of};
+use crate::geometry::{Area, AreaExt, MapCell, Point, Size};
 use crate::load::limits;
-use crate::map::{Map, Point};
-use crate::paint::{Look, Painter, Shot};
+use crate::map::Map;
+use crate::paint::{Look, Painter, Viewport};
 use crate::terminal::pen::Pen;
 
 /// The widest piece that is painted at once.
@@ -20,59 +21,72 @@ const PIECE_COLUMNS: i64 = 2048;
 pub(super) struct Job<'a> {
     pub map: &'a Map,
     pub painter: Painter,
-    pub shot: Shot,
-    /// The cells of the shot that are on the map.
-    pub columns: i64,
-    pub rows: i64,
+    pub viewport: Viewport,
+    /// The cells of the viewport that are on the map.
+    pub cells: Area<MapCell>,
 }
 
 impl<'a> Job<'a> {
     /// With no size, it is all of the map from `at` on.
-    pub fn new(map: &'a Map, look: Look, at: Camera, size: Option<(i64, i64)>) -> Result<Self> {
+    pub fn new(map: &'a Map, look: Look, at: Camera, size: Option<Size<MapCell>>) -> Result<Self> {
         let painter = Painter::new(map, look);
-        let extent = painter.scale().size(map);
-        let camera = at.clamped(extent, size.unwrap_or((1, 1)));
-        let rest = (extent.0 - camera.x, extent.1 - camera.y);
-        let size = size.unwrap_or(rest);
-        let (columns, rows) = (size.0.min(rest.0), size.1.min(rest.1));
+        let whole = Area::from_size(painter.scale().size_of(map));
+        let corner = at.clamped(whole.size(), size.unwrap_or(Size::splat(1))).cell();
+        let viewport =
+            Viewport { cells: size.map_or(Area::new(corner, whole.max), |size| Area::at(corner, size)), time: 0 };
+        let cells = viewport.cells.clip(whole);
+        let Size { width, height, .. } = cells.size();
         let fits =
-            limits::OUTPUT.check(columns.saturating_mul(rows) as u64).and(limits::OUTPUT_SIDE.check(columns as u64));
+            limits::OUTPUT.check(width.saturating_mul(height) as u64).and(limits::OUTPUT_SIDE.check(width as u64));
         fits.with_context(|| {
-            format!("{}: the picture is {columns}x{rows} cells: give --size or a smaller --zoom", map.name)
+            format!("{}: the picture is {width}x{height} cells: give --size or a smaller --zoom", map.name)
         })?;
-        Ok(Self { map, painter, shot: Shot { camera, size, time: 0 }, columns, rows })
+        Ok(Self { map, painter, viewport, cells })
     }
 }
 
-pub(super) fn print(
-    Job { map, mut painter, shot, columns, rows }: Job,
-    out: &mut (impl Write + IsTerminal),
-) -> Result<()> {
-    let progress = Progress::start("rendering", !out.is_terminal());
-    let mut buffer = Buffer::empty(Rect::new(0, 0, columns.min(PIECE_COLUMNS) as u16, BLOCK_ROWS as u16));
-    let mut lines: [(Vec<u8>, Pen); BLOCK_ROWS] = std::array::from_fn(|_| (Vec::new(), Pen::DEFAULT));
-    let mut top = 0;
-    while top < rows {
-        // A band ends where the blocks do, so that each is painted once.
-        let height = (BLOCK_ROWS - shot.camera.moved(0, top).fine().1).min((rows - top) as usize);
-        for left in (0..columns).step_by(PIECE_COLUMNS as usize) {
-            let width = (columns - left).min(PIECE_COLUMNS) as usize;
-            painter.draw(map, shot, Point::new(left, top), Rect::new(0, 0, width as u16, height as u16), &mut buffer);
-            for (cells, (line, pen)) in buffer.content.chunks(buffer.area.width.into()).zip(&mut lines[..height]) {
-                for cell in &cells[..width] {
-                    pen.change(Pen::of(cell), line);
-                    line.extend_from_slice(cell.symbol().as_bytes());
+/// A row of cells on its way to text.
+struct TextLine {
+    bytes: Vec<u8>,
+    pen: Pen,
+}
+
+pub(super) fn print(job: Job, out: &mut (impl Write + IsTerminal)) -> Result<()> {
+    let Job { map, mut painter, viewport, cells } = job;
+    // On a terminal, the picture itself shows how far it has come.
+    let progress = (!out.is_terminal()).then(|| Progress::percent("rendering", cells.height()));
+    let mut buffer = Buffer::empty(Rect::new(0, 0, cells.width().min(PIECE_COLUMNS) as u16, BLOCK_ROWS as u16));
+    let mut lines: [TextLine; BLOCK_ROWS] = std::array::from_fn(|_| TextLine { bytes: Vec::new(), pen: Pen::DEFAULT });
+    // A band is a row of blocks, so that each block is painted once.
+    for block_row in blocks_of(cells).y_range() {
+        let block = cells_of(Point::new(0, block_row));
+        let top = block.min.y.max(cells.min.y);
+        let height = (block.max.y.min(cells.max.y) - top) as usize;
+        for left in cells.x_range().step_by(PIECE_COLUMNS as usize) {
+            let width = (cells.max.x - left).min(PIECE_COLUMNS) as usize;
+            painter.draw(
+                map,
+                viewport,
+                Point::new(left, top),
+                Rect::new(0, 0, width as u16, height as u16),
+                &mut buffer,
+            );
+            for (row, line) in buffer.content.chunks(buffer.area.width.into()).zip(&mut lines[..height]) {
+                for cell in &row[..width] {
+                    line.pen.change(Pen::of(cell), &mut line.bytes);
+                    line.bytes.extend_from_slice(cell.symbol().as_bytes());
                 }
             }
         }
-        for (line, pen) in &mut lines[..height] {
-            pen.change(Pen::DEFAULT, line);
-            line.push(b'\n');
-            out.write_all(line)?;
-            line.clear();
+        for line in &mut lines[..height] {
+            line.pen.change(Pen::DEFAULT, &mut line.bytes);
+            line.bytes.push(b'\n');
+            out.write_all(&line.bytes)?;
+            line.bytes.clear();
         }
-        top += height as i64;
-        progress.set(top, rows);
+        if let Some(progress) = &progress {
+            progress.set(top - cells.min.y);
+        }
     }
     Ok(out.flush()?)
 }

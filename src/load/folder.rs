@@ -10,7 +10,8 @@ use super::images::ImageOptions;
 use super::paths::{extension, stem};
 use super::place::within;
 use super::{images, limits};
-use crate::map::{Art, Fit, Picture, Point, Tileset};
+use crate::geometry::Size;
+use crate::map::{Fit, Picture, TileImages, Tileset};
 
 pub(super) fn load(folder: &Path, context: &mut LoadContext) -> Result<Tileset> {
     let names = within(folder, || numbered(context.reader.list(folder)?))?;
@@ -20,14 +21,14 @@ pub(super) fn load(folder: &Path, context: &mut LoadContext) -> Result<Tileset> 
         pictures.extend(context.tolerate("the image", image)?.map(|image| (number, image.into())));
     }
     // The grid takes the commonest shape, at its largest size, so that no tile loses detail.
-    let mut shapes = BTreeMap::<i64, (usize, i64, i64)>::new();
-    for Picture { area, .. } in pictures.values() {
-        let (count, width, height) = shapes.entry(area.width() * 1024 / area.height()).or_default();
-        (*count, *width, *height) = (*count + 1, area.width().max(*width), area.height().max(*height));
-    }
-    let (_, width, height) = shapes.into_values().max().unwrap_or((0, 8, 8));
-    let size = within(folder, || Ok(Point::new(limits::tile_side(width)?, limits::tile_side(height)?)))?;
-    Ok(Tileset { fit: Fit::STRETCH, ..Tileset::of(&stem(folder), size, Art::Pictures(pictures)) })
+    let mut sizes: Vec<_> = pictures.values().map(|picture| picture.as_ref().size()).collect();
+    let shape = |size: &Size<_>| size.width * 1024 / size.height;
+    sizes.sort_by_key(|size| (shape(size), size.width));
+    let commonest =
+        sizes.chunk_by(|a, b| shape(a) == shape(b)).max_by_key(|alike| (alike.len(), alike[alike.len() - 1].width));
+    let largest = commonest.map_or(Size::splat(8), |alike| alike.iter().copied().fold(Size::zero(), Size::max));
+    let size = within(folder, || limits::tile_size(largest.width, largest.height))?;
+    Ok(Tileset { fit: Fit::STRETCH, ..Tileset::of(&stem(folder), size, TileImages::Pictures(pictures)) })
 }
 
 /// The image for each number. Of `tile2.png` and `sky2.png`, the one named as more of the others are wins.

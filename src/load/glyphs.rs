@@ -16,7 +16,7 @@ use crate::error::Place;
 use crate::map::{Background, Glyph, Rgb, Tileset};
 
 const VERSION: u32 = 1;
-const DEFAULT_INK: Rgb = Rgb(208, 208, 208);
+const DEFAULT_FOREGROUND: Rgb = Rgb(208, 208, 208);
 
 /// Read first, so that a newer file is refused for its version and not for a key that is new.
 #[derive(Deserialize)]
@@ -73,9 +73,9 @@ impl Lines {
 }
 
 /// The colours that single characters stand for.
-struct Palette(BTreeMap<char, Rgb>);
+struct Legend(BTreeMap<char, Rgb>);
 
-impl Palette {
+impl Legend {
     fn letter(&self, letter: char) -> Result<Option<Rgb>> {
         match self.0.get(&letter) {
             None if !matches!(letter, '.' | ' ') => bail!("{letter:?} is not in [colors]"),
@@ -109,15 +109,15 @@ pub(super) fn load(path: &Path, context: &mut LoadContext) -> Result<ChosenTiles
     }
     let file: File = toml::from_str(&text).map_err(placed)?;
 
-    let mut palette = Palette(BTreeMap::new());
+    let mut legend = Legend(BTreeMap::new());
     for (key, color) in &file.colors {
         let letter = key.get_ref().parse().ok().context("a key in [colors] must be one character");
         let entry = letter.and_then(|letter| Ok((letter, color.parse::<Rgb>()?)));
-        palette.0.extend([entry.at(|| at(key.span().start))?]);
+        legend.0.extend([entry.at(|| at(key.span().start))?]);
     }
     let mut tileset = Tileset::new(&stem(path));
     for (key, tile) in &file.tiles {
-        add(&mut tileset, key.get_ref(), tile, &palette).at(|| at(key.span().start))?;
+        add(&mut tileset, key.get_ref(), tile, &legend).at(|| at(key.span().start))?;
     }
     let background = file.background.map(|name| match name.get_ref().parse::<Rgb>() {
         Ok(color) => Ok(color.into()),
@@ -130,29 +130,31 @@ pub(super) fn load(path: &Path, context: &mut LoadContext) -> Result<ChosenTiles
     Ok(ChosenTileset { tileset, background: background.transpose()? })
 }
 
-fn add(tileset: &mut Tileset, key: &str, tile: &Tile, palette: &Palette) -> Result<()> {
+fn add(tileset: &mut Tileset, key: &str, tile: &Tile, legend: &Legend) -> Result<()> {
     let number = key.parse::<u32>().ok().or_else(|| key.parse::<char>().ok().map(u32::from));
     let number =
         number.with_context(|| format!("tile {}: name it by a number from 0, or by one character", excerpt(key)))?;
-    ensure!(tileset.sprite(number).is_none(), "tile {number} is defined twice");
-    let cells = cells(tile, palette).with_context(|| format!("tile {number}"))?;
+    ensure!(tileset.picture(number).is_none(), "tile {number} is defined twice");
+    let cells = cells(tile, legend).with_context(|| format!("tile {number}"))?;
     tileset.properties.extend(tile.name.clone().map(|name| (number, vec![("name".to_owned(), name)])));
     Ok(tileset.add_cells(number, std::array::from_fn(|row| std::array::from_fn(|column| cells[row * 8 + column])))?)
 }
 
-fn cells(tile: &Tile, palette: &Palette) -> Result<Vec<Glyph>> {
+fn cells(tile: &Tile, legend: &Legend) -> Result<Vec<Glyph>> {
     ensure!(tile.glyphs.is_some() || tile.pixels.is_some() || tile.bg.is_some(), "it needs `glyphs`, `pixels` or `bg`");
     let symbols = tile.glyphs.as_ref().map_or(Ok(vec![' '; 32]), |glyphs| glyphs.characters("glyphs", 4))?;
     let letters = tile.pixels.as_ref().map_or(Ok(vec![' '; 64]), |pixels| pixels.characters("pixels", 8))?;
-    let (inks, papers) = (palette.cells("fg", tile.fg.as_ref())?, palette.cells("bg", tile.bg.as_ref())?);
+    let foregrounds = legend.cells("fg", tile.fg.as_ref())?;
+    let backgrounds = legend.cells("bg", tile.bg.as_ref())?;
     let cell = |index: usize| {
-        let pixel = |half: usize| Ok(palette.letter(letters[index / 8 * 16 + half * 8 + index % 8])?.or(papers[index]));
+        let pixel =
+            |half: usize| Ok(legend.letter(letters[index / 8 * 16 + half * 8 + index % 8])?.or(backgrounds[index]));
         let [upper, lower]: [Result<Option<Rgb>>; 2] = [pixel(0), pixel(1)];
         Ok(match (symbols[index], upper?, lower?) {
             // A flat cell of a picture is still pixels, and not a typed space, where there are no colours.
             (' ', Some(fg), bg) if tile.pixels.is_some() || tile.glyphs.is_none() => Glyph { symbol: '▀', fg, bg },
             (' ', None, Some(fg)) => Glyph { symbol: '▄', fg, bg: None },
-            (symbol, _, bg) => Glyph { symbol, fg: inks[index].unwrap_or(DEFAULT_INK), bg },
+            (symbol, _, bg) => Glyph { symbol, fg: foregrounds[index].unwrap_or(DEFAULT_FOREGROUND), bg },
         })
     };
     (0..32).map(cell).collect()

@@ -6,7 +6,8 @@ use super::context::LoadContext;
 use super::formats::MapFile;
 use super::images::{self, ImageOptions};
 use super::{paths, raster, tileset};
-use crate::map::{Content, Format, Lattice, Layer, Map, Point, Stamp, Tileset};
+use crate::geometry::{Point, Size};
+use crate::map::{Content, Format, GridLayout, Layer, Map, PlacedImage, Tileset};
 
 /// The indexes of an image with a palette are tile numbers. In any other, each pixel is a tile of its own colour.
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
@@ -18,7 +19,7 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     ensure!(file.options.tileset.is_none(), "a true-colour image has no tile numbers to look up in a tileset");
     let image =
         images::decode(&file.bytes, &paths::extension(file.path), ImageOptions::default(), &mut context.pixels)?;
-    let area = image.area();
-    let layer = Layer::new("pixels", None, Content::stamps(vec![Stamp::at(Point::default(), image.into())]));
-    Ok(Map::of_layers(Format::TrueColorImage, Lattice::orthogonal(Point::new(1, 1)), area, vec![layer]))
+    let area = image.area().cast_unit();
+    let layer = Layer::new("pixels", Content::images(vec![PlacedImage::at(Point::zero(), image.into())]));
+    Ok(Map::of_layers(Format::TrueColorImage, GridLayout::orthogonal(Size::splat(1)), area, vec![layer]))
 }

@@ -1,6 +1,7 @@
 //! LDtk projects: every level in its place in its world.
 
 mod definitions;
+mod entities;
 mod layers;
 mod schema;
 
@@ -17,11 +18,11 @@ use super::limits;
 use super::place::{Locate, within};
 use super::{encoding, paths};
 use crate::error::{Error, ErrorKind, Place};
-use crate::map::{
-    Affine, Area, Content, Format, Image, Lattice, Layer, Level, Map, Picture, Point, Rgb, Stamp, StampArt,
-};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactSize, ExactVector, ImagePixel, MapPixel};
+use crate::geometry::{PlacementExt, Point, Size, Vector, union_of, upright};
+use crate::map::{Content, Format, GridLayout, Image, Layer, Level, Map, Picture, PlacedImage, Rgb};
 
-/// What the editor leaves between the levels of a linear layout.
+/// What the editor flat_layers between the levels of a linear layout.
 const LEVEL_GAP: i64 = 48;
 /// What we leave between worlds, which go one below another.
 const WORLD_GAP: i64 = 4 * LEVEL_GAP;
@@ -48,25 +49,33 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let side = limits::tile_side(project.default_grid_size.unwrap_or(16).into())?;
     let definitions = Definitions::load(&files, project.defs, context)?;
 
-    let (mut levels, mut bottom) = (Vec::new(), None);
+    let mut levels = Vec::new();
+    let mut bottom: Option<i64> = None;
     for world in worlds.into_iter().filter(|world| !world.levels.is_empty()) {
         let places = places(&world);
-        let extent = places.iter().copied().fold(Area::default(), Area::union);
-        // Whole tiles, so that one grid runs through all the worlds.
-        let drop = bottom.map_or(0, |bottom: i64| (bottom + WORLD_GAP - extent.top).div_euclid(side) * side);
-        bottom = Some(extent.bottom + drop);
-        let mut placed: Vec<(schema::Level, Area)> = world.levels.into_iter().zip(places).collect();
+        let extent = union_of(places.iter().copied());
+        // By whole tiles, so that one grid runs through all the worlds.
+        let down = bottom.map_or(0, |bottom| (bottom + WORLD_GAP - extent.min.y).div_euclid(side) * side);
+        bottom = Some(extent.max.y + down);
+        let mut placed: Vec<_> = world.levels.into_iter().zip(places).collect();
         placed.sort_by_key(|(level, _)| level.world_depth);
         for (source, place) in placed {
-            levels.push(level(&files, source, place.moved(Point::new(0, drop)), &definitions, context)?);
+            levels.push(level(&files, source, place.translate(Vector::new(0, down)), &definitions, context)?);
         }
     }
-    // The default grid is only a setting for new layers. The grid of the layers that there are is the map's.
-    let mut grids =
-        levels.iter().flat_map(|level| &level.layers).filter_map(|layer| Some(layer.tiles.as_ref()?.lattice.tile.x));
-    let side = if grids.clone().any(|grid| grid == side) { side } else { grids.next().unwrap_or(side) };
-    let map = Map::of_levels(Format::Ldtk, Lattice::orthogonal(Point::new(side, side)), levels);
+    let map = Map::of_levels(Format::Ldtk, map_layout(&levels, side), levels);
     Ok(Map { background: background.map(Into::into), tilesets: definitions.tilesets, ..map })
+}
+
+/// The grid that positions in the whole project are given in.
+fn map_layout(levels: &[Level], default_side: i64) -> GridLayout {
+    // The default grid is only a setting for new layers. It may be that no layer has it.
+    let mut sizes = levels.iter().flat_map(|level| &level.layers).filter_map(|layer| Some(layer.grid()?.layout.tile));
+    let default = Size::splat(default_side);
+    let tile = if sizes.clone().any(|size| size == default) { default } else { sizes.next().unwrap_or(default) };
+    // A lone level's tiles count from its own corner, as those of any other map do.
+    let origin = if let [level] = levels { level.bounds.min } else { Point::zero() };
+    GridLayout { origin, ..GridLayout::orthogonal(tile) }
 }
 
 /// Where the names of files in a project start from.
@@ -94,24 +103,27 @@ impl<'a> ProjectFiles<'a> {
     }
 }
 
-fn places(world: &World) -> Vec<Area> {
-    let mut next = Point::default();
-    let place = |level: &schema::Level| {
-        let area = Area::at(next, level.px_wid.into(), level.px_hei.into());
+/// A linear world stores no positions. Its levels follow one another.
+fn places(world: &World) -> Vec<Area<MapPixel>> {
+    let mut places = Vec::new();
+    let mut next = Point::zero();
+    for level in &world.levels {
+        let mut corner = next;
+        let size = Size::new(level.px_wid.into(), level.px_hei.into());
         match (world.world_layout.as_deref(), level.world_x.zip(level.world_y)) {
-            (Some("LinearVertical"), _) => next.y = area.bottom + LEVEL_GAP,
-            (Some("LinearHorizontal"), _) | (_, None) => next.x = area.right + LEVEL_GAP,
-            (_, Some((x, y))) => return area.moved(Point::new(x.into(), y.into()) - next),
+            (Some("LinearVertical"), _) => next.y += size.height + LEVEL_GAP,
+            (Some("LinearHorizontal"), _) | (_, None) => next.x += size.width + LEVEL_GAP,
+            (_, Some((x, y))) => corner = Point::new(x.into(), y.into()),
         }
-        area
-    };
-    world.levels.iter().map(place).collect()
+        places.push(Area::at(corner, size));
+    }
+    places
 }
 
 fn level(
     files: &ProjectFiles,
     source: schema::Level,
-    bounds: Area,
+    bounds: Area<MapPixel>,
     definitions: &Definitions,
     context: &mut LoadContext,
 ) -> Result<Level> {
@@ -130,16 +142,16 @@ fn level(
 fn level_of_layers(
     files: &ProjectFiles,
     mut source: schema::Level,
-    bounds: Area,
+    bounds: Area<MapPixel>,
     definitions: &Definitions,
     context: &mut LoadContext,
 ) -> Result<Level> {
     limits::DISTANCE.check(bounds.width().max(bounds.height()) as u64)?;
     let instances = source.layer_instances.take().context("it has no layers")?;
     context.layers.spend(instances.len() as u64 + 1)?;
-    let backdrop = Content::stamps(backdrop(files, &source, bounds, context)?);
+    let background = Content::images(background(files, &source, bounds, context)?);
     let mut layers =
-        vec![Layer { properties: schema::properties(source.field_instances), ..Layer::new("(level)", None, backdrop) }];
+        vec![Layer { properties: schema::properties(source.field_instances), ..Layer::new("(level)", background) }];
     for instance in instances.into_iter().rev() {
         let name = instance.identifier.clone();
         layers.push(layers::layer(instance, bounds, definitions, context).with_context(|| format!("layer {name}"))?);
@@ -148,38 +160,40 @@ fn level_of_layers(
 }
 
 /// A level's colour, and its image over that.
-fn backdrop(
+fn background(
     files: &ProjectFiles,
     level: &schema::Level,
-    bounds: Area,
+    bounds: Area<MapPixel>,
     context: &mut LoadContext,
-) -> Result<Vec<Stamp>> {
-    let filling = |picture: Picture| Stamp::new(StampArt::Picture(picture), Affine::onto_area(bounds));
+) -> Result<Vec<PlacedImage>> {
+    let filling = |picture: Picture| PlacedImage::new(picture, bounds.placement());
     let color = level.color.as_ref().map(|color| color.parse::<Rgb>()).transpose()?;
-    let mut stamps = Vec::from_iter(color.map(|color| filling(Image::solid(color).into())));
-    let Some(name) = &level.bg_rel_path else { return Ok(stamps) };
-    let corner = bounds.corner().exact();
-    stamps.push(
-        match (context.named_image(files.owner_of(name, context), name, ImageOptions::default())?, &level.placement) {
-            (None, _) => filling(Image::placeholder().clone()),
-            (Some(image), _) if level.bg_pos.as_deref() == Some("Repeat") => {
-                let spare = [bounds.width() - image.width as i64, bounds.height() - image.height as i64];
-                let pivot = [level.bg_pivot_x, level.bg_pivot_y].map(|pivot| pivot.unwrap_or(0.5).clamp(0.0, 1.0));
-                let first = Point::nearest([0, 1].map(|axis| corner[axis] + pivot[axis] * spare[axis] as f64));
-                Stamp::at(first, image.into()).repeated_over(bounds)
-            }
-            (Some(image), Some(schema::Placement { top_left_px, scale, crop_rect: [x, y, width, height] })) => {
-                let numbers = [top_left_px, scale, &[*x, *y], &[*width, *height]];
-                numbers.into_iter().flatten().try_for_each(|&number| limits::distance(number).map(drop))?;
-                let to_level = Affine::moving([-x, -y])
-                    .then(Affine::onto([0, 1].map(|axis| corner[axis] + top_left_px[axis]), *scale));
-                let crop = Affine::onto([*x, *y], [*width, *height]).then(to_level).bounds();
-                let stamp =
-                    Stamp::new(StampArt::Picture(image.clone().into()), Affine::onto_area(image.area()).then(to_level));
-                Stamp { bounds: stamp.bounds.intersection(crop), ..stamp }
-            }
-            (Some(image), None) => Stamp::at(bounds.corner(), image.into()),
-        },
-    );
-    Ok(stamps)
+    let mut images = Vec::from_iter(color.map(|color| filling(Image::solid(color).into())));
+    let Some(name) = &level.bg_rel_path else { return Ok(images) };
+    let picture = context.named_image(files.owner_of(name, context), name, ImageOptions::default())?.map(Picture::from);
+    images.push(match (picture, &level.placement) {
+        (None, _) => filling(Image::placeholder().clone()),
+        (Some(picture), _) if level.bg_pos.as_deref() == Some("Repeat") => {
+            let spare = (bounds.size() - picture.as_ref().size()).to_vector().to_f64();
+            let pivot = [level.bg_pivot_x, level.bg_pivot_y].map(|pivot| pivot.unwrap_or(0.5).clamp(0.0, 1.0));
+            let first = (bounds.min.to_f64() + spare.component_mul(pivot.into())).nearest();
+            PlacedImage::at(first, picture).repeated_over(bounds)
+        }
+        (Some(picture), Some(placement)) => cropped_and_scaled(picture, placement, bounds.min)?,
+        (Some(picture), None) => PlacedImage::at(bounds.min, picture),
+    });
+    Ok(images)
+}
+
+fn cropped_and_scaled(picture: Picture, source: &schema::Placement, level: Point<MapPixel>) -> Result<PlacedImage> {
+    for number in source.top_left_px.iter().chain(&source.scale).chain(&source.crop_rect) {
+        limits::distance(*number)?;
+    }
+    let [x, y, width, height] = source.crop_rect;
+    let crop_corner = ExactPoint::<ImagePixel>::new(x, y);
+    let corner = level.to_f64() + ExactVector::from(source.top_left_px);
+    let to_level = upright(corner, source.scale.into()).pre_translate(-crop_corner.to_vector());
+    let crop = upright(crop_corner, ExactSize::new(width, height)).then(&to_level).covered();
+    let placement = picture.area.placement().then(&to_level);
+    Ok(PlacedImage::new(picture, placement).cut_to(crop))
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use crate::error::{Error, ErrorKind};
+use crate::geometry::{MapPixel, Size};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
@@ -27,7 +28,9 @@ pub(crate) const GROUP_DEPTH: Limit = Limit { what: "groups inside each other", 
 pub(crate) const ELEMENT_DEPTH: Limit = Limit { what: "elements inside each other", most: 128 };
 pub(crate) const TILE_SIDE: Limit = Limit { what: "pixels along a tile's side", most: 1 << 13 };
 pub(crate) const DISTANCE: Limit = Limit { what: "pixels or tiles from the origin", most: 1 << 30 };
+#[cfg(feature = "cli")]
 pub(crate) const OUTPUT: Limit = Limit { what: "cells, pixels or numbers to write", most: 1 << 32 };
+#[cfg(feature = "cli")]
 pub(crate) const OUTPUT_SIDE: Limit = Limit { what: "columns to write", most: 1 << 22 };
 
 impl Limit {
@@ -62,6 +65,10 @@ impl Budget {
 pub(crate) fn tile_side(pixels: i64) -> Result<i64> {
     ensure!(pixels > 0, "a tile cannot be {pixels} pixels wide or high");
     TILE_SIDE.check(pixels as u64).map(|()| pixels)
+}
+
+pub(crate) fn tile_size(width: i64, height: i64) -> Result<Size<MapPixel>> {
+    Ok(Size::new(tile_side(width)?, tile_side(height)?))
 }
 
 /// Checks a coordinate, a length or a factor.

@@ -9,7 +9,8 @@ use super::context::LoadContext;
 use super::formats::MapFile;
 use super::limits::{self, Budget};
 use super::memory;
-use crate::map::{Area, Content, Format, Glyph, Grid, Image, Lattice, Layer, Map, Point, Rgb, Stamp, TileRef, Tiles};
+use crate::geometry::{Area, Point, Size};
+use crate::map::{Content, Format, Glyph, Grid, GridLayout, Image, Layer, Map, PlacedImage, Rgb, TileGrid, TileRef};
 
 const TRANSPARENT: Rgb = Rgb(255, 0, 255);
 const DAMAGED: &str = "the file is cut short, or is not a REXPaint image";
@@ -29,8 +30,10 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     };
     ensure!(count > 0, "the image has {count} layers");
     context.layers.spend(count as u64)?;
-    let lattice = Lattice::orthogonal(Point::new(1, 2));
-    let (mut layers, mut area, mut budget) = (Vec::new(), Area::default(), Budget::new(limits::TYPED_CELLS));
+    let layout = GridLayout::orthogonal(Size::new(1, 2));
+    let mut layers = Vec::new();
+    let mut area = Area::zero();
+    let mut budget = Budget::new(limits::TYPED_CELLS);
     for number in 1..=count {
         let (width, height) = (integer(&mut data)?, integer(&mut data)?);
         ensure!(width > 0 && height > 0, "layer {number} is {width}x{height} cells");
@@ -42,9 +45,9 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
         let (mut glyphs, mut codes) = (Vec::new(), Vec::new());
         // The image's pixels need their room too.
         memory::reserve(&mut glyphs, 2 * width * height)?;
-        for cell in
-            (0..height).flat_map(|y| (0..width).map(move |x| (x * height + y) * 10)).map(|at| &columns[at..at + 10])
-        {
+        // The file has the cells column by column, in ten bytes each.
+        for index in (0..height).flat_map(|y| (0..width).map(move |x| x * height + y)) {
+            let cell = &columns[10 * index..][..10];
             let code = u32::from_le_bytes([cell[0], cell[1], cell[2], cell[3]]);
             let (fg, bg) = (Rgb(cell[4], cell[5], cell[6]), Rgb(cell[7], cell[8], cell[9]));
             let symbol = symbols.get(code as usize).copied().unwrap_or_else(|| {
@@ -55,14 +58,14 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
             codes.push(if bg == TRANSPARENT { TileRef::EMPTY } else { TileRef::new(code.min(0x00ff_ffff) as i32) });
         }
         drop(columns);
-        let tiles = Tiles::new(Grid::from_rows(width, codes), lattice, Arc::default());
-        area = area.union(tiles.grid.area());
-        let picture = Stamp::at(Point::default(), Image::typed(width, glyphs).into());
-        layers.push(Layer::new(&format!("Layer {number}"), Some(tiles), Content::stamps(vec![picture])));
+        let grid = TileGrid::new(Grid::from_rows(width, codes), layout, Arc::default());
+        area = area.union(&grid.numbers.area());
+        let image = PlacedImage::at(Point::zero(), Image::typed(width, glyphs).into());
+        layers.push(Layer::new(&format!("Layer {number}"), Content::TextArt { grid, image }));
     }
     // Reading on to the end also checks the gzip checksum.
     ensure!(data.read(&mut [0]).context(DAMAGED)? == 0, "there is more data than the layers' sizes declare");
-    Ok(Map { zoom_unit: 8.0, ..Map::of_layers(Format::Rexpaint, lattice, area, layers) })
+    Ok(Map { zoom_unit: 8.0, ..Map::of_layers(Format::Rexpaint, layout, area, layers) })
 }
 
 fn integer(data: &mut impl Read) -> Result<i32> {

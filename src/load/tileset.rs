@@ -11,7 +11,8 @@ use super::place::within;
 use super::reader::Entry;
 use super::{LoadOptions, folder, glyphs, limits};
 use crate::error::{Error, ErrorKind};
-use crate::map::{Art, Background, Format, Grid, Map, Point, Problem, Tileset};
+use crate::geometry::Size;
+use crate::map::{Background, Format, Grid, Map, Problem, TileImages, Tileset};
 
 pub(super) struct ChosenTileset {
     pub tileset: Tileset,
@@ -42,7 +43,7 @@ pub(super) fn choose(
         Some(Entry::Folder) => folder::load(&path, context)?,
         None => {
             context.report(Problem::MissingFile(path.clone()));
-            Tileset::of(&stem(&path), Point::new(8, 8), Art::Missing)
+            Tileset::of(&stem(&path), Size::splat(8), TileImages::Missing)
         }
     };
     Ok(ChosenTileset { tileset, background: None })
@@ -54,8 +55,8 @@ fn sheet(path: &Path, options: &LoadOptions, context: &mut LoadContext) -> Resul
         let needs_size =
             || Error::new(ErrorKind::NeedsTileSize, "this is a sheet, and the size of its tiles is not known");
         let (width, height) = options.tile_size.ok_or_else(needs_size)?;
-        let tile = Point::new(limits::tile_side(width.into())?, limits::tile_side(height.into())?);
-        let fits = tile.x <= image.width as i64 && tile.y <= image.height as i64;
+        let tile = limits::tile_size(width.into(), height.into())?;
+        let fits = image.area().size().contains(tile.cast_unit());
         ensure!(fits, "a tile of {width}x{height} pixels is larger than the {}x{} sheet", image.width, image.height);
         Ok(Tileset::of_sheet(&stem(path), image, tile, 0, 0))
     })

@@ -1,11 +1,9 @@
 //! Which tile lies where.
 
-use std::collections::BTreeSet;
-
 use bytemuck::{Pod, Zeroable};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::{Affine, Area, Point, TilePos};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, MapTile, Point, Size, Transform, UnitSquare, upright};
 
 /// A tile number and its flips, packed as Tiled packs them: the number plus one, under four flag bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -15,6 +13,7 @@ pub(crate) struct TileRef(pub u32);
 impl TileRef {
     pub const EMPTY: Self = Self(0);
     pub const NUMBERS: std::ops::RangeInclusive<i64> = -65_536..=(Self::MASK as i64 - 65_536);
+    /// The bits of the number. Its highest values stand for the negative numbers.
     const MASK: u32 = 0x0fff_ffff;
 
     /// `number` is one of [`Self::NUMBERS`]; -1 is empty.
@@ -47,6 +46,7 @@ impl TileRef {
 pub(crate) struct Flips(pub u8);
 
 impl Flips {
+    pub const NONE: Self = Self(0);
     pub const ACROSS: Self = Self(8);
     pub const DOWN: Self = Self(4);
     /// Swaps x and y before the other two. On hexagons it turns by 60 degrees instead.
@@ -58,9 +58,9 @@ impl Flips {
     }
 
     /// Mirrors the unit square in place, across and down.
-    pub fn mirror(self) -> Affine {
-        let mirrored = [Self::ACROSS, Self::DOWN].map(|flip| f64::from(u8::from(self.has(flip))));
-        Affine::onto(mirrored, mirrored.map(|mirrored| 1.0 - 2.0 * mirrored))
+    pub fn mirror(self) -> Transform<UnitSquare, UnitSquare> {
+        let [x, y] = [Self::ACROSS, Self::DOWN].map(|flip| if self.has(flip) { 1.0 } else { 0.0 });
+        upright(ExactPoint::new(x, y), ExactSize::new(1.0 - 2.0 * x, 1.0 - 2.0 * y))
     }
 }
 
@@ -69,7 +69,7 @@ type Chunk = [TileRef; (CHUNK_SIDE * CHUNK_SIDE) as usize];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Grid {
-    area: Area,
+    area: Area<MapTile>,
     /// Whether `area` widens, by whole chunks, to hold what is set.
     grows: bool,
     store: Store,
@@ -79,17 +79,17 @@ pub(crate) struct Grid {
 enum Store {
     Rows(Vec<TileRef>),
     /// Empty space takes no memory.
-    Chunks(HashMap<Point, Box<Chunk>>),
+    Chunks(HashMap<Point<MapTile>, Box<Chunk>>),
 }
 
 impl Grid {
     pub fn from_rows(width: usize, tiles: Vec<TileRef>) -> Self {
         let height = tiles.len().checked_div(width).unwrap_or(0);
-        Self { area: Area::sized(width as i64, height as i64), grows: false, store: Store::Rows(tiles) }
+        Self { area: Area::from_size(Size::new(width as i64, height as i64)), grows: false, store: Store::Rows(tiles) }
     }
 
     /// An empty grid that takes memory only where tiles are set.
-    pub fn sparse(area: Area) -> Self {
+    pub fn sparse(area: Area<MapTile>) -> Self {
         Self { area, grows: false, store: Store::Chunks(HashMap::default()) }
     }
 
@@ -97,13 +97,12 @@ impl Grid {
         Self { grows: true, ..Self::sparse(Area::default()) }
     }
 
-    /// In tiles.
-    pub fn area(&self) -> Area {
+    pub fn area(&self) -> Area<MapTile> {
         self.area
     }
 
     #[inline]
-    pub fn get(&self, at: TilePos) -> TileRef {
+    pub fn get(&self, at: Point<MapTile>) -> TileRef {
         match &self.store {
             Store::Rows(tiles) => row_index(self.area, at).map_or(TileRef::EMPTY, |index| tiles[index]),
             Store::Chunks(chunks) => {
@@ -114,14 +113,14 @@ impl Grid {
     }
 
     /// A grid that has edges ignores a place beyond them.
-    pub fn set(&mut self, at: TilePos, tile: TileRef) {
-        if self.grows || self.area.contains(Point::new(at.x, at.y)) {
+    pub fn set(&mut self, at: Point<MapTile>, tile: TileRef) {
+        if self.grows || self.area.contains(at) {
             self.set_row(at, &[tile]);
         }
     }
 
     /// Sets tiles from `start` rightwards. They lie within the edges, if there are any.
-    pub fn set_row(&mut self, mut start: TilePos, mut row: &[TileRef]) {
+    pub fn set_row(&mut self, mut start: Point<MapTile>, mut row: &[TileRef]) {
         while !row.is_empty() {
             let (corner, index) = chunk_index(start);
             let (part, rest) = row.split_at(row.len().min((corner.x + CHUNK_SIDE - start.x) as usize));
@@ -135,12 +134,13 @@ impl Grid {
                     let chunk = chunks.entry(corner).or_insert_with(|| Box::new(Chunk::zeroed()));
                     chunk[index..index + part.len()].copy_from_slice(part);
                     if self.grows {
-                        self.area = self.area.union(Area::at(corner, CHUNK_SIDE, CHUNK_SIDE));
+                        self.area = self.area.union(&Area::at(corner, Size::splat(CHUNK_SIDE)));
                     }
                 }
                 Store::Chunks(_) => {}
             }
-            (start.x, row) = (start.x + part.len() as i64, rest);
+            start.x += part.len() as i64;
+            row = rest;
         }
     }
 
@@ -152,33 +152,24 @@ impl Grid {
         }
     }
 
-    /// How many tiles are not empty, and those of their numbers that `wanted` accepts.
-    pub fn census(&self, wanted: impl Fn(i32) -> bool) -> (usize, BTreeSet<i32>) {
-        let (mut count, mut found) = (0, HashSet::default());
-        let mut recent = [TileRef::EMPTY; 4096];
-        let mut survey = |tiles: &[TileRef]| {
-            for &tile in tiles.iter().filter(|tile| !tile.is_empty()) {
-                count += 1;
-                if std::mem::replace(&mut recent[tile.0 as usize % 4096], tile) != tile && wanted(tile.number()) {
-                    found.insert(tile.number());
-                }
-            }
-        };
+    /// All the tiles that are stored, a run at a time, in no order.
+    #[cfg(feature = "cli")]
+    pub fn stored_runs(&self) -> Vec<&[TileRef]> {
         match &self.store {
-            Store::Rows(tiles) => survey(tiles),
-            Store::Chunks(chunks) => chunks.values().for_each(|chunk| survey(&chunk[..])),
+            Store::Rows(tiles) => vec![tiles],
+            Store::Chunks(chunks) => chunks.values().map(|chunk| &chunk[..]).collect(),
         }
-        (count, found.into_iter().collect())
     }
 }
 
 #[inline]
-fn row_index(area: Area, at: TilePos) -> Option<usize> {
-    area.contains(Point::new(at.x, at.y)).then(|| (at.y * area.width() + at.x) as usize)
+fn row_index(area: Area<MapTile>, at: Point<MapTile>) -> Option<usize> {
+    area.contains(at).then(|| (at.y * area.width() + at.x) as usize)
 }
 
+/// The corner of the chunk that a tile is in, and the tile's index there.
 #[inline]
-fn chunk_index(at: TilePos) -> (Point, usize) {
+fn chunk_index(at: Point<MapTile>) -> (Point<MapTile>, usize) {
     let (x, y) = (at.x.rem_euclid(CHUNK_SIDE), at.y.rem_euclid(CHUNK_SIDE));
     (Point::new(at.x - x, at.y - y), (y * CHUNK_SIDE + x) as usize)
 }

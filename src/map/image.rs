@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use super::{Area, Rgb, Rgba};
+use super::{Rgb, Rgba};
+use crate::geometry::{Area, AreaExt, ImagePixel, MapPixel, Size, Vector};
 
 /// One typed cell of a glyph tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +21,8 @@ impl Glyph {
     /// A cell that shows only what lies behind it.
     pub const CLEAR: Self = Self { symbol: ' ', fg: Rgb(0, 0, 0), bg: None };
 
-    /// Roughly how much of the cell's upper and lower halves the symbol inks, out of 255.
-    pub(crate) fn ink(symbol: char) -> [u8; 2] {
+    /// Roughly how much of the cell's upper and lower halves the symbol covers, out of 255.
+    pub(crate) fn coverage(symbol: char) -> [u8; 2] {
         match symbol {
             ' ' => [0, 0],
             '█' => [255, 255],
@@ -42,8 +43,8 @@ impl Glyph {
 
     /// The cell as an upper and a lower pixel.
     pub(crate) fn pixels(self) -> [Rgba; 2] {
-        let paper = self.bg.map_or(Rgba::CLEAR, Rgba::from);
-        Self::ink(self.symbol).map(|ink| Rgba::from(self.fg).faded(ink).over(paper))
+        let background = self.bg.map_or(Rgba::CLEAR, Rgba::from);
+        Self::coverage(self.symbol).map(|coverage| Rgba::from(self.fg).faded(coverage).over(background))
     }
 }
 
@@ -85,8 +86,8 @@ impl Image {
         &CHECKS
     }
 
-    pub fn area(&self) -> Area {
-        Area::sized(self.width as i64, self.height as i64)
+    pub fn area(&self) -> Area<ImagePixel> {
+        Area::from_size(Size::new(self.width as i64, self.height as i64))
     }
 }
 
@@ -94,16 +95,16 @@ impl Image {
 #[derive(Clone, Debug)]
 pub(crate) struct Picture {
     pub image: Arc<Image>,
-    pub area: Area,
+    pub area: Area<ImagePixel>,
 }
 
 impl Picture {
-    pub fn cut(image: Arc<Image>, area: Area) -> Self {
-        Self { area: area.intersection(image.area()), image }
+    pub fn cut(image: Arc<Image>, area: Area<ImagePixel>) -> Self {
+        Self { area: area.clip(image.area()), image }
     }
 
-    pub fn sprite(&self) -> Sprite<'_> {
-        Sprite { image: &self.image, area: self.area }
+    pub fn as_ref(&self) -> PictureRef<'_> {
+        PictureRef { image: &self.image, area: self.area }
     }
 }
 
@@ -121,24 +122,27 @@ impl From<Image> for Picture {
 
 /// A borrowed part of an image. `area` lies inside the image.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sprite<'a> {
+pub(crate) struct PictureRef<'a> {
     pub image: &'a Image,
-    pub area: Area,
+    pub area: Area<ImagePixel>,
 }
 
-impl<'a> Sprite<'a> {
-    pub fn size(self) -> [f64; 2] {
-        [self.area.width() as f64, self.area.height() as f64]
+impl<'a> PictureRef<'a> {
+    /// Its size on the map when it is not scaled.
+    #[inline]
+    pub fn size(self) -> Size<MapPixel> {
+        self.area.size().cast_unit()
     }
 
     #[inline]
     pub fn row(self, y: i64) -> &'a [Rgba] {
-        let start = (self.area.top + y) as usize * self.image.width;
-        &self.image.pixels[start + self.area.left as usize..start + self.area.right as usize]
+        let start = (self.area.min.y + y) as usize * self.image.width;
+        &self.image.pixels[start + self.area.min.x as usize..start + self.area.max.x as usize]
     }
 
-    /// The glyph whose upper pixel is at `x`, `y`.
-    pub fn glyph(self, x: i64, y: i64) -> Glyph {
-        self.image.glyphs[(self.area.top + y) as usize / 2 * self.image.width + (self.area.left + x) as usize]
+    /// The glyph whose upper pixel lies so far from the picture's corner.
+    pub fn glyph(self, offset: Vector<MapPixel>) -> Glyph {
+        let pixel = (self.area.min + offset.cast_unit()).to_usize();
+        self.image.glyphs[pixel.y / 2 * self.image.width + pixel.x]
     }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Affine, Area, Grid, Image, Lattice, Picture, Point, Rgba, Scatter, TileRef, Tileset, Tilesets};
+use super::{Grid, GridLayout, Image, Picture, Rgba, SpatialIndex, TileRef, Tileset, Tilesets};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
+use crate::geometry::{Point, Size, UNIT_CORNERS, Vector, union_of};
 
 /// Custom names and values, in the file's order.
 pub(crate) type Properties = Vec<(String, String)>;
@@ -10,30 +12,27 @@ pub(crate) type Properties = Vec<(String, String)>;
 /// One map of a world. A plain map has a single level.
 #[derive(Clone, Debug)]
 pub(crate) struct Level {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer reads it"))]
     pub name: String,
-    pub bounds: Area,
+    pub bounds: Area<MapPixel>,
     /// Nothing of it is drawn outside this.
-    pub clip: Area,
+    pub clip: Area<MapPixel>,
     /// Bottom first.
     pub layers: Vec<Layer>,
 }
 
 impl Level {
     /// Stands in for a level whose file is missing.
-    pub fn placeholder(name: &str, bounds: Area) -> Self {
-        let bounds = if bounds.is_empty() { Area::at(bounds.corner(), 256, 256) } else { bounds };
-        let stamp = Stamp::new(StampArt::Picture(Image::placeholder().clone()), Affine::onto_area(bounds));
-        Self {
-            name: name.to_owned(),
-            bounds,
-            clip: bounds,
-            layers: vec![Layer::new("(missing)", None, Content::stamps(vec![stamp]))],
-        }
+    pub fn placeholder(name: &str, bounds: Area<MapPixel>) -> Self {
+        let bounds = if bounds.is_empty() { Area::at(bounds.min, Size::splat(256)) } else { bounds };
+        let checks = PlacedImage::new(Image::placeholder().clone(), bounds.placement());
+        let layers = vec![Layer::new("(missing)", Content::images(vec![checks]))];
+        Self { name: name.to_owned(), bounds, clip: bounds, layers }
     }
 
     /// All that it may draw on.
-    pub fn extent(&self) -> Area {
-        self.layers.iter().map(Layer::extent).fold(self.bounds, Area::union).intersection(self.clip)
+    pub fn extent(&self) -> Area<MapPixel> {
+        self.bounds.union(&union_of(self.layers.iter().map(Layer::extent))).clip(self.clip)
     }
 }
 
@@ -45,142 +44,202 @@ pub(crate) struct Layer {
     /// Multiplies every pixel. Its alpha is the layer's opacity.
     pub tint: Rgba,
     pub parallax: Option<Parallax>,
-    pub tiles: Option<Tiles>,
     pub content: Content,
-    pub objects: Scatter<Object>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer reads it"))]
     pub properties: Properties,
 }
 
+/// What a layer holds.
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    /// A grid, each of whose numbers is drawn as its tile.
+    Tiles(TileGrid),
+    /// LDtk's tiles, which may be stacked, or lie off the grid. The grid is not drawn. It has the top tile of each
+    /// cell, or the IntGrid values that the tiles were made from.
+    StackedTiles {
+        grid: TileGrid,
+        tileset: Arc<Tileset>,
+        tiles: SpatialIndex<StackedTile>,
+    },
+    /// REXPaint's characters, as one image. The grid is not drawn, and has their codes.
+    TextArt {
+        grid: TileGrid,
+        image: PlacedImage,
+    },
+    Images(SpatialIndex<PlacedImage>),
+    /// Named things, and the images of those that have one.
+    Objects {
+        #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer reads it"))]
+        objects: SpatialIndex<Object>,
+        images: SpatialIndex<PlacedImage>,
+    },
+}
+
+impl Content {
+    pub fn images(images: Vec<PlacedImage>) -> Self {
+        Self::Images(SpatialIndex::new(images, |image| image.bounds))
+    }
+
+    pub fn objects(objects: Vec<Object>, images: Vec<PlacedImage>) -> Self {
+        let objects = SpatialIndex::new(objects, Object::bounds);
+        Self::Objects { objects, images: SpatialIndex::new(images, |image| image.bounds) }
+    }
+}
+
 impl Layer {
-    pub fn new(name: &str, tiles: Option<Tiles>, content: Content) -> Self {
+    pub fn new(name: &str, content: Content) -> Self {
         Self {
             name: name.to_owned(),
             visible: true,
             tint: Rgba::WHITE,
             parallax: None,
-            tiles,
             content,
-            objects: Scatter::default(),
-            properties: Properties::new(),
+            properties: Vec::new(),
         }
     }
 
-    fn extent(&self) -> Area {
-        match (&self.content, &self.tiles) {
-            (Content::Tiles, Some(tiles)) => tiles.lattice.bounds(tiles.grid.area()).stretched(tiles.reach),
-            (Content::Tiles, None) => Area::default(),
-            (Content::Loose(_, tiles), _) => tiles.bounds(),
-            (Content::Stamps(stamps), _) => stamps.bounds(),
+    /// Its tile numbers, if it has any.
+    pub fn grid(&self) -> Option<&TileGrid> {
+        match &self.content {
+            Content::Tiles(grid) | Content::StackedTiles { grid, .. } | Content::TextArt { grid, .. } => Some(grid),
+            Content::Images(_) | Content::Objects { .. } => None,
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn objects(&self) -> &[Object] {
+        match &self.content {
+            Content::Objects { objects, .. } => objects.items(),
+            _ => &[],
+        }
+    }
+
+    fn extent(&self) -> Area<MapPixel> {
+        match &self.content {
+            Content::Tiles(grid) => grid.bounds().outer_box(grid.overhang),
+            Content::StackedTiles { tiles, .. } => tiles.bounds(),
+            Content::TextArt { image, .. } => image.bounds,
+            Content::Images(images) | Content::Objects { images, .. } => images.bounds(),
         }
     }
 }
 
-/// A layer moves by `(1 - factor) * (the view's centre - origin)`.
+/// How a layer lags behind the map as the view moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Parallax {
-    pub factor: [f64; 2],
-    pub origin: [f64; 2],
+    /// Along each axis, 1 moves with the map, and 0 stays with the view.
+    pub factor: ExactVector<MapPixel>,
+    /// When the view is centred here, the layer is where the file puts it.
+    pub origin: ExactPoint<MapPixel>,
 }
 
 impl Parallax {
     /// `None` for a layer that moves with the map.
-    pub fn new(factor: [f64; 2], origin: [f64; 2]) -> Option<Self> {
-        (factor != [1.0, 1.0]).then_some(Self { factor, origin })
+    pub fn new(factor: ExactVector<MapPixel>, origin: ExactPoint<MapPixel>) -> Option<Self> {
+        (factor != ExactVector::one()).then_some(Self { factor, origin })
+    }
+
+    /// How far the layer is drawn from its place when the view is centred on a pixel.
+    pub fn displacement(self, view_center: ExactPoint<MapPixel>) -> ExactVector<MapPixel> {
+        (ExactVector::one() - self.factor).component_mul(view_center - self.origin)
     }
 }
 
 /// A grid of numbers, with its place and the tilesets that explain them.
 #[derive(Clone, Debug)]
-pub(crate) struct Tiles {
-    pub grid: Grid,
-    pub lattice: Lattice,
+pub(crate) struct TileGrid {
+    pub numbers: Grid,
+    pub layout: GridLayout,
     pub tilesets: Arc<Tilesets>,
-    /// How far each edge of a tile's picture may lie from the same edge of its box.
-    pub reach: Area,
+    /// How far a tile's picture may reach beyond its box.
+    pub overhang: Margins<MapPixel>,
 }
 
-impl Tiles {
-    pub fn new(grid: Grid, lattice: Lattice, tilesets: Arc<Tilesets>) -> Self {
-        let mut reach = Area::default();
-        for (_, set) in &tilesets.sets {
-            let size = if set.fit.scaled { lattice.tile } else { set.tile_size };
+impl TileGrid {
+    pub fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {
+        let mut overhang = Margins::<MapPixel>::zero();
+        for (_, tileset) in &tilesets.sets {
+            let size = if tileset.fit.scaled { layout.tile } else { tileset.tile_size };
             // A diagonal flip swaps the sides, and a turned hexagon's corners swing out.
-            let side = size.x.max(size.y);
-            let swing = if lattice.is_hexagonal() { side / 2 } else { 0 };
+            let side = size.width.max(size.height);
+            let swing = if layout.is_hexagonal() { side / 2 } else { 0 };
             // A scaled tile's offset is scaled with it, at most from a picture of one pixel.
-            let far =
-                if set.fit.scaled { Point::new(set.offset.x * size.x, set.offset.y * size.y) } else { set.offset };
-            reach.left = reach.left.min(far.x - swing);
-            reach.top = reach.top.min(far.y + lattice.tile.y - side - swing);
-            reach.right = reach.right.max(far.x + side - lattice.tile.x + swing);
-            reach.bottom = reach.bottom.max(far.y + swing);
+            let offset =
+                tileset.offset.component_mul(if tileset.fit.scaled { size.to_vector() } else { Vector::one() });
+            // A picture stands on the bottom left corner of its box, so a large one reaches up and to the right.
+            overhang.left = overhang.left.max(swing - offset.x);
+            overhang.top = overhang.top.max(swing - offset.y + side - layout.tile.height);
+            overhang.right = overhang.right.max(swing + offset.x + side - layout.tile.width);
+            overhang.bottom = overhang.bottom.max(swing + offset.y);
         }
-        Self { grid, lattice, tilesets, reach }
+        Self { numbers, layout, tilesets, overhang }
     }
-}
 
-/// What a layer draws.
-#[derive(Clone, Debug)]
-pub(crate) enum Content {
-    /// The layer's grid.
-    Tiles,
-    /// Tiles of one tileset that may be stacked, or lie off the grid.
-    Loose(Arc<Tileset>, Scatter<LooseTile>),
-    Stamps(Scatter<Stamp>),
-}
-
-impl Content {
-    pub fn stamps(stamps: Vec<Stamp>) -> Self {
-        Self::Stamps(Scatter::new(stamps, |stamp| stamp.bounds))
+    /// The pixels that the boxes of all its tiles take up.
+    pub fn bounds(&self) -> Area<MapPixel> {
+        self.layout.bounds(self.numbers.area())
     }
 }
 
 /// Kept small, since a layer may have millions.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct LooseTile {
-    pub corner: [i32; 2],
+pub(crate) struct StackedTile {
+    pub corner: euclid::Point2D<i32, MapPixel>,
     pub tile: TileRef,
     pub alpha: u8,
 }
 
-impl LooseTile {
-    pub fn bounds(&self, size: Point) -> Area {
-        Area::at(Point::new(self.corner[0].into(), self.corner[1].into()), size.x, size.y)
+impl StackedTile {
+    pub fn bounds(&self, size: Size<MapPixel>) -> Area<MapPixel> {
+        Area::at(self.corner.to_i64(), size)
     }
 }
 
 /// A picture at any place, size and angle.
 #[derive(Clone, Debug)]
-pub(crate) struct Stamp {
-    pub art: StampArt,
-    /// Takes the picture, as a unit square, to its place.
-    pub place: Affine,
-    /// The picture repeats without end, and is cut to `bounds`.
+pub(crate) struct PlacedImage {
+    pub source: ImageSource,
+    pub placement: Placement,
+    /// The picture repeats without end.
     pub repeats: bool,
-    pub bounds: Area,
+    /// It is cut to this.
+    pub bounds: Area<MapPixel>,
     pub alpha: u8,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum StampArt {
+pub(crate) enum ImageSource {
     Picture(Picture),
     /// A tile, which may be animated.
-    Tile(Arc<Tileset>, u32),
+    Tile {
+        tileset: Arc<Tileset>,
+        id: u32,
+    },
 }
 
-impl Stamp {
-    pub fn new(art: StampArt, place: Affine) -> Self {
-        Self { art, place, repeats: false, bounds: place.bounds(), alpha: u8::MAX }
+impl From<Picture> for ImageSource {
+    fn from(picture: Picture) -> Self {
+        Self::Picture(picture)
+    }
+}
+
+impl PlacedImage {
+    pub fn new(source: impl Into<ImageSource>, placement: Placement) -> Self {
+        Self { source: source.into(), placement, repeats: false, bounds: placement.covered(), alpha: u8::MAX }
     }
 
     /// A picture at its own size.
-    pub fn at(corner: Point, picture: Picture) -> Self {
-        let place = Affine::onto(corner.exact(), picture.sprite().size());
-        Self::new(StampArt::Picture(picture), place)
+    pub fn at(corner: Point<MapPixel>, picture: Picture) -> Self {
+        let placement = Area::at(corner, picture.as_ref().size()).placement();
+        Self::new(picture, placement)
     }
 
-    pub fn repeated_over(self, bounds: Area) -> Self {
+    pub fn repeated_over(self, bounds: Area<MapPixel>) -> Self {
         Self { repeats: true, bounds, ..self }
+    }
+
+    pub fn cut_to(self, area: Area<MapPixel>) -> Self {
+        Self { bounds: self.bounds.clip(area), ..self }
     }
 }
 
@@ -190,22 +249,24 @@ pub(crate) struct Object {
     pub name: String,
     pub class: String,
     /// Joined by lines. A closed shape repeats its first point, and a point has only one.
-    pub outline: Vec<[f64; 2]>,
+    pub outline: Vec<ExactPoint<MapPixel>>,
     pub properties: Properties,
 }
 
 impl Object {
-    pub fn outline_of(place: Affine) -> Vec<[f64; 2]> {
-        [0, 1, 2, 3, 0].map(|corner| place.apply(Affine::UNIT_SQUARE[corner])).to_vec()
-    }
-
-    pub fn bounds(&self) -> Area {
-        let all = Area::around(self.outline.iter().copied());
-        // The last row and column hold only the far edge of the outline.
-        Area { right: (all.right - 1).max(all.left + 1), bottom: (all.bottom - 1).max(all.top + 1), ..all }
-    }
-
+    /// What to call it.
+    #[cfg(feature = "cli")]
     pub fn label(&self) -> &str {
         if self.name.is_empty() { &self.class } else { &self.name }
+    }
+
+    pub fn rectangle<Space>(placement: Placement<Space>) -> Vec<ExactPoint<Space>> {
+        UNIT_CORNERS.into_iter().cycle().take(5).map(|corner| placement.transform_point(corner)).collect()
+    }
+
+    pub fn bounds(&self) -> Area<MapPixel> {
+        let touched = Area::around(self.outline.iter().copied());
+        // The last row and column hold only the far edge of the outline.
+        Area::new(touched.min, (touched.max - Vector::one()).max(touched.min + Vector::one()))
     }
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use ratatui::buffer::CellWidth;
 
-use super::{Affine, Area, Flips, Glyph, Image, Picture, Point, Properties, Rgb, Sprite, builtin, characters};
+use super::{Flips, Glyph, Image, Picture, PictureRef, Properties, Rgb, builtin, characters};
 use crate::error::{Error, Result};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
+use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 
 /// The looks of numbered tiles.
 ///
@@ -21,19 +23,20 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Tileset {
     pub(crate) name: String,
-    pub(crate) art: Art,
+    pub(crate) images: TileImages,
     /// The size of its largest tile.
-    pub(crate) tile_size: Point,
-    pub(crate) offset: Point,
+    pub(crate) tile_size: Size<MapPixel>,
+    /// How far its pictures are drawn from their places.
+    pub(crate) offset: Vector<MapPixel>,
     pub(crate) fit: Fit,
-    /// The point of a tile object that its position names, in fractions of its size.
-    pub(crate) anchor: Option<[f64; 2]>,
-    pub(crate) animations: HashMap<u32, Vec<Frame>>,
+    /// The point of a tile object that its position names, if the tileset says.
+    pub(crate) anchor: Option<ExactPoint<UnitSquare>>,
+    pub(crate) animations: HashMap<u32, Vec<AnimationFrame>>,
     pub(crate) properties: HashMap<u32, Properties>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Art {
+pub(crate) enum TileImages {
     Sheet(Sheet),
     Pictures(HashMap<u32, Picture>),
     Builtin,
@@ -63,7 +66,7 @@ impl Fit {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
+pub(crate) struct AnimationFrame {
     pub id: u32,
     pub millis: u32,
 }
@@ -71,20 +74,20 @@ pub(crate) struct Frame {
 impl Tileset {
     /// A glyph tileset with no tiles yet.
     pub fn new(name: &str) -> Self {
-        Self::of(name, Point::new(8, 8), Art::Pictures(HashMap::default()))
+        Self::of(name, Size::splat(8), TileImages::Pictures(HashMap::default()))
     }
 
     /// Tiles that are easy to tell apart, one for every number from 0 up.
     pub fn builtin() -> Self {
-        Self::of("built-in", Point::new(8, 8), Art::Builtin)
+        Self::of("built-in", Size::splat(8), TileImages::Builtin)
     }
 
-    pub(crate) fn of(name: &str, tile_size: Point, art: Art) -> Self {
+    pub(crate) fn of(name: &str, tile_size: Size<MapPixel>, images: TileImages) -> Self {
         Self {
             name: name.to_owned(),
-            art,
+            images,
             tile_size,
-            offset: Point::default(),
+            offset: Vector::zero(),
             fit: Fit::OWN_SIZE,
             anchor: None,
             animations: HashMap::default(),
@@ -97,12 +100,12 @@ impl Tileset {
         let pictures = used.iter().map(|&character| (character.into(), characters::tile(character).into())).collect();
         let name = |character: char| vec![("character".to_owned(), character.to_string())];
         let properties = used.iter().map(|&character| (character.into(), name(character))).collect();
-        Self { properties, ..Self::of("characters", Point::new(8, 8), Art::Pictures(pictures)) }
+        Self { properties, ..Self::of("characters", Size::splat(8), TileImages::Pictures(pictures)) }
     }
 
     /// Lets tiles 0 to 9 stand for the characters `0` to `9` too, since a TOML key cannot tell the two apart.
     pub(crate) fn name_digits_by_value(&mut self) {
-        let Art::Pictures(pictures) = &mut self.art else { return };
+        let TileImages::Pictures(pictures) = &mut self.images else { return };
         for (value, digit) in (0..).zip('0'..='9') {
             if let Some(picture) = pictures.get(&value).cloned() {
                 pictures.entry(digit.into()).or_insert(picture);
@@ -113,14 +116,14 @@ impl Tileset {
     /// Flat colours that fill whatever grid they are put in.
     pub(crate) fn of_colors(name: &str, colors: impl IntoIterator<Item = (u32, super::Rgba)>) -> Self {
         let pictures = colors.into_iter().map(|(id, color)| (id, Image::solid(color).into())).collect();
-        Self { fit: Fit::STRETCH, ..Self::of(name, Point::new(1, 1), Art::Pictures(pictures)) }
+        Self { fit: Fit::STRETCH, ..Self::of(name, Size::splat(1), TileImages::Pictures(pictures)) }
     }
 
     /// A sheet with as many whole tiles as fit in it. The margin counts once, as in Tiled.
-    pub(crate) fn of_sheet(name: &str, image: Arc<Image>, tile: Point, margin: i64, spacing: i64) -> Self {
+    pub(crate) fn of_sheet(name: &str, image: Arc<Image>, tile: Size<MapPixel>, margin: i64, spacing: i64) -> Self {
         let fitting = |length: usize, tile: i64| ((length as i64 - margin + spacing) / (tile + spacing)).max(0) as u32;
-        let (columns, rows) = (fitting(image.width, tile.x), fitting(image.height, tile.y));
-        Self::of(name, tile, Art::Sheet(Sheet { image, margin, spacing, columns, rows }))
+        let (columns, rows) = (fitting(image.width, tile.width), fitting(image.height, tile.height));
+        Self::of(name, tile, TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }))
     }
 
     /// Adds a tile of four lines of eight characters, in one pair of colours.
@@ -155,63 +158,71 @@ impl Tileset {
                 )));
             }
         }
-        let Art::Pictures(pictures) = &mut self.art else {
+        let TileImages::Pictures(pictures) = &mut self.images else {
             return Err(Error::invalid(format!("tiles cannot be added to {}", self.name)));
         };
         pictures.insert(number, Image::typed(8, cells.as_flattened().to_vec()).into());
         Ok(())
     }
 
-    /// `None` for the built-in set, which has no last tile.
-    pub(crate) fn count(&self) -> Option<usize> {
-        match &self.art {
-            Art::Sheet(sheet) => Some(sheet.columns as usize * sheet.rows as usize),
-            Art::Pictures(pictures) => Some(pictures.len()),
-            Art::Builtin => None,
-            Art::Missing => Some(0),
+    /// Its name, which for a file is the one that the editor shows.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many tiles it has. `None` for the built-in set, which has no last tile.
+    pub fn tile_count(&self) -> Option<usize> {
+        match &self.images {
+            TileImages::Sheet(sheet) => Some(sheet.columns as usize * sheet.rows as usize),
+            TileImages::Pictures(pictures) => Some(pictures.len()),
+            TileImages::Builtin => None,
+            TileImages::Missing => Some(0),
         }
     }
 
     #[inline]
-    pub(crate) fn sprite(&self, id: u32) -> Option<Sprite<'_>> {
-        match &self.art {
-            Art::Sheet(Sheet { image, margin, spacing, columns, rows }) => {
+    pub(crate) fn picture(&self, id: u32) -> Option<PictureRef<'_>> {
+        match &self.images {
+            TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }) => {
                 let row = id.checked_div(*columns).filter(|row| row < rows)?;
                 let start = |index: u32, size: i64| margin + i64::from(index) * (size + spacing);
-                let corner = Point::new(start(id % columns, self.tile_size.x), start(row, self.tile_size.y));
-                let area = Area::at(corner, self.tile_size.x, self.tile_size.y).intersection(image.area());
-                Some(Sprite { image, area })
+                let corner = Point::new(start(id % columns, self.tile_size.width), start(row, self.tile_size.height));
+                let area = Area::at(corner, self.tile_size.cast_unit()).clip(image.area());
+                Some(PictureRef { image, area })
             }
-            Art::Pictures(pictures) => pictures.get(&id).map(Picture::sprite),
-            Art::Builtin => Some(builtin::tile(id).sprite()),
-            Art::Missing => None,
+            TileImages::Pictures(pictures) => pictures.get(&id).map(Picture::as_ref),
+            TileImages::Builtin => Some(builtin::tile(id).as_ref()),
+            TileImages::Missing => None,
         }
     }
 
-    /// Where a picture of this tileset goes when it is drawn `size` big from a bottom left corner.
-    pub(crate) fn place(
+    /// Where a picture of this tileset goes when it is drawn in a box of `size`, as Tiled places it.
+    pub(crate) fn placement(
         &self,
-        picture: [f64; 2],
+        picture: Size<MapPixel>,
         flips: Flips,
-        hexagon: bool,
-        foot: [f64; 2],
-        size: [f64; 2],
-    ) -> Affine {
-        let scale = [0, 1].map(|axis| size[axis] / picture[axis]);
-        let scale = if self.fit.keeps_aspect { [scale[0].min(scale[1]); 2] } else { scale };
-        let (mut drawn, offset) = ([0, 1].map(|axis| picture[axis] * scale[axis]), self.offset.exact());
-        let mut centre =
-            [foot[0] + size[0] / 2.0 + offset[0] * scale[0], foot[1] - size[1] / 2.0 + offset[1] * scale[1]];
-        let mut unit = flips.mirror();
-        if flips.has(Flips::DIAGONAL) && !hexagon {
-            unit = Affine { origin: [0.0; 2], across: [0.0, 1.0], down: [1.0, 0.0] }.then(unit);
-            drawn.reverse();
-            let swing = (size[1] - size[0]) / 2.0;
-            centre = [centre[0] + swing, centre[1] + swing];
+        is_hexagon: bool,
+        bottom_left: ExactPoint<MapPixel>,
+        size: ExactSize<MapPixel>,
+    ) -> Placement {
+        let picture = picture.to_f64().to_vector();
+        let mut scale = size.to_vector().component_div(picture);
+        if self.fit.keeps_aspect {
+            scale = ExactVector::splat(scale.x.min(scale.y));
         }
-        let upright = unit.then(Affine::onto([0, 1].map(|axis| centre[axis] - drawn[axis] / 2.0), drawn));
+        let mut drawn = picture.component_mul(scale);
+        let to_center = ExactVector::new(size.width, -size.height) / 2.0;
+        let mut center = bottom_left + to_center + self.offset.to_f64().component_mul(scale);
+        let mut flip = flips.mirror();
+        if flips.has(Flips::DIAGONAL) && !is_hexagon {
+            flip = Transform::<UnitSquare, UnitSquare>::new(0.0, 1.0, 1.0, 0.0, 0.0, 0.0).then(&flip);
+            drawn = drawn.yx();
+            // With its sides swapped, the picture still stands on the bottom left corner.
+            center += ExactVector::splat((size.height - size.width) / 2.0);
+        }
+        let unturned = flip.then(&upright(center - drawn / 2.0, drawn.to_size()));
         let sixths = u8::from(flips.has(Flips::DIAGONAL)) + 2 * u8::from(flips.has(Flips::HEX_120));
-        if hexagon && sixths > 0 { upright.then(Affine::turning(60.0 * f64::from(sixths), centre)) } else { upright }
+        if is_hexagon && sixths > 0 { unturned.then(&rotation(60.0 * f64::from(sixths), center)) } else { unturned }
     }
 
     /// The tile that stands for `id` at a time in milliseconds, and the time when another takes over.
@@ -246,7 +257,7 @@ pub(crate) struct Tilesets {
 impl Tilesets {
     pub fn single(tileset: impl Into<Arc<Tileset>>) -> Arc<Self> {
         let tileset = tileset.into();
-        Arc::new(Self { zero_is_empty: tileset.sprite(0).is_none(), sets: vec![(0, tileset)] })
+        Arc::new(Self { zero_is_empty: tileset.picture(0).is_none(), sets: vec![(0, tileset)] })
     }
 
     /// The tileset that a number falls in, and the tile's id there.
@@ -264,7 +275,8 @@ impl Tilesets {
 
     /// True for a number that no tileset has. A tileset whose file is missing may well have it.
     pub fn lacks(&self, number: i32) -> bool {
-        let has = |(set, id): (&Arc<Tileset>, u32)| matches!(set.art, Art::Missing) || set.sprite(id).is_some();
+        let has =
+            |(set, id): (&Arc<Tileset>, u32)| matches!(set.images, TileImages::Missing) || set.picture(id).is_some();
         !self.is_blank(number) && !self.find(number).is_some_and(has)
     }
 }

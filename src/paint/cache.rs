@@ -1,53 +1,72 @@
-//! Painted blocks, found by place or by what is in them.
+//! Painted blocks, found by their place or by what is in them.
 
 use foldhash::HashMap;
 
-use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS};
-use crate::map::Point;
-
-const BLOCK_CELLS: usize = BLOCK_COLUMNS * BLOCK_ROWS;
+use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_ROWS};
+use crate::geometry::{MapBlock, MapCell, Point, Size};
 
 /// Room for a dozen screens of 200x50. Larger screens get more.
-const LEAST_ROOM: usize = 4096;
+const LEAST_CAPACITY: usize = 4096;
 /// More planes than this share their places.
 const MOST_PLANES: usize = 16;
+/// Places are remembered for so many more columns and rows of blocks than are in view.
+const SPARE_BLOCKS: usize = 8;
 
-/// Which plane a block is of, and where in it.
-pub(super) type Place = (usize, Point);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct BlockPlace {
+    /// Counted from the back.
+    pub plane: usize,
+    pub block: Point<MapBlock>,
+}
 
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub block: usize,
+pub(super) struct CacheEntry {
+    /// Give it to [`BlockCache::block`] before any other block is added.
+    pub index: usize,
     /// The time, in milliseconds, when animation makes it stale.
     pub changes_at: Option<u64>,
 }
 
-/// When it is full it starts afresh: that costs one screen's painting, and needs no bookkeeping until then.
-pub(super) struct Cache<T> {
-    blocks: Vec<[T; BLOCK_CELLS]>,
-    by_content: HashMap<u64, usize>,
-    /// A box of places that wraps round at its edges, so that a frame reads it in order.
-    by_place: Vec<Option<(Place, Slot)>>,
-    /// Its columns, rows and planes, each a power of two.
-    shape: [usize; 3],
+/// The size of the table of places. Each number is a power of two.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct TableSize {
+    columns: usize,
+    rows: usize,
+    planes: usize,
 }
 
-impl<T> Default for Cache<T> {
+/// When it is full it starts afresh: that costs one screen's painting, and needs no bookkeeping until then.
+pub(super) struct BlockCache<T> {
+    blocks: Vec<[T; BLOCK_CELLS]>,
+    by_content: HashMap<u64, usize>,
+    /// A table that wraps round at its edges, so that a frame reads it in order and scrolling moves nothing.
+    by_place: Vec<Option<(BlockPlace, CacheEntry)>>,
+    table: TableSize,
+}
+
+impl<T> Default for BlockCache<T> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), by_content: HashMap::default(), by_place: Vec::new(), shape: [0; 3] }
+        Self { blocks: Vec::new(), by_content: HashMap::default(), by_place: Vec::new(), table: TableSize::default() }
     }
 }
 
-impl<T> Cache<T> {
-    /// Allocates for a view of some cells now, so that painting a block never does.
-    pub fn make_room(&mut self, columns: usize, rows: usize, planes: usize) {
-        let needed = [columns / BLOCK_COLUMNS + 8, rows / BLOCK_ROWS + 8, planes.min(MOST_PLANES)];
-        if (0..3).any(|axis| needed[axis] > self.shape[axis]) {
-            self.shape = std::array::from_fn(|axis| needed[axis].next_power_of_two().max(self.shape[axis]));
-            self.by_place = vec![None; self.shape.iter().product()];
-            let room = LEAST_ROOM.max(2 * needed.iter().product::<usize>());
-            self.blocks.reserve_exact(room.saturating_sub(self.blocks.len()));
-            self.by_content.reserve(room);
+impl<T> BlockCache<T> {
+    /// Allocates for a view now, so that painting a block never does.
+    pub fn make_room(&mut self, view: Size<MapCell>, planes: usize) {
+        let columns = view.width as usize / BLOCK_COLUMNS + SPARE_BLOCKS;
+        let rows = view.height as usize / BLOCK_ROWS + SPARE_BLOCKS;
+        let planes = planes.min(MOST_PLANES);
+        let table = TableSize {
+            columns: columns.next_power_of_two().max(self.table.columns),
+            rows: rows.next_power_of_two().max(self.table.rows),
+            planes: planes.next_power_of_two().max(self.table.planes),
+        };
+        if table != self.table {
+            self.table = table;
+            self.by_place = vec![None; table.columns * table.rows * table.planes];
+            let capacity = LEAST_CAPACITY.max(2 * columns * rows * planes);
+            self.blocks.reserve_exact(capacity.saturating_sub(self.blocks.len()));
+            self.by_content.reserve(capacity);
         }
     }
 
@@ -56,37 +75,46 @@ impl<T> Cache<T> {
         self.by_place.fill(None);
     }
 
-    fn index(&self, (plane, Point { x, y }): Place) -> usize {
-        let [columns, rows, planes] = self.shape;
-        ((plane & (planes - 1)) * rows + (y as usize & (rows - 1))) * columns + (x as usize & (columns - 1))
+    fn table_index(&self, BlockPlace { plane, block }: BlockPlace) -> usize {
+        let TableSize { columns, rows, planes } = self.table;
+        ((plane & (planes - 1)) * rows + (block.y as usize & (rows - 1))) * columns + (block.x as usize & (columns - 1))
     }
 
-    pub fn at(&self, place: Place, time: u64) -> Option<Slot> {
-        let (known, slot) = self.by_place[self.index(place)]?;
-        (known == place && slot.changes_at.is_none_or(|change| time < change)).then_some(slot)
+    pub fn find_by_place(&self, place: BlockPlace, time: u64) -> Option<CacheEntry> {
+        let (known_place, entry) = self.by_place[self.table_index(place)]?;
+        (known_place == place && entry.changes_at.is_none_or(|change| time < change)).then_some(entry)
     }
 
-    pub fn assign(&mut self, place: Place, slot: Slot) {
-        let index = self.index(place);
-        self.by_place[index] = Some((place, slot));
+    /// Returns the same entry.
+    pub fn assign(&mut self, place: BlockPlace, entry: CacheEntry) -> CacheEntry {
+        let index = self.table_index(place);
+        self.by_place[index] = Some((place, entry));
+        entry
     }
 
-    pub fn holding(&self, content: u64) -> Option<usize> {
-        self.by_content.get(&content).copied()
+    pub fn find_by_content(&self, hash: u64) -> Option<usize> {
+        self.by_content.get(&hash).copied()
     }
 
-    pub fn add(&mut self, content: Option<u64>, block: [T; BLOCK_CELLS]) -> usize {
+    /// Returns the block's index.
+    pub fn add(&mut self, content_hash: Option<u64>, block: [T; BLOCK_CELLS]) -> usize {
         if self.blocks.len() == self.blocks.capacity() {
             self.blocks.clear();
             self.by_content.clear();
             self.forget_places();
         }
-        self.by_content.extend(content.map(|content| (content, self.blocks.len())));
+        let index = self.blocks.len();
+        self.by_content.extend(content_hash.map(|hash| (hash, index)));
         self.blocks.push(block);
-        self.blocks.len() - 1
+        index
     }
 
     pub fn block(&self, index: usize) -> &[T; BLOCK_CELLS] {
         &self.blocks[index]
+    }
+
+    #[cfg(test)]
+    pub fn len(&self) -> usize {
+        self.blocks.len()
     }
 }

@@ -1,151 +1,173 @@
-//! Composites sprites at the sampled pixels.
+//! Composites pictures at the sampled pixels.
 
 use std::ops::Range;
 
+use super::display_list::{DrawImage, DrawMosaic, Mapping};
+use super::mean_colors::MeanColors;
 use super::sampling::Sampling;
-use super::scene::{Draw, Mapping};
-use super::swatches::Swatches;
-use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS};
-use crate::map::{Affine, Area, Flips, Glyph, Point, Rgb, Rgba, Sprite, TilePos, TileRef, Tiles};
+use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, ImagePixel, MapPixel, Placement, Point, Size};
+use crate::geometry::{Vector, middle_of, upright};
+use crate::map::{Flips, Glyph, PictureRef, Rgb, Rgba, TileRef};
 
-/// A typed character and its colour.
-pub(super) type Typed = (char, Rgb);
+/// A character of a glyph tile, which stands on top of its cell's pixels.
+#[derive(Clone, Copy)]
+pub(super) struct TypedCharacter {
+    pub symbol: char,
+    pub color: Rgb,
+}
 
 #[derive(Default)]
 pub(super) struct Canvas {
+    /// One for each sampled column of each sampled row.
     pub samples: Vec<Rgba>,
-    /// The characters on top of one block.
-    pub typed: [Option<Typed>; BLOCK_COLUMNS * BLOCK_ROWS],
-    pub swatches: Swatches,
+    /// For each cell of a block.
+    pub typed: [Option<TypedCharacter>; BLOCK_CELLS],
+    pub mean_colors: MeanColors,
 }
 
 impl Canvas {
     pub fn clear(&mut self, sampling: &Sampling) {
         self.samples.clear();
-        self.samples.resize(sampling.len(), Rgba::CLEAR);
+        self.samples.resize(sampling.sample_count(), Rgba::CLEAR);
         self.typed.fill(None);
     }
 
-    pub fn draw(&mut self, sampling: &Sampling, draw: &Draw) {
-        let Draw { sprite, area, tint, .. } = *draw;
-        let (columns, rows) =
-            (sampling.across.between(area.left, area.right), sampling.down.between(area.top, area.bottom));
-        if columns.is_empty() || rows.is_empty() {
-            return;
+    pub fn draw(&mut self, sampling: &Sampling, draw: &DrawImage) {
+        let DrawImage { picture, tint, .. } = *draw;
+        let Some(mut target) = Target::new(&mut self.samples, sampling, draw.area) else { return };
+        let longest_side = picture.size().width.max(picture.size().height) as f64;
+        if sampling.across.sparse_step.is_some_and(|step| longest_side <= 2.0 * step) {
+            // A few samples of a texture would be noise. Its mean colour is not, and its own alpha keeps the edges tight.
+            let mean = Rgba::from(self.mean_colors.of_picture(picture).color).tinted(tint);
+            return target.draw_shaded(draw, |pixel| mean.faded(pixel.alpha()));
         }
-        let is_tiny = sampling.across.thinned.is_some_and(|step| sprite.size().iter().all(|&side| side <= 2.0 * step));
-        // A few samples of a texture would be noise. Its mean colour is not, and its own alpha keeps the edges tight.
-        let mean = is_tiny.then(|| Rgba::from(self.swatches.of_sprite(sprite).0).tinted(tint));
-        let mut target = Target { samples: &mut self.samples, sampling, columns, rows };
-        match (mean, draw.mapping) {
-            (Some(mean), _) => target.map(draw, |pixel| mean.faded(pixel.alpha())),
-            (_, Mapping::Whole(corner, Flips(0))) if tint == Rgba::WHITE && sampling.across.is_dense => {
-                target.copy(sprite, corner)
+        match draw.mapping {
+            _ if tint != Rgba::WHITE => target.draw_shaded(draw, |pixel| pixel.tinted(tint)),
+            Mapping::Unscaled { corner, flips: Flips::NONE } if sampling.across.is_dense => {
+                target.copy(picture, corner)
             }
-            _ if tint == Rgba::WHITE => target.map(draw, |pixel| pixel),
-            _ => target.map(draw, |pixel| pixel.tinted(tint)),
+            _ => target.draw_shaded(draw, |pixel| pixel),
         }
     }
 
-    /// Draws into a block at one map pixel a column, where glyph art keeps its characters.
-    pub fn draw_as_typed(&mut self, sampling: &Sampling, draw: &Draw) {
-        let (origin, area) = (sampling.window().corner(), draw.area);
-        let typed_from = match draw.mapping {
-            Mapping::Whole(corner, Flips(0))
-                if !draw.sprite.image.glyphs.is_empty() && (corner.y - origin.y) % 2 == 0 =>
-            {
-                Some(corner)
+    /// Draws into a block at one map pixel a column, where glyph tiles keep their characters.
+    pub fn draw_keeping_typed(&mut self, sampling: &Sampling, draw: &DrawImage) {
+        let origin = sampling.window().min;
+        // The picture's corner, if it has characters and they line up with the cells.
+        let typed_corner = match draw.mapping {
+            Mapping::Unscaled { corner, flips: Flips::NONE } => {
+                Some(corner).filter(|corner| !draw.picture.image.glyphs.is_empty() && (corner.y - origin.y) % 2 == 0)
             }
             _ => None,
         };
-        if typed_from.is_none() {
+        if typed_corner.is_none() {
             self.draw(sampling, draw);
         }
-        for y in (area.top..area.bottom).step_by(2) {
-            for x in area.left..area.right {
-                let typed = &mut self.typed[(y - origin.y) as usize / 2 * BLOCK_COLUMNS + (x - origin.x) as usize];
-                let Some(corner) = typed_from else {
-                    *typed = None;
-                    continue;
-                };
-                let glyph = draw.sprite.glyph(x - corner.x, y - corner.y);
-                if glyph.symbol == ' ' && glyph.bg.is_none() {
-                    continue;
+        for y in draw.area.y_range().step_by(2) {
+            for x in draw.area.x_range() {
+                let pixel = Point::new(x, y);
+                let cell = (y - origin.y) as usize / 2 * BLOCK_COLUMNS + (x - origin.x) as usize;
+                match typed_corner {
+                    Some(corner) => self.draw_glyph(sampling, draw.picture.glyph(pixel - corner), pixel, cell),
+                    None => self.typed[cell] = None,
                 }
-                *typed = Some((glyph.symbol, glyph.fg));
-                // Block elements are their pixels. Behind any other character there is only its paper.
-                let paper =
-                    if matches!(glyph.symbol, '▀' | '▄' | '█') { glyph } else { Glyph { symbol: ' ', ..glyph } };
-                let (columns, rows) = (sampling.across.between(x, x + 1), sampling.down.between(y, y + 2));
-                let mut target = Target { samples: &mut self.samples, sampling, columns, rows };
-                let halves = paper.pixels();
-                target.blend(|sample_y| move |_| halves[(sample_y - y) as usize]);
             }
         }
     }
 
-    pub fn draw_mosaic(&mut self, sampling: &Sampling, tiles: &Tiles, tint: Rgba, area: Area) {
-        let (columns, rows) =
-            (sampling.across.between(area.left, area.right), sampling.down.between(area.top, area.bottom));
+    /// `pixel` is the upper of the two that the glyph covers.
+    fn draw_glyph(&mut self, sampling: &Sampling, glyph: Glyph, pixel: Point<MapPixel>, cell: usize) {
+        if glyph.symbol == ' ' && glyph.bg.is_none() {
+            return;
+        }
+        self.typed[cell] = Some(TypedCharacter { symbol: glyph.symbol, color: glyph.fg });
+        // Block elements are their pixels. Behind any other character there is only its background.
+        let behind = if matches!(glyph.symbol, '▀' | '▄' | '█') { glyph } else { Glyph { symbol: ' ', ..glyph } };
+        let halves = behind.pixels();
+        if let Some(mut target) = Target::new(&mut self.samples, sampling, Area::at(pixel, Size::new(1, 2))) {
+            target.blend(|y| move |_| halves[(y - pixel.y) as usize]);
+        }
+    }
+
+    pub fn draw_mosaic(&mut self, sampling: &Sampling, &DrawMosaic { grid, area, tint }: &DrawMosaic) {
+        let Some(mut target) = Target::new(&mut self.samples, sampling, area) else { return };
         // Which of two staggered neighbours a sample falls in makes no difference this far out.
-        let Some(to_tiles) = tiles.lattice.to_pixels().inverse().filter(|_| !area.is_empty()) else { return };
-        let (xs, first) = (&sampling.across.coordinates[columns.clone()], tiles.grid.area().corner());
-        let to_tiles = Affine::moving([0.5; 2]).then(to_tiles).then(Affine::moving(first.exact().map(|at| 1.0 - at)));
-        let mut last = (TileRef::EMPTY, Rgba::CLEAR);
-        for (y, row) in (Target { samples: &mut self.samples, sampling, columns, rows }).each_row() {
-            let start = to_tiles.apply([0.0, y as f64]);
+        let Some(to_tiles) = grid.layout.to_pixels().inverse() else { return };
+        // Counted from one before the grid's first tile, no tile is negative, so a cast rounds down. `floor` is slower.
+        let base = grid.numbers.area().min - Vector::one();
+        let to_tiles = to_tiles.pre_translate(ExactVector::splat(0.5)).then_translate(-base.to_vector().to_f64());
+        let per_column = to_tiles.transform_vector(ExactVector::new(1.0, 0.0));
+        let xs = target.xs();
+        let mut last_tile = TileRef::EMPTY;
+        let mut color = Rgba::CLEAR;
+        for (y, row) in target.rows() {
+            let row_start = to_tiles.transform_point(ExactPoint::new(0.0, y as f64));
             for (sample, &x) in row.iter_mut().zip(xs) {
-                // Counted from one before the grid's first tile, so that cutting off the fraction rounds down.
-                let along = |axis: usize| (start[axis] + x as f64 * to_tiles.across[axis]) as i64 - 1;
-                let tile = tiles.grid.get(TilePos::new(first.x + along(0), first.y + along(1)));
-                if tile != last.0 {
-                    last = (tile, self.swatches.of_tile(tiles, tile).tinted(tint));
+                let offset = row_start + per_column * x as f64;
+                let tile = grid.numbers.get(base + Vector::new(offset.x as i64, offset.y as i64));
+                if tile != last_tile {
+                    last_tile = tile;
+                    color = self.mean_colors.of_tile(grid, tile).tinted(tint);
                 }
-                *sample = last.1.over(*sample);
+                *sample = color.over(*sample);
             }
         }
     }
 }
 
-/// The samples that one sprite covers.
-struct Target<'a> {
+/// The samples that lie in one area of the map. There is at least one.
+struct Target<'a, 'sampling> {
     samples: &'a mut [Rgba],
-    sampling: &'a Sampling,
+    sampling: &'sampling Sampling,
     columns: Range<usize>,
     rows: Range<usize>,
 }
 
-impl Target<'_> {
+impl<'a, 'sampling> Target<'a, 'sampling> {
+    #[inline]
+    fn new(samples: &'a mut [Rgba], sampling: &'sampling Sampling, area: Area<MapPixel>) -> Option<Self> {
+        let columns = sampling.across.samples_in(area.x_range());
+        let rows = sampling.down.samples_in(area.y_range());
+        (!columns.is_empty() && !rows.is_empty()).then_some(Self { samples, sampling, columns, rows })
+    }
+
+    /// The map's x of each column.
+    #[inline]
+    fn xs(&self) -> &'sampling [i64] {
+        &self.sampling.across.coordinates[self.columns.clone()]
+    }
+
     /// The map's y of each row, and its samples.
     #[inline]
-    fn each_row(&mut self) -> impl Iterator<Item = (i64, &mut [Rgba])> {
-        let (width, columns) = (self.sampling.across.coordinates.len(), &self.columns);
+    fn rows(&mut self) -> impl Iterator<Item = (i64, &mut [Rgba])> {
+        let width = self.sampling.across.coordinates.len();
+        let ys = &self.sampling.down.coordinates[self.rows.clone()];
         let rows = self.samples[self.rows.start * width..self.rows.end * width].chunks_exact_mut(width);
-        self.sampling.down.coordinates[self.rows.clone()]
-            .iter()
-            .zip(rows)
-            .map(|(&y, row)| (y, &mut row[columns.clone()]))
+        ys.iter().zip(rows).map(|(&y, row)| (y, &mut row[self.columns.clone()]))
     }
 
     /// The common case: whole rows, most of them opaque or clear all along.
-    fn copy(&mut self, sprite: Sprite, corner: Point) {
-        let first = (self.sampling.across.coordinates[self.columns.start] - corner.x) as usize;
-        for (y, row) in self.each_row() {
-            let source = &sprite.row(y - corner.y)[first..first + row.len()];
-            let packed = source.iter().map(|pixel| u32::from_le_bytes(pixel.0));
-            match packed.fold((u32::MAX, 0), |(all, any), pixel| (all & pixel, any | pixel)) {
-                (0xff00_0000.., _) => row.copy_from_slice(source),
-                (_, 0) => {}
-                _ => row.iter_mut().zip(source).for_each(|(sample, pixel)| *sample = pixel.over(*sample)),
+    fn copy(&mut self, picture: PictureRef, corner: Point<MapPixel>) {
+        let first = (self.xs()[0] - corner.x) as usize;
+        for (y, row) in self.rows() {
+            let source = &picture.row(y - corner.y)[first..first + row.len()];
+            // As whole words and with no early exit, this loop vectorises. Alpha is the top byte.
+            let words = source.iter().map(|pixel| u32::from_le_bytes(pixel.0));
+            let (in_all, in_any) = words.fold((u32::MAX, 0), |(all, any), word| (all & word, any | word));
+            if in_all >> 24 == 0xff {
+                row.copy_from_slice(source);
+            } else if in_any != 0 {
+                row.iter_mut().zip(source).for_each(|(sample, pixel)| *sample = pixel.over(*sample));
             }
         }
     }
 
-    /// `source` takes a y, and gives the function from x to a pixel.
+    /// `source` takes a y, and gives the function from x to a pixel. So the work for a row is done once.
     #[inline]
     fn blend<Row: Fn(i64) -> Rgba>(&mut self, source: impl Fn(i64) -> Row) {
-        let xs = &self.sampling.across.coordinates[self.columns.clone()];
-        for (y, row) in self.each_row() {
+        let xs = self.xs();
+        for (y, row) in self.rows() {
             let pixel_at = source(y);
             for (sample, &x) in row.iter_mut().zip(xs) {
                 let pixel = pixel_at(x);
@@ -154,51 +176,60 @@ impl Target<'_> {
         }
     }
 
+    /// Draws a picture with `shade` applied to each of its pixels.
     #[inline]
-    fn map(&mut self, draw: &Draw, shade: impl Fn(Rgba) -> Rgba + Copy) {
-        let sprite = draw.sprite;
-        let (width, height) = (sprite.area.width(), sprite.area.height());
+    fn draw_shaded(&mut self, draw: &DrawImage, shade: impl Fn(Rgba) -> Rgba + Copy) {
+        let picture = draw.picture;
+        let Size { width, height, .. } = picture.size();
         match draw.mapping {
-            Mapping::Whole(corner, flips) => {
+            Mapping::Unscaled { corner, flips } => {
                 let mirrored = move |offset: i64, flip: Flips, length: i64| {
                     if flips.has(flip) { length - 1 - offset } else { offset }
                 };
                 if flips.has(Flips::DIAGONAL) {
                     self.blend(|y| {
                         let column = mirrored(y - corner.y, Flips::DOWN, width) as usize;
-                        move |x| shade(sprite.row(mirrored(x - corner.x, Flips::ACROSS, height))[column])
+                        move |x| shade(picture.row(mirrored(x - corner.x, Flips::ACROSS, height))[column])
                     });
                 } else {
                     self.blend(|y| {
-                        let row = sprite.row(mirrored(y - corner.y, Flips::DOWN, height));
+                        let row = picture.row(mirrored(y - corner.y, Flips::DOWN, height));
                         move |x| shade(row[mirrored(x - corner.x, Flips::ACROSS, width) as usize])
                     });
                 }
             }
-            Mapping::Repeated(corner) => self.blend(|y| {
-                let row = sprite.row((y - corner.y).rem_euclid(height));
+            Mapping::Repeated { corner } => self.blend(|y| {
+                let row = picture.row((y - corner.y).rem_euclid(height));
                 move |x| shade(row[(x - corner.x).rem_euclid(width) as usize])
             }),
             Mapping::Fill => {
-                let color = shade(sprite.row(0)[0]);
+                let color = shade(picture.row(0)[0]);
                 self.blend(|_| move |_| color);
             }
-            Mapping::Free(place) => {
-                // Measured from nearby, so that far coordinates lose no precision.
-                let near = draw.area.corner();
-                let Some(to_unit) = place.then(Affine::moving(near.exact().map(|at| -at - 0.5))).inverse() else {
-                    return;
-                };
-                // A centre exactly on an edge takes the pixel before it, as it does in Tiled.
-                let to_sprite = to_unit.then(Affine::onto([-1e-6; 2], sprite.size()));
-                self.blend(|y| {
-                    move |x| {
-                        let [u, v] = to_sprite.apply([(x - near.x) as f64, (y - near.y) as f64]);
-                        let inside = u > -1e-3 && v > -1e-3 && (u as i64) < width && (v as i64) < height;
-                        if inside { shade(sprite.row(v as i64)[u as usize]) } else { Rgba::CLEAR }
-                    }
-                });
-            }
+            Mapping::Transformed(placement) => self.draw_transformed(picture, placement, draw.area.min, shade),
         }
+    }
+
+    /// Positions are measured from the pixel `near`, so that far coordinates lose no precision.
+    #[inline]
+    fn draw_transformed(
+        &mut self,
+        picture: PictureRef,
+        placement: Placement,
+        near: Point<MapPixel>,
+        shade: impl Fn(Rgba) -> Rgba + Copy,
+    ) {
+        let Some(to_unit) = placement.then_translate(-middle_of(near).to_vector()).inverse() else { return };
+        let size = picture.area.size();
+        // A centre that lies exactly on an edge takes the pixel before it, as it does in Tiled.
+        let to_picture = to_unit.then(&upright::<_, ImagePixel>(ExactPoint::splat(-1e-6), size.to_f64()));
+        self.blend(|y| {
+            move |x| {
+                let at = to_picture.transform_point(ExactPoint::new((x - near.x) as f64, (y - near.y) as f64));
+                let is_inside =
+                    at.x > -1e-3 && at.y > -1e-3 && (at.x as i64) < size.width && (at.y as i64) < size.height;
+                if is_inside { shade(picture.row(at.y as i64)[at.x as usize]) } else { Rgba::CLEAR }
+            }
+        });
     }
 }

@@ -30,9 +30,9 @@ const NAMED: [(Color, Rgb); 16] = [
 const CACHE_BITS: u32 = 14;
 
 /// Oklab: lightness, green to red, blue to yellow. Equal distances look about equally different.
-pub(super) type Lab = [f32; 3];
+pub(super) type Oklab = [f32; 3];
 
-pub(super) fn lab(Rgb(r, g, b): Rgb) -> Lab {
+pub(super) fn oklab(Rgb(r, g, b): Rgb) -> Oklab {
     let [lightness, a, b, _] = csscolorparser::Color::from_rgba8(r, g, b, u8::MAX).to_oklaba();
     [lightness, a, b]
 }
@@ -40,7 +40,7 @@ pub(super) fn lab(Rgb(r, g, b): Rgb) -> Lab {
 fn indexed(index: u8) -> Rgb {
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     match index.checked_sub(232) {
-        Some(grey) => Rgb(8 + 10 * grey, 8 + 10 * grey, 8 + 10 * grey),
+        Some(gray) => Rgb(8 + 10 * gray, 8 + 10 * gray, 8 + 10 * gray),
         None => Rgb(level((index - 16) / 36), level((index - 16) / 6 % 6), level((index - 16) % 6)),
     }
 }
@@ -50,7 +50,7 @@ struct Entry {
     color: Color,
     /// For the four pixels of a square, row by row.
     pattern: [Rgb; 4],
-    lab: Lab,
+    lab: Oklab,
     chroma: f32,
     /// A pattern is itself a distraction, and more so if it is bright or its colours clash.
     penalty: f32,
@@ -62,8 +62,9 @@ impl Entry {
         let mean = |channel: fn(Rgb) -> u8| {
             (pattern.iter().map(|&rgb| f32::from(channel(rgb)).powi(2)).sum::<f32>() / 4.0).sqrt().round() as u8
         };
-        let (mixed, [first, last]) =
-            (lab(Rgb(mean(|rgb| rgb.0), mean(|rgb| rgb.1), mean(|rgb| rgb.2))), [pattern[0], pattern[1]].map(lab));
+        let mixed = oklab(Rgb(mean(|rgb| rgb.0), mean(|rgb| rgb.1), mean(|rgb| rgb.2)));
+        // A pattern's first two pixels have its two colours.
+        let [first, last] = [pattern[0], pattern[1]].map(oklab);
         let apart = |axis: usize| (first[axis] - last[axis]).powi(2);
         let clash = 0.002 + 0.015 * apart(0) + 0.08 * (apart(1) + apart(2)) + 0.02 * (mixed[0] - 0.5).max(0.0);
         Self {
@@ -76,7 +77,7 @@ impl Entry {
     }
 
     /// Between such coarse steps a wrong hue is the worst fault, and a duller colour is worse than a brighter one.
-    fn distance(&self, wanted: Lab, chroma: f32) -> f32 {
+    fn distance(&self, wanted: Oklab, chroma: f32) -> f32 {
         let apart = |axis: usize| (wanted[axis] - self.lab[axis]).powi(2);
         let duller = chroma - self.chroma;
         let hue = (apart(1) + apart(2) - duller * duller).max(0.0);
@@ -87,7 +88,7 @@ impl Entry {
 static ANSI_16: LazyLock<Vec<Entry>> = LazyLock::new(|| NAMED.map(|(color, rgb)| Entry::new(color, [rgb; 4])).into());
 static ANSI_256: LazyLock<Vec<Entry>> =
     LazyLock::new(|| (16..=255).map(|index| Entry::new(Color::Indexed(index), [indexed(index); 4])).collect());
-/// Sixteen colours have nothing between black and mid grey, so a dark map needs patterns not to go flat.
+/// Sixteen colours have nothing between black and mid gray, so a dark map needs patterns not to go flat.
 static PATTERNS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let pairs = NAMED.iter().flat_map(|&(_, a)| NAMED.map(|(_, b)| (a, b)));
     pairs.flat_map(|(a, b)| [[a, b, b, b], [a, b, b, a]]).map(|pattern| Entry::new(Color::Reset, pattern)).collect()
@@ -109,7 +110,7 @@ impl Matcher {
         let slot = &mut self.cache[(key.wrapping_mul(0x9e37_79b1) >> (32 - CACHE_BITS)) as usize];
         slot.take_if(|(known, _)| *known != rgb);
         let (_, index) = slot.get_or_insert_with(|| {
-            let wanted = lab(rgb);
+            let wanted = oklab(rgb);
             let chroma = wanted[1].hypot(wanted[2]);
             // Floats from 0 up sort as their bits do.
             let distances =
@@ -151,8 +152,8 @@ impl Palette {
             Some(matcher) => matcher.nearest(rgb).pattern[y % 2 * 2 + x % 2],
             None if self.colors == Colors::True => rgb,
             None => {
-                let grey = ((54 * u32::from(rgb.0) + 183 * u32::from(rgb.1) + 19 * u32::from(rgb.2)) >> 8) as u8;
-                Rgb(grey, grey, grey)
+                let gray = ((54 * u32::from(rgb.0) + 183 * u32::from(rgb.1) + 19 * u32::from(rgb.2)) >> 8) as u8;
+                Rgb(gray, gray, gray)
             }
         }
     }

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 
 use super::ProjectFiles;
 use super::schema::{self, EntityDefinition, LayerDefinition, TilesetDefinition};
+use crate::geometry::Size;
 use crate::load::context::LoadContext;
 use crate::load::images::ImageOptions;
 use crate::load::limits;
-use crate::map::{Art, Fit, Point, Rgb, Sheet, Tileset, Tilesets};
+use crate::map::{Fit, Rgb, Sheet, TileImages, Tileset, Tilesets};
 
 pub(super) struct Definitions {
     pub layers: HashMap<i64, LayerKind>,
@@ -25,6 +26,7 @@ pub(super) struct LayerKind {
     pub values: Arc<Tilesets>,
 }
 
+/// A tileset, and how to tell a tile's number from its place in the image.
 pub(super) struct Atlas {
     pub tileset: Arc<Tileset>,
     /// The editor's own icons, which are in no file.
@@ -46,7 +48,9 @@ impl Atlas {
 impl Definitions {
     pub fn load(files: &ProjectFiles, schema: schema::Definitions, context: &mut LoadContext) -> Result<Self> {
         limits::TILESETS.check(schema.tilesets.len() as u64)?;
-        let (mut atlases, mut tilesets, mut layers) = (HashMap::default(), Vec::new(), HashMap::default());
+        let mut atlases = HashMap::default();
+        let mut tilesets = Vec::new();
+        let mut layers = HashMap::default();
         for definition in &schema.tilesets {
             let atlas = atlas(files, definition, context)?;
             tilesets.extend(Some(atlas.tileset.clone()).filter(|_| !atlas.is_built_in));
@@ -74,7 +78,8 @@ fn values(layer: &LayerDefinition) -> Result<Tileset> {
 fn atlas(files: &ProjectFiles, definition: &TilesetDefinition, context: &mut LoadContext) -> Result<Atlas> {
     let name = &definition.identifier;
     let side = limits::tile_side(definition.tile_grid_size.into()).with_context(|| format!("tileset {name}"))?;
-    let (padding, pitch) = (u32::from(definition.padding), side as u32 + u32::from(definition.spacing));
+    let padding = u32::from(definition.padding);
+    let pitch = side as u32 + u32::from(definition.spacing);
     let options =
         ImageOptions { frame_grid_width: Some(definition.px_wid).filter(|&width| width > 0), color_key: None };
     let image = match &definition.rel_path {
@@ -87,9 +92,10 @@ fn atlas(files: &ProjectFiles, definition: &TilesetDefinition, context: &mut Loa
         .as_ref()
         .map_or([definition.px_wid, definition.px_hei], |image| [image.width as u32, image.height as u32]);
     let [columns, rows] = size.map(fitting);
-    let sheet =
-        |image| Art::Sheet(Sheet { image, margin: padding.into(), spacing: definition.spacing.into(), columns, rows });
-    let mut tileset = Tileset::of(name, Point::new(side, side), image.map_or(Art::Missing, sheet));
+    let sheet = |image| {
+        TileImages::Sheet(Sheet { image, margin: padding.into(), spacing: definition.spacing.into(), columns, rows })
+    };
+    let mut tileset = Tileset::of(name, Size::splat(side), image.map_or(TileImages::Missing, sheet));
     let data = definition.custom_data.iter().map(|custom| (custom.tile_id, "data", &custom.data));
     let tags =
         definition.enum_tags.iter().flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, "tag", &tag.enum_value_id)));

@@ -3,59 +3,64 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 
 use super::document::{Node, whole_number};
 use super::xml;
+use crate::geometry::{Area, MapTile, Point, Size};
 use crate::load::limits::Budget;
 use crate::load::memory;
 use crate::load::numbers;
 use crate::load::place::excerpt;
-use crate::map::{Area, Grid, TilePos, TileRef};
+use crate::map::{Grid, TileRef};
 
-/// The tiles that a layer or a chunk declares, across and down. `fallback` is the map's size.
-pub(super) fn declared_size(node: Node, fallback: [i64; 2]) -> Result<[usize; 2]> {
-    let (width, height) =
-        (node.integer("width")?.unwrap_or(fallback[0]), node.integer("height")?.unwrap_or(fallback[1]));
-    node.check(match (usize::try_from(width), usize::try_from(height)) {
-        (Ok(width), Ok(height)) => Ok([width, height]),
-        _ => Err(anyhow!("{width}x{height} tiles is not a size")),
-    })
+/// The tiles that a layer or a chunk declares.
+pub(super) fn declared_size(node: Node, default: Size<MapTile>) -> Result<Size<MapTile>> {
+    let width = node.integer("width")?.unwrap_or(default.width);
+    let height = node.integer("height")?.unwrap_or(default.height);
+    if width < 0 || height < 0 {
+        return Err(node.error(format!("{width}x{height} tiles is not a size")));
+    }
+    Ok(Size::new(width, height))
 }
 
 /// A grid with edges. The caller has counted its tiles against the limit.
-pub(super) fn finite(layer: Node, size: [usize; 2]) -> Result<Grid> {
+pub(super) fn finite(layer: Node, size: Size<MapTile>) -> Result<Grid> {
     let Some(data) = layer.child("data").filter(|data| !matches!(data.content().trim(), "" | "null")) else {
-        return Ok(Grid::sparse(Area::sized(size[0] as i64, size[1] as i64)));
+        return Ok(Grid::sparse(Area::from_size(size)));
     };
     let mut tiles = Vec::new();
     decode(data, data, size, &mut tiles)?;
-    Ok(Grid::from_rows(size[0], tiles))
+    Ok(Grid::from_rows(size.width as usize, tiles))
 }
 
 pub(super) fn chunked(data: Node, budget: &mut Budget) -> Result<Grid> {
     // Counted first, so that too many are refused before any is unpacked.
     for chunk in data.all("chunk") {
-        let [width, height] = declared_size(chunk, [0, 0])?;
+        let size = declared_size(chunk, Size::zero())?.to_u64();
         // A chunk that is not aligned takes up more of our own, which are 16x16.
-        chunk.check(budget.spend(width.next_multiple_of(16) as u64 * height.next_multiple_of(16) as u64))?;
+        chunk.check(budget.spend(size.width.next_multiple_of(16) * size.height.next_multiple_of(16)))?;
     }
-    let (mut grid, mut tiles) = (Grid::unbounded(), Vec::new());
+    let mut grid = Grid::unbounded();
+    let mut tiles = Vec::new();
     for chunk in data.all("chunk") {
-        let (left, top, size) = (chunk.required("x")?, chunk.required("y")?, declared_size(chunk, [0, 0])?);
+        let left = chunk.required("x")?;
+        let top = chunk.required("y")?;
+        let size = declared_size(chunk, Size::zero())?;
         decode(data, chunk, size, &mut tiles)?;
-        for (y, row) in (top..).zip(tiles.chunks(size[0].max(1))) {
-            grid.set_row(TilePos::new(left, y), row);
+        for (y, row) in (top..).zip(tiles.chunks(size.width.max(1) as usize)) {
+            grid.set_row(Point::new(left, y), row);
         }
     }
     Ok(grid)
 }
 
-/// Reads the content of `holder`, spelled as `data` says.
-fn decode(data: Node, holder: Node, [width, height]: [usize; 2], tiles: &mut Vec<TileRef>) -> Result<()> {
-    let count = width * height;
+/// Reads the content of `holder`, which is a chunk or `data` itself, spelled as `data` says.
+fn decode(data: Node, holder: Node, size: Size<MapTile>, tiles: &mut Vec<TileRef>) -> Result<()> {
+    let Size { width, height, .. } = size;
+    let count = size.area() as usize;
     tiles.clear();
     // Unless it is packed, data has two bytes a tile at least. Reading may run a little past the count.
     let most = if data.text("compression").is_some() { count } else { count.min(holder.content().len() / 2) };

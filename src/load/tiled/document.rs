@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::{json, xml};
 use crate::error::Place;
+use crate::geometry::{ExactPointExt, ExactVector, Point};
 use crate::load::limits;
 use crate::load::place::{Locate, excerpt};
 use crate::map::{Properties, Rgba};
@@ -179,8 +180,14 @@ impl<'a> Node<'a> {
         self.integer(name)?.ok_or_else(|| self.error(format!("the {} has no {name}", self.tag())))
     }
 
-    pub fn pair(self, [x, y]: [&str; 2], default: f64) -> Result<[f64; 2]> {
-        Ok([self.number(x)?.unwrap_or(default), self.number(y)?.unwrap_or(default)])
+    /// Two attributes, each with the same default.
+    pub fn vector<Space>(self, [x, y]: [&str; 2], default: f64) -> Result<ExactVector<Space>> {
+        Ok(ExactVector::new(self.number(x)?.unwrap_or(default), self.number(y)?.unwrap_or(default)))
+    }
+
+    /// The attributes `x` and `y`, rounded.
+    pub fn position<Space>(self) -> Result<Point<Space>> {
+        Ok(self.vector(["x", "y"], 0.0)?.to_point().nearest())
     }
 
     pub fn unsigned(self, name: &str) -> Result<Option<u32>> {

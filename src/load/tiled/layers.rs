@@ -6,33 +6,43 @@ use anyhow::Result;
 
 use super::document::Node;
 use super::{Loader, data, json};
+use crate::geometry::{
+    Area, AreaExt, ExactPoint, ExactPointExt, ExactVector, MapPixel, MapTile, Point, Size, Transform, upright,
+};
 use crate::load::limits;
 use crate::load::place::excerpt;
-use crate::map::{Affine, Area, Content, Grid, Image, Lattice, Layer, Orientation, Parallax, Picture, Point, Rgba};
-use crate::map::{Stamp, StampArt, TilePos, Tiles, Tilesets};
+use crate::map::{
+    Content, Grid, GridLayout, Image, Layer, Orientation, Parallax, PlacedImage, Rgba, TileGrid, Tilesets,
+};
 
 /// What all the layers of one map share.
-pub(super) struct Setting {
-    pub lattice: Lattice,
+pub(super) struct MapSettings {
+    pub layout: GridLayout,
     /// Where the map's own pixel 0,0 lies in its world.
-    pub origin: Point,
-    pub size: [i64; 2],
-    pub infinite: bool,
-    pub parallax_origin: [f64; 2],
+    pub origin: Point<MapPixel>,
+    pub size: Size<MapTile>,
+    pub is_infinite: bool,
+    pub parallax_origin: ExactPoint<MapPixel>,
     pub tilesets: Arc<Tilesets>,
 }
 
-impl Setting {
-    /// From the coordinates that objects are stored in, to pixels.
-    pub fn object_projection(&self) -> Affine {
-        let in_tiles = |unit: [f64; 2]| Affine::onto([0.0; 2], unit.map(f64::recip)).then(self.lattice.to_pixels());
-        match self.lattice.orientation {
+/// The coordinates that Tiled stores objects in. On isometric and oblique maps they run along the grid's own axes.
+pub(super) enum ObjectSpace {}
+
+impl MapSettings {
+    pub fn object_projection(&self) -> Transform<ObjectSpace, MapPixel> {
+        let tile = self.layout.tile.to_f64();
+        let along_grid = |tile_width: f64, tile_height: f64| {
+            Transform::scale(tile_width.recip(), tile_height.recip()).then(&self.layout.to_pixels())
+        };
+        match self.layout.orientation {
+            // Both axes count in the tile's height, from the top corner of the map.
             Orientation::Isometric => {
-                let top = [(self.origin.x + self.size[1] * self.lattice.tile.x / 2) as f64, self.origin.y as f64];
-                Affine { origin: top, ..in_tiles([self.lattice.tile.y as f64; 2]) }
+                let top_x = self.origin.x + self.size.height * self.layout.tile.width / 2;
+                Transform { m31: top_x as f64, m32: self.origin.y as f64, ..along_grid(tile.height, tile.height) }
             }
-            Orientation::Oblique { .. } => in_tiles(self.lattice.tile.exact()),
-            _ => Affine::moving(self.origin.exact()),
+            Orientation::Oblique { .. } => along_grid(tile.width, tile.height),
+            _ => Transform::translation(self.origin.x as f64, self.origin.y as f64),
         }
     }
 }
@@ -43,21 +53,27 @@ pub(super) struct Inherited {
     name: String,
     depth: u64,
     visible: bool,
-    offset: [f64; 2],
+    offset: ExactVector<MapPixel>,
     /// Red, green, blue and opacity.
     tint: [f64; 4],
-    parallax: [f64; 2],
+    parallax: ExactVector<MapPixel>,
 }
 
 impl Inherited {
-    pub const ROOT: Self =
-        Self { name: String::new(), depth: 0, visible: true, offset: [0.0; 2], tint: [1.0; 4], parallax: [1.0; 2] };
+    pub const ROOT: Self = Self {
+        name: String::new(),
+        depth: 0,
+        visible: true,
+        offset: ExactVector::new(0.0, 0.0),
+        tint: [1.0; 4],
+        parallax: ExactVector::new(1.0, 1.0),
+    };
 
     fn through(&self, node: Node) -> Result<Self> {
         // An old image layer has x and y in place of an offset. In JSON, Tiled ignores those.
         let is_old_image = node.tag() == "imagelayer" && node.text("offsetx").is_none() && !node.is_json();
-        let offset = node.pair(if is_old_image { ["x", "y"] } else { ["offsetx", "offsety"] }, 0.0)?;
-        let parallax = node.pair(["parallaxx", "parallaxy"], 1.0)?;
+        let offset = node.vector(if is_old_image { ["x", "y"] } else { ["offsetx", "offsety"] }, 0.0)?;
+        let parallax = node.vector(["parallaxx", "parallaxy"], 1.0)?;
         // Tiled ignores a tint that has no #.
         let tint = if node.text("tintcolor").is_some_and(|text| text.starts_with('#')) {
             node.color("tintcolor")?
@@ -73,21 +89,21 @@ impl Inherited {
             name: if self.depth == 0 { name.to_owned() } else { format!("{groups}/{name}") },
             depth: self.depth + 1,
             visible: self.visible && node.flag("visible")? != Some(false),
-            offset: [0, 1].map(|axis| self.offset[axis] + offset[axis]),
+            offset: self.offset + offset,
             tint: [0, 1, 2, 3].map(|channel| self.tint[channel] * tint[channel]),
-            parallax: [0, 1].map(|axis| (self.parallax[axis] * parallax[axis]).clamp(-1e4, 1e4)),
+            parallax: self.parallax.component_mul(parallax).clamp(ExactVector::splat(-1e4), ExactVector::splat(1e4)),
         })
     }
 }
 
 /// A layer's element, with all that it inherits.
-pub(super) struct Leaf<'a> {
+pub(super) struct FlatLayer<'a> {
     pub node: Node<'a>,
     inherited: Inherited,
 }
 
-impl Leaf<'_> {
-    pub fn offset(&self) -> [f64; 2] {
+impl FlatLayer<'_> {
+    pub fn offset(&self) -> ExactVector<MapPixel> {
         self.inherited.offset
     }
 }
@@ -98,8 +114,8 @@ impl Loader<'_, '_> {
         &mut self,
         parent: Node<'a>,
         around: &Inherited,
-        setting: &Setting,
-        leaves: &mut Vec<Leaf<'a>>,
+        settings: &MapSettings,
+        flat_layers: &mut Vec<FlatLayer<'a>>,
     ) -> Result<()> {
         parent.check(limits::GROUP_DEPTH.check(around.depth))?;
         if let Some(layer) = parent.child(json::UNKNOWN_LAYER) {
@@ -116,77 +132,69 @@ impl Loader<'_, '_> {
                     .not_drawn(format!("the blend mode {mode} of layer {}, which is blended normally", inherited.name));
             }
             if node.tag() == "group" {
-                self.gather(node, &inherited, setting, leaves)?;
+                self.gather(node, &inherited, settings, flat_layers)?;
                 continue;
             }
-            if node.tag() == "layer" && !is_chunked(node, setting) {
-                let [width, height] = data::declared_size(node, setting.size)?;
-                node.check(self.context.tiles.spend(width as u64 * height as u64))?;
+            if node.tag() == "layer" && !is_chunked(node, settings) {
+                let size = data::declared_size(node, settings.size)?;
+                node.check(self.context.tiles.spend(size.area() as u64))?;
             }
             node.check(self.context.layers.spend(1))?;
-            leaves.push(Leaf { node, inherited });
+            flat_layers.push(FlatLayer { node, inherited });
         }
         Ok(())
     }
 
-    pub(super) fn layer(&mut self, Leaf { node, inherited }: Leaf, setting: &Setting) -> Result<Layer> {
-        let layer = match node.tag() {
-            "layer" => self.tile_layer(node, setting, inherited.offset)?,
-            "objectgroup" => self.object_layer(node, setting, inherited.offset)?,
-            _ => self.image_layer(node, setting, inherited.offset)?,
+    pub(super) fn layer(&mut self, FlatLayer { node, inherited }: FlatLayer, settings: &MapSettings) -> Result<Layer> {
+        let content = match node.tag() {
+            "layer" => self.tile_layer(node, settings, inherited.offset)?,
+            "objectgroup" => self.object_layer(node, settings, inherited.offset)?,
+            _ => self.image_layer(node, settings, inherited.offset)?,
         };
         Ok(Layer {
             name: inherited.name,
             visible: inherited.visible,
             tint: Rgba::from_straight(inherited.tint.map(|channel| (channel * 255.0).round() as u8)),
-            parallax: Parallax::new(inherited.parallax, setting.parallax_origin),
+            parallax: Parallax::new(inherited.parallax, settings.parallax_origin),
             properties: node.properties(),
-            ..layer
+            content,
         })
     }
 
-    fn tile_layer(&mut self, node: Node, setting: &Setting, offset: [f64; 2]) -> Result<Layer> {
-        let grid = match (is_chunked(node, setting), node.child("data")) {
+    fn tile_layer(&mut self, node: Node, settings: &MapSettings, offset: ExactVector<MapPixel>) -> Result<Content> {
+        let numbers = match (is_chunked(node, settings), node.child("data")) {
             (true, Some(data)) => data::chunked(data, &mut self.context.tiles)?,
             (true, None) => Grid::unbounded(),
-            (false, _) => data::finite(node, data::declared_size(node, setting.size)?)?,
+            (false, _) => data::finite(node, data::declared_size(node, settings.size)?)?,
         };
         // Only files from before layer offsets move a layer by whole tiles.
-        let Point { x, y } = Point::nearest(node.pair(["x", "y"], 0.0)?);
-        let [moved, home] = [TilePos::new(x, y), TilePos::default()].map(|at| setting.lattice.tile_box(at).corner());
-        let lattice = setting.lattice.moved(Point::nearest(offset) + moved - home);
-        Ok(Layer::new("", Some(Tiles::new(grid, lattice, setting.tilesets.clone())), Content::Tiles))
+        let by_tiles = settings.layout.tile_box(node.position()?).min - settings.layout.tile_box(Point::zero()).min;
+        let layout = settings.layout.moved(offset.to_point().nearest().to_vector() + by_tiles);
+        Ok(Content::Tiles(TileGrid::new(numbers, layout, settings.tilesets.clone())))
     }
 
-    fn image_layer(&mut self, node: Node, setting: &Setting, offset: [f64; 2]) -> Result<Layer> {
-        let Some(image) =
-            node.child("image").filter(|image| image.text("source").is_some() || image.child("data").is_some())
-        else {
-            return Ok(Layer::new("", None, Content::stamps(Vec::new())));
+    fn image_layer(&mut self, node: Node, settings: &MapSettings, offset: ExactVector<MapPixel>) -> Result<Content> {
+        let has_image = |element: &Node| element.text("source").is_some() || element.child("data").is_some();
+        let Some(element) = node.child("image").filter(has_image) else { return Ok(Content::images(Vec::new())) };
+        let corner = (settings.origin.to_f64() + offset).nearest();
+        let Some(found) = self.image(element)? else {
+            let size = element.vector(["width", "height"], 2.0 * settings.layout.tile.width as f64)?.to_size();
+            let checks = PlacedImage::new(Image::placeholder().clone(), upright(corner.to_f64(), size));
+            return Ok(Content::images(vec![checks]));
         };
-        let corner = setting.origin + Point::nearest(offset);
-        let Some(found) = self.image(image)? else {
-            let place =
-                Affine::onto(corner.exact(), image.pair(["width", "height"], 2.0 * setting.lattice.tile.x as f64)?);
-            return Ok(Layer::new(
-                "",
-                None,
-                Content::stamps(vec![Stamp::new(StampArt::Picture(Image::placeholder().clone()), place)]),
-            ));
-        };
-        let stamp = Stamp::at(corner, Picture::from(found));
-        let repeats =
-            |name: &str| anyhow::Ok(if node.flag(name)? == Some(true) { Area::EVERYWHERE } else { stamp.bounds });
-        let (across, down) = (repeats("repeatx")?, repeats("repeaty")?);
-        let covered = Area { left: across.left, right: across.right, ..down };
-        let stamp = if covered == stamp.bounds { stamp } else { stamp.repeated_over(covered) };
-        Ok(Layer::new("", None, Content::stamps(vec![stamp])))
+        let image = PlacedImage::at(corner, found.into());
+        let reach =
+            |flag: &str| anyhow::Ok(if node.flag(flag)? == Some(true) { Area::EVERYWHERE } else { image.bounds });
+        let across = reach("repeatx")?;
+        let down = reach("repeaty")?;
+        let covered = Area::new(Point::new(across.min.x, down.min.y), Point::new(across.max.x, down.max.y));
+        Ok(Content::images(vec![if covered == image.bounds { image } else { image.repeated_over(covered) }]))
     }
 }
 
 /// An infinite map's layer may have no chunks at all, and a few writers give it plain data.
-fn is_chunked(layer: Node, setting: &Setting) -> bool {
+fn is_chunked(layer: Node, settings: &MapSettings) -> bool {
     let data = layer.child("data");
     let is_blank = data.is_none_or(|data| data.content().trim().is_empty());
-    data.is_some_and(|data| data.child("chunk").is_some()) || (setting.infinite && is_blank)
+    data.is_some_and(|data| data.child("chunk").is_some()) || (settings.is_infinite && is_blank)
 }

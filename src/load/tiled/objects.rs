@@ -8,11 +8,10 @@ use anyhow::Result;
 
 use super::Loader;
 use super::document::{Document, Node};
-use super::layers::Setting;
+use super::layers::{MapSettings, ObjectSpace};
+use crate::geometry::{ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Transform, rotation, upright};
 use crate::load::limits;
-use crate::map::{
-    Affine, Content, Image, Layer, Object, Orientation, Properties, Scatter, Stamp, StampArt, TileRef, Tilesets,
-};
+use crate::map::{Content, Image, ImageSource, Object, Orientation, PlacedImage, Properties, TileRef, Tilesets};
 
 pub(super) struct Template {
     document: Document,
@@ -48,61 +47,69 @@ impl<'a> Merged<'a> {
 }
 
 /// An object, and its picture if it is a tile that shows.
-struct Placed {
+struct PlacedObject {
     object: Object,
-    stamp: Option<Stamp>,
+    image: Option<PlacedImage>,
     /// What Tiled sorts a layer's objects by.
     y: f64,
 }
 
 impl Loader<'_, '_> {
-    pub(super) fn object_layer(&mut self, node: Node, setting: &Setting, offset: [f64; 2]) -> Result<Layer> {
-        let projection = setting.object_projection().then(Affine::moving(offset));
-        let (mut objects, mut stamps) = (Vec::new(), Vec::new());
+    pub(super) fn object_layer(
+        &mut self,
+        node: Node,
+        settings: &MapSettings,
+        offset: ExactVector<MapPixel>,
+    ) -> Result<Content> {
+        let projection = settings.object_projection().then_translate(offset);
+        let mut objects = Vec::new();
+        let mut images = Vec::new();
         for own in node.all("object") {
             let template = own.text("template").map(|name| own.check(self.template(own, name))).transpose()?.flatten();
-            let placed = self.object(own, template.as_deref(), setting, projection);
-            let Some(Placed { object, stamp, y }) = self.context.tolerate("the object at", placed)? else { continue };
+            let placed = self.object(own, template.as_deref(), settings, projection);
+            let Some(PlacedObject { object, image, y }) = self.context.tolerate("the object at", placed)? else {
+                continue;
+            };
             own.check(self.object_bytes.spend(memory_of(&object) as u64))?;
             objects.push(object);
-            stamps.extend(stamp.map(|stamp| (y, stamp)));
+            images.extend(image.map(|image| (y, image)));
         }
         if node.choice("draworder", &[("topdown", true), ("index", false)])? {
-            stamps.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+            images.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         }
-        let content = Content::stamps(stamps.into_iter().map(|(_, stamp)| stamp).collect());
-        Ok(Layer { objects: Scatter::new(objects, Object::bounds), ..Layer::new("", None, content) })
+        Ok(Content::objects(objects, images.into_iter().map(|(_, image)| image).collect()))
     }
 
     fn object(
         &mut self,
         own: Node,
         template: Option<&Template>,
-        setting: &Setting,
-        projection: Affine,
-    ) -> Result<Placed> {
+        settings: &MapSettings,
+        projection: Transform<ObjectSpace, MapPixel>,
+    ) -> Result<PlacedObject> {
         let defaults = template.map(|template| template.document.root("template")).transpose()?;
         let merged = Merged { own, template: defaults.and_then(|root| root.child("object")) };
-        let position = own.pair(["x", "y"], 0.0)?;
-        let pivot = projection.apply(position);
-        let turn = Affine::turning(merged.number("rotation")?.unwrap_or(0.0), pivot);
-        let size = [merged.number("width")?.unwrap_or(0.0), merged.number("height")?.unwrap_or(0.0)];
+        let position = own.vector(["x", "y"], 0.0)?;
+        let pivot = projection.transform_point(position.to_point());
+        let turn = rotation(merged.number("rotation")?.unwrap_or(0.0), pivot);
+        let size = ExactSize::new(merged.number("width")?.unwrap_or(0.0), merged.number("height")?.unwrap_or(0.0));
 
         let gid = merged.with("gid").unsigned("gid")?.map(TileRef).filter(|tile| !tile.is_empty());
         let tilesets =
-            template.filter(|_| own.text("gid").is_none()).map_or(&setting.tilesets, |found| &found.tilesets);
+            template.filter(|_| own.text("gid").is_none()).map_or(&settings.tilesets, |found| &found.tilesets);
         let template_is_missing = own.text("template").is_some() && template.is_none();
-        let (outline, stamp) = if gid.is_some() || template_is_missing {
-            let (mut stamp, frame) = tile_object(gid.unwrap_or_default(), tilesets, setting, pivot, size, turn);
-            stamp.alpha = (merged.number("opacity")?.unwrap_or(1.0) * 255.0).round() as u8;
+        let (outline, image) = if gid.is_some() || template_is_missing {
+            let (mut image, frame) =
+                tile_object(gid.unwrap_or_default(), tilesets, settings, pivot, size.cast_unit(), turn);
+            image.alpha = (merged.number("opacity")?.unwrap_or(1.0) * 255.0).round() as u8;
             if let Some(tile) = gid.filter(|tile| tilesets.lacks(tile.number())) {
                 self.context.not_drawn(format!("an object of tile {}, which no tileset has", tile.number()));
             }
             let is_visible = merged.with("visible").flag("visible")? != Some(false);
-            (Object::outline_of(frame), is_visible.then_some(stamp))
+            (Object::rectangle(frame), is_visible.then_some(image))
         } else {
-            let place = Affine::moving(position).then(projection).then(turn);
-            let outline = shape(merged.shape(), size)?.into_iter().map(|point| place.apply(point)).collect();
+            let to_map = projection.pre_translate(position).then(&turn);
+            let outline = shape(merged.shape(), size)?.into_iter().map(|point| to_map.transform_point(point)).collect();
             self.context.not_drawn("shape and text objects".to_owned());
             (outline, None)
         };
@@ -126,7 +133,7 @@ impl Loader<'_, '_> {
             merged.text("class").or(merged.text("type")).or(tile_class.first().map(|(_, class)| class.as_str()));
         let name = merged.text("name").unwrap_or_default().to_owned();
         let object = Object { name, class: class.unwrap_or_default().to_owned(), outline, properties };
-        Ok(Placed { object, stamp, y: position[1] })
+        Ok(PlacedObject { object, image, y: position.y })
     }
 
     /// `None` if its file is missing.
@@ -153,52 +160,60 @@ impl Loader<'_, '_> {
 /// About how many bytes an object takes, with a picture.
 fn memory_of(Object { name, class, outline, properties }: &Object) -> usize {
     let texts: usize = properties.iter().map(|(name, value)| 112 + name.len() + value.len()).sum();
-    size_of::<(Object, Stamp)>() + name.len() + class.len() + size_of_val(&outline[..]) + texts
+    size_of::<(Object, PlacedImage)>() + name.len() + class.len() + size_of_val(&outline[..]) + texts
 }
 
-/// The object's picture, and the frame that it is drawn in.
+/// The object's image, and the box that it is drawn in. A tile object stays upright on any grid.
 fn tile_object(
     tile: TileRef,
     tilesets: &Tilesets,
-    setting: &Setting,
-    pivot: [f64; 2],
-    size: [f64; 2],
-    turn: Affine,
-) -> (Stamp, Affine) {
-    let found = tilesets.find(tile.number()).and_then(|(set, id)| Some((set, id, set.sprite(id)?.size())));
-    let own_size = found.map_or(setting.lattice.tile.exact(), |(.., size)| size);
-    let size = [0, 1].map(|axis| if size[axis] == 0.0 { own_size[axis] } else { size[axis] });
-    let default_anchor = if setting.lattice.orientation == Orientation::Isometric { [0.5, 1.0] } else { [0.0, 1.0] };
-    let anchor = found.and_then(|(set, ..)| set.anchor).unwrap_or(default_anchor);
-    let corner = [0, 1].map(|axis| pivot[axis] - anchor[axis] * size[axis]);
-    let frame = Affine::onto(corner, size).then(turn);
-    let Some((set, id, _)) = found else {
-        return (Stamp::new(StampArt::Picture(Image::placeholder().clone()), frame), frame);
-    };
-    let shown = set.sprite(set.frame(id, 0).0).map_or(own_size, |sprite| sprite.size());
-    let place = set.place(shown, tile.flips(), setting.lattice.is_hexagonal(), [corner[0], corner[1] + size[1]], size);
-    (Stamp::new(StampArt::Tile(set.clone(), id), place.then(turn)), frame)
+    settings: &MapSettings,
+    pivot: ExactPoint<MapPixel>,
+    mut size: ExactSize<MapPixel>,
+    turn: Transform<MapPixel, MapPixel>,
+) -> (PlacedImage, Placement) {
+    let found = tilesets.find(tile.number()).filter(|(tileset, id)| tileset.picture(*id).is_some());
+    let size_of = |id: u32| Some(found?.0.picture(id)?.size());
+    let own_size = found.and_then(|(_, id)| size_of(id)).unwrap_or(settings.layout.tile);
+    if size.width == 0.0 {
+        size.width = own_size.width as f64;
+    }
+    if size.height == 0.0 {
+        size.height = own_size.height as f64;
+    }
+    let is_isometric = settings.layout.orientation == Orientation::Isometric;
+    let default_anchor = ExactPoint::new(if is_isometric { 0.5 } else { 0.0 }, 1.0);
+    let anchor = found.and_then(|(tileset, _)| tileset.anchor).unwrap_or(default_anchor);
+    let corner = pivot - ExactVector::new(anchor.x * size.width, anchor.y * size.height);
+    let frame = upright(corner, size).then(&turn);
+    let Some((tileset, id)) = found else { return (PlacedImage::new(Image::placeholder().clone(), frame), frame) };
+
+    let first_frame = size_of(tileset.frame(id, 0).0).unwrap_or(own_size);
+    let bottom_left = corner + ExactVector::new(0.0, size.height);
+    let placement = tileset.placement(first_frame, tile.flips(), settings.layout.is_hexagonal(), bottom_left, size);
+    (PlacedImage::new(ImageSource::Tile { tileset: tileset.clone(), id }, placement.then(&turn)), frame)
 }
 
 /// The outline, measured from the object's position.
-fn shape(node: Option<Node>, size: [f64; 2]) -> Result<Vec<[f64; 2]>> {
-    let frame = Affine::onto([0.0; 2], size);
-    Ok(match node.map(|node| (node.tag(), node)) {
-        Some((tag @ ("polygon" | "polyline"), node)) => {
+fn shape(node: Option<Node>, size: ExactSize<ObjectSpace>) -> Result<Vec<ExactPoint<ObjectSpace>>> {
+    const ELLIPSE_SIDES: u32 = 24;
+    let frame = upright(ExactPoint::zero(), size);
+    Ok(match (node, node.map(Node::tag)) {
+        (Some(node), Some(tag @ ("polygon" | "polyline"))) => {
             let coordinate = |text: &str| limits::distance(text.parse().ok()?).ok();
-            let point = |text: &str| text.split_once(',').and_then(|(x, y)| Some([coordinate(x)?, coordinate(y)?]));
-            let points: Option<Vec<[f64; 2]>> =
-                node.text("points").unwrap_or("0,0").split_whitespace().map(point).collect();
+            let point = |text: &str| {
+                text.split_once(',').and_then(|(x, y)| Some(ExactPoint::new(coordinate(x)?, coordinate(y)?)))
+            };
+            let points: Option<Vec<_>> = node.text("points").unwrap_or("0,0").split_whitespace().map(point).collect();
             let mut points = points.ok_or_else(|| node.error("the points are not pairs of numbers"))?;
             points.extend(points.first().copied().filter(|_| tag == "polygon"));
             points
         }
-        _ if size == [0.0; 2] => vec![[0.0; 2]],
-        Some(("point", _)) => vec![[0.0; 2]],
-        Some(("ellipse", _)) => {
-            let around = (0..=24).map(|step| (f64::from(step) * TAU / 24.0).sin_cos());
-            around.map(|(sin, cos)| frame.apply([0.5 + cos / 2.0, 0.5 + sin / 2.0])).collect()
+        (_, tag) if tag == Some("point") || size == ExactSize::zero() => vec![ExactPoint::zero()],
+        (_, Some("ellipse")) => {
+            let around = (0..=ELLIPSE_SIDES).map(|step| (f64::from(step) * TAU / f64::from(ELLIPSE_SIDES)).sin_cos());
+            around.map(|(sin, cos)| frame.transform_point(ExactPoint::new(0.5 + cos / 2.0, 0.5 + sin / 2.0))).collect()
         }
-        _ => Object::outline_of(frame),
+        _ => Object::rectangle(frame),
     })
 }

@@ -8,24 +8,25 @@ use base64::Engine;
 
 use super::Loader;
 use super::document::{Document, Node};
+use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel, Size, UnitSquare};
 use crate::load::images::ImageOptions;
 use crate::load::paths::{extension, stem};
 use crate::load::place::within;
 use crate::load::{images, limits};
-use crate::map::{Area, Art, Fit, Frame, Image, Picture, Point, Tileset, Tilesets};
+use crate::map::{AnimationFrame, Fit, Image, Picture, TileImages, Tileset, Tilesets};
 use crate::paint;
 
-const ANCHORS: [(&str, Option<[f64; 2]>); 10] = [
+const ANCHORS: [(&str, Option<ExactPoint<UnitSquare>>); 10] = [
     ("unspecified", None),
-    ("topleft", Some([0.0, 0.0])),
-    ("top", Some([0.5, 0.0])),
-    ("topright", Some([1.0, 0.0])),
-    ("left", Some([0.0, 0.5])),
-    ("center", Some([0.5, 0.5])),
-    ("right", Some([1.0, 0.5])),
-    ("bottomleft", Some([0.0, 1.0])),
-    ("bottom", Some([0.5, 1.0])),
-    ("bottomright", Some([1.0, 1.0])),
+    ("topleft", Some(ExactPoint::new(0.0, 0.0))),
+    ("top", Some(ExactPoint::new(0.5, 0.0))),
+    ("topright", Some(ExactPoint::new(1.0, 0.0))),
+    ("left", Some(ExactPoint::new(0.0, 0.5))),
+    ("center", Some(ExactPoint::new(0.5, 0.5))),
+    ("right", Some(ExactPoint::new(1.0, 0.5))),
+    ("bottomleft", Some(ExactPoint::new(0.0, 1.0))),
+    ("bottom", Some(ExactPoint::new(0.5, 1.0))),
+    ("bottomright", Some(ExactPoint::new(1.0, 1.0))),
 ];
 
 impl Loader<'_, '_> {
@@ -57,7 +58,7 @@ impl Loader<'_, '_> {
             self.context.require(node.path(), source)
         };
         let Some(path) = found else {
-            return Ok(self.listed(Tileset::of(&stem(source.as_ref()), Point::new(1, 1), Art::Missing)));
+            return Ok(self.listed(Tileset::of(&stem(source.as_ref()), Size::splat(1), TileImages::Missing)));
         };
         if let Some(tileset) = self.external_tilesets.get(&path) {
             return Ok(tileset.clone());
@@ -82,17 +83,17 @@ impl Loader<'_, '_> {
         let name = node.text("name").unwrap_or_default();
         let mut tileset = match node.child("image") {
             Some(image) => {
-                let (tile, gap) =
-                    (tile_size(node)?, |name: &str| anyhow::Ok(node.unsigned(name)?.map_or(0, i64::from)));
+                let tile = tile_size(node)?;
+                let gap = |name: &str| anyhow::Ok(node.unsigned(name)?.map_or(0, i64::from));
                 match self.image(image)? {
                     Some(image) => Tileset::of_sheet(name, image, tile, gap("margin")?, gap("spacing")?),
-                    None => Tileset::of(name, tile, Art::Missing),
+                    None => Tileset::of(name, tile, TileImages::Missing),
                 }
             }
             None => self.collection(name, node)?,
         };
         if let Some(offset) = node.child("tileoffset") {
-            tileset.offset = Point::nearest(offset.pair(["x", "y"], 0.0)?);
+            tileset.offset = offset.position()?.to_vector();
             offset.check(limits::TILE_SIDE.check(tileset.offset.x.abs().max(tileset.offset.y.abs()) as u64))?;
         }
         tileset.anchor = node.choice("objectalignment", &ANCHORS)?;
@@ -103,13 +104,16 @@ impl Loader<'_, '_> {
         for tile in node.all("tile") {
             let id = tile.unsigned("id")?.unwrap_or_default();
             let frame = |frame: Node| {
-                Ok(Frame {
+                Ok(AnimationFrame {
                     id: frame.unsigned("tileid")?.unwrap_or_default(),
                     millis: frame.unsigned("duration")?.unwrap_or_default(),
                 })
             };
-            let frames =
-                tile.all("animation").flat_map(|list| list.all("frame")).map(frame).collect::<Result<Vec<Frame>>>()?;
+            let frames = tile
+                .all("animation")
+                .flat_map(|list| list.all("frame"))
+                .map(frame)
+                .collect::<Result<Vec<AnimationFrame>>>()?;
             if !frames.is_empty() {
                 tileset.animations.insert(id, frames);
             }
@@ -120,23 +124,24 @@ impl Loader<'_, '_> {
     }
 
     fn collection(&mut self, name: &str, node: Node) -> Result<Tileset> {
-        let (mut pictures, mut largest) = (foldhash::HashMap::default(), Area::sized(1, 1));
+        let mut pictures = foldhash::HashMap::default();
+        let mut largest = Size::splat(1);
         for (tile, image) in node.all("tile").filter_map(|tile| Some((tile, tile.child("image")?))) {
             let picture = match self.image(image)? {
                 Some(image) => {
-                    let corner = Point::nearest(tile.pair(["x", "y"], 0.0)?);
+                    let corner = tile.position()?;
                     let side = |name: &str, whole: usize| anyhow::Ok(tile.integer(name)?.unwrap_or(whole as i64));
-                    let area = Area::at(corner, side("width", image.width)?, side("height", image.height)?);
+                    let area = Area::at(corner, Size::new(side("width", image.width)?, side("height", image.height)?));
                     Some(Picture::cut(image, area)).filter(|picture| !picture.area.is_empty())
                 }
                 None => Some(Image::placeholder().clone()),
             };
             let picture = picture.ok_or_else(|| tile.error("its rectangle lies outside its image"));
             let Some(picture) = self.context.tolerate("the tile at", picture)? else { continue };
-            largest = largest.union(picture.area.relative_to(picture.area.corner()));
+            largest = largest.max(picture.as_ref().size());
             pictures.insert(tile.unsigned("id")?.unwrap_or_default(), picture);
         }
-        Ok(Tileset::of(name, Point::new(largest.right, largest.bottom), Art::Pictures(pictures)))
+        Ok(Tileset::of(name, largest, TileImages::Pictures(pictures)))
     }
 
     /// `None` if it is missing or cannot be decoded.
@@ -178,7 +183,7 @@ impl Loader<'_, '_> {
     }
 }
 
-pub(super) fn tile_size(node: Node) -> Result<Point> {
-    let side = |name: &str| node.required(name).and_then(|pixels| node.check(limits::tile_side(pixels)));
-    Ok(Point::new(side("tilewidth")?, side("tileheight")?))
+pub(super) fn tile_size(node: Node) -> Result<Size<MapPixel>> {
+    let side = |name: &str| node.check(limits::tile_side(node.required(name)?));
+    Ok(Size::new(side("tilewidth")?, side("tileheight")?))
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 use crate::load::limits;
 use crate::load::paths::folder_of;
 use crate::load::reader::Reader;
-use crate::map::{Area, Point};
 
 #[derive(Deserialize)]
 struct World {
@@ -46,8 +46,8 @@ struct Pattern {
 
 impl Member {
     /// Its place, and its size if the world states one.
-    pub fn area(&self) -> Area {
-        Area::at(Point::nearest([self.x, self.y]), self.width.into(), self.height.into())
+    pub fn area(&self) -> Area<MapPixel> {
+        Area::at(ExactPoint::new(self.x, self.y).nearest(), Size::new(self.width.into(), self.height.into()))
     }
 }
 

@@ -1,0 +1,204 @@
+//! Points, rectangles and transforms, each tagged with the space that it is in, so that mixing spaces does not compile.
+//! In every space, y points down.
+//!
+//! ```text
+//! MapTile ─GridLayout─▶ MapPixel ─Scale─▶ MapCell ─camera─▶ ScreenCell
+//!                          ▲                 │ 8x4
+//! ImagePixel ─▶ UnitSquare ┘              MapBlock
+//! ```
+
+use euclid::{Angle, Box2D, Point2D, SideOffsets2D, Size2D, Transform2D, Vector2D};
+use ratatui::layout::{Position, Rect};
+
+/// Columns and rows of a grid of tiles.
+pub(crate) enum MapTile {}
+/// The pixels of the whole map, as its editor draws it.
+pub(crate) enum MapPixel {}
+/// Terminal cells at the current zoom, counted from the map's top left.
+pub(crate) enum MapCell {}
+/// Groups of 8x4 map cells, which are painted and cached together.
+pub(crate) enum MapBlock {}
+/// The cells of a ratatui buffer. Unlike ratatui's own types, these reach beyond its edges.
+pub(crate) enum ScreenCell {}
+/// The pixels of one image file.
+pub(crate) enum ImagePixel {}
+/// A picture or a shape, from 0,0 at its top left to 1,1 at its bottom right.
+pub(crate) enum UnitSquare {}
+
+pub(crate) type Point<Space> = Point2D<i64, Space>;
+pub(crate) type Vector<Space> = Vector2D<i64, Space>;
+pub(crate) type Size<Space> = Size2D<i64, Space>;
+/// A rectangle that holds its left and top edges, but not its right and bottom ones.
+pub(crate) type Area<Space> = Box2D<i64, Space>;
+/// How far to move each edge of an area outwards.
+pub(crate) type Margins<Space> = SideOffsets2D<i64, Space>;
+
+pub(crate) type ExactPoint<Space> = Point2D<f64, Space>;
+pub(crate) type ExactVector<Space> = Vector2D<f64, Space>;
+pub(crate) type ExactSize<Space> = Size2D<f64, Space>;
+pub(crate) type Transform<From, To> = Transform2D<f64, From, To>;
+/// Where a picture or a shape lies, at any size and angle.
+pub(crate) type Placement<Space = MapPixel> = Transform<UnitSquare, Space>;
+
+/// Far enough to stand for "no edge", and small enough that sums of it cannot overflow.
+const FAR: i64 = 1 << 56;
+
+/// Clockwise from the top left.
+pub(crate) const UNIT_CORNERS: [ExactPoint<UnitSquare>; 4] =
+    [ExactPoint::new(0.0, 0.0), ExactPoint::new(1.0, 0.0), ExactPoint::new(1.0, 1.0), ExactPoint::new(0.0, 1.0)];
+
+/// Rounds down, and saturates. euclid's own casts panic on a number that is out of range, and files can hold those.
+fn floor(value: f64) -> i64 {
+    (value.floor() as i64).clamp(-FAR, FAR)
+}
+
+pub(crate) trait ExactPointExt<Space> {
+    /// The pixel, tile or cell that the point is in.
+    fn containing(self) -> Point<Space>;
+    /// Halves round up, as they do in Tiled.
+    fn nearest(self) -> Point<Space>;
+}
+
+impl<Space> ExactPointExt<Space> for ExactPoint<Space> {
+    fn containing(self) -> Point<Space> {
+        Point::new(floor(self.x), floor(self.y))
+    }
+
+    fn nearest(self) -> Point<Space> {
+        Point::new(floor(self.x + 0.5), floor(self.y + 0.5))
+    }
+}
+
+/// The middle of a pixel, tile or cell.
+pub(crate) fn middle_of<Space>(point: Point<Space>) -> ExactPoint<Space> {
+    point.to_f64() + ExactVector::splat(0.5)
+}
+
+pub(crate) trait AreaExt<Space> {
+    const EVERYWHERE: Self;
+
+    fn at(corner: Point<Space>, size: Size<Space>) -> Self;
+    /// The smallest area that holds all the points.
+    fn around(points: impl IntoIterator<Item = ExactPoint<Space>>) -> Self;
+    /// What lies in both, which may be empty.
+    fn clip(self, other: Self) -> Self;
+    /// Unlike euclid's `intersects`, this is never true of an empty area.
+    fn overlaps(self, other: Self) -> bool;
+    fn exact_center(self) -> ExactPoint<Space>;
+    /// The placement that stretches a picture over this area.
+    fn placement(self) -> Placement<Space>;
+}
+
+impl<Space> AreaExt<Space> for Area<Space> {
+    const EVERYWHERE: Self = Self::new(Point::new(-FAR, -FAR), Point::new(FAR, FAR));
+
+    #[inline]
+    fn at(corner: Point<Space>, size: Size<Space>) -> Self {
+        Self::from_origin_and_size(corner, size)
+    }
+
+    fn around(points: impl IntoIterator<Item = ExactPoint<Space>>) -> Self {
+        union_of(points.into_iter().map(|point| Self::at(point.containing(), Size::splat(1))))
+    }
+
+    #[inline]
+    fn clip(self, other: Self) -> Self {
+        self.intersection_unchecked(&other)
+    }
+
+    #[inline]
+    fn overlaps(self, other: Self) -> bool {
+        !self.clip(other).is_empty()
+    }
+
+    fn exact_center(self) -> ExactPoint<Space> {
+        self.to_f64().center()
+    }
+
+    fn placement(self) -> Placement<Space> {
+        upright(self.min.to_f64(), self.size().to_f64())
+    }
+}
+
+/// The smallest area that holds all of these that are not empty.
+pub(crate) fn union_of<Space>(areas: impl IntoIterator<Item = Area<Space>>) -> Area<Space> {
+    areas.into_iter().fold(Area::zero(), |all, area| all.union(&area))
+}
+
+/// Scales the point 1,1 to `size`, and moves the origin to `corner`.
+pub(crate) fn upright<From, To>(corner: ExactPoint<To>, size: ExactSize<To>) -> Transform<From, To> {
+    Transform::new(size.width, 0.0, 0.0, size.height, corner.x, corner.y)
+}
+
+/// Turns clockwise about `pivot`.
+pub(crate) fn rotation<Space>(degrees: f64, pivot: ExactPoint<Space>) -> Transform<Space, Space> {
+    let (mut sin, mut cos) = Angle::degrees(degrees).sin_cos();
+    // Quarter turns must be exact, or pixel centres fall on the wrong side of an edge.
+    if degrees % 90.0 == 0.0 {
+        sin = sin.round();
+        cos = cos.round();
+    }
+    Transform::new(cos, sin, -sin, cos, pivot.x, pivot.y).pre_translate(-pivot.to_vector())
+}
+
+pub(crate) trait PlacementExt<Space> {
+    /// Where the picture's top left corner goes.
+    fn origin(&self) -> ExactPoint<Space>;
+    /// The pixels or cells whose centres the picture may cover.
+    fn covered(&self) -> Area<Space>;
+}
+
+impl<Space> PlacementExt<Space> for Placement<Space> {
+    fn origin(&self) -> ExactPoint<Space> {
+        ExactPoint::new(self.m31, self.m32)
+    }
+
+    fn covered(&self) -> Area<Space> {
+        let corners = UNIT_CORNERS.map(|corner| self.transform_point(corner).nearest());
+        Area::new(corners.into_iter().fold(corners[0], Point::min), corners.into_iter().fold(corners[0], Point::max))
+    }
+}
+
+/// The pixels or cells that an area covers in another space.
+pub(crate) fn transform_area<From, To>(area: Area<From>, transform: &Transform<From, To>) -> Area<To> {
+    area.placement().then(transform).covered()
+}
+
+pub(crate) fn screen_cell(position: Position) -> Point<ScreenCell> {
+    Point::new(position.x.into(), position.y.into())
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn screen_area(rect: Rect) -> Area<ScreenCell> {
+    Area::at(screen_cell(rect.as_position()), Size::new(rect.width.into(), rect.height.into()))
+}
+
+/// ratatui's name for a cell, if the cell is inside `rect`.
+pub(crate) fn position_in(cell: Point<ScreenCell>, rect: Rect) -> Option<Position> {
+    Some(Position::new(cell.x.try_into().ok()?, cell.y.try_into().ok()?)).filter(|&position| rect.contains(position))
+}
+
+/// A tile's column and row. Infinite maps have negative ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TilePos {
+    /// The column.
+    pub x: i64,
+    /// The row.
+    pub y: i64,
+}
+
+impl TilePos {
+    /// The tile in column `x` of row `y`.
+    pub const fn new(x: i64, y: i64) -> Self {
+        Self { x, y }
+    }
+
+    /// Callers may pass any numbers. These lie beyond every map, and can still be multiplied by a tile's size.
+    pub(crate) fn point(self) -> Point<MapTile> {
+        Point::new(self.x, self.y).clamp(Point::splat(-1 << 40), Point::splat(1 << 40))
+    }
+
+    pub(crate) fn of(point: Point<MapTile>) -> Self {
+        Self::new(point.x, point.y)
+    }
+}

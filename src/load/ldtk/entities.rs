@@ -1,0 +1,86 @@
+//! LDtk's entities, as objects and their images.
+
+use super::definitions::Definitions;
+use super::schema::{self, Entity, EntityDefinition};
+use crate::geometry::{
+    Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, PlacementExt, Point, Size, upright,
+};
+use crate::load::context::LoadContext;
+use crate::map::{Content, Image, Object, Picture, PlacedImage, TileImages};
+
+/// An entity's place: its pivot, and which point of its box that is.
+#[derive(Clone, Copy)]
+struct Anchor {
+    position: ExactPoint<MapPixel>,
+    /// In fractions of the box.
+    pivot: ExactVector<MapPixel>,
+}
+
+impl Anchor {
+    fn place(self, size: ExactSize<MapPixel>) -> Placement {
+        upright(self.position - self.pivot.component_mul(size.to_vector()), size)
+    }
+}
+
+/// `origin` is the layer's top left corner.
+pub(super) fn content(
+    entities: Vec<Entity>,
+    origin: Point<MapPixel>,
+    definitions: &Definitions,
+    context: &mut LoadContext,
+) -> Content {
+    let mut objects = Vec::new();
+    let mut images = Vec::new();
+    let undefined = EntityDefinition::default();
+    for entity in entities {
+        let definition = definitions.entities.get(&entity.def_uid).unwrap_or(&undefined);
+        let size = ExactSize::new(
+            entity.width.unwrap_or(definition.width).into(),
+            entity.height.unwrap_or(definition.height).into(),
+        );
+        let anchor = Anchor {
+            position: origin.to_f64() + ExactVector::from(entity.px.map(f64::from)),
+            pivot: entity.pivot.map(|pivot| f64::from(pivot).clamp(0.0, 1.0)).into(),
+        };
+        match picture(&entity, definitions) {
+            Some(picture) => images.push(image(picture, definition, anchor, size)),
+            None => context.not_drawn("entities with no tile or a built-in icon".to_owned()),
+        }
+        if entity.tile.is_some() && definition.tile_render_mode.as_deref() == Some("NineSlice") {
+            context.not_drawn(format!("the nine slices of entity {}, which is stretched whole", entity.identifier));
+        }
+        objects.push(Object {
+            name: entity.identifier,
+            class: String::new(),
+            outline: Object::rectangle(anchor.place(size)),
+            properties: schema::properties(entity.field_instances),
+        });
+    }
+    Content::objects(objects, images)
+}
+
+/// Fits a picture to an entity's box, in the way that its definition asks for.
+fn image(picture: Picture, definition: &EntityDefinition, anchor: Anchor, size: ExactSize<MapPixel>) -> PlacedImage {
+    let own_size = picture.as_ref().size().to_f64();
+    let scales = size.to_vector().component_div(own_size.to_vector());
+    let frame = anchor.place(size).covered();
+    let sized = |size: ExactSize<MapPixel>| PlacedImage::new(picture.clone(), anchor.place(size));
+    let image = match definition.tile_render_mode.as_deref() {
+        Some("FitInside") => sized(own_size * scales.x.min(scales.y)),
+        Some("Cover") => sized(own_size * scales.x.max(scales.y)).cut_to(frame),
+        Some("FullSizeCropped" | "Crop") => sized(own_size).cut_to(frame),
+        Some("FullSizeUncropped") => sized(own_size),
+        Some("Repeat") => PlacedImage::at(frame.min, picture.clone()).repeated_over(frame),
+        _ => sized(size),
+    };
+    PlacedImage { alpha: (definition.tile_opacity.unwrap_or(1.0) * 255.0).round() as u8, ..image }
+}
+
+fn picture(entity: &Entity, definitions: &Definitions) -> Option<Picture> {
+    let tile = entity.tile.as_ref()?;
+    let atlas = definitions.atlases.get(&tile.tileset_uid).filter(|atlas| !atlas.is_built_in)?;
+    let TileImages::Sheet(sheet) = &atlas.tileset.images else { return Some(Image::placeholder().clone()) };
+    let [x, y, width, height] = tile.src_rect.unwrap_or([tile.x, tile.y, tile.w, tile.h]).map(i64::from);
+    let picture = Picture::cut(sheet.image.clone(), Area::at(Point::new(x, y), Size::new(width, height)));
+    Some(if picture.area.is_empty() { Image::placeholder().clone() } else { picture })
+}

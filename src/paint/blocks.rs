@@ -1,0 +1,154 @@
+//! Paints one block at a time, at the resolution of the glyphs, and finds blocks that were painted before.
+
+use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
+
+use super::cache::{BlockCache, BlockPlace, CacheEntry};
+use super::compositor::{Composited, Compositor, Resolution, Subject, SubjectKind};
+use super::glyphs::CellPixels;
+use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS, blocks_of, cells_of};
+use crate::geometry::{Area, AreaExt, ExactPointExt, ExactVector, MapBlock, MapCell, Point, Vector};
+use crate::map::{Orientation, Rgba};
+
+#[derive(Default)]
+pub(super) struct BlockPainter {
+    pub compositor: Compositor,
+    hashing: foldhash::quality::RandomState,
+}
+
+impl BlockPainter {
+    /// If the block has to be painted, `finish` turns each cell's pixels, given its column, into what is cached.
+    pub fn find_or_paint<T>(
+        &mut self,
+        subject: Subject,
+        place: BlockPlace,
+        cache: &mut BlockCache<T>,
+        mut finish: impl FnMut(&CellPixels, usize) -> T,
+    ) -> CacheEntry {
+        if let Some(entry) = cache.find_by_place(place, subject.time.unwrap_or(0)) {
+            return entry;
+        }
+        let cells = cells_of(place.block);
+        let resolution = subject.glyphs.resolution();
+        let lines = GridLines::of(subject, cells);
+        self.compositor.select(subject, cells, resolution);
+
+        // Far out no two blocks are alike, and listing their tiles twice would be the main cost.
+        let mut content_hash = None;
+        if !subject.is_far() {
+            let mut hasher = self.hashing.build_hasher();
+            hasher.write_u64(lines.0);
+            let changes_at = self.compositor.hash_selected(subject, &mut hasher);
+            content_hash = Some(hasher.finish());
+            if let Some(index) = cache.find_by_content(hasher.finish()) {
+                return cache.assign(place, CacheEntry { index, changes_at });
+            }
+        }
+        let painted = self.compositor.paint_selected(subject, subject.has_typed_cells());
+        let block =
+            std::array::from_fn(|cell| finish(&cell_pixels(&painted, resolution, lines, cell), cell % BLOCK_COLUMNS));
+        let index = cache.add(content_hash, block);
+        cache.assign(place, CacheEntry { index, changes_at: painted.changes_at })
+    }
+}
+
+/// Cuts one cell, by its index, out of a block.
+fn cell_pixels(
+    block: &Composited,
+    Resolution { across, down }: Resolution,
+    lines: GridLines,
+    cell: usize,
+) -> CellPixels {
+    let column = cell % BLOCK_COLUMNS;
+    let row = cell / BLOCK_COLUMNS;
+    let mut result = CellPixels { typed: block.typed[cell], ..CellPixels::default() };
+    for y in 0..down {
+        let is_line = lines.has(column, 2 * row + usize::from(2 * y >= down));
+        for x in 0..across {
+            let pixel = block.pixels[((row * down + y) * BLOCK_COLUMNS + column) * across + x];
+            result.pixels[y * across + x] = if is_line { with_line(pixel) } else { pixel };
+        }
+        if is_line {
+            result.typed = None;
+        }
+    }
+    result
+}
+
+/// A bit for each half cell of a block, row by row. It is set where the half cell is in another tile than the one
+/// left of it or above it.
+#[derive(Clone, Copy)]
+struct GridLines(u64);
+
+impl GridLines {
+    fn of(subject: Subject, cells: Area<MapCell>) -> Self {
+        let SubjectKind::Plane { map, has_grid: true, .. } = subject.kind else { return Self(0) };
+        // Counted from the half cell that is left of the block's first one, and above it.
+        let center = |x: usize, y: usize| {
+            subject.scale.to_pixels(cells.min.to_f64() + ExactVector::new(x as f64 - 0.5, (y as f64 - 0.5) / 2.0))
+        };
+        let tiles: [[_; BLOCK_COLUMNS + 1]; 2 * BLOCK_ROWS + 1] =
+            std::array::from_fn(|y| std::array::from_fn(|x| map.layout.tile_at(center(x, y))));
+        // A diamond's shallow edges are whole without the comparison to the left, which would only thicken them.
+        let has_diamonds = matches!(map.layout.orientation, Orientation::Isometric | Orientation::Staggered(_));
+        let mut bits = 0;
+        for y in 1..=2 * BLOCK_ROWS {
+            for x in 1..=BLOCK_COLUMNS {
+                let tile = tiles[y][x];
+                let differs = tile != tiles[y - 1][x] || (tile != tiles[y][x - 1] && !has_diamonds);
+                let is_line = differs && map.tile_area.contains(tile) && map.bounds.contains(center(x, y).containing());
+                bits |= u64::from(is_line) << ((y - 1) * BLOCK_COLUMNS + x - 1);
+            }
+        }
+        Self(bits)
+    }
+
+    fn has(self, column: usize, half_row: usize) -> bool {
+        self.0 >> (half_row * BLOCK_COLUMNS + column) & 1 == 1
+    }
+}
+
+/// Darkens a light pixel and lightens a dark one.
+fn with_line(pixel: Rgba) -> Rgba {
+    let [r, g, b, _] = pixel.0.map(u32::from);
+    let is_light = (2 * r + 5 * g + b) > 8 * 80;
+    (if is_light { Rgba([0, 0, 0, 120]) } else { Rgba([80; 4]) }).over(pixel)
+}
+
+/// The cells that one block has in common with some area.
+pub(super) struct BlockPart {
+    pub block: Point<MapBlock>,
+    cells: Area<MapCell>,
+    /// Where they start in the block, and in the area.
+    in_block: Vector<MapCell>,
+    in_area: Vector<MapCell>,
+}
+
+impl BlockPart {
+    /// For each row, the indexes of its cells in the block, and in an area whose rows lie `stride` apart.
+    #[inline]
+    pub fn each_row(&self, stride: usize, mut visit: impl FnMut(Range<usize>, Range<usize>)) {
+        let in_block = self.in_block.to_usize();
+        let in_area = self.in_area.to_usize();
+        let size = self.cells.size().to_usize();
+        for row in 0..size.height {
+            let from = (in_block.y + row) * BLOCK_COLUMNS + in_block.x;
+            let to = (in_area.y + row) * stride + in_area.x;
+            visit(from..from + size.width, to..to + size.width);
+        }
+    }
+}
+
+/// Splits an area along the edges of blocks.
+#[inline]
+pub(super) fn each_block_part(area: Area<MapCell>, mut visit: impl FnMut(BlockPart)) {
+    let blocks = blocks_of(area);
+    for y in blocks.y_range() {
+        for x in blocks.x_range() {
+            let block = Point::new(x, y);
+            let whole = cells_of(block);
+            let cells = whole.clip(area);
+            visit(BlockPart { block, cells, in_block: cells.min - whole.min, in_area: cells.min - area.min });
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Paints the pixels of some cells of one plane, at any resolution. It knows nothing of glyphs' shapes.
+//!
+//! The layers are composited first, in the map's own pixels, and then scaled. Scaling each tile first would leave seams.
+
+use std::hash::Hasher;
+
+use super::canvas::{Canvas, TypedCharacter};
+use super::display_list::{Command, DisplayList, DrawImage, Mapping};
+use super::planes::Plane;
+use super::sampling::{AxisRequest, Sampling};
+use super::{Glyphs, Scale};
+use crate::camera::{BLOCK_CELLS, BLOCK_SIZE};
+use crate::geometry::{Area, AreaExt, MapCell, MapPixel, Point};
+use crate::map::{Flips, Map, Picture, Rgba};
+
+/// The output pixels in one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Resolution {
+    pub across: usize,
+    pub down: usize,
+}
+
+impl Resolution {
+    pub const HALF_BLOCKS: Self = Self { across: 1, down: 2 };
+}
+
+/// What is painted.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub kind: SubjectKind<'a>,
+    pub scale: Scale,
+    pub glyphs: Glyphs,
+    /// In milliseconds. `None` shows the first frame of each animation, for good.
+    pub time: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum SubjectKind<'a> {
+    Plane { map: &'a Map, plane: &'a Plane, has_grid: bool },
+    Background(&'a Picture),
+}
+
+#[derive(Default)]
+pub(super) struct Compositor {
+    sampling: Sampling,
+    canvas: Canvas,
+    pixels: Vec<Rgba>,
+}
+
+/// What has just been painted.
+pub(super) struct Composited<'a> {
+    /// Row by row.
+    pub pixels: &'a [Rgba],
+    /// For a block, the characters that stand on top of its pixels.
+    pub typed: &'a [Option<TypedCharacter>; BLOCK_CELLS],
+    /// When animation makes it stale, in milliseconds.
+    pub changes_at: Option<u64>,
+}
+
+impl Compositor {
+    pub fn map_changed(&mut self) {
+        self.canvas.mean_colors.forget_grids();
+    }
+
+    /// Typed characters count as the colour that they give their cells.
+    pub fn composite(&mut self, subject: Subject, cells: Area<MapCell>, resolution: Resolution) -> Composited<'_> {
+        self.select(subject, cells, resolution);
+        self.paint_selected(subject, false)
+    }
+
+    /// Chooses the cells that the next calls work on.
+    pub fn select(&mut self, subject: Subject, cells: Area<MapCell>, resolution: Resolution) {
+        let Scale { origin, cell } = subject.scale;
+        let end = subject.limit().max.to_f64();
+        let tile_length = subject.tile_length();
+        let across = resolution.across as i64;
+        let down = resolution.down as i64;
+        self.sampling.across.choose_samples(AxisRequest {
+            origin: origin.x,
+            step: cell.width / across as f64,
+            outputs: cells.min.x * across..cells.max.x * across,
+            end: end.x,
+            tile_length,
+        });
+        self.sampling.down.choose_samples(AxisRequest {
+            origin: origin.y,
+            step: cell.height / down as f64,
+            outputs: cells.min.y * down..cells.max.y * down,
+            end: end.y,
+            tile_length,
+        });
+    }
+
+    /// Feeds `hasher` all that decides the selected pixels, but not where on the map they are. So blocks that hold the
+    /// same tiles hash alike. Returns when the pixels change.
+    pub fn hash_selected(&self, subject: Subject, hasher: &mut impl Hasher) -> Option<u64> {
+        let window = self.sampling.window();
+        self.sampling.hash_pattern(hasher);
+        subject.list(window, |command| {
+            if let Command::Image(draw) = command {
+                draw.hash_relative_to(window.min, hasher);
+            }
+        })
+    }
+
+    /// With `keeps_typed`, the selection must be a block, of a subject that [has typed cells](Subject::has_typed_cells).
+    pub fn paint_selected(&mut self, subject: Subject, keeps_typed: bool) -> Composited<'_> {
+        let Self { sampling, canvas, pixels } = self;
+        debug_assert!(!keeps_typed || sampling.window().width() == BLOCK_SIZE.width);
+        canvas.clear(sampling);
+        let changes_at = subject.list(sampling.window(), |command| match command {
+            Command::Image(draw) if keeps_typed => canvas.draw_keeping_typed(sampling, &draw),
+            Command::Image(draw) => canvas.draw(sampling, &draw),
+            Command::Mosaic(mosaic) => canvas.draw_mosaic(sampling, &mosaic),
+        });
+        sampling.average(&canvas.samples, pixels);
+        Composited { pixels, typed: &canvas.typed, changes_at }
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// A typed character is one pixel wide and two high. It can stay a character only where that is exactly one cell.
+    pub fn has_typed_cells(self) -> bool {
+        matches!(self.kind, SubjectKind::Plane { .. }) && self.scale.cell.width == 1.0
+    }
+
+    /// Whether a column holds more than a whole tile.
+    pub fn is_far(self) -> bool {
+        self.scale.cell.width > self.tile_length()
+    }
+
+    fn tile_length(self) -> f64 {
+        match self.kind {
+            SubjectKind::Plane { map, .. } => map.zoom_unit,
+            SubjectKind::Background(_) => f64::INFINITY,
+        }
+    }
+
+    /// Nothing is painted outside this.
+    fn limit(self) -> Area<MapPixel> {
+        match self.kind {
+            // It is cut to its frame later, once it has moved.
+            SubjectKind::Plane { plane: Plane { parallax: Some(_), .. }, .. } => Area::EVERYWHERE,
+            SubjectKind::Plane { map, .. } => map.bounds,
+            SubjectKind::Background(picture) => Area::from_size(picture.as_ref().size()),
+        }
+    }
+
+    /// Hands over what is to be drawn in a window, back to front, and returns when that list changes.
+    fn list(self, window: Area<MapPixel>, take: impl FnMut(Command<'a>)) -> Option<u64> {
+        let window = window.clip(self.limit());
+        let far_column = self.is_far().then_some(self.scale.cell.width);
+        let mut list = DisplayList::new(far_column, self.time.unwrap_or(0), take);
+        match self.kind {
+            SubjectKind::Background(picture) => {
+                let mapping = Mapping::Unscaled { corner: Point::zero(), flips: Flips::NONE };
+                list.push(
+                    DrawImage { picture: picture.as_ref(), mapping, area: window, tint: Rgba::WHITE },
+                    window,
+                    None,
+                );
+            }
+            SubjectKind::Plane { map, plane, .. } => map.levels.each_near(window, |index, level| {
+                let Some(window) = window.intersection(&level.clip) else { return };
+                for layer in level.layers[plane.layers_of(index)].iter().filter(|layer| layer.visible) {
+                    list.add_layer(layer, window);
+                }
+            }),
+        }
+        list.changes_at.filter(|_| self.time.is_some())
+    }
+}

@@ -1,0 +1,222 @@
+//! Lists what must be drawn, back to front, to fill a window of the map.
+
+use std::hash::{Hash, Hasher};
+
+use super::earliest;
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Margins, Placement, PlacementExt};
+use crate::geometry::{Point, Size, upright};
+use crate::map::{
+    Content, Flips, Image, ImageSource, Layer, PictureRef, PlacedImage, Rgba, StackedTile, TileGrid, Tileset,
+};
+
+pub(super) enum Command<'a> {
+    Image(DrawImage<'a>),
+    Mosaic(DrawMosaic<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct DrawImage<'a> {
+    pub picture: PictureRef<'a>,
+    pub mapping: Mapping,
+    /// The map pixels that it may touch.
+    pub area: Area<MapPixel>,
+    pub tint: Rgba,
+}
+
+/// A grid whose tiles are too small to be more than one colour each.
+pub(super) struct DrawMosaic<'a> {
+    pub grid: &'a TileGrid,
+    pub area: Area<MapPixel>,
+    pub tint: Rgba,
+}
+
+/// Which of a picture's pixels lands on each of the map's.
+#[derive(Clone, Copy)]
+pub(super) enum Mapping {
+    /// Pixel for pixel.
+    Unscaled { corner: Point<MapPixel>, flips: Flips },
+    /// The same without end, in both directions.
+    Repeated { corner: Point<MapPixel> },
+    /// A picture of one pixel, all over the area.
+    Fill,
+    /// Scaled or turned.
+    Transformed(Placement),
+}
+
+impl Mapping {
+    /// The simplest mapping that puts a picture where `placement` does.
+    fn of(picture: PictureRef, placement: Placement) -> Self {
+        let is_upright = placement.m12 == 0.0 && placement.m21 == 0.0;
+        if placement == upright(placement.origin(), picture.size().to_f64()) {
+            Self::Unscaled { corner: placement.origin().nearest(), flips: Flips::NONE }
+        } else if is_upright && picture.size() == Size::splat(1) {
+            Self::Fill
+        } else {
+            Self::Transformed(placement)
+        }
+    }
+}
+
+impl DrawImage<'_> {
+    /// Feeds all that decides its pixels, measured from `origin`, so that like blocks hash alike.
+    pub fn hash_relative_to(&self, origin: Point<MapPixel>, hasher: &mut impl Hasher) {
+        let to_local = -origin.to_vector();
+        (self.picture.image.id, self.picture.area, self.area.translate(to_local), self.tint).hash(hasher);
+        std::mem::discriminant(&self.mapping).hash(hasher);
+        match self.mapping {
+            Mapping::Unscaled { corner, flips } => (corner + to_local, flips).hash(hasher),
+            Mapping::Repeated { corner } => {
+                let (offset, size) = (corner + to_local, self.picture.size());
+                (offset.x.rem_euclid(size.width), offset.y.rem_euclid(size.height)).hash(hasher);
+            }
+            Mapping::Fill => {}
+            Mapping::Transformed(placement) => {
+                placement.then_translate(to_local.to_f64()).to_array().map(f64::to_bits).hash(hasher);
+            }
+        }
+    }
+}
+
+/// The picture that a tile shows now, and when it shows another.
+struct TileFrame<'a> {
+    picture: PictureRef<'a>,
+    changes_at: Option<u64>,
+}
+
+/// The list is never stored: each command goes straight to `take`.
+pub(super) struct DisplayList<F> {
+    /// The map pixels in a column, if that is more than a tile.
+    far_column: Option<f64>,
+    /// In milliseconds.
+    time: u64,
+    /// When the first of the animated tiles that were listed shows another frame.
+    pub changes_at: Option<u64>,
+    take: F,
+}
+
+impl<'a, F: FnMut(Command<'a>)> DisplayList<F> {
+    pub fn new(far_column: Option<f64>, time: u64, take: F) -> Self {
+        Self { far_column, time, changes_at: None, take }
+    }
+
+    #[inline]
+    pub fn push(&mut self, draw: DrawImage<'a>, window: Area<MapPixel>, changes_at: Option<u64>) {
+        if let Some(area) = draw.area.intersection(&window) {
+            if changes_at.is_some() {
+                self.changes_at = earliest(self.changes_at, changes_at);
+            }
+            (self.take)(Command::Image(DrawImage { area, ..draw }));
+        }
+    }
+
+    pub fn add_layer(&mut self, layer: &'a Layer, window: Area<MapPixel>) {
+        let tint = layer.tint;
+        match &layer.content {
+            Content::Tiles(grid) => self.add_grid(grid, tint, window),
+            Content::StackedTiles { tileset, tiles, .. } => {
+                tiles.each_near(window, |_, tile| self.add_stacked_tile(tileset, tile, tint, window));
+            }
+            Content::TextArt { image, .. } => self.add_image(image, tint, window),
+            Content::Images(images) | Content::Objects { images, .. } => {
+                images.each_near(window, |_, image| self.add_image(image, tint, window));
+            }
+        }
+    }
+
+    fn add_grid(&mut self, grid: &'a TileGrid, tint: Rgba, window: Area<MapPixel>) {
+        if self.far_column.is_some_and(|column| column > mosaic_threshold(grid)) {
+            return (self.take)(Command::Mosaic(DrawMosaic { grid, area: window.clip(grid.bounds()), tint }));
+        }
+        // A tile that overhangs to the right reaches into the window from the left, and so on.
+        let Margins { top, right, bottom, left, .. } = grid.overhang;
+        let boxes = window.outer_box(Margins::new(bottom, left, top, right));
+        grid.layout.each_tile(boxes, grid.numbers.area(), |at| self.add_tile(grid, at, tint, window));
+    }
+
+    #[inline]
+    fn add_tile(&mut self, grid: &'a TileGrid, at: Point<MapTile>, tint: Rgba, window: Area<MapPixel>) {
+        let tile = grid.numbers.get(at);
+        if grid.tilesets.is_blank(tile.number()) {
+            return;
+        }
+        let tile_box = grid.layout.tile_box(at);
+        let found =
+            grid.tilesets.find(tile.number()).and_then(|(tileset, id)| Some((tileset, self.frame(tileset, id)?)));
+        let Some((tileset, TileFrame { picture, changes_at })) = found else {
+            return self.add_placeholder(tile_box.placement(), tint, window);
+        };
+        let flips = tile.flips();
+        let own_size = picture.size();
+        let size = if tileset.fit.scaled { grid.layout.tile } else { own_size };
+        let is_hexagon = grid.layout.is_hexagonal();
+        let is_turned_hexagon = is_hexagon && (flips.has(Flips::DIAGONAL) || flips.has(Flips::HEX_120));
+        let draw = if size == own_size && !is_turned_hexagon {
+            let size = if flips.has(Flips::DIAGONAL) { Size::new(size.height, size.width) } else { size };
+            let corner = Point::new(tile_box.min.x, tile_box.max.y - size.height) + tileset.offset;
+            DrawImage { picture, mapping: Mapping::Unscaled { corner, flips }, area: Area::at(corner, size), tint }
+        } else {
+            let bottom_left = ExactPoint::new(tile_box.min.x as f64, tile_box.max.y as f64);
+            let placement = tileset.placement(own_size, flips, is_hexagon, bottom_left, size.to_f64());
+            DrawImage { picture, mapping: Mapping::of(picture, placement), area: placement.covered(), tint }
+        };
+        self.push(draw, window, changes_at);
+    }
+
+    fn add_stacked_tile(&mut self, tileset: &'a Tileset, stacked: &StackedTile, tint: Rgba, window: Area<MapPixel>) {
+        let bounds = stacked.bounds(tileset.tile_size);
+        if !bounds.overlaps(window) {
+            return;
+        }
+        let Some(picture) = tileset.picture(stacked.tile.number() as u32) else {
+            return self.add_placeholder(bounds.placement(), tint, window);
+        };
+        let mapping = Mapping::Unscaled { corner: bounds.min, flips: stacked.tile.flips() };
+        let area = Area::at(bounds.min, picture.size());
+        self.push(DrawImage { picture, mapping, area, tint: tint.faded(stacked.alpha) }, window, None);
+    }
+
+    fn add_image(&mut self, image: &'a PlacedImage, tint: Rgba, window: Area<MapPixel>) {
+        if !image.bounds.overlaps(window) {
+            return;
+        }
+        let frame = match &image.source {
+            ImageSource::Picture(picture) => Some(TileFrame { picture: picture.as_ref(), changes_at: None }),
+            ImageSource::Tile { tileset, id } => self.frame(tileset, *id),
+        };
+        let Some(TileFrame { picture, changes_at }) = frame else {
+            return self.add_placeholder(image.placement, tint, window);
+        };
+        let mapping = if image.repeats {
+            Mapping::Repeated { corner: image.placement.origin().nearest() }
+        } else {
+            Mapping::of(picture, image.placement)
+        };
+        self.push(
+            DrawImage { picture, mapping, area: image.bounds, tint: tint.faded(image.alpha) },
+            window,
+            changes_at,
+        );
+    }
+
+    #[inline]
+    fn frame(&self, tileset: &'a Tileset, id: u32) -> Option<TileFrame<'a>> {
+        let (id, changes_at) = tileset.frame(id, self.time);
+        // The stand-in for a missing image has no size of its own, so it is drawn as any missing tile is.
+        let picture = tileset.picture(id).filter(|picture| picture.image.id != Image::placeholder().image.id)?;
+        Some(TileFrame { picture, changes_at })
+    }
+
+    fn add_placeholder(&mut self, placement: Placement, tint: Rgba, window: Area<MapPixel>) {
+        let picture = Image::placeholder().as_ref();
+        let mapping = Mapping::of(picture, placement);
+        self.push(DrawImage { picture, mapping, area: placement.covered(), tint }, window, None);
+    }
+}
+
+/// The map pixels in a column beyond which a grid is drawn as a mosaic. That shrinks a large tile to its own box, so
+/// it waits until even the largest is about one output pixel, but no longer than four tiles a column.
+fn mosaic_threshold(grid: &TileGrid) -> f64 {
+    let tile = grid.layout.tile;
+    let largest = tile.width.max(tile.height) + grid.overhang.horizontal().max(grid.overhang.vertical());
+    (largest as f64 / 2.0).clamp(tile.width as f64, 4.0 * tile.width as f64)
+}

@@ -1,0 +1,64 @@
+//! Converts between a map's pixels and cells.
+
+use super::Look;
+use crate::geometry::{ExactPoint, ExactSize, ExactVector, MapCell, MapPixel, Size, Transform, upright};
+use crate::map::Map;
+
+/// A cell is twice as high as it is wide.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scale {
+    /// The pixel at the top left of cell 0,0.
+    pub origin: ExactPoint<MapPixel>,
+    /// The pixels that a cell covers.
+    pub cell: ExactSize<MapPixel>,
+}
+
+impl Scale {
+    pub fn new(origin: ExactPoint<MapPixel>, pixels_per_column: f64) -> Self {
+        Self { origin, cell: ExactSize::new(pixels_per_column, 2.0 * pixels_per_column) }
+    }
+
+    pub fn of(map: &Map, zoom: f64) -> Self {
+        let zoom = if zoom.is_nan() { Look::default().zoom } else { zoom.clamp(Look::MIN_ZOOM, Look::MAX_ZOOM) };
+        Self::new(map.bounds.min.to_f64(), map.zoom_unit / zoom)
+    }
+
+    /// The largest zoom at which all of a map fits in so many cells.
+    pub fn fitting_zoom(map: &Map, room: Size<MapCell>) -> f64 {
+        let room = room.max(Size::splat(1)).to_f64();
+        let pixels = map.bounds.size().max(Size::splat(1)).to_f64();
+        (room.width / pixels.width).min(2.0 * room.height / pixels.height) * map.zoom_unit
+    }
+
+    /// Whether a map's tiles are wide enough that lines between them would not hide them.
+    pub fn has_room_for_grid(self, map: &Map) -> bool {
+        map.layout.tile.width as f64 >= 3.0 * self.cell.width
+    }
+
+    /// How many columns, or half rows, a length in pixels takes.
+    pub fn columns_for(self, pixels: i64) -> i64 {
+        // The margin keeps a rounding error from adding a column.
+        (pixels as f64 / self.cell.width - 1e-6).ceil().clamp(1.0, 2_f64.powi(52)) as i64
+    }
+
+    pub fn size_of(self, map: &Map) -> Size<MapCell> {
+        Size::new(self.columns_for(map.bounds.width()), (self.columns_for(map.bounds.height()) + 1) / 2)
+    }
+
+    pub fn to_pixels(self, cell: ExactPoint<MapCell>) -> ExactPoint<MapPixel> {
+        upright(self.origin, self.cell).transform_point(cell)
+    }
+
+    pub fn to_cells(self, pixel: ExactPoint<MapPixel>) -> ExactPoint<MapCell> {
+        self.distance_in_cells(pixel - self.origin).to_point()
+    }
+
+    pub fn distance_in_cells(self, distance: ExactVector<MapPixel>) -> ExactVector<MapCell> {
+        distance.component_div(self.cell.to_vector()).cast_unit()
+    }
+
+    /// [`Self::to_cells`], for areas and shapes.
+    pub fn transform(self) -> Transform<MapPixel, MapCell> {
+        upright(self.to_cells(ExactPoint::zero()), ExactSize::new(self.cell.width.recip(), self.cell.height.recip()))
+    }
+}

@@ -29,9 +29,10 @@ const fn millis(count: u64) -> Duration {
 /// A frame may go this long before the link is expected to be free, so that the link never idles.
 const HEAD_START: Duration = millis(12);
 /// An answer is overdue this long after it was expected.
-const LATENESS: Duration = millis(60);
-/// An answer that is overdue by this much shows a stall. What piled up in it arrives within the second time.
+const GRACE_PERIOD: Duration = millis(60);
+/// An answer that is overdue by this much shows that the link has stalled.
 const STALL: Duration = millis(500);
+/// The input that piled up during a stall arrives within this time of its end.
 const BACKLOG_TIME: Duration = millis(100);
 /// The shortest round trip is remembered this long, since routes change.
 const ROUND_TRIP_MEMORY: Duration = millis(20_000);
@@ -42,22 +43,22 @@ const PACKET_BYTES: usize = 1500;
 const PIECE_TIME: Duration = millis(100);
 /// The smallest piece, in bytes. The strip that a step of one cell exposes fits in it.
 const LEAST_PIECE: usize = 9_000;
-/// So few bytes may be in flight whatever the answers do. That way a lost answer does not hold up the next key.
+/// This many bytes may be in flight even while an answer is overdue, so that a lost one does not hold up the next key.
 const LEAST_WINDOW: usize = 4_500;
 /// The bytes in flight may be this many times those that were ever confirmed, whatever the rate seems to be.
 const WINDOW_GROWTH: usize = 8;
 
 /// How long to wait for the first answer ever, before doing without.
-const FIRST_PATIENCE: Duration = millis(400);
-/// How long a user may press keys in vain, when a terminal has stopped answering, before we do without.
-const PATIENCE: Duration = millis(3000);
+const FIRST_ANSWER_TIMEOUT: Duration = millis(400);
+/// If a terminal stops answering while its keys still arrive, this is how long to wait before doing without answers.
+const ANSWER_TIMEOUT: Duration = millis(3000);
 /// Older queries are forgotten. It is less than the number of palette indexes, so those in flight all differ.
 const MOST_IN_FLIGHT: usize = 200;
 
-/// Bytes a second where answers say nothing of the link. It leaves room on 2 Mbit/s for a multiplexer to spell our
-/// frames less tightly.
+/// Bytes a second where answers say nothing of the link. It leaves room on 2 Mbit/s for a multiplexer, which
+/// encodes our frames again in more bytes.
 const FIXED_RATE: f64 = 140_000.0;
-/// How far the frames that someone waits for may run ahead of the fixed rate.
+/// How far awaited frames may run ahead of the fixed rate: if the terminal gives no answers, and if a multiplexer does.
 const SILENT_BURST: Duration = millis(200);
 const MULTIPLEXER_BURST: Duration = millis(1000);
 
@@ -93,10 +94,12 @@ struct Retries {
 
 pub(super) struct Pacer {
     in_flight: VecDeque<InFlight>,
+    /// When the last answer came.
     answered_at: Option<Instant>,
     /// The shortest seen lately.
     round_trip: Option<RoundTrip>,
     rate: RateEstimate,
+    /// All the bytes that answers have ever confirmed.
     confirmed_bytes: usize,
     retries: Option<Retries>,
     stall_ended_at: Option<Instant>,
@@ -152,7 +155,8 @@ impl Pacer {
         let earliest = (oldest_sent_at + self.round_trip()).max(self.answered_at.unwrap_or(oldest_sent_at));
         let seconds = now.saturating_duration_since(earliest).as_secs_f64();
         self.rate.age(self.answered_at.map_or(0.0, |last| (earliest - last).as_secs_f64()));
-        // If a retry confirms a frame, the time is that of our own waiting. But tmux drops answers for being slow.
+        // A retry's answer is no sample, since its time is mostly our own waiting. A palette query is the exception:
+        // tmux drops those answers when the link is slow, so there the wait does measure the link.
         if answered.bytes > 0 || matches!(query, Query::Palette(_)) {
             self.rate.add(Sample { bytes: bytes as f64, seconds }, !self.in_flight.is_empty());
         }
@@ -208,7 +212,7 @@ impl Pacer {
         LEAST_WINDOW + WINDOW_GROWTH * self.confirmed_bytes
     }
 
-    /// The rate as far as whoever answers.
+    /// Bytes a second between us and whatever answers, which may be a multiplexer.
     fn measured_rate(&self) -> f64 {
         self.rate.bytes_per_second().unwrap_or(FIXED_RATE)
     }
@@ -240,7 +244,7 @@ impl Pacer {
     fn overdue_at(&self) -> Option<Instant> {
         self.answered_at?;
         let oldest_frame = self.in_flight.iter().position(|sent| sent.bytes > 0)?;
-        Some(self.departure(oldest_frame + 1)? + self.round_trip() + LATENESS)
+        Some(self.departure(oldest_frame + 1)? + self.round_trip() + GRACE_PERIOD)
     }
 
     fn is_overdue(&self, now: Instant) -> bool {
@@ -261,7 +265,7 @@ impl Pacer {
         let overdue_at = self.overdue_at()?;
         let Some(Retries { count, last_at }) = self.retries else { return Some(overdue_at) };
         // A late answer makes tmux drop the queries after it, so each gets well over a round trip to itself.
-        let gap = (self.round_trip() * 3 / 2 + LATENESS).mul_f64(1.25_f64.powi(count.min(60)));
+        let gap = (self.round_trip() * 3 / 2 + GRACE_PERIOD).mul_f64(1.25_f64.powi(count.min(60)));
         Some(overdue_at.max(last_at + gap))
     }
 
@@ -279,27 +283,57 @@ impl Pacer {
     }
 
     /// When the next frame may go, which may be in the past. `None` means that only an answer can make room.
+    ///
+    /// | State | The frame may go |
+    /// |---|---|
+    /// | Too much is unconfirmed | Once we give up on the answers, and from then on at the fixed rate |
+    /// | The terminal answers | Just before the link is predicted to be free |
+    /// | A multiplexer answers | The same, but no faster than the fixed rate |
     pub fn ready_at(&self, urgency: Urgency, now: Instant) -> Option<Instant> {
-        let at_fixed_rate = |burst: Duration| {
-            let lead = if urgency == Urgency::Awaited { burst } else { HEAD_START };
-            self.fixed_rate_free_at.checked_sub(lead).unwrap_or(now)
-        };
-        let in_flight = self.bytes_in_flight();
-        if in_flight >= self.window() || (self.is_overdue(now) && in_flight >= LEAST_WINDOW) {
-            return Some(self.gives_up_at()?.max(at_fixed_rate(SILENT_BURST)));
+        if self.must_wait_for_answer(now) {
+            let gives_up_at = self.gives_up_at()?;
+            return Some(gives_up_at.max(self.ready_at_fixed_rate(urgency, SILENT_BURST, now)));
         }
-        let link_free_at = self.departure(self.in_flight.len()).filter(|_| in_flight > 0);
-        let predicted = link_free_at.and_then(|free_at| free_at.checked_sub(HEAD_START)).unwrap_or(now);
-        Some(if self.answers_are_local { predicted.max(at_fixed_rate(MULTIPLEXER_BURST)) } else { predicted })
+        let predicted = self.ready_at_measured_rate(now);
+        if self.answers_are_local {
+            Some(predicted.max(self.ready_at_fixed_rate(urgency, MULTIPLEXER_BURST, now)))
+        } else {
+            Some(predicted)
+        }
+    }
+
+    /// Whether the window is full. An overdue answer shrinks it to the least, since the prediction has just failed.
+    fn must_wait_for_answer(&self, now: Instant) -> bool {
+        let window = if self.is_overdue(now) { LEAST_WINDOW } else { self.window() };
+        self.bytes_in_flight() >= window
+    }
+
+    /// [`HEAD_START`] before the last frame in flight should have left the link.
+    fn ready_at_measured_rate(&self, now: Instant) -> Instant {
+        if self.bytes_in_flight() == 0 {
+            return now;
+        }
+        let link_free_at = self.departure(self.in_flight.len());
+        link_free_at.and_then(|free_at| free_at.checked_sub(HEAD_START)).unwrap_or(now)
+    }
+
+    /// A leaky bucket that drains at [`FIXED_RATE`]. An awaited frame may go while `burst` of it is left to drain, so
+    /// that a key is answered at once. A stream waits until it is all but empty, which keeps that room for keys.
+    fn ready_at_fixed_rate(&self, urgency: Urgency, burst: Duration, now: Instant) -> Instant {
+        let lead = match urgency {
+            Urgency::Awaited => burst,
+            Urgency::Stream => HEAD_START,
+        };
+        self.fixed_rate_free_at.checked_sub(lead).unwrap_or(now)
     }
 
     /// When to stop waiting for answers, and go on at the fixed rate.
     fn gives_up_at(&self) -> Option<Instant> {
         let oldest = self.in_flight.front()?;
         match self.answered_at {
-            None => Some(oldest.sent_at + FIRST_PATIENCE),
+            None => Some(oldest.sent_at + FIRST_ANSWER_TIMEOUT),
             // While no keys come either, the link has stalled, and more frames would only pile up.
-            Some(_) => Some(self.user_waiting_since? + PATIENCE + 2 * self.time_for(oldest.bytes)),
+            Some(_) => Some(self.user_waiting_since? + ANSWER_TIMEOUT + 2 * self.time_for(oldest.bytes)),
         }
     }
 }

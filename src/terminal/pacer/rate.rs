@@ -64,10 +64,12 @@ impl RateEstimate {
         if sample.bytes == 0.0 {
             return;
         }
-        if let Some(outlier) = self.outlier.take()
-            && outlier.seconds_for(sample).is_some_and(|expected| sample.seconds > expected / 2.0)
-        {
-            self.include(outlier);
+        if let Some(outlier) = self.outlier.take() {
+            // If this sample is about as slow, the link has really slowed down. Otherwise the outlier was a stall.
+            let is_confirmed = outlier.seconds_for(sample).is_some_and(|expected| sample.seconds > expected / 2.0);
+            if is_confirmed {
+                self.include(outlier);
+            }
         }
         let expected = self.recent.seconds_for(sample);
         if expected.is_some_and(|expected| sample.seconds > OUTLIER_FACTOR * expected + OUTLIER_SECONDS) {

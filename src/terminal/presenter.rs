@@ -213,10 +213,10 @@ impl Presenter {
         encoder.shifts_with_default_pen = rules.needs_default_pen;
         if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
             if rows != 0 {
-                shifter.down(shown, next, encoder, rows as isize, columns as isize);
+                shifter.shift_vertically(shown, next, encoder, rows as isize, columns as isize);
             }
             if columns != 0 {
-                shifter.across(shown, next, encoder, columns as isize, self.capabilities.copy);
+                shifter.shift_horizontally(shown, next, encoder, columns as isize, self.capabilities.copy);
             }
         }
     }

@@ -83,33 +83,65 @@ fn shifted_cost(next: &[Fingerprint], shown: &[Fingerprint], distance: isize) ->
     repaint_cost(&next[to], &shown[from])
 }
 
+/// What it costs to turn one row into another, with a horizontal shift by `across` first if that is cheaper.
+fn row_cost(next: &[Fingerprint], shown: &[Fingerprint], across: isize) -> i32 {
+    let unshifted = repaint_cost(next, shown);
+    if across == 0 { unshifted } else { unshifted.min(shifted_cost(next, shown, across) + MOVE_COST) }
+}
+
 impl Shifter {
-    /// Scrolls the range of rows that gains most from it. That leaves out a status line, or a fixed sky. `across`
-    /// is the sideways shift that will follow.
-    pub fn down(&mut self, shown: &mut Screen, next: &Screen, encoder: &mut Encoder, distance: isize, across: isize) {
+    /// Scrolls the range of rows that gains most from it. That leaves out a status line, or a fixed sky.
+    ///
+    /// Each row is priced in place, with the content that a scroll would bring it, and empty. [`best_region`] then
+    /// picks the scroll region whose rows save most in sum. With a `distance` of 1:
+    ///
+    /// ```text
+    /// shown    next     after the scroll
+    /// sky      sky      sky       outside the region
+    /// A        B        B       ┐ moved
+    /// B        C        C       │ moved
+    /// C        D                ┘ exposed, and left to be painted
+    /// status   status   status    outside the region
+    /// ```
+    ///
+    /// `across` is the horizontal shift that will follow. On a diagonal, rows match only after both.
+    pub fn shift_vertically(
+        &mut self,
+        shown: &mut Screen,
+        next: &Screen,
+        encoder: &mut Encoder,
+        distance: isize,
+        across: isize,
+    ) {
         let height = next.height();
         let length = distance.unsigned_abs();
-        // Rows are counted from the edge that the content moves towards, so that both directions are one case.
-        let row = |index: usize| if distance > 0 { index } else { height - 1 - index };
-        let flipped = |rows: Range<usize>| if distance > 0 { rows } else { height - rows.end..height - rows.start };
-        let cost = |y: usize, from: usize| match repaint_cost(next.row(y), shown.row(from)) {
-            cost if across == 0 => cost,
-            cost => cost.min(shifted_cost(next.row(y), shown.row(from), across) + MOVE_COST),
-        };
+        // The search knows only scrolls towards index 0. For the other way it sees the screen upside down. Each of
+        // these two converts from its indexes to the screen's rows, and back.
+        let orient_row = |index: usize| if distance > 0 { index } else { height - 1 - index };
+        let orient_range =
+            |rows: Range<usize>| if distance > 0 { rows } else { height - rows.end..height - rows.start };
+
         self.row_savings.clear();
-        self.row_savings.extend((0..height).map(|index| {
-            let in_place = cost(row(index), row(index));
-            let moved = if index + length < height { cost(row(index), row(index + length)) } else { 0 };
-            RowSaving { moved: in_place - moved, exposed: in_place - fresh_cost(next.row(row(index))) }
-        }));
-        if let Some(rows) = best_region(&self.row_savings, length, flipped(encoder.region.clone())).map(flipped) {
+        for index in 0..height {
+            let wanted = next.row(orient_row(index));
+            let cost_from = |source: usize| row_cost(wanted, shown.row(orient_row(source)), across);
+            let cost_in_place = cost_from(index);
+            // The last rows have nothing to move into them. They can only be exposed, so this is never read.
+            let cost_moved = if index + length < height { cost_from(index + length) } else { 0 };
+            self.row_savings
+                .push(RowSaving { moved: cost_in_place - cost_moved, exposed: cost_in_place - fresh_cost(wanted) });
+        }
+
+        let current_region = orient_range(encoder.region.clone());
+        if let Some(region) = best_region(&self.row_savings, length, current_region) {
+            let rows = orient_range(region);
             shown.scroll(rows.clone(), distance);
             encoder.scroll(rows, distance);
         }
     }
 
     /// Shifts each row, or the parts of it between panels, or leaves it to be painted in place.
-    pub fn across(
+    pub fn shift_horizontally(
         &mut self,
         shown: &mut Screen,
         next: &Screen,
@@ -130,6 +162,7 @@ impl Shifter {
                 let by_edits: i32 = stack.iter().map(|span| (span.saving - span.cost).max(0)).sum();
                 if stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST > by_edits {
                     copy(stack, distance, shown, encoder);
+                    // They are shifted now, so the edits below must pass them over.
                     stack.iter_mut().for_each(|span| span.saving = 0);
                 }
             }
@@ -147,13 +180,18 @@ impl Shifter {
         let Columns { to, exposed, .. } = Columns::shifted(next.len(), distance);
         let cost_in_place = repaint_cost(&next[to.clone()], &shown[to]);
         let cost_shifted = shifted_cost(next, shown, distance);
-        let edit = sequence_length(length) as i32;
+        let edit_cost = sequence_length(length) as i32;
         // A copy leaves the exposed cells as they were; deleting or inserting does not.
-        let lost = fresh_cost(&next[exposed.clone()]) - repaint_cost(&next[exposed.clone()], &shown[exposed]);
-        let whole = Span { y, columns: 0..next.len(), saving: cost_in_place - cost_shifted, cost: edit + 1 + lost };
+        let exposure_cost = fresh_cost(&next[exposed.clone()]) - repaint_cost(&next[exposed.clone()], &shown[exposed]);
+        let whole = Span {
+            y,
+            columns: 0..next.len(),
+            saving: cost_in_place - cost_shifted,
+            cost: edit_cost + 1 + exposure_cost,
+        };
 
         // A part takes an edit at each end, and exposes cells of its own.
-        let part_cost = 2 * (edit + MOVE_COST) + next[0].cost() * length.min(4) as i32;
+        let part_cost = 2 * (edit_cost + MOVE_COST) + next[0].cost() * length.min(4) as i32;
         let first_part = self.spans.len();
         if cost_shifted.min(cost_in_place) > part_cost {
             self.plan_parts(y, next, shown, distance, part_cost);
@@ -179,6 +217,7 @@ impl Shifter {
         let mut stretch = to.start..to.start;
         let mut sum = 0;
         let mut peak = 0;
+        // Spans must not overlap, so none may start before this column.
         let mut first_free = 0;
         for (x, saving) in to.clone().zip(&self.cell_savings) {
             sum += saving;
@@ -204,7 +243,10 @@ impl Shifter {
     }
 }
 
-/// The rows that save most if they scroll towards row 0 by `length`, if any save enough.
+/// The rows that save most if they scroll towards row 0 by `length`, if any save more than the scroll costs.
+///
+/// A region saves `exposed` on its last `length` rows and `moved` on the rest. The `current` region costs nothing to
+/// set, and the whole screen nothing to undo, so those two are tried besides the ones that the search finds.
 fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Option<Range<usize>> {
     let exposed = |end: usize| rows[end - length..end].iter().map(|row| row.exposed).sum::<i32>();
     let mut best = None;
@@ -238,13 +280,18 @@ fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Opti
 fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
     let width = shown.width();
     let length = distance.unsigned_abs();
-    // The edit at the span's end keeps the rest of the row in its place. Deleting goes first, so nothing falls off.
+    // Deleting pulls the rest of the row to the left, and inserting pushes it back, so only the span moves. Deleting
+    // goes first, so that nothing falls off the right edge. A span that reaches that edge needs no edit there.
+    //
+    //     ab[cdef]gh   delete at c: abdefgh   insert after f: ab[def ]gh
     let start = Some(columns.start);
     let end = (columns.end < width).then(|| columns.end - length);
-    if let Some(x) = if distance > 0 { start } else { end } {
+    let delete_at = if distance > 0 { start } else { end };
+    let insert_at = if distance > 0 { end } else { start };
+    if let Some(x) = delete_at {
         encoder.edit_row(x, *y, length, RowEdit::Delete);
     }
-    if let Some(x) = if distance > 0 { end } else { start } {
+    if let Some(x) = insert_at {
         encoder.edit_row(x, *y, length, RowEdit::Insert);
     }
     shown.shift(y * width + columns.start..y * width + columns.end, distance);

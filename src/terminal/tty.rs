@@ -107,6 +107,7 @@ impl Tty {
         if has_output {
             writable.insert(stdout());
         }
+        // Rounded up, so that it never wakes early, and capped, so that it fits a `TimeVal`.
         let micros = |until: Instant| until.saturating_duration_since(Instant::now()).as_micros() + 1;
         let mut timeout = until.map(|until| TimeVal::microseconds(micros(until).min(1 << 40) as i64));
         // `poll` does not work on /dev/tty on macOS.
@@ -132,7 +133,12 @@ impl Tty {
 
     /// A signal that has come since it was last taken.
     pub fn take_signal(&self) -> Option<i32> {
-        self.signals.iter().find(|signal| signal.is_pending.swap(false, Ordering::Relaxed)).map(|signal| signal.number)
+        for signal in &self.signals {
+            if signal.is_pending.swap(false, Ordering::Relaxed) {
+                return Some(signal.number);
+            }
+        }
+        None
     }
 
     /// Whether a shell could bring us back after a stop. One that has job control gives each job a process group of

@@ -59,6 +59,7 @@ pub(super) fn from_sequence(parameters: Parameters, final_byte: u8) -> Vec<Input
         b'~' => by_number(number).map(KeyEvent::from),
         letter => by_letter(letter),
     };
+    // The field holds the bits plus one.
     let bits = parameters.field(1).unwrap_or(1).max(1) - 1;
     let held = (0..).zip(MODIFIERS).filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, modifier)| modifier);
     let modifiers = KeyModifiers::from_iter(held.chain(key.map(|key| key.modifiers)));
@@ -83,6 +84,7 @@ pub(super) fn from_sequence(parameters: Parameters, final_byte: u8) -> Vec<Input
     codes.into_iter().map(|code| input(KeyEvent::new_with_kind(code, modifiers, kind), us_layout_char)).collect()
 }
 
+/// Adds the key of a US keyboard that a letter is on, so that shortcuts work in any layout.
 fn input(mut key: KeyEvent, reported_us_char: Option<char>) -> Input {
     let KeyCode::Char(letter) = key.code else { return Event::Key(key).into() };
     // As in crossterm, Shift goes with capitals and with no other character.
@@ -110,14 +112,17 @@ fn by_code_point(code_point: i64) -> Option<KeyCode> {
         Backspace, Char, Delete, Down, End, Enter, Esc, Home, Insert, Left, PageDown, PageUp, Right, Tab, Up,
     };
     const KEYPAD_ZERO: i64 = 57399;
+    const KEYPAD_PLUS: i64 = 57413;
+    const KEYPAD_ENTER: i64 = 57414;
     const KEYPAD_LEFT: i64 = 57417;
+    const KEYPAD_DELETE: i64 = 57426;
     Some(match code_point {
         9 => Tab,
-        13 | 57414 => Enter,
+        13 | KEYPAD_ENTER => Enter,
         27 => Esc,
         127 => Backspace,
-        KEYPAD_ZERO..=57413 => Char(b"0123456789./*-+"[(code_point - KEYPAD_ZERO) as usize].into()),
-        KEYPAD_LEFT..=57426 => {
+        KEYPAD_ZERO..=KEYPAD_PLUS => Char(b"0123456789./*-+"[(code_point - KEYPAD_ZERO) as usize].into()),
+        KEYPAD_LEFT..=KEYPAD_DELETE => {
             [Left, Right, Up, Down, PageUp, PageDown, Home, End, Insert, Delete][(code_point - KEYPAD_LEFT) as usize]
         }
         0xe000..=0xf8ff => return None,

@@ -2,6 +2,8 @@
 
 use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
+/// The bits of a report's code that number the button, or the wheel's direction.
+const BUTTON: i64 = 3;
 const SHIFT: i64 = 4;
 const ALT: i64 = 8;
 const CONTROL: i64 = 16;
@@ -12,11 +14,11 @@ const WHEEL: i64 = 64;
 
 /// `code` holds the button and the modifiers. `column` and `row` count from 1.
 pub(super) fn event(code: i64, column: i64, row: i64, is_release: bool) -> Option<MouseEvent> {
-    let number = code & 3;
+    let number = code & BUTTON;
     let button = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].get(number as usize).copied();
     let wheel =
         [MouseEventKind::ScrollUp, MouseEventKind::ScrollDown, MouseEventKind::ScrollLeft, MouseEventKind::ScrollRight];
-    let kind = match code & !(SHIFT | ALT | CONTROL | 3) {
+    let kind = match code & !(SHIFT | ALT | CONTROL | BUTTON) {
         WHEEL => wheel[number as usize],
         MOTION => button.map_or(MouseEventKind::Moved, MouseEventKind::Drag),
         // The old form of report does not say which button was let go.

@@ -2,6 +2,8 @@
 //!
 //! It works as LZ77 does, in two dimensions: a hash chain lists the places that start like the cell to be painted,
 //! and each is grown into the rectangle that saves most.
+//!
+//! A *place* is a cell's index in reading order. A cell is *settled* once it is right, or planned for.
 
 use std::ops::RangeInclusive;
 
@@ -33,7 +35,7 @@ const SETUP_EFFORT: i32 = 16;
 
 /// Which picture a copy reads.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Source {
+pub(super) enum CopySource {
     /// What the terminal shows now.
     Shown,
     /// The cells of the next frame that are right, or are planned for already.
@@ -44,7 +46,7 @@ pub(super) enum Source {
 
 pub(super) struct Found {
     pub copy: RectCopy,
-    pub source: Source,
+    pub source: CopySource,
 }
 
 /// Lists of places, newest first, by the hash of what starts there.
@@ -82,8 +84,8 @@ impl HashChains {
 /// Hashes a cell with its neighbour, `stride` cells on.
 #[inline]
 fn bucket(cells: &[Fingerprint], place: usize, stride: usize) -> usize {
-    let neighbour = cells.get(place + stride).map_or(0, |cell| cell.bits());
-    ((cells[place].bits() ^ neighbour.rotate_left(13)).wrapping_mul(0x9e37_79b1) >> (32 - BUCKET_BITS)) as usize
+    let neighbor = cells.get(place + stride).map_or(0, |cell| cell.bits());
+    ((cells[place].bits() ^ neighbor.rotate_left(13)).wrapping_mul(0x9e37_79b1) >> (32 - BUCKET_BITS)) as usize
 }
 
 #[derive(Default)]
@@ -123,6 +125,7 @@ impl CopyFinder {
     /// Prepares for a frame. Returns whether there is enough to paint for a copy to be worth looking for.
     pub fn start(&mut self, changed: &[usize], status: &[Status], shown: &Screen, next: &Screen) -> bool {
         let cells = &next.fingerprints[..];
+        // If most changed cells have no changed neighbour in their row, the strip is a column.
         let in_a_row = changed.windows(2).filter(|pair| pair[0] + 1 == pair[1]).count();
         let stride = if 2 * in_a_row < changed.len() { next.width() } else { 1 };
         self.stride = stride;
@@ -205,19 +208,19 @@ impl CopyFinder {
             return None;
         }
         let mut search = self.begin_search(to, LARGE_SAVING, next);
-        self.follow_chain(&mut search, Source::Shown, *CHAIN_EFFORT.start(), shown, next);
+        self.follow_chain(&mut search, CopySource::Shown, *CHAIN_EFFORT.start(), shown, next);
         search.best.map(|found| found.copy)
     }
 
     /// The rectangle at `to` that saves most, from what is shown or from `source`.
     #[inline]
-    pub fn find(&mut self, to: usize, source: Source, shown: &Screen, next: &Screen) -> Option<Found> {
+    pub fn find(&mut self, to: usize, source: CopySource, shown: &Screen, next: &Screen) -> Option<Found> {
         self.effort += EFFORT_PER_CELL;
         if !self.is_worth_a_search(to) {
             return None;
         }
         let mut search = self.begin_search(to, LEAST_SAVING, next);
-        for source in [Source::Shown, source] {
+        for source in [CopySource::Shown, source] {
             // No one search may starve those after it.
             let effort = (self.effort / 8).clamp(*CHAIN_EFFORT.start(), *CHAIN_EFFORT.end());
             self.follow_chain(&mut search, source, effort, shown, next);
@@ -238,16 +241,16 @@ impl CopyFinder {
     }
 
     /// Tries the places in `source` that are like the search's anchor, for as long as `effort` lasts.
-    fn follow_chain(&mut self, search: &mut Search, source: Source, effort: i32, shown: &Screen, next: &Screen) {
-        let chains = if source == Source::Shown { &self.stale } else { &self.settled };
+    fn follow_chain(&mut self, search: &mut Search, source: CopySource, effort: i32, shown: &Screen, next: &Screen) {
+        let chains = if source == CopySource::Shown { &self.stale } else { &self.settled };
         let mut places = chains.places(bucket(&next.fingerprints, search.anchor, self.stride)).peekable();
         if places.peek().is_none() {
             return;
         }
         let cells = match source {
-            Source::Shown => &shown.fingerprints,
-            Source::Planned => &self.planned,
-            Source::Next => &next.fingerprints,
+            CopySource::Shown => &shown.fingerprints,
+            CopySource::Planned => &self.planned,
+            CopySource::Next => &next.fingerprints,
         };
         let target = &next.fingerprints[search.to..];
         let lead = search.anchor - search.to;
@@ -290,8 +293,10 @@ impl CopyFinder {
         ]
     }
 
-    /// Tries every height, each as wide as it matches. Returns whether one is the new best.
-    fn grow(&self, search: &mut Search, from: usize, source: Source, cells: &[Fingerprint], next: &Screen) -> bool {
+    /// Grows a rectangle from `from` downwards, a row at a time. A row that matches for fewer columns narrows the whole
+    /// rectangle, and what the rows above saved in the lost columns is taken back. Returns whether any of these
+    /// rectangles is the new best.
+    fn grow(&self, search: &mut Search, from: usize, source: CopySource, cells: &[Fingerprint], next: &Screen) -> bool {
         let width = next.width();
         let to = search.to;
         let columns_apart = (from % width).abs_diff(to % width);
@@ -313,7 +318,7 @@ impl CopyFinder {
             let start = row * width;
             // A source that is not painted yet cannot be its own target.
             let allowed =
-                if source == Source::Next && row >= rows_apart { columns.min(columns_apart) } else { columns };
+                if source == CopySource::Next && row >= rows_apart { columns.min(columns_apart) } else { columns };
             let pairs = cells[from + start..][..allowed].iter().zip(&next.fingerprints[to + start..]);
             let matching = pairs.take_while(|(a, b)| a == b).count();
             search.effort -= 4 + matching as i32 / 2;

@@ -15,14 +15,14 @@ const LISTS: usize = 4;
 
 /// A run's neighbours in one list.
 #[derive(Clone, Copy)]
-struct Link {
+struct Neighbors {
     before: u32,
     after: u32,
 }
 
 #[derive(Default)]
 pub(super) struct PenOrder {
-    links: Vec<[Link; LISTS]>,
+    links: Vec<[Neighbors; LISTS]>,
     /// The first run of each list, by the list's key.
     firsts: HashMap<u64, u32>,
 }
@@ -45,11 +45,11 @@ impl PenOrder {
         self.links.clear();
         self.firsts.clear();
         for (index, run) in (0..).zip(runs) {
-            self.links.push([Link { before: index, after: index }; LISTS]);
+            self.links.push([Neighbors { before: index, after: index }; LISTS]);
             for (list, key) in keys(run.pen).into_iter().enumerate() {
                 let first = if key == ALL_RUNS { 0 } else { *self.firsts.entry(key).or_insert(index) };
                 let last = self.links[first as usize][list].before;
-                self.links[index as usize][list] = Link { before: last, after: first };
+                self.links[index as usize][list] = Neighbors { before: last, after: first };
                 self.links[last as usize][list].after = index;
                 self.links[first as usize][list].before = index;
             }
@@ -59,7 +59,7 @@ impl PenOrder {
     /// Takes a run out of its lists, and returns the runs that followed it.
     fn unlink(&mut self, index: u32) -> [u32; LISTS] {
         let links = self.links[index as usize];
-        for (list, Link { before, after }) in links.into_iter().enumerate() {
+        for (list, Neighbors { before, after }) in links.into_iter().enumerate() {
             self.links[before as usize][list].after = after;
             self.links[after as usize][list].before = before;
         }
@@ -71,7 +71,8 @@ const ALL_RUNS: u64 = 0;
 
 /// Names the lists that a pen's runs are in.
 fn keys(pen: Pen) -> [u64; LISTS] {
-    // A packed colour has 29 bits, so this stands for "any".
+    // The top bits tell the lists apart. A packed colour has 29 bits, so no colour equals the value that stands for a
+    // pen with no foreground.
     let fg = pen.fg.map_or(1 << 29, |fg| u64::from(fg.0));
     let bg = u64::from(pen.bg.0);
     [ALL_RUNS, 1 << 60 | fg << 30 | bg, 2 << 60 | bg, 3 << 60 | fg]

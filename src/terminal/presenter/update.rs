@@ -8,7 +8,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::copies::{CopyFinder, Source};
+use super::copies::{CopyFinder, CopySource};
 use super::encoder::{Encoder, RectCopy};
 use super::fingerprint::Tally;
 use super::runs::RunPainter;
@@ -86,7 +86,7 @@ impl Update<'_> {
                 break;
             }
             has_begun = true;
-            if is_copying { self.copy_or_queue(index, Source::Next) } else { self.queue(index) }
+            if is_copying { self.copy_or_queue(index, CopySource::Next) } else { self.queue(index) }
         }
         self.send(&changed);
         self.scratch.changed = changed;
@@ -163,12 +163,12 @@ impl Update<'_> {
     }
 
     /// Plans for one wrong cell, and with it for any that one copy can take along.
-    fn copy_or_queue(&mut self, index: usize, source: Source) {
+    fn copy_or_queue(&mut self, index: usize, source: CopySource) {
         if let Some(found) = self.scratch.finder.find(index, source, self.shown, self.next) {
             match found.source {
-                Source::Shown => self.copy_now(found.copy),
+                CopySource::Shown => self.copy_now(found.copy),
                 // Even if its source is right already. Until then, fills and spaces are free to cross its target.
-                Source::Planned | Source::Next => self.copy_later(found.copy),
+                CopySource::Planned | CopySource::Next => self.copy_later(found.copy),
             }
         }
         if self.is_wrong(index) {
@@ -199,7 +199,7 @@ impl Update<'_> {
         let width = self.next.width();
         copy.offsets(width).for_each(|offset| {
             if self.is_wrong(copy.from + offset) {
-                self.copy_or_queue(copy.from + offset, Source::Planned);
+                self.copy_or_queue(copy.from + offset, CopySource::Planned);
             }
         });
         self.scratch.late_copies.push(copy);

@@ -17,7 +17,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     cause: String,
-    /// The place of the fault, and then the place in each file that led to the one before.
+    /// Where the fault is, then where that file is used, and so on out to the file that was opened.
     places: Vec<Place>,
 }
 

@@ -102,8 +102,8 @@ impl Source {
     }
 }
 
-/// By its name, as the shell knows it. That name still leads to the map when the folder is made anew, or when a link
-/// in it is pointed elsewhere.
+/// The working folder, by the name that the shell has for it. Unlike `.`, that name still leads to the map when the
+/// folder is made anew, or when a link in it is pointed elsewhere.
 fn working_folder() -> PathBuf {
     let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
     let is_current = |path: &PathBuf| path.is_absolute() && identity(path) == identity(Path::new("."));

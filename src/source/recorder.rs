@@ -55,14 +55,20 @@ enum Question {
 
 /// What was asked about one path.
 struct Record {
-    /// With the working folder before it.
+    /// Joined to the working folder.
     path: PathBuf,
     /// Taken before the first question, so that a change during the load is noticed.
     version: Option<Version>,
     /// Whether the version was too recent to be relied on.
     is_unsure: bool,
-    /// Each question, with a hash of its answer. A file's content is hashed only while its version is unsure.
-    answers: Vec<(Question, Option<u64>)>,
+    answers: Vec<Answer>,
+}
+
+/// What a question about a path gave during the load.
+struct Answer {
+    question: Question,
+    /// `None` for the content of a file whose version can be relied on, which need not be hashed.
+    hash: Option<u64>,
 }
 
 pub(crate) struct Recorder {
@@ -96,8 +102,8 @@ impl Recorder {
         });
         let record = &mut records[index];
         let (answer, hash) = ask(record.is_unsure);
-        if record.answers.iter().all(|(asked, _)| *asked != question) {
-            record.answers.push((question, hash));
+        if record.answers.iter().all(|known| known.question != question) {
+            record.answers.push(Answer { question, hash });
         }
         answer
     }
@@ -111,7 +117,7 @@ impl Recorder {
     pub fn has_read(&self, path: &Path) -> bool {
         let identity = |version: Version| (version.device, version.inode);
         let wanted = Version::of(path).map(identity);
-        let was_read = |record: &Record| record.answers.iter().any(|(question, _)| *question == Question::Content);
+        let was_read = |record: &Record| record.answers.iter().any(|answer| answer.question == Question::Content);
         wanted.is_some()
             && self.records.borrow().iter().any(|record| was_read(record) && record.version.map(identity) == wanted)
     }
@@ -129,13 +135,14 @@ impl Recorder {
         }
         record.version = version;
         record.is_unsure = is_recent;
-        let (disk, path) = (Disk::default(), &record.path);
-        record.answers.iter().any(|(question, answer)| match question {
-            Question::Content => is_new_version || *answer != hash(disk.read(path).ok()),
+        let disk = Disk::default();
+        let path = &record.path;
+        record.answers.iter().any(|answer| match &answer.question {
+            Question::Content => is_new_version || answer.hash != hash(disk.read(path).ok()),
             // Editors keep swap files and backups beside a map, and those must not reload it.
-            Question::Entry => *answer != hash(disk.entry(path)),
-            Question::Listing => *answer != hash(disk.list(path).ok()),
-            Question::NameIgnoringCase(name) => *answer != hash(disk.find_ignoring_case(path, name)),
+            Question::Entry => answer.hash != hash(disk.entry(path)),
+            Question::Listing => answer.hash != hash(disk.list(path).ok()),
+            Question::NameIgnoringCase(name) => answer.hash != hash(disk.find_ignoring_case(path, name)),
         })
     }
 
@@ -146,7 +153,7 @@ impl Recorder {
         hash(Vec::from_iter(files.map(|record| Version::of(&record.path))))
     }
 
-    /// The paths at which something was found, with the working folder before them.
+    /// The paths at which something was found, joined to the working folder.
     pub fn found_paths(&self) -> Vec<PathBuf> {
         self.records
             .borrow()

@@ -24,7 +24,7 @@ const MOST_TRIES: usize = 25;
 /// The new map, or why the old one stays.
 pub(crate) type Reload = Result<Loaded, String>;
 
-/// `recorder` is that of the load that is being shown. `wake` is called after each reload is sent.
+/// `recorder` has recorded the load of the map that is shown. `wake` is called after each reload is sent.
 pub(crate) fn spawn(source: Source, mut recorder: Recorder, wake: impl Fn() + Send + 'static) -> Receiver<Reload> {
     let (sender, receiver) = mpsc::channel();
     if recorder.path_count() == 0 {
@@ -74,7 +74,10 @@ fn reload(source: &Source, recorder: &Recorder, once_found: &HashSet<PathBuf>) -
     let attempt = catch_unwind(AssertUnwindSafe(|| source.load(recorder)));
     let loaded = attempt.map_err(|_| "internal error while reloading")?.map_err(|error| error.to_string())?;
     // Some editors delete a file before they write it. The last picture is better than a flash of placeholders.
-    let has_vanished = |problem: &&Problem| matches!(problem, Problem::MissingFile(path) if once_found.contains(&recorder.full_path(path)));
+    let has_vanished = |problem: &&Problem| match problem {
+        Problem::MissingFile(path) => once_found.contains(&recorder.full_path(path)),
+        _ => false,
+    };
     match loaded.map.problems().iter().find(has_vanished) {
         Some(problem) => Err(problem.to_string()),
         None => Ok(loaded),

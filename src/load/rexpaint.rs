@@ -60,7 +60,7 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
         drop(columns);
         let grid = TileGrid::new(Grid::from_rows(width, codes), layout, Arc::default());
         area = area.union(&grid.numbers.area());
-        let image = PlacedImage::at(Point::zero(), Image::typed(width, glyphs).into());
+        let image = PlacedImage::at(Point::zero(), Image::from_glyphs(width, glyphs).into());
         layers.push(Layer::new(&format!("Layer {number}"), Content::TextArt { grid, image }));
     }
     // Reading on to the end also checks the gzip checksum.

@@ -2,17 +2,17 @@
 
 use ratatui::buffer::CellWidth;
 
-use super::builtin::hsl;
+use super::builtin::{distinct_hue, hsl};
 use super::{Glyph, Image, Rgb};
 
 const FLOOR: Rgb = Rgb(38, 36, 46);
 const FLOOR_SPECK: Rgb = Rgb(86, 82, 100);
 
-/// Eight rows of eight pixels: mortar, stone, its lit edge, and a darker stone.
+/// Eight rows of eight pixels: `.` is mortar, `#` stone, `^` its lit edge, and `+` a darker stone.
 const WALL: [&str; 8] =
     ["^^^^^^^.", "#######.", "#######.", "........", "^^^.^^^^", "+++.++++", "+++.++++", "........"];
 const WAVES: [&str; 4] = [" ~      ", "     ~~ ", "  ~~    ", "      ~ "];
-/// What any other character stands on. `?` is its place.
+/// The tile for any other character, which takes the place of the `?`.
 const BADGE: [&str; 4] = [" ▄███▄  ", " ██?██  ", " ▀███▀  ", "        "];
 
 pub(super) fn tile(character: char) -> Image {
@@ -25,7 +25,7 @@ pub(super) fn tile(character: char) -> Image {
         }
         _ => badge_cell(character, row, column),
     };
-    Image::typed(8, cells.map(cell).collect())
+    Image::from_glyphs(8, cells.map(cell).collect())
 }
 
 fn wall_pixel(row: usize, column: usize) -> Rgb {
@@ -38,8 +38,7 @@ fn wall_pixel(row: usize, column: usize) -> Rgb {
 }
 
 fn badge_cell(character: char, row: usize, column: usize) -> Glyph {
-    // The golden angle keeps the hues of near characters far apart.
-    let color = hsl(u32::from(character) as f32 * 137.507_77 % 360.0, 0.7, 0.66);
+    let color = hsl(distinct_hue(character.into()), 0.7, 0.66);
     let on_badge = |symbol: char| Glyph { symbol, fg: Rgb(16, 14, 20), bg: Some(color) };
     // The edge of the view would cut a wide character in two, so such a one shows its code point.
     let is_narrow = character.encode_utf8(&mut [0; 4]).cell_width() == 1;

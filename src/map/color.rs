@@ -61,6 +61,8 @@ impl Rgba {
     #[inline]
     pub fn faded(self, alpha: u8) -> Self {
         const LANES: u32 = 0x00ff_00ff;
+        // Each channel gets 16 bits of a word. With p = channel * alpha + 128, (p + p / 256) / 256 is the product
+        // divided by 255 and rounded.
         let scale = |lanes: u32| {
             let product = (lanes & LANES) * u32::from(alpha) + 0x0080_0080;
             ((product + ((product >> 8) & LANES)) >> 8) & LANES
@@ -69,6 +71,7 @@ impl Rgba {
         Self((scale(packed) | scale(packed >> 8) << 8).to_le_bytes())
     }
 
+    /// Alpha compositing. No channel exceeds its alpha, so no sum carries, and one addition does all four.
     #[inline]
     pub fn over(self, behind: Self) -> Self {
         let showing = behind.faded(u8::MAX - self.alpha());
@@ -86,7 +89,8 @@ impl Rgba {
     }
 
     pub fn mean(colors: impl IntoIterator<Item = Self>) -> Self {
-        let (mut sums, mut count) = ([0_u64; 4], 0);
+        let mut sums = [0_u64; 4];
+        let mut count = 0;
         for color in colors {
             sums = std::array::from_fn(|i| sums[i] + u64::from(color.0[i]));
             count += 1;

@@ -6,6 +6,11 @@ use foldhash::HashMap;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, MapTile, Point, Size, Transform, UnitSquare, upright};
 
 /// A tile number and its flips, packed as Tiled packs them: the number plus one, under four flag bits.
+///
+/// ```text
+/// bit  31      30    29        28       27 to 0
+///      ACROSS  DOWN  DIAGONAL  HEX_120  number + 1, or 0 for no tile
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct TileRef(pub u32);
@@ -170,6 +175,7 @@ fn row_index(area: Area<MapTile>, at: Point<MapTile>) -> Option<usize> {
 /// The corner of the chunk that a tile is in, and the tile's index there.
 #[inline]
 fn chunk_index(at: Point<MapTile>) -> (Point<MapTile>, usize) {
-    let (x, y) = (at.x.rem_euclid(CHUNK_SIDE), at.y.rem_euclid(CHUNK_SIDE));
+    let x = at.x.rem_euclid(CHUNK_SIDE);
+    let y = at.y.rem_euclid(CHUNK_SIDE);
     (Point::new(at.x - x, at.y - y), (y * CHUNK_SIDE + x) as usize)
 }

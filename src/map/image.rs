@@ -55,7 +55,7 @@ pub(crate) struct Image {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<Rgba>,
-    /// For typed art, a glyph for each pixel above another. Otherwise empty.
+    /// For text art, the glyphs in reading order. Each stands for two pixels, one above the other. Otherwise empty.
     pub glyphs: Vec<Glyph>,
 }
 
@@ -70,7 +70,7 @@ impl Image {
         Self::new(1, vec![color.into()])
     }
 
-    pub fn typed(width: usize, glyphs: Vec<Glyph>) -> Self {
+    pub fn from_glyphs(width: usize, glyphs: Vec<Glyph>) -> Self {
         let halves = glyphs.chunks(width).flat_map(|row| [(row, 0), (row, 1)]);
         let pixels = halves.flat_map(|(row, half)| row.iter().map(move |glyph| glyph.pixels()[half])).collect();
         Self { glyphs, ..Self::new(width, pixels) }
@@ -78,12 +78,12 @@ impl Image {
 
     /// Stands in for a tile or an image that is not there.
     pub fn placeholder() -> &'static Picture {
-        static CHECKS: LazyLock<Picture> = LazyLock::new(|| {
+        static CHECKERBOARD: LazyLock<Picture> = LazyLock::new(|| {
             let check =
                 |i: usize| if (i % 8 / 2 + i / 16).is_multiple_of(2) { Rgb(255, 0, 255) } else { Rgb(24, 0, 24) };
             Image::new(8, (0..64).map(|i| check(i).into()).collect()).into()
         });
-        &CHECKS
+        &CHECKERBOARD
     }
 
     pub fn area(&self) -> Area<ImagePixel> {
@@ -99,7 +99,7 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    pub fn cut(image: Arc<Image>, area: Area<ImagePixel>) -> Self {
+    pub fn cropped(image: Arc<Image>, area: Area<ImagePixel>) -> Self {
         Self { area: area.clip(image.area()), image }
     }
 
@@ -110,7 +110,7 @@ impl Picture {
 
 impl From<Arc<Image>> for Picture {
     fn from(image: Arc<Image>) -> Self {
-        Self::cut(image, Area::EVERYWHERE)
+        Self::cropped(image, Area::EVERYWHERE)
     }
 }
 

@@ -148,6 +148,7 @@ impl GridLayout {
             let length = if stagger.by_columns { size.width } else { size.height };
             away.y.max(away.x + away.y * (1.0 - stagger.side as f64 / length))
         };
+        // A tile reaches right and down beyond its place in the plain grid, so only these four can hold the point.
         let near = [(0, 0), (-1, 0), (0, -1), (-1, -1)].map(|offset| rough + Vector::from(offset));
         near.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(rough)
     }

@@ -56,6 +56,7 @@ pub(crate) struct Sheet {
 /// How a tile's picture meets the box of its place in the grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fit {
+    /// It is scaled to the box. Otherwise it keeps its own size, and stands on the bottom left corner.
     pub scaled: bool,
     pub keeps_aspect: bool,
 }
@@ -122,7 +123,8 @@ impl Tileset {
     /// A sheet with as many whole tiles as fit in it. The margin counts once, as in Tiled.
     pub(crate) fn of_sheet(name: &str, image: Arc<Image>, tile: Size<MapPixel>, margin: i64, spacing: i64) -> Self {
         let fitting = |length: usize, tile: i64| ((length as i64 - margin + spacing) / (tile + spacing)).max(0) as u32;
-        let (columns, rows) = (fitting(image.width, tile.width), fitting(image.height, tile.height));
+        let columns = fitting(image.width, tile.width);
+        let rows = fitting(image.height, tile.height);
         Self::of(name, tile, TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }))
     }
 
@@ -161,7 +163,7 @@ impl Tileset {
         let TileImages::Pictures(pictures) = &mut self.images else {
             return Err(Error::invalid(format!("tiles cannot be added to {}", self.name)));
         };
-        pictures.insert(number, Image::typed(8, cells.as_flattened().to_vec()).into());
+        pictures.insert(number, Image::from_glyphs(8, cells.as_flattened().to_vec()).into());
         Ok(())
     }
 
@@ -221,6 +223,7 @@ impl Tileset {
             center += ExactVector::splat((size.height - size.width) / 2.0);
         }
         let unturned = flip.then(&upright(center - drawn / 2.0, drawn.to_size()));
+        // On hexagons, two of the flags are turns, counted here in sixths of a circle.
         let sixths = u8::from(flips.has(Flips::DIAGONAL)) + 2 * u8::from(flips.has(Flips::HEX_120));
         if is_hexagon && sixths > 0 { unturned.then(&rotation(60.0 * f64::from(sixths), center)) } else { unturned }
     }
@@ -248,7 +251,7 @@ impl Tileset {
 /// The tilesets of one map, each taking the numbers from its first up to the next one's.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tilesets {
-    /// Sorted by first number.
+    /// Each tileset after its first number, sorted by that.
     pub sets: Vec<(i32, Arc<Tileset>)>,
     /// In plain grids, 0 is empty unless the tileset has a tile for it.
     pub zero_is_empty: bool,

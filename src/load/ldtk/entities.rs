@@ -81,6 +81,6 @@ fn picture(entity: &Entity, definitions: &Definitions) -> Option<Picture> {
     let atlas = definitions.atlases.get(&tile.tileset_uid).filter(|atlas| !atlas.is_built_in)?;
     let TileImages::Sheet(sheet) = &atlas.tileset.images else { return Some(Image::placeholder().clone()) };
     let [x, y, width, height] = tile.src_rect.unwrap_or([tile.x, tile.y, tile.w, tile.h]).map(i64::from);
-    let picture = Picture::cut(sheet.image.clone(), Area::at(Point::new(x, y), Size::new(width, height)));
+    let picture = Picture::cropped(sheet.image.clone(), Area::at(Point::new(x, y), Size::new(width, height)));
     Some(if picture.area.is_empty() { Image::placeholder().clone() } else { picture })
 }

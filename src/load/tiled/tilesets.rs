@@ -132,7 +132,7 @@ impl Loader<'_, '_> {
                     let corner = tile.position()?;
                     let side = |name: &str, whole: usize| anyhow::Ok(tile.integer(name)?.unwrap_or(whole as i64));
                     let area = Area::at(corner, Size::new(side("width", image.width)?, side("height", image.height)?));
-                    Some(Picture::cut(image, area)).filter(|picture| !picture.area.is_empty())
+                    Some(Picture::cropped(image, area)).filter(|picture| !picture.area.is_empty())
                 }
                 None => Some(Image::placeholder().clone()),
             };

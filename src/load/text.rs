@@ -98,9 +98,12 @@ fn parse(text: &str, budget: &mut Budget) -> Result<TextMap> {
     }
 }
 
-/// Numbers between separators make a table, unless the characters that are neither those nor words outweigh them.
+/// Whether the file is a table of numbers, and not a map of characters. Its lines vote: the numbers between
+/// separators must outweigh both the bare digits and the other characters. Lines of words have no vote.
 fn is_table(lines: &[Line]) -> bool {
-    let (mut numbers, mut digits, mut others) = (0, 0, 0);
+    let mut numbers = 0;
+    let mut digits = 0;
+    let mut others = 0;
     for line in lines {
         match line.kind {
             LineKind::Digits => digits += line.text.len(),
@@ -123,7 +126,7 @@ fn is_table(lines: &[Line]) -> bool {
     numbers > 0 && numbers >= others && (numbers >= digits || is_column)
 }
 
-/// Those that are not in the map, and hold more than white space and separators.
+/// The lines that are not in the map, and hold more than white space and separators.
 fn skipped_lines(text: &str, used: &[RangeInclusive<usize>]) -> Vec<SkippedLine> {
     let mut used = used.iter().peekable();
     let mut skipped = Vec::new();

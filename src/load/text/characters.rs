@@ -57,18 +57,23 @@ fn without_titles<'a>(lines: &'a [Line<'a>]) -> Result<&'a [Line<'a>]> {
     let has_marks = lines.iter().any(|line| line.kind == LineKind::Other && line.text.contains([',', ';']));
     // Rows of letters look like words. They have no spaces, and are as long as the row next to them.
     let is_title = |index: usize| {
-        let (line, text) = (&lines[index], lines[index].text.trim());
+        let line = &lines[index];
+        let text = line.text.trim();
         let is_as_long =
             |other: Option<&Line>| other.is_some_and(|other| other.text.trim().chars().count() == text.chars().count());
         let fits = is_as_long(lines.get(index + 1)) || is_as_long(index.checked_sub(1).map(|above| &lines[above]));
-        let is_row = fits
-            && (!text.contains(' ')
-                || !text.starts_with(char::is_alphanumeric) && text.ends_with(|last: char| text.starts_with(last)));
+        // A row may have spaces if it starts and ends with the same wall, as in `# shop #`.
+        let is_walled = !text.starts_with(char::is_alphanumeric) && text.ends_with(|last: char| text.starts_with(last));
+        let is_row = fits && (!text.contains(' ') || is_walled);
         let is_fence = matches!(text, "\"\"\"" | "'''" | "```");
         // Sokoban collections number their levels in this way.
         let is_level_number = text.strip_prefix(';').is_some_and(|rest| rest.trim().parse::<u32>().is_ok());
-        let is_empty_sheet_row = line.kind == LineKind::Blank && has_marks;
-        is_empty(line) || is_empty_sheet_row || is_fence || is_level_number || (line.kind == LineKind::Words && !is_row)
+        let is_empty_spreadsheet_row = line.kind == LineKind::Blank && has_marks;
+        is_empty(line)
+            || is_empty_spreadsheet_row
+            || is_fence
+            || is_level_number
+            || (line.kind == LineKind::Words && !is_row)
     };
     let first = (0..lines.len()).find(|&index| !is_title(index));
     let last = (0..lines.len()).rfind(|&index| !is_title(index));
@@ -94,10 +99,13 @@ fn split_rows(lines: &[Line]) -> Result<Vec<Row>> {
     if filled().all(|line| line.kind == LineKind::Digits) {
         return rows(&|line| Ok(fields::unwrapped(line.text).to_owned()));
     }
-    if let Some(mark) = [',', ';', '\t', '|'].into_iter().find(|&mark| is_sheet(filled(), mark)) {
-        // An empty row of a sheet still has its separators, so a line with none is no row.
+    if let Some(mark) = [',', ';', '\t', '|'].into_iter().find(|&mark| is_spreadsheet(filled(), mark)) {
+        // An empty row of a spreadsheet still has its separators, so a line with none is no row.
         let row = |line: &Line| {
-            let cells = Separator::Mark(mark).split(line.text).zip(1..).map(|cell| sheet_cell(cell, line));
+            let cells = Separator::Mark(mark)
+                .split(line.text)
+                .zip(1..)
+                .map(|(cell, column)| spreadsheet_cell(cell, column, line));
             Ok(Row { line: line.number, tiles: cells.collect::<Result<String>>()?.trim_end().to_owned() })
         };
         return lines.iter().filter(|line| line.text.contains(mark)).map(row).collect();
@@ -113,12 +121,22 @@ fn split_rows(lines: &[Line]) -> Result<Vec<Row>> {
 }
 
 /// Whether a mark separates cells, and is no tile: every row has it, and nearly every cell is one character or none.
-/// Walls of `|` fail the second test, unless a longer cell could only be a typo or a name.
-fn is_sheet<'a>(lines: impl Iterator<Item = &'a Line<'a>>, mark: char) -> bool {
-    let (mut short, mut long, mut widths) = (0, 0, BTreeSet::new());
+/// Longer cells are allowed if all rows have the same three or more cells, since those can only be typos or names.
+/// That does not hold for `|`, which is as often a wall.
+fn is_spreadsheet<'a>(lines: impl Iterator<Item = &'a Line<'a>>, mark: char) -> bool {
+    let mut short = 0;
+    let mut long = 0;
+    let mut widths = BTreeSet::new();
     for line in lines {
-        let cells = Separator::Mark(mark).split(line.text);
-        let width = cells.map(|cell| if visible(cell).count() > 1 { long += 1 } else { short += 1 }).count();
+        let mut width = 0;
+        for cell in Separator::Mark(mark).split(line.text) {
+            width += 1;
+            if visible(cell).count() > 1 {
+                long += 1;
+            } else {
+                short += 1;
+            }
+        }
         // The spaces that follow the mark are trimmed, so a room between two walls would pass for an empty cell.
         if mark == '|' && line.text.contains("  ") {
             return false;
@@ -129,7 +147,7 @@ fn is_sheet<'a>(lines: impl Iterator<Item = &'a Line<'a>>, mark: char) -> bool {
     widths.first() > Some(&1) && (short > 4 * long || is_aligned)
 }
 
-fn sheet_cell((cell, column): (&str, usize), line: &Line) -> Result<char> {
+fn spreadsheet_cell(cell: &str, column: usize, line: &Line) -> Result<char> {
     // CSV doubles a quote.
     let mut characters = visible(if cell == "\"\"" { "\"" } else { cell });
     match (characters.next(), characters.next()) {
@@ -149,7 +167,8 @@ fn visible(text: &str) -> impl Iterator<Item = char> {
 }
 
 fn with_tabs_expanded(text: &str) -> String {
-    let (mut expanded, mut column) = (String::new(), 0);
+    let mut expanded = String::new();
+    let mut column = 0;
     for character in visible(text) {
         let count = if character == '\t' { TAB_WIDTH - column % TAB_WIDTH } else { 1 };
         expanded.extend(std::iter::repeat_n(if character == '\t' { ' ' } else { character }, count));
@@ -167,13 +186,19 @@ pub(super) fn to_map(rows: Vec<Row>, budget: &mut Budget) -> Result<TextMap> {
     }
     let width = rows.iter().map(|row| row.tiles.chars().count()).max().unwrap_or(0);
     budget.spend(width as u64 * rows.len() as u64)?;
-    let (mut tiles, mut characters, mut previous) = (Vec::new(), BTreeSet::new(), ' ');
+    let mut tiles = Vec::new();
+    let mut characters = BTreeSet::new();
+    let mut previous = ' ';
     memory::reserve(&mut tiles, width * rows.len())?;
     for (y, row) in rows.iter().enumerate() {
         for character in row.tiles.chars() {
-            if character != previous && characters.insert(character) {
-                check_character(character, row)?;
-                limits::CHARACTERS.check(characters.len() as u64)?;
+            // Most characters repeat the one before, and need no look-up.
+            if character != previous {
+                let is_new = characters.insert(character);
+                if is_new {
+                    check_character(character, row)?;
+                    limits::CHARACTERS.check(characters.len() as u64)?;
+                }
             }
             previous = character;
             tiles.push(match character {

@@ -23,7 +23,7 @@ pub(super) enum Separator {
 }
 
 impl Separator {
-    /// A semicolon goes before a comma, which may then be a decimal one. A mark at the very end says nothing.
+    /// A semicolon wins over a comma, which may then be a decimal comma. A mark at the very end does not count.
     pub fn of(line: &str) -> Self {
         let inner = line.trim_end().trim_end_matches([',', ';', '|']);
         [';', ',', '|'].into_iter().find(|&mark| inner.contains(mark)).map_or(Self::WhiteSpace, Self::Mark)

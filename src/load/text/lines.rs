@@ -14,7 +14,7 @@ pub(super) enum LineKind {
     Digits,
     /// Only numbers.
     Numbers(RowShape),
-    /// Mostly letters, with a word among them: a title, a comment or a settings.
+    /// Mostly letters, with a word among them: a title, a comment or a setting.
     Words,
     /// A row of characters, or a row of numbers with a typo.
     Other,

@@ -20,7 +20,9 @@ pub(super) fn parse(lines: &[Line], mut tiles: Vec<TileRef>, budget: &mut Budget
     let is_row = |line: &Line| line.kind == LineKind::Numbers(shape);
     let first = lines.iter().position(is_row).unwrap_or_default();
     let last = lines.iter().rposition(is_row).unwrap_or_default();
-    let (above, body, below) = (&lines[..first], &lines[first..=last], &lines[last + 1..]);
+    let above = &lines[..first];
+    let body = &lines[first..=last];
+    let below = &lines[last + 1..];
     let rows: Vec<&Line> = body.iter().filter(|line| is_row(line)).collect();
     let table = Table { shape, separator: Separator::of(fields::unwrapped(rows[0].text)) };
 
@@ -47,7 +49,9 @@ pub(super) fn parse(lines: &[Line], mut tiles: Vec<TileRef>, budget: &mut Budget
     let row_tiles = |row: &Line| row.first_tile + usize::from(has_index)..row.first_tile + shape.width;
     if rows.is_sorted_by_key(|row| row.first_tile) {
         // Moved up where they lie, so that a large table is never held twice.
-        (0..).zip(&rows).for_each(|(y, row)| tiles.copy_within(row_tiles(row), y * width));
+        for (y, row) in rows.iter().enumerate() {
+            tiles.copy_within(row_tiles(row), y * width);
+        }
         tiles.truncate(width * rows.len());
     } else {
         tiles = rows.iter().flat_map(|row| &tiles[row_tiles(row)]).copied().collect();
@@ -118,7 +122,8 @@ impl Table {
 
     /// Fails if any of these lines, which lead away from the rows, could be one more row.
     fn check_outside<'a>(&self, lines: impl Iterator<Item = &'a Line<'a>>, side: Side, has_size: bool) -> Result<()> {
-        let (mut is_past_blank, mut is_past_text) = (false, false);
+        let mut is_past_blank = false;
+        let mut is_past_text = false;
         for line in lines {
             let is_numbers = matches!(line.kind, LineKind::Numbers(_));
             let cells = self.cells(line);

@@ -1,4 +1,11 @@
 //! Finds the innermost brackets in a text, and the items in them. It knows quotes and comments, and no language.
+//!
+//! ```text
+//! level = [ [1, 2], [3, 4] ]
+//!            ^               an item
+//!           ^^^^^^           a group
+//!           ^^^^^^^^^^^^^^   a list of groups, which is nested, since brackets stand around it
+//! ```
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -17,10 +24,11 @@ pub(super) struct Group<'a> {
 }
 
 /// Groups with nothing but commas, white space and comments between them.
-pub(super) struct Run<'a> {
+pub(super) struct GroupList<'a> {
     pub groups: Vec<Group<'a>>,
     /// From the first group's opening bracket to the last one's closing bracket.
     pub span: Range<usize>,
+    /// The line of the last group's closing bracket.
     pub last_row_line: usize,
     /// The lines that it takes, with the brackets around it.
     pub first_line: usize,
@@ -28,7 +36,7 @@ pub(super) struct Run<'a> {
     pub is_nested: bool,
     /// The line of a bracket around or in it that is never closed.
     pub unclosed_on: Option<usize>,
-    /// The line of something else that stands in the brackets around a nested run.
+    /// The line of something else that stands in the brackets around a nested list.
     pub stray_on: Option<usize>,
 }
 
@@ -40,12 +48,19 @@ pub(super) struct Item<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Token {
+enum TokenKind {
     Open,
     Close,
     /// A string, or any other characters up to white space or a comma.
     Item,
     Comment,
+}
+
+struct Token {
+    kind: TokenKind,
+    span: Range<usize>,
+    /// The line that it starts on.
+    line: usize,
 }
 
 /// Splits a text into tokens, and counts its lines. Commas and white space are left out.
@@ -67,20 +82,20 @@ impl Lexer<'_> {
         self.advance(self.text.as_bytes()[self.at..].iter().take_while(|&&byte| is_skipped(byte)).count());
     }
 
-    /// The next token, where it is, and the line that it starts on.
-    fn next(&mut self) -> Option<(Token, Range<usize>, usize)> {
+    fn next(&mut self) -> Option<Token> {
         self.skip_while(is_gap);
-        let (rest, line) = (&self.text[self.at..], self.line);
+        let rest = &self.text[self.at..];
+        let line = self.line;
         let line_length = || rest.find('\n').unwrap_or(rest.len());
-        let (token, length) = match rest.as_bytes() {
+        let (kind, length) = match rest.as_bytes() {
             [] => return None,
-            [b'[' | b'{' | b'(', ..] => (Token::Open, 1),
-            [b']' | b'}' | b')', ..] => (Token::Close, 1),
-            [b'#', ..] | [b'/', b'/', ..] | [b'-', b'-', b' ', ..] => (Token::Comment, line_length()),
-            [b'/', b'*', ..] => (Token::Comment, rest[2..].find("*/").map_or(rest.len(), |end| end + 4)),
-            _ => (Token::Item, string_length(rest).unwrap_or_else(|| word_length(rest))),
+            [b'[' | b'{' | b'(', ..] => (TokenKind::Open, 1),
+            [b']' | b'}' | b')', ..] => (TokenKind::Close, 1),
+            [b'#', ..] | [b'/', b'/', ..] | [b'-', b'-', b' ', ..] => (TokenKind::Comment, line_length()),
+            [b'/', b'*', ..] => (TokenKind::Comment, rest[2..].find("*/").map_or(rest.len(), |end| end + 4)),
+            _ => (TokenKind::Item, string_length(rest).unwrap_or_else(|| word_length(rest))),
         };
-        Some((token, self.advance(length), line))
+        Some(Token { kind, span: self.advance(length), line })
     }
 }
 
@@ -99,7 +114,10 @@ fn string_length(text: &str) -> Option<usize> {
     while let Some((index, byte)) = bytes.next() {
         match byte {
             b'\n' => break,
-            b'\\' => drop(bytes.next()),
+            b'\\' => {
+                // The escaped character cannot end the string.
+                bytes.next();
+            }
             _ if byte == quote => return Some(index + 1),
             _ => {}
         }
@@ -108,34 +126,36 @@ fn string_length(text: &str) -> Option<usize> {
 }
 
 /// A bracket that is still open.
-struct Opened {
+struct OpenBracket {
     at: usize,
     line: usize,
     follows_opening: bool,
     has_inner_brackets: bool,
-    /// The index of the last nested run directly inside it.
-    run: Option<usize>,
+    /// The index of the last nested list directly inside it.
+    list: Option<usize>,
 }
 
-pub(super) fn runs(text: &str) -> Result<Vec<Run<'_>>> {
-    let mut runs: Vec<Run> = Vec::new();
+pub(super) fn group_lists(text: &str) -> Result<Vec<GroupList<'_>>> {
+    let mut lists: Vec<GroupList> = Vec::new();
     if !["[", "{", "("].iter().any(|bracket| text.contains(bracket)) {
-        return Ok(runs);
+        return Ok(lists);
     }
     let mut lexer = Lexer { text, at: 0, line: 1 };
-    let mut open: Vec<Opened> = Vec::new();
-    let mut previous = Token::Item;
+    let mut open: Vec<OpenBracket> = Vec::new();
+    let mut previous = TokenKind::Item;
     // Whether nothing has come between the last group and the newest opening bracket.
-    let mut is_run_unbroken = false;
+    let mut is_list_unbroken = false;
     let mut group_count = 0;
-    while let Some((token, span, line)) = lexer.next() {
-        match token {
-            Token::Comment => continue,
-            Token::Open => {
-                open.last_mut().into_iter().for_each(|outer| outer.has_inner_brackets = true);
-                let follows_opening = previous == Token::Open;
-                is_run_unbroken &= previous == Token::Close;
-                open.push(Opened { at: span.start, line, follows_opening, has_inner_brackets: false, run: None });
+    while let Some(Token { kind, span, line }) = lexer.next() {
+        match kind {
+            TokenKind::Comment => continue,
+            TokenKind::Open => {
+                if let Some(outer) = open.last_mut() {
+                    outer.has_inner_brackets = true;
+                }
+                let follows_opening = previous == TokenKind::Open;
+                is_list_unbroken &= previous == TokenKind::Close;
+                open.push(OpenBracket { at: span.start, line, follows_opening, has_inner_brackets: false, list: None });
                 // A map of characters may have any number of these. No array is so deep.
                 if open.len() as u64 > limits::ELEMENT_DEPTH.most {
                     return Ok(Vec::new());
@@ -143,44 +163,49 @@ pub(super) fn runs(text: &str) -> Result<Vec<Run<'_>>> {
                 // Rows of plain numbers are most of a large file, and need not be split here.
                 lexer.skip_while(|byte| byte.is_ascii_digit() || is_gap(byte));
                 if !text[span.end..lexer.at].trim_start().is_empty() {
-                    previous = Token::Item;
+                    previous = TokenKind::Item;
                     continue;
                 }
             }
-            Token::Item => {
-                if let Some(index) = open.last().and_then(|outer| outer.run) {
-                    runs[index].stray_on.get_or_insert(line);
+            TokenKind::Item => {
+                if let Some(index) = open.last().and_then(|outer| outer.list) {
+                    lists[index].stray_on.get_or_insert(line);
                 }
             }
-            Token::Close => match open.pop() {
+            TokenKind::Close => match open.pop() {
                 Some(inner) if !inner.has_inner_brackets => {
                     group_count += 1;
                     limits::LINES.check(group_count)?;
-                    if !std::mem::replace(&mut is_run_unbroken, true) {
-                        runs.push(Run::starting_with(&inner, open.last()));
+                    if !is_list_unbroken {
+                        lists.push(GroupList::starting_with(&inner, open.last()));
                     }
-                    let index = runs.len() - 1;
-                    runs[index].add(&text[inner.at + 1..span.start], inner.line, span.end, line);
-                    if let Some(outer) = open.last_mut().filter(|_| runs[index].is_nested) {
-                        outer.run = Some(index);
+                    is_list_unbroken = true;
+                    let index = lists.len() - 1;
+                    lists[index].add(&text[inner.at + 1..span.start], inner.line, span.end, line);
+                    if let Some(outer) = open.last_mut().filter(|_| lists[index].is_nested) {
+                        outer.list = Some(index);
                     }
                 }
                 outer => {
-                    is_run_unbroken = false;
-                    outer.and_then(|outer| outer.run).into_iter().for_each(|index| runs[index].last_line = line);
+                    is_list_unbroken = false;
+                    if let Some(index) = outer.and_then(|outer| outer.list) {
+                        lists[index].last_line = line;
+                    }
                 }
             },
         }
-        previous = token;
+        previous = kind;
     }
     for unclosed in &open {
-        unclosed.run.into_iter().for_each(|index| runs[index].unclosed_on = Some(unclosed.line));
+        if let Some(index) = unclosed.list {
+            lists[index].unclosed_on = Some(unclosed.line);
+        }
     }
-    Ok(runs)
+    Ok(lists)
 }
 
-impl<'a> Run<'a> {
-    fn starting_with(first: &Opened, outer: Option<&Opened>) -> Self {
+impl<'a> GroupList<'a> {
+    fn starting_with(first: &OpenBracket, outer: Option<&OpenBracket>) -> Self {
         let outer = outer.filter(|_| first.follows_opening);
         Self {
             groups: Vec::new(),
@@ -206,7 +231,9 @@ pub(super) fn items<'a>(group: &Group<'a>) -> impl Iterator<Item = Item<'a>> + u
     let text = group.text;
     let mut lexer = Lexer { text, at: 0, line: group.line };
     let tokens = std::iter::from_fn(move || lexer.next());
-    tokens.filter(|(token, ..)| *token == Token::Item).map(move |(_, span, line)| Item { text: &text[span], line })
+    tokens
+        .filter(|token| token.kind == TokenKind::Item)
+        .map(move |token| Item { text: &text[token.span], line: token.line })
 }
 
 /// The same text and line breaks, with the comments left out.
@@ -215,9 +242,11 @@ pub(super) fn without_comments(text: &str) -> Cow<'_, str> {
         // A comment to the end of the line is left out when that line is split into items.
         return text.into();
     }
-    let (mut lexer, mut kept, mut copied) = (Lexer { text, at: 0, line: 1 }, String::new(), 0);
-    while let Some((token, span, _)) = lexer.next() {
-        if token == Token::Comment {
+    let mut lexer = Lexer { text, at: 0, line: 1 };
+    let mut kept = String::new();
+    let mut copied = 0;
+    while let Some(Token { kind, span, .. }) = lexer.next() {
+        if kind == TokenKind::Comment {
             kept += &text[copied..span.start];
             kept.extend(text[span.clone()].matches('\n'));
             copied = span.end;

@@ -22,7 +22,7 @@ use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactSize, Exact
 use crate::geometry::{PlacementExt, Point, Size, Vector, union_of, upright};
 use crate::map::{Content, Format, GridLayout, Image, Layer, Level, Map, Picture, PlacedImage, Rgb};
 
-/// What the editor flat_layers between the levels of a linear layout.
+/// What the editor leaves between the levels of a linear layout.
 const LEVEL_GAP: i64 = 48;
 /// What we leave between worlds, which go one below another.
 const WORLD_GAP: i64 = 4 * LEVEL_GAP;
@@ -91,6 +91,8 @@ impl<'a> ProjectFiles<'a> {
         let absolute = std::path::absolute(project).unwrap_or_default();
         let backups = chosen_folder.map_or(Path::new("backups"), |folder| Path::new(folder.trim_start_matches("./")));
         let depth = if chosen_folder.is_some() { backups.components().count() } else { 2 };
+        // 0 if the file is in the backups' folder itself, and 1 if it is in a dated one. Only the folder of `original`
+        // is used, so its own name does not matter.
         let below = absolute.ancestors().skip(1).take(2).position(|folder| folder.ends_with(backups));
         let original = below.map(|below| paths::folder_of(project).join("../".repeat(below + depth)).join("original"));
         Self { project, original }

@@ -127,7 +127,7 @@ impl<'a, 'reader> Loader<'a, 'reader> {
         let mut settings = MapSettings { layout, origin, size, is_infinite, parallax_origin, tilesets: Arc::default() };
 
         let mut flat_layers = Vec::new();
-        self.gather(root, &Inherited::ROOT, &settings, &mut flat_layers)?;
+        self.flatten_layers(root, &Inherited::ROOT, &settings, &mut flat_layers)?;
         settings.tilesets = self.tilesets(root)?;
         let mut margins = Margins::<MapPixel>::zero();
         for offset in flat_layers.iter().map(|flat| flat.offset()) {

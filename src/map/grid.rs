@@ -18,6 +18,8 @@ pub(crate) struct TileRef(pub u32);
 impl TileRef {
     pub const EMPTY: Self = Self(0);
     pub const NUMBERS: std::ops::RangeInclusive<i64> = -65_536..=(Self::MASK as i64 - 65_536);
+    /// Loaders clamp a damaged number to this, which is valid, and too high for a real tileset to have.
+    pub const OUT_OF_RANGE: i32 = 0x00ff_ffff;
     /// The bits of the number. Its highest values stand for the negative numbers.
     const MASK: u32 = 0x0fff_ffff;
 

@@ -11,7 +11,7 @@ use crate::geometry::Size;
 use crate::load::context::LoadContext;
 use crate::load::images::ImageOptions;
 use crate::load::limits;
-use crate::map::{Fit, Rgb, Sheet, TileImages, Tileset, Tilesets};
+use crate::map::{Fit, Rgb, Sheet, TileImages, TileRef, Tileset, Tilesets};
 
 pub(super) struct Definitions {
     pub layers: HashMap<i64, LayerKind>,
@@ -40,8 +40,10 @@ impl Atlas {
     /// The number of the tile whose top left is at a pixel of the image.
     pub fn number(&self, source: [u32; 2]) -> i32 {
         let [column, row] = source.map(|pixel| u64::from(pixel.saturating_sub(self.padding) / self.pitch));
-        let inside = column < u64::from(self.columns);
-        (if inside { row * u64::from(self.columns) + column } else { u64::MAX }).min(0x00ff_ffff) as i32
+        if column >= u64::from(self.columns) {
+            return TileRef::OUT_OF_RANGE;
+        }
+        (row * u64::from(self.columns) + column).min(TileRef::OUT_OF_RANGE as u64) as i32
     }
 }
 
@@ -53,7 +55,9 @@ impl Definitions {
         let mut layers = HashMap::default();
         for definition in &schema.tilesets {
             let atlas = atlas(files, definition, context)?;
-            tilesets.extend(Some(atlas.tileset.clone()).filter(|_| !atlas.is_built_in));
+            if !atlas.is_built_in {
+                tilesets.push(atlas.tileset.clone());
+            }
             atlases.insert(definition.uid, atlas);
         }
         for definition in schema.layers {

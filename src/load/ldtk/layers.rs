@@ -72,7 +72,10 @@ fn tiles(
 /// Moves tiles that are not the size of the grid, so that the same point of tile and cell meet. A mirrored tile is
 /// mirrored about its cell. `spare` is the cell's side less the tile's.
 fn place_by_pivot(tiles: &mut [StackedTile], [pivot_x, pivot_y]: [f64; 2], spare: i64) {
-    for stacked in tiles.iter_mut().filter(|_| spare != 0) {
+    if spare == 0 {
+        return;
+    }
+    for stacked in tiles {
         let flips = stacked.tile.flips();
         let shift = |pivot: f64, flip: Flips| {
             ((if flips.has(flip) { 1.0 - pivot } else { pivot }) * spare as f64).round() as i32
@@ -85,7 +88,9 @@ fn place_by_pivot(tiles: &mut [StackedTile], [pivot_x, pivot_y]: [f64; 2], spare
 fn int_grid(source: &mut schema::Layer) -> Result<Grid> {
     let columns = source.columns as usize;
     let rows = source.rows as usize;
-    if let Some(cells) = source.int_grid_csv.take().filter(|_| source.kind == "IntGrid") {
+    if source.kind == "IntGrid"
+        && let Some(cells) = source.int_grid_csv.take()
+    {
         ensure!(cells.len() == columns * rows, "it has {} values, but {columns}x{rows} are declared", cells.len());
         return Ok(Grid::from_rows(columns, cells.into_iter().map(IntGridCell::tile).collect()));
     }
@@ -117,10 +122,9 @@ fn stacked_tiles(
     let stacked = |tile: schema::Tile| {
         let corner = origin.to_f64() + ExactVector::from(tile.px.map(f64::from));
         let corner = ExactPoint::new(limits::distance(corner.x)?, limits::distance(corner.y)?).to_i32();
-        // Bit 0 mirrors across, and bit 1 down.
-        let flips = Flips((tile.f & 1) * Flips::ACROSS.0 + (tile.f >> 1 & 1) * Flips::DOWN.0);
+        let flips = Flips((tile.flips & 1) * Flips::ACROSS.0 + (tile.flips >> 1 & 1) * Flips::DOWN.0);
         let number = TileRef::new(atlas.number(tile.src.map(i32::unsigned_abs)));
-        Ok(StackedTile { corner, tile: number.flipped(flips), alpha: (tile.a * 255.0).round() as u8 })
+        Ok(StackedTile { corner, tile: number.flipped(flips), alpha: (tile.alpha * 255.0).round() as u8 })
     };
     // The tiles of a deleted tileset come from -1,-1.
     tiles.into_iter().filter(|tile| tile.src.iter().all(|&pixel| pixel >= 0)).map(stacked).collect()

@@ -184,7 +184,7 @@ pub(super) struct IntGridCell(pub i32);
 impl IntGridCell {
     pub fn tile(self) -> TileRef {
         // Old versions left -1 in an erased cell.
-        if self.0 <= 0 { TileRef::EMPTY } else { TileRef::new(self.0.min(0x00ff_ffff)) }
+        if self.0 <= 0 { TileRef::EMPTY } else { TileRef::new(self.0.min(TileRef::OUT_OF_RANGE)) }
     }
 }
 
@@ -200,10 +200,11 @@ pub(super) struct OldIntGridCell {
 pub(super) struct Tile {
     pub px: [i32; 2],
     pub src: [i32; 2],
-    #[serde(default)]
-    pub f: u8,
-    #[serde(default = "opaque")]
-    pub a: f32,
+    /// Bit 0 mirrors across, and bit 1 down.
+    #[serde(default, rename = "f")]
+    pub flips: u8,
+    #[serde(default = "opaque", rename = "a")]
+    pub alpha: f32,
 }
 
 fn opaque() -> f32 {

@@ -71,9 +71,11 @@ fn decode(data: Node, holder: Node, size: Size<MapTile>, tiles: &mut Vec<TileRef
         csv(holder, list, count, tiles)?;
     } else if holder.is_json() || data.text("encoding").is_some() {
         let text = if holder.is_json() { holder.check(json_string(content))? } else { holder.unescaped() };
-        match data.choice("encoding", &[("base64", true), ("csv", false)])? {
-            true => holder.check(base64(&text, data.text("compression"), count, tiles))?,
-            false => csv(holder, &text, count, tiles)?,
+        let is_base64 = data.choice("encoding", &[("base64", true), ("csv", false)])?;
+        if is_base64 {
+            holder.check(base64(&text, data.text("compression"), count, tiles))?;
+        } else {
+            csv(holder, &text, count, tiles)?;
         }
     } else {
         holder.check(xml::each_gid(content, |gid| {
@@ -96,7 +98,7 @@ fn csv(holder: Node, text: &str, count: usize, tiles: &mut Vec<TileRef>) -> Resu
     if numbers::scan(text.as_bytes(), b',', tiles, count, tile).is_ok() {
         return Ok(());
     }
-    // The slow way takes fractions of zero too, and finds what else is wrong.
+    // The slow way also takes numbers such as `1.0`, and says where any other fault is.
     tiles.clear();
     let mut offset = 0;
     for word in text.trim_end().trim_end_matches(',').split(',').take(count + 1) {
@@ -111,7 +113,7 @@ fn csv(holder: Node, text: &str, count: usize, tiles: &mut Vec<TileRef>) -> Resu
     Ok(())
 }
 
-/// Tiled writes `\/` for each slash. [`Digits`] drops those backslashes, which spares a copy of the data.
+/// Tiled writes `\/` for each slash. [`Base64Digits`] drops those backslashes, which spares a copy of the data.
 fn json_string(raw: &str) -> Result<Cow<'_, str>> {
     let inner = raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).context("the layer has no data")?;
     let only_slashes = inner.split('\\').skip(1).all(|after| after.starts_with('/'));
@@ -122,15 +124,15 @@ fn json_string(raw: &str) -> Result<Cow<'_, str>> {
 fn base64(text: &str, compression: Option<&str>, count: usize, tiles: &mut Vec<TileRef>) -> Result<()> {
     const DAMAGED: &str = "the tile data is damaged or cut short";
     const STEP: usize = 1 << 16;
-    let decoded = base64::read::DecoderReader::new(Digits(text.as_bytes()), &STANDARD_PAD_INDIFFERENT);
+    let decoded = base64::read::DecoderReader::new(Base64Digits(text.as_bytes()), &STANDARD_PAD_INDIFFERENT);
     let mut packed = BufReader::with_capacity(text.len().clamp(4, STEP), decoded);
     let mut unpacked: Box<dyn Read> = match compression {
         None => Box::new(packed),
         // Tiled goes by the data's own header, whichever of the two it is labelled.
-        Some("zlib" | "gzip") if packed.fill_buf().context(DAMAGED)?.starts_with(&[0x1f]) => {
-            Box::new(GzDecoder::new(packed))
+        Some("zlib" | "gzip") => {
+            let is_gzip = packed.fill_buf().context(DAMAGED)?.starts_with(&[0x1f]);
+            if is_gzip { Box::new(GzDecoder::new(packed)) } else { Box::new(ZlibDecoder::new(packed)) }
         }
-        Some("zlib" | "gzip") => Box::new(ZlibDecoder::new(packed)),
         Some("zstd") => Box::new(ruzstd::decoding::StreamingDecoder::new(packed).context(DAMAGED)?),
         Some(other) => bail!("the compression {} is not zlib, gzip or zstd", excerpt(other)),
     };
@@ -154,19 +156,16 @@ fn base64(text: &str, compression: Option<&str>, count: usize, tiles: &mut Vec<T
 }
 
 /// Base64 text without its white space and backslashes.
-struct Digits<'a>(&'a [u8]);
+struct Base64Digits<'a>(&'a [u8]);
 
-impl Read for Digits<'_> {
+impl Read for Base64Digits<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let is_filler = |byte: &u8| *byte <= b' ' || *byte == b'\\';
         self.0 = &self.0[self.0.iter().take_while(|byte| is_filler(byte)).count()..];
         let next = &self.0[..self.0.len().min(buffer.len())];
         // Whole blocks are checked first, since that vectorises.
-        let clean = 32
-            * next
-                .chunks_exact(32)
-                .take_while(|block| block.iter().fold(true, |clean, byte| clean & !is_filler(byte)))
-                .count();
+        let is_clean = |block: &&[u8]| block.iter().fold(true, |clean, byte| clean & !is_filler(byte));
+        let clean = 32 * next.chunks_exact(32).take_while(is_clean).count();
         let length = clean + next[clean..].iter().take_while(|byte| !is_filler(byte)).count();
         self.0.read(&mut buffer[..length])
     }

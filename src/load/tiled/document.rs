@@ -133,7 +133,7 @@ impl<'a> Node<'a> {
         self.place().error(message)
     }
 
-    /// Puts the element's place before an error.
+    /// Gives an error the element's place.
     pub fn check<T>(self, result: Result<T>) -> Result<T> {
         result.at(|| self.place())
     }
@@ -207,10 +207,11 @@ impl<'a> Node<'a> {
         self.parsed(name, "a colour", |text| {
             let digits = text.trim_start_matches('#');
             let [a, r, g, b] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-            [(6, u8::MAX), (8, a)]
-                .into_iter()
-                .find(|(length, _)| *length == digits.len())
-                .map(|(_, a)| Rgba([r, g, b, a]))
+            match digits.len() {
+                6 => Some(Rgba([r, g, b, u8::MAX])),
+                8 => Some(Rgba([r, g, b, a])),
+                _ => None,
+            }
         })
     }
 

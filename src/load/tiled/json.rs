@@ -1,4 +1,11 @@
 //! Tiled's JSON as the tree that its XML would give.
+//!
+//! It takes two passes. [`JsonValue`] builds a tree that mirrors the JSON, with each key as a tag. [`reshaped`] then
+//! turns that into TMX's elements:
+//!
+//! ```text
+//! {"layers": [{"type": "group"}]}   ─▶   <map><layers>< type="group"/></layers></map>   ─▶   <map><group/></map>
+//! ```
 
 use std::cell::RefCell;
 use std::fmt;
@@ -17,26 +24,30 @@ use crate::load::place::within;
 pub(super) const UNKNOWN_LAYER: &str = "unknown layer";
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<Element> {
-    let (mut top, budget) = (Element::default(), RefCell::new(Budget::new(limits::ELEMENTS)));
+    let mut top = Element::default();
+    let budget = RefCell::new(Budget::new(limits::ELEMENTS));
     within(path, || {
         let mut reader = serde_json::Deserializer::from_str(text);
-        Member { parent: &mut top, key: "", text, budget: &budget }.deserialize(&mut reader)?;
+        JsonValue { parent: &mut top, key: "", text, budget: &budget }.deserialize(&mut reader)?;
         Ok(reader.end()?)
     })?;
     let mut root = top.children.pop().unwrap_or_default();
     let has = |tag: &str| root.children.iter().any(|child| child.tag == tag);
-    let tag = match root.attribute("type") {
-        _ if has("layers") => "map",
-        _ if has("object") => "template",
-        _ if root.attribute("tilewidth").is_some() && root.attribute("orientation").is_none() => "tileset",
-        _ => "",
+    let tag = if has("layers") {
+        "map"
+    } else if has("object") {
+        "template"
+    } else if root.attribute("tilewidth").is_some() && root.attribute("orientation").is_none() {
+        "tileset"
+    } else {
+        ""
     };
     root.tag = tag.to_owned();
     Ok(reshaped(root))
 }
 
 /// Adds one JSON value to its parent: a scalar as an attribute, an object or an array as a child.
-struct Member<'a> {
+struct JsonValue<'a> {
     parent: &'a mut Element,
     /// Empty for an item of an array.
     key: &'a str,
@@ -44,7 +55,7 @@ struct Member<'a> {
     budget: &'a RefCell<Budget>,
 }
 
-impl Member<'_> {
+impl JsonValue<'_> {
     fn scalar<E: Error>(self, value: impl ToString) -> Result<(), E> {
         // Arrays of scalars hold only terrain and editor data.
         if !self.key.is_empty() {
@@ -63,7 +74,7 @@ impl Member<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Member<'_> {
+impl<'de> DeserializeSeed<'de> for JsonValue<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -71,7 +82,7 @@ impl<'de> DeserializeSeed<'de> for Member<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Member<'_> {
+impl<'de> Visitor<'de> for JsonValue<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -104,23 +115,27 @@ impl<'de> Visitor<'de> for Member<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         let mut list = self.child()?;
-        while items.next_element_seed(Member { parent: &mut list, key: "", ..self })?.is_some() {}
+        while items.next_element_seed(JsonValue { parent: &mut list, key: "", ..self })?.is_some() {}
         self.parent.children.push(list);
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
-        let (mut object, mut placed) = (self.child()?, false);
+        let mut object = self.child()?;
+        let mut is_first_key = true;
         while let Some(raw_key) = members.next_key::<&RawValue>()? {
-            if !std::mem::replace(&mut placed, true) {
+            // serde gives no positions, but a raw key is a slice of the text. So an object is placed at its first key.
+            if is_first_key {
+                is_first_key = false;
                 object.offset = self.offset_of(raw_key.get());
             }
             let key: String = serde_json::from_str(raw_key.get()).map_err(A::Error::custom)?;
+            // The tiles of a layer or a chunk stay in the text until they are decoded.
             if key == "data" && self.key.is_empty() {
                 let data = members.next_value::<&RawValue>()?.get();
                 object.content = self.offset_of(data)..self.offset_of(data) + data.len();
             } else {
-                members.next_value_seed(Member { parent: &mut object, key: &key, ..self })?;
+                members.next_value_seed(JsonValue { parent: &mut object, key: &key, ..self })?;
             }
         }
         self.parent.children.push(object);
@@ -128,17 +143,16 @@ impl<'de> Visitor<'de> for Member<'_> {
     }
 }
 
+/// Gives an element the children that it would have in TMX. The items of a list become children of its owner, and
+/// attributes such as `image` and `encoding` move into elements of their own.
 fn reshaped(mut element: Element) -> Element {
     let tagged = |tag: &str, item: Element| reshaped(Element { tag: tag.to_owned(), ..item });
     let mut data = Element { content: take(&mut element.content), ..Element::new("data", element.offset) };
     for mut child in take(&mut element.children) {
-        let (items, children) = (take(&mut child.children), &mut element.children);
+        let items = take(&mut child.children);
+        let children = &mut element.children;
         match child.tag.as_str() {
-            "layers" => children.extend(items.into_iter().map(|layer| {
-                let kind = layer.attribute("type").unwrap_or("tilelayer").trim().to_lowercase();
-                let known = ["objectgroup", "imagelayer", "group"].into_iter().find(|known| *known == kind);
-                tagged(known.unwrap_or(if kind == "tilelayer" { "layer" } else { UNKNOWN_LAYER }), layer)
-            })),
+            "layers" => children.extend(items.into_iter().map(|layer| tagged(layer_tag(&layer), layer))),
             "tilesets" => children.extend(items.into_iter().map(|item| tagged("tileset", item))),
             "objects" => children.extend(items.into_iter().map(|item| tagged("object", item))),
             "tiles" => children.extend(items.into_iter().map(|item| tagged("tile", with_id(item)))),
@@ -177,6 +191,16 @@ fn reshaped(mut element: Element) -> Element {
     implied.extend(shapes.map(|shape| gathered(shape, &[])));
     element.children.append(&mut implied);
     element
+}
+
+fn layer_tag(layer: &Element) -> &'static str {
+    match layer.attribute("type").unwrap_or("tilelayer").trim().to_lowercase().as_str() {
+        "tilelayer" => "layer",
+        "objectgroup" => "objectgroup",
+        "imagelayer" => "imagelayer",
+        "group" => "group",
+        _ => UNKNOWN_LAYER,
+    }
 }
 
 /// Old files keep tiles in an object, keyed by id.

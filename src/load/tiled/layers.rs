@@ -69,7 +69,8 @@ impl Inherited {
         parallax: ExactVector::new(1.0, 1.0),
     };
 
-    fn through(&self, node: Node) -> Result<Self> {
+    /// Adds the settings of a group or a layer to those of the groups around it.
+    fn combined_with(&self, node: Node) -> Result<Self> {
         // An old image layer has x and y in place of an offset. In JSON, Tiled ignores those.
         let is_old_image = node.tag() == "imagelayer" && node.text("offsetx").is_none() && !node.is_json();
         let offset = node.vector(if is_old_image { ["x", "y"] } else { ["offsetx", "offsety"] }, 0.0)?;
@@ -110,7 +111,7 @@ impl FlatLayer<'_> {
 
 impl Loader<'_, '_> {
     /// Lists the layers under `parent`, bottom first, and counts them against the limits before any is unpacked.
-    pub(super) fn gather<'a>(
+    pub(super) fn flatten_layers<'a>(
         &mut self,
         parent: Node<'a>,
         around: &Inherited,
@@ -126,13 +127,13 @@ impl Loader<'_, '_> {
         for node in
             parent.children().filter(|node| matches!(node.tag(), "layer" | "objectgroup" | "imagelayer" | "group"))
         {
-            let inherited = around.through(node)?;
+            let inherited = around.combined_with(node)?;
             if let Some(mode) = node.text("mode").filter(|&mode| mode != "normal") {
                 self.context
                     .not_drawn(format!("the blend mode {mode} of layer {}, which is blended normally", inherited.name));
             }
             if node.tag() == "group" {
-                self.gather(node, &inherited, settings, flat_layers)?;
+                self.flatten_layers(node, &inherited, settings, flat_layers)?;
                 continue;
             }
             if node.tag() == "layer" && !is_chunked(node, settings) {
@@ -179,8 +180,8 @@ impl Loader<'_, '_> {
         let corner = (settings.origin.to_f64() + offset).nearest();
         let Some(found) = self.image(element)? else {
             let size = element.vector(["width", "height"], 2.0 * settings.layout.tile.width as f64)?.to_size();
-            let checks = PlacedImage::new(Image::placeholder().clone(), upright(corner.to_f64(), size));
-            return Ok(Content::images(vec![checks]));
+            let placeholder = PlacedImage::new(Image::placeholder().clone(), upright(corner.to_f64(), size));
+            return Ok(Content::images(vec![placeholder]));
         };
         let image = PlacedImage::at(corner, found.into());
         let reach =

@@ -14,7 +14,7 @@ const DRAW_ORDERS: [(&str, DrawOrder); 4] = [
     ("left-up", DrawOrder { leftwards: true, upwards: true }),
 ];
 
-/// An oblique grid may lean so many tiles for each one, and be squeezed to one part in so many.
+/// A skew may be at most this many tiles long, and may shrink a tile's area by at most this factor.
 const MOST_SKEW: i64 = 16;
 
 /// `rows` is the map's declared height.

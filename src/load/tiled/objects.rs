@@ -27,16 +27,16 @@ struct Merged<'a> {
 
 impl<'a> Merged<'a> {
     /// The element that decides an attribute.
-    fn with(self, name: &str) -> Node<'a> {
+    fn owner_of(self, name: &str) -> Node<'a> {
         self.template.filter(|_| self.own.text(name).is_none()).unwrap_or(self.own)
     }
 
     fn number(self, name: &str) -> Result<Option<f64>> {
-        self.with(name).number(name)
+        self.owner_of(name).number(name)
     }
 
     fn text(self, name: &str) -> Option<&'a str> {
-        self.with(name).text(name)
+        self.owner_of(name).text(name)
     }
 
     fn shape(self) -> Option<Node<'a>> {
@@ -94,7 +94,7 @@ impl Loader<'_, '_> {
         let turn = rotation(merged.number("rotation")?.unwrap_or(0.0), pivot);
         let size = ExactSize::new(merged.number("width")?.unwrap_or(0.0), merged.number("height")?.unwrap_or(0.0));
 
-        let gid = merged.with("gid").unsigned("gid")?.map(TileRef).filter(|tile| !tile.is_empty());
+        let gid = merged.owner_of("gid").unsigned("gid")?.map(TileRef).filter(|tile| !tile.is_empty());
         let tilesets =
             template.filter(|_| own.text("gid").is_none()).map_or(&settings.tilesets, |found| &found.tilesets);
         let template_is_missing = own.text("template").is_some() && template.is_none();
@@ -105,7 +105,7 @@ impl Loader<'_, '_> {
             if let Some(tile) = gid.filter(|tile| tilesets.lacks(tile.number())) {
                 self.context.not_drawn(format!("an object of tile {}, which no tileset has", tile.number()));
             }
-            let is_visible = merged.with("visible").flag("visible")? != Some(false);
+            let is_visible = merged.owner_of("visible").flag("visible")? != Some(false);
             (Object::rectangle(frame), is_visible.then_some(image))
         } else {
             let to_map = projection.pre_translate(position).then(&turn);
@@ -120,9 +120,13 @@ impl Loader<'_, '_> {
             of_tile.into_iter().flatten().cloned().partition(|(name, _)| name == "class");
         let inherited = merged.template.map(Node::properties).unwrap_or_default().into_iter().chain(of_tile);
         let mut names = foldhash::HashSet::default();
-        let mut properties = own.properties();
-        properties.extend(inherited);
-        properties.retain(|(name, _)| names.insert(name.clone()));
+        let mut properties = Properties::new();
+        for (name, value) in own.properties().into_iter().chain(inherited) {
+            let is_new = names.insert(name.clone());
+            if is_new {
+                properties.push((name, value));
+            }
+        }
         if let Some(text) = merged.shape().filter(|shape| shape.tag() == "text") {
             properties.push((
                 "text".to_owned(),
@@ -159,7 +163,9 @@ impl Loader<'_, '_> {
 
 /// About how many bytes an object takes, with a picture.
 fn memory_of(Object { name, class, outline, properties }: &Object) -> usize {
-    let texts: usize = properties.iter().map(|(name, value)| 112 + name.len() + value.len()).sum();
+    /// Two `String`s, and about what the allocator adds to each.
+    const PROPERTY_OVERHEAD: usize = 112;
+    let texts: usize = properties.iter().map(|(name, value)| PROPERTY_OVERHEAD + name.len() + value.len()).sum();
     size_of::<(Object, PlacedImage)>() + name.len() + class.len() + size_of_val(&outline[..]) + texts
 }
 
@@ -206,7 +212,11 @@ fn shape(node: Option<Node>, size: ExactSize<ObjectSpace>) -> Result<Vec<ExactPo
             };
             let points: Option<Vec<_>> = node.text("points").unwrap_or("0,0").split_whitespace().map(point).collect();
             let mut points = points.ok_or_else(|| node.error("the points are not pairs of numbers"))?;
-            points.extend(points.first().copied().filter(|_| tag == "polygon"));
+            if tag == "polygon"
+                && let Some(&first) = points.first()
+            {
+                points.push(first);
+            }
             points
         }
         (_, tag) if tag == Some("point") || size == ExactSize::zero() => vec![ExactPoint::zero()],

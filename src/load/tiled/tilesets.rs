@@ -58,7 +58,7 @@ impl Loader<'_, '_> {
             self.context.require(node.path(), source)
         };
         let Some(path) = found else {
-            return Ok(self.listed(Tileset::of(&stem(source.as_ref()), Size::splat(1), TileImages::Missing)));
+            return Ok(self.register(Tileset::of(&stem(source.as_ref()), Size::splat(1), TileImages::Missing)));
         };
         if let Some(tileset) = self.external_tilesets.get(&path) {
             return Ok(tileset.clone());
@@ -73,7 +73,8 @@ impl Loader<'_, '_> {
         Ok(tileset)
     }
 
-    fn listed(&mut self, tileset: Tileset) -> Arc<Tileset> {
+    /// Adds a tileset to the list of all that the map has.
+    fn register(&mut self, tileset: Tileset) -> Arc<Tileset> {
         let tileset = Arc::new(tileset);
         self.all_tilesets.push(tileset.clone());
         tileset
@@ -120,7 +121,7 @@ impl Loader<'_, '_> {
             let class = tile.text("class").or(tile.text("type")).map(|class| ("class".to_owned(), class.to_owned()));
             tileset.properties.entry(id).or_default().extend(class.into_iter().chain(tile.properties()));
         }
-        Ok(self.listed(tileset))
+        Ok(self.register(tileset))
     }
 
     fn collection(&mut self, name: &str, node: Node) -> Result<Tileset> {

@@ -68,6 +68,9 @@ pub(super) fn members(reader: &dyn Reader, path: &Path, text: &str) -> Result<Ve
     }
     limits::LEVELS.check(maps.len() as u64)?;
     ensure!(!maps.is_empty(), "the world has no maps");
-    maps.iter().try_for_each(|map| limits::distance(map.x).and(limits::distance(map.y)).map(drop))?;
+    for map in &maps {
+        limits::distance(map.x)?;
+        limits::distance(map.y)?;
+    }
     Ok(maps)
 }

@@ -17,7 +17,8 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Element> {
 }
 
 fn tree(reader: &mut Reader<&[u8]>) -> Result<Element> {
-    let (mut open, mut budget) = (Vec::<Element>::new(), Budget::new(limits::ELEMENTS));
+    let mut open: Vec<Element> = Vec::new();
+    let mut budget = Budget::new(limits::ELEMENTS);
     loop {
         let offset = reader.buffer_position() as usize;
         // There is one of these for each tile, so they are left in the text for `data` to read.

@@ -58,7 +58,13 @@ impl<'a> LoadContext<'a> {
 
     /// The file that `from` names. If it is not there, that is a problem.
     pub fn require(&mut self, from: &Path, name: &str) -> Option<PathBuf> {
-        paths::find(self.reader, from, name).map_err(|expected| self.report(Problem::MissingFile(expected))).ok()
+        match paths::find(self.reader, from, name) {
+            Ok(path) => Some(path),
+            Err(expected) => {
+                self.report(Problem::MissingFile(expected));
+                None
+            }
+        }
     }
 
     /// An image file, decoded once however often it is used.

@@ -23,7 +23,7 @@ pub(super) struct MapFile<'a> {
 struct Format {
     extensions: &'static [&'static str],
     /// Whether a file is of this format, if its extension is none of the table's.
-    recognizes: fn(&Content) -> bool,
+    recognizes: fn(&Sniffer) -> bool,
     handling: Handling,
 }
 
@@ -34,18 +34,18 @@ enum Handling {
 
 const fn read(
     extensions: &'static [&'static str],
-    recognizes: fn(&Content) -> bool,
+    recognizes: fn(&Sniffer) -> bool,
     load: fn(MapFile, &mut LoadContext) -> Result<Map>,
 ) -> Format {
     Format { extensions, recognizes, handling: Handling::Load(load) }
 }
 
 /// Nearly any text could pass for a map of characters, so other programs' files must be known, to be refused.
-const fn refuse(extensions: &'static [&'static str], recognizes: fn(&Content) -> bool, why: &'static str) -> Format {
+const fn refuse(extensions: &'static [&'static str], recognizes: fn(&Sniffer) -> bool, why: &'static str) -> Format {
     Format { extensions, recognizes, handling: Handling::Refuse(ErrorKind::Unsupported, why) }
 }
 
-/// Among those that recognize a file, the first wins.
+/// Among those that recognise a file, the first wins.
 const FORMATS: &[Format] = &[
     refuse(
         &["tscn", "tres", "scn", "escn", "godot"],
@@ -109,7 +109,7 @@ const FORMATS: &[Format] = &[
     read(&[], |_| true, text::load),
 ];
 
-fn is_tiled(file: &Content) -> bool {
+fn is_tiled(file: &Sniffer) -> bool {
     // A map of characters may start with `<` too, but it does not go on with a name.
     let is_xml = file.head.strip_prefix('<').is_some_and(|rest| {
         rest.starts_with(['?', '!']) || rest.bytes().take(3).filter(u8::is_ascii_alphabetic).count() == 3
@@ -120,15 +120,15 @@ fn is_tiled(file: &Content) -> bool {
     is_xml || is_broken || file.has_keys(&["tilewidth"])
 }
 
-/// What a file's format is recognized by.
-struct Content<'a> {
+/// Looks into a file's content, to tell its format.
+struct Sniffer<'a> {
     bytes: &'a [u8],
     /// The start of its text, without leading white space.
     head: String,
     json_keys: OnceCell<Option<BTreeMap<String, IgnoredAny>>>,
 }
 
-impl<'a> Content<'a> {
+impl<'a> Sniffer<'a> {
     fn new(bytes: &'a [u8]) -> Self {
         let head = encoding::decode(bytes[..bytes.len().min(4096)].to_vec()).trim_start().to_owned();
         Self { bytes, head, json_keys: OnceCell::new() }
@@ -157,9 +157,10 @@ impl<'a> Content<'a> {
 
 /// The extension picks the format. If it is none that is known, such as `.json` or `.txt`, the content does.
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
-    let (extension, content) = (extension(file.path), Content::new(&file.bytes));
+    let extension = extension(file.path);
+    let sniffer = Sniffer::new(&file.bytes);
     let by_extension = FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str()));
-    let format = by_extension.or_else(|| FORMATS.iter().find(|format| (format.recognizes)(&content)));
+    let format = by_extension.or_else(|| FORMATS.iter().find(|format| (format.recognizes)(&sniffer)));
     match format.expect("the last format takes any file").handling {
         Handling::Load(load) => load(file, context),
         Handling::Refuse(kind, why) => Err(Error::new(kind, why).into()),

@@ -112,8 +112,8 @@ pub(super) fn load(path: &Path, context: &mut LoadContext) -> Result<ChosenTiles
     let mut legend = Legend(BTreeMap::new());
     for (key, color) in &file.colors {
         let letter = key.get_ref().parse().ok().context("a key in [colors] must be one character");
-        let entry = letter.and_then(|letter| Ok((letter, color.parse::<Rgb>()?)));
-        legend.0.extend([entry.at(|| at(key.span().start))?]);
+        let place = || at(key.span().start);
+        legend.0.insert(letter.at(place)?, color.parse::<Rgb>().at(place)?);
     }
     let mut tileset = Tileset::new(&stem(path));
     for (key, tile) in &file.tiles {
@@ -136,7 +136,9 @@ fn add(tileset: &mut Tileset, key: &str, tile: &Tile, legend: &Legend) -> Result
         number.with_context(|| format!("tile {}: name it by a number from 0, or by one character", excerpt(key)))?;
     ensure!(tileset.picture(number).is_none(), "tile {number} is defined twice");
     let cells = cells(tile, legend).with_context(|| format!("tile {number}"))?;
-    tileset.properties.extend(tile.name.clone().map(|name| (number, vec![("name".to_owned(), name)])));
+    if let Some(name) = &tile.name {
+        tileset.properties.insert(number, vec![("name".to_owned(), name.clone())]);
+    }
     Ok(tileset.add_cells(number, std::array::from_fn(|row| std::array::from_fn(|column| cells[row * 8 + column])))?)
 }
 
@@ -147,11 +149,12 @@ fn cells(tile: &Tile, legend: &Legend) -> Result<Vec<Glyph>> {
     let foregrounds = legend.cells("fg", tile.fg.as_ref())?;
     let backgrounds = legend.cells("bg", tile.bg.as_ref())?;
     let cell = |index: usize| {
-        let pixel =
-            |half: usize| Ok(legend.letter(letters[index / 8 * 16 + half * 8 + index % 8])?.or(backgrounds[index]));
-        let [upper, lower]: [Result<Option<Rgb>>; 2] = [pixel(0), pixel(1)];
-        Ok(match (symbols[index], upper?, lower?) {
-            // A flat cell of a picture is still pixels, and not a typed space, where there are no colours.
+        // A cell covers two rows of `pixels`.
+        let upper_index = index / 8 * 16 + index % 8;
+        let upper = legend.letter(letters[upper_index])?.or(backgrounds[index]);
+        let lower = legend.letter(letters[upper_index + 8])?.or(backgrounds[index]);
+        Ok(match (symbols[index], upper, lower) {
+            // A cell of one colour is a half block too. As a space, it would vanish on a terminal with no colours.
             (' ', Some(fg), bg) if tile.pixels.is_some() || tile.glyphs.is_none() => Glyph { symbol: '▀', fg, bg },
             (' ', None, Some(fg)) => Glyph { symbol: '▄', fg, bg: None },
             (symbol, _, bg) => Glyph { symbol, fg: foregrounds[index].unwrap_or(DEFAULT_FOREGROUND), bg },

@@ -28,7 +28,7 @@ pub(super) struct ImageOptions {
     pub frame_grid_width: Option<u32>,
 }
 
-/// `extension` is the file's, in small letters. It decides only for formats that have no signature.
+/// `extension` is the file's, in lower case. It decides only for formats that have no signature.
 pub(super) fn decode(bytes: &[u8], extension: &str, options: ImageOptions, budget: &mut Budget) -> Result<Image> {
     let decoded = if raster::is_pcx(bytes) {
         pcx::decode(bytes, budget)?

@@ -7,7 +7,8 @@ use super::reader::Reader;
 /// The file that `from` names, or else where it should have been. Names may have been saved on Windows: with
 /// backslashes, in another letter case, or from a drive letter.
 pub(super) fn find(reader: &dyn Reader, from: &Path, name: &str) -> Result<PathBuf, PathBuf> {
-    let (folder, name) = (folder_of(from), name.replace('\\', "/"));
+    let folder = folder_of(from);
+    let name = name.replace('\\', "/");
     if matches!(name.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic()) {
         // The drive is not here. The end of the path may be, in the file's folder or in the one above.
         let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
@@ -21,12 +22,15 @@ pub(super) fn find(reader: &dyn Reader, from: &Path, name: &str) -> Result<PathB
     in_any_case(reader, &expected).or_else(by_the_system).ok_or(expected)
 }
 
+/// Resolves `.` and `..` as text, without looking at the file system.
 fn without_parents(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if clean.file_name().is_some() => drop(clean.pop()),
+            Component::ParentDir if clean.file_name().is_some() => {
+                clean.pop();
+            }
             _ => clean.push(part),
         }
     }
@@ -53,7 +57,7 @@ pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-/// In small letters.
+/// In lower case.
 pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -38,7 +38,8 @@ pub(super) fn indexed(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexe
     }
 }
 
-fn room<T>(width: usize, height: usize, budget: &mut Budget) -> Result<Vec<T>> {
+/// Charges the budget for an image, and reserves an item for each of its pixels.
+fn reserve_pixels<T>(width: usize, height: usize, budget: &mut Budget) -> Result<Vec<T>> {
     budget.spend(width as u64 * height as u64)?;
     let mut items = Vec::new();
     memory::reserve(&mut items, width * height).map(|()| items)
@@ -48,7 +49,7 @@ pub(super) fn pcx_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Indexed> 
     let mut reader = pcx::Reader::from_mem(bytes).context(PCX_DAMAGED)?;
     let width = usize::from(reader.width());
     let height = usize::from(reader.height());
-    let mut tiles = room(width, height, budget)?;
+    let mut tiles = reserve_pixels(width, height, budget)?;
     let mut row = vec![0; width];
     for _ in 0..height {
         reader.next_row_paletted(&mut row).context(PCX_DAMAGED)?;
@@ -66,7 +67,9 @@ fn opaque(channels: &[u8]) -> impl Iterator<Item = Rgba> {
 fn png_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {
     let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info()?;
     let info = reader.info();
-    let (width, height, depth) = (info.width as usize, info.height as usize, info.bit_depth as usize);
+    let width = info.width as usize;
+    let height = info.height as usize;
+    let depth = info.bit_depth as usize;
     let channels = info.color_type.samples();
     let palette: Vec<Rgba> = match info.color_type {
         ColorType::Rgb | ColorType::Rgba => return Ok(None),
@@ -77,19 +80,19 @@ fn png_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {
         }
         ColorType::Grayscale | ColorType::GrayscaleAlpha => {
             let top = (1_usize << depth) - 1;
-            (0..=top).map(|level| (level * 255 / top) as u8).map(|grey| Rgb(grey, grey, grey).into()).collect()
+            (0..=top).map(|level| (level * 255 / top) as u8).map(|gray| Rgb(gray, gray, gray).into()).collect()
         }
     };
-    let mut tiles = room(width, height, budget)?;
+    let mut tiles = reserve_pixels(width, height, budget)?;
     let size = reader.output_buffer_size().context("the PNG file is too large")?;
-    memory::reserve(&mut Vec::<u8>::new(), size)?;
-    let mut packed = vec![0; size];
+    let mut packed = memory::zeroed(size)?;
     let frame = reader.next_frame(&mut packed)?;
     ensure!((frame.width as usize, frame.height as usize) == (width, height), "the PNG file is an animation");
     for row in packed.chunks_exact(frame.line_size) {
         let sample = |index: usize| match depth {
             8 => i32::from(row[index]),
             16 => i32::from(u16::from_be_bytes([row[2 * index], row[2 * index + 1]])),
+            // Samples of 1, 2 or 4 bits fill each byte from its high end.
             _ => i32::from(row[index * depth / 8] >> (8 - depth - index * depth % 8)) & ((1 << depth) - 1),
         };
         let clear = |x: usize| channels == 2 && sample(2 * x + 1) == 0;

@@ -13,6 +13,8 @@ use crate::geometry::{Area, Point, Size};
 use crate::map::{Content, Format, Glyph, Grid, GridLayout, Image, Layer, Map, PlacedImage, Rgb, TileGrid, TileRef};
 
 const TRANSPARENT: Rgb = Rgb(255, 0, 255);
+/// A cell is a 32-bit code, a foreground and a background.
+const CELL_BYTES: usize = 10;
 const DAMAGED: &str = "the file is cut short, or is not a REXPaint image";
 
 /// Code page 437 below the space, and from 127 up.
@@ -23,7 +25,7 @@ const CP437_HIGH: &str = "⌂ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿ�
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let mut data = BufReader::new(flate2::bufread::GzDecoder::new(&file.bytes[..]));
     let symbols: Vec<char> = CP437_LOW.chars().chain(' '..='~').chain(CP437_HIGH.chars()).collect();
-    // The oldest files have no version, which is negative, before the count.
+    // A file starts with its version, which is negative, and then the count of layers. The oldest have only the count.
     let count = match integer(&mut data)? {
         ..0 => integer(&mut data)?,
         count => count,
@@ -35,27 +37,34 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let mut area = Area::zero();
     let mut budget = Budget::new(limits::TYPED_CELLS);
     for number in 1..=count {
-        let (width, height) = (integer(&mut data)?, integer(&mut data)?);
+        let width = integer(&mut data)?;
+        let height = integer(&mut data)?;
         ensure!(width > 0 && height > 0, "layer {number} is {width}x{height} cells");
         budget.spend(width as u64 * height as u64)?;
         let (width, height) = (width as usize, height as usize);
         let mut columns = Vec::new();
-        (&mut data).take((width * height * 10) as u64).read_to_end(&mut columns).context(DAMAGED)?;
-        ensure!(columns.len() == width * height * 10, DAMAGED);
-        let (mut glyphs, mut codes) = (Vec::new(), Vec::new());
+        (&mut data).take((width * height * CELL_BYTES) as u64).read_to_end(&mut columns).context(DAMAGED)?;
+        ensure!(columns.len() == width * height * CELL_BYTES, DAMAGED);
+        let mut glyphs = Vec::new();
+        let mut codes = Vec::new();
         // The image's pixels need their room too.
         memory::reserve(&mut glyphs, 2 * width * height)?;
-        // The file has the cells column by column, in ten bytes each.
+        // The file has the cells column by column.
         for index in (0..height).flat_map(|y| (0..width).map(move |x| x * height + y)) {
-            let cell = &columns[10 * index..][..10];
+            let cell = &columns[CELL_BYTES * index..][..CELL_BYTES];
             let code = u32::from_le_bytes([cell[0], cell[1], cell[2], cell[3]]);
-            let (fg, bg) = (Rgb(cell[4], cell[5], cell[6]), Rgb(cell[7], cell[8], cell[9]));
+            let fg = Rgb(cell[4], cell[5], cell[6]);
+            let bg = Rgb(cell[7], cell[8], cell[9]);
             let symbol = symbols.get(code as usize).copied().unwrap_or_else(|| {
                 context.not_drawn("glyphs above 255, which come from a custom font, show as ?".to_owned());
                 '?'
             });
             glyphs.push(if bg == TRANSPARENT { Glyph::CLEAR } else { Glyph { symbol, fg, bg: Some(bg) } });
-            codes.push(if bg == TRANSPARENT { TileRef::EMPTY } else { TileRef::new(code.min(0x00ff_ffff) as i32) });
+            codes.push(if bg == TRANSPARENT {
+                TileRef::EMPTY
+            } else {
+                TileRef::new(code.min(TileRef::OUT_OF_RANGE as u32) as i32)
+            });
         }
         drop(columns);
         let grid = TileGrid::new(Grid::from_rows(width, codes), layout, Arc::default());

@@ -10,7 +10,5 @@ use crate::load::memory;
 pub(super) fn transparent_image(width: u32, height: u32, budget: &mut Budget) -> Result<RgbaImage> {
     budget.spend(u64::from(width) * u64::from(height))?;
     let length = width as usize * height as usize * 4;
-    // `vec!` gets zeroed pages without writing to them, but aborts if there is no memory. So ask first.
-    memory::reserve(&mut Vec::<u8>::new(), length)?;
-    RgbaImage::from_raw(width, height, vec![0; length]).context("the image is too large")
+    RgbaImage::from_raw(width, height, memory::zeroed(length)?).context("the image is too large")
 }

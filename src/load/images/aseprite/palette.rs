@@ -7,7 +7,7 @@ use super::fields::Fields;
 const ENTRY_HAS_NAME: u16 = 1;
 
 #[derive(Clone)]
-pub(super) struct Palette {
+pub(super) struct ColorTable {
     colors: [[u8; 4]; 256],
     /// Aseprite may write an old chunk beside a new one, for older readers. Only the new one has alpha.
     has_new_chunk: bool,
@@ -29,7 +29,7 @@ impl ChannelDepth {
     }
 }
 
-impl Palette {
+impl ColorTable {
     pub fn transparent() -> Self {
         Self { colors: [[0; 4]; 256], has_new_chunk: false }
     }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use super::DAMAGED;
 use super::blend::{BlendMode, multiply_alpha};
 use super::fields::Fields;
-use super::palette::{ChannelDepth, Palette};
-use super::sprite::{Cel, ColorMode, Content, Frame, Header, Layer, Packed, Sprite, Tilemap, Tileset};
+use super::palette::{ChannelDepth, ColorTable};
+use super::sprite::{Cel, CelContent, ColorMode, Frame, Header, Layer, Packed, Sprite, Tilemap, Tileset};
 
 pub(super) const HEADER_LENGTH: usize = 128;
 const FRAME_SIGNATURE: u16 = 0xf1fa;
@@ -26,7 +26,7 @@ pub(super) fn sprite(bytes: &[u8]) -> Result<Sprite<'_>> {
     let header = read_header(Fields::new(file.bytes(HEADER_LENGTH)?))?;
     let mut parser = Parser {
         sprite: Sprite { header, layers: Vec::new(), tilesets: BTreeMap::new(), frames: Vec::new() },
-        palette: Rc::new(Palette::transparent()),
+        palette: Rc::new(ColorTable::transparent()),
         ancestors: Vec::new(),
     };
     for _ in 0..parser.sprite.header.frame_count {
@@ -64,7 +64,7 @@ fn read_header(mut fields: Fields) -> Result<Header> {
 struct Parser<'a> {
     sprite: Sprite<'a>,
     /// The palette as the chunks so far have left it.
-    palette: Rc<Palette>,
+    palette: Rc<ColorTable>,
     /// The last layer read, after the groups around it. A layer gives only its depth, so its group is found here.
     ancestors: Vec<Layer>,
 }
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Earlier frames keep the palette that they had.
-    fn palette_mut(&mut self) -> &mut Palette {
+    fn palette_mut(&mut self) -> &mut ColorTable {
         Rc::make_mut(&mut self.palette)
     }
 
@@ -175,9 +175,9 @@ impl<'a> Parser<'a> {
         let z_index = chunk.i16()?;
         chunk.skip(5)?; // Reserved.
         let content = match kind {
-            RAW_IMAGE => Content::Image { size: chunk.size()?, pixels: Packed::Raw(chunk.rest()) },
-            COMPRESSED_IMAGE => Content::Image { size: chunk.size()?, pixels: Packed::Zlib(chunk.rest()) },
-            TILEMAP => Content::Tilemap(read_tilemap(chunk)?),
+            RAW_IMAGE => CelContent::Image { size: chunk.size()?, pixels: Packed::Raw(chunk.rest()) },
+            COMPRESSED_IMAGE => CelContent::Image { size: chunk.size()?, pixels: Packed::Zlib(chunk.rest()) },
+            TILEMAP => CelContent::Tilemap(read_tilemap(chunk)?),
             LINK => {
                 // Only earlier frames have been read, so links cannot form a loop.
                 let frame = self.sprite.frames.get(usize::from(chunk.u16()?)).context(DAMAGED)?;

@@ -11,8 +11,8 @@ use image::{GenericImage, GenericImageView, Rgba, RgbaImage, SubImage};
 
 use super::DAMAGED;
 use super::blend::multiply_alpha;
-use super::palette::Palette;
-use super::sprite::{Cel, ColorMode, Content, Frame, Header, Layer, Packed, Size, Sprite, Tilemap, Tileset};
+use super::palette::ColorTable;
+use super::sprite::{Cel, CelContent, ColorMode, Frame, Header, Layer, Packed, Size, Sprite, Tilemap, Tileset};
 use crate::load::limits::Budget;
 
 const TRANSPARENT: [u8; 4] = [0; 4];
@@ -44,8 +44,8 @@ impl<'a> Renderer<'a> {
             }
             let painter = CelPainter { header: &self.sprite.header, palette: &frame.palette, layer, cel };
             match cel.content {
-                Content::Image { size, pixels } => self.draw_image(&painter, size, pixels, canvas)?,
-                Content::Tilemap(tilemap) => self.draw_tilemap(&painter, &tilemap, canvas)?,
+                CelContent::Image { size, pixels } => self.draw_image(&painter, size, pixels, canvas)?,
+                CelContent::Tilemap(tilemap) => self.draw_tilemap(&painter, &tilemap, canvas)?,
             }
         }
         Ok(())
@@ -132,7 +132,7 @@ struct VisiblePart {
 /// All that decides where and how the pixels of one cel are drawn.
 struct CelPainter<'a> {
     header: &'a Header,
-    palette: &'a Palette,
+    palette: &'a ColorTable,
     layer: &'a Layer,
     cel: &'a Cel<'a>,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::blend::BlendMode;
-use super::palette::Palette;
+use super::palette::ColorTable;
 
 pub(super) struct Sprite<'a> {
     pub header: Header,
@@ -80,7 +80,7 @@ pub(super) struct Frame<'a> {
     /// By the index of their layer.
     pub cels: BTreeMap<u16, Cel<'a>>,
     /// Shared with the frame before, unless this frame changes it.
-    pub palette: Rc<Palette>,
+    pub palette: Rc<ColorTable>,
 }
 
 pub(super) struct Cel<'a> {
@@ -90,11 +90,11 @@ pub(super) struct Cel<'a> {
     pub opacity: u8,
     /// How many layers up the cel is moved.
     pub z_index: i16,
-    pub content: Content<'a>,
+    pub content: CelContent<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Content<'a> {
+pub(super) enum CelContent<'a> {
     Image { size: Size, pixels: Packed<'a> },
     Tilemap(Tilemap<'a>),
 }

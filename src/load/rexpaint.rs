@@ -41,7 +41,8 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
         let height = integer(&mut data)?;
         ensure!(width > 0 && height > 0, "layer {number} is {width}x{height} cells");
         budget.spend(width as u64 * height as u64)?;
-        let (width, height) = (width as usize, height as usize);
+        let width = width as usize;
+        let height = height as usize;
         let mut columns = Vec::new();
         (&mut data).take((width * height * CELL_BYTES) as u64).read_to_end(&mut columns).context(DAMAGED)?;
         ensure!(columns.len() == width * height * CELL_BYTES, DAMAGED);

@@ -4,7 +4,7 @@
 //! turns that into TMX's elements:
 //!
 //! ```text
-//! {"layers": [{"type": "group"}]}   ─▶   <map><layers>< type="group"/></layers></map>   ─▶   <map><group/></map>
+//! {"layers": [{"type": "group", "name": "sky"}]}   becomes   <map><group name="sky"/></map>
 //! ```
 
 use std::cell::RefCell;

@@ -1,8 +1,14 @@
 //! The central property: whatever happens on the link, two independent terminals fed its bytes show a fresh render.
+//!
+//! A [`Walk`] is plain data, so a failing one shrinks to a few steps and is printed.
 
-use std::sync::Arc;
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock};
 
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::option::weighted;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 use ratatui::style::{Color, Style, Stylize};
@@ -10,61 +16,85 @@ use ratatui::widgets::{Block, Clear, Paragraph, Widget};
 use tilescroll::link::{LinkOptions, Pane, Urgency};
 use tilescroll::{Camera, Colors, Glyph, Glyphs, Look, Map, MapView, Rgb, Scroll, TilePos, Tileset};
 
-use crate::support::BRICKS;
 use crate::support::emulator::{Kind, cells_of_buffer, difference};
 use crate::support::network::{Network, millis};
+use crate::support::{BRICKS, check};
+
+#[derive(Clone, Debug)]
+enum MapChoice {
+    Island,
+    Bricks,
+    /// `numbers` are the tiles, row by row. Those outside `tiles` are holes.
+    Generated {
+        tiles: Vec<Vec<Glyph>>,
+        columns: u16,
+        numbers: Vec<i32>,
+    },
+}
+
+impl MapChoice {
+    fn map(&self) -> Arc<Map> {
+        static ISLAND_MAP: LazyLock<Arc<Map>> = LazyLock::new(|| Map::island().into());
+        static BRICKS_MAP: LazyLock<Arc<Map>> = LazyLock::new(|| Map::open(BRICKS).unwrap().into());
+        let (tiles, columns, numbers) = match self {
+            Self::Island => return ISLAND_MAP.clone(),
+            Self::Bricks => return BRICKS_MAP.clone(),
+            Self::Generated { tiles, columns, numbers } => (tiles, *columns, numbers),
+        };
+        let mut tileset = Tileset::new("generated");
+        for (number, cells) in (0..).zip(tiles) {
+            tileset.add_cells(number, std::array::from_fn(|y| std::array::from_fn(|x| cells[y * 8 + x]))).unwrap();
+        }
+        let mut map = Map::new(columns, (numbers.len() as u16).div_ceil(columns), tileset);
+        for (index, &number) in (0..).zip(numbers) {
+            map.set_tile(0, TilePos::new(index % i64::from(columns), index / i64::from(columns)), Some(number))
+                .unwrap();
+        }
+        map.into()
+    }
+}
+
+/// One colour, with other cells at the rate of `detail`.
+fn tile(colors: Vec<Rgb>, detail: f64) -> impl Strategy<Value = Vec<Glyph>> {
+    let color = select(colors);
+    let symbol = select(&[' ', '▀', '▀', '▄', '█', '#', '.', 'é'][..]);
+    let glyph = (symbol, color.clone(), weighted(0.88, color.clone()));
+    let glyph = glyph.prop_map(|(symbol, fg, bg)| Glyph { symbol, fg, bg });
+    (color, vec(weighted(detail, glyph), 32)).prop_map(|(paper, cells)| {
+        cells.into_iter().map(|cell| cell.unwrap_or(Glyph { bg: Some(paper), ..Glyph::CLEAR })).collect()
+    })
+}
 
 /// From nearly flat to noise, in a few colours, with holes.
-fn random_map(random: &mut Rng) -> Map {
-    let colors: Vec<Rgb> = (0..random.usize(1..7)).map(|_| Rgb(random.u8(..), random.u8(..), random.u8(..))).collect();
-    let (mut tileset, detail) = (Tileset::new("random"), random.f32().powi(2));
-    for number in 0..5 {
-        let paper = random.choice(colors.clone());
-        let mut cell = || match random.f32() < detail {
-            true => Glyph {
-                symbol: random.choice("▀▀▄█#.é ".chars().collect::<Vec<_>>()).unwrap(),
-                fg: random.choice(colors.clone()).unwrap(),
-                bg: random.choice(colors.clone()).filter(|_| random.u8(..) > 30),
-            },
-            false => Glyph { bg: paper, ..Glyph::CLEAR },
-        };
-        tileset.add_cells(number, std::array::from_fn(|_| std::array::from_fn(|_| cell()))).unwrap();
-    }
-    let (columns, rows, variety) = (random.u16(1..30), random.u16(1..30), random.f32());
-    let mut map = Map::new(columns, rows, tileset);
-    for at in (0..rows).flat_map(|y| (0..columns).map(move |x| TilePos::new(x.into(), y.into()))) {
-        map.set_tile(0, at, Some(if random.f32() < variety { random.i32(-1..6) } else { 0 })).unwrap();
-    }
-    map
+fn generated_map() -> impl Strategy<Value = MapChoice> {
+    let colors = vec(any::<[u8; 3]>().prop_map(|[r, g, b]| Rgb(r, g, b)), 1..7);
+    (colors, 0.01..0.99, 0.01..0.99, 1..30_u16).prop_flat_map(|(colors, detail, variety, columns): (_, f64, _, _)| {
+        let number = weighted(variety, -1..6).prop_map(Option::unwrap_or_default);
+        (vec(tile(colors, detail * detail), 5), vec(number, 1..30 * usize::from(columns)))
+            .prop_map(move |(tiles, numbers)| MapChoice::Generated { tiles, columns, numbers })
+    })
 }
 
-fn random_look(random: &mut Rng) -> Look {
-    Look {
-        zoom: random.choice([8.0, 8.0, 8.0, 8.0, 3.0, 5.5, 16.0]).unwrap(),
-        colors: random.choice([Colors::True, Colors::True, Colors::Ansi256, Colors::Ansi16, Colors::None]).unwrap(),
-        glyphs: random.choice([Glyphs::Half, Glyphs::Half, Glyphs::Quad, Glyphs::Sextant, Glyphs::Ascii]).unwrap(),
-        ..Look::default()
-    }
+fn look() -> impl Strategy<Value = Look> {
+    let zoom = select(&[8.0, 8.0, 8.0, 8.0, 3.0, 5.5, 16.0][..]);
+    let colors = select(&[Colors::True, Colors::True, Colors::Ansi256, Colors::Ansi16, Colors::None][..]);
+    let glyphs = select(&[Glyphs::Half, Glyphs::Half, Glyphs::Quad, Glyphs::Sextant, Glyphs::Ascii][..]);
+    (zoom, colors, glyphs).prop_map(|(zoom, colors, glyphs)| Look { zoom, colors, glyphs, ..Look::default() })
 }
 
-fn random_area(random: &mut Rng, size: Size) -> Rect {
-    let (x, y) = (random.u16(..size.width), random.u16(..size.height));
-    Rect::new(x, y, random.u16(..=size.width - x), random.u16(..=size.height - y))
+fn size() -> impl Strategy<Value = Size> {
+    // Frames for the larger ones go in pieces.
+    prop_oneof![3 => (2..70_u16, 1..26_u16), 1 => (90..160_u16, 25..45_u16)].prop_map(Size::from)
+}
+
+fn scroll(columns: i64, rows: i64) -> impl Strategy<Value = Scroll> {
+    (-columns..=columns, -rows..=rows).prop_map(|(columns, rows)| Scroll::new(columns, rows))
 }
 
 fn draw_panel(area: Rect, text: &str, buffer: &mut Buffer) {
     Clear.render(area, buffer);
     let block = Block::bordered().border_style(Style::new().reversed()).bg(Color::Blue);
     Paragraph::new(text).bold().block(block).render(area, buffer);
-}
-
-fn random_size(random: &mut Rng) -> Size {
-    // Frames for the larger ones go in pieces.
-    if random.u8(..4) == 0 {
-        Size::new(random.u16(90..160), random.u16(25..45))
-    } else {
-        Size::new(random.u16(2..70), random.u16(1..26))
-    }
 }
 
 /// A map, a band of it that moves at half the speed, a panel, and room for a status line.
@@ -105,82 +135,191 @@ impl Scene {
     }
 }
 
-fn change_something(random: &mut Rng, scene: &mut Scene, network: &mut Network) {
-    match random.u8(..30) {
-        0 => {
-            let size = random_size(random);
-            network.emulator.resize(size.width, size.height);
-            network.link.resize(size);
+#[derive(Clone, Debug)]
+enum Change {
+    Scroll(i64, i64),
+    Resize(Size),
+    Look(Look),
+    /// The left, top, width and height, each as a share of the room that there is.
+    PanelArea([Index; 4]),
+    PanelText(&'static str),
+    Tile(i32),
+    LoseAnswers(usize),
+    Stall {
+        milliseconds: u64,
+    },
+    /// It counts only in tmux.
+    Pane(Pane),
+}
+
+fn change() -> impl Strategy<Value = Change> {
+    let by = |columns: i64, rows: i64| (-columns..=columns, -rows..=rows).prop_map(|(x, y)| Change::Scroll(x, y));
+    let texts = &["", "plain text\nand more", "地図と地図\n a地図 b\n地地地地地地地地"][..];
+    prop_oneof![
+        14 => by(1, 1),
+        4 => by(9, 5),
+        3 => by(80, 30),
+        1 => size().prop_map(Change::Resize),
+        1 => look().prop_map(Change::Look),
+        2 => any::<[Index; 4]>().prop_map(Change::PanelArea),
+        2 => select(texts).prop_map(Change::PanelText),
+        1 => (0..5).prop_map(Change::Tile),
+        1 => (1..4_usize).prop_map(Change::LoseAnswers),
+        1 => (0..5000_u64).prop_map(|milliseconds| Change::Stall { milliseconds }),
+        1 => select(&[Pane::FullWidth, Pane::Narrow, Pane::NarrowWithMargins][..]).prop_map(Change::Pane),
+    ]
+}
+
+impl Change {
+    fn apply(&self, scene: &mut Scene, network: &mut Network) {
+        match *self {
+            Self::Scroll(columns, rows) => scene.view.scroll(columns, rows),
+            Self::Resize(size) => {
+                network.emulator.resize(size.width, size.height);
+                network.link.resize(size);
+            }
+            Self::Look(ref look) => scene.view.set_look(look.clone()),
+            Self::PanelArea([left, top, width, height]) => {
+                let below = |share: Index, end: u16| share.index(end.into()) as u16;
+                let size = network.link.size();
+                let (x, y) = (below(left, size.width), below(top, size.height));
+                scene.panel = Rect::new(x, y, below(width, size.width - x + 1), below(height, size.height - y + 1));
+            }
+            Self::PanelText(text) => scene.text = text,
+            Self::Tile(number) => {
+                let (column, row) = scene.view.camera().coarse();
+                let _ = scene.view.map_mut().set_tile(0, TilePos::new(column + 1, row), Some(number));
+            }
+            Self::LoseAnswers(count) => network.answers_to_lose = count,
+            Self::Stall { milliseconds } => network.stalled_until = network.now + millis(milliseconds),
+            Self::Pane(pane) if network.emulator.kind == Kind::Tmux => network.link.set_pane(pane),
+            Self::Pane(_) => {}
         }
-        1 => scene.view.set_look(random_look(random)),
-        2 | 3 => scene.panel = random_area(random, network.link.size()),
-        4 | 5 => {
-            scene.text = random.choice(["", "plain text\nand more", "地図と地図\n a地図 b\n地地地地地地地地"]).unwrap()
-        }
-        6 => {
-            let (column, row) = scene.view.camera().coarse();
-            let _ = scene.view.map_mut().set_tile(0, TilePos::new(column + 1, row), Some(random.i32(0..5)));
-        }
-        7 => network.answers_to_lose = random.usize(1..4),
-        8 => network.stalled_until = network.now + millis(random.u64(..5000)),
-        9 if network.emulator.kind == Kind::Tmux => {
-            network.link.set_pane(random.choice([Pane::FullWidth, Pane::Narrow, Pane::NarrowWithMargins]).unwrap());
-        }
-        9..12 => scene.view.scroll(random.i64(-80..80), random.i64(-30..30)),
-        12..16 => scene.view.scroll(random.i64(-9..=9), random.i64(-5..=5)),
-        _ => scene.view.scroll(random.i64(-1..=1), random.i64(-1..=1)),
+        network.link.request_frame();
     }
-    network.link.request_frame();
+}
+
+/// A change, and what happens until the terminal has caught up with it.
+#[derive(Clone, Debug)]
+struct Step {
+    change: Change,
+    /// What changes after each of the first pieces, if the frame is split.
+    interruptions: Vec<Option<Change>>,
+    /// For each camera, a scroll that the link is told of in place of the true one.
+    lies: [Option<Scroll>; 2],
+    pause_ms: u64,
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    let lies = proptest::array::uniform2(weighted(0.08, scroll(9, 9)));
+    (change(), vec(weighted(0.5, change().boxed()), 0..5), lies, 0..40_u64)
+        .prop_map(|(change, interruptions, lies, pause_ms)| Step { change, interruptions, lies, pause_ms })
+}
+
+/// The terminal, and the network on the way to it.
+#[derive(Clone, Debug)]
+struct Connection {
+    kind: Kind,
+    size: Size,
+    plain_diff: bool,
+    kilobits: u32,
+    round_trip_ms: u64,
+    /// Even the probe's answers may be lost.
+    answers_to_lose: usize,
+}
+
+prop_compose! {
+    fn connection()(
+        kind in select(&[Kind::Basic, Kind::Vt420, Kind::Vt420, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen][..]),
+        size in size(),
+        plain_diff in proptest::bool::weighted(0.08),
+        kilobits in select(&[50_000_u32, 2000, 500, 100][..]),
+        round_trip_ms in 1..600_u64,
+        answers_to_lose in select(&[0_usize, 0, 0, 1, 2, 3][..]),
+    ) -> Connection {
+        Connection { kind, size, plain_diff, kilobits, round_trip_ms, answers_to_lose }
+    }
+}
+
+impl Connection {
+    fn open(&self) -> Network {
+        let mut options = LinkOptions::default();
+        options.plain_diff = self.plain_diff;
+        let mut network = Network::new(self.kind, self.size, options, self.kilobits, millis(self.round_trip_ms));
+        network.answers_to_lose = self.answers_to_lose;
+        network
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Walk {
+    steps: Vec<Step>,
+    connection: Connection,
+    look: Look,
+    center: TilePos,
+    status_rows: u16,
+    far_rows: u16,
+    map: MapChoice,
+}
+
+prop_compose! {
+    // The steps come first, so that they shrink first.
+    fn walk()(
+        steps in vec(step(), 1..80),
+        connection in connection(),
+        look in look(),
+        (x, y) in (0..90_i64, 0..90_i64),
+        status_rows in 0..2_u16,
+        far_rows in select(&[0_u16, 0, 3, 9][..]),
+        map in prop_oneof![1 => Just(MapChoice::Island), 1 => Just(MapChoice::Bricks), 4 => generated_map()],
+    ) -> Walk {
+        Walk { steps, connection, look, center: TilePos::new(x, y), status_rows, far_rows, map }
+    }
 }
 
 /// How often the walks met each of the things that they are meant to try.
 #[derive(Debug, Default)]
 struct Coverage {
     whole_frames: usize,
+    /// Pieces after which the rest of the frame was still to be sent.
+    splits: usize,
     interrupted_frames: usize,
     frames_with_two_scrolls: usize,
 }
 
-fn walk(seed: u64, map: Option<&Arc<Map>>, coverage: &mut Coverage) {
-    let random = &mut Rng::with_seed(seed);
-    let mut scene = Scene::new(map.cloned().unwrap_or_else(|| random_map(random).into()), random_look(random));
-    scene.view.center_on(TilePos::new(random.i64(0..90), random.i64(0..90)));
-    scene.status_rows = random.u16(..2);
-    scene.far_rows = random.choice([0, 0, 3, 9]).unwrap();
-
-    let kinds = [Kind::Basic, Kind::Vt420, Kind::Vt420, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen];
-    let kind = random.choice(kinds).unwrap();
-    let mut options = LinkOptions::default();
-    options.plain_diff = random.u8(..) < 20;
-    let kilobits = random.choice([100, 500, 2000, 50_000]).unwrap();
-    let mut network = Network::new(kind, random_size(random), options, kilobits, millis(random.u64(1..600)));
-    // Even the probe's answers may be lost.
-    network.answers_to_lose = random.choice([0, 0, 0, 1, 2, 3]).unwrap();
+fn take_walk(walk: &Walk, coverage: &mut Coverage) {
+    let mut scene = Scene::new(walk.map.map(), walk.look.clone());
+    scene.view.center_on(walk.center);
+    scene.status_rows = walk.status_rows;
+    scene.far_rows = walk.far_rows;
+    let mut network = walk.connection.open();
 
     let mut shown_cameras = scene.cameras();
-    for step in 0..40 {
-        change_something(random, &mut scene, &mut network);
+    for (index, step) in walk.steps.iter().enumerate() {
+        step.change.apply(&mut scene, &mut network);
+        let mut interruptions = step.interruptions.iter();
         let start = network.now;
         while network.link.needs_frame() {
             while !network.link.is_ready(Urgency::Awaited, network.now) {
-                assert!(network.now - start < millis(120_000), "seed {seed}, step {step}: the link has stopped");
+                assert!(network.now - start < millis(120_000), "step {index}: the link has stopped");
                 network.pass(millis(25));
             }
             network.link.draw(network.now, |frame| {
                 scene.render(frame.buffer);
-                for (now, before) in scene.cameras().into_iter().zip(shown_cameras) {
-                    let lie = Scroll::new(random.i64(-9..9), random.i64(-9..9));
-                    let scroll = if random.u8(..) < 20 { lie } else { Scroll::new(now.x - before.x, now.y - before.y) };
+                for ((now, before), lie) in scene.cameras().into_iter().zip(shown_cameras).zip(step.lies) {
+                    let scroll = lie.unwrap_or(Scroll::new(now.x - before.x, now.y - before.y));
                     frame.scrolls.extend(Some(scroll).filter(|&scroll| scroll != Scroll::default()));
                 }
                 frame.urgent.push(scene.panel);
                 coverage.frames_with_two_scrolls += usize::from(frame.scrolls.len() == 2 && scene.far_rows > 0);
             });
             shown_cameras = scene.cameras();
+            let is_split = network.link.needs_frame();
             network.flush();
-            if network.link.needs_frame() && random.bool() {
+            coverage.splits += usize::from(is_split);
+            if is_split && let Some(Some(change)) = interruptions.next() {
                 coverage.interrupted_frames += 1;
-                change_something(random, &mut scene, &mut network);
+                change.apply(&mut scene, &mut network);
             }
         }
 
@@ -188,20 +327,18 @@ fn walk(seed: u64, map: Option<&Arc<Map>>, coverage: &mut Coverage) {
         scene.fresh().render(&mut expected);
         let expected = cells_of_buffer(&expected);
         for (name, shown) in [("avt", network.emulator.cells()), ("Alacritty", network.emulator.second_opinion())] {
-            assert_eq!(difference(&shown, &expected), None, "seed {seed}, step {step}, {kind:?}, in {name}");
+            assert_eq!(difference(&shown, &expected), None, "step {index}, in {name}");
         }
         coverage.whole_frames += 1;
-        network.pass(millis(random.u64(..40)));
+        network.pass(millis(step.pause_ms));
     }
 }
 
 #[test]
 fn after_any_walk_the_terminal_shows_a_fresh_render() {
-    let bundled = [Arc::new(Map::island()), Arc::new(Map::open(BRICKS).unwrap())];
-    let mut coverage = Coverage::default();
-    for seed in 0..400 {
-        walk(seed, bundled.get(seed as usize % 6), &mut coverage);
-    }
-    let Coverage { whole_frames, interrupted_frames, frames_with_two_scrolls } = coverage;
-    assert!(whole_frames > 10_000 && interrupted_frames > 200 && frames_with_two_scrolls > 500, "{coverage:?}");
+    let coverage = RefCell::new(Coverage::default());
+    check(400, walk(), |walk| take_walk(&walk, &mut coverage.borrow_mut()));
+    let coverage = coverage.into_inner();
+    assert!(coverage.whole_frames > 10_000 && coverage.frames_with_two_scrolls > 500, "{coverage:?}");
+    assert!(coverage.splits > 400 && coverage.interrupted_frames > 200, "too few frames were split: {coverage:?}");
 }

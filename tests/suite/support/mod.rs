@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use image::{Rgba, RgbaImage};
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_tilescroll");
 pub const ISLAND: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/island.pcx");
@@ -25,6 +27,24 @@ const COLORS: [(char, [u8; 4]); 9] = [
     ('M', [255, 0, 255, 255]),
     ('r', [255, 0, 0, 128]),
 ];
+
+/// Property tests try the same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Runs `test` on seeded values, and reports the smallest that makes it panic. Unlike `proptest!`, it lets the cases
+/// share a setup, and lets the caller check afterwards what they covered.
+#[track_caller]
+pub fn check<S: Strategy>(cases: u32, values: S, test: impl Fn(S::Value)) {
+    let result = TestRunner::new(seeded(cases)).run(&values, |value| {
+        test(value);
+        Ok(())
+    });
+    if let Err(failure) = result {
+        panic!("{failure}");
+    }
+}
 
 pub struct Output {
     pub status: i32,

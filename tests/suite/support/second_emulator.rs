@@ -2,7 +2,7 @@
 
 use alacritty_terminal::event::VoidListener;
 use alacritty_terminal::grid::Dimensions;
-use alacritty_terminal::index::Line;
+use alacritty_terminal::index::{Column, Line};
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, Term};
@@ -23,6 +23,12 @@ impl Alacritty {
 
     pub fn resize(&mut self, columns: usize, rows: usize) {
         self.term.resize(TermSize::new(columns, rows));
+        // This avoids two faults of Alacritty's own. Writing over a wide symbol that the new edge has cut blanks the cell
+        // before it. And a row that was erased in colour and then widened survives the next erase, unless its last cell
+        // counts as written.
+        for y in 0..rows {
+            self.term.grid_mut()[Line(y as i32)][Column(columns - 1)].flags.remove(Flags::WIDE_CHAR);
+        }
     }
 
     pub fn feed(&mut self, text: &str) {

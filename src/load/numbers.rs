@@ -123,7 +123,11 @@ fn short_value(eight: &[u8], length: usize) -> i64 {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::testing::seeded;
 
     fn all(text: &str, separator: u8) -> Result<Vec<i64>, usize> {
         let mut numbers = Vec::new();
@@ -131,16 +135,22 @@ mod tests {
         Ok(numbers)
     }
 
-    #[test]
-    fn numbers_of_every_length_are_read() {
-        let mut random = fastrand::Rng::with_seed(2);
-        let mut number = |index: usize| {
-            if index % 200 < 20 { random.i64(..) >> random.u32(20..64) } else { random.i64(0..) >> random.u32(36..64) }
-        };
-        let numbers: Vec<i64> = (0..5000).map(&mut number).collect();
-        let words: Vec<String> = numbers.iter().map(i64::to_string).collect();
-        for (joint, separator) in [(",", b','), (" ,\r\n", b','), (" ", b' '), ("\t ", b' ')] {
-            assert_eq!(all(&words.join(joint), separator), Ok(numbers.clone()));
+    /// Runs of short numbers, which are read a block at a time, between runs of long and negative ones.
+    fn numbers() -> impl Strategy<Value = Vec<i64>> {
+        let short = (0..100_000_000_i64, 0..27).prop_map(|(number, shift)| number >> shift);
+        let long = (-i64::MAX..=i64::MAX, 0..64).prop_map(|(number, shift)| number >> shift);
+        vec(prop_oneof![vec(short, 0..100), vec(long, 0..10)], 0..6).prop_map(|runs| runs.concat())
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn numbers_of_every_length_are_read(numbers in numbers()) {
+            let words: Vec<String> = numbers.iter().map(i64::to_string).collect();
+            for (joint, separator) in [(",", b','), (" ,\r\n", b','), (" ", b' '), ("\t ", b' ')] {
+                prop_assert_eq!(all(&words.join(joint), separator), Ok(numbers.clone()));
+            }
         }
     }
 

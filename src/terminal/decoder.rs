@@ -254,8 +254,12 @@ impl VTActor for Collector {
 mod tests {
     use crossterm::event::KeyCode::{self, Char};
     use crossterm::event::{KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
 
     use super::*;
+    use crate::testing::seeded;
 
     const NONE: KeyModifiers = KeyModifiers::NONE;
 
@@ -339,14 +343,16 @@ mod tests {
         assert_eq!(decode(&[b"\x1b[200~a\x03", b"\x1b[2;3R", b"b\x1b[201~"]), expected);
     }
 
-    #[test]
-    fn ctrl_c_is_heard_after_any_rubbish() {
-        let mut random = fastrand::Rng::with_seed(3);
-        for round in 0..2000 {
-            let alphabet = b"\x1b\x1b[[[]OPM0199;;:<>?|~ucR\\\x90\xc3\xff";
-            let rubbish: Vec<u8> = (0..random.usize(..40)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
-            let start: &[u8] = if round % 2 == 0 { b"" } else { b"\x1b[200~" };
-            assert_eq!(decode(&[start, &rubbish, b"\x03"]).last(), Some(&key(Char('c'), KeyModifiers::CONTROL)));
+    /// The bytes that sequences are made of, and some that are not UTF-8.
+    const RUBBISH: &[u8] = b"\x1b\x1b[[[]OPM0199;;:<>?|~ucR\\\x90\xc3\xff";
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn ctrl_c_is_heard_after_any_rubbish(is_in_paste: bool, rubbish in vec(select(RUBBISH), 0..40)) {
+            let start: &[u8] = if is_in_paste { b"\x1b[200~" } else { b"" };
+            prop_assert_eq!(decode(&[start, &rubbish, b"\x03"]).pop(), Some(key(Char('c'), KeyModifiers::CONTROL)));
         }
     }
 }

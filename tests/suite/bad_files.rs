@@ -1,12 +1,17 @@
 //! Files that are damaged, absurd or of another kind get a message, and never a panic, a hang or a picture.
 
+use std::cell::Cell;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::widgets::Widget;
 use serde_json::json;
 use tilescroll::{Look, Map, MapView};
 
-use crate::support::{Folder, ISLAND, csv_layer, tmx};
+use crate::support::{Folder, ISLAND, check, csv_layer, tmx};
 use crate::{images, ldtk, tiled};
 
 const SMALL: &str = r#"width="2" height="1" tilewidth="8" tileheight="8""#;
@@ -128,28 +133,25 @@ fn no_change_to_a_number_panics_the_loader_or_the_painter() {
         ("a.tmx", tmx(&attributes, &[tileset, &csv_layer("", "1,2"), objects].concat()))
     }));
     samples.push(("a.ldtk", ldtk::project(ldtk::with_layers(json!([ldtk::int_grid()])))));
-    let (folder, mut random, mut opened) = (Folder::new(), fastrand::Rng::with_seed(6), 0);
+    let (folder, opened) = (Folder::new(), Cell::new(0));
     folder.image("sheet.png", "RGW. BYW.");
-    for round in 0..1500 {
-        let (name, mut text) = samples[round % samples.len()].clone();
-        for _ in 0..random.usize(1..4) {
-            let digit = random.choice(Vec::from_iter(text.match_indices(char::is_numeric).map(|(at, _)| at))).unwrap();
-            text.replace_range(
-                digit..=digit,
-                random
-                    .choice(["0", "-1", "3", "0.001", "8192", "-999999999", "1073741824", "4294967295", "1e30"])
-                    .unwrap(),
-            );
+
+    let number = select(&["0", "-1", "3", "0.001", "8192", "-999999999", "1073741824", "4294967295", "1e30"][..]);
+    let file = (select(samples), vec((any::<Index>(), number), 1..4)).prop_map(|((name, mut text), changes)| {
+        for (which, number) in changes {
+            let digit = *which.get(&Vec::from_iter(text.match_indices(char::is_numeric).map(|(at, _)| at)));
+            text.replace_range(digit..=digit, number);
         }
+        (name, text)
+    });
+    let (zoom, distance) = (select(&[8.0, 1e-9, 0.01, 65_536.0][..]), select(&[0, i64::MAX][..]));
+    check(1500, (file, zoom, distance.clone(), distance), |((name, text), zoom, columns, rows)| {
         if let Ok(map) = Map::open(folder.write(name, &text).path(name)) {
-            let mut view = MapView::new(
-                map,
-                Look { zoom: random.choice([1e-9, 0.01, 8.0, 65_536.0]).unwrap(), grid: true, ..Look::default() },
-            );
-            view.scroll(random.choice([0, i64::MAX]).unwrap(), random.choice([0, i64::MAX]).unwrap());
+            let mut view = MapView::new(map, Look { zoom, grid: true, ..Look::default() });
+            view.scroll(columns, rows);
             view.render(Rect::new(0, 0, 9, 5), &mut Buffer::empty(Rect::new(0, 0, 9, 5)));
-            opened += 1;
+            opened.set(opened.get() + 1);
         }
-    }
-    assert!(opened > 300, "only {opened} reached the painter");
+    });
+    assert!(opened.get() > 300, "only {} reached the painter", opened.get());
 }

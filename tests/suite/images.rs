@@ -419,16 +419,15 @@ mod aseprite {
         folder.write("a.ase", &whole).ok("info a.ase");
         folder.write("a.ase", &whole[..whole.len() - 1]).refuses("info a.ase", &["a.ase", "cut short"]);
 
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..300 {
+        // The header is spared: it is mostly padding, and a large canvas would only be slow.
+        let change = (128..whole.len(), proptest::prop_oneof![0..4_u8, 0..=u8::MAX]);
+        crate::support::check(300, proptest::collection::vec(change, 1..4), |changes| {
             let mut damaged = whole.clone();
-            for _ in 0..random.usize(1..4) {
-                // The header is spared: it is mostly padding, and a large canvas would only be slow.
-                let offset = random.usize(128..whole.len());
-                damaged[offset] = if random.bool() { random.u8(..4) } else { random.u8(..) };
+            for (offset, byte) in changes {
+                damaged[offset] = byte;
             }
             let output = folder.write("a.ase", &damaged).run(&["info", "a.ase"]);
-            assert!(matches!(output.status, 0 | 1), "{}\n{damaged:?}", output.err);
-        }
+            assert!(matches!(output.status, 0 | 1), "{}", output.err);
+        });
     }
 }

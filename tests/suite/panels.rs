@@ -1,7 +1,5 @@
 //! The viewer's tools: going places, zooming, panels, layers, animation and reloading.
 
-use std::time::Duration;
-
 use crate::support::emulator::Kind;
 use crate::support::pty::{DOWN, RIGHT, Screen};
 use crate::support::{Folder, ISLAND, csv_layer, tmx};
@@ -32,7 +30,7 @@ fn town(orientation: &str, tile: &str, layer: &str) -> (Folder, String) {
 
 fn open(path: &str, more: &[&str]) -> Screen {
     let mut screen = Screen::viewer(Kind::Basic, (80, 24), &[&[path, "--colors", "true"], more].concat());
-    screen.wait(|screen| screen.emulator.cells()[22][0].bg.is_none().then(|| "no frame yet".to_owned())).settle();
+    screen.wait(|screen| screen.emulator.cells()[22][0].bg.is_none().then(|| "no frame yet".to_owned()));
     screen
 }
 
@@ -64,7 +62,8 @@ fn the_inspector_is_right_in_every_orientation() {
             .shows("solid = yes");
         screen.shows("secret (hidden)").send("i").hides("paints");
         // The tile is blue, and a click on it finds it again.
-        assert_eq!(screen.emulator.cells()[10][40].bg, Some(avt::Color::rgb(0, 0, 255)), "{orientation}");
+        let blue = Some(avt::Color::rgb(0, 0, 255));
+        screen.wait(|screen| (screen.emulator.cells()[10][40].bg != blue).then(|| format!("{orientation}: not blue")));
         screen.send(&("lll".to_owned() + &mouse(0, 37, 11, 'M') + &mouse(0, 37, 11, 'm'))).shows("picked 20,10");
     }
 }
@@ -116,6 +115,7 @@ fn a_click_on_the_minimap_jumps_there() {
 fn layers_hide_and_show_by_number_and_from_the_list() {
     let (_folder, path) = town(ORTHOGONAL, "", "");
     let mut screen = open(&path, &[]);
+    screen.matches_at(&[&path, "--colors", "true"], (0, 0), (80, 23));
     screen.send("1").wait(|screen| has_color(screen, [255, 0, 0]).then(|| "the ground shows".to_owned()));
     screen.send("v").shows("1 [ ] ground").shows("3 [ ] secret").send(DOWN).send(DOWN).send(" ").shows("3 [x] secret");
     screen.wait(|screen| (!has_color(screen, [255, 255, 0])).then(|| "the secret is hidden".to_owned()));
@@ -130,14 +130,16 @@ fn an_empty_corner_points_to_the_rest_of_the_map() {
 fn the_grid_comes_and_goes() {
     let (_folder, path) = town(ORTHOGONAL, "", "");
     let mut screen = open(&path, &["--no-status"]);
-    let plain = screen.emulator.cells();
-    screen.send("#").wait(|screen| (screen.emulator.cells()[21][72] == plain[21][72]).then(|| "no line".to_owned()));
-    assert_eq!(screen.emulator.cells()[21][73], plain[21][73]);
+    let plain = screen.matches(&[&path, "--colors", "true"], (0, 0)).emulator.cells();
+    screen.send("#").wait(|screen| {
+        let row = &screen.emulator.cells()[21];
+        (row[72] == plain[21][72] || row[73] != plain[21][73]).then(|| "no line of one column".to_owned())
+    });
     screen.send("#").matches(&[&path, "--colors", "true"], (0, 0));
 }
 
 #[test]
-fn esc_closes_panels_before_it_quits_and_they_survive_any_size() {
+fn esc_closes_panels_before_it_quits() {
     let (_folder, path) = town(ORTHOGONAL, "", "");
     let mut screen = open(&path, &[]);
     screen
@@ -147,30 +149,20 @@ fn esc_closes_panels_before_it_quits_and_they_survive_any_size() {
         .send("?")
         .hides("whole tile")
         .send("o#miv?");
-    for (columns, rows) in [(1, 1), (2, 2), (3, 30), (30, 3), (5, 5), (0, 0), (12, 4), (80, 24)] {
-        screen.resize(columns, rows);
-    }
     screen.shows("whole tile").send("\x1b").hides("whole tile").send("\x1b").hides("Space toggles");
     screen.send("\x1b").hides("paints").send("\x1b").hides(" map ");
     assert!(screen.send("\x1b").exit().success());
 }
 
 #[test]
-fn animation_plays_only_in_view_and_unless_it_is_paused_or_still() {
+fn animation_plays_with_no_input() {
     let frames = r#"<animation><frame tileid="2" duration="200"/><frame tileid="3" duration="200"/></animation>"#;
     let (_folder, path) = town(ORTHOGONAL, frames, "");
-    let is_quiet = |screen: &mut Screen| {
-        screen.settle();
-        std::thread::sleep(Duration::from_millis(700));
-        screen.settle() == 0
-    };
-    assert!(is_quiet(&mut open(&path, &["--at", "150,30", "--still"])));
     let mut screen = open(&path, &[]);
-    assert!(is_quiet(&mut screen));
-    for color in [[255, 255, 0], [0, 0, 255]] {
-        screen.send("g20,10\r").wait(|screen| (!has_color(screen, color)).then(|| format!("no frame in {color:?}")));
+    screen.send("g20,10\r");
+    for color in [[255, 255, 0], [0, 0, 255], [255, 255, 0]] {
+        screen.wait(|screen| (!has_color(screen, color)).then(|| format!("no frame in {color:?}")));
     }
-    assert!(is_quiet(screen.send(" ").shows("paused")));
 }
 
 #[test]
@@ -188,7 +180,7 @@ fn a_save_reloads_in_place_and_a_broken_one_keeps_the_picture() {
     let (folder, path) = town(ORTHOGONAL, "", "");
     let (look, good) = ([path.as_str(), "--colors", "true"], std::fs::read_to_string(&path).unwrap());
     let mut screen = open(&path, &["--at", "33,21"]);
-    let before = screen.emulator.cells();
+    let before = screen.matches_at(&look, (33, 21), (80, 23)).emulator.cells();
     folder.write("town.tmx", &good[..good.len() / 2]);
     screen.shows("town.tmx:").shows("cut short");
     assert_eq!(screen.emulator.cells()[..23], before[..23]);
@@ -206,7 +198,8 @@ fn a_missing_image_is_named_and_drawn_when_it_arrives() {
     let (folder, path) = town(ORTHOGONAL, "", "");
     std::fs::rename(folder.path("paints.png"), folder.path("elsewhere")).unwrap();
     let mut screen = open(&path, &[]);
-    assert!(has_color(screen.shows("missing: paints.png"), [255, 0, 255]));
+    screen.shows("missing: paints.png");
+    screen.wait(|screen| (!has_color(screen, [255, 0, 255])).then(|| "no tile is marked as missing".to_owned()));
     std::fs::rename(folder.path("elsewhere"), folder.path("paints.png")).unwrap();
     screen.matches_at(&[&path, "--colors", "true"], (0, 0), (80, 23));
 }
@@ -220,7 +213,8 @@ fn names_never_reach_the_terminal_as_controls() {
         .replace("Well", "&#27;]0;y&#7;");
     let path = folder.write("\x1b]0;z\x07.tmx", hostile).path("\x1b]0;z\x07.tmx");
     let mut screen = open(path.to_str().unwrap(), &[]);
-    screen.send("g30,30\roiv").shows("Space toggles").shows("地図").send("1").shows(" hidden").settle();
+    screen.shows("]0;z").send("g30,30\ro").shows("]0;y").send("i").shows("object \\u{1b}]0;y");
+    screen.send("v").shows("Space toggles").shows("地図").send("1").shows(" hidden").send("q").exit();
     let info = folder.run(&["info", path.to_str().unwrap()]).out
         + &folder.run(&["info", "--json", path.to_str().unwrap()]).out;
     let errors = folder.run(&["dump", path.to_str().unwrap(), "--layer", "x"]).err

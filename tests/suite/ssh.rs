@@ -1,8 +1,9 @@
 //! Through the real `ssh -t`, to an OpenSSH server of the test's own on loopback.
 //! It runs if `TILESCROLL_SSHD` names the server's program.
 
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command};
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
 
 use crate::support::emulator::Kind;
 use crate::support::pty::{DOWN, RIGHT, Screen};
@@ -33,7 +34,7 @@ fn scrolling_through_openssh() {
         );
     }
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let settings = "PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\nLogLevel ERROR";
+    let settings = "PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\nLogLevel INFO";
     folder.write(
         "config",
         format!(
@@ -43,11 +44,11 @@ fn scrolling_through_openssh() {
         ),
     );
     folder.write("known", format!("[127.0.0.1]:{port} {}", std::fs::read_to_string(path("host.pub")).unwrap()));
-    let mut server = Server(Command::new(sshd).args(["-D", "-e", "-f", &path("config")]).spawn().unwrap());
-    while TcpStream::connect(("127.0.0.1", port)).is_err() {
-        assert_eq!(server.0.try_wait().unwrap(), None, "the server did not start");
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
+    let mut server =
+        Server(Command::new(sshd).args(["-D", "-e", "-f", &path("config")]).stderr(Stdio::piped()).spawn().unwrap());
+    let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let is_listening = log.by_ref().inspect(|line| eprintln!("{line}")).any(|line| line.contains("Server listening"));
+    assert!(is_listening, "the server did not start");
 
     // With no flag for colours, the terminal's answers decide: this one's say 256.
     let look = [ISLAND, "--colors", "256"];

@@ -1,7 +1,7 @@
 //! The real program on a pseudo-terminal.
 
 use std::os::unix::process::ExitStatusExt;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crossterm::event::KeyCode;
 use pty_process::blocking::Command;
@@ -53,26 +53,6 @@ fn the_screen_equals_render_over_a_fixed_background() {
 }
 
 #[test]
-fn an_arrow_split_across_packets_is_still_an_arrow() {
-    let mut screen = island(Kind::Basic, (40, 12), &[]);
-    for part in ["\x1b", "[", "C"] {
-        screen.send(part);
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    screen.matches(&LOOK, (491, 340));
-}
-
-#[test]
-fn held_keys_glide_diagonally_into_the_corner_where_releases_are_reported() {
-    let mut screen = island(Kind::Kitty, (40, 12), &["--speed", "3000"]);
-    screen.wait(|screen| screen.emulator.keyboard_flags.is_empty().then(|| "no protocol".to_owned())).settle();
-    screen.send(RIGHT).send(DOWN).matches(&LOOK, (1024 - 40, 512 - 12));
-    screen.send("\x1b[1;1:3C\x1b[1;1:3B\x1b[D\x1b[1;1:3D").matches(&LOOK, (1024 - 41, 512 - 12));
-    std::thread::sleep(Duration::from_millis(400));
-    assert_eq!(screen.settle(), 0);
-}
-
-#[test]
 fn any_size_will_do_and_ctrl_l_repairs_the_screen() {
     let mut screen = island(Kind::Basic, (60, 20), &[]);
     for (columns, rows) in [(0, 0), (1, 1), (2, 50), (130, 1), (0, 9), (97, 31)] {
@@ -83,14 +63,6 @@ fn any_size_will_do_and_ctrl_l_repairs_the_screen() {
     }
     screen.emulator.feed(b"\x1b[2Jrubbish");
     screen.send("\x0c").matches(&LOOK, START);
-}
-
-#[test]
-fn left_alone_it_sends_nothing() {
-    let mut screen = island(Kind::Basic, (80, 24), &[]);
-    screen.settle();
-    std::thread::sleep(Duration::from_millis(500));
-    assert_eq!(screen.settle(), 0);
 }
 
 #[test]

@@ -23,6 +23,9 @@ pub const LEFT: &str = "\x1b[D";
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+/// Terminals ignore it, and the program never sends it.
+const END_MARK: u8 = 0;
+
 pub struct Screen {
     pub emulator: Emulator,
     pub output: Vec<u8>,
@@ -54,7 +57,6 @@ impl Screen {
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) {
-        self.settle();
         self.emulator.resize(columns, rows);
         self.pty.as_ref().unwrap().resize(Size::new(rows, columns)).unwrap();
     }
@@ -67,17 +69,16 @@ impl Screen {
         self.pty = None;
     }
 
-    /// Returns whether anything came.
+    /// Takes what output there is, waiting no longer than `wait` for some. Returns whether anything came.
     fn pump(&mut self, wait: Duration) -> bool {
-        let Some(mut pty) = self.pty.as_ref() else {
-            std::thread::sleep(wait);
-            return false;
-        };
         let mut readable = FdSet::new();
-        readable.insert(pty.as_fd());
+        if let Some(pty) = &self.pty {
+            readable.insert(pty.as_fd());
+        }
         if select(None, &mut readable, None, None, &mut TimeVal::milliseconds(wait.as_millis() as i64)) != Ok(1) {
             return false;
         }
+        let mut pty = self.pty.as_ref().unwrap();
         let mut bytes = [0; 1 << 16];
         let count = pty.read(&mut bytes).unwrap_or(0);
         self.output.extend_from_slice(&bytes[..count]);
@@ -86,11 +87,17 @@ impl Screen {
         count > 0
     }
 
-    /// Reads until nothing has come for a while, and returns how many bytes did.
-    pub fn settle(&mut self) -> usize {
-        let before = self.output.len();
-        while self.pump(Duration::from_millis(150)) {}
-        self.output.len() - before
+    /// Reads all that an ended program wrote. No end of file comes while we hold the device open to look at its modes,
+    /// so a mark is sent after the output instead.
+    #[track_caller]
+    fn read_to_end(&mut self) {
+        // This makes room for the mark.
+        while self.pump(Duration::ZERO) {}
+        let start = self.output.len();
+        // A device that was hung up takes no mark, and has no more output.
+        if self.pty.is_some() && rustix::io::write(&self.pts, &[END_MARK]).is_ok() {
+            self.wait(|screen| (!screen.output[start..].contains(&END_MARK)).then(|| "output is missing".to_owned()));
+        }
     }
 
     /// `fault` says what is still wrong.
@@ -130,10 +137,11 @@ impl Screen {
         self.matches_at(look, at, (columns as u16, rows as u16))
     }
 
+    /// Waits for the program to end, and reads the rest of its output.
     #[track_caller]
     pub fn exit(&mut self) -> ExitStatus {
         self.wait(|screen| screen.child.try_wait().unwrap().is_none().then(|| "it is still running".to_owned()));
-        self.settle();
+        self.read_to_end();
         self.child.wait().unwrap()
     }
 

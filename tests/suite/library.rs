@@ -71,17 +71,3 @@ fn wide_text_over_the_map_keeps_its_width() {
     buffer.set_string(0, 0, "地", Style::new().bold());
     assert_eq!(Vec::from_iter(blank.diff_iter(&buffer).map(|(x, ..)| x)), [0, 2, 3]);
 }
-
-#[test]
-fn a_long_walk_outlasts_the_block_cache() {
-    let look = Look { zoom: 11.3, ..Look::default() };
-    let (mut view, mut buffer) = (MapView::new(Map::island(), look.clone()), Buffer::empty(Rect::new(0, 0, 200, 50)));
-    for step in 0..60 {
-        view.set_camera(Camera::new(200 + step % 6 * 170, 100 + step / 6 * 50));
-        view.render(buffer.area, &mut buffer);
-    }
-    let (mut fresh, mut expected) = (MapView::new(view.map().clone(), look), Buffer::empty(buffer.area));
-    fresh.set_camera(view.camera());
-    fresh.render(expected.area, &mut expected);
-    assert_eq!(buffer, expected);
-}

@@ -1,6 +1,11 @@
 //! One small project for each of LDtk's rules. Tiles are 2x2.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Color;
+use ratatui::widgets::Widget;
 use serde_json::{Value, json};
+use tilescroll::{Look, Map, MapView};
 
 use crate::support::Folder;
 
@@ -105,4 +110,21 @@ fn a_level_may_be_in_a_file_of_its_own() {
     folder.write("game/A.ldtkl", level("A", json!({"layerInstances": [int_grid()]})).to_string());
     assert_eq!(folder.picture("game.ldtk --zoom 2"), "BBGG BBGG");
     assert_eq!(folder.info("game.ldtk")["levels"][0]["name"], "A");
+}
+
+#[test]
+fn the_tile_under_a_cell_is_the_one_drawn_there_wherever_a_lone_level_lies() {
+    for (x, y) in [(0, 0), (40, 20), (-6, -2), (41, -7)] {
+        let level = level("A", json!({"worldX": x, "worldY": y, "layerInstances": [int_grid()]}));
+        let folder = Folder::new();
+        let map = Map::open(folder.write("a.ldtk", project(json!({"levels": [level]}))).path("a.ldtk")).unwrap();
+        let layer = map.layer_names().iter().position(|&name| name == "IntGrid").unwrap();
+        let (mut view, mut buffer) = (MapView::new(map, Look::default()), Buffer::empty(Rect::new(0, 0, 16, 4)));
+        view.render(buffer.area, &mut buffer);
+        for cell in buffer.area.positions() {
+            let (value, color) = if cell.x < 8 { (1, Color::Rgb(0, 0, 255)) } else { (5, Color::Rgb(0, 255, 0)) };
+            let found = view.tile_at(cell).and_then(|tile| view.map().tile(layer, tile));
+            assert_eq!((found, buffer[cell].bg), (Some(value), color), "cell {cell} of a level at {x},{y}");
+        }
+    }
 }

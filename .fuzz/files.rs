@@ -9,14 +9,18 @@ use ratatui::widgets::Widget;
 use tilescroll::{Look, Map, MapView};
 
 /// The file that is written, and the one that is opened.
-const KINDS: [[&str; 2]; 8] = [
+const KINDS: [[&str; 2]; 10] = [
+    // Its content makes it a table, an array or a map of characters.
     ["a.txt"; 2],
     ["a.tmx"; 2],
     ["a.world"; 2],
     ["a.ldtk"; 2],
     ["a.xp"; 2],
     ["a.pcx"; 2],
+    // Its content makes it any image that has a signature. TGA has none.
     ["a.png"; 2],
+    ["a.tga"; 2],
+    ["a.ase"; 2],
     ["typed.toml", "typed.txt"],
 ];
 

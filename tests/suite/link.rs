@@ -84,7 +84,7 @@ fn look() -> impl Strategy<Value = Look> {
 
 fn size() -> impl Strategy<Value = Size> {
     // Frames for the larger ones go in pieces.
-    prop_oneof![3 => (2..70_u16, 1..26_u16), 1 => (90..160_u16, 25..45_u16)].prop_map(Size::from)
+    prop_oneof![3 => (2..70_u16, 1..26_u16), 2 => (90..160_u16, 25..45_u16)].prop_map(Size::from)
 }
 
 fn scroll(columns: i64, rows: i64) -> impl Strategy<Value = Scroll> {
@@ -212,7 +212,7 @@ struct Step {
 
 fn step() -> impl Strategy<Value = Step> {
     let lies = proptest::array::uniform2(weighted(0.08, scroll(9, 9)));
-    (change(), vec(weighted(0.5, change().boxed()), 0..5), lies, 0..40_u64)
+    (change(), vec(weighted(0.7, change().boxed()), 1..5), lies, 0..40_u64)
         .prop_map(|(change, interruptions, lies, pause_ms)| Step { change, interruptions, lies, pause_ms })
 }
 
@@ -233,7 +233,7 @@ prop_compose! {
         kind in select(&[Kind::Basic, Kind::Vt420, Kind::Vt420, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen][..]),
         size in size(),
         plain_diff in proptest::bool::weighted(0.08),
-        kilobits in select(&[50_000_u32, 2000, 500, 100][..]),
+        kilobits in select(&[50_000_u32, 2000, 500, 100, 100][..]),
         round_trip_ms in 1..600_u64,
         answers_to_lose in select(&[0_usize, 0, 0, 1, 2, 3][..]),
     ) -> Connection {

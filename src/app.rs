@@ -1,7 +1,8 @@
-//! The viewer. This file connects it to the process's terminal and files. Nothing below it does I/O or reads the clock.
+//! The viewer. This file connects it to the process's terminal and files. Nothing below it does I/O.
 
 mod clock;
 mod document;
+mod effort;
 mod frames;
 mod glide;
 mod goto;
@@ -59,6 +60,7 @@ pub(crate) fn run(source: Source, loaded: Loaded, recorder: Recorder, settings: 
     let reloads = watch::spawn(source, recorder, move || waker.wake());
     let now = Instant::now();
     let mut frames = FrameLoop::new(Viewer::new(loaded, settings, now), now);
+    frames.input_check = session.input_check()?;
     match run_until_quit(&mut frames, &mut session, &reloads) {
         Ok(()) => Ok(frames.viewer.view().map().problems().to_vec()),
         Err(Ended::Failed(error)) => Err(error.into()),

@@ -7,6 +7,7 @@ mod blocks;
 mod cache;
 mod canvas;
 mod compositor;
+mod deadline;
 mod display_list;
 mod flatten;
 mod glyphs;
@@ -24,7 +25,7 @@ use ratatui::buffer::{Buffer, CellDiffOption};
 use ratatui::layout::Rect;
 
 use self::blocks::{BlockPainter, each_block_part};
-use self::cache::{BlockCache, BlockPlace};
+use self::cache::{BlockCache, BlockPlace, MOST_PLANES};
 use self::compositor::Resolution;
 pub(crate) use self::flatten::flatten;
 use self::glyphs::{CellPixels, GlyphChooser, PaintedCell};
@@ -33,7 +34,7 @@ pub(crate) use self::scale::Scale;
 use self::scene::Scene;
 pub(crate) use self::scene::Viewport;
 #[cfg(feature = "cli")]
-pub(crate) use self::{glyphs::to_ascii, palette::Palette};
+pub(crate) use self::{deadline::Deadline, deadline::InputCheck, glyphs::to_ascii, palette::Palette};
 use crate::camera::BLOCK_COLUMNS;
 #[cfg(feature = "cli")]
 use crate::camera::Camera;
@@ -65,8 +66,8 @@ impl Painter {
     pub fn new(map: &Map, look: Look) -> Self {
         Self {
             chooser: GlyphChooser::new(look.glyphs, look.colors),
+            blocks: BlockPainter::new(look.glyphs.resolution()),
             scene: Scene::new(map, look),
-            blocks: BlockPainter::default(),
             finished: BlockCache::default(),
             translucent: BlockCache::default(),
             stacked: Vec::new(),
@@ -126,7 +127,7 @@ impl Painter {
 
     /// With one plane, a frame only copies finished cells.
     fn draw_flat(&mut self, map: &Map, viewport: Viewport, cells: Area<MapCell>, output: Output) -> Option<u64> {
-        let background = CellPixels::solid(self.scene.background.color);
+        let background = CellPixels::filled(self.scene.background.color);
         let mut changes_at = None;
         self.finished.make_room(cells.size(), 1);
         for plane in self.scene.plane_views(map, viewport) {
@@ -135,8 +136,15 @@ impl Painter {
                 let entry = self.blocks.find_or_paint(plane.subject, place, &mut self.finished, |pixels, column| {
                     self.chooser.choose(&pixels.over(&background), column)
                 });
-                changes_at = earliest(changes_at, entry.changes_at);
-                let block = self.finished.block(entry.index);
+                let missing;
+                let block = match entry {
+                    Some(entry) => self.finished.block(entry.index),
+                    None => {
+                        missing = [self.chooser.choose(&background, 0); _];
+                        &missing
+                    }
+                };
+                changes_at = earliest(changes_at, entry.and_then(|entry| entry.changes_at));
                 part.each_row(output.stride, |from, to| {
                     for (cell, painted) in output.cells[to].iter_mut().zip(&block[from]) {
                         painted.write_to(cell, output.diff_option);
@@ -156,14 +164,19 @@ impl Painter {
         let mut changes_at = None;
         self.translucent.make_room(cells.size(), self.scene.plane_count());
         self.stacked.clear();
-        self.stacked.resize(cells.area() as usize, CellPixels::solid(self.scene.background.color));
+        self.stacked.resize(cells.area() as usize, CellPixels::filled(self.scene.background.color));
         for (index, plane) in self.scene.plane_views(map, viewport).enumerate() {
+            // The first planes may all be cached, and that is quick. It is a map of hundreds that must be cut short.
+            if index >= MOST_PLANES && self.blocks.is_out_of_time() {
+                break;
+            }
             let Some(shown) = cells.intersection(&plane.frame) else { continue };
             let start = shown.min - cells.min;
             let stacked = &mut self.stacked[start.y as usize * width + start.x as usize..];
             each_block_part(shown.translate(-plane.displacement), |part| {
                 let place = BlockPlace { plane: index, block: part.block };
                 let entry = self.blocks.find_or_paint(plane.subject, place, &mut self.translucent, |pixels, _| *pixels);
+                let Some(entry) = entry else { return };
                 changes_at = earliest(changes_at, entry.changes_at);
                 let block = self.translucent.block(entry.index);
                 part.each_row(width, |from, to| {
@@ -197,6 +210,16 @@ impl Painter {
 
 #[cfg(feature = "cli")]
 impl Painter {
+    /// It holds for all that is drawn until the next call.
+    pub fn set_deadline(&mut self, deadline: Deadline) {
+        self.blocks.start_frame(deadline);
+    }
+
+    /// Whether the deadline has left any block coarse or missing. Drawing again goes on with those.
+    pub fn is_unfinished(&self) -> bool {
+        self.blocks.is_unfinished()
+    }
+
     pub fn background(&self) -> crate::map::Rgb {
         self.scene.background.color
     }

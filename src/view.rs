@@ -228,6 +228,13 @@ impl MapView {
         self.painter.marks_widths = true;
     }
 
+    /// Draws as much as there is time for, and the rest coarsely. Returns whether all is painted.
+    pub(crate) fn render_by(&mut self, deadline: crate::paint::Deadline, area: Rect, buffer: &mut Buffer) -> bool {
+        self.painter.set_deadline(deadline);
+        self.render(area, buffer);
+        !self.painter.is_unfinished()
+    }
+
     /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
     pub(crate) fn center_showing(
         &self,

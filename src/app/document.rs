@@ -5,8 +5,8 @@ use std::time::Duration;
 use foldhash::HashMap;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::widgets::Widget;
 
+use super::effort::Effort;
 use super::zoom::Zoom;
 use super::{Settings, Start};
 use crate::camera::Camera;
@@ -142,9 +142,9 @@ impl Document {
         Size::new(exact.x.round() as i64, exact.y.round() as i64).max(Size::splat(1))
     }
 
-    pub fn draw(&mut self, buffer: &mut Buffer) {
-        let area = self.view.area();
-        self.view.render(area, buffer);
+    /// Returns whether all is painted.
+    pub fn draw(&mut self, buffer: &mut Buffer, effort: &Effort) -> bool {
+        self.view.render_by(effort.for_glyphs(), self.view.area(), buffer)
     }
 }
 

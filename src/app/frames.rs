@@ -1,27 +1,59 @@
 //! Decides when the viewer draws: input comes in, and the newest state goes out whenever the link has room.
 
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use crossterm::event::Event;
 
 use super::clock::AnimationClock;
+use super::effort::Effort;
 use super::glide::Glide;
-use super::viewer::{Outcome, Request, Viewer};
+use super::viewer::{Drawn, Outcome, Request, Viewer};
+use crate::paint::InputCheck;
 use crate::terminal::Scroll;
 use crate::terminal::link::Link;
 use crate::terminal::pacer::Urgency;
 
+/// The view is at rest when it has not moved for this long. That is longer than the gap between a key's repeats.
+const REST: Duration = Duration::from_millis(100);
+/// How long the first frame of a refinement paints. Each one after it may take longer, so that even a picture that is
+/// too large to cache gets finished.
+const FIRST_REFINEMENT_TIME: Duration = Duration::from_millis(50);
+
+/// Why a frame is drawn.
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    /// A key, a held key, a reload or a new size.
+    Change,
+    Animation,
+    /// The last frame was not as sharp as it can be.
+    Refinement,
+}
+
 pub(super) struct FrameLoop {
     pub viewer: Viewer,
+    /// Lets long painting give way to a key.
+    pub input_check: InputCheck,
     clock: AnimationClock,
     glide: Glide,
-    /// The frame that is going out is one of animation alone, so no one is waiting for it.
-    is_animating: bool,
+    /// That of the frame which is going out, perhaps in several pieces.
+    cause: Cause,
+    /// How many frames in a row have been unfinished, since the last change.
+    unfinished_frames: u32,
+    rests_at: Instant,
 }
 
 impl FrameLoop {
     pub fn new(viewer: Viewer, now: Instant) -> Self {
-        Self { viewer, clock: AnimationClock::new(now), glide: Glide::default(), is_animating: false }
+        Self {
+            viewer,
+            input_check: Arc::new(|| false),
+            clock: AnimationClock::new(now),
+            glide: Glide::default(),
+            cause: Cause::Change,
+            unfinished_frames: 0,
+            rests_at: now,
+        }
     }
 
     /// Handles the link's input, up to the first event that asks for something that only the session can do.
@@ -37,7 +69,7 @@ impl FrameLoop {
                 Outcome::Unchanged => {}
                 Outcome::Changed => {
                     link.request_frame();
-                    self.is_animating = false;
+                    self.cause = Cause::Change;
                 }
                 Outcome::Request(request) => return Some(request),
             }
@@ -56,13 +88,17 @@ impl FrameLoop {
         self.clock.due_at(self.viewer.view().next_change())
     }
 
+    fn refinement_due_at(&self) -> Option<Instant> {
+        (self.unfinished_frames > 0).then_some(self.rests_at)
+    }
+
     /// When there is something to send and room for it. With nothing to send it is `None`, so idling is free.
     pub fn next_frame_at(&self, link: &Link, now: Instant) -> Option<Instant> {
         if link.needs_frame() {
-            return link.ready_at(if self.is_animating { Urgency::Stream } else { Urgency::Awaited }, now);
+            return link.ready_at(if self.cause == Cause::Change { Urgency::Awaited } else { Urgency::Stream }, now);
         }
-        let due_at = self.viewer.glide_due_at(now).into_iter().chain(self.animation_due_at()).min()?;
-        Some(due_at.max(link.ready_at(Urgency::Stream, now)?))
+        let wishes = [self.viewer.glide_due_at(now), self.refinement_due_at(), self.animation_due_at()];
+        Some(wishes.into_iter().flatten().min()?.max(link.ready_at(Urgency::Stream, now)?))
     }
 
     /// `time` is asked again after drawing, because animation is charged for the processor's time too.
@@ -72,29 +108,53 @@ impl FrameLoop {
             return;
         }
         // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
-        let has_news = link.needs_frame() || self.viewer.glide(&self.glide, now) || self.advance_animation(now);
-        if !has_news {
-            return;
+        if !link.needs_frame() {
+            let Some(cause) = self.advance(now) else { return };
+            self.cause = cause;
         }
         self.follow_terminal(link);
-        let mut scroll = Scroll::default();
-        let sent = link.draw(now, |frame| scroll = self.viewer.draw(frame));
-        if self.is_animating {
+        let effort = self.effort();
+        let mut drawn = Drawn::default();
+        let sent = link.draw(now, |frame| drawn = self.viewer.draw(frame, &effort));
+
+        if self.cause == Cause::Animation {
             self.clock.charge(sent.bytes, link.time_for(sent.bytes).max(time() - now));
-            self.is_animating = link.needs_frame();
         }
-        if scroll != Scroll::default() {
+        self.unfinished_frames = match self.cause {
+            _ if !drawn.is_unfinished => 0,
+            Cause::Change => 1,
+            Cause::Animation | Cause::Refinement => self.unfinished_frames.saturating_add(1),
+        };
+        if !link.needs_frame() {
+            self.cause = Cause::Change;
+        }
+        if drawn.scroll != Scroll::default() {
+            self.rests_at = time() + REST;
             self.clock.note_movement(now);
-            self.glide.measure(scroll, sent, link);
+            self.glide.measure(drawn.scroll, sent, link);
         }
     }
 
-    /// Returns whether the picture may have changed.
-    fn advance_animation(&mut self, now: Instant) -> bool {
-        self.is_animating = self.animation_due_at().is_some_and(|due_at| due_at <= now);
-        if self.is_animating {
+    /// Does the most urgent thing that is due. Returns `None` if that leaves nothing new to draw.
+    fn advance(&mut self, now: Instant) -> Option<Cause> {
+        let is_due = |due_at: Option<Instant>| due_at.is_some_and(|due_at| due_at <= now);
+        if self.viewer.glide(&self.glide, now) {
+            Some(Cause::Change)
+        } else if is_due(self.refinement_due_at()) {
+            Some(Cause::Refinement)
+        } else if is_due(self.animation_due_at()) {
             self.viewer.set_time(self.clock.tick(now));
+            Some(Cause::Animation)
+        } else {
+            None
         }
-        self.is_animating
+    }
+
+    fn effort(&self) -> Effort {
+        if self.cause == Cause::Change {
+            return Effort::Quick;
+        }
+        let time = FIRST_REFINEMENT_TIME * self.unfinished_frames.max(1);
+        Effort::Thorough { time, input_check: self.input_check.clone() }
     }
 }

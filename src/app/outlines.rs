@@ -9,6 +9,8 @@ use crate::map::{Content, Object, Parallax};
 use crate::view::MapView;
 
 const LONGEST_NAME: i64 = 32;
+/// More would cover the screen many times over, and hold up the keys.
+const MOST_OUTLINES: usize = 3000;
 
 pub(super) fn draw(overlay: &mut Overlay, view: &MapView) {
     let screen = view.area();
@@ -27,7 +29,7 @@ pub(super) fn draw(overlay: &mut Overlay, view: &MapView) {
             let window = pixels_near_screen(view, layer.parallax);
             let to_screen = view.to_screen(layer.parallax);
             objects.each_near(window, |_, object| {
-                if object.bounds().overlaps(window) {
+                if labels.len() < MOST_OUTLINES && object.bounds().overlaps(window) {
                     labels.push((object.label(), draw_outline(overlay, object, &to_screen, screen)));
                 }
             });

@@ -11,6 +11,7 @@ use self::inspector::Inspector;
 use self::layers::LayerList;
 use self::minimap::Minimap;
 use super::document::Document;
+use super::effort::Effort;
 use super::overlay::Overlay;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +68,12 @@ impl Panels {
         }
     }
 
-    pub fn draw(&mut self, overlay: &mut Overlay, document: &Document) {
+    /// Whether drawing again would show more.
+    pub fn is_unfinished(&self) -> bool {
+        self.is_open(Panel::Minimap) && self.minimap.is_unfinished()
+    }
+
+    pub fn draw(&mut self, overlay: &mut Overlay, document: &Document, effort: &Effort) {
         let view = document.view();
         self.inspector.forget_pick_out_of_view(view);
         if self.is_open(Panel::Inspector) {
@@ -77,7 +83,7 @@ impl Panels {
             open.area = match open.panel {
                 Panel::Help => help::draw(overlay, view.area(), view.map().problems()),
                 Panel::Layers => self.layers.draw(overlay, view.area(), document.layers()),
-                Panel::Minimap => self.minimap.draw(overlay, document),
+                Panel::Minimap => self.minimap.draw(overlay, document, effort),
                 Panel::Inspector => self.inspector.draw(overlay, view),
             };
         }

@@ -7,6 +7,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
 use super::document::Document;
+use super::effort::Effort;
 use super::glide::Glide;
 use super::keymap::{self, Command, Stride};
 use super::motion::{Direction, Motion};
@@ -39,6 +40,15 @@ pub(super) enum Request {
     Redraw,
     Suspend,
     Quit,
+}
+
+/// What a frame has turned out to be.
+#[derive(Default)]
+pub(super) struct Drawn {
+    /// How far the map has moved since the last frame.
+    pub scroll: Scroll,
+    /// Another frame of the same state would be sharper.
+    pub is_unfinished: bool,
 }
 
 pub(super) struct Viewer {
@@ -276,18 +286,17 @@ impl Viewer {
         self.message = tile.map(|tile| Message::Note(format!("picked {},{}: i inspects it", tile.x, tile.y)));
     }
 
-    /// Returns how far the map has moved since the last frame.
-    pub fn draw(&mut self, Frame { buffer, scrolls, urgent }: Frame) -> Scroll {
-        self.document.draw(buffer);
+    pub fn draw(&mut self, Frame { buffer, scrolls, urgent }: Frame, effort: &Effort) -> Drawn {
+        let is_painted = self.document.draw(buffer, effort);
         self.note_scrolls(scrolls);
-        let is_blank = self.has_status && self.is_view_blank(buffer);
+        let is_blank = self.has_status && is_painted && self.is_view_blank(buffer);
         let screen = buffer.area;
         let view = self.document.view();
         let mut overlay = Overlay::new(buffer, view.look());
         if self.shows_outlines {
             outlines::draw(&mut overlay, view);
         }
-        self.panels.draw(&mut overlay, &self.document);
+        self.panels.draw(&mut overlay, &self.document, effort);
         urgent.extend(self.panels.areas());
 
         let notice = self.notice(is_blank);
@@ -297,7 +306,10 @@ impl Viewer {
             status::draw(&mut overlay, row, view, notice, self.is_paused);
             urgent.push(row);
         }
-        scrolls.first().copied().unwrap_or_default()
+        Drawn {
+            scroll: scrolls.first().copied().unwrap_or_default(),
+            is_unfinished: !is_painted || self.panels.is_unfinished(),
+        }
     }
 
     /// Many maps start with a wide margin, which would look like a fault.

@@ -2,53 +2,119 @@
 
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
+use std::time::Duration;
 
 use super::cache::{BlockCache, BlockPlace, CacheEntry};
 use super::compositor::{Composited, Compositor, Resolution, Subject, SubjectKind};
+use super::deadline::Deadline;
 use super::glyphs::CellPixels;
 use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS, blocks_of, cells_of};
 use crate::geometry::{Area, AreaExt, ExactPointExt, ExactVector, MapBlock, MapCell, Point, Vector};
 use crate::map::{Orientation, Rgba};
 
-#[derive(Default)]
+/// How long a frame may spend on coarse blocks, once its deadline has passed.
+const COARSE_TIME: Duration = Duration::from_millis(30);
+
 pub(super) struct BlockPainter {
     pub compositor: Compositor,
+    resolution: Resolution,
     hashing: foldhash::quality::RandomState,
+    deadline: Deadline,
+    /// It starts when the first block of a frame cannot be painted in time.
+    coarse_deadline: Option<Deadline>,
 }
 
 impl BlockPainter {
+    pub fn new(resolution: Resolution) -> Self {
+        Self {
+            compositor: Compositor::default(),
+            resolution,
+            hashing: Default::default(),
+            deadline: Deadline::default(),
+            coarse_deadline: None,
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn start_frame(&mut self, deadline: Deadline) {
+        self.deadline = deadline;
+        self.coarse_deadline = None;
+    }
+
+    /// Whether any block of this frame is coarse or missing.
+    #[cfg(feature = "cli")]
+    pub fn is_unfinished(&self) -> bool {
+        self.coarse_deadline.is_some()
+    }
+
+    /// Whether this frame has no time left even for coarse blocks.
+    pub fn is_out_of_time(&self) -> bool {
+        self.coarse_deadline.as_ref().is_some_and(|deadline| !deadline.allows_start())
+    }
+
     /// If the block has to be painted, `finish` turns each cell's pixels, given its column, into what is cached.
+    /// Past the deadline the block is coarse, and later still there is none.
+    #[inline]
     pub fn find_or_paint<T>(
         &mut self,
         subject: Subject,
         place: BlockPlace,
         cache: &mut BlockCache<T>,
         mut finish: impl FnMut(&CellPixels, usize) -> T,
-    ) -> CacheEntry {
-        if let Some(entry) = cache.find_by_place(place, subject.time.unwrap_or(0)) {
-            return entry;
+    ) -> Option<CacheEntry> {
+        let known = cache.find_by_place(place, subject.time.unwrap_or(0));
+        if known.is_some_and(|entry| !entry.is_coarse) {
+            return known;
         }
-        let cells = cells_of(place.block);
-        let resolution = subject.glyphs.resolution();
+        if let Some(entry) = self.paint(subject, cells_of(place.block), cache, &mut finish) {
+            return Some(cache.assign(place, entry));
+        }
+        let deadline = self.coarse_deadline.get_or_insert_with(|| Deadline::firm(COARSE_TIME, COARSE_TIME));
+        if known.is_some() || !deadline.allows_start() {
+            return known;
+        }
+        self.compositor.select_middle(subject, cells_of(place.block));
+        let cell = CellPixels::filled(self.compositor.paint_selected(subject, false, deadline).pixels[0]);
+        if deadline.is_missed() {
+            return None;
+        }
+        let index = cache.add(None, std::array::from_fn(|index| finish(&cell, index % BLOCK_COLUMNS)));
+        Some(cache.assign(place, CacheEntry { index, changes_at: None, is_coarse: true }))
+    }
+
+    /// Returns `None`, and leaves the cache as it was, if there is no time.
+    fn paint<T>(
+        &mut self,
+        subject: Subject,
+        cells: Area<MapCell>,
+        cache: &mut BlockCache<T>,
+        mut finish: impl FnMut(&CellPixels, usize) -> T,
+    ) -> Option<CacheEntry> {
+        let Self { compositor, resolution, deadline, .. } = self;
+        if !deadline.allows_start() {
+            return None;
+        }
         let lines = GridLines::of(subject, cells);
-        self.compositor.select(subject, cells, resolution);
+        compositor.select(subject, cells, *resolution);
 
         // Far out no two blocks are alike, and listing their tiles twice would be the main cost.
         let mut content_hash = None;
         if !subject.is_far() {
             let mut hasher = self.hashing.build_hasher();
             hasher.write_u64(lines.0);
-            let changes_at = self.compositor.hash_selected(subject, &mut hasher);
+            let changes_at = compositor.hash_selected(subject, &mut hasher, deadline);
             content_hash = Some(hasher.finish());
-            if let Some(index) = cache.find_by_content(hasher.finish()) {
-                return cache.assign(place, CacheEntry { index, changes_at });
+            if let Some(index) = cache.find_by_content(hasher.finish()).filter(|_| !deadline.is_missed()) {
+                return Some(CacheEntry { index, changes_at, is_coarse: false });
             }
         }
-        let painted = self.compositor.paint_selected(subject, subject.has_typed_cells());
+        let painted = compositor.paint_selected(subject, subject.has_typed_cells(), deadline);
+        if deadline.is_missed() {
+            return None;
+        }
         let block =
-            std::array::from_fn(|cell| finish(&cell_pixels(&painted, resolution, lines, cell), cell % BLOCK_COLUMNS));
-        let index = cache.add(content_hash, block);
-        cache.assign(place, CacheEntry { index, changes_at: painted.changes_at })
+            std::array::from_fn(|cell| finish(&cell_pixels(&painted, *resolution, lines, cell), cell % BLOCK_COLUMNS));
+        Some(CacheEntry { index: cache.add(content_hash, block), changes_at: painted.changes_at, is_coarse: false })
     }
 }
 

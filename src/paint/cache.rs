@@ -8,7 +8,7 @@ use crate::geometry::{MapBlock, MapCell, Point, Size};
 /// Room for a dozen screens of 200x50. Larger screens get more.
 const LEAST_CAPACITY: usize = 4096;
 /// More planes than this share their places.
-const MOST_PLANES: usize = 16;
+pub(super) const MOST_PLANES: usize = 16;
 /// Places are remembered for so many more columns and rows of blocks than are in view.
 const SPARE_BLOCKS: usize = 8;
 
@@ -25,6 +25,8 @@ pub(super) struct CacheEntry {
     pub index: usize,
     /// The time, in milliseconds, when animation makes it stale.
     pub changes_at: Option<u64>,
+    /// It is one flat colour, which stands in until there is time to paint the block.
+    pub is_coarse: bool,
 }
 
 /// The size of the table of places. Each number is a power of two.

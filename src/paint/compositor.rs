@@ -1,16 +1,18 @@
 //! Paints the pixels of some cells of one plane, at any resolution. It knows nothing of glyphs' shapes.
 //!
 //! The layers are composited first, in the map's own pixels, and then scaled. Scaling each tile first would leave seams.
+//! If a [`Deadline`] is missed, what was hashed or painted under it is incomplete, and must be thrown away.
 
 use std::hash::Hasher;
 
+use super::Scale;
 use super::canvas::{Canvas, TypedCharacter};
+use super::deadline::{Deadline, SAMPLES_PER_UNIT};
 use super::display_list::{Command, DisplayList, DrawImage, Mapping};
 use super::planes::Plane;
 use super::sampling::{AxisRequest, Sampling};
-use super::{Glyphs, Scale};
 use crate::camera::{BLOCK_CELLS, BLOCK_SIZE};
-use crate::geometry::{Area, AreaExt, MapCell, MapPixel, Point};
+use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point};
 use crate::map::{Flips, Map, Picture, Rgba};
 
 /// The output pixels in one cell.
@@ -29,7 +31,8 @@ impl Resolution {
 pub(super) struct Subject<'a> {
     pub kind: SubjectKind<'a>,
     pub scale: Scale,
-    pub glyphs: Glyphs,
+    /// The map pixels across the smallest thing that can be told apart. With glyphs, that is taken to be a column.
+    pub pixel_width: f64,
     /// In milliseconds. `None` shows the first frame of each animation, for good.
     pub time: Option<u64>,
 }
@@ -65,7 +68,7 @@ impl Compositor {
     /// Typed characters count as the colour that they give their cells.
     pub fn composite(&mut self, subject: Subject, cells: Area<MapCell>, resolution: Resolution) -> Composited<'_> {
         self.select(subject, cells, resolution);
-        self.paint_selected(subject, false)
+        self.paint_selected(subject, false, &mut Deadline::default())
     }
 
     /// Chooses the cells that the next calls work on.
@@ -91,12 +94,21 @@ impl Compositor {
         });
     }
 
+    /// Chooses a single sample, in the middle of some cells.
+    pub fn select_middle(&mut self, subject: Subject, cells: Area<MapCell>) {
+        let pixel = subject.scale.to_pixels(cells.exact_center()).containing();
+        for (axis, at) in [(&mut self.sampling.across, pixel.x), (&mut self.sampling.down, pixel.y)] {
+            let outputs = at..at + 1;
+            axis.choose_samples(AxisRequest { origin: 0.0, step: 1.0, outputs, end: f64::INFINITY, tile_length: 1.0 });
+        }
+    }
+
     /// Feeds `hasher` all that decides the selected pixels, but not where on the map they are. So blocks that hold the
     /// same tiles hash alike. Returns when the pixels change.
-    pub fn hash_selected(&self, subject: Subject, hasher: &mut impl Hasher) -> Option<u64> {
+    pub fn hash_selected(&self, subject: Subject, hasher: &mut impl Hasher, deadline: &mut Deadline) -> Option<u64> {
         let window = self.sampling.window();
         self.sampling.hash_pattern(hasher);
-        subject.list(window, |command| {
+        subject.list(window, 0, deadline, |command| {
             if let Command::Image(draw) = command {
                 draw.hash_relative_to(window.min, hasher);
             }
@@ -104,15 +116,17 @@ impl Compositor {
     }
 
     /// With `keeps_typed`, the selection must be a block, of a subject that [has typed cells](Subject::has_typed_cells).
-    pub fn paint_selected(&mut self, subject: Subject, keeps_typed: bool) -> Composited<'_> {
+    pub fn paint_selected(&mut self, subject: Subject, keeps_typed: bool, deadline: &mut Deadline) -> Composited<'_> {
         let Self { sampling, canvas, pixels } = self;
         debug_assert!(!keeps_typed || sampling.window().width() == BLOCK_SIZE.width);
         canvas.clear(sampling);
-        let changes_at = subject.list(sampling.window(), |command| match command {
-            Command::Image(draw) if keeps_typed => canvas.draw_keeping_typed(sampling, &draw),
-            Command::Image(draw) => canvas.draw(sampling, &draw),
-            Command::Mosaic(mosaic) => canvas.draw_mosaic(sampling, &mosaic),
-        });
+        let changes_at =
+            subject.list(sampling.window(), sampling.sample_count() as u64, deadline, |command| match command {
+                Command::Image(draw) if keeps_typed => canvas.draw_keeping_typed(sampling, &draw),
+                Command::Image(draw) => canvas.draw(sampling, &draw),
+                Command::Mosaic(mosaic) => canvas.draw_mosaic(sampling, &mosaic),
+            });
+        deadline.spend(sampling.sample_count() as u64 / SAMPLES_PER_UNIT);
         sampling.average(&canvas.samples, pixels);
         Composited { pixels, typed: &canvas.typed, changes_at }
     }
@@ -124,9 +138,9 @@ impl<'a> Subject<'a> {
         matches!(self.kind, SubjectKind::Plane { .. }) && self.scale.cell.width == 1.0
     }
 
-    /// Whether a column holds more than a whole tile.
+    /// Whether an output pixel holds more than a whole tile.
     pub fn is_far(self) -> bool {
-        self.scale.cell.width > self.tile_length()
+        self.pixel_width > self.tile_length()
     }
 
     fn tile_length(self) -> f64 {
@@ -147,10 +161,17 @@ impl<'a> Subject<'a> {
     }
 
     /// Hands over what is to be drawn in a window, back to front, and returns when that list changes.
-    fn list(self, window: Area<MapPixel>, take: impl FnMut(Command<'a>)) -> Option<u64> {
+    fn list(
+        self,
+        window: Area<MapPixel>,
+        most_samples: u64,
+        deadline: &mut Deadline,
+        take: impl FnMut(Command<'a>),
+    ) -> Option<u64> {
         let window = window.clip(self.limit());
-        let far_column = self.is_far().then_some(self.scale.cell.width);
-        let mut list = DisplayList::new(far_column, self.time.unwrap_or(0), take);
+        let far_pixel = self.is_far().then_some(self.pixel_width);
+        let time = self.time.unwrap_or(0);
+        let mut list = DisplayList { far_pixel, time, changes_at: None, most_samples, deadline, take };
         match self.kind {
             SubjectKind::Background(picture) => {
                 let mapping = Mapping::Unscaled { corner: Point::zero(), flips: Flips::NONE };

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::deadline::{Deadline, SAMPLES_PER_UNIT};
 use super::earliest;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Margins, Placement, PlacementExt};
 use crate::geometry::{Point, Size, upright};
@@ -83,33 +84,44 @@ struct TileFrame<'a> {
     changes_at: Option<u64>,
 }
 
-/// The list is never stored: each command goes straight to `take`.
-pub(super) struct DisplayList<F> {
-    /// The map pixels in a column, if that is more than a tile.
-    far_column: Option<f64>,
+/// The list is never stored: each command goes straight to `take`. It ends early if the deadline is missed.
+pub(super) struct DisplayList<'deadline, F> {
+    /// The map pixels in an output pixel, if that is more than a tile.
+    pub far_pixel: Option<f64>,
     /// In milliseconds.
-    time: u64,
+    pub time: u64,
     /// When the first of the animated tiles that were listed shows another frame.
     pub changes_at: Option<u64>,
-    take: F,
+    /// The most samples that `take` draws for one command.
+    pub most_samples: u64,
+    pub deadline: &'deadline mut Deadline,
+    pub take: F,
 }
 
-impl<'a, F: FnMut(Command<'a>)> DisplayList<F> {
-    pub fn new(far_column: Option<f64>, time: u64, take: F) -> Self {
-        Self { far_column, time, changes_at: None, take }
-    }
-
+impl<'a, F: FnMut(Command<'a>)> DisplayList<'_, F> {
     #[inline]
     pub fn push(&mut self, draw: DrawImage<'a>, window: Area<MapPixel>, changes_at: Option<u64>) {
         if let Some(area) = draw.area.intersection(&window) {
             if changes_at.is_some() {
                 self.changes_at = earliest(self.changes_at, changes_at);
             }
+            let pixels = area.width().saturating_mul(area.height()) as u64;
+            self.deadline.spend(pixels.min(self.most_samples) / SAMPLES_PER_UNIT);
             (self.take)(Command::Image(DrawImage { area, ..draw }));
         }
     }
 
+    /// Counts one look-up, and returns whether to go on with it.
+    #[inline]
+    fn has_time(&mut self) -> bool {
+        self.deadline.spend(1);
+        !self.deadline.is_missed()
+    }
+
     pub fn add_layer(&mut self, layer: &'a Layer, window: Area<MapPixel>) {
+        if !self.has_time() {
+            return;
+        }
         let tint = layer.tint;
         match &layer.content {
             Content::Tiles(grid) => self.add_grid(grid, tint, window),
@@ -124,7 +136,9 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<F> {
     }
 
     fn add_grid(&mut self, grid: &'a TileGrid, tint: Rgba, window: Area<MapPixel>) {
-        if self.far_column.is_some_and(|column| column > mosaic_threshold(grid)) {
+        if self.far_pixel.is_some_and(|pixel| pixel > mosaic_threshold(grid)) {
+            // Each sample is a look-up, though a quick one.
+            self.deadline.spend(self.most_samples / 4);
             return (self.take)(Command::Mosaic(DrawMosaic { grid, area: window.clip(grid.bounds()), tint }));
         }
         // A tile that overhangs to the right reaches into the window from the left, and so on.
@@ -135,6 +149,9 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<F> {
 
     #[inline]
     fn add_tile(&mut self, grid: &'a TileGrid, at: Point<MapTile>, tint: Rgba, window: Area<MapPixel>) {
+        if !self.has_time() {
+            return;
+        }
         let tile = grid.numbers.get(at);
         if grid.tilesets.is_blank(tile.number()) {
             return;
@@ -164,7 +181,7 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<F> {
 
     fn add_stacked_tile(&mut self, tileset: &'a Tileset, stacked: &StackedTile, tint: Rgba, window: Area<MapPixel>) {
         let bounds = stacked.bounds(tileset.tile_size);
-        if !bounds.overlaps(window) {
+        if !self.has_time() || !bounds.overlaps(window) {
             return;
         }
         let Some(picture) = tileset.picture(stacked.tile.number() as u32) else {
@@ -176,7 +193,7 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<F> {
     }
 
     fn add_image(&mut self, image: &'a PlacedImage, tint: Rgba, window: Area<MapPixel>) {
-        if !image.bounds.overlaps(window) {
+        if !self.has_time() || !image.bounds.overlaps(window) {
             return;
         }
         let frame = match &image.source {
@@ -213,8 +230,8 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<F> {
     }
 }
 
-/// The map pixels in a column beyond which a grid is drawn as a mosaic. That shrinks a large tile to its own box, so
-/// it waits until even the largest is about one output pixel, but no longer than four tiles a column.
+/// The map pixels in an output pixel beyond which a grid is drawn as a mosaic. That shrinks a large tile to its own box, so
+/// it waits until even the largest is about one output pixel, but no longer than four tiles to an output pixel.
 fn mosaic_threshold(grid: &TileGrid) -> f64 {
     let tile = grid.layout.tile;
     let largest = tile.width.max(tile.height) + grid.overhang.horizontal().max(grid.overhang.vertical());

@@ -31,7 +31,7 @@ pub(super) struct CellPixels {
 }
 
 impl CellPixels {
-    pub fn solid(color: Rgb) -> Self {
+    pub fn filled(color: impl Into<Rgba>) -> Self {
         Self { pixels: [color.into(); MOST_PIXELS], typed: None }
     }
 

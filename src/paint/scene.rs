@@ -68,7 +68,7 @@ impl Scene {
             subject: Subject {
                 kind: SubjectKind::Plane { map, plane, has_grid: has_grid && index + 1 == self.planes.len() },
                 scale: self.scale,
-                glyphs: self.look.glyphs,
+                pixel_width: self.scale.cell.width,
                 time: is_animated.then_some(viewport.time),
             },
             displacement: self.displacement(map, viewport, plane.parallax),
@@ -86,7 +86,7 @@ impl Scene {
             ExactPoint::new(image.width - per_column * cells.width, image.height - 2.0 * per_column * cells.height);
         let scale = Scale::new(spare / 2.0, per_column);
         PlaneView {
-            subject: Subject { kind: SubjectKind::Background(picture), scale, glyphs: self.look.glyphs, time: None },
+            subject: Subject { kind: SubjectKind::Background(picture), scale, pixel_width: per_column, time: None },
             displacement: viewport.cells.min.to_vector(),
             frame: Area::EVERYWHERE,
         }

@@ -84,6 +84,16 @@ impl Tty {
         self.waker.clone()
     }
 
+    /// A function that tells whether there is input, a signal or a wake-up, and takes none of them.
+    pub fn input_check(&self) -> io::Result<impl Fn() -> bool + Send + Sync + 'static> {
+        let sources = [self.keyboard.try_clone()?, self.wake_ups.try_clone()?.into()];
+        Ok(move || {
+            let mut readable = FdSet::new();
+            sources.iter().for_each(|source| readable.insert(source.as_fd()));
+            select(None, &mut readable, None, None, &mut TimeVal::zero()) != Ok(0)
+        })
+    }
+
     /// Writes as much as the terminal takes at once, and returns how much that was.
     pub fn write(&self, bytes: &[u8]) -> io::Result<usize> {
         // The shell shares these flags, so they are changed only for the moment of the write.

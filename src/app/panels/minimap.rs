@@ -2,9 +2,9 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
-use ratatui::widgets::Widget;
 
 use crate::app::document::Document;
+use crate::app::effort::Effort;
 use crate::app::overlay::{Overlay, Role};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, ScreenCell, Size, Vector};
 use crate::geometry::{middle_of, screen_area, screen_cell};
@@ -26,14 +26,21 @@ struct Thumbnail {
     /// Its area is where it goes.
     cells: Buffer,
     scale: Scale,
+    /// The view that paints it, until it is finished.
+    unfinished: Option<MapView>,
 }
 
 impl Minimap {
-    pub fn draw(&mut self, overlay: &mut Overlay, document: &Document) -> Rect {
+    pub fn draw(&mut self, overlay: &mut Overlay, document: &Document, effort: &Effort) -> Rect {
         let view = document.view();
         self.thumbnail.take_if(|old| old.revision != document.revision() || old.screen != view.area());
-        let thumbnail = self.thumbnail.get_or_insert_with(|| Thumbnail::paint(document));
+        let thumbnail = self.thumbnail.get_or_insert_with(|| Thumbnail::new(document));
         let inside = thumbnail.cells.area;
+        if let Some(small) = &mut thumbnail.unfinished
+            && small.render_by(effort.for_minimap(), inside, &mut thumbnail.cells)
+        {
+            thumbnail.unfinished = None;
+        }
         if inside.is_empty() {
             return Rect::ZERO;
         }
@@ -46,6 +53,10 @@ impl Minimap {
         area
     }
 
+    pub fn is_unfinished(&self) -> bool {
+        self.thumbnail.as_ref().is_some_and(|thumbnail| thumbnail.unfinished.is_some())
+    }
+
     /// The map pixel under the pointer, or the nearest to it.
     pub fn pixel_at(&self, pointer: Position) -> Option<ExactPoint<MapPixel>> {
         let thumbnail = self.thumbnail.as_ref().filter(|thumbnail| !thumbnail.cells.area.is_empty())?;
@@ -56,7 +67,7 @@ impl Minimap {
 }
 
 impl Thumbnail {
-    fn paint(document: &Document) -> Self {
+    fn new(document: &Document) -> Self {
         let view = document.view();
         let screen = view.area();
         let room = screen.inner(Margin::new(1, 1));
@@ -65,11 +76,10 @@ impl Thumbnail {
         let most = Size::new(columns.into(), rows.into());
         let look =
             Look { zoom: Scale::fitting_zoom(view.map(), most), still: true, grid: false, ..view.look().clone() };
-        let mut small = MapView::new(view.map().clone(), look);
+        let small = MapView::new(view.map().clone(), look);
         let size = small.scale().size_of(view.map()).min(most).cast::<u16>();
-        let mut cells = Buffer::empty(Rect::new(room.right() - size.width, room.y, size.width, size.height));
-        small.render(cells.area, &mut cells);
-        Self { revision: document.revision(), screen, cells, scale: small.scale() }
+        let cells = Buffer::empty(Rect::new(room.right() - size.width, room.y, size.width, size.height));
+        Self { revision: document.revision(), screen, cells, scale: small.scale(), unfinished: Some(small) }
     }
 
     /// The cells of the thumbnail that show what the view does.

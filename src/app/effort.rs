@@ -1,0 +1,32 @@
+//! How long a frame may take to paint. What there is no time for is coarse, and later frames finish it.
+
+use std::time::Duration;
+
+use crate::paint::{Deadline, InputCheck};
+
+const GLYPH_TIME: Duration = Duration::from_millis(80);
+const MINIMAP_TIME: Duration = Duration::from_millis(25);
+
+pub(super) enum Effort {
+    /// The frame answers a key, or is a step of a glide.
+    Quick,
+    /// No one is waiting for the frame. It begins blocks for so long, and gives way to any input.
+    Thorough { time: Duration, input_check: InputCheck },
+}
+
+impl Effort {
+    pub fn for_glyphs(&self) -> Deadline {
+        self.deadline(GLYPH_TIME, GLYPH_TIME)
+    }
+
+    pub fn for_minimap(&self) -> Deadline {
+        self.deadline(MINIMAP_TIME, MINIMAP_TIME)
+    }
+
+    fn deadline(&self, start_within: Duration, finish_within: Duration) -> Deadline {
+        match self {
+            Self::Quick => Deadline::firm(start_within, finish_within),
+            Self::Thorough { time, input_check } => Deadline::until_input(*time, input_check.clone()),
+        }
+    }
+}

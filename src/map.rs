@@ -268,7 +268,11 @@ impl Map {
         let Content::Tiles(grid) = &mut layer.content else {
             return Err(Error::invalid(format!("layer {} is not drawn from its grid", layer.name)));
         };
-        grid.numbers.set(address.tile, TileRef::new(number));
+        let overhang_before = grid.overhang;
+        grid.set(address.tile, TileRef::new(number));
+        if grid.overhang != overhang_before {
+            self.levels.reindex(Level::extent);
+        }
         Ok(())
     }
 

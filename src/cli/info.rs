@@ -7,7 +7,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::map::{Content, Format, Layer, Map, Orientation, Problem, SkippedLine, TileGrid, TileImages, TileRef};
+use crate::map::{Content, Format, Layer, Map, Orientation, Problem, SkippedLine, TileImages, TileRef};
 use crate::terminal::text::{is_unsafe, printable};
 
 /// How many unknown tile numbers the text lists. The JSON has all of them.
@@ -115,31 +115,15 @@ fn contents(layer: &Layer) -> (&'static str, usize) {
 /// The numbers in a layer that no tileset has.
 fn unknown_numbers(layer: &Layer) -> HashSet<i32> {
     match &layer.content {
-        Content::Tiles(grid) => unknown_in_grid(grid),
+        Content::Tiles(grid) => {
+            grid.numbers.distinct_numbers().into_iter().filter(|&number| grid.tilesets.lacks(number)).collect()
+        }
         Content::StackedTiles { tileset, tiles, .. } if !matches!(tileset.images, TileImages::Missing) => {
             let numbers = tiles.items().iter().map(|stacked| stacked.tile.number());
             numbers.filter(|&number| tileset.picture(number as u32).is_none()).collect()
         }
         _ => HashSet::default(),
     }
-}
-
-fn unknown_in_grid(grid: &TileGrid) -> HashSet<i32> {
-    // A map repeats a few numbers millions of times, so those that were looked up lately are remembered.
-    let mut checked = [TileRef::EMPTY; 4096];
-    let mut unknown = HashSet::default();
-    for run in grid.numbers.stored_runs() {
-        for &tile in run {
-            let slot = &mut checked[tile.0 as usize % 4096];
-            if *slot != tile {
-                *slot = tile;
-                if !tile.is_empty() && grid.tilesets.lacks(tile.number()) {
-                    unknown.insert(tile.number());
-                }
-            }
-        }
-    }
-    unknown
 }
 
 /// Such as "1 tile" or "2 tiles".

@@ -160,12 +160,28 @@ impl Grid {
     }
 
     /// All the tiles that are stored, a run at a time, in no order.
-    #[cfg(feature = "cli")]
     pub fn stored_runs(&self) -> Vec<&[TileRef]> {
         match &self.store {
             Store::Rows(tiles) => vec![tiles],
             Store::Chunks(chunks) => chunks.values().map(|chunk| &chunk[..]).collect(),
         }
+    }
+
+    /// The numbers that it holds, without that of an empty tile.
+    pub fn distinct_numbers(&self) -> foldhash::HashSet<i32> {
+        // A map repeats a few numbers millions of times. This small table spares the set nearly all of them.
+        let mut recent = [TileRef::EMPTY; 4096];
+        let mut numbers = foldhash::HashSet::default();
+        for run in self.stored_runs() {
+            for &tile in run {
+                let slot = &mut recent[tile.0 as usize % 4096];
+                if *slot != tile && !tile.is_empty() {
+                    *slot = tile;
+                    numbers.insert(tile.number());
+                }
+            }
+        }
+        numbers
     }
 }
 

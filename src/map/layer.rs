@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Grid, GridLayout, Image, Picture, Rgba, SpatialIndex, TileRef, Tileset, Tilesets};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
-use crate::geometry::{Point, Size, UNIT_CORNERS, Vector, union_of};
+use crate::geometry::{MapTile, Point, Size, UNIT_CORNERS, Vector, union_of};
 
 /// Custom names and values, in the file's order.
 pub(crate) type Properties = Vec<(String, String)>;
@@ -157,28 +157,52 @@ pub(crate) struct TileGrid {
 
 impl TileGrid {
     pub fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {
-        let mut overhang = Margins::<MapPixel>::zero();
-        for (_, tileset) in &tilesets.sets {
-            let size = if tileset.fit.scaled { layout.tile } else { tileset.tile_size };
-            // A diagonal flip swaps the sides, and a turned hexagon's corners swing out.
-            let side = size.width.max(size.height);
-            let swing = if layout.is_hexagonal() { side / 2 } else { 0 };
-            // A scaled tile's offset is scaled with it, at most from a picture of one pixel.
-            let offset =
-                tileset.offset.component_mul(if tileset.fit.scaled { size.to_vector() } else { Vector::one() });
-            // A picture stands on the bottom left corner of its box, so a large one reaches up and to the right.
-            overhang.left = overhang.left.max(swing - offset.x);
-            overhang.top = overhang.top.max(swing - offset.y + side - layout.tile.height);
-            overhang.right = overhang.right.max(swing + offset.x + side - layout.tile.width);
-            overhang.bottom = overhang.bottom.max(swing + offset.y);
+        let of_whole_tilesets = tilesets.sets.iter().map(|(_, tileset)| overhang(layout, tileset, tileset.tile_size));
+        let most = of_whole_tilesets.fold(Margins::zero(), wider);
+        let mut grid = Self { numbers, layout, tilesets, overhang: most };
+        // Painting looks at every tile within the overhang. If that is many, it pays to leave out the unused sizes.
+        if most.horizontal() > 2 * layout.tile.width || most.vertical() > 2 * layout.tile.height {
+            let used = grid.numbers.distinct_numbers().into_iter().map(|number| grid.overhang_of(number));
+            grid.overhang = used.fold(Margins::zero(), wider);
         }
-        Self { numbers, layout, tilesets, overhang }
+        grid
+    }
+
+    pub fn set(&mut self, at: Point<MapTile>, tile: TileRef) {
+        self.numbers.set(at, tile);
+        self.overhang = wider(self.overhang, self.overhang_of(tile.number()));
+    }
+
+    /// That of one tile, in all the frames of its animation.
+    fn overhang_of(&self, number: i32) -> Margins<MapPixel> {
+        let Some((tileset, id)) = self.tilesets.find(number) else { return Margins::zero() };
+        let frames = tileset.animations.get(&id).into_iter().flatten().map(|frame| frame.id);
+        let pictures = frames.chain([id]).filter_map(|id| tileset.picture(id));
+        pictures.map(|picture| overhang(self.layout, tileset, picture.size())).fold(Margins::zero(), wider)
     }
 
     /// The pixels that the boxes of all its tiles take up.
     pub fn bounds(&self) -> Area<MapPixel> {
         self.layout.bounds(self.numbers.area())
     }
+}
+
+/// How far a picture of a tileset may reach beyond its tile's box, however it is flipped. It may be negative.
+fn overhang(layout: GridLayout, tileset: &Tileset, picture: Size<MapPixel>) -> Margins<MapPixel> {
+    let size = if tileset.fit.scaled { layout.tile } else { picture };
+    // A diagonal flip swaps the sides, and a turned hexagon's corners swing out.
+    let side = size.width.max(size.height);
+    let swing = if layout.is_hexagonal() { side / 2 } else { 0 };
+    // A scaled tile's offset is scaled with it, at most from a picture of one pixel.
+    let offset = tileset.offset.component_mul(if tileset.fit.scaled { size.to_vector() } else { Vector::one() });
+    // A picture stands on the bottom left corner of its box, so a large one reaches up and to the right.
+    let top = swing - offset.y + side - layout.tile.height;
+    let right = swing + offset.x + side - layout.tile.width;
+    Margins::new(top, right, swing + offset.y, swing - offset.x)
+}
+
+fn wider(a: Margins<MapPixel>, b: Margins<MapPixel>) -> Margins<MapPixel> {
+    Margins::new(a.top.max(b.top), a.right.max(b.right), a.bottom.max(b.bottom), a.left.max(b.left))
 }
 
 /// Kept small, since a layer may have millions.

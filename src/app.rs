@@ -90,7 +90,10 @@ fn run_until_quit(
         }
         while let Some(request) = frames.handle_input(&mut session.link, Instant::now()) {
             match request {
-                Request::Redraw => session.redraw(),
+                Request::Redraw => {
+                    session.link.resend_pictures();
+                    session.redraw();
+                }
                 Request::Suspend => session.suspend()?,
                 Request::Quit => return Ok(()),
             }

@@ -22,9 +22,10 @@ use crate::app::{self, Settings, Start};
 use crate::error::ErrorKind;
 use crate::geometry::{MapCell, Size, TilePos};
 use crate::map::{Map, Problem};
-use crate::paint::{Colors, Look, Scale};
+use crate::paint::{Colors, Glyphs, Look, Scale};
 use crate::source::{BackgroundChoice, Loaded, MapSource, Recorder, Source};
-use crate::terminal::link::LinkOptions;
+use crate::terminal::graphics::Pictures;
+use crate::terminal::link::{GlyphChoice, LinkOptions};
 use crate::terminal::probe::{Environment, Probe};
 use crate::terminal::text::printable;
 use crate::terminal::tty;
@@ -138,7 +139,7 @@ fn view(args: ViewArgs) -> Result<()> {
     };
     let settings = Settings {
         look: Look { zoom, still: args.look.still, ..Look::default() },
-        link: LinkOptions { colors: args.look.colors(), glyphs: args.look.glyphs, plain_diff: args.no_shift },
+        link: LinkOptions { colors: args.look.colors(), glyphs: args.look.glyphs(), plain_diff: args.no_shift },
         fits: args.look.zoom == Zoom::Fit,
         start: match (args.look.at, source.path()) {
             (None, None) => Start::Center(ISLAND_START),
@@ -163,17 +164,20 @@ fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &
         Zoom::Fit => Scale::fitting_zoom(&map, size.unwrap_or_else(room_on_screen)),
     };
     let probe = Probe::new(Environment::read());
-    let colors = args.colors().unwrap_or_else(|| if output.is_some() { Colors::True } else { probe.colors() });
-    let look = Look {
-        zoom,
-        colors,
-        glyphs: args.glyphs.unwrap_or_else(|| probe.glyphs()),
-        background,
-        still: true,
-        grid: false,
+    let is_image = args.glyphs() == Some(GlyphChoice::Image);
+    let colors =
+        args.colors().unwrap_or_else(|| if output.is_some() || is_image { Colors::True } else { probe.colors() });
+    let glyphs = match args.glyphs() {
+        None => probe.glyphs(),
+        Some(GlyphChoice::Image) => Glyphs::Half,
+        Some(GlyphChoice::Text(glyphs)) => glyphs,
     };
+    let look = Look { zoom, colors, glyphs, background, still: true, grid: false };
     let job = render::Job::new(&map, look, args.at.unwrap_or_default(), size)?;
-    let Some(output) = output else { return render::print(job, &mut io::stdout().lock()) };
+    let Some(output) = output else {
+        let pictures = is_image.then(|| Pictures::shared(probe.route(), tty::cell_size()));
+        return render::print(job, pictures, &mut io::stdout().lock());
+    };
     if recorder.has_read(output) {
         bail!(BadFlags(format!("{} is part of the map, and would be lost: give -o another name", output.display())));
     }

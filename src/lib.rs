@@ -12,6 +12,8 @@ mod load;
 mod map;
 mod paint;
 #[cfg(feature = "cli")]
+mod sharpen;
+#[cfg(feature = "cli")]
 mod source;
 mod terminal;
 #[cfg(test)]
@@ -31,8 +33,10 @@ pub use self::view::MapView;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod link {
+    pub use crate::sharpen::Sharpener;
+    pub use crate::terminal::graphics::Pictures;
     pub use crate::terminal::input::Input;
-    pub use crate::terminal::link::{Frame, Link, LinkOptions, Sent};
+    pub use crate::terminal::link::{Frame, GlyphChoice, Link, LinkOptions, Sent};
     pub use crate::terminal::pacer::Urgency;
     pub use crate::terminal::probe::{Environment, Multiplexer, Pane};
     pub use crate::terminal::session::{Ended, Session};

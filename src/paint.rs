@@ -11,6 +11,7 @@ mod deadline;
 mod display_list;
 mod flatten;
 mod glyphs;
+mod grid_lines;
 mod look;
 mod mean_colors;
 mod palette;
@@ -18,6 +19,8 @@ mod planes;
 mod sampling;
 mod scale;
 mod scene;
+#[cfg(feature = "cli")]
+mod sharp;
 
 use std::num::NonZeroU16;
 
@@ -34,16 +37,25 @@ pub(crate) use self::scale::Scale;
 use self::scene::Scene;
 pub(crate) use self::scene::Viewport;
 #[cfg(feature = "cli")]
-pub(crate) use self::{deadline::Deadline, deadline::InputCheck, glyphs::to_ascii, palette::Palette};
+pub(crate) use self::{
+    deadline::{Deadline, InputCheck},
+    glyphs::to_ascii,
+    palette::Palette,
+    sharp::{Appearance, SharpView},
+};
 use crate::camera::BLOCK_COLUMNS;
 #[cfg(feature = "cli")]
 use crate::camera::Camera;
+#[cfg(feature = "cli")]
+use crate::geometry::MapBlock;
 use crate::geometry::{Area, AreaExt, MapCell, Point, Size, Vector};
 use crate::map::{Map, Parallax, Rgba};
 
 pub(crate) struct Painter {
     scene: Scene,
     blocks: BlockPainter,
+    #[cfg(feature = "cli")]
+    sharp: sharp::SharpPainter,
     chooser: GlyphChooser,
     /// With one plane on a plain colour, blocks are kept as finished cells.
     finished: BlockCache<PaintedCell>,
@@ -68,6 +80,8 @@ impl Painter {
             chooser: GlyphChooser::new(look.glyphs, look.colors),
             blocks: BlockPainter::new(look.glyphs.resolution()),
             scene: Scene::new(map, look),
+            #[cfg(feature = "cli")]
+            sharp: Default::default(),
             finished: BlockCache::default(),
             translucent: BlockCache::default(),
             stacked: Vec::new(),
@@ -97,6 +111,10 @@ impl Painter {
             self.translucent = BlockCache::default();
         }
         self.scene = scene;
+        #[cfg(feature = "cli")]
+        {
+            self.sharp = Default::default();
+        }
         self.blocks.compositor.map_changed();
         self.finished.forget_places();
         self.translucent.forget_places();
@@ -218,6 +236,31 @@ impl Painter {
     /// Whether the deadline has left any block coarse or missing. Drawing again goes on with those.
     pub fn is_unfinished(&self) -> bool {
         self.blocks.is_unfinished()
+    }
+
+    pub fn set_deadline_for_pictures(&mut self, deadline: Deadline) {
+        self.sharp.deadline = deadline;
+    }
+
+    pub fn has_time_for_pictures(&self) -> bool {
+        self.sharp.has_time()
+    }
+
+    /// How a block looks in real pixels, with cells of a size. `None` if finding out has to wait.
+    pub fn appearance(
+        &mut self,
+        view: SharpView,
+        block: Point<MapBlock>,
+        cell_size: ratatui::layout::Size,
+        may_paint: bool,
+    ) -> Option<Appearance> {
+        self.sharp.set_resolution(Resolution { across: cell_size.width.into(), down: cell_size.height.into() });
+        self.sharp.appearance(&self.scene, view, block, may_paint)
+    }
+
+    /// The RGB pixels of a block whose appearance has this key. `None` if there is no time.
+    pub fn picture(&mut self, view: SharpView, block: Point<MapBlock>, key: u64) -> Option<Vec<u8>> {
+        self.sharp.rgb(&self.scene, view, block, key)
     }
 
     pub fn background(&self) -> crate::map::Rgb {

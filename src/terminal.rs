@@ -4,6 +4,10 @@ mod capabilities;
 #[cfg(feature = "cli")]
 mod decoder;
 #[cfg(feature = "cli")]
+pub(crate) mod graphics;
+#[cfg(feature = "cli")]
+mod identity;
+#[cfg(feature = "cli")]
 pub(crate) mod input;
 #[cfg(feature = "cli")]
 pub(crate) mod link;

@@ -235,6 +235,16 @@ impl MapView {
         !self.painter.is_unfinished()
     }
 
+    /// What it takes to paint the picture that was last drawn in real pixels.
+    pub(crate) fn sharp_parts(&mut self, is_at_rest: bool) -> (&mut Painter, crate::paint::SharpView<'_>) {
+        let view = crate::paint::SharpView { map: &self.map, viewport: self.viewport(), is_at_rest };
+        (&mut self.painter, view)
+    }
+
+    pub(crate) fn set_deadline_for_pictures(&mut self, deadline: crate::paint::Deadline) {
+        self.painter.set_deadline_for_pictures(deadline);
+    }
+
     /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
     pub(crate) fn center_showing(
         &self,

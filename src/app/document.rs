@@ -13,7 +13,9 @@ use crate::camera::Camera;
 use crate::geometry::{ExactPoint, MapCell, MapPixel, Size, Vector};
 use crate::map::{Map, Problem};
 use crate::paint::Look;
+use crate::sharpen::Sharpener;
 use crate::source::Loaded;
+use crate::terminal::graphics::Pictures;
 use crate::view::MapView;
 
 /// All the layers of one name, in whatever level.
@@ -24,6 +26,7 @@ pub(super) struct LayerState {
 
 pub(super) struct Document {
     view: MapView,
+    sharpener: Sharpener,
     zoom: Zoom,
     /// Bottom first.
     layers: Vec<LayerState>,
@@ -47,7 +50,7 @@ impl Document {
             Start::Center(tile) => view.center_on(tile),
         }
         let zoom = Zoom::new(settings.look.zoom, settings.fits);
-        Self { view, zoom, layers, chosen_visibility, fault, revision: 0 }
+        Self { view, sharpener: Sharpener::default(), zoom, layers, chosen_visibility, fault, revision: 0 }
     }
 
     pub fn view(&self) -> &MapView {
@@ -145,6 +148,18 @@ impl Document {
     /// Returns whether all is painted.
     pub fn draw(&mut self, buffer: &mut Buffer, effort: &Effort) -> bool {
         self.view.render_by(effort.for_glyphs(), self.view.area(), buffer)
+    }
+
+    /// Puts real pixels over what has been drawn. Returns whether a later frame could be sharper.
+    pub fn sharpen(
+        &mut self,
+        buffer: &mut Buffer,
+        pictures: Option<&mut Pictures>,
+        effort: &Effort,
+        is_at_rest: bool,
+    ) -> bool {
+        self.view.set_deadline_for_pictures(effort.for_pictures());
+        self.sharpener.draw(&mut self.view, pictures, is_at_rest, buffer)
     }
 }
 

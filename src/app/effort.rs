@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use crate::paint::{Deadline, InputCheck};
 
-const GLYPH_TIME: Duration = Duration::from_millis(80);
-const MINIMAP_TIME: Duration = Duration::from_millis(25);
+const GLYPH_TIME: Duration = Duration::from_millis(60);
+const MINIMAP_TIME: Duration = Duration::from_millis(20);
+/// New pictures are begun only for a part of a glide's step. Finding those that were sent before may take longer.
+const NEW_PICTURE_TIME: Duration = Duration::from_millis(6);
+const PICTURE_TIME: Duration = Duration::from_millis(20);
 
 pub(super) enum Effort {
     /// The frame answers a key, or is a step of a glide.
@@ -17,6 +20,10 @@ pub(super) enum Effort {
 impl Effort {
     pub fn for_glyphs(&self) -> Deadline {
         self.deadline(GLYPH_TIME, GLYPH_TIME)
+    }
+
+    pub fn for_pictures(&self) -> Deadline {
+        self.deadline(NEW_PICTURE_TIME, PICTURE_TIME)
     }
 
     pub fn for_minimap(&self) -> Deadline {

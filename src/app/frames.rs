@@ -114,8 +114,10 @@ impl FrameLoop {
         }
         self.follow_terminal(link);
         let effort = self.effort();
+        let is_at_rest = self.cause != Cause::Change && now >= self.rests_at;
+        link.allow_uploads(is_at_rest, now);
         let mut drawn = Drawn::default();
-        let sent = link.draw(now, |frame| drawn = self.viewer.draw(frame, &effort));
+        let sent = link.draw(now, |frame| drawn = self.viewer.draw(frame, &effort, is_at_rest));
 
         if self.cause == Cause::Animation {
             self.clock.charge(sent.bytes, link.time_for(sent.bytes).max(time() - now));

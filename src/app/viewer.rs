@@ -19,10 +19,11 @@ use super::status::{self, Message, Notice};
 use super::{Settings, goto, outlines};
 use crate::camera::Camera;
 use crate::geometry::{Vector, middle_of, screen_cell};
+use crate::paint::Glyphs;
 use crate::source::Loaded;
 use crate::terminal::Scroll;
 use crate::terminal::input::Input;
-use crate::terminal::link::{Frame, Link};
+use crate::terminal::link::{Frame, GlyphChoice, Link};
 use crate::terminal::pacer::Urgency;
 use crate::view::MapView;
 
@@ -132,7 +133,7 @@ impl Viewer {
         self.view().camera() != before
     }
 
-    pub fn handle(&mut self, input: &Input, link: &Link, now: Instant) -> Outcome {
+    pub fn handle(&mut self, input: &Input, link: &mut Link, now: Instant) -> Outcome {
         if self.prompt.takes(&input.event) {
             if let Some(query) = self.prompt.edit(&input.event) {
                 self.go_to(&query);
@@ -141,7 +142,7 @@ impl Viewer {
         }
         match input.as_shortcut() {
             Event::Key(key) => self.handle_key(key, link, now),
-            Event::Mouse(mouse) => self.handle_mouse(mouse),
+            Event::Mouse(mouse) => self.handle_mouse(mouse, link),
             Event::FocusLost => {
                 self.motion.release_all();
                 Outcome::Unchanged
@@ -150,7 +151,7 @@ impl Viewer {
         }
     }
 
-    fn handle_key(&mut self, key: KeyEvent, link: &Link, now: Instant) -> Outcome {
+    fn handle_key(&mut self, key: KeyEvent, link: &mut Link, now: Instant) -> Outcome {
         if key.kind == KeyEventKind::Release {
             // Any stride counts, since Shift may have gone down after the arrow did.
             if let Some(Command::Move(direction, _)) = keymap::command_for(key) {
@@ -166,7 +167,7 @@ impl Viewer {
             _ => true,
         });
         match command {
-            Some(command) => self.run(command),
+            Some(command) => self.run(command, link),
             None if had_message => Outcome::Changed,
             None => Outcome::Unchanged,
         }
@@ -183,7 +184,7 @@ impl Viewer {
         !(is_repeat && is_behind)
     }
 
-    fn run(&mut self, command: Command) -> Outcome {
+    fn run(&mut self, command: Command, link: &mut Link) -> Outcome {
         match command {
             Command::Move(direction, stride) => self.step(direction, stride),
             Command::GoToTopLeft => self.document.set_camera(Camera::default()),
@@ -200,6 +201,7 @@ impl Viewer {
             Command::ToggleLayer(index) => self.toggle_layer(index),
             Command::MoveSelection { rows } => self.panels.layers.select_by(rows, self.document.layers().len()),
             Command::ToggleSelectedLayer => self.toggle_layer(self.panels.layers.selected()),
+            Command::NextGlyphs => self.next_glyphs(link),
             Command::ToggleGrid => self.toggle_grid(),
             Command::ToggleOutlines => self.toggle_outlines(),
             Command::TogglePause => self.is_paused = !self.is_paused,
@@ -226,6 +228,21 @@ impl Viewer {
         self.message = Some(Message::Note(match self.document.toggle_layer(index) {
             Some(layer) => format!("{} {}", layer.name, if layer.is_shown { "shown" } else { "hidden" }),
             None => format!("there is no layer {}", index + 1),
+        }));
+    }
+
+    fn next_glyphs(&mut self, link: &mut Link) {
+        let choices = link.glyph_choices();
+        let current = choices.iter().position(|&choice| choice == link.glyph_choice());
+        let next = choices[current.map_or(0, |current| (current + 1) % choices.len())];
+        link.choose_glyphs(next);
+        self.message = Some(Message::note(match next {
+            GlyphChoice::Image => "image: real pixels",
+            GlyphChoice::Text(Glyphs::Octant) => "octant: 2x4 pixels a cell",
+            GlyphChoice::Text(Glyphs::Sextant) => "sextant: 2x3 pixels a cell",
+            GlyphChoice::Text(Glyphs::Quad) => "quad: 2x2 pixels a cell",
+            GlyphChoice::Text(Glyphs::Half) => "half: 1x2 pixels a cell",
+            GlyphChoice::Text(Glyphs::Ascii) => "ascii: letters only",
         }));
     }
 
@@ -261,12 +278,12 @@ impl Viewer {
         }
     }
 
-    fn handle_mouse(&mut self, mouse: MouseEvent) -> Outcome {
+    fn handle_mouse(&mut self, mouse: MouseEvent, link: &mut Link) -> Outcome {
         let Some(gesture) = self.pointer.gesture(mouse, &self.panels, self.document.view()) else {
             return Outcome::Unchanged;
         };
         match gesture {
-            Gesture::Command(command) => return self.run(command),
+            Gesture::Command(command) => return self.run(command, link),
             Gesture::Scroll(by) => self.document.scroll(by),
             Gesture::DragTo(camera) => self.document.set_camera(camera),
             Gesture::CenterOn(pixel) => self.document.center_on(pixel),
@@ -286,10 +303,16 @@ impl Viewer {
         self.message = tile.map(|tile| Message::Note(format!("picked {},{}: i inspects it", tile.x, tile.y)));
     }
 
-    pub fn draw(&mut self, Frame { buffer, scrolls, urgent }: Frame, effort: &Effort) -> Drawn {
+    pub fn draw(
+        &mut self,
+        Frame { buffer, scrolls, urgent, pictures }: Frame,
+        effort: &Effort,
+        is_at_rest: bool,
+    ) -> Drawn {
         let is_painted = self.document.draw(buffer, effort);
         self.note_scrolls(scrolls);
         let is_blank = self.has_status && is_painted && self.is_view_blank(buffer);
+        let could_be_sharper = self.document.sharpen(buffer, pictures, effort, is_at_rest);
         let screen = buffer.area;
         let view = self.document.view();
         let mut overlay = Overlay::new(buffer, view.look());
@@ -308,7 +331,7 @@ impl Viewer {
         }
         Drawn {
             scroll: scrolls.first().copied().unwrap_or_default(),
-            is_unfinished: !is_painted || self.panels.is_unfinished(),
+            is_unfinished: !is_painted || could_be_sharper || self.panels.is_unfinished(),
         }
     }
 

@@ -8,6 +8,7 @@ use crate::camera::Camera;
 use crate::load::{LoadOptions, limits};
 use crate::paint::{Colors, Glyphs, Look};
 use crate::source::BackgroundChoice;
+use crate::terminal::link::GlyphChoice;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -123,9 +124,9 @@ pub(super) struct LookArgs {
     /// The colours to use; auto honours NO_COLOR
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     colors: ColorsArg,
-    /// The characters that pixels are drawn with [default: half]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub glyphs: Option<Glyphs>,
+    /// What pixels are drawn with
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    glyphs: GlyphsArg,
     /// A colour, such as '#6495ed' or teal, or an image that stays fixed behind the map
     #[arg(long, value_name = "COLOR|FILE", value_parser = background, value_hint = ValueHint::FilePath)]
     pub background: Option<BackgroundChoice>,
@@ -163,6 +164,24 @@ enum ColorsArg {
     None,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum GlyphsArg {
+    /// The sharpest that the terminal is known to draw; for render, half
+    Auto,
+    /// Real pixels, in kitty and Ghostty
+    Image,
+    /// Two pixels a cell, in every font
+    Half,
+    /// 2x2 pixels a cell
+    Quad,
+    /// 2x3 pixels a cell, in recent fonts
+    Sextant,
+    /// 2x4 pixels a cell, in few fonts
+    Octant,
+    /// ASCII only
+    Ascii,
+}
+
 impl TilesetArgs {
     pub fn options(&self) -> LoadOptions {
         LoadOptions { tileset: self.tileset.clone(), tile_size: self.tile_size }
@@ -170,6 +189,19 @@ impl TilesetArgs {
 }
 
 impl LookArgs {
+    /// `None` for auto.
+    pub fn glyphs(&self) -> Option<GlyphChoice> {
+        Some(match self.glyphs {
+            GlyphsArg::Auto => return None,
+            GlyphsArg::Image => GlyphChoice::Image,
+            GlyphsArg::Half => GlyphChoice::Text(Glyphs::Half),
+            GlyphsArg::Quad => GlyphChoice::Text(Glyphs::Quad),
+            GlyphsArg::Sextant => GlyphChoice::Text(Glyphs::Sextant),
+            GlyphsArg::Octant => GlyphChoice::Text(Glyphs::Octant),
+            GlyphsArg::Ascii => GlyphChoice::Text(Glyphs::Ascii),
+        })
+    }
+
     /// `None` for auto.
     pub fn colors(&self) -> Option<Colors> {
         match self.colors {

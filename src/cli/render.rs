@@ -11,7 +11,9 @@ use crate::camera::{BLOCK_ROWS, Camera, blocks_of, cells_of};
 use crate::geometry::{Area, AreaExt, MapCell, Point, Size};
 use crate::load::limits;
 use crate::map::Map;
-use crate::paint::{Look, Painter, Viewport};
+use crate::paint::{Look, Painter, SharpView, Viewport};
+use crate::sharpen::{self, Showing};
+use crate::terminal::graphics::Pictures;
 use crate::terminal::pen::Pen;
 
 /// The widest piece that is painted at once.
@@ -51,12 +53,13 @@ struct TextLine {
     pen: Pen,
 }
 
-pub(super) fn print(job: Job, out: &mut (impl Write + IsTerminal)) -> Result<()> {
+pub(super) fn print(job: Job, mut pictures: Option<Pictures>, out: &mut (impl Write + IsTerminal)) -> Result<()> {
     let Job { map, mut painter, viewport, cells } = job;
     // On a terminal, the picture itself shows how far it has come.
     let progress = (!out.is_terminal()).then(|| Progress::percent("rendering", cells.height()));
     let mut buffer = Buffer::empty(Rect::new(0, 0, cells.width().min(PIECE_COLUMNS) as u16, BLOCK_ROWS as u16));
     let mut lines: [TextLine; BLOCK_ROWS] = std::array::from_fn(|_| TextLine { bytes: Vec::new(), pen: Pen::DEFAULT });
+    let mut uploads = Vec::new();
     // A band is a row of blocks, so that each block is painted once.
     for block_row in blocks_of(cells).y_range() {
         let block = cells_of(Point::new(0, block_row));
@@ -64,13 +67,21 @@ pub(super) fn print(job: Job, out: &mut (impl Write + IsTerminal)) -> Result<()>
         let height = (block.max.y.min(cells.max.y) - top) as usize;
         for left in cells.x_range().step_by(PIECE_COLUMNS as usize) {
             let width = (cells.max.x - left).min(PIECE_COLUMNS) as usize;
-            painter.draw(
-                map,
-                viewport,
-                Point::new(left, top),
-                Rect::new(0, 0, width as u16, height as u16),
-                &mut buffer,
-            );
+            let piece = Area::at(Point::new(left, top), Size::new(width as i64, height as i64));
+            let target = Rect::new(0, 0, width as u16, height as u16);
+            painter.draw(map, viewport, piece.min, target, &mut buffer);
+            if let Some(pictures) = &mut pictures {
+                let view = SharpView { map, viewport, is_at_rest: true };
+                pictures.allow(usize::MAX);
+                for block in blocks_of(piece).x_range().map(|x| Point::new(x, block_row)) {
+                    if let Showing::Picture(id) = sharpen::find_or_upload(&mut painter, view, block, pictures) {
+                        sharpen::place(id, block, piece.min, target, &mut buffer);
+                    }
+                }
+                pictures.take_commands(&mut uploads);
+                out.write_all(&uploads)?;
+                uploads.clear();
+            }
             for (row, line) in buffer.content.chunks(buffer.area.width.into()).zip(&mut lines[..height]) {
                 for cell in &row[..width] {
                     line.pen.change(Pen::of(cell), &mut line.bytes);
@@ -88,5 +99,11 @@ pub(super) fn print(job: Job, out: &mut (impl Write + IsTerminal)) -> Result<()>
             progress.set(top - cells.min.y);
         }
     }
-    Ok(out.flush()?)
+    out.flush()?;
+    if pictures.is_some_and(|pictures| pictures.is_full()) {
+        super::note(
+            "a terminal keeps only so many pictures, and the rest is in half blocks: give --size or a smaller --zoom",
+        );
+    }
+    Ok(())
 }

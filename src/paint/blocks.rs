@@ -8,12 +8,12 @@ use super::cache::{BlockCache, BlockPlace, CacheEntry};
 use super::compositor::{Composited, Compositor, Resolution, Subject, SubjectKind};
 use super::deadline::Deadline;
 use super::glyphs::CellPixels;
-use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS, blocks_of, cells_of};
-use crate::geometry::{Area, AreaExt, ExactPointExt, ExactVector, MapBlock, MapCell, Point, Vector};
-use crate::map::{Orientation, Rgba};
+use super::grid_lines::{each_on_a_line, with_line};
+use crate::camera::{BLOCK_COLUMNS, blocks_of, cells_of};
+use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Vector};
 
 /// How long a frame may spend on coarse blocks, once its deadline has passed.
-const COARSE_TIME: Duration = Duration::from_millis(30);
+const COARSE_TIME: Duration = Duration::from_millis(20);
 
 pub(super) struct BlockPainter {
     pub compositor: Compositor,
@@ -102,7 +102,7 @@ impl BlockPainter {
         if !subject.is_far() {
             let mut hasher = self.hashing.build_hasher();
             hasher.write_u64(lines.0);
-            let changes_at = compositor.hash_selected(subject, &mut hasher, deadline);
+            let changes_at = compositor.hash_selected(subject, &mut hasher, deadline).changes_at;
             content_hash = Some(hasher.finish());
             if let Some(index) = cache.find_by_content(hasher.finish()).filter(|_| !deadline.is_missed()) {
                 return Some(CacheEntry { index, changes_at, is_coarse: false });
@@ -141,44 +141,21 @@ fn cell_pixels(
     result
 }
 
-/// A bit for each half cell of a block, row by row. It is set where the half cell is in another tile than the one
-/// left of it or above it.
+/// A bit for each half cell of a block, row by row. It is set where a line between tiles runs.
 #[derive(Clone, Copy)]
 struct GridLines(u64);
 
 impl GridLines {
     fn of(subject: Subject, cells: Area<MapCell>) -> Self {
         let SubjectKind::Plane { map, has_grid: true, .. } = subject.kind else { return Self(0) };
-        // Counted from the half cell that is left of the block's first one, and above it.
-        let center = |x: usize, y: usize| {
-            subject.scale.to_pixels(cells.min.to_f64() + ExactVector::new(x as f64 - 0.5, (y as f64 - 0.5) / 2.0))
-        };
-        let tiles: [[_; BLOCK_COLUMNS + 1]; 2 * BLOCK_ROWS + 1] =
-            std::array::from_fn(|y| std::array::from_fn(|x| map.layout.tile_at(center(x, y))));
-        // A diamond's shallow edges are whole without the comparison to the left, which would only thicken them.
-        let has_diamonds = matches!(map.layout.orientation, Orientation::Isometric | Orientation::Staggered(_));
         let mut bits = 0;
-        for y in 1..=2 * BLOCK_ROWS {
-            for x in 1..=BLOCK_COLUMNS {
-                let tile = tiles[y][x];
-                let differs = tile != tiles[y - 1][x] || (tile != tiles[y][x - 1] && !has_diamonds);
-                let is_line = differs && map.tile_area.contains(tile) && map.bounds.contains(center(x, y).containing());
-                bits |= u64::from(is_line) << ((y - 1) * BLOCK_COLUMNS + x - 1);
-            }
-        }
+        each_on_a_line(map, subject.scale, cells, Resolution::HALF_BLOCKS, |index| bits |= 1 << index);
         Self(bits)
     }
 
     fn has(self, column: usize, half_row: usize) -> bool {
         self.0 >> (half_row * BLOCK_COLUMNS + column) & 1 == 1
     }
-}
-
-/// Darkens a light pixel and lightens a dark one.
-fn with_line(pixel: Rgba) -> Rgba {
-    let [r, g, b, _] = pixel.0.map(u32::from);
-    let is_light = (2 * r + 5 * g + b) > 8 * 80;
-    (if is_light { Rgba([0, 0, 0, 120]) } else { Rgba([80; 4]) }).over(pixel)
 }
 
 /// The cells that one block has in common with some area.

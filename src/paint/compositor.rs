@@ -16,7 +16,7 @@ use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point};
 use crate::map::{Flips, Map, Picture, Rgba};
 
 /// The output pixels in one cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Resolution {
     pub across: usize,
     pub down: usize,
@@ -58,6 +58,15 @@ pub(super) struct Composited<'a> {
     pub typed: &'a [Option<TypedCharacter>; BLOCK_CELLS],
     /// When animation makes it stale, in milliseconds.
     pub changes_at: Option<u64>,
+}
+
+/// What was found while hashing.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only real pixels need all of it"))]
+pub(super) struct Listing {
+    /// When animation changes the pixels, in milliseconds.
+    pub changes_at: Option<u64>,
+    pub is_empty: bool,
+    pub has_typed_images: bool,
 }
 
 impl Compositor {
@@ -104,15 +113,20 @@ impl Compositor {
     }
 
     /// Feeds `hasher` all that decides the selected pixels, but not where on the map they are. So blocks that hold the
-    /// same tiles hash alike. Returns when the pixels change.
-    pub fn hash_selected(&self, subject: Subject, hasher: &mut impl Hasher, deadline: &mut Deadline) -> Option<u64> {
+    /// same tiles hash alike.
+    pub fn hash_selected(&self, subject: Subject, hasher: &mut impl Hasher, deadline: &mut Deadline) -> Listing {
         let window = self.sampling.window();
         self.sampling.hash_pattern(hasher);
-        subject.list(window, 0, deadline, |command| {
+        let mut is_empty = true;
+        let mut has_typed_images = false;
+        let changes_at = subject.list(window, 0, deadline, |command| {
+            is_empty = false;
             if let Command::Image(draw) = command {
+                has_typed_images |= !draw.picture.image.glyphs.is_empty();
                 draw.hash_relative_to(window.min, hasher);
             }
-        })
+        });
+        Listing { changes_at, is_empty, has_typed_images }
     }
 
     /// With `keeps_typed`, the selection must be a block, of a subject that [has typed cells](Subject::has_typed_cells).

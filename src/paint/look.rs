@@ -49,7 +49,6 @@ pub enum Colors {
 
 /// The characters that pixels are drawn with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Glyphs {
     /// Two pixels a cell, in every font
     Half,

@@ -29,6 +29,9 @@ pub(super) struct PlaneView<'a> {
     pub displacement: Vector<MapCell>,
     /// It shows only in these cells.
     pub frame: Area<MapCell>,
+    /// Its displacement changes with the camera.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only real pixels need it"))]
+    pub moves_apart: bool,
 }
 
 impl Scene {
@@ -46,6 +49,10 @@ impl Scene {
         self.background.image.is_none() && matches!(self.planes[..], [Plane { parallax: None, .. }])
     }
 
+    pub fn has_grid(&self, map: &Map) -> bool {
+        self.look.grid && self.scale.has_room_for_grid(map)
+    }
+
     /// With the background image, if there is one.
     pub fn plane_count(&self) -> usize {
         self.planes.len() + usize::from(self.background.image.is_some())
@@ -60,10 +67,14 @@ impl Scene {
     }
 
     /// Back to front.
-    pub fn plane_views<'a>(&'a self, map: &'a Map, viewport: Viewport) -> impl Iterator<Item = PlaneView<'a>> {
+    pub fn plane_views<'a>(
+        &'a self,
+        map: &'a Map,
+        viewport: Viewport,
+    ) -> impl DoubleEndedIterator<Item = PlaneView<'a>> {
         // A tile smaller than a column has no frames that could be seen.
         let is_animated = !self.look.still && self.scale.cell.width <= map.zoom_unit;
-        let has_grid = self.look.grid && self.scale.has_room_for_grid(map);
+        let has_grid = self.has_grid(map);
         let planes = self.planes.iter().enumerate().map(move |(index, plane)| PlaneView {
             subject: Subject {
                 kind: SubjectKind::Plane { map, plane, has_grid: has_grid && index + 1 == self.planes.len() },
@@ -71,6 +82,7 @@ impl Scene {
                 pixel_width: self.scale.cell.width,
                 time: is_animated.then_some(viewport.time),
             },
+            moves_apart: plane.parallax.is_some(),
             displacement: self.displacement(map, viewport, plane.parallax),
             frame: plane.parallax.map_or(Area::EVERYWHERE, |_| transform_area(plane.frame, &self.scale.transform())),
         });
@@ -89,6 +101,7 @@ impl Scene {
             subject: Subject { kind: SubjectKind::Background(picture), scale, pixel_width: per_column, time: None },
             displacement: viewport.cells.min.to_vector(),
             frame: Area::EVERYWHERE,
+            moves_apart: true,
         }
     }
 }

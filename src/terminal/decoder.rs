@@ -43,6 +43,12 @@ pub(super) enum Answer {
         column: i64,
     },
     KeyboardFlags(i64),
+    /// In pixels.
+    CellSize {
+        width: i64,
+        height: i64,
+    },
+    GraphicsSupported,
     /// The colour itself is of no interest.
     Palette {
         index: u8,
@@ -112,7 +118,7 @@ impl Decoder {
                 *parser = VTParser::new();
                 collector.print(byte.into());
             }
-            (Pending::Escape, b'[' | b'P' | b']') => parser.parse(&[ESC, byte], collector),
+            (Pending::Escape, b'[' | b'P' | b']' | b'_') => parser.parse(&[ESC, byte], collector),
             (Pending::Escape, b'O') => collector.pending = Pending::Ss3,
             // The second half of a string terminator.
             (Pending::Escape, b'\\') => {}
@@ -207,6 +213,7 @@ impl VTActor for Collector {
             (Some(b'>'), b'c') => self.answer(Answer::SecondaryAttributes(parameters.numbers())),
             (Some(b'?'), b'u') => self.answer(Answer::KeyboardFlags(first)),
             (None, b'R') => self.answer(Answer::Cursor { row: position(0), column: position(1) }),
+            (None, b't') if first == 6 => self.answer(Answer::CellSize { height: position(1), width: position(2) }),
             (Some(b'<'), b'M' | b'm') => {
                 self.events(mouse::event(first, position(1), position(2), final_byte == b'm').map(Event::Mouse));
             }
@@ -247,7 +254,11 @@ impl VTActor for Collector {
 
     fn esc_dispatch(&mut self, _: &[i64], _: &[u8], _: bool, _: u8) {}
 
-    fn apc_dispatch(&mut self, _: Vec<u8>) {}
+    fn apc_dispatch(&mut self, text: Vec<u8>) {
+        if text == b"Gi=31;OK" {
+            self.answer(Answer::GraphicsSupported);
+        }
+    }
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
 use super::decoder::{Answer, Decoded, Decoder};
+use super::graphics::{Graphics, Pictures, Route};
 use super::input::Input;
 use super::pacer::{Pacer, Urgency};
 use super::presenter::{RESTORE, ShiftRules};
@@ -39,6 +40,20 @@ const WAIT_FOR_SILENT: Duration = Duration::from_millis(500);
 /// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
 const MULTIPLEXER_PIECE_BYTES: usize = 32_000;
 
+/// While the view moves, uploads fill only the time that the link would idle before the next step.
+const UPLOAD_TIME_IN_MOTION: Duration = Duration::from_millis(10);
+/// At rest, a key may have to wait for this much of them.
+const UPLOAD_TIME_AT_REST: Duration = Duration::from_millis(60);
+
+/// What a map's pixels are drawn with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlyphChoice {
+    /// Real pixels, with half blocks until they have arrived.
+    Image,
+    /// Characters alone.
+    Text(Glyphs),
+}
+
 /// What the user has chosen in place of what a [`Link`] would find out.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -46,13 +61,12 @@ pub struct LinkOptions {
     /// The colours to use.
     pub colors: Option<Colors>,
     /// The glyphs to use, if the terminal gives them one column.
-    pub glyphs: Option<Glyphs>,
+    pub glyphs: Option<GlyphChoice>,
     /// Sends a plain diff, for a terminal that shifts wrongly.
     pub plain_diff: bool,
 }
 
 /// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell.
-#[derive(Debug)]
 #[non_exhaustive]
 pub struct Frame<'a> {
     /// It holds an earlier picture, so every cell must be drawn.
@@ -61,6 +75,8 @@ pub struct Frame<'a> {
     pub scrolls: &'a mut Vec<Scroll>,
     /// Areas that go first if the frame does not fit in one piece, such as a panel that a key has opened.
     pub urgent: &'a mut Vec<Rect>,
+    /// The terminal's pictures, if real pixels are to be shown.
+    pub pictures: Option<&'a mut Pictures>,
 }
 
 /// What [`Link::draw`] has sent.
@@ -110,6 +126,9 @@ enum State {
 /// ```
 pub struct Link {
     options: LinkOptions,
+    /// What the user has switched to since, from [`Self::glyph_choices`].
+    switched_to: Option<GlyphChoice>,
+    graphics: Graphics,
     state: State,
     decoder: Decoder,
     probe: Probe,
@@ -118,6 +137,7 @@ pub struct Link {
     size: Size,
     pane: Pane,
     needs_frame: bool,
+    is_frame_in_part: bool,
     /// The parts of kitty's keyboard protocol that are on, once we have asked for it.
     keyboard: Option<KeyboardEnhancementFlags>,
     queries_sent: usize,
@@ -132,6 +152,8 @@ impl Link {
     pub fn new(environment: Environment, options: LinkOptions, size: Size, now: Instant) -> Self {
         let mut link = Self {
             options,
+            switched_to: None,
+            graphics: Graphics::new(),
             state: State::Open { since: now },
             decoder: Decoder::new(),
             probe: Probe::new(environment),
@@ -140,6 +162,7 @@ impl Link {
             size,
             pane: Pane::FullWidth,
             needs_frame: true,
+            is_frame_in_part: false,
             keyboard: None,
             queries_sent: 0,
             scrolls: Vec::new(),
@@ -147,7 +170,7 @@ impl Link {
             inputs: VecDeque::new(),
             output: MODES_ON.to_vec(),
         };
-        let is_ascii_only = options.glyphs == Some(Glyphs::Ascii);
+        let is_ascii_only = options.glyphs == Some(GlyphChoice::Text(Glyphs::Ascii));
         for query in link.probe.ask(size, is_ascii_only, &mut link.output) {
             link.pacer.sent(0, query, now);
         }
@@ -172,6 +195,10 @@ impl Link {
                 Decoded::Answer(answer) => self.hear(answer, now),
                 Decoded::Input(input) if self.is_open() => {
                     self.pacer.user_acted(now);
+                    // tmux drops the uploads of a pane that is hidden.
+                    if input.event == Event::FocusGained && self.probe.route() == Route::ThroughTmux {
+                        self.resend_pictures();
+                    }
                     self.inputs.push_back(input);
                 }
                 Decoded::Input(_) => {}
@@ -190,7 +217,13 @@ impl Link {
         if let (Answer::KeyboardFlags(flags), Some(keyboard)) = (&answer, &mut self.keyboard) {
             *keyboard = KeyboardEnhancementFlags::from_bits_truncate(*flags as u8);
         }
+        self.graphics.hear(&answer);
         if self.probe.is_complete() {
+            match answer {
+                Answer::Version(name) => self.set_outer_terminal(&name),
+                Answer::CellSize { .. } | Answer::GraphicsSupported => self.request_frame(),
+                _ => {}
+            }
             return;
         }
         let assumed = (self.size(), self.colors(), self.glyphs());
@@ -199,11 +232,13 @@ impl Link {
             self.redraw();
         }
         if self.probe.is_complete() && self.is_open() {
+            self.probe.ask_outer_terminal(&mut self.output);
             self.follow_probe(now);
         }
     }
 
     fn follow_probe(&mut self, now: Instant) {
+        self.follow_glyph_choice();
         if self.probe.offers_keyboard_protocol() && self.keyboard.is_none() {
             self.output.extend_from_slice(PUSH_KEYBOARD);
             self.keyboard = Some(KeyboardEnhancementFlags::empty());
@@ -261,7 +296,39 @@ impl Link {
     /// Takes note of the terminal's new size, and paints everything again.
     pub fn resize(&mut self, size: Size) {
         self.size = size;
+        if self.is_open() {
+            self.graphics.ask_cell_size_again(&mut self.output);
+        }
+        // A new size may mean that tmux has been attached from another window.
+        if self.probe.route() == Route::ThroughTmux {
+            self.resend_pictures();
+        }
         self.redraw();
+    }
+
+    /// Takes note of a cell's size in pixels as the device gives it. The terminal's own answer counts for more.
+    pub fn set_reported_cell_size(&mut self, size: Option<Size>) {
+        self.graphics.reported_cell_size = size;
+    }
+
+    /// Takes the terminal to have lost its pictures.
+    pub fn resend_pictures(&mut self) {
+        if self.cell_size().is_some() {
+            self.graphics.pictures.delete_all();
+            self.redraw();
+        }
+    }
+
+    /// Names the terminal that tmux passes commands on to. An empty name means that it passes none.
+    pub fn set_outer_terminal(&mut self, name: &str) {
+        let had_pictures = self.cell_size().is_some();
+        if self.probe.set_outer_terminal(name) {
+            if had_pictures {
+                self.graphics.pictures.forget_all();
+                self.redraw();
+            }
+            self.follow_glyph_choice();
+        }
     }
 
     /// The colours that frames should keep to.
@@ -271,10 +338,68 @@ impl Link {
 
     /// The glyphs that frames should keep to.
     pub fn glyphs(&self) -> Glyphs {
-        match self.options.glyphs {
-            Some(chosen) if !self.probe.has_wide_blocks() => chosen,
-            _ => self.probe.glyphs(),
+        match self.glyph_choice() {
+            _ if self.probe.has_wide_blocks() => Glyphs::Ascii,
+            GlyphChoice::Image => Glyphs::Half,
+            GlyphChoice::Text(glyphs) => glyphs,
         }
+    }
+
+    /// The user's choice, or else the sharpest that the terminal is known to draw.
+    pub fn glyph_choice(&self) -> GlyphChoice {
+        self.switched_to.or(self.options.glyphs).unwrap_or_else(|| match self.colors() {
+            // Whoever asks for fewer colours does not want pictures in all of them.
+            Colors::True if self.probe.draws_placeholders() => GlyphChoice::Image,
+            Colors::True | Colors::Ansi256 if self.probe.draws_sextants() => GlyphChoice::Text(Glyphs::Sextant),
+            _ => GlyphChoice::Text(self.probe.glyphs()),
+        })
+    }
+
+    /// Those that are known to work here, or that the options name, sharpest first.
+    pub fn glyph_choices(&self) -> Vec<GlyphChoice> {
+        let has_blocks = self.probe.glyphs() != Glyphs::Ascii;
+        let all = [
+            (GlyphChoice::Image, self.probe.draws_placeholders()),
+            (GlyphChoice::Text(Glyphs::Octant), false),
+            (GlyphChoice::Text(Glyphs::Sextant), self.probe.draws_sextants()),
+            (GlyphChoice::Text(Glyphs::Quad), has_blocks),
+            (GlyphChoice::Text(Glyphs::Half), has_blocks),
+            (GlyphChoice::Text(Glyphs::Ascii), true),
+        ];
+        let works = |&(choice, is_known): &(GlyphChoice, bool)| is_known || self.options.glyphs == Some(choice);
+        all.into_iter().filter(works).map(|(choice, _)| choice).collect()
+    }
+
+    /// Switches to one of the [choices](Self::glyph_choices).
+    pub fn choose_glyphs(&mut self, choice: GlyphChoice) {
+        self.switched_to = Some(choice);
+        self.follow_glyph_choice();
+    }
+
+    fn follow_glyph_choice(&mut self) {
+        if self.glyph_choice() == GlyphChoice::Image && self.probe.is_complete() && self.is_open() {
+            self.graphics.ask(self.probe.route(), &mut self.output);
+        }
+        self.request_frame();
+    }
+
+    /// The pixels of a cell, if frames are to show pictures.
+    fn cell_size(&self) -> Option<Size> {
+        let is_forced = self.options.glyphs == Some(GlyphChoice::Image);
+        let is_wanted = self.glyph_choice() == GlyphChoice::Image && (is_forced || self.probe.draws_placeholders());
+        self.graphics.cell_size(is_forced).filter(|_| is_wanted)
+    }
+
+    /// Lets the next frame upload pictures, in the time that the link has to spare.
+    pub fn allow_uploads(&mut self, is_at_rest: bool, now: Instant) {
+        let time = if is_at_rest { UPLOAD_TIME_AT_REST } else { UPLOAD_TIME_IN_MOTION };
+        let room = self.pacer.room_within(time, now).min(self.piece_budget()).max(is_at_rest.into());
+        // The rest of a frame that went in part comes first.
+        self.graphics.pictures.allow(if self.is_frame_in_part { 0 } else { room });
+    }
+
+    fn piece_budget(&self) -> usize {
+        self.pacer.budget().min(if self.multiplexer().is_some() { MULTIPLEXER_PIECE_BYTES } else { usize::MAX })
     }
 
     /// Whether a press of this key will be followed by a release.
@@ -358,7 +483,16 @@ impl Link {
         self.scrolls.clear();
         self.urgent.clear();
         let size = self.size();
-        render(Frame { buffer: self.presenter.buffer(size), scrolls: &mut self.scrolls, urgent: &mut self.urgent });
+        let cell_size = self.cell_size();
+        if let Some(cell_size) = cell_size.filter(|&size| size != self.graphics.pictures.cell_size()) {
+            self.graphics.pictures.set_cell_size(cell_size);
+            self.presenter.invalidate();
+        }
+        let pictures = cell_size.map(|_| &mut self.graphics.pictures);
+        let buffer = self.presenter.buffer(size);
+        render(Frame { buffer, scrolls: &mut self.scrolls, urgent: &mut self.urgent, pictures });
+        let length_before = self.output.len();
+        self.graphics.pictures.take_commands(&mut self.output);
 
         // In a narrow region, screen repaints each row from the first change in it to the last, again for each read. So
         // painting colour by colour would multiply the bytes.
@@ -370,11 +504,14 @@ impl Link {
         };
         self.presenter.set_capabilities(capabilities);
         self.presenter.set_shift_rules(self.shift_rules());
-        let most = if self.multiplexer().is_some() { MULTIPLEXER_PIECE_BYTES } else { usize::MAX };
-        let encoded = self.presenter.encode(&self.scrolls, self.pacer.budget().min(most), &self.urgent);
+        self.presenter.set_autowrap(cell_size.is_some() && self.probe.route() == Route::ThroughTmux);
+        let budget = self.piece_budget();
+        let encoded = self.presenter.encode(&self.scrolls, budget, &self.urgent);
         self.needs_frame = !encoded.is_complete;
+        self.is_frame_in_part = !encoded.is_complete;
+        self.graphics.pictures.end_frame(encoded.is_complete);
         self.output.extend_from_slice(encoded.bytes);
-        let sent = Sent { bytes: encoded.bytes.len(), changed_cells: encoded.changed };
+        let sent = Sent { bytes: self.output.len() - length_before, changed_cells: encoded.changed };
         if sent.bytes > 0 {
             let query = self.write_query(QUERY_CYCLE[self.queries_sent % QUERY_CYCLE.len()]);
             self.pacer.sent(sent.bytes, query, now);
@@ -398,6 +535,8 @@ impl Link {
         if self.keyboard.take().is_some() {
             self.output.extend_from_slice(POP_KEYBOARD);
         }
+        self.graphics.pictures.delete_all();
+        self.graphics.pictures.take_commands(&mut self.output);
         self.output.extend_from_slice(RESTORE);
         self.output.extend_from_slice(MODES_OFF);
         // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an
@@ -423,6 +562,7 @@ impl Link {
         if self.probe.is_complete() {
             self.follow_probe(now);
         }
+        self.resend_pictures();
         self.redraw();
     }
 }

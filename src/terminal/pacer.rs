@@ -229,6 +229,15 @@ impl Pacer {
         affordable.min(self.window().saturating_sub(self.bytes_in_flight())).max(LEAST_PIECE)
     }
 
+    /// How many more bytes would have left the link within so long from now.
+    pub fn room_within(&self, time: Duration, now: Instant) -> usize {
+        let free_at =
+            self.departure(self.in_flight.len()).max(self.answers_are_local.then_some(self.fixed_rate_free_at));
+        let spare = (now + time).saturating_duration_since(free_at.unwrap_or(now).max(now));
+        let bytes = spare.as_secs_f64() / self.time_for(1 << 20).as_secs_f64() * f64::from(1 << 20);
+        (bytes as usize).min(self.budget())
+    }
+
     /// When the first `count` of the frames in flight should have left the link.
     fn departure(&self, count: usize) -> Option<Instant> {
         // The last frame that was answered had left a round trip before its answer came.

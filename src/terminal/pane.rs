@@ -1,11 +1,17 @@
-//! Finds out whether our pane in tmux or GNU screen is as wide as the user's terminal. No escape sequence tells, so
-//! this runs a program.
+//! Finds out whether our pane in tmux or GNU screen is as wide as the user's terminal, and which terminal that is. No
+//! escape sequence tells the width, so this runs a program.
 
 use std::process::{Command, Stdio};
 
 use rustix::fs::{Mode, OFlags};
 
 use super::probe::{Multiplexer, Pane};
+
+pub(super) struct Surroundings {
+    pub pane: Pane,
+    /// The name that the user's terminal gave tmux. It is empty unless tmux passes commands on.
+    pub outer_terminal: String,
+}
 
 /// Whether the multiplexer runs on this machine, where it can be asked.
 pub(super) fn can_ask(multiplexer: Multiplexer) -> bool {
@@ -17,25 +23,30 @@ pub(super) fn can_ask(multiplexer: Multiplexer) -> bool {
 }
 
 /// `columns` is the width of our pane. It takes some milliseconds, and gives `None` if there is no telling.
-pub(super) fn ask(multiplexer: Multiplexer, columns: u16) -> Option<Pane> {
+pub(super) fn ask(multiplexer: Multiplexer, columns: u16) -> Option<Surroundings> {
     match multiplexer {
         Multiplexer::Tmux => ask_tmux(columns),
-        Multiplexer::Screen => ask_screen(columns),
+        Multiplexer::Screen => ask_screen(columns).map(|pane| Surroundings { pane, outer_terminal: String::new() }),
         Multiplexer::Mosh => None,
     }
 }
 
-fn ask_tmux(columns: u16) -> Option<Pane> {
-    // tmux finds our session from the environment.
-    let answer = output_of("tmux", &["display-message", "-p", "#{client_width} #{client_termfeatures}"])?;
-    let (width, features) = answer.trim_end_matches('\n').split_once(' ')?;
-    Some(if width.parse::<u16>().ok()? == columns {
+fn ask_tmux(columns: u16) -> Option<Surroundings> {
+    const FORMAT: &str = "#{client_width}|#{client_termfeatures}|#{allow-passthrough}|#{client_termtype}";
+    // tmux finds our pane from the environment.
+    let answer = output_of("tmux", &["display-message", "-p", FORMAT])?;
+    let fields: Vec<&str> = answer.trim_end_matches('\n').splitn(4, '|').collect();
+    let [width, features, passthrough, terminal] = fields[..] else { return None };
+    let pane = if width.parse::<u16>().ok()? == columns {
         Pane::FullWidth
     } else if features.split(',').any(|feature| feature == "margins") {
         Pane::NarrowWithMargins
     } else {
         Pane::Narrow
-    })
+    };
+    // tmux 3.3 gives the option as a number.
+    let passes_on = matches!(passthrough, "on" | "all" | "1");
+    Some(Surroundings { pane, outer_terminal: if passes_on { terminal.to_owned() } else { String::new() } })
 }
 
 /// screen has no command that prints its terminal's size. So this looks at the terminals that its clients run on.

@@ -24,6 +24,9 @@ use super::pen::Pen;
 /// Undoes what a presenter leaves set: the scroll region, autowrap and the pen.
 pub(crate) const RESTORE: &[u8] = b"\x1b[r\x1b[?7h\x1b[m";
 
+/// A cell whose text starts with this shows a part of a picture, in a terminal that has kitty's graphics.
+pub(crate) const PLACEHOLDER: char = '\u{10eeee}';
+
 /// How far the camera has moved since the last frame. The content has moved the other way.
 ///
 /// It is only a hint: a wrong one may cost bytes, and never a cell. The presenter finds for itself which parts of
@@ -81,6 +84,7 @@ impl ShiftRules {
 pub struct Presenter {
     capabilities: Capabilities,
     shift_rules: ShiftRules,
+    needs_autowrap: bool,
     /// Exactly what the terminal shows.
     shown: Screen,
     next: Screen,
@@ -106,6 +110,7 @@ impl Presenter {
         Self {
             capabilities,
             shift_rules: ShiftRules::DIRECT,
+            needs_autowrap: false,
             shown: Screen::default(),
             next: Screen::default(),
             is_lost: true,
@@ -123,6 +128,12 @@ impl Presenter {
     #[cfg(feature = "cli")]
     pub(crate) fn set_shift_rules(&mut self, rules: ShiftRules) {
         self.shift_rules = rules;
+    }
+
+    /// tmux joins the marks of a placeholder in the last column to the wrong cell, unless autowrap is on.
+    #[cfg(feature = "cli")]
+    pub(crate) fn set_autowrap(&mut self, needs_autowrap: bool) {
+        self.needs_autowrap = needs_autowrap;
     }
 
     /// Makes the next frame paint everything. A change of size does so by itself.
@@ -191,6 +202,7 @@ impl Presenter {
         } else if self.capabilities.shift {
             scrolls.iter().for_each(|&scroll| self.shift(scroll));
         }
+        self.encoder.set_autowrap(self.needs_autowrap);
         let update = Update {
             shown: &mut self.shown,
             next: &self.next,

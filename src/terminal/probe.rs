@@ -4,6 +4,8 @@ use ratatui::layout::Size;
 
 use super::Capabilities;
 use super::decoder::Answer;
+use super::graphics::Route;
+use super::identity::Identity;
 use super::query::Query;
 use crate::paint::{Colors, Glyphs};
 
@@ -53,6 +55,8 @@ pub struct Environment {
     lc_terminal: String,
     locale: String,
     no_color: bool,
+    /// We run in a tmux on this machine, which can be asked with its own command.
+    has_local_tmux: bool,
     columns: Option<u16>,
     lines: Option<u16>,
 }
@@ -77,6 +81,7 @@ impl Environment {
                 .find(|value| !value.is_empty())
                 .unwrap_or_default(),
             no_color: !value("NO_COLOR").is_empty(),
+            has_local_tmux: !value("TMUX").is_empty(),
             columns: side("COLUMNS"),
             lines: side("LINES"),
         }
@@ -88,7 +93,9 @@ pub(crate) struct Probe {
     environment: Environment,
     primary: Option<Vec<i64>>,
     secondary: Vec<i64>,
-    version: String,
+    identity: Identity,
+    /// That of the terminal which tmux runs in, if tmux passes commands on to it.
+    outer_identity: Identity,
     offers_keyboard_protocol: bool,
     /// The repeat test has room to give its true result.
     is_testing_repeat: bool,
@@ -126,7 +133,7 @@ impl Probe {
         match answer {
             Answer::PrimaryAttributes(numbers) => self.primary = Some(numbers),
             Answer::SecondaryAttributes(numbers) => self.secondary = numbers,
-            Answer::Version(version) => self.version = version.to_lowercase(),
+            Answer::Version(version) => self.identity = Identity::new(&version),
             Answer::Cursor { row, column } if column > LAST_TEST_COLUMN => {
                 self.measured_size = Some(Size::new(column.min(999) as u16, row.clamp(1, 999) as u16));
             }
@@ -134,7 +141,7 @@ impl Probe {
                 self.column_after_repeat.get_or_insert(column);
             }
             Answer::KeyboardFlags(_) => self.offers_keyboard_protocol = true,
-            Answer::Cursor { .. } | Answer::Palette { .. } => {}
+            _ => {}
         }
     }
 
@@ -192,10 +199,45 @@ impl Probe {
 
     /// tmux does from 3.6. It gives its version as `tmux 3.6a` or `tmux next-3.7`.
     pub fn forwards_palette_queries(&self) -> bool {
-        let Some(version) = self.version.strip_prefix("tmux ").filter(|_| self.is_complete()) else { return false };
-        let parts = version.trim_start_matches("next-").split(|character: char| !character.is_ascii_digit());
-        let numbers: Vec<u32> = parts.map_while(|part| part.parse().ok()).collect();
-        numbers[..] >= [3, 6][..]
+        self.is_complete() && self.identity.is_at_least("tmux ", &[3, 6])
+    }
+
+    /// Asks the terminal that tmux runs in for its name, unless tmux's own command can tell. That way is better, since
+    /// tmux gives this answer to whichever pane is active.
+    pub(super) fn ask_outer_terminal(&self, out: &mut Vec<u8>) {
+        if self.multiplexer() == Some(Multiplexer::Tmux) && !self.environment.has_local_tmux {
+            Route::ThroughTmux.write(b"\x1b[>0q", out);
+        }
+    }
+
+    /// Returns whether it is another terminal than before.
+    pub(super) fn set_outer_terminal(&mut self, name: &str) -> bool {
+        let before = std::mem::replace(&mut self.outer_identity, Identity::new(name));
+        before != self.outer_identity
+    }
+
+    /// How graphics commands reach the user's terminal.
+    pub fn route(&self) -> Route {
+        let Environment { term, has_local_tmux, .. } = &self.environment;
+        let is_tmux = self.family().map_or(*has_local_tmux || term.starts_with("tmux"), |family| family == TMUX);
+        if is_tmux { Route::ThroughTmux } else { Route::Direct }
+    }
+
+    fn users_terminal(&self) -> &Identity {
+        if self.multiplexer().is_some() { &self.outer_identity } else { &self.identity }
+    }
+
+    pub fn draws_placeholders(&self) -> bool {
+        self.glyphs() != Glyphs::Ascii && self.users_terminal().draws_placeholders()
+    }
+
+    pub fn draws_sextants(&self) -> bool {
+        self.glyphs() != Glyphs::Ascii && (self.users_terminal().draws_sextants() || self.is_recent_vte())
+    }
+
+    /// From 0.70.
+    fn is_recent_vte(&self) -> bool {
+        matches!(self.secondary[..], [61 | 65, version, 1] if version >= 7006)
     }
 
     pub fn answers_may_change_colors(&self) -> bool {
@@ -212,24 +254,24 @@ impl Probe {
         let named = term.ends_with("-direct")
             || matches!(name, "st" | "stterm")
             || TRUE_COLOR.iter().any(|known| term.contains(known));
-        match () {
-            () if *no_color => Some(Colors::None),
-            () if garbles => Some(Colors::Ansi256),
-            () => (matches!(colorterm.as_str(), "truecolor" | "24bit") || named || lc_terminal == "iterm2")
-                .then_some(Colors::True),
+        if *no_color {
+            Some(Colors::None)
+        } else if garbles {
+            Some(Colors::Ansi256)
+        } else {
+            (matches!(colorterm.as_str(), "truecolor" | "24bit") || named || lc_terminal == "iterm2")
+                .then_some(Colors::True)
         }
     }
 
     /// SSH seldom carries `COLORTERM`, so its absence means nothing. When in doubt, 256 colours are safe.
     pub fn colors(&self) -> Colors {
-        let xterm_patch =
-            self.version.strip_prefix("xterm(").and_then(|rest| rest.trim_end_matches(')').parse::<u32>().ok());
         let answers_say_true = self.family() == Some(TMUX)
-            || TRUE_COLOR.iter().any(|known| self.version.starts_with(known))
-            || xterm_patch.is_some_and(|patch| patch >= 379)
-            // Windows Terminal and recent VTE; then VTE from 0.70.
+            || TRUE_COLOR.iter().any(|known| self.identity.is(known))
+            || self.identity.is_at_least("xterm(", &[379])
+            // Windows Terminal and recent VTE.
             || (self.copies() && self.primary.as_ref().is_some_and(|numbers| numbers[0] == 61))
-            || matches!(self.secondary[..], [61 | 65, version, 1] if version >= 7006);
+            || self.is_recent_vte();
         self.colors_from_environment().unwrap_or(if answers_say_true { Colors::True } else { Colors::Ansi256 })
     }
 

@@ -30,7 +30,7 @@ impl Query {
             Answer::Cursor { .. } => Some(Self::Cursor),
             Answer::PrimaryAttributes(_) => Some(Self::Attributes),
             Answer::Palette { index } => Some(Self::Palette(index)),
-            Answer::SecondaryAttributes(_) | Answer::Version(_) | Answer::KeyboardFlags(_) => None,
+            _ => None,
         }
     }
 }

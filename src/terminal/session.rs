@@ -8,7 +8,7 @@ use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGTSTP, SIGWINCH};
 
 use super::link::{Link, LinkOptions};
-use super::pane;
+use super::pane::{self, Surroundings};
 use super::probe::{Environment, Pane};
 use super::tty::{self, Tty, Waker};
 
@@ -32,7 +32,7 @@ impl From<io::Error> for Ended {
 /// Where we are in finding out how our pane lies in a multiplexer.
 enum PaneInquiry {
     Due,
-    Running(Receiver<Option<Pane>>),
+    Running(Receiver<Option<Surroundings>>),
     Done,
 }
 
@@ -52,7 +52,8 @@ impl Session {
     pub fn open(options: LinkOptions) -> io::Result<Self> {
         let tty = Tty::new()?;
         enable_raw_mode()?;
-        let link = Link::new(Environment::read(), options, tty::size().unwrap_or_default(), Instant::now());
+        let mut link = Link::new(Environment::read(), options, tty::size().unwrap_or_default(), Instant::now());
+        link.set_reported_cell_size(tty::cell_size());
         let mut session = Self { link, tty, pane_inquiry: PaneInquiry::Due };
         session.flush()?;
         Ok(session)
@@ -108,6 +109,7 @@ impl Session {
 
     /// Reads the terminal's size again, and paints everything.
     pub fn redraw(&mut self) {
+        self.link.set_reported_cell_size(tty::cell_size());
         self.link.resize(tty::size().unwrap_or_default());
         // Splitting or zooming a pane shows only as a new size.
         self.pane_inquiry = PaneInquiry::Due;
@@ -131,8 +133,9 @@ impl Session {
                 }
             }
             PaneInquiry::Running(receiver) => {
-                if let Ok(pane) = receiver.try_recv() {
-                    self.link.set_pane(pane.unwrap_or(Pane::FullWidth));
+                if let Ok(answer) = receiver.try_recv() {
+                    self.link.set_pane(answer.as_ref().map_or(Pane::FullWidth, |answer| answer.pane));
+                    self.link.set_outer_terminal(answer.as_ref().map_or("", |answer| &answer.outer_terminal));
                     self.pane_inquiry = PaneInquiry::Done;
                 }
             }

@@ -65,6 +65,14 @@ pub(crate) fn size() -> Option<Size> {
     tcgetwinsize(stdout()).ok().map(|size| Size::new(size.ws_col, size.ws_row))
 }
 
+/// The pixels of one of its cells. Many terminals do not say.
+pub(crate) fn cell_size() -> Option<Size> {
+    let size = tcgetwinsize(stdout()).ok()?;
+    let width = size.ws_xpixel.checked_div(size.ws_col)?;
+    let height = size.ws_ypixel.checked_div(size.ws_row)?;
+    super::graphics::plausible_cell_size(width.into(), height.into())
+}
+
 impl Tty {
     pub fn new() -> io::Result<Self> {
         let (wake_ups, sender) = UnixStream::pair()?;

@@ -112,6 +112,7 @@ pub(super) struct Encoder {
     pub region: Range<usize>,
     /// See [`super::ShiftRules::needs_default_pen`].
     pub shifts_with_default_pen: bool,
+    has_autowrap: bool,
 }
 
 impl Encoder {
@@ -123,6 +124,7 @@ impl Encoder {
             height: 0,
             region: 0..0,
             shifts_with_default_pen: false,
+            has_autowrap: false,
         }
     }
 
@@ -130,6 +132,14 @@ impl Encoder {
     pub fn reset(&mut self, width: usize, height: usize) {
         self.out.extend_from_slice(b"\x1b[r\x1b[?7l\x1b[m");
         *self = Self { out: std::mem::take(&mut self.out), width, height, region: 0..height, ..Self::new() };
+    }
+
+    pub fn set_autowrap(&mut self, is_on: bool) {
+        if is_on != self.has_autowrap {
+            self.out.extend_from_slice(if is_on { b"\x1b[?7h" } else { b"\x1b[?7l" });
+            self.has_autowrap = is_on;
+            self.state.column = Column::Unknown;
+        }
     }
 
     /// The point that the output has reached, from which to try two ways of going on.
@@ -263,7 +273,12 @@ impl Encoder {
         } else {
             (1..count).for_each(|_| self.out.extend_from_slice(symbol.as_bytes()));
         }
-        self.state.column = if x + count < self.width { Column::At(x + count) } else { Column::Pinned };
+        self.state.column = match x + count {
+            end if end < self.width => Column::At(end),
+            // The next character would go on the next row, so the column must be set first.
+            _ if self.has_autowrap => Column::Unknown,
+            _ => Column::Pinned,
+        };
     }
 
     /// Prints a symbol whose width terminals may not agree on.

@@ -7,7 +7,7 @@ use crate::terminal::pen::PackedColor;
 /// Equal for equal cells, and nearly never otherwise. Plans rest on these, but ratatui's diff has the last word,
 /// so a collision costs bytes and never a cell.
 ///
-/// The high bits are a hash. The low seven are exact facts about the cell.
+/// The high bits are a hash. The low eight are exact facts about the cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Fingerprint(u32);
 
@@ -17,10 +17,13 @@ impl Fingerprint {
     const COST: u32 = 0x1f;
     const BLANK: u32 = 0x20;
     const IRREGULAR: u32 = 0x40;
-    const FACTS: u32 = 0x7f;
+    const PLACEHOLDER: u32 = 0x80;
+    const FACTS: u32 = 0xff;
     /// What a cell costs without its colours.
     const BLANK_COST: u32 = 4;
     const GLYPH_COST: u32 = 6;
+    /// How much longer a placeholder is than a block glyph.
+    const PLACEHOLDER_EXTRA: i32 = 5;
 
     #[inline]
     pub fn of(cell: &Cell) -> Self {
@@ -38,7 +41,8 @@ impl Fingerprint {
         let facts =
             if is_blank { Self::BLANK | (Self::BLANK_COST + half(bg)) } else { Self::GLYPH_COST + half(fg) + half(bg) };
         let irregular = if symbol.is_regular && is_diffed_as_one_column(cell) { 0 } else { Self::IRREGULAR };
-        Self(hash | facts | irregular)
+        let placeholder = if symbol.is_placeholder { Self::PLACEHOLDER } else { 0 };
+        Self(hash | facts | irregular | placeholder)
     }
 
     /// About how many bytes the cell takes to paint, when it does not continue a run and nothing is known of the
@@ -51,14 +55,14 @@ impl Fingerprint {
     /// About how many bytes its symbol takes.
     #[inline]
     pub fn symbol_cost(self) -> i32 {
-        if self.is_blank() { 1 } else { 3 }
+        if self.is_blank() { 1 } else { 3 + Self::PLACEHOLDER_EXTRA * i32::from(self.is_placeholder()) }
     }
 
     /// About how many bytes it takes to move to the cell and print it, if the pen is right already.
     #[inline]
     pub fn run_cost(self) -> i32 {
         // Blanks are cheaper than they look, since many are erased together.
-        if self.is_blank() { 4 } else { 8 }
+        if self.is_blank() { 4 } else { 8 + 2 * i32::from(self.is_placeholder()) }
     }
 
     /// About how many bytes it takes to select the cell's pen.
@@ -73,6 +77,12 @@ impl Fingerprint {
     #[inline]
     pub fn is_blank(self) -> bool {
         self.0 & Self::BLANK != 0
+    }
+
+    /// One column of a picture. It may be shifted and copied, but `REP` would repeat only its last mark.
+    #[inline]
+    pub fn is_placeholder(self) -> bool {
+        self.0 & Self::PLACEHOLDER != 0
     }
 
     /// Wide, of no width, made of several characters, or not ours to paint: it must not be cut, copied or repeated.
@@ -95,18 +105,19 @@ impl Fingerprint {
 struct Symbol {
     /// Tells it from other symbols. For ASCII it is the byte.
     code: u64,
-    /// It is one character of one column.
+    /// It is one character of one column, or a placeholder.
     is_regular: bool,
+    is_placeholder: bool,
 }
 
 impl Symbol {
     #[inline]
     fn of(symbol: &str) -> Self {
         match *symbol.as_bytes() {
-            [byte] => Self { code: byte.into(), is_regular: matches!(byte, b' '..=b'~') },
+            [byte] => Self { code: byte.into(), is_regular: matches!(byte, b' '..=b'~'), is_placeholder: false },
             // Box drawing and block elements, which need no look-up of their width.
             [0xe2, second @ 0x94..=0x96, third] => {
-                Self { code: u16::from_le_bytes([second, third]).into(), is_regular: true }
+                Self { code: u16::from_le_bytes([second, third]).into(), is_regular: true, is_placeholder: false }
             }
             _ => Self::of_any(symbol),
         }
@@ -115,9 +126,11 @@ impl Symbol {
     #[inline(never)]
     fn of_any(symbol: &str) -> Self {
         let hash = symbol.bytes().fold(1, |hash: u64, byte| hash.rotate_left(9) ^ u64::from(byte));
-        let is_one_character = symbol.parse::<char>().is_ok_and(|character| !character.is_control());
+        let is_placeholder = symbol.starts_with(super::PLACEHOLDER) && !symbol.contains(char::is_control);
+        let is_one_character = || symbol.parse::<char>().is_ok_and(|character| !character.is_control());
+        let is_regular = is_placeholder || (is_one_character() && symbol.cell_width() == 1);
         // The top bit keeps it from being taken for a space.
-        Self { code: hash | 1 << 63, is_regular: is_one_character && symbol.cell_width() == 1 }
+        Self { code: hash | 1 << 63, is_regular, is_placeholder }
     }
 }
 

@@ -77,7 +77,7 @@ impl RunPainter {
             let cell = row[run[0]];
             let saved = self.tally.count(cell) * if cell.is_blank() { BLANK_RUN_SAVING } else { GLYPH_RUN_SAVING };
             self.tally.add(cell);
-            if saved > saving && (can.repeat || cell.is_blank()) {
+            if saved > saving && (cell.is_blank() || (can.repeat && !cell.is_placeholder())) {
                 filler = cell;
                 saving = saved;
             }
@@ -201,7 +201,7 @@ fn paint_run(run: &Run, status: &mut [Status], next: &Screen, encoder: &mut Enco
         match same[0].symbol() {
             _ if erases => encoder.erase(x, count),
             symbol if fingerprint.is_irregular() => encoder.print_irregular(symbol),
-            symbol => encoder.print(symbol, x, count, can.repeat),
+            symbol => encoder.print(symbol, x, count, can.repeat && !fingerprint.is_placeholder()),
         }
         x += count;
     }

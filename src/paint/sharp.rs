@@ -1,0 +1,227 @@
+//! Paints blocks at the resolution of the terminal's own pixels, through all planes.
+//!
+//! A block has three names, each slower to find than the one before, and each shared by more blocks:
+//!
+//! ```text
+//! place ─▶ recipe: a hash of what is drawn there ─▶ key: a hash of the pixels
+//! ```
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashMap;
+
+use super::compositor::{Compositor, Resolution, Subject};
+use super::deadline::Deadline;
+use super::grid_lines::{each_on_a_line, with_line};
+use super::scene::{PlaneView, Scene, Viewport};
+use super::{Colors, earliest};
+use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, cells_of};
+use crate::geometry::{Area, MapBlock, MapCell, Point};
+use crate::map::{Map, Rgba};
+
+/// Each table starts afresh at this size.
+const MOST_ENTRIES: usize = 1 << 16;
+/// The work of scaling and packing one picture, in the deadline's units.
+const PICTURE_WORK: u64 = 10_000;
+
+/// How a block is best shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Appearance {
+    /// It has typed characters, or is one flat colour, so glyphs are exact.
+    Glyphs,
+    /// Blocks with the same pixels have the same key.
+    Picture { key: u64 },
+}
+
+/// What is asked of the painter in one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct SharpView<'a> {
+    pub map: &'a Map,
+    pub viewport: Viewport,
+    /// Where planes that move at different rates meet, each step makes a new picture. So those wait for a rest.
+    pub is_at_rest: bool,
+}
+
+#[derive(Clone, Copy)]
+struct KnownPlace {
+    appearance: Appearance,
+    changes_at: Option<u64>,
+    /// If a plane with parallax, or the background, could show in it, it holds for these cells of the viewport alone.
+    only_in: Option<Area<MapCell>>,
+}
+
+struct Recipe {
+    hash: u64,
+    has_typed_cells: bool,
+    changes_at: Option<u64>,
+    depends_on_viewport: bool,
+}
+
+#[derive(Default)]
+pub(super) struct SharpPainter {
+    resolution: Resolution,
+    pub deadline: Deadline,
+    compositor: Compositor,
+    /// Keys must stay the same from one painter to the next, or each zoom and reload would upload everything again.
+    hashing: foldhash::quality::FixedState,
+    by_place: HashMap<Point<MapBlock>, KnownPlace>,
+    by_recipe: HashMap<u64, Appearance>,
+    /// By the hash of what one plane draws in a block. Nothing behind an opaque one matters.
+    is_opaque: HashMap<u64, bool>,
+    /// The block that was painted last, and its key.
+    pixels: Vec<Rgba>,
+    pixels_key: Option<u64>,
+}
+
+impl SharpPainter {
+    /// Forgets all that was painted at another resolution.
+    pub fn set_resolution(&mut self, resolution: Resolution) {
+        if resolution != self.resolution {
+            *self = Self { resolution, deadline: std::mem::take(&mut self.deadline), ..Self::default() };
+        }
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.deadline.allows_start()
+    }
+
+    /// `None` means not yet: it would have to be painted, and either `may_paint` is false or there is no time.
+    pub fn appearance(
+        &mut self,
+        scene: &Scene,
+        view: SharpView,
+        block: Point<MapBlock>,
+        may_paint: bool,
+    ) -> Option<Appearance> {
+        let is_current = |known: &&KnownPlace| {
+            known.changes_at.is_none_or(|change| view.viewport.time < change)
+                && known.only_in.is_none_or(|cells| cells == view.viewport.cells)
+        };
+        if let Some(known) = self.by_place.get(&block).filter(is_current) {
+            return Some(known.appearance);
+        }
+        let recipe = self.recipe(scene, view, block)?;
+        let appearance = match self.by_recipe.get(&recipe.hash) {
+            _ if recipe.has_typed_cells => Appearance::Glyphs,
+            Some(&appearance) => appearance,
+            None if may_paint => self.paint(scene, view, block)?,
+            None => return None,
+        };
+        insert_bounded(&mut self.by_recipe, recipe.hash, appearance);
+        let only_in = recipe.depends_on_viewport.then_some(view.viewport.cells);
+        insert_bounded(&mut self.by_place, block, KnownPlace { appearance, changes_at: recipe.changes_at, only_in });
+        Some(appearance)
+    }
+
+    /// The pixels of a block whose appearance has this key, as RGB. `None` if there is no time.
+    pub fn rgb(&mut self, scene: &Scene, view: SharpView, block: Point<MapBlock>, key: u64) -> Option<Vec<u8>> {
+        if self.pixels_key != Some(key) {
+            self.paint(scene, view, block)?;
+        }
+        Some(self.pixels.iter().flat_map(|&Rgba([r, g, b, _])| [r, g, b]).collect())
+    }
+
+    /// Looks through the planes from the front, as far as anything can be seen.
+    fn recipe(&mut self, scene: &Scene, view: SharpView, block: Point<MapBlock>) -> Option<Recipe> {
+        let cells = cells_of(block);
+        let mut recipe = Recipe { hash: 0, has_typed_cells: false, changes_at: None, depends_on_viewport: false };
+        let mut hasher = self.hashing.build_hasher();
+        // The grid's lines are not listed, so the place must stand for them.
+        if scene.has_grid(view.map) {
+            block.hash(&mut hasher);
+        }
+        for (depth, plane) in scene.plane_views(view.map, view.viewport).rev().enumerate() {
+            recipe.depends_on_viewport |= plane.moves_apart;
+            let Some(shown) = cells.intersection(&plane.frame) else { continue };
+            let subject = self.select(&plane, cells);
+            let mut plane_hasher = self.hashing.build_hasher();
+            let listing = self.compositor.hash_selected(subject, &mut plane_hasher, &mut self.deadline);
+            if self.deadline.is_missed() || (plane.moves_apart && !listing.is_empty && !view.is_at_rest) {
+                return None;
+            }
+            if listing.is_empty {
+                continue;
+            }
+            // Nor are tiles that are smaller than a pixel.
+            if subject.is_far() {
+                (depth, cells.translate(-plane.displacement)).hash(&mut plane_hasher);
+            }
+            let plane_hash = plane_hasher.finish();
+            (plane_hash, shown.translate(-cells.min.to_vector())).hash(&mut hasher);
+            recipe.has_typed_cells |= listing.has_typed_images && subject.has_typed_cells();
+            recipe.changes_at = earliest(recipe.changes_at, listing.changes_at);
+            if depth + 1 < scene.plane_count() && !plane.moves_apart && self.is_selection_opaque(subject, plane_hash)? {
+                break;
+            }
+        }
+        Some(Recipe { hash: hasher.finish(), ..recipe })
+    }
+
+    /// Selects what a plane shows in a block's cells.
+    fn select<'a>(&mut self, plane: &PlaneView<'a>, cells: Area<MapCell>) -> Subject<'a> {
+        let pixel_width = plane.subject.scale.cell.width / self.resolution.across as f64;
+        let subject = Subject { pixel_width, ..plane.subject };
+        self.compositor.select(subject, cells.translate(-plane.displacement), self.resolution);
+        subject
+    }
+
+    fn is_selection_opaque(&mut self, subject: Subject, hash: u64) -> Option<bool> {
+        if let Some(&is_opaque) = self.is_opaque.get(&hash) {
+            return Some(is_opaque);
+        }
+        let pixels = self.compositor.paint_selected(subject, false, &mut self.deadline).pixels;
+        let is_opaque = pixels.iter().all(|pixel| pixel.alpha() == u8::MAX);
+        if self.deadline.is_missed() {
+            return None;
+        }
+        insert_bounded(&mut self.is_opaque, hash, is_opaque);
+        Some(is_opaque)
+    }
+
+    fn paint(&mut self, scene: &Scene, view: SharpView, block: Point<MapBlock>) -> Option<Appearance> {
+        if !self.deadline.allows_start() {
+            return None;
+        }
+        let cells = cells_of(block);
+        let Resolution { across, down } = self.resolution;
+        let width = BLOCK_COLUMNS * across;
+        self.pixels_key = None;
+        self.pixels.clear();
+        self.pixels.resize(BLOCK_CELLS * across * down, scene.background.color.into());
+        for plane in scene.plane_views(view.map, view.viewport) {
+            let Some(shown) = cells.intersection(&plane.frame) else { continue };
+            let subject = self.select(&plane, cells);
+            let front = self.compositor.paint_selected(subject, false, &mut self.deadline).pixels;
+            if self.deadline.is_missed() {
+                return None;
+            }
+            let shown = shown.translate(-cells.min.to_vector()).to_usize().scale(across, down);
+            for y in shown.y_range() {
+                let row = y * width + shown.min.x..y * width + shown.max.x;
+                self.pixels[row.clone()]
+                    .iter_mut()
+                    .zip(&front[row])
+                    .for_each(|(pixel, front)| *pixel = front.over(*pixel));
+            }
+        }
+        if scene.has_grid(view.map) {
+            each_on_a_line(view.map, scene.scale, cells, self.resolution, |index| {
+                self.pixels[index] = with_line(self.pixels[index]);
+            });
+        }
+        self.deadline.spend(PICTURE_WORK);
+        if scene.look.colors == Colors::True && self.pixels.iter().all(|pixel| *pixel == self.pixels[0]) {
+            return Some(Appearance::Glyphs);
+        }
+        let key = self.hashing.hash_one(bytemuck::cast_slice::<Rgba, u8>(&self.pixels));
+        self.pixels_key = Some(key);
+        Some(Appearance::Picture { key })
+    }
+}
+
+fn insert_bounded<K: Hash + Eq, V>(table: &mut HashMap<K, V>, key: K, value: V) {
+    if table.len() >= MOST_ENTRIES {
+        table.clear();
+    }
+    table.insert(key, value);
+}

@@ -1,0 +1,135 @@
+//! Replaces the glyphs of a map that has been drawn by pictures of its own pixels, as far as time and the link allow.
+
+use foldhash::HashSet;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use crate::camera::{BLOCK_COLUMNS, blocks_of, cells_of};
+use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Size};
+use crate::paint::{Appearance, Painter, SharpView};
+use crate::terminal::graphics::{PictureId, Pictures};
+use crate::view::MapView;
+
+/// About what it takes to send a placeholder, with its share of colours and cursor moves.
+const BYTES_PER_CELL: usize = 10;
+
+/// How one block can be shown in this frame.
+pub(crate) enum Showing {
+    Picture(PictureId),
+    /// Glyphs are exact for it, or the terminal has no room for its picture.
+    Glyphs,
+    /// Its picture has to wait for a later frame.
+    GlyphsForNow,
+}
+
+/// Remembers what was sharp in the last frame, since to sharpen a block that is on the screen costs bytes.
+#[derive(Default)]
+pub struct Sharpener {
+    blocks_in_view: Area<MapBlock>,
+    sharp_blocks: HashSet<Point<MapBlock>>,
+}
+
+impl Sharpener {
+    /// Call it for every frame, after `view` has been drawn into `buffer`. Returns whether a later frame could be
+    /// sharper.
+    pub fn draw(
+        &mut self,
+        view: &mut MapView,
+        pictures: Option<&mut Pictures>,
+        is_at_rest: bool,
+        buffer: &mut Buffer,
+    ) -> bool {
+        let target = view.area();
+        let (painter, view) = view.sharp_parts(is_at_rest);
+        let cells = view.viewport.cells;
+        let was_in_view = std::mem::replace(&mut self.blocks_in_view, blocks_of(cells));
+        let was_sharp = std::mem::take(&mut self.sharp_blocks);
+        let Some(pictures) = pictures else { return false };
+
+        // A block that has just come into view is cheapest now, before it has been sent in glyphs.
+        let mut blocks = from_center_out(self.blocks_in_view, cells);
+        blocks.sort_by_key(|&block| was_in_view.contains(block));
+        let mut is_unfinished = false;
+        for block in blocks {
+            let is_shown_in_glyphs = was_in_view.contains(block) && !was_sharp.contains(&block);
+            let can_afford_cells = !is_shown_in_glyphs || pictures.has_allowance();
+            match find_or_upload(painter, view, block, pictures) {
+                Showing::Picture(id) if can_afford_cells => {
+                    if is_shown_in_glyphs {
+                        pictures.charge(BYTES_PER_CELL * cells_of(block).clip(cells).area() as usize);
+                    }
+                    place(id, block, cells.min, target, buffer);
+                    self.sharp_blocks.insert(block);
+                }
+                Showing::Picture(_) | Showing::GlyphsForNow => is_unfinished = true,
+                Showing::Glyphs => {}
+            }
+        }
+        is_unfinished || !is_at_rest || upload_ring(painter, view, pictures)
+    }
+}
+
+/// Uploads the blocks around the view, so that the next step finds them there. Returns whether any are left.
+fn upload_ring(painter: &mut Painter, view: SharpView, pictures: &mut Pictures) -> bool {
+    let in_view = blocks_of(view.viewport.cells);
+    let on_map = blocks_of(Area::from_size(painter.scale().size_of(view.map)));
+    let mut ring = from_center_out(in_view.inflate(1, 1).clip(on_map), view.viewport.cells);
+    ring.retain(|&block| !in_view.contains(block));
+    // Pictures that the next step would make stale are of no use.
+    let moving = SharpView { is_at_rest: false, ..view };
+    let mut is_unfinished = false;
+    for block in ring {
+        is_unfinished |= matches!(find_or_upload(painter, moving, block, pictures), Showing::GlyphsForNow)
+            && !(pictures.has_allowance() && painter.has_time_for_pictures());
+    }
+    is_unfinished
+}
+
+fn from_center_out(blocks: Area<MapBlock>, viewport: Area<MapCell>) -> Vec<Point<MapBlock>> {
+    let mut sorted: Vec<_> = blocks.y_range().flat_map(|y| blocks.x_range().map(move |x| Point::new(x, y))).collect();
+    sorted.sort_by_key(|&block| {
+        let away = cells_of(block).center() - viewport.center();
+        // A cell is twice as high as it is wide.
+        away.x * away.x + 4 * away.y * away.y
+    });
+    sorted
+}
+
+pub(crate) fn find_or_upload(
+    painter: &mut Painter,
+    view: SharpView,
+    block: Point<MapBlock>,
+    pictures: &mut Pictures,
+) -> Showing {
+    let cell_size = pictures.cell_size();
+    let key = match painter.appearance(view, block, cell_size, pictures.has_allowance()) {
+        Some(Appearance::Picture { key }) => key,
+        Some(Appearance::Glyphs) => return Showing::Glyphs,
+        None => return Showing::GlyphsForNow,
+    };
+    if let Some(id) = pictures.find(key) {
+        return Showing::Picture(id);
+    }
+    if pictures.is_full() {
+        return Showing::Glyphs;
+    }
+    let rgb = pictures.has_allowance().then(|| painter.picture(view, block, key)).flatten();
+    rgb.and_then(|rgb| pictures.upload(key, &rgb)).map_or(Showing::GlyphsForNow, Showing::Picture)
+}
+
+/// Writes a block's placeholders into `target`, whose first cell shows the map's cell `corner`.
+pub(crate) fn place(id: PictureId, block: Point<MapBlock>, corner: Point<MapCell>, target: Rect, buffer: &mut Buffer) {
+    let whole = cells_of(block);
+    let shown = whole.clip(Area::at(corner, Size::new(target.width.into(), target.height.into())));
+    for y in shown.y_range() {
+        let first = Point::new(shown.min.x, y);
+        let in_block = (first - whole.min).to_usize();
+        let in_target = (first - corner).cast::<u16>();
+        let start = buffer.index_of(target.x + in_target.x, target.y + in_target.y);
+        for (cell, column) in
+            buffer.content[start..][..shown.width() as usize].iter_mut().zip(in_block.x..BLOCK_COLUMNS)
+        {
+            *cell = id.cell(column, in_block.y);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Which pictures the terminal has, and how many bytes the frame may still spend on more.
+
+use std::hash::{BuildHasher, RandomState};
+
+use foldhash::HashMap;
+use ratatui::layout::Size;
+
+use super::protocol::{IDS_PER_PAGE, PAGES, PictureId, Route};
+use crate::camera::BLOCK_CELLS;
+
+/// kitty gets slow with many more pictures than this.
+const MOST_PICTURES: usize = 4000;
+/// Terminals keep 320 MB of pixels, four bytes each, and drop pictures without a word after that.
+const MOST_BYTES: usize = 128 << 20;
+
+struct Slot {
+    key: u64,
+    /// The number of the last frame that had it in view.
+    used_in: u64,
+}
+
+/// The pictures in a terminal, each the size of a block of cells.
+pub struct Pictures {
+    route: Route,
+    cell_size: Size,
+    /// Slot 0 has the id with this index, and the others follow it.
+    first_id: usize,
+    slots: Vec<Slot>,
+    slot_by_key: HashMap<u64, usize>,
+    frame: u64,
+    /// The last frame that went out whole. A picture that was last used before it is not on the screen.
+    last_whole_frame: u64,
+    /// The bytes that this frame may still spend. The last upload may overdraw it.
+    allowance: isize,
+    commands: Vec<u8>,
+}
+
+impl Pictures {
+    /// For the alternate screen, whose pictures are ours alone unless tmux's other panes share it.
+    pub(crate) fn new(route: Route, cell_size: Option<Size>) -> Self {
+        let pictures = Self::shared(route, cell_size);
+        if route == Route::Direct { Self { first_id: 0, ..pictures } } else { pictures }
+    }
+
+    /// Its ids start at a random place, so that they seldom meet those of another run.
+    pub(crate) fn shared(route: Route, cell_size: Option<Size>) -> Self {
+        Self {
+            route,
+            cell_size: cell_size.unwrap_or(super::USUAL_CELL_SIZE),
+            first_id: RandomState::new().hash_one(()) as usize % (PAGES * IDS_PER_PAGE),
+            slots: Vec::new(),
+            slot_by_key: HashMap::default(),
+            frame: 0,
+            last_whole_frame: 0,
+            allowance: 0,
+            commands: Vec::new(),
+        }
+    }
+
+    /// In pixels.
+    pub(crate) fn cell_size(&self) -> Size {
+        self.cell_size
+    }
+
+    pub(in crate::terminal) fn set_cell_size(&mut self, size: Size) {
+        if size != self.cell_size {
+            self.delete_all();
+            self.cell_size = size;
+        }
+    }
+
+    pub(crate) fn allow(&mut self, bytes: usize) {
+        self.allowance = bytes.try_into().unwrap_or(isize::MAX);
+    }
+
+    pub(crate) fn has_allowance(&self) -> bool {
+        self.allowance > 0
+    }
+
+    pub(crate) fn charge(&mut self, bytes: usize) {
+        self.allowance = self.allowance.saturating_sub_unsigned(bytes);
+    }
+
+    /// Also keeps the picture from being replaced, since it is about to be shown.
+    pub(crate) fn find(&mut self, key: u64) -> Option<PictureId> {
+        let slot = *self.slot_by_key.get(&key)?;
+        self.slots[slot].used_in = self.frame;
+        Some(PictureId::nth(self.first_id + slot))
+    }
+
+    /// The slot for a new picture: an unused one, or else that of the picture which has been out of view longest.
+    fn free_slot(&self) -> Option<usize> {
+        let picture_bytes = 4 * BLOCK_CELLS * usize::from(self.cell_size.width) * usize::from(self.cell_size.height);
+        if self.slots.len() < MOST_PICTURES.min(MOST_BYTES / picture_bytes) {
+            return Some(self.slots.len());
+        }
+        let oldest = (0..self.slots.len()).min_by_key(|&slot| self.slots[slot].used_in)?;
+        (self.slots[oldest].used_in < self.last_whole_frame).then_some(oldest)
+    }
+
+    /// Whether every picture may be on the screen, so that no other can be added.
+    pub(crate) fn is_full(&self) -> bool {
+        self.free_slot().is_none()
+    }
+
+    /// `rgb` is the pixels of a block, row by row. Returns `None` if the store [is full](Self::is_full).
+    pub(crate) fn upload(&mut self, key: u64, rgb: &[u8]) -> Option<PictureId> {
+        let slot = self.free_slot()?;
+        let filled = Slot { key, used_in: self.frame };
+        match self.slots.get_mut(slot) {
+            Some(old) => drop(self.slot_by_key.remove(&std::mem::replace(old, filled).key)),
+            None => self.slots.push(filled),
+        }
+        self.slot_by_key.insert(key, slot);
+        let id = PictureId::nth(self.first_id + slot);
+        let length_before = self.commands.len();
+        id.upload(rgb, self.cell_size, self.route, &mut self.commands);
+        self.charge(self.commands.len() - length_before);
+        Some(id)
+    }
+
+    /// The screen must be painted afresh, or left, after this.
+    pub(in crate::terminal) fn delete_all(&mut self) {
+        for slot in 0..self.slots.len() {
+            PictureId::nth(self.first_id + slot).delete(self.route, &mut self.commands);
+        }
+        self.forget_all();
+    }
+
+    /// For when the commands would now reach another terminal, which may not know them.
+    pub(in crate::terminal) fn forget_all(&mut self) {
+        self.slots.clear();
+        self.slot_by_key.clear();
+    }
+
+    /// Moves the commands so far to `out`. They must go before the cells that show their pictures.
+    pub(crate) fn take_commands(&mut self, out: &mut Vec<u8>) {
+        out.append(&mut self.commands);
+    }
+
+    pub(in crate::terminal) fn end_frame(&mut self, is_whole: bool) {
+        if is_whole {
+            self.last_whole_frame = self.frame;
+        }
+        self.frame += 1;
+        self.allowance = 0;
+    }
+}

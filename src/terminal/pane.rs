@@ -2,6 +2,7 @@
 //! escape sequence tells the width, so this runs a program.
 
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
 
@@ -11,6 +12,8 @@ pub(super) struct Surroundings {
     pub pane: Pane,
     /// The name that the user's terminal gave tmux. It is empty unless tmux passes commands on.
     pub outer_terminal: String,
+    /// tmux has only just started, or its terminal gives no name.
+    awaits_name: bool,
 }
 
 /// Whether the multiplexer runs on this machine, where it can be asked.
@@ -22,11 +25,27 @@ pub(super) fn can_ask(multiplexer: Multiplexer) -> bool {
     }
 }
 
-/// `columns` is the width of our pane. It takes some milliseconds, and gives `None` if there is no telling.
-pub(super) fn ask(multiplexer: Multiplexer, columns: u16) -> Option<Surroundings> {
+/// `columns` is the width of our pane. It gives `report` the first answer after some milliseconds, and perhaps a fuller
+/// one within seconds. An answer is `None` if there is no telling.
+pub(super) fn inquire(multiplexer: Multiplexer, columns: u16, mut report: impl FnMut(Option<Surroundings>)) {
+    // The terminal's name takes a round trip to reach a new tmux.
+    for wait in [0, 100, 200, 400, 800, 1600].map(Duration::from_millis) {
+        std::thread::sleep(wait);
+        let answer = ask(multiplexer, columns);
+        let is_final = answer.as_ref().is_none_or(|answer| !answer.awaits_name);
+        report(answer);
+        if is_final {
+            break;
+        }
+    }
+}
+
+fn ask(multiplexer: Multiplexer, columns: u16) -> Option<Surroundings> {
     match multiplexer {
         Multiplexer::Tmux => ask_tmux(columns),
-        Multiplexer::Screen => ask_screen(columns).map(|pane| Surroundings { pane, outer_terminal: String::new() }),
+        Multiplexer::Screen => {
+            ask_screen(columns).map(|pane| Surroundings { pane, outer_terminal: String::new(), awaits_name: false })
+        }
         Multiplexer::Mosh => None,
     }
 }
@@ -46,7 +65,8 @@ fn ask_tmux(columns: u16) -> Option<Surroundings> {
     };
     // tmux 3.3 gives the option as a number.
     let passes_on = matches!(passthrough, "on" | "all" | "1");
-    Some(Surroundings { pane, outer_terminal: if passes_on { terminal.to_owned() } else { String::new() } })
+    let outer_terminal = if passes_on { terminal.to_owned() } else { String::new() };
+    Some(Surroundings { pane, outer_terminal, awaits_name: passes_on && terminal.is_empty() })
 }
 
 /// screen has no command that prints its terminal's size. So this looks at the terminals that its clients run on.

@@ -123,20 +123,21 @@ impl Session {
                 self.pane_inquiry = PaneInquiry::Done;
                 if pane::can_ask(multiplexer) {
                     let (sender, receiver) = mpsc::channel();
-                    let (columns, waker) = (self.link.size().width, self.waker());
-                    std::thread::spawn(move || {
+                    let columns = self.link.size().width;
+                    let waker = self.waker();
+                    let report = move |answer| {
                         // If no one listens, a newer inquiry has taken this one's place.
-                        let _ = sender.send(pane::ask(multiplexer, columns));
+                        let _ = sender.send(answer);
                         waker.wake();
-                    });
+                    };
+                    std::thread::spawn(move || pane::inquire(multiplexer, columns, report));
                     self.pane_inquiry = PaneInquiry::Running(receiver);
                 }
             }
             PaneInquiry::Running(receiver) => {
-                if let Ok(answer) = receiver.try_recv() {
+                for answer in receiver.try_iter() {
                     self.link.set_pane(answer.as_ref().map_or(Pane::FullWidth, |answer| answer.pane));
                     self.link.set_outer_terminal(answer.as_ref().map_or("", |answer| &answer.outer_terminal));
-                    self.pane_inquiry = PaneInquiry::Done;
                 }
             }
             PaneInquiry::Done => {}

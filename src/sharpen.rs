@@ -6,8 +6,8 @@ use ratatui::layout::Rect;
 
 use crate::camera::{BLOCK_COLUMNS, blocks_of, cells_of};
 use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Size};
-use crate::paint::{Appearance, Painter, SharpView};
-use crate::terminal::graphics::{PictureId, Pictures};
+use crate::paint::{Appearance, Colors, Painter, SharpView};
+use crate::terminal::graphics::{PictureId, Pictures, Route};
 use crate::view::MapView;
 
 /// About what it takes to send a placeholder, with its share of colours and cursor moves.
@@ -102,9 +102,12 @@ pub(crate) fn find_or_upload(
     pictures: &mut Pictures,
 ) -> Showing {
     let cell_size = pictures.cell_size();
+    // Spaces cost less than placeholders, but tmux or a palette might change their colour and leave a seam.
+    let has_exact_colors = painter.look().colors == Colors::True && pictures.route() == Route::Direct;
     let key = match painter.appearance(view, block, cell_size, pictures.has_allowance()) {
-        Some(Appearance::Picture { key }) => key,
-        Some(Appearance::Glyphs) => return Showing::Glyphs,
+        Some(Appearance::Picture { is_one_color: true, .. }) if has_exact_colors => return Showing::Glyphs,
+        Some(Appearance::Picture { key, .. }) => key,
+        Some(Appearance::Typed) => return Showing::Glyphs,
         None => return Showing::GlyphsForNow,
     };
     if let Some(id) = pictures.find(key) {

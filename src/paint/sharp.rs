@@ -12,9 +12,9 @@ use foldhash::HashMap;
 
 use super::compositor::{Compositor, Resolution, Subject};
 use super::deadline::Deadline;
+use super::earliest;
 use super::grid_lines::{each_on_a_line, with_line};
 use super::scene::{PlaneView, Scene, Viewport};
-use super::{Colors, earliest};
 use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, cells_of};
 use crate::geometry::{Area, MapBlock, MapCell, Point};
 use crate::map::{Map, Rgba};
@@ -27,10 +27,10 @@ const PICTURE_WORK: u64 = 10_000;
 /// How a block is best shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Appearance {
-    /// It has typed characters, or is one flat colour, so glyphs are exact.
-    Glyphs,
+    /// It has typed characters, which stay characters.
+    Typed,
     /// Blocks with the same pixels have the same key.
-    Picture { key: u64 },
+    Picture { key: u64, is_one_color: bool },
 }
 
 /// What is asked of the painter in one frame.
@@ -102,7 +102,7 @@ impl SharpPainter {
         }
         let recipe = self.recipe(scene, view, block)?;
         let appearance = match self.by_recipe.get(&recipe.hash) {
-            _ if recipe.has_typed_cells => Appearance::Glyphs,
+            _ if recipe.has_typed_cells => Appearance::Typed,
             Some(&appearance) => appearance,
             None if may_paint => self.paint(scene, view, block)?,
             None => return None,
@@ -210,12 +210,10 @@ impl SharpPainter {
             });
         }
         self.deadline.spend(PICTURE_WORK);
-        if scene.look.colors == Colors::True && self.pixels.iter().all(|pixel| *pixel == self.pixels[0]) {
-            return Some(Appearance::Glyphs);
-        }
+        let is_one_color = self.pixels.iter().all(|pixel| *pixel == self.pixels[0]);
         let key = self.hashing.hash_one(bytemuck::cast_slice::<Rgba, u8>(&self.pixels));
         self.pixels_key = Some(key);
-        Some(Appearance::Picture { key })
+        Some(Appearance::Picture { key, is_one_color })
     }
 }
 

@@ -299,9 +299,13 @@ impl Link {
         if self.is_open() {
             self.graphics.ask_cell_size_again(&mut self.output);
         }
-        // A new size may mean that tmux has been attached from another window.
-        if self.probe.route() == Route::ThroughTmux {
+        // tmux may have been attached from another terminal, which must get no pictures until it is known.
+        if self.is_open() && self.probe.route() == Route::ThroughTmux && self.probe.is_complete() {
             self.resend_pictures();
+            if self.probe.draws_placeholders() {
+                self.set_outer_terminal("");
+            }
+            self.probe.ask_outer_terminal(&mut self.output);
         }
         self.redraw();
     }
@@ -313,20 +317,16 @@ impl Link {
 
     /// Takes the terminal to have lost its pictures.
     pub fn resend_pictures(&mut self) {
+        self.graphics.pictures.forget_all();
         if self.cell_size().is_some() {
-            self.graphics.pictures.delete_all();
             self.redraw();
         }
     }
 
     /// Names the terminal that tmux passes commands on to. An empty name means that it passes none.
     pub fn set_outer_terminal(&mut self, name: &str) {
-        let had_pictures = self.cell_size().is_some();
         if self.probe.set_outer_terminal(name) {
-            if had_pictures {
-                self.graphics.pictures.forget_all();
-                self.redraw();
-            }
+            self.graphics.pictures.forget_all();
             self.follow_glyph_choice();
         }
     }
@@ -385,9 +385,13 @@ impl Link {
 
     /// The pixels of a cell, if frames are to show pictures.
     fn cell_size(&self) -> Option<Size> {
-        let is_forced = self.options.glyphs == Some(GlyphChoice::Image);
-        let is_wanted = self.glyph_choice() == GlyphChoice::Image && (is_forced || self.probe.draws_placeholders());
-        self.graphics.cell_size(is_forced).filter(|_| is_wanted)
+        let is_wanted = self.glyph_choice() == GlyphChoice::Image && self.takes_graphics();
+        self.graphics.cell_size(self.options.glyphs == Some(GlyphChoice::Image)).filter(|_| is_wanted)
+    }
+
+    /// Whether the terminal is known to take graphics commands, or the user says that it does.
+    fn takes_graphics(&self) -> bool {
+        self.options.glyphs == Some(GlyphChoice::Image) || self.probe.draws_placeholders()
     }
 
     /// Lets the next frame upload pictures, in the time that the link has to spare.
@@ -535,8 +539,10 @@ impl Link {
         if self.keyboard.take().is_some() {
             self.output.extend_from_slice(POP_KEYBOARD);
         }
-        self.graphics.pictures.delete_all();
-        self.graphics.pictures.take_commands(&mut self.output);
+        if self.takes_graphics() {
+            self.graphics.pictures.delete_all();
+            self.graphics.pictures.take_commands(&mut self.output);
+        }
         self.output.extend_from_slice(RESTORE);
         self.output.extend_from_slice(MODES_OFF);
         // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an

@@ -27,6 +27,8 @@ pub struct Pictures {
     first_id: usize,
     slots: Vec<Slot>,
     slot_by_key: HashMap<u64, usize>,
+    /// How many slots may have a picture in the terminal, forgotten ones included.
+    slots_to_delete: usize,
     frame: u64,
     /// The last frame that went out whole. A picture that was last used before it is not on the screen.
     last_whole_frame: u64,
@@ -50,11 +52,16 @@ impl Pictures {
             first_id: RandomState::new().hash_one(()) as usize % (PAGES * IDS_PER_PAGE),
             slots: Vec::new(),
             slot_by_key: HashMap::default(),
+            slots_to_delete: 0,
             frame: 0,
             last_whole_frame: 0,
             allowance: 0,
             commands: Vec::new(),
         }
+    }
+
+    pub(crate) fn route(&self) -> Route {
+        self.route
     }
 
     /// In pixels.
@@ -112,6 +119,7 @@ impl Pictures {
             None => self.slots.push(filled),
         }
         self.slot_by_key.insert(key, slot);
+        self.slots_to_delete = self.slots_to_delete.max(slot + 1);
         let id = PictureId::nth(self.first_id + slot);
         let length_before = self.commands.len();
         id.upload(rgb, self.cell_size, self.route, &mut self.commands);
@@ -121,13 +129,13 @@ impl Pictures {
 
     /// The screen must be painted afresh, or left, after this.
     pub(in crate::terminal) fn delete_all(&mut self) {
-        for slot in 0..self.slots.len() {
+        for slot in 0..std::mem::take(&mut self.slots_to_delete) {
             PictureId::nth(self.first_id + slot).delete(self.route, &mut self.commands);
         }
         self.forget_all();
     }
 
-    /// For when the commands would now reach another terminal, which may not know them.
+    /// For when the terminal may have lost some. New pictures then take over the old ids.
     pub(in crate::terminal) fn forget_all(&mut self) {
         self.slots.clear();
         self.slot_by_key.clear();

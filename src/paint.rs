@@ -188,7 +188,7 @@ impl Painter {
             if index >= MOST_PLANES && self.blocks.is_out_of_time() {
                 break;
             }
-            let Some(shown) = cells.intersection(&plane.frame) else { continue };
+            let Some(shown) = cells.intersection(&plane.clip) else { continue };
             let start = shown.min - cells.min;
             let stacked = &mut self.stacked[start.y as usize * width + start.x as usize..];
             each_block_part(shown.translate(-plane.displacement), |part| {
@@ -269,7 +269,7 @@ impl Painter {
 
     /// The camera on each plane that shows in a viewport. With parallax they move at their own rates.
     pub fn plane_cameras<'a>(&'a self, map: &'a Map, viewport: Viewport) -> impl Iterator<Item = Camera> {
-        let shown = self.scene.plane_views(map, viewport).filter(move |plane| plane.frame.overlaps(viewport.cells));
+        let shown = self.scene.plane_views(map, viewport).filter(move |plane| plane.clip.overlaps(viewport.cells));
         shown.map(move |plane| Camera::at(viewport.cells.min - plane.displacement))
     }
 }

@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 /// A frame of animation that takes the link or the processor no longer than this is in nobody's way.
-const CHEAP: Duration = Duration::from_millis(6);
+const CHEAP_FRAME_TIME: Duration = Duration::from_millis(6);
 /// A frame that costs more waits until the map has been still for this long.
-const CALM: Duration = Duration::from_millis(500);
+const WAIT_AFTER_MOVEMENT: Duration = Duration::from_millis(500);
 const SHORTEST_FRAME: Duration = Duration::from_millis(30);
 /// What animation may send. With a multiplexer's longer spelling, it stays within 25 kB a second.
 const BYTES_PER_SECOND: f64 = 16_000.0;
 /// Animation rests when the user has done nothing for this long.
-const ATTENTION: Duration = Duration::from_secs(60);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct AnimationClock {
     /// When the clock would have read zero, had it never been paused.
@@ -29,9 +29,9 @@ impl AnimationClock {
         Self {
             zero: now,
             paused_at: None,
-            rests_at: now + ATTENTION,
+            rests_at: now + IDLE_TIMEOUT,
             ticked_at: now,
-            time_spent: 2 * CHEAP,
+            time_spent: 2 * CHEAP_FRAME_TIME,
             bytes_spent: 0,
             moved_at: None,
         }
@@ -47,7 +47,7 @@ impl AnimationClock {
 
     /// The user has done something.
     pub fn wake(&mut self, now: Instant) {
-        self.rests_at = now + ATTENTION;
+        self.rests_at = now + IDLE_TIMEOUT;
     }
 
     /// The user has turned to another window.
@@ -64,8 +64,10 @@ impl AnimationClock {
         let changes_at = self.zero + time.filter(|_| self.paused_at.is_none())?;
         let paid_after = Duration::from_secs_f64(self.bytes_spent as f64 / BYTES_PER_SECOND);
         let affordable_at = self.ticked_at + SHORTEST_FRAME.max(3 * self.time_spent).max(paid_after);
-        let calm_at = self.moved_at.filter(|_| self.time_spent > CHEAP).map(|moved_at| moved_at + CALM);
-        Some(changes_at.max(affordable_at)).max(calm_at).filter(|&due_at| due_at < self.rests_at)
+        let still_at =
+            self.moved_at.filter(|_| self.time_spent > CHEAP_FRAME_TIME).map(|moved_at| moved_at + WAIT_AFTER_MOVEMENT);
+        let due_at = changes_at.max(affordable_at).max(still_at.unwrap_or(changes_at));
+        (due_at < self.rests_at).then_some(due_at)
     }
 
     /// The time to show now.

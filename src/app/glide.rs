@@ -16,10 +16,10 @@ const LONGEST_LEAP: u32 = 32;
 
 #[derive(Default)]
 pub(super) enum Glide {
-    /// A step costs its strip, so joining steps saves nothing. On a slow link the glide slows down.
+    /// A step paints only the row or column that it exposes, so joining steps saves nothing. On a slow link the glide slows down.
     #[default]
     ByCells,
-    /// A step repaints much more than its strip, as over a fixed sky. Up to so many may share one frame's cost.
+    /// A step repaints much more than that, as over a fixed sky. Up to so many may share one frame's cost.
     Joined(u32),
     /// The terminal cannot shift, as in a tmux pane beside another, and the link cannot carry a plain diff for each
     /// cell. After a whole tile's step equal tiles land on each other, so that diff is far smaller.
@@ -35,10 +35,13 @@ impl Glide {
         let is_too_slow = link.time_for(sent.changed_cells * BYTES_PER_CELL) > AFFORDABLE;
         // A tile's step being cheap is no reason to go back to single cells.
         let was_leap = matches!(self, Self::ByTiles) && scroll.columns.abs().max(scroll.rows.abs()) > 1;
-        *self = match sent.changed_cells / (2 * strip).max(1) {
-            _ if !link.can_shift(scroll) && (is_too_slow || was_leap) => Self::ByTiles,
-            0 | 1 => Self::ByCells,
-            steps => Self::Joined(steps as u32),
+        let steps_worth = sent.changed_cells / (2 * strip).max(1);
+        *self = if !link.can_shift(scroll) && (is_too_slow || was_leap) {
+            Self::ByTiles
+        } else if steps_worth > 1 {
+            Self::Joined(steps_worth as u32)
+        } else {
+            Self::ByCells
         };
     }
 

@@ -70,6 +70,13 @@ impl StepLimits {
     }
 }
 
+/// Only a key that moves one cell glides when it is held.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    OneCell,
+    Far,
+}
+
 /// The rhythm of the last key, where releases are not reported.
 #[derive(Clone, Copy)]
 struct Rhythm {
@@ -79,8 +86,7 @@ struct Rhythm {
     repeats_needed: u32,
     /// The longest of the recent gaps between keys.
     interval: Duration,
-    /// False for keys that move by tiles or pages.
-    glides: bool,
+    reach: Reach,
     /// The last key was the first after a stall that cut a hold off.
     follows_stall: bool,
 }
@@ -96,7 +102,7 @@ pub(super) struct Motion {
     tick: Option<Duration>,
     rhythm: Option<Rhythm>,
     /// For each direction whose key is known to be down, when it starts to glide.
-    down: [Option<Instant>; 4],
+    glides_from: [Option<Instant>; 4],
     /// When the next step of a glide is due.
     next_at: Instant,
     /// On a diagonal, a row goes with every other column.
@@ -108,7 +114,7 @@ pub(super) struct Motion {
 impl Motion {
     pub fn new(speed: f64, now: Instant) -> Self {
         let tick = (speed > 0.0).then(|| Duration::from_secs_f64(1.0 / speed.clamp(0.01, 1e5)));
-        Self { tick, rhythm: None, down: [None; 4], next_at: now, odd_column: false, has_link_stalled: false }
+        Self { tick, rhythm: None, glides_from: [None; 4], next_at: now, odd_column: false, has_link_stalled: false }
     }
 
     /// Takes a press or a repeat. Returns whether it moves one cell now. Otherwise it only starts or keeps up a glide.
@@ -119,39 +125,38 @@ impl Motion {
             self.next_at = self.next_at.clamp(now, now + 2 * tick);
         }
         if kind == KeyEventKind::Repeat {
-            self.down[direction as usize] = Some(now);
+            self.glides_from[direction as usize] = Some(now);
             false
         } else if will_be_released {
-            self.down[direction as usize] = Some(if was_gliding { now } else { now + HOLD_DELAY });
+            self.glides_from[direction as usize] = Some(if was_gliding { now } else { now + HOLD_DELAY });
             true
         } else {
-            !self.note_rhythm(direction, true, now)
+            !self.note_rhythm(direction, Reach::OneCell, now)
         }
     }
 
     pub fn release(&mut self, direction: Direction) {
-        self.down[direction as usize] = None;
+        self.glides_from[direction as usize] = None;
         self.rhythm.take_if(|rhythm| rhythm.direction == direction);
     }
 
-    /// For a key that moves far: whether this is a repeat, which may be dropped if the screen is behind.
-    pub fn is_repeated_leap(&mut self, direction: Direction, kind: KeyEventKind, now: Instant) -> bool {
-        self.down[direction as usize] = None;
-        self.tick.is_some() && (self.note_rhythm(direction, false, now) || kind == KeyEventKind::Repeat)
+    /// Takes a key that moves by a tile or a page. Returns whether it is a repeat, which may be dropped if the screen is behind.
+    pub fn press_far(&mut self, direction: Direction, kind: KeyEventKind, now: Instant) -> bool {
+        self.glides_from[direction as usize] = None;
+        self.tick.is_some() && (self.note_rhythm(direction, Reach::Far, now) || kind == KeyEventKind::Repeat)
     }
 
     /// Returns whether the key is being held.
-    fn note_rhythm(&mut self, direction: Direction, glides: bool, now: Instant) -> bool {
+    fn note_rhythm(&mut self, direction: Direction, reach: Reach, now: Instant) -> bool {
         let fresh = Rhythm {
             direction,
             last: now,
             repeats_needed: REPEATS_WITHOUT_DELAY,
             interval: Duration::ZERO,
-            glides,
+            reach,
             follows_stall: false,
         };
-        let Some(previous) = self.rhythm.filter(|rhythm| rhythm.direction == direction && rhythm.glides == glides)
-        else {
+        let Some(previous) = self.rhythm.filter(|rhythm| rhythm.direction == direction && rhythm.reach == reach) else {
             return self.rhythm.insert(fresh).is_hold();
         };
         let rhythm = match now - previous.last {
@@ -173,17 +178,19 @@ impl Motion {
     /// For when a release could be missed.
     pub fn release_all(&mut self) {
         self.rhythm = None;
-        self.down = [None; 4];
+        self.glides_from = [None; 4];
     }
 
     /// The sum of the directions whose keys are held.
     fn heading(&self, now: Instant) -> Vector<MapCell> {
         // A repeat may be a little late before the key counts as let go.
         let inferred = self.rhythm.filter(|rhythm| {
-            rhythm.glides && rhythm.is_hold() && now <= rhythm.last + rhythm.interval * 5 / 4 + millis(14)
+            rhythm.reach == Reach::OneCell
+                && rhythm.is_hold()
+                && now <= rhythm.last + rhythm.interval * 5 / 4 + millis(14)
         });
         let is_held = |direction: &Direction| {
-            self.down[*direction as usize].is_some_and(|from| from <= now)
+            self.glides_from[*direction as usize].is_some_and(|from| from <= now)
                 || inferred.is_some_and(|rhythm| rhythm.direction == *direction)
         };
         let directions = [Direction::Up, Direction::Down, Direction::Right, Direction::Left];
@@ -192,7 +199,7 @@ impl Motion {
 
     /// When the glide next moves, if there is one or one is coming.
     pub fn due_at(&self, now: Instant) -> Option<Instant> {
-        let starts_at = self.down.iter().flatten().copied().filter(|&from| from > now).min();
+        let starts_at = self.glides_from.iter().flatten().copied().filter(|&from| from > now).min();
         if self.heading(now) == Vector::zero() { starts_at } else { Some(self.next_at) }
     }
 
@@ -207,7 +214,7 @@ impl Motion {
         let tick = if is_vertical { 2 * tick } else { tick };
         let limit = if is_vertical { limits.down } else { limits.across };
         // The time before a key began to glide earns no steps.
-        let gliding_since = self.down.iter().flatten().copied().filter(|&from| from <= now).min();
+        let gliding_since = self.glides_from.iter().flatten().copied().filter(|&from| from <= now).min();
         let start = gliding_since.map_or(self.next_at, |since| since.max(self.next_at));
 
         let due = ((now - start).div_duration_f64(tick) as u32).saturating_add(1);

@@ -162,24 +162,31 @@ impl Viewer {
         let had_message = self.message.take().is_some();
         let is_list_open = self.panels.is_open(Panel::Layers);
         let command = if is_list_open { keymap::command_in_list(key) } else { keymap::command_for(key) };
-        let command = command.filter(|&command| match command {
-            Command::Move(direction, stride) => self.is_step_due(direction, stride, key, link, now),
+        let is_due = match command {
+            Some(Command::Move(direction, stride)) => self.note_move_key(direction, stride, key, link, now),
             _ => true,
-        });
+        };
         match command {
-            Some(command) => self.run(command, link),
-            None if had_message => Outcome::Changed,
-            None => Outcome::Unchanged,
+            Some(command) if is_due => self.run(command, link),
+            _ if had_message => Outcome::Changed,
+            _ => Outcome::Unchanged,
         }
     }
 
     /// Tells the glide about a key that moves. Returns whether the key makes a step of its own.
-    fn is_step_due(&mut self, direction: Direction, stride: Stride, key: KeyEvent, link: &Link, now: Instant) -> bool {
+    fn note_move_key(
+        &mut self,
+        direction: Direction,
+        stride: Stride,
+        key: KeyEvent,
+        link: &Link,
+        now: Instant,
+    ) -> bool {
         self.motion.has_link_stalled = link.has_just_stalled(now);
         if stride == Stride::Cell {
             return self.motion.press(direction, key.kind, link.reports_release_of(key.code), now);
         }
-        let is_repeat = self.motion.is_repeated_leap(direction, key.kind, now);
+        let is_repeat = self.motion.press_far(direction, key.kind, now);
         let is_behind = link.needs_frame() || !link.is_ready(Urgency::Stream, now);
         !(is_repeat && is_behind)
     }

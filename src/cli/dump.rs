@@ -25,7 +25,7 @@ struct Candidate<'a> {
 
 /// How well a layer's name fits the one that was asked for, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum Closeness {
     Whole,
     /// Without the level or the groups before it.
     End,
@@ -70,10 +70,10 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Grid> {
         bail!("{}: the map has no tile layer", map.name);
     }
     if let Some(wanted) = wanted {
-        let Some(best) = layers.iter().filter_map(|layer| fit(layer, wanted)).min() else {
+        let Some(best) = layers.iter().filter_map(|layer| closeness(layer, wanted)).min() else {
             bail!(BadFlags(format!("{} has no tile layer called {wanted}; it has {}", map.name, listed(&layers))));
         };
-        layers.retain(|layer| fit(layer, wanted) == Some(best));
+        layers.retain(|layer| closeness(layer, wanted) == Some(best));
     }
     if layers.len() > 1 {
         note(format_args!("this is {}; --layer can also name {}", layers[0].name, listed(&layers[1..])));
@@ -94,16 +94,16 @@ fn candidates(map: &Map) -> Vec<Candidate<'_>> {
     candidates
 }
 
-fn fit(layer: &Candidate, wanted: &str) -> Option<Fit> {
+fn closeness(layer: &Candidate, wanted: &str) -> Option<Closeness> {
     let ends_with = |name: &str, end: &str| name == end || name.ends_with(&format!("/{end}"));
     if layer.name == wanted {
-        Some(Fit::Whole)
+        Some(Closeness::Whole)
     } else if ends_with(&layer.name, wanted) {
-        Some(Fit::End)
+        Some(Closeness::End)
     } else if ends_with(&layer.name.to_lowercase(), &wanted.to_lowercase()) {
-        Some(Fit::EndInOtherCase)
+        Some(Closeness::EndInOtherCase)
     } else {
-        (layer.path == wanted).then_some(Fit::Path)
+        (layer.path == wanted).then_some(Closeness::Path)
     }
 }
 

@@ -86,7 +86,7 @@ fn linked(file: &File, folder: &Path) -> io::Result<TempPath> {
     Ok(Builder::new().make_in(folder, link)?.into_temp_path())
 }
 
-/// A copy of an unnamed file that has a name.
+/// Copies an unnamed file to a named one.
 fn copied(mut file: &File, folder: &Path, old: Option<&Metadata>) -> io::Result<TempPath> {
     let before_umask = old.map_or(Permissions::from_mode(0o666), Metadata::permissions);
     let mut copy = Builder::new().permissions(before_umask).tempfile_in(folder)?;
@@ -110,11 +110,12 @@ fn write(Job { map, mut painter, viewport, cells }: Job, file: &File) -> Result<
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
 
     // As in an editor's export, the map's own background stays transparent. One that was asked for is painted.
-    let behind = painter.background();
+    let background = painter.background();
     let look = painter.look();
-    let ground = if look.background.is_some() { behind.into() } else { Rgba::CLEAR };
+    let backdrop = if look.background.is_some() { background.into() } else { Rgba::CLEAR };
     let mut palette = Palette::new(look.colors);
-    let finish = |pixel: Rgba| if pixel.alpha() == u8::MAX { pixel.0 } else { pixel.over(ground).straight(behind) };
+    let finish =
+        |pixel: Rgba| if pixel.alpha() == u8::MAX { pixel.0 } else { pixel.over(backdrop).straight(background) };
 
     let piece_columns = (PIECE_SIDE / painter.scale().cell.width.clamp(1.0, 16.0)) as i64;
     let band_rows = (BAND_PIXELS / (2 * columns)).clamp(1, piece_columns / 2);

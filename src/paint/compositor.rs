@@ -26,7 +26,7 @@ impl Resolution {
     pub const HALF_BLOCKS: Self = Self { across: 1, down: 2 };
 }
 
-/// What is painted.
+/// A plane of a map, or a background image, with the scale and the time at which it is painted.
 #[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
     pub kind: SubjectKind<'a>,
@@ -167,7 +167,7 @@ impl<'a> Subject<'a> {
     /// Nothing is painted outside this.
     fn limit(self) -> Area<MapPixel> {
         match self.kind {
-            // It is cut to its frame later, once it has moved.
+            // It is clipped later, once it has moved.
             SubjectKind::Plane { plane: Plane { parallax: Some(_), .. }, .. } => Area::EVERYWHERE,
             SubjectKind::Plane { map, .. } => map.bounds,
             SubjectKind::Background(picture) => Area::from_size(picture.as_ref().size()),

@@ -67,7 +67,8 @@ impl DrawImage<'_> {
         match self.mapping {
             Mapping::Unscaled { corner, flips } => (corner + to_local, flips).hash(hasher),
             Mapping::Repeated { corner } => {
-                let (offset, size) = (corner + to_local, self.picture.size());
+                let offset = corner + to_local;
+                let size = self.picture.size();
                 (offset.x.rem_euclid(size.width), offset.y.rem_euclid(size.height)).hash(hasher);
             }
             Mapping::Fill => {}

@@ -11,14 +11,14 @@ use crate::map::{Map, Parallax};
 pub(super) struct Plane {
     pub parallax: Option<Parallax>,
     /// The levels that it shows in, wherever parallax has moved its content.
-    pub frame: Area<MapPixel>,
+    pub clip: Area<MapPixel>,
     /// For the index of each level, the indexes of its layers that are in this plane.
     layers: HashMap<usize, Range<usize>>,
 }
 
 impl Plane {
     fn new(parallax: Option<Parallax>) -> Self {
-        Self { parallax, frame: Area::zero(), layers: HashMap::default() }
+        Self { parallax, clip: Area::zero(), layers: HashMap::default() }
     }
 
     pub fn layers_of(&self, level: usize) -> Range<usize> {
@@ -41,7 +41,7 @@ pub(super) fn of_map(map: &Map, look: &Look) -> Vec<Plane> {
             }
             let plane = &mut planes[index];
             plane.layers.entry(level_index).or_insert(layer_index..layer_index).end = layer_index + 1;
-            plane.frame = plane.frame.union(&level.bounds);
+            plane.clip = plane.clip.union(&level.bounds);
             current = Some(index);
         }
     }

@@ -1,7 +1,7 @@
 //! Which of the map's pixels are composited for each output pixel, and how they are averaged.
 //!
-//! Going up it is the nearest one. Going down it is all of them, by area, until there are too many to afford;
-//! then it is an even spread. Each sample is composited whole, through all layers, so no scale has seams.
+//! When magnifying it is the nearest one. When reducing it is all of them, by area, until there are too many to
+//! afford; then it is an even spread. Each sample is composited whole, through all layers, so no scale has seams.
 //!
 //! The two axes are independent: every sampled column meets every sampled row.
 
@@ -125,8 +125,9 @@ impl Axis {
     /// The taps of each output pixel, and their total weight.
     fn each_output(&self) -> impl Iterator<Item = (&[Tap], u32)> {
         let starts = std::iter::once(0).chain(self.outputs.iter().map(|output| output.taps_end));
-        let taps = |(start, output): (u32, &OutputPixel)| &self.taps[start as usize..output.taps_end as usize];
-        starts.zip(&self.outputs).map(move |(start, output)| (taps((start, output)), output.total_weight))
+        starts
+            .zip(&self.outputs)
+            .map(|(start, output)| (&self.taps[start as usize..output.taps_end as usize], output.total_weight))
     }
 
     fn is_one_to_one(&self) -> bool {

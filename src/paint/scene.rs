@@ -28,7 +28,7 @@ pub(super) struct PlaneView<'a> {
     /// How far its cells are drawn from their own places.
     pub displacement: Vector<MapCell>,
     /// It shows only in these cells.
-    pub frame: Area<MapCell>,
+    pub clip: Area<MapCell>,
     /// Its displacement changes with the camera.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only real pixels need it"))]
     pub moves_apart: bool,
@@ -84,7 +84,7 @@ impl Scene {
             },
             moves_apart: plane.parallax.is_some(),
             displacement: self.displacement(map, viewport, plane.parallax),
-            frame: plane.parallax.map_or(Area::EVERYWHERE, |_| transform_area(plane.frame, &self.scale.transform())),
+            clip: plane.parallax.map_or(Area::EVERYWHERE, |_| transform_area(plane.clip, &self.scale.transform())),
         });
         self.background.image.as_ref().map(|picture| self.background_view(picture, viewport)).into_iter().chain(planes)
     }
@@ -100,7 +100,7 @@ impl Scene {
         PlaneView {
             subject: Subject { kind: SubjectKind::Background(picture), scale, pixel_width: per_column, time: None },
             displacement: viewport.cells.min.to_vector(),
-            frame: Area::EVERYWHERE,
+            clip: Area::EVERYWHERE,
             moves_apart: true,
         }
     }

@@ -132,7 +132,7 @@ impl SharpPainter {
         }
         for (depth, plane) in scene.plane_views(view.map, view.viewport).rev().enumerate() {
             recipe.depends_on_viewport |= plane.moves_apart;
-            let Some(shown) = cells.intersection(&plane.frame) else { continue };
+            let Some(shown) = cells.intersection(&plane.clip) else { continue };
             let subject = self.select(&plane, cells);
             let mut plane_hasher = self.hashing.build_hasher();
             let listing = self.compositor.hash_selected(subject, &mut plane_hasher, &mut self.deadline);
@@ -189,7 +189,7 @@ impl SharpPainter {
         self.pixels.clear();
         self.pixels.resize(BLOCK_CELLS * across * down, scene.background.color.into());
         for plane in scene.plane_views(view.map, view.viewport) {
-            let Some(shown) = cells.intersection(&plane.frame) else { continue };
+            let Some(shown) = cells.intersection(&plane.clip) else { continue };
             let subject = self.select(&plane, cells);
             let front = self.compositor.paint_selected(subject, false, &mut self.deadline).pixels;
             if self.deadline.is_missed() {

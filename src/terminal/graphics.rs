@@ -72,7 +72,7 @@ impl Graphics {
         }
     }
 
-    pub fn hear(&mut self, answer: &Answer) {
+    pub fn handle_answer(&mut self, answer: &Answer) {
         match *answer {
             Answer::GraphicsSupported if self.inquiry == Inquiry::Open => self.inquiry = Inquiry::Confirmed,
             Answer::CellSize { width, height } => self.answered_cell_size = plausible_cell_size(width, height),

@@ -27,7 +27,8 @@ const MODES_OFF: &[u8] = b"\x1b[?2004l\x1b[?1006l\x1b[?1002l\x1b[?1004l\x1b[H\x1
 const PUSH_KEYBOARD: &[u8] = b"\x1b[>31u\x1b[?u";
 const POP_KEYBOARD: &[u8] = b"\x1b[<u";
 
-/// Answers carry no numbers. With two kinds in an uneven cycle, a run of up to four lost answers shows as a break in it.
+/// Answers have no sequence numbers, so two kinds of query alternate unevenly. Up to four lost answers in a row then
+/// show as a break in the pattern.
 const QUERY_CYCLE: [Query; 5] = [Query::Cursor, Query::Attributes, Query::Cursor, Query::Attributes, Query::Cursor];
 
 /// How long the first frame waits for the probe's answers: briefly for a cheaper frame, and longer to spare
@@ -192,7 +193,7 @@ impl Link {
         self.decoder.feed(bytes, now);
         for decoded in self.decoder.take(now) {
             match decoded {
-                Decoded::Answer(answer) => self.hear(answer, now),
+                Decoded::Answer(answer) => self.handle_answer(answer, now),
                 Decoded::Input(input) if self.is_open() => {
                     self.pacer.user_acted(now);
                     // tmux drops the uploads of a pane that is hidden.
@@ -210,14 +211,14 @@ impl Link {
         }
     }
 
-    fn hear(&mut self, answer: Answer, now: Instant) {
+    fn handle_answer(&mut self, answer: Answer, now: Instant) {
         if let Some(query) = Query::answered_by(&answer) {
             self.pacer.answered(query, now);
         }
         if let (Answer::KeyboardFlags(flags), Some(keyboard)) = (&answer, &mut self.keyboard) {
             *keyboard = KeyboardEnhancementFlags::from_bits_truncate(*flags as u8);
         }
-        self.graphics.hear(&answer);
+        self.graphics.handle_answer(&answer);
         if self.probe.is_complete() {
             match answer {
                 Answer::Version(name) => self.set_outer_terminal(&name),
@@ -227,17 +228,17 @@ impl Link {
             return;
         }
         let assumed = (self.size(), self.colors(), self.glyphs());
-        self.probe.hear(answer);
+        self.probe.handle_answer(answer);
         if assumed != (self.size(), self.colors(), self.glyphs()) {
             self.redraw();
         }
         if self.probe.is_complete() && self.is_open() {
             self.probe.ask_outer_terminal(&mut self.output);
-            self.follow_probe(now);
+            self.apply_probe(now);
         }
     }
 
-    fn follow_probe(&mut self, now: Instant) {
+    fn apply_probe(&mut self, now: Instant) {
         self.follow_glyph_choice();
         if self.probe.offers_keyboard_protocol() && self.keyboard.is_none() {
             self.output.extend_from_slice(PUSH_KEYBOARD);
@@ -566,7 +567,7 @@ impl Link {
         // A key may have been let go meanwhile. Programs forget the keys that are down when the focus is lost.
         self.inputs.extend([Event::FocusLost, Event::FocusGained].map(Input::from));
         if self.probe.is_complete() {
-            self.follow_probe(now);
+            self.apply_probe(now);
         }
         self.resend_pictures();
         self.redraw();

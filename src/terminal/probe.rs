@@ -88,6 +88,31 @@ impl Environment {
     }
 }
 
+/// What the cursor's column shows, after one half block and a request to repeat it four times.
+#[derive(Clone, Copy, PartialEq)]
+enum RepeatTest {
+    Repeats,
+    DoesNotRepeat,
+    /// The block took two columns.
+    WideBlocks,
+    /// Each of its three bytes took a column.
+    NotUtf8,
+    Unclear,
+}
+
+impl RepeatTest {
+    /// Columns count from 1. Where there are two, the second is with the repeats.
+    fn of(column: i64) -> Self {
+        match column {
+            2 => Self::DoesNotRepeat,
+            6 => Self::Repeats,
+            3 | 11 => Self::WideBlocks,
+            4 | 8 => Self::NotUtf8,
+            _ => Self::Unclear,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Probe {
     environment: Environment,
@@ -99,8 +124,7 @@ pub(crate) struct Probe {
     offers_keyboard_protocol: bool,
     /// The repeat test has room to give its true result.
     is_testing_repeat: bool,
-    /// Where the cursor stood after one half block and four repeats of it, from 1.
-    column_after_repeat: Option<i64>,
+    repeat_test: Option<RepeatTest>,
     /// Where the cursor stopped on its way to the far corner.
     measured_size: Option<Size>,
 }
@@ -129,7 +153,7 @@ impl Probe {
         queries
     }
 
-    pub(super) fn hear(&mut self, answer: Answer) {
+    pub(super) fn handle_answer(&mut self, answer: Answer) {
         match answer {
             Answer::PrimaryAttributes(numbers) => self.primary = Some(numbers),
             Answer::SecondaryAttributes(numbers) => self.secondary = numbers,
@@ -138,7 +162,7 @@ impl Probe {
                 self.measured_size = Some(Size::new(column.min(999) as u16, row.clamp(1, 999) as u16));
             }
             Answer::Cursor { column, .. } if self.is_testing_repeat => {
-                self.column_after_repeat.get_or_insert(column);
+                self.repeat_test.get_or_insert(RepeatTest::of(column));
             }
             Answer::KeyboardFlags(_) => self.offers_keyboard_protocol = true,
             _ => {}
@@ -168,7 +192,8 @@ impl Probe {
         self.secondary.first().copied()
     }
 
-    /// 28 alone is not enough: xterm as a VT340 lists it, and ignores the copy.
+    /// Feature 28 is rectangular editing, and 21 is horizontal scrolling. 28 alone is not enough:
+    /// xterm as a VT340 lists it, and ignores the copy.
     fn copies(&self) -> bool {
         self.primary.as_ref().is_some_and(|numbers| {
             [21, 28].iter().all(|feature| numbers.iter().skip(1).any(|number| number == feature))
@@ -182,7 +207,7 @@ impl Probe {
             shift: true,
             erase: self.is_complete() && !may_be_screen,
             // A multiplexer spells repeats out, which would hide their true cost from the pacer.
-            repeat: self.column_after_repeat == Some(6) && self.multiplexer().is_none(),
+            repeat: self.repeat_test == Some(RepeatTest::Repeats) && self.multiplexer().is_none(),
             copy: self.copies(),
         }
     }
@@ -277,16 +302,16 @@ impl Probe {
 
     /// Where characters of ambiguous width take two columns, as with many East Asian settings, block glyphs do.
     pub fn has_wide_blocks(&self) -> bool {
-        matches!(self.column_after_repeat, Some(3 | 11))
+        self.repeat_test == Some(RepeatTest::WideBlocks)
     }
 
     /// A bare login has no locale, or "C", on a terminal that reads UTF-8 all the same. Only a locale that names
     /// another encoding, or a half block whose three bytes took a column each, says otherwise.
     pub fn glyphs(&self) -> Glyphs {
         let encoding = self.environment.locale.split_once('.').map(|(_, encoding)| encoding);
-        let is_utf8 = match self.column_after_repeat {
-            Some(2 | 6) => true,
-            Some(4 | 8) => false,
+        let is_utf8 = match self.repeat_test {
+            Some(RepeatTest::Repeats | RepeatTest::DoesNotRepeat) => true,
+            Some(RepeatTest::NotUtf8) => false,
             _ => encoding.is_none_or(|encoding| encoding.starts_with("utf")),
         };
         if is_utf8 && !self.has_wide_blocks() { Glyphs::Half } else { Glyphs::Ascii }
@@ -300,9 +325,9 @@ mod tests {
     fn probe(variables: &[(&str, &str)], primary: &[i64], secondary: &[i64], version: &str) -> Probe {
         let variable = |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
         let mut probe = Probe::new(Environment::from_fn(variable));
-        probe.hear(Answer::SecondaryAttributes(secondary.to_vec()));
-        probe.hear(Answer::Version(version.to_owned()));
-        probe.hear(Answer::PrimaryAttributes(primary.to_vec()));
+        probe.handle_answer(Answer::SecondaryAttributes(secondary.to_vec()));
+        probe.handle_answer(Answer::Version(version.to_owned()));
+        probe.handle_answer(Answer::PrimaryAttributes(primary.to_vec()));
         probe
     }
 
@@ -350,7 +375,7 @@ mod tests {
         {
             let mut probe = Probe::default();
             probe.ask(DEFAULT_SIZE, false, &mut Vec::new());
-            probe.hear(Answer::Cursor { row: 2, column });
+            probe.handle_answer(Answer::Cursor { row: 2, column });
             assert_eq!(probe.glyphs(), glyphs, "column {column}");
         }
     }

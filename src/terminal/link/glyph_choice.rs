@@ -1,0 +1,111 @@
+//! Which glyphs a link's frames use, and when they may have pictures instead.
+
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Size;
+
+use super::Link;
+use crate::paint::{Colors, Glyphs};
+
+/// While the view moves, uploads fill only the time that the link would idle before the next step.
+const UPLOAD_TIME_IN_MOTION: Duration = Duration::from_millis(10);
+/// At rest, a key may have to wait for this much of them.
+const UPLOAD_TIME_AT_REST: Duration = Duration::from_millis(60);
+
+/// What a map's pixels are drawn with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlyphChoice {
+    /// Real pixels, with half blocks until they have arrived.
+    Image,
+    /// Characters alone.
+    Text(Glyphs),
+}
+
+impl Link {
+    /// The glyphs that frames should keep to.
+    pub fn glyphs(&self) -> Glyphs {
+        match self.glyph_choice() {
+            _ if self.probe.has_wide_blocks() => Glyphs::Ascii,
+            GlyphChoice::Image => Glyphs::Half,
+            GlyphChoice::Text(glyphs) => glyphs,
+        }
+    }
+
+    /// The user's choice, or else the sharpest that the terminal is known to draw.
+    pub fn glyph_choice(&self) -> GlyphChoice {
+        self.switched_to.or(self.options.glyphs).unwrap_or_else(|| match self.colors() {
+            // Whoever asks for fewer colours does not want pictures in all of them.
+            Colors::True if self.probe.draws_placeholders() => GlyphChoice::Image,
+            Colors::True | Colors::Ansi256 if self.probe.draws_sextants() => GlyphChoice::Text(Glyphs::Sextant),
+            _ => GlyphChoice::Text(self.probe.glyphs()),
+        })
+    }
+
+    /// Those that are known to work here, or that the options name, sharpest first.
+    pub fn glyph_choices(&self) -> Vec<GlyphChoice> {
+        let has_blocks = self.probe.glyphs() != Glyphs::Ascii;
+        let all = [
+            (GlyphChoice::Image, self.probe.draws_placeholders()),
+            (GlyphChoice::Text(Glyphs::Octant), false),
+            (GlyphChoice::Text(Glyphs::Sextant), self.probe.draws_sextants()),
+            (GlyphChoice::Text(Glyphs::Quad), has_blocks),
+            (GlyphChoice::Text(Glyphs::Half), has_blocks),
+            (GlyphChoice::Text(Glyphs::Ascii), true),
+        ];
+        let works = |&(choice, is_known): &(GlyphChoice, bool)| is_known || self.options.glyphs == Some(choice);
+        all.into_iter().filter(works).map(|(choice, _)| choice).collect()
+    }
+
+    /// Switches to one of the [choices](Self::glyph_choices).
+    pub fn choose_glyphs(&mut self, choice: GlyphChoice) {
+        self.switched_to = Some(choice);
+        self.follow_glyph_choice();
+    }
+
+    pub(super) fn follow_glyph_choice(&mut self) {
+        if self.glyph_choice() == GlyphChoice::Image && self.probe.is_complete() && self.is_open() {
+            self.graphics.ask(self.probe.route(), &mut self.output);
+        }
+        self.request_frame();
+    }
+
+    /// The pixels of a cell, if frames are to show pictures.
+    pub(super) fn cell_size(&self) -> Option<Size> {
+        let is_wanted = self.glyph_choice() == GlyphChoice::Image && self.takes_graphics();
+        self.graphics.cell_size(self.options.glyphs == Some(GlyphChoice::Image)).filter(|_| is_wanted)
+    }
+
+    /// Whether the terminal is known to take graphics commands, or the user says that it does.
+    pub(super) fn takes_graphics(&self) -> bool {
+        self.options.glyphs == Some(GlyphChoice::Image) || self.probe.draws_placeholders()
+    }
+
+    /// Lets the next frame upload pictures, in the time that the link has to spare.
+    pub fn allow_uploads(&mut self, is_at_rest: bool, now: Instant) {
+        let time = if is_at_rest { UPLOAD_TIME_AT_REST } else { UPLOAD_TIME_IN_MOTION };
+        let room = self.pacer.room_within(time, now).min(self.piece_budget()).max(is_at_rest.into());
+        // The rest of a frame that went in part comes first.
+        self.graphics.pictures.allow(if self.is_frame_in_part { 0 } else { room });
+    }
+
+    /// Takes note of a cell's size in pixels as the device gives it. The terminal's own answer counts for more.
+    pub fn set_reported_cell_size(&mut self, size: Option<Size>) {
+        self.graphics.reported_cell_size = size;
+    }
+
+    /// Takes the terminal to have lost its pictures.
+    pub fn resend_pictures(&mut self) {
+        self.graphics.pictures.forget_all();
+        if self.cell_size().is_some() {
+            self.redraw();
+        }
+    }
+
+    /// Names the terminal that tmux passes commands on to. An empty name means that it passes none.
+    pub fn set_outer_terminal(&mut self, name: &str) {
+        if self.probe.set_outer_terminal(name) {
+            self.graphics.pictures.forget_all();
+            self.follow_glyph_choice();
+        }
+    }
+}

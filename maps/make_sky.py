@@ -28,10 +28,17 @@ def chunk(body: bytes) -> bytes:
     return (len(body) - 4).to_bytes(4) + body + zlib.crc32(body).to_bytes(4)
 
 
+def png(rows: list[list[str]]) -> bytes:
+    """A PNG of hexadecimal colours, which are all RRGGBB or all RRGGBBAA."""
+    header = struct.pack(">2I5B", len(rows[0]), len(rows), 8, 6 if len(rows[0][0]) == 8 else 2, 0, 0, 0)
+    pixels = b"".join(b"\0" + bytes.fromhex("".join(row)) for row in rows)
+    parts = [b"IHDR" + header, b"IDAT" + zlib.compress(pixels, 9), b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts))
+
+
 def main() -> None:
-    rows = b"".join(b"\0" + bytes.fromhex("".join(color(x, y) for x in range(WIDTH))) for y in range(HEIGHT))
-    parts = [b"IHDR" + struct.pack(">2I5B", WIDTH, HEIGHT, 8, 2, 0, 0, 0), b"IDAT" + zlib.compress(rows, 9), b"IEND"]
-    Path(__file__).with_name("bricks-sky.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts)))
+    rows = [[color(x, y) for x in range(WIDTH)] for y in range(HEIGHT)]
+    Path(__file__).with_name("bricks-sky.png").write_bytes(png(rows))
 
 
 if __name__ == "__main__":

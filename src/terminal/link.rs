@@ -391,9 +391,11 @@ impl Link {
         self.urgent.clear();
         let size = self.size();
         let cell_size = self.cell_size();
-        if let Some(cell_size) = cell_size.filter(|&size| size != self.graphics.pictures.cell_size()) {
-            self.graphics.pictures.set_cell_size(cell_size);
-            self.presenter.invalidate();
+        if let Some(cell_size) = cell_size {
+            let has_lost_pictures = self.graphics.pictures.set_cell_size(cell_size);
+            if has_lost_pictures {
+                self.presenter.invalidate();
+            }
         }
         let pictures = cell_size.map(|_| &mut self.graphics.pictures);
         let buffer = self.presenter.buffer(size);

@@ -69,11 +69,14 @@ impl Pictures {
         self.cell_size
     }
 
-    pub(in crate::terminal) fn set_cell_size(&mut self, size: Size) {
-        if size != self.cell_size {
+    /// Returns whether that has deleted any pictures, so that the screen must be painted afresh.
+    pub(in crate::terminal) fn set_cell_size(&mut self, size: Size) -> bool {
+        let is_new = std::mem::replace(&mut self.cell_size, size) != size;
+        let has_stale_pictures = is_new && self.slots_to_delete > 0;
+        if has_stale_pictures {
             self.delete_all();
-            self.cell_size = size;
         }
+        has_stale_pictures
     }
 
     pub(crate) fn allow(&mut self, bytes: usize) {

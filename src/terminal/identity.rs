@@ -18,9 +18,9 @@ impl Identity {
     }
 
     pub fn is_at_least(&self, name: &str, version: &[u32]) -> bool {
-        let is_digit = |character: char| character.is_ascii_digit();
-        let Some(start) = self.0.find(is_digit).filter(|_| self.is(name)) else { return false };
-        let parts = self.0[start..].split(|character| !is_digit(character));
+        let Some(own) = self.0.strip_prefix(name) else { return false };
+        // tmux calls a version that is not out yet `next-3.7`. OpenBSD's gives the system's version instead.
+        let parts = own.trim_start_matches("next-").split(|character: char| !character.is_ascii_digit());
         let numbers: Vec<u32> = parts.map_while(|part| part.parse().ok()).collect();
         numbers[..] >= *version
     }

@@ -311,4 +311,34 @@ mod tests {
         }
         assert!(evictions > 0);
     }
+
+    #[cfg(feature = "cli")]
+    #[test]
+    fn frames_that_are_cut_short_end_in_the_same_picture_as_one_that_is_not() {
+        use std::time::Duration;
+
+        let map = Map::island();
+        let look = Look { zoom: 3.1, ..Look::default() };
+        let area = Rect::new(0, 0, 396, 198);
+        let viewport = Viewport { cells: Area::from_size(Size::new(396, 198)), time: 0 };
+        let draw = |painter: &mut Painter| {
+            let mut buffer = Buffer::empty(area);
+            painter.draw(&map, viewport, Point::zero(), area, &mut buffer);
+            buffer
+        };
+        let whole = draw(&mut Painter::new(&map, look.clone()));
+        let out_of_time = Deadline::firm(Duration::ZERO, Duration::ZERO);
+        let interrupted = Deadline::until_input(Duration::from_secs(1000), std::sync::Arc::new(|| true));
+        for deadline in [out_of_time, interrupted] {
+            let mut painter = Painter::new(&map, look.clone());
+            let mut frames = Vec::new();
+            while frames.is_empty() || painter.is_unfinished() {
+                painter.set_deadline(deadline.clone());
+                frames.push(draw(&mut painter));
+                assert!(frames.len() < 500);
+            }
+            assert!(frames.len() > 1 && frames[0] != whole);
+            assert!(frames.last() == Some(&whole));
+        }
+    }
 }

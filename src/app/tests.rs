@@ -9,6 +9,7 @@ use insta::assert_snapshot;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 
+use super::effort::Effort;
 use super::frames::FrameLoop;
 use super::keymap::KEYMAP;
 use super::viewer::{Request, Viewer};
@@ -214,7 +215,8 @@ impl Rig {
     /// Where the one open panel is. A frame lists that first among its urgent areas.
     fn panel_area(&mut self) -> Rect {
         let (buffer, mut urgent) = (&mut Buffer::empty(self.screen()), Vec::new());
-        self.frames.viewer.draw(Frame { buffer, scrolls: &mut Vec::new(), urgent: &mut urgent });
+        let frame = Frame { buffer, scrolls: &mut Vec::new(), urgent: &mut urgent, pictures: None };
+        self.frames.viewer.draw(frame, &Effort::Quick, false);
         urgent[0]
     }
 }

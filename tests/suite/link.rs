@@ -13,17 +13,19 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::widgets::{Block, Clear, Paragraph, Widget};
-use tilescroll::link::{LinkOptions, Pane, Urgency};
+use tilescroll::link::{GlyphChoice, LinkOptions, Pane, Pictures, Sharpener, Urgency};
 use tilescroll::{Camera, Colors, Glyph, Glyphs, Look, Map, MapView, Rgb, Scroll, TilePos, Tileset};
 
-use crate::support::emulator::{Kind, cells_of_buffer, difference};
+use crate::support::emulator::{Cells, Kind, MISSING_PICTURE, cells_of_buffer, difference};
+use crate::support::graphics::PLACEHOLDER;
 use crate::support::network::{Network, millis};
-use crate::support::{BRICKS, check};
+use crate::support::{BRICKS, VILLAGE, check};
 
 #[derive(Clone, Debug)]
 enum MapChoice {
     Island,
     Bricks,
+    Village,
     /// `numbers` are the tiles, row by row. Those outside `tiles` are holes.
     Generated {
         tiles: Vec<Vec<Glyph>>,
@@ -36,9 +38,11 @@ impl MapChoice {
     fn map(&self) -> Arc<Map> {
         static ISLAND_MAP: LazyLock<Arc<Map>> = LazyLock::new(|| Map::island().into());
         static BRICKS_MAP: LazyLock<Arc<Map>> = LazyLock::new(|| Map::open(BRICKS).unwrap().into());
+        static VILLAGE_MAP: LazyLock<Arc<Map>> = LazyLock::new(|| Map::open(VILLAGE).unwrap().into());
         let (tiles, columns, numbers) = match self {
             Self::Island => return ISLAND_MAP.clone(),
             Self::Bricks => return BRICKS_MAP.clone(),
+            Self::Village => return VILLAGE_MAP.clone(),
             Self::Generated { tiles, columns, numbers } => (tiles, *columns, numbers),
         };
         let mut tileset = Tileset::new("generated");
@@ -100,6 +104,7 @@ fn draw_panel(area: Rect, text: &str, buffer: &mut Buffer) {
 /// A map, a band of it that moves at half the speed, a panel, and room for a status line.
 struct Scene {
     view: MapView,
+    sharpener: Sharpener,
     far_view: MapView,
     far_rows: u16,
     status_rows: u16,
@@ -110,7 +115,15 @@ struct Scene {
 impl Scene {
     fn new(map: Arc<Map>, look: Look) -> Self {
         let (view, far_view) = (MapView::new(map.clone(), look.clone()), MapView::new(map, look));
-        Self { view, far_view, far_rows: 0, status_rows: 0, panel: Rect::ZERO, text: "" }
+        Self {
+            view,
+            sharpener: Sharpener::default(),
+            far_view,
+            far_rows: 0,
+            status_rows: 0,
+            panel: Rect::ZERO,
+            text: "",
+        }
     }
 
     /// The same picture, with nothing cached.
@@ -118,20 +131,47 @@ impl Scene {
         let Self { mut view, .. } = Self::new(self.view.map().clone(), self.view.look().clone());
         view.set_camera(self.view.camera());
         let far_view = MapView::new(self.far_view.map().clone(), self.far_view.look().clone());
-        Self { view, far_view, ..*self }
+        Self { view, sharpener: Sharpener::default(), far_view, ..*self }
     }
 
     fn cameras(&self) -> [Camera; 2] {
         [self.view.camera(), self.far_view.camera()]
     }
 
-    fn render(&mut self, buffer: &mut Buffer) {
+    /// Returns whether another frame would be sharper.
+    fn render(&mut self, buffer: &mut Buffer, pictures: Option<&mut Pictures>, is_at_rest: bool) -> bool {
         buffer.reset();
         let area = Rect { height: buffer.area.height - self.status_rows, ..buffer.area };
         self.view.render(area, buffer);
+        let is_unfinished = self.sharpener.draw(&mut self.view, pictures, is_at_rest, buffer);
         self.far_view.set_camera(Camera::new(self.view.camera().x / 2, self.view.camera().y / 2));
         self.far_view.render(Rect { height: self.far_rows.min(area.height), ..area }, buffer);
         draw_panel(self.panel.intersection(buffer.area), self.text, buffer);
+        is_unfinished
+    }
+
+    /// What a terminal shows that has never had another frame.
+    fn fresh_cells(&self, kind: Kind, size: Size) -> Cells {
+        let mut scene = self.fresh();
+        if !kind.shows_pictures() {
+            let mut buffer = Buffer::empty(Rect::from((Default::default(), size)));
+            scene.render(&mut buffer, None, true);
+            return cells_of_buffer(&buffer);
+        }
+        let mut network = Network::new(kind, size, options_for(kind), 1_000_000, millis(1));
+        network.pass(millis(10));
+        scene.draw_until_sharp(&mut network);
+        network.emulator.cells()
+    }
+
+    fn draw_until_sharp(&mut self, network: &mut Network) {
+        let mut is_unfinished = true;
+        while is_unfinished || network.link.needs_frame() {
+            network.pass(millis(500));
+            network.link.allow_uploads(true, network.now);
+            network.link.draw(network.now, |frame| is_unfinished = self.render(frame.buffer, frame.pictures, true));
+            network.flush();
+        }
     }
 }
 
@@ -192,7 +232,7 @@ impl Change {
             }
             Self::LoseAnswers(count) => network.answers_to_lose = count,
             Self::Stall { milliseconds } => network.stalled_until = network.now + millis(milliseconds),
-            Self::Pane(pane) if network.emulator.kind == Kind::Tmux => network.link.set_pane(pane),
+            Self::Pane(pane) if network.emulator.kind.is_tmux() => network.link.set_pane(pane),
             Self::Pane(_) => {}
         }
         network.link.request_frame();
@@ -230,7 +270,10 @@ struct Connection {
 
 prop_compose! {
     fn connection()(
-        kind in select(&[Kind::Basic, Kind::Vt420, Kind::Vt420, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen][..]),
+        kind in prop_oneof![
+            6 => select(&[Kind::Basic, Kind::Vt420, Kind::Vt420, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen][..]),
+            1 => select(&[Kind::Pictures, Kind::TmuxWithPictures][..]),
+        ],
         size in size(),
         plain_diff in proptest::bool::weighted(0.08),
         kilobits in select(&[50_000_u32, 2000, 500, 100, 100][..]),
@@ -241,11 +284,21 @@ prop_compose! {
     }
 }
 
+fn options_for(kind: Kind) -> LinkOptions {
+    let mut options = LinkOptions::default();
+    options.glyphs = kind.shows_pictures().then_some(GlyphChoice::Image);
+    options
+}
+
 impl Connection {
     fn open(&self) -> Network {
-        let mut options = LinkOptions::default();
+        let mut options = options_for(self.kind);
         options.plain_diff = self.plain_diff;
         let mut network = Network::new(self.kind, self.size, options, self.kilobits, millis(self.round_trip_ms));
+        // Pictures have the size that the terminal's answer gives.
+        while self.kind.shows_pictures() && network.now < network.drained_at + 3 * network.round_trip {
+            network.pass(millis(25));
+        }
         network.answers_to_lose = self.answers_to_lose;
         network
     }
@@ -271,7 +324,7 @@ prop_compose! {
         (x, y) in (0..90_i64, 0..90_i64),
         status_rows in 0..2_u16,
         far_rows in select(&[0_u16, 0, 3, 9][..]),
-        map in prop_oneof![1 => Just(MapChoice::Island), 1 => Just(MapChoice::Bricks), 4 => generated_map()],
+        map in prop_oneof![1 => Just(MapChoice::Island), 1 => Just(MapChoice::Bricks), 1 => Just(MapChoice::Village), 4 => generated_map()],
     ) -> Walk {
         Walk { steps, connection, look, center: TilePos::new(x, y), status_rows, far_rows, map }
     }
@@ -285,6 +338,7 @@ struct Coverage {
     splits: usize,
     interrupted_frames: usize,
     frames_with_two_scrolls: usize,
+    frames_with_pictures: usize,
 }
 
 fn take_walk(walk: &Walk, coverage: &mut Coverage) {
@@ -299,13 +353,18 @@ fn take_walk(walk: &Walk, coverage: &mut Coverage) {
         step.change.apply(&mut scene, &mut network);
         let mut interruptions = step.interruptions.iter();
         let start = network.now;
-        while network.link.needs_frame() {
+        // Most steps follow each other before the pictures have all arrived.
+        let rests = !walk.connection.kind.shows_pictures() || index % 5 == 4;
+        let mut is_unfinished = false;
+        while network.link.needs_frame() || (rests && is_unfinished) {
+            let is_at_rest = !network.link.needs_frame();
             while !network.link.is_ready(Urgency::Awaited, network.now) {
                 assert!(network.now - start < millis(120_000), "step {index}: the link has stopped");
                 network.pass(millis(25));
             }
+            network.link.allow_uploads(is_at_rest, network.now);
             network.link.draw(network.now, |frame| {
-                scene.render(frame.buffer);
+                is_unfinished = scene.render(frame.buffer, frame.pictures, is_at_rest);
                 for ((now, before), lie) in scene.cameras().into_iter().zip(shown_cameras).zip(step.lies) {
                     let scroll = lie.unwrap_or(Scroll::new(now.x - before.x, now.y - before.y));
                     frame.scrolls.extend(Some(scroll).filter(|&scroll| scroll != Scroll::default()));
@@ -316,6 +375,10 @@ fn take_walk(walk: &Walk, coverage: &mut Coverage) {
             shown_cameras = scene.cameras();
             let is_split = network.link.needs_frame();
             network.flush();
+            if walk.connection.kind.shows_pictures() {
+                assert_eq!(network.emulator.count(MISSING_PICTURE), 0, "step {index}");
+                coverage.frames_with_pictures += usize::from(network.emulator.count(PLACEHOLDER) > 0);
+            }
             coverage.splits += usize::from(is_split);
             if is_split && let Some(Some(change)) = interruptions.next() {
                 coverage.interrupted_frames += 1;
@@ -323,13 +386,14 @@ fn take_walk(walk: &Walk, coverage: &mut Coverage) {
             }
         }
 
-        let mut expected = Buffer::empty(Rect::from((Default::default(), network.link.size())));
-        scene.fresh().render(&mut expected);
-        let expected = cells_of_buffer(&expected);
-        for (name, shown) in [("avt", network.emulator.cells()), ("Alacritty", network.emulator.second_opinion())] {
-            assert_eq!(difference(&shown, &expected), None, "step {index}, in {name}");
+        if rests {
+            let kind = walk.connection.kind;
+            let expected = scene.fresh_cells(kind, network.link.size());
+            for (name, shown) in [("avt", network.emulator.cells()), ("Alacritty", network.emulator.second_opinion())] {
+                assert_eq!(difference(&shown, &expected), None, "step {index}, in {name}");
+            }
+            coverage.whole_frames += 1;
         }
-        coverage.whole_frames += 1;
         network.pass(millis(step.pause_ms));
     }
 }
@@ -340,5 +404,23 @@ fn after_any_walk_the_terminal_shows_a_fresh_render() {
     check(400, walk(), |walk| take_walk(&walk, &mut coverage.borrow_mut()));
     let coverage = coverage.into_inner();
     assert!(coverage.whole_frames > 10_000 && coverage.frames_with_two_scrolls > 500, "{coverage:?}");
+    assert!(coverage.frames_with_pictures > 500, "{coverage:?}");
     assert!(coverage.splits > 400 && coverage.interrupted_frames > 200, "too few frames were split: {coverage:?}");
+}
+
+#[test]
+fn a_long_walk_reuses_the_ids_of_pictures_and_the_screen_stays_right() {
+    let size = Size::new(200, 50);
+    let mut network = Network::new(Kind::Pictures, size, options_for(Kind::Pictures), 1_000_000, millis(1));
+    // At this zoom hardly two blocks are alike.
+    let mut scene = Scene::new(MapChoice::Village.map(), Look { zoom: 29.3, ..Look::default() });
+    network.pass(millis(10));
+    for place in (0..30).chain([0]) {
+        scene.view.set_camera(Camera::new(place % 5 * 200, place / 5 * 50));
+        scene.draw_until_sharp(&mut network);
+        assert_eq!(network.emulator.count(MISSING_PICTURE), 0);
+    }
+    assert_eq!(difference(&network.emulator.cells(), &scene.fresh_cells(Kind::Pictures, size)), None);
+    let graphics = &network.emulator.graphics;
+    assert!(graphics.uploads > 5000 && graphics.pictures.len() == 4000, "{} uploads", graphics.uploads);
 }

@@ -15,6 +15,7 @@ mod pacing;
 mod painting;
 mod panels;
 mod picture;
+mod pixels;
 mod sources;
 mod ssh;
 mod support;

@@ -6,11 +6,15 @@ use avt::Color;
 use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::style::{Color as Ratatui, Modifier};
 
+use super::graphics::{Graphics, PLACEHOLDER};
 use super::portability::{Place, Portability};
 use super::second_emulator::Alacritty;
 
 /// A background that no test draws with. It stands for a colour that differs among terminals.
 const UNDEFINED_BACKGROUND: &str = "\x1b[48;2;1;2;3m";
+
+/// Stands for a placeholder whose picture the terminal does not have.
+pub const MISSING_PICTURE: char = '\u{fffd}';
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -27,12 +31,28 @@ pub enum Kind {
     Screen,
     /// Says that a half block takes two columns.
     WideBlocks,
+    /// Names itself as kitty 0.41 does, and shows pictures.
+    Pictures,
+    /// tmux 3.6 with passthrough, in such a terminal.
+    TmuxWithPictures,
+    /// Gives this name, and shows no pictures.
+    Named(&'static str),
+}
+
+impl Kind {
+    pub fn is_tmux(self) -> bool {
+        matches!(self, Self::Tmux | Self::TmuxWithPictures)
+    }
+
+    pub fn shows_pictures(self) -> bool {
+        matches!(self, Self::Pictures | Self::TmuxWithPictures)
+    }
 }
 
 /// What can be seen of a cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Seen {
-    symbol: char,
+    pub symbol: char,
     fg: Option<Color>,
     pub bg: Option<Color>,
     is_bold: bool,
@@ -53,6 +73,7 @@ impl Seen {
 pub struct Emulator {
     pub terminal: avt::Terminal,
     pub kind: Kind,
+    pub graphics: Graphics,
     unread: Vec<u8>,
     pub keyboard_flags: Vec<u32>,
     has_reported_cursor: bool,
@@ -70,6 +91,7 @@ impl Emulator {
         Self {
             terminal,
             kind,
+            graphics: Graphics::new(),
             unread: Vec::new(),
             keyboard_flags: Vec::new(),
             has_reported_cursor: false,
@@ -101,10 +123,15 @@ impl Emulator {
         while let Some(length) = token_length(rest) {
             let token;
             (token, rest) = rest.split_at(length);
+            if token.starts_with("\x1b_") || token.starts_with("\x1bPtmux;") {
+                answers.extend(self.run_graphics(token));
+                continue;
+            }
+            let token = &self.graphics.replace_placeholders(token);
             let is_undefined = self.check(token);
             answers.extend(self.answer(token.trim_start_matches('\x1b')).filter(|_| token.starts_with('\x1b')));
             match token.strip_prefix('\x1b') {
-                Some("[?u" | "[>0q" | "[>c") => {}
+                Some("[?u" | "[>0q" | "[>c" | "[16t") => {}
                 Some("[>31u" | "[<u") if self.kind != Kind::Kitty => panic!("the keyboard protocol was not offered"),
                 Some("[>31u") => self.keyboard_flags.push(31),
                 Some("[<u") => drop(self.keyboard_flags.pop().unwrap()),
@@ -121,6 +148,40 @@ impl Emulator {
         if self.kind == Kind::Silent { Vec::new() } else { answers }
     }
 
+    /// Takes a graphics command, or any that is wrapped for tmux to pass on.
+    fn run_graphics(&mut self, token: &str) -> Option<String> {
+        let wrapped = token.strip_prefix("\x1bPtmux;").map(|rest| rest[..rest.len() - 2].replace("\x1b\x1b", "\x1b"));
+        assert_eq!(wrapped.is_some(), self.kind.is_tmux(), "{token:?}");
+        let command = wrapped.as_deref().unwrap_or(token);
+        if command == "\x1b[>0q" {
+            return self.kind.shows_pictures().then(|| "\x1bP>|kitty(0.41.1)\x1b\\".to_owned());
+        }
+        assert!(self.kind.shows_pictures(), "graphics were sent to a terminal that is not known to take them");
+        self.graphics.run(command.strip_prefix("\x1b_G").unwrap().strip_suffix("\x1b\\").unwrap())
+    }
+
+    /// Puts what each placeholder shows in place of its id.
+    fn resolved(&self, mut cells: Cells) -> Cells {
+        for cell in cells.iter_mut().flatten() {
+            if let Some(part) = Graphics::part(cell.symbol, cell.fg) {
+                cell.fg = self.graphics.digest(&part);
+                cell.symbol = if cell.fg.is_some() { PLACEHOLDER } else { MISSING_PICTURE };
+            }
+        }
+        cells
+    }
+
+    /// The RGB pixels of a cell that shows a picture, row by row.
+    pub fn pixels_at(&self, x: usize, y: usize) -> Option<Vec<u8>> {
+        let row = self.terminal.screen().visible_rows().nth(y)?;
+        let cell = &row.cells()[x];
+        self.graphics.pixels(&Graphics::part(cell.char(), cell.pen().foreground())?)
+    }
+
+    pub fn count(&self, symbol: char) -> usize {
+        self.cells().iter().flatten().filter(|cell| cell.symbol == symbol).count()
+    }
+
     fn apply(&mut self, text: &str) {
         self.terminal.feed(text);
         if let Some(strict) = &mut self.strict {
@@ -135,6 +196,9 @@ impl Emulator {
         let place = Place { column: cursor.col.min(columns - 1), row: cursor.row, columns, rows };
         if !token.starts_with(char::is_control) {
             portability.check_text(token, place);
+            let is_placeholder = |character: char| character >= '\u{f0000}';
+            let ends_row = place.column + token.chars().count() >= columns && token.ends_with(is_placeholder);
+            portability.check_placeholder(token.ends_with(is_placeholder), ends_row && self.kind.is_tmux());
             return false;
         }
         portability.check_control(token.trim_start_matches('\x1b'), place);
@@ -152,9 +216,12 @@ impl Emulator {
             ("[6n", _) => &format!("[{};{}R", cursor.row + 1, cursor.col + 1),
             ("[c", Kind::Vt420) => "[?64;1;21;22;28c",
             ("[c", _) => "[?62;22c",
-            ("[>c", Kind::Tmux) => "[>84;0;0c",
+            ("[>c", kind) if kind.is_tmux() => "[>84;0;0c",
             ("[>c", Kind::Screen) => "[>83;40900;0c",
-            ("[>0q", Kind::Tmux) => "P>|tmux 3.6a\x1b\\",
+            ("[>0q", kind) if kind.is_tmux() => "P>|tmux 3.6a\x1b\\",
+            ("[>0q", Kind::Pictures) => "P>|kitty(0.41.1)\x1b\\",
+            ("[>0q", Kind::Named(name)) => &format!("P>|{name}\x1b\\"),
+            ("[16t", _) => &format!("[6;{};{}t", self.graphics.cell.1, self.graphics.cell.0),
             ("[?u", Kind::Kitty) => &format!("[?{}u", self.keyboard_flags.last().unwrap_or(&0)),
             _ if query.starts_with("]4;") => &query.replace('?', "rgb:0000/0000/0000"),
             _ => return None,
@@ -191,12 +258,12 @@ impl Emulator {
             (0, _) => Seen::COVERED,
             (_, pen) => Seen::new(cell.char(), pen.foreground(), pen.background(), pen.is_bold(), pen.is_inverse()),
         };
-        self.terminal.screen().visible_rows().map(|row| row.cells().iter().map(seen).collect()).collect()
+        self.resolved(self.terminal.screen().visible_rows().map(|row| row.cells().iter().map(seen).collect()).collect())
     }
 
     /// What the second emulator of a strict one shows.
     pub fn second_opinion(&self) -> Cells {
-        self.strict.as_ref().unwrap().alacritty.cells()
+        self.resolved(self.strict.as_ref().unwrap().alacritty.cells())
     }
 
     pub fn text(&self) -> String {
@@ -212,18 +279,27 @@ fn token_length(text: &str) -> Option<usize> {
             let end = tail.iter().position(|byte| !(0x20..0x40).contains(byte))?;
             Some(2 + end + usize::from(tail[end].is_ascii_graphic()))
         }
+        // Inside it, each escape byte is doubled.
+        _ if text.starts_with("\x1bPtmux;") => {
+            let is_end = |at: &usize| !text[..*at].ends_with('\x1b');
+            text.match_indices("\x1b\\").map(|(at, _)| at).find(is_end).map(|at| at + 2)
+        }
+        [0x1b, b'_', ..] => text.find("\x1b\\").map(|at| at + 2),
         [0x1b, b']' | b'P', ..] => {
             [text.find('\x07').map(|at| at + 1), text.find("\x1b\\").map(|at| at + 2)].into_iter().flatten().min()
         }
         [0x1b, b' '..=b'~', ..] => Some(2),
         [0..0x20, ..] => Some(1),
-        _ => Some(text.find(|character| character < ' ').unwrap_or(text.len())),
+        // More marks may follow a placeholder.
+        _ => text.find(|character| character < ' ').or_else(|| (!text.contains(PLACEHOLDER)).then_some(text.len())),
     }
 }
 
 /// The cells that `render` has printed.
 pub fn cells_of_text(text: &str, columns: u16) -> Cells {
-    let mut emulator = Emulator::new(Kind::Basic, columns, text.lines().count() as u16);
+    let mut emulator = Emulator::new(Kind::Pictures, columns, text.lines().count() as u16);
+    // `render` takes this size when it prints to a pipe.
+    emulator.graphics.cell = (8, 16);
     emulator.feed(text.trim_end_matches('\n').replace('\n', "\r\n").as_bytes());
     emulator.cells()
 }

@@ -1,4 +1,5 @@
 pub mod emulator;
+pub mod graphics;
 pub mod network;
 mod portability;
 pub mod pty;
@@ -13,6 +14,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_tilescroll");
 pub const ISLAND: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/island.pcx");
+pub const VILLAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/village.tmx");
 pub const BRICKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/bricks.txt");
 
 /// One letter for each colour, so that pictures can be written as text.

@@ -62,7 +62,8 @@ impl Network {
         self.drained_at = start + Duration::from_secs_f64(bytes as f64 / self.bytes_per_second);
         for answer in answers {
             // A multiplexer is on our side of the network, and gives most answers itself.
-            let is_local = matches!(self.emulator.kind, Kind::Tmux | Kind::Screen) && !answer.starts_with("\x1b]");
+            let is_local =
+                (self.emulator.kind.is_tmux() || self.emulator.kind == Kind::Screen) && !answer.starts_with("\x1b]");
             self.send_back(if is_local { self.now } else { self.drained_at + self.round_trip }, answer);
         }
     }

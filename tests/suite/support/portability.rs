@@ -33,6 +33,13 @@ impl Portability {
         self.follows_glyph = true;
     }
 
+    /// Call it after the text that it speaks of.
+    pub fn check_placeholder(&mut self, ends_with_one: bool, is_in_last_column_of_tmux: bool) {
+        assert!(!(is_in_last_column_of_tmux && self.is_autowrap_off), "tmux would join the marks to the wrong cell");
+        // A repeat would take only its last mark.
+        self.follows_glyph &= !ends_with_one;
+    }
+
     fn advance(&mut self, columns: usize, place: Place) {
         // The probe's test may run over a narrow screen, before any frame has turned autowrap off.
         if self.is_autowrap_off {
@@ -57,7 +64,7 @@ impl Portability {
             "\x08" => check_column(self),
             "\n" | "M" => check(is_in_region, "outside the scroll region"),
             "[?7l" | "[?7h" => self.is_autowrap_off = control.ends_with('l'),
-            "[c" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" | "[2J" => {}
+            "[c" | "[16t" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" | "[2J" => {}
             _ if control.starts_with("]4;") || control.starts_with("[?") || control.ends_with("$v") => {}
             _ => match control.as_bytes()[control.len() - 1] {
                 b'm' | b'd' => {}

@@ -85,7 +85,7 @@ def differing_cells(one: Pixels, other: Pixels) -> int:
 
 def scrolled_and_fresh(setup: Setup) -> str:
     """Cells that differ between scrolling and a fresh start, in ten real terminals and multiplexers."""
-    viewer: Command = [setup.program, *corpus.arguments(setup.corpus, corpus.DESERT), "--at"]
+    viewer: Command = [setup.program, *corpus.arguments(setup.corpus, corpus.DESERT), "--glyphs", "half", "--at"]
     rows: list[Row] = []
     for name in setup.chosen(TERMINALS):
         label = with_version(name)

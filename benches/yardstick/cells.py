@@ -11,6 +11,7 @@ Cells = NDArray[np.uint32]
 Looks = NDArray[np.uint64]
 
 RGB = 1 << 24
+INDEXED = 2 << 24
 DEFAULT_INK = 3 << 24
 INVERSES = {" ": "█", "▀": "▄", "▌": "▐", "▘": "▟", "▝": "▙", "▖": "▜", "▗": "▛", "▚": "▞"}
 

@@ -15,6 +15,7 @@ from .setup import ROOT, Command, Failure
 
 ZELDA = "zelda-tutorial/map/map_Floor.csv"
 DESERT = "tiled/desert.tmx"
+TOWN = "tmwa/maps/009-1.tmx"
 CAVE = "tmwa/maps/099-8.tmx"
 
 

@@ -28,17 +28,10 @@ class View:
 
     def viewer(self, *flags: str) -> Command:
         """tilescroll, showing nothing but the cells of `render`."""
-        return [
-            self.program,
-            *self.look,
-            "--colors",
-            self.colors,
-            "--at",
-            str(self.at),
-            "--still",
-            "--no-status",
-            *flags,
-        ]
+        return self.viewer_with_status("--no-status", *flags)
+
+    def viewer_with_status(self, *flags: str) -> Command:
+        return [self.program, *self.look, "--colors", self.colors, "--at", str(self.at), "--still", *flags]
 
     def render(self, size: Size) -> Cells:
         """The map from its top left corner, as far as `size` or its edges."""

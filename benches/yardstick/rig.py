@@ -4,6 +4,7 @@ import fcntl
 import os
 import select
 import signal
+import struct
 import subprocess
 import termios
 import time
@@ -22,6 +23,8 @@ from .setup import ENVIRONMENT, Command, Failure
 # What OpenSSH lets be on its way before the program's write blocks.
 SSH_WINDOW = 2 << 20
 TICK = 0.002
+# A program that has used this much CPU time has done more than look for a changed file.
+WORK_SECONDS = 0.002
 
 
 class Rig:
@@ -34,7 +37,8 @@ class Rig:
         self.sent_compressed = 0
         self.compressor = zlib.compressobj(6)
         self.pty, self.tty = os.openpty()
-        termios.tcsetwinsize(self.pty, (screen.size.rows, screen.size.columns))
+        rows, columns, (width, height) = screen.size.rows, screen.size.columns, screen.cell_pixels
+        fcntl.ioctl(self.pty, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, columns * width, rows * height))
         self.process = subprocess.Popen(
             command,
             stdin=self.tty,
@@ -110,19 +114,42 @@ class Rig:
             raise Failure(f"{self.process.args!r} did not stop drawing")
         self.require_running()
 
+    def finish(self, quiet: float, limit: float) -> float | None:
+        """Waits until the program has neither sent nor worked for `quiet` seconds, since it may paint in silence.
+
+        Returns when a cell last changed, or None if `limit` seconds pass first.
+        """
+        start = active_at = time.monotonic()
+        changed_at, cells, cpu = self.last_heard, self.screen.cells(), self.cpu_seconds()
+        while time.monotonic() - active_at < quiet:
+            self.require_running()
+            heard = self.pump()
+            if heard and not np.array_equal(now := self.screen.cells(), cells):
+                changed_at, cells = self.last_heard, now
+            if heard or self.link.is_busy() or self.cpu_seconds() - cpu > WORK_SECONDS:
+                active_at, cpu = time.monotonic(), self.cpu_seconds()
+            if active_at - start > limit:
+                return None
+        return changed_at
+
+    def seconds_until(self, is_done: Callable[[], object], limit: float) -> float | None:
+        """Asks `is_done` at once, and whenever the terminal has received something. None after `limit` seconds."""
+        start, is_news = time.monotonic(), True
+        while not (is_news and is_done()):
+            is_news = self.pump()
+            if time.monotonic() - start > limit:
+                self.require_running()
+                return None
+        return time.monotonic() - start
+
     def require_running(self) -> None:
         if self.process.poll() is not None:
             last_words = " ".join(self.screen.text().split())
             raise Failure(f"{self.process.args!r} ended with status {self.process.returncode}: {last_words}")
 
     def wait_until(self, what: str, is_done: Callable[[], object]) -> None:
-        """Asks `is_done` at once, and again whenever the terminal has received something."""
-        end, is_news = time.monotonic() + 20, True
-        while not (is_news and is_done()):
-            is_news = self.pump()
-            if time.monotonic() > end:
-                self.require_running()
-                raise Failure(f"{self.process.args!r}: gave up waiting for {what}")
+        if self.seconds_until(is_done, 20) is None:
+            raise Failure(f"{self.process.args!r}: gave up waiting for {what}")
 
     def wait_for_first_colour(self) -> None:
         self.wait_until("the first frame to begin", lambda: self.screen.cells()[..., 1:].any())

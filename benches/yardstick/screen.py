@@ -23,6 +23,9 @@ def libvterm() -> ctypes.CDLL:
 class Screen:
     """libvterm, the emulator inside Vim and Neovim."""
 
+    # The width and height that the pseudo-terminal reports, or 0 for none.
+    cell_pixels = (0, 0)
+
     def __init__(self, size: Size) -> None:
         self.size = size
         self.handle = ctypes.c_void_p(libvterm().screen_new(size.columns, size.rows))
@@ -46,6 +49,9 @@ class Screen:
 
     def text(self) -> str:
         return self.cells()[..., 0].astype("<u4").tobytes().decode("utf-32-le", "replace")
+
+    def last_line(self) -> str:
+        return self.text()[-self.size.columns :]
 
 
 class PaletteScreen(Screen):

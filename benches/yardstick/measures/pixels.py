@@ -1,0 +1,110 @@
+"""Bytes for a step of one cell in real pixels, uploads included."""
+
+import subprocess
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import astuple, dataclass
+from statistics import geometric_mean, mean
+
+import numpy as np
+from PIL import Image
+
+from .. import chafa, corpus
+from ..cells import FULL_SCREEN, Point, Size
+from ..keys import DOWN, LEFT, MOVES, RIGHT, UP
+from ..kitty import BLOCK, CELL_HEIGHT, CELL_WIDTH, KittyScreen, Picture
+from ..page import Row, table
+from ..programs import View
+from ..rig import Rig
+from ..setup import ENVIRONMENT, Command, Failure, Setup
+from ..tools import build_emulator
+from ..walk import ONE_CELL_A_KEY, SIDE
+from .steps import MAPS, START
+
+EXTRA_MAPS = {"009-1": corpus.TOWN}
+# The viewer sharpens from 100 ms after a step.
+QUIET_SECONDS = 0.25
+# The runs mostly sleep.
+RUNS_AT_ONCE = 2
+# chafa gets these two corners of the walk.
+CHAFA_VIEWS = [START, START + Point(SIDE, SIDE)]
+# Of 255, in the mean over the screen. `render` has 16 pixels to a row, so edges differ a little.
+GREATEST_DIFFERENCE = 8
+
+
+@dataclass(frozen=True)
+class Costs:
+    first_picture: float
+    across: float
+    worst_across: float
+    up_or_down: float
+    worst_up_or_down: float
+
+
+def rendered(view: View) -> dict[Point, Picture]:
+    """What `render -o` shows of each of chafa's views, at the screen's size in pixels."""
+    # At this zoom a cell of the viewer becomes 8x8 cells, which are 8x16 pixels.
+    scale, reach = CELL_WIDTH, Size(FULL_SCREEN.columns + SIDE, FULL_SCREEN.rows + SIDE)
+    at, size = Point(START.x * scale, START.y * scale), Size(reach.columns * scale, reach.rows * scale)
+    flags = ["--zoom", str(BLOCK.columns * scale), "--at", str(at), "--size", str(size)]
+    with tempfile.NamedTemporaryFile(suffix=".png") as file:
+        command: Command = [view.program, "render", *view.look, *flags, "-o", file.name]
+        subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=True)
+        art = Image.open(file.name).convert("RGBA")
+    art = Image.alpha_composite(Image.new("RGBA", art.size, "black"), art).convert("RGB")
+    whole = np.asarray(art.resize((reach.columns * CELL_WIDTH, reach.rows * CELL_HEIGHT), Image.Resampling.NEAREST))
+    width, height = FULL_SCREEN.columns * CELL_WIDTH, FULL_SCREEN.rows * CELL_HEIGHT
+    corners = {at: ((at.x - START.x) * CELL_WIDTH, (at.y - START.y) * CELL_HEIGHT) for at in CHAFA_VIEWS}
+    return {at: whole[y : y + height, x : x + width] for at, (x, y) in corners.items()}
+
+
+def walk(view: View, references: dict[Point, Picture]) -> Costs:
+    screen, at = KittyScreen(FULL_SCREEN), view.at
+
+    def bytes_until_at_rest(before: int) -> int:
+        rig.wait_until(f"placeholders for the view from {at}", lambda: screen.is_at(at))
+        if rig.finish(QUIET_SECONDS, 60) is None or not screen.is_at(at):
+            raise Failure(f"{view.look[0]} did not come to rest at {at}")
+        shown = screen.picture()
+        if at in references and (off := np.abs(shown.astype(np.int16) - references[at]).mean()) > GREATEST_DIFFERENCE:
+            raise Failure(f"{view.look[0]} at {at} differs from `render` by {off:.1f} in the mean")
+        return rig.sent - before
+
+    steps: dict[bytes, list[int]] = {key: [] for key in MOVES}
+    with Rig(view.viewer(ONE_CELL_A_KEY), screen) as rig:
+        first = bytes_until_at_rest(0)
+        for key, move in MOVES.items():
+            for _ in range(SIDE):
+                at += move
+                rig.press(key)
+                steps[key].append(bytes_until_at_rest(rig.sent))
+    across, up_or_down = steps[RIGHT] + steps[LEFT], steps[DOWN] + steps[UP]
+    return Costs(first, mean(across), max(across), mean(up_or_down), max(up_or_down))
+
+
+def figures(view: View) -> list[float]:
+    references = rendered(view)
+    ours = walk(view, references)
+    theirs = [mean(chafa.bytes_for(picture, name) for picture in references.values()) for name in chafa.FORMATS]
+    return [*astuple(ours), *theirs, min(theirs) / ours.across, min(theirs) / ours.up_or_down]
+
+
+def beside_chafa(setup: Setup) -> str:
+    """Bytes a step in real pixels, beside chafa's sixel and kitty output."""
+    maps, peer = MAPS | EXTRA_MAPS, chafa.version()
+    views = {
+        name: View(setup.program, corpus.arguments(setup.corpus, maps[name]), START) for name in setup.chosen(maps)
+    }
+    build_emulator()
+    with ProcessPoolExecutor(RUNS_AT_ONCE) as pool:
+        measured = dict(zip(views, pool.map(figures, views.values()), strict=True))
+    lines = {name: measured[name] for name in MAPS if name in measured}
+    if lines:
+        lines["**Geometric mean**"] = [geometric_mean(column) for column in zip(*lines.values(), strict=True)]
+    lines |= {name: measured[name] for name in EXTRA_MAPS if name in measured}
+
+    own = ["First picture, B", "Across, B", "Worst, B", "Up or down, B", "Worst, B"]
+    beside = [f"{peer} sixels, B", "Its kitty output, B", "Times fewer across", "Times fewer up or down"]
+    ours: list[Row] = [[name, *line[: len(own)]] for name, line in lines.items()]
+    theirs: list[Row] = [[name, *line[len(own) :]] for name, line in lines.items()]
+    return f"{table(['Map'], own, ours)}\n\n{table(['Map'], beside, theirs)}"

@@ -1,0 +1,110 @@
+"""What real pixels cost in time on a slow link."""
+
+import re
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
+
+from .. import corpus
+from ..cells import FULL_SCREEN, Looks, Point, Size, looks, part_of
+from ..hold import Situation, press_keys
+from ..keys import DOWN, HELP, PANEL_TITLES, RIGHT
+from ..kitty import BLOCK, GLYPH_FLAGS, PIXELS, KittyScreen
+from ..link import FAIR
+from ..page import Row, table
+from ..programs import View
+from ..rig import Rig
+from ..setup import Failure, Setup
+from .steps import START
+
+# The status line tells where the view is.
+MAP_AREA = Size(FULL_SCREEN.columns, FULL_SCREEN.rows - 1)
+# Each key, and how many cells it moves at full speed.
+HELD = {"Right": (RIGHT, 121), "Down": (DOWN, 61)}
+# From the last repeat to `?`: in place of the next repeat, as sharpening begins, and in the midst of it.
+PAUSES = [0.033, 0.2, 0.4]
+QUIET_SECONDS = 0.3
+RUNS_AT_ONCE = 2
+
+
+@dataclass(frozen=True)
+class Run:
+    glyphs: str
+    key: bytes
+    pause: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    whole_seconds: float
+    finished_seconds: float
+    cells_moved: int
+    answer_seconds: float
+
+
+def position(screen: KittyScreen) -> Point:
+    if not (found := re.search(r"tile (\d+),(\d+) \+(\d+),(\d+)", screen.last_line())):
+        raise Failure(f"the status line gives no position: {screen.last_line().strip()}")
+    x, y, columns, rows = map(int, found.groups())
+    return Point(x * BLOCK.columns + columns, y * BLOCK.rows + rows)
+
+
+def come_to_rest(rig: Rig) -> float:
+    if (changed_at := rig.finish(QUIET_SECONDS, 20)) is None:
+        raise Failure(f"{rig.process.args!r} did not stop drawing")
+    return changed_at
+
+
+def open_and_hold(view: View, half_blocks: Looks, run: Run) -> Outcome:
+    screen = KittyScreen(FULL_SCREEN)
+
+    def is_whole() -> bool:
+        return bool(((rig.shown()[:-1] == half_blocks) | screen.placeholders()[:-1]).all())
+
+    with Rig(view.viewer_with_status(*GLYPH_FLAGS[run.glyphs]), screen, FAIR.round_trip_ms) as rig:
+        rig.link.bytes_a_second = FAIR.bytes_a_second
+        rig.wait_until("a whole picture", is_whole)
+        whole_at = rig.last_heard
+        finished_at = come_to_rest(rig)
+        if run.glyphs == PIXELS:
+            screen.picture(MAP_AREA.rows)
+
+        press_keys(rig, Situation(keys=[run.key]))
+        rig.run_for(run.pause)
+        rig.press(HELP)
+        if (answer := rig.seconds_until(lambda: PANEL_TITLES[HELP] in screen.text(), 20)) is None:
+            raise Failure(f"{run.glyphs}: the help did not open")
+        rig.link.bytes_a_second = 0
+        come_to_rest(rig)
+        end = position(screen)
+    return Outcome(whole_at - rig.started_at, finished_at - rig.started_at, end.x - START.x + end.y - START.y, answer)
+
+
+def beside_half_blocks(setup: Setup) -> str:
+    """The first picture, a held key and the key after it on a slow link, in half blocks and in pixels."""
+    view = View(setup.program, corpus.arguments(setup.corpus, corpus.TOWN), START)
+    half_blocks = part_of(
+        looks(view.render(Size(START.x + MAP_AREA.columns, START.y + MAP_AREA.rows))), START, MAP_AREA
+    )
+    names = setup.chosen(GLYPH_FLAGS)
+    runs = [Run(name, key, pause) for name in names for key, _ in HELD.values() for pause in PAUSES]
+    with ProcessPoolExecutor(RUNS_AT_ONCE) as pool:
+        outcomes = dict(zip(runs, pool.map(partial(open_and_hold, view, half_blocks), runs), strict=True))
+
+    def column(name: str) -> dict[str, str | float | None]:
+        own = [outcome for run, outcome in outcomes.items() if run.glyphs == name]
+        sharp = median(each.finished_seconds for each in own) * 1e3
+        figures: dict[str, str | float | None] = {
+            "Until the first whole picture, ms": median(each.whole_seconds for each in own) * 1e3,
+            "Until it is sharp, ms": sharp if name == PIXELS else None,
+        }
+        for label, (key, full_speed) in HELD.items():
+            held = [outcomes[Run(name, key, pause)] for pause in PAUSES]
+            figures[f"{label} held: cells moved, of {full_speed}"] = min(each.cells_moved for each in held)
+            figures[f"{label} held: the next key's answer, ms"] = max(each.answer_seconds for each in held) * 1e3
+        return figures
+
+    columns = [column(name) for name in names]
+    rows: list[Row] = [[label, *(each[label] for each in columns)] for label in columns[0]]
+    return table([str(FAIR)], [name.capitalize() for name in names], rows)

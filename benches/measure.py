@@ -8,7 +8,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from yardstick import corpus, page
-from yardstick.measures import bench, idle, lag, large, memory, opening, render, situations, steps, terminals
+from yardstick.measures import (
+    bench,
+    heavy,
+    idle,
+    lag,
+    large,
+    memory,
+    opening,
+    pixel_lag,
+    pixels,
+    render,
+    situations,
+    steps,
+    terminals,
+)
 from yardstick.setup import ROOT, Failure, Setup
 from yardstick.tools import build_tilescroll
 
@@ -20,6 +34,9 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "lag": lag.beside_peers,
     "situations": situations.on_both_links,
     "quit": lag.quitting,
+    "pixels": pixels.beside_chafa,
+    "pixel-lag": pixel_lag.beside_half_blocks,
+    "heavy": heavy.while_painting,
     "terminals": terminals.scrolled_and_fresh,
     "bench": bench.cargo_bench,
     "open": opening.first_frames,

@@ -46,7 +46,7 @@ struct Tile {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a string, or a list of strings")]
+#[serde(untagged, expecting = "expected a string, or a list of strings")]
 enum Lines {
     Text(String),
     List(Vec<String>),

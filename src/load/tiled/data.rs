@@ -87,7 +87,7 @@ fn decode(data: Node, holder: Node, size: Size<MapTile>, tiles: &mut Vec<TileRef
     match tiles.len() {
         found if found == count => Ok(()),
         found if found > count => Err(holder.error(too_many())),
-        found => Err(holder.error(format!("the data has {found} tiles, but {width}x{height} are declared"))),
+        found => Err(holder.error(format!("{width}x{height} tiles are declared, but the data has {found}"))),
     }
 }
 

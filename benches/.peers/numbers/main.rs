@@ -14,7 +14,7 @@ type Parser = fn(&str, &mut Vec<u32>) -> Option<()>;
 type Tile = fn(u32) -> u32;
 
 const PARSERS: [(&str, Parser); 4] = [
-    ("tilescroll", |text, tiles| numbers::scan(text.as_bytes(), b',', tiles, usize::MAX, tile).ok()),
+    ("scanner", |text, tiles| numbers::scan(text.as_bytes(), b',', tiles, usize::MAX, tile).ok()),
     ("atoi_simd", |text, tiles| by_prefix(text, tiles, |rest| atoi_simd::parse_prefix::<i64, false, false>(rest).ok())),
     ("lexical-core", |text, tiles| by_prefix(text, tiles, |rest| lexical_core::parse_partial(rest).ok())),
     ("std", by_splitting),

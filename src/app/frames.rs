@@ -25,9 +25,17 @@ const FIRST_REFINEMENT_TIME: Duration = Duration::from_millis(50);
 enum Cause {
     /// A key, a held key, a reload or a new size.
     Change,
+    /// The frame for a change did not fit in one piece.
+    RestOfChange,
     Animation,
     /// The last frame was not as sharp as it can be.
     Refinement,
+}
+
+impl Cause {
+    fn is_awaited(self) -> bool {
+        matches!(self, Self::Change | Self::RestOfChange)
+    }
 }
 
 pub(super) struct FrameLoop {
@@ -95,13 +103,13 @@ impl FrameLoop {
     /// When there is something to send and room for it. With nothing to send it is `None`, so idling is free.
     pub fn next_frame_at(&self, link: &Link, now: Instant) -> Option<Instant> {
         if link.needs_frame() {
-            return link.ready_at(if self.cause == Cause::Change { Urgency::Awaited } else { Urgency::Stream }, now);
+            return link.ready_at(if self.cause.is_awaited() { Urgency::Awaited } else { Urgency::Stream }, now);
         }
         let wishes = [self.viewer.glide_due_at(now), self.refinement_due_at(), self.animation_due_at()];
         Some(wishes.into_iter().flatten().min()?.max(link.ready_at(Urgency::Stream, now)?))
     }
 
-    /// `time` is asked again after drawing, because animation is charged for the processor's time too.
+    /// `time` is asked again after drawing, which may have taken long.
     pub fn send_frame_if_due(&mut self, link: &mut Link, time: impl Fn() -> Instant) {
         let now = time();
         if self.next_frame_at(link, now).is_none_or(|due_at| due_at > now) {
@@ -114,21 +122,24 @@ impl FrameLoop {
         }
         self.follow_terminal(link);
         let effort = self.effort();
-        let is_at_rest = self.cause != Cause::Change && now >= self.rests_at;
+        let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
         link.allow_uploads(is_at_rest, now);
         let mut drawn = Drawn::default();
         let sent = link.draw(now, |frame| drawn = self.viewer.draw(frame, &effort, is_at_rest));
+        link.finish_drawing(sent, time());
 
         if self.cause == Cause::Animation {
             self.clock.charge(sent.bytes, link.time_for(sent.bytes).max(time() - now));
         }
         self.unfinished_frames = match self.cause {
             _ if !drawn.is_unfinished => 0,
-            Cause::Change => 1,
+            Cause::Change | Cause::RestOfChange => 1,
             Cause::Animation | Cause::Refinement => self.unfinished_frames.saturating_add(1),
         };
         if !link.needs_frame() {
             self.cause = Cause::Change;
+        } else if self.cause == Cause::Change {
+            self.cause = Cause::RestOfChange;
         }
         if drawn.scroll != Scroll::default() {
             self.rests_at = time() + REST;

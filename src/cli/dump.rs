@@ -71,7 +71,11 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Grid> {
     }
     if let Some(wanted) = wanted {
         let Some(best) = layers.iter().filter_map(|layer| closeness(layer, wanted)).min() else {
-            bail!(BadFlags(format!("{} has no tile layer called {wanted}; choose from: {}", map.name, listed(&layers))));
+            bail!(BadFlags(format!(
+                "{} has no tile layer called {wanted}; choose from: {}",
+                map.name,
+                listed(&layers)
+            )));
         };
         layers.retain(|layer| closeness(layer, wanted) == Some(best));
     }

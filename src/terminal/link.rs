@@ -428,6 +428,13 @@ impl Link {
         sent
     }
 
+    /// Says when a slow [`draw`](Self::draw) ended, so that the time for painting is not taken for the link's.
+    pub fn finish_drawing(&mut self, sent: Sent, now: Instant) {
+        if sent.bytes > 0 {
+            self.pacer.postpone_last(now);
+        }
+    }
+
     /// Whether the terminal is set up for frames.
     pub fn is_open(&self) -> bool {
         matches!(self.state, State::Open { .. })

@@ -137,6 +137,13 @@ impl Pacer {
         self.fixed_rate_free_at = start + Duration::from_secs_f64(bytes as f64 / FIXED_RATE);
     }
 
+    /// The last frame did not go until now.
+    pub fn postpone_last(&mut self, now: Instant) {
+        if let Some(last) = self.in_flight.back_mut() {
+            last.sent_at = last.sent_at.max(now);
+        }
+    }
+
     /// Confirms the oldest query of this kind, and all that was sent before it, whose answers must have been lost.
     ///
     /// After a loss the answer may really belong to a later query of the same kind. So the pacer may take too much

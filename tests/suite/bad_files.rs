@@ -23,7 +23,7 @@ fn base64_layer(gids: &[u32]) -> String {
 #[test]
 fn faults_in_a_tiled_map_name_the_file_the_line_and_the_cause() {
     let cases = [
-        (tmx(SMALL, &csv_layer("", "1")), "map.tmx:3", "1 tiles, but 2x1"),
+        (tmx(SMALL, &csv_layer("", "1")), "map.tmx:3", "2x1 tiles are declared, but the data has 1"),
         (tmx(SMALL, &csv_layer("", "1,2,3")), "map.tmx:3", "more tiles"),
         (tmx(SMALL, &csv_layer("", "1,\nx")), "map.tmx:4", "\"x\""),
         (tmx(SMALL, &base64_layer(&[1])), "map.tmx:3", "fewer"),

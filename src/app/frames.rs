@@ -49,6 +49,8 @@ pub(super) struct FrameLoop {
     /// How many frames in a row have been unfinished, since the last change.
     unfinished_frames: u32,
     rests_at: Instant,
+    /// The picture was last changed by animation, which then pays for sharpening it too.
+    is_animating: bool,
 }
 
 impl FrameLoop {
@@ -61,6 +63,7 @@ impl FrameLoop {
             cause: Cause::Change,
             unfinished_frames: 0,
             rests_at: now,
+            is_animating: false,
         }
     }
 
@@ -128,7 +131,10 @@ impl FrameLoop {
         let sent = link.draw(now, |frame| drawn = self.viewer.draw(frame, &effort, is_at_rest));
         link.finish_drawing(sent, time());
 
-        if self.cause == Cause::Animation {
+        if self.cause != Cause::Refinement {
+            self.is_animating = self.cause == Cause::Animation;
+        }
+        if self.is_animating {
             self.clock.charge(sent.bytes, link.time_for(sent.bytes).max(time() - now));
         }
         self.unfinished_frames = match self.cause {

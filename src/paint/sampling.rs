@@ -46,7 +46,7 @@ struct OutputPixel {
 
 #[derive(Default)]
 pub(super) struct Axis {
-    /// The map coordinate of each sample, never falling.
+    /// The map coordinate of each sample, rising.
     pub coordinates: Vec<i64>,
     taps: Vec<Tap>,
     outputs: Vec<OutputPixel>,
@@ -68,8 +68,7 @@ impl Axis {
             let end = if start < request.end { request.end.min(start + step) } else { start + step };
             let first_tap = self.taps.len();
             if step <= 1.0 {
-                self.taps.push(Tap { sample: self.coordinates.len() as u32, weight: 1 });
-                self.coordinates.push(start.midpoint(end).floor() as i64);
+                self.tap(start.midpoint(end).floor() as i64, 1);
             } else if self.sparse_step.is_none() {
                 self.tap_every_pixel(start, end);
             } else {
@@ -130,8 +129,9 @@ impl Axis {
             .map(|(start, output)| (&self.taps[start as usize..output.taps_end as usize], output.total_weight))
     }
 
-    fn is_one_to_one(&self) -> bool {
-        self.coordinates.len() == self.outputs.len() && self.taps.len() == self.outputs.len()
+    /// Each output pixel is one sample as it is.
+    fn has_single_taps(&self) -> bool {
+        self.taps.len() == self.outputs.len()
     }
 }
 
@@ -166,10 +166,14 @@ impl Sampling {
     /// Averages composited samples into output pixels, row by row: first down each column, and then across.
     pub fn average(&mut self, samples: &[Rgba], pixels: &mut Vec<Rgba>) {
         pixels.clear();
-        if self.across.is_one_to_one() && self.down.is_one_to_one() {
-            return pixels.extend_from_slice(samples);
-        }
         let width = self.across.coordinates.len();
+        if self.across.has_single_taps() && self.down.has_single_taps() {
+            for row_tap in &self.down.taps {
+                let row = &samples[row_tap.sample as usize * width..][..width];
+                pixels.extend(self.across.taps.iter().map(|tap| row[tap.sample as usize]));
+            }
+            return;
+        }
         for (row_taps, row_weight) in self.down.each_output() {
             self.sums.clear();
             self.sums.resize(4 * width, 0);

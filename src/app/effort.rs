@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use crate::paint::{Deadline, InputCheck};
 
-const GLYPH_TIME: Duration = Duration::from_millis(60);
+const GLYPH_TIME: Duration = Duration::from_millis(50);
 const MINIMAP_TIME: Duration = Duration::from_millis(20);
 /// New pictures are begun only for a part of a glide's step. Finding those that were sent before may take longer.
 const NEW_PICTURE_TIME: Duration = Duration::from_millis(6);
-const PICTURE_TIME: Duration = Duration::from_millis(20);
+const PICTURE_TIME: Duration = Duration::from_millis(15);
 
 pub(super) enum Effort {
     /// The frame answers a key, or is a step of a glide.

@@ -11,7 +11,7 @@ pub(super) const SAMPLES_PER_UNIT: u64 = 16;
 /// The clock is read once for this much work, which is a fraction of a millisecond.
 const WORK_BETWEEN_CHECKS: u64 = 4096;
 /// A few milliseconds' work is always done. So an ordinary map never turns coarse because the machine was busy.
-const LEAST_WORK: u64 = 200_000;
+const LEAST_WORK: u64 = 60_000;
 
 /// The default never stops anything.
 #[derive(Clone, Default)]

@@ -102,10 +102,11 @@ pub(super) struct DisplayList<'deadline, F> {
 impl<'a, F: FnMut(Command<'a>)> DisplayList<'_, F> {
     #[inline]
     pub fn push(&mut self, draw: DrawImage<'a>, window: Area<MapPixel>, changes_at: Option<u64>) {
+        // Even if this frame misses the window, the next may be larger.
+        if changes_at.is_some() {
+            self.changes_at = earliest(self.changes_at, changes_at);
+        }
         if let Some(area) = draw.area.intersection(&window) {
-            if changes_at.is_some() {
-                self.changes_at = earliest(self.changes_at, changes_at);
-            }
             let pixels = area.width().saturating_mul(area.height()) as u64;
             self.deadline.spend(pixels.min(self.most_samples) / SAMPLES_PER_UNIT);
             (self.take)(Command::Image(DrawImage { area, ..draw }));

@@ -139,6 +139,7 @@ impl SharpPainter {
             if self.deadline.is_missed() || (plane.moves_apart && !listing.is_empty && !view.is_at_rest) {
                 return None;
             }
+            recipe.changes_at = earliest(recipe.changes_at, listing.changes_at);
             if listing.is_empty {
                 continue;
             }
@@ -149,7 +150,6 @@ impl SharpPainter {
             let plane_hash = plane_hasher.finish();
             (plane_hash, shown.translate(-cells.min.to_vector())).hash(&mut hasher);
             recipe.has_typed_cells |= listing.has_typed_images && subject.has_typed_cells();
-            recipe.changes_at = earliest(recipe.changes_at, listing.changes_at);
             if depth + 1 < scene.plane_count() && !plane.moves_apart && self.is_selection_opaque(subject, plane_hash)? {
                 break;
             }

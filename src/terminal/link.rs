@@ -41,6 +41,8 @@ const WAIT_FOR_COLORS: Duration = Duration::from_millis(350);
 /// How long the last answers are waited for, from a terminal that has answered before and from one that has not.
 const WAIT_FOR_ANSWERS: Duration = Duration::from_secs(2);
 const WAIT_FOR_SILENT: Duration = Duration::from_millis(500);
+/// Bytes a second. Deleting all pictures may take 120 kB, and the last answers come only after that.
+const SLOWEST_RATE: f64 = 3000.0;
 /// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
 const MULTIPLEXER_PIECE_BYTES: usize = 32_000;
 
@@ -81,8 +83,13 @@ pub struct Sent {
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    Open { since: Instant },
-    Closed { since: Instant },
+    Open {
+        since: Instant,
+    },
+    Closed {
+        /// When our last bytes should have left, at the latest.
+        drained_at: Instant,
+    },
 }
 
 /// Sets a terminal up, asks what it can do, decodes its input, and sends it frames no faster than they arrive.
@@ -268,8 +275,8 @@ impl Link {
     pub fn deadline(&self) -> Option<Instant> {
         match self.state {
             State::Open { .. } => self.decoder.deadline().into_iter().chain(self.pacer.retry_at()).min(),
-            State::Closed { since } => {
-                let heard_at = self.pacer.answered_at().map_or(since, |answered_at| answered_at.max(since));
+            State::Closed { drained_at } => {
+                let heard_at = self.pacer.answered_at().map_or(drained_at, |answered_at| answered_at.max(drained_at));
                 let is_silent = !self.probe.is_complete() && self.pacer.answered_at().is_none();
                 Some(
                     heard_at + if is_silent { WAIT_FOR_SILENT } else { WAIT_FOR_ANSWERS + 2 * self.pacer.round_trip() },
@@ -446,15 +453,17 @@ impl Link {
         if !self.is_open() {
             return;
         }
-        self.state = State::Closed { since: now };
         self.inputs.clear();
         if self.keyboard.take().is_some() {
             self.output.extend_from_slice(POP_KEYBOARD);
         }
+        let length_before = self.output.len();
         if self.takes_graphics() {
             self.graphics.pictures.delete_all();
             self.graphics.pictures.take_commands(&mut self.output);
         }
+        let deleting = Duration::from_secs_f64((self.output.len() - length_before) as f64 / SLOWEST_RATE);
+        self.state = State::Closed { drained_at: now + deleting };
         self.output.extend_from_slice(RESTORE);
         self.output.extend_from_slice(MODES_OFF);
         // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an

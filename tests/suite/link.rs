@@ -424,3 +424,20 @@ fn a_long_walk_reuses_the_ids_of_pictures_and_the_screen_stays_right() {
     let graphics = &network.emulator.graphics;
     assert!(graphics.uploads > 5000 && graphics.pictures.len() == 4000, "{} uploads", graphics.uploads);
 }
+
+#[test]
+fn closing_waits_until_the_pictures_are_deleted_however_slow_the_link_has_become() {
+    let mut network = Network::new(Kind::Pictures, Size::new(300, 80), options_for(Kind::Pictures), 50_000, millis(1));
+    let mut scene = Scene::new(MapChoice::Village.map(), Look { zoom: 29.3, ..Look::default() });
+    network.pass(millis(10));
+    scene.draw_until_sharp(&mut network);
+    network.pass(millis(500));
+    network.bytes_per_second = 4000.0;
+    network.link.close(network.now);
+    network.flush();
+    assert!(network.drained_at > network.now + millis(3000));
+    while !network.link.is_done(network.now) {
+        network.pass(millis(25));
+    }
+    assert!(network.now >= network.drained_at && network.emulator.graphics.pictures.is_empty());
+}

@@ -10,6 +10,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
 pub use self::glyph_choice::GlyphChoice;
+use self::glyph_choice::OuterTerminal;
 use super::decoder::{Answer, Decoded, Decoder};
 use super::graphics::{Graphics, Pictures, Route};
 use super::input::Input;
@@ -126,6 +127,9 @@ pub struct Link {
     /// What the user has switched to since, from [`Self::glyph_choices`].
     switched_to: Option<GlyphChoice>,
     graphics: Graphics,
+    outer: OuterTerminal,
+    /// The time of the last call that gave one.
+    received_at: Instant,
     state: State,
     decoder: Decoder,
     probe: Probe,
@@ -151,6 +155,8 @@ impl Link {
             options,
             switched_to: None,
             graphics: Graphics::new(),
+            outer: OuterTerminal::default(),
+            received_at: now,
             state: State::Open { since: now },
             decoder: Decoder::new(),
             probe: Probe::new(environment),
@@ -186,15 +192,15 @@ impl Link {
 
     /// Takes bytes from the terminal, and does whatever is due by now.
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
+        self.received_at = now;
         self.decoder.feed(bytes, now);
         for decoded in self.decoder.take(now) {
             match decoded {
                 Decoded::Answer(answer) => self.handle_answer(answer, now),
                 Decoded::Input(input) if self.is_open() => {
                     self.pacer.user_acted(now);
-                    // tmux drops the uploads of a pane that is hidden.
-                    if input.event == Event::FocusGained && self.probe.route() == Route::ThroughTmux {
-                        self.resend_pictures();
+                    if input.event == Event::FocusGained {
+                        self.check_outer_terminal();
                     }
                     self.inputs.push_back(input);
                 }
@@ -229,7 +235,7 @@ impl Link {
             self.redraw();
         }
         if self.probe.is_complete() && self.is_open() {
-            self.probe.ask_outer_terminal(&mut self.output);
+            self.ask_outer_terminal();
             self.apply_probe(now);
         }
     }
@@ -275,6 +281,9 @@ impl Link {
     pub fn deadline(&self) -> Option<Instant> {
         match self.state {
             State::Open { .. } => self.decoder.deadline().into_iter().chain(self.pacer.retry_at()).min(),
+            State::Closed { .. } if self.pacer.is_all_answered() => {
+                Some(self.outer.name_due_by.unwrap_or(self.received_at))
+            }
             State::Closed { drained_at } => {
                 let heard_at = self.pacer.answered_at().map_or(drained_at, |answered_at| answered_at.max(drained_at));
                 let is_silent = !self.probe.is_complete() && self.pacer.answered_at().is_none();
@@ -296,14 +305,7 @@ impl Link {
         if self.is_open() {
             self.graphics.ask_cell_size_again(&mut self.output);
         }
-        // tmux may have been attached from another terminal, which must get no pictures until it is known.
-        if self.is_open() && self.probe.route() == Route::ThroughTmux && self.probe.is_complete() {
-            self.resend_pictures();
-            if self.probe.draws_placeholders() {
-                self.set_outer_terminal("");
-            }
-            self.probe.ask_outer_terminal(&mut self.output);
-        }
+        self.check_outer_terminal();
         self.redraw();
     }
 
@@ -477,7 +479,7 @@ impl Link {
 
     /// Whether the link is closed, and no answer is left that a shell would take for typing.
     pub fn is_done(&self, now: Instant) -> bool {
-        !self.is_open() && (self.pacer.is_all_answered() || self.deadline().is_some_and(|deadline| now >= deadline))
+        !self.is_open() && self.deadline().is_some_and(|deadline| now >= deadline)
     }
 
     /// Sets the terminal up again, after a shell has had it.

@@ -117,6 +117,9 @@ impl Session {
 
     /// Asks on another thread, so that a busy multiplexer cannot hold up the keys.
     fn follow_pane(&mut self) {
+        if self.link.take_inquiry_request() {
+            self.pane_inquiry = PaneInquiry::Due;
+        }
         match &self.pane_inquiry {
             PaneInquiry::Due => {
                 let Some(multiplexer) = self.link.multiplexer() else { return };

@@ -96,6 +96,12 @@ fn ctrl_l_sends_lost_pictures_again() {
     shows_picture(&mut screen, &picture, (131, 31));
     screen.emulator.graphics.pictures.clear();
     shows_picture(screen.send("\x0c"), &picture, (131, 31));
+    // So does a return to the pane. Quitting while the terminal is being asked again still deletes them.
+    screen.emulator.graphics.pictures.clear();
+    shows_picture(screen.send("\x1b[I"), &picture, (131, 31));
+    screen.send("\x0cq").exit();
+    assert!(screen.emulator.graphics.pictures.is_empty());
+    assert_eq!(screen.leftover(), None);
 }
 
 /// The emulator fails a test if a terminal without pictures gets a graphics command.

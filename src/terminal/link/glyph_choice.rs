@@ -6,6 +6,7 @@ use ratatui::layout::Size;
 
 use super::Link;
 use crate::paint::{Colors, Glyphs};
+use crate::terminal::graphics::Route;
 
 /// While the view moves, uploads fill only the time that the link would idle before the next step.
 const UPLOAD_TIME_IN_MOTION: Duration = Duration::from_millis(10);
@@ -19,6 +20,20 @@ pub enum GlyphChoice {
     Image,
     /// Characters alone.
     Text(Glyphs),
+}
+
+/// How long the terminal that tmux runs in may take to give its name. Without passthrough it never does.
+const WAIT_FOR_NAME: Duration = Duration::from_millis(500);
+
+/// How sure we are of the terminal that tmux runs in.
+#[derive(Default)]
+pub(super) struct OuterTerminal {
+    /// It may have changed, so it gets no new pictures until it has been named again.
+    is_in_doubt: bool,
+    /// Whoever can run tmux's own command should ask it.
+    needs_inquiry: bool,
+    /// We have asked through tmux. Quitting before this could leave the answer for the shell.
+    pub name_due_by: Option<Instant>,
 }
 
 impl Link {
@@ -71,7 +86,7 @@ impl Link {
 
     /// The pixels of a cell, if frames are to show pictures.
     pub(super) fn cell_size(&self) -> Option<Size> {
-        let is_wanted = self.glyph_choice() == GlyphChoice::Image && self.takes_graphics();
+        let is_wanted = self.glyph_choice() == GlyphChoice::Image && self.takes_graphics() && !self.outer.is_in_doubt;
         self.graphics.cell_size(self.options.glyphs == Some(GlyphChoice::Image)).filter(|_| is_wanted)
     }
 
@@ -101,9 +116,34 @@ impl Link {
         }
     }
 
+    /// After a new size or focus in tmux, it may have been attached from another terminal. It has also dropped any
+    /// pictures that were sent while our pane was hidden.
+    pub(super) fn check_outer_terminal(&mut self) {
+        if self.is_open() && self.probe.is_complete() && self.probe.route() == Route::ThroughTmux {
+            self.resend_pictures();
+            self.outer.is_in_doubt = self.probe.draws_placeholders() && self.options.glyphs != Some(GlyphChoice::Image);
+            self.outer.needs_inquiry = true;
+            self.ask_outer_terminal();
+        }
+    }
+
+    pub(super) fn ask_outer_terminal(&mut self) {
+        let length_before = self.output.len();
+        self.probe.ask_outer_terminal(&mut self.output);
+        if self.output.len() > length_before {
+            self.outer.name_due_by = Some(self.received_at + WAIT_FOR_NAME);
+        }
+    }
+
+    /// Whether tmux should be asked again which terminal it runs in. It is true once for each reason to.
+    pub fn take_inquiry_request(&mut self) -> bool {
+        std::mem::take(&mut self.outer.needs_inquiry)
+    }
+
     /// Names the terminal that tmux passes commands on to. An empty name means that it passes none.
     pub fn set_outer_terminal(&mut self, name: &str) {
-        if self.probe.set_outer_terminal(name) {
+        let was_in_doubt = std::mem::take(&mut self.outer).is_in_doubt;
+        if self.probe.set_outer_terminal(name) || was_in_doubt {
             self.graphics.pictures.forget_all();
             self.follow_glyph_choice();
         }

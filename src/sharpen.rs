@@ -46,7 +46,8 @@ impl Sharpener {
         let was_sharp = std::mem::take(&mut self.sharp_blocks);
         let Some(pictures) = pictures else { return false };
 
-        // A block that has just come into view is cheapest now, before it has been sent in glyphs.
+        // A block that has just come into view is cheapest now, before it has been sent in glyphs. So those go
+        // first. The sort is stable, and keeps each kind in order from the centre.
         let mut blocks = from_center_out(self.blocks_in_view, cells);
         blocks.sort_by_key(|&block| was_in_view.contains(block));
         let mut is_unfinished = false;
@@ -79,8 +80,10 @@ fn upload_ring(painter: &mut Painter, view: SharpView, pictures: &mut Pictures) 
     let moving = SharpView { is_at_rest: false, ..view };
     let mut is_unfinished = false;
     for block in ring {
-        is_unfinished |= matches!(find_or_upload(painter, moving, block, pictures), Showing::GlyphsForNow)
-            && !(pictures.has_allowance() && painter.has_time_for_pictures());
+        let is_waiting = matches!(find_or_upload(painter, moving, block, pictures), Showing::GlyphsForNow);
+        // With bytes and time to spare, a block waits only because of parallax, and another frame would not help.
+        let has_run_out = !pictures.has_allowance() || !painter.has_time_for_pictures();
+        is_unfinished |= is_waiting && has_run_out;
     }
     is_unfinished
 }

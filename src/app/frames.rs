@@ -143,6 +143,7 @@ impl FrameLoop {
             Cause::Animation | Cause::Refinement => self.unfinished_frames.saturating_add(1),
         };
         if !link.needs_frame() {
+            // Whoever requests the next frame has changed something, unless `advance` says otherwise.
             self.cause = Cause::Change;
         } else if self.cause == Cause::Change {
             self.cause = Cause::RestOfChange;

@@ -44,7 +44,8 @@ impl Pictures {
         if route == Route::Direct { Self { first_id: 0, ..pictures } } else { pictures }
     }
 
-    /// Its ids start at a random place, so that they seldom meet those of another run.
+    /// For a screen that keeps other runs' pictures, as `render`'s does. Its ids start at a random place, so that they
+    /// seldom meet. Until a frame has ended, no picture is replaced.
     pub(crate) fn shared(route: Route, cell_size: Option<Size>) -> Self {
         Self {
             route,

@@ -98,7 +98,9 @@ impl Link {
     /// Lets the next frame upload pictures, in the time that the link has to spare.
     pub fn allow_uploads(&mut self, is_at_rest: bool, now: Instant) {
         let time = if is_at_rest { UPLOAD_TIME_AT_REST } else { UPLOAD_TIME_IN_MOTION };
-        let room = self.pacer.room_within(time, now).min(self.piece_budget()).max(is_at_rest.into());
+        // The last upload of a frame may overdraw, so at rest one byte is enough to make sure of progress.
+        let least = if is_at_rest { 1 } else { 0 };
+        let room = self.pacer.room_within(time, now).min(self.piece_budget()).max(least);
         // The rest of a frame that went in part comes first.
         self.graphics.pictures.allow(if self.is_frame_in_part { 0 } else { room });
     }

@@ -85,20 +85,20 @@ fn quadrants_render_over_an_image_at_an_odd_size() {
 
 #[test]
 fn an_animation_whose_frames_differ_in_size_never_leaves_a_stale_block() {
-    let folder = crate::support::Folder::new();
+    let folder = Folder::new();
     folder.image("small.png", "R").image("wide.png", "BBB");
     let tileset = r#"<tileset firstgid="1" name="a" tilewidth="3" tileheight="1" columns="0">
         <tile id="0"><image source="small.png"/>
           <animation><frame tileid="0" duration="100"/><frame tileid="1" duration="100"/></animation></tile>
         <tile id="1"><image source="wide.png"/></tile></tileset>"#;
     let attributes = r#"orientation="orthogonal" width="3" height="1" tilewidth="1" tileheight="1""#;
-    let layer = crate::support::csv_layer(r#"name="a""#, "1,0,0");
-    folder.write("a.tmx", crate::support::tmx(attributes, &format!("{tileset}{layer}")));
+    let layer = csv_layer(r#"name="a""#, "1,0,0");
+    folder.write("a.tmx", tmx(attributes, &format!("{tileset}{layer}")));
     let mut view = MapView::new(Map::open(folder.path("a.tmx")).unwrap(), Look::default());
     let mut buffer = Buffer::empty(Rect::new(0, 0, 24, 4));
     for (time, blue) in [(0, 0), (100, 255), (200, 0), (300, 255)] {
         view.set_time(std::time::Duration::from_millis(time));
         view.render(buffer.area, &mut buffer);
-        assert_eq!(buffer[(20, 0)].bg, ratatui::style::Color::Rgb(0, 0, blue), "at {time} ms");
+        assert_eq!(buffer[(20, 0)].bg, Color::Rgb(0, 0, blue), "at {time} ms");
     }
 }

@@ -55,9 +55,9 @@ impl Graphics {
             "d" if keys["d"] == "I" => drop(self.pictures.remove(&id)),
             "T" if has_more => self.unfinished = Some((keys.clone(), payload)),
             "T" => {
-                let (width, height) = (8 * self.cell.0, 4 * self.cell.1);
-                let settings = ["U", "c", "r", "f", "o", "s", "v"].map(|key| keys[key].as_str()).join(" ");
-                assert_eq!(settings, format!("1 8 4 24 z {width} {height}"));
+                // A picture of the wrong size may have been on its way when the font changed. No cell may show it.
+                let [width, height]: [usize; 2] = ["s", "v"].map(|key| keys[key].parse().unwrap());
+                assert_eq!(["U", "c", "r", "f", "o"].map(|key| keys[key].as_str()), ["1", "8", "4", "24", "z"]);
                 let packed = base64::engine::general_purpose::STANDARD.decode(payload).unwrap();
                 let mut pixels = Vec::new();
                 flate2::read::ZlibDecoder::new(&packed[..]).read_to_end(&mut pixels).unwrap();

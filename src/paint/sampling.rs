@@ -168,6 +168,10 @@ impl Sampling {
         pixels.clear();
         let width = self.across.coordinates.len();
         if self.across.has_single_taps() && self.down.has_single_taps() {
+            // At full size, no sample is used twice either.
+            if samples.len() == self.across.taps.len() * self.down.taps.len() {
+                return pixels.extend_from_slice(samples);
+            }
             for row_tap in &self.down.taps {
                 let row = &samples[row_tap.sample as usize * width..][..width];
                 pixels.extend(self.across.taps.iter().map(|tap| row[tap.sample as usize]));

@@ -4,6 +4,14 @@ use crate::support::Folder;
 
 const CLEAN: &str = "1,20,3,0\n-1,5,6,7\n8,9,10,300\n";
 
+/// Each fault is a file's text, the line that the error must name, and a part of its cause.
+#[track_caller]
+fn assert_refused(faults: &[(&str, usize, &str)]) {
+    for (text, line, cause) in faults {
+        Folder::new().write("map.txt", text).refuses("dump map.txt", &[&format!("map.txt:{line}:"), cause]);
+    }
+}
+
 #[test]
 fn every_spelling_gives_the_same_grid() {
     let utf16: Vec<u8> =
@@ -57,9 +65,7 @@ fn a_faulty_row_is_an_error_with_its_line_and_never_dropped() {
         ("1;2\n1.000;2\n", 2, "\"1.000\""),
         ("1 2\n1 99999999999\n", 2, "out of range"),
     ];
-    for (text, line, cause) in faults {
-        Folder::new().write("map.txt", text).refuses("dump map.txt", &[&format!("map.txt:{line}:"), cause]);
-    }
+    assert_refused(&faults);
 }
 
 #[test]
@@ -221,9 +227,7 @@ fn a_line_that_could_be_part_of_the_map_is_never_passed_over() {
         ("{\"width\": 2, \"data\": [1, 2, 3, 4]}", 1, "flat"),
         ("[[1,2,3],\n[4,5,6]]\n7,8,9", 3, "outside"),
     ];
-    for (text, line, cause) in faults {
-        Folder::new().write("map.txt", text).refuses("dump map.txt", &[&format!("map.txt:{line}:"), cause]);
-    }
+    assert_refused(&faults);
 }
 
 #[test]

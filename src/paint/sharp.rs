@@ -143,7 +143,7 @@ impl SharpPainter {
             if listing.is_empty {
                 continue;
             }
-            // Nor are tiles that are smaller than a pixel.
+            // Tiles that are smaller than a pixel are not hashed, so the place must stand for them too.
             if subject.is_far() {
                 (depth, cells.translate(-plane.displacement)).hash(&mut plane_hasher);
             }

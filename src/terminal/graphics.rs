@@ -44,7 +44,7 @@ pub(crate) fn plausible_cell_size(width: i64, height: i64) -> Option<Size> {
 
 impl Graphics {
     pub fn new() -> Self {
-        let pictures = Pictures::new(Route::Direct, None);
+        let pictures = Pictures::new(Route::Direct);
         Self { inquiry: Inquiry::NotMade, answered_cell_size: None, reported_cell_size: None, pictures }
     }
 
@@ -53,7 +53,7 @@ impl Graphics {
         if self.inquiry != Inquiry::NotMade {
             return;
         }
-        self.pictures = Pictures::new(route, None);
+        self.pictures = Pictures::new(route);
         out.extend_from_slice(protocol::CELL_SIZE_QUERY);
         self.inquiry = match route {
             Route::Direct => {

@@ -128,7 +128,7 @@ pub struct Link {
     switched_to: Option<GlyphChoice>,
     graphics: Graphics,
     outer: OuterTerminal,
-    /// The time of the last call that gave one.
+    /// When [`Self::receive`] was last called. It stands for the present in calls that are given no time.
     received_at: Instant,
     state: State,
     decoder: Decoder,

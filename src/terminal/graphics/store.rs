@@ -39,8 +39,8 @@ pub struct Pictures {
 
 impl Pictures {
     /// For the alternate screen, whose pictures are ours alone unless tmux's other panes share it.
-    pub(crate) fn new(route: Route, cell_size: Option<Size>) -> Self {
-        let pictures = Self::shared(route, cell_size);
+    pub(crate) fn new(route: Route) -> Self {
+        let pictures = Self::shared(route, None);
         if route == Route::Direct { Self { first_id: 0, ..pictures } } else { pictures }
     }
 
@@ -119,7 +119,10 @@ impl Pictures {
         let slot = self.free_slot()?;
         let filled = Slot { key, used_in: self.frame };
         match self.slots.get_mut(slot) {
-            Some(old) => drop(self.slot_by_key.remove(&std::mem::replace(old, filled).key)),
+            Some(old) => {
+                self.slot_by_key.remove(&old.key);
+                *old = filled;
+            }
             None => self.slots.push(filled),
         }
         self.slot_by_key.insert(key, slot);

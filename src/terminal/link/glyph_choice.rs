@@ -87,12 +87,16 @@ impl Link {
     /// The pixels of a cell, if frames are to show pictures.
     pub(super) fn cell_size(&self) -> Option<Size> {
         let is_wanted = self.glyph_choice() == GlyphChoice::Image && self.takes_graphics() && !self.outer.is_in_doubt;
-        self.graphics.cell_size(self.options.glyphs == Some(GlyphChoice::Image)).filter(|_| is_wanted)
+        self.graphics.cell_size(self.forces_pictures()).filter(|_| is_wanted)
+    }
+
+    fn forces_pictures(&self) -> bool {
+        self.options.glyphs == Some(GlyphChoice::Image)
     }
 
     /// Whether the terminal is known to take graphics commands, or the user says that it does.
     pub(super) fn takes_graphics(&self) -> bool {
-        self.options.glyphs == Some(GlyphChoice::Image) || self.probe.draws_placeholders()
+        self.forces_pictures() || self.probe.draws_placeholders()
     }
 
     /// Lets the next frame upload pictures, in the time that the link has to spare.
@@ -123,7 +127,7 @@ impl Link {
     pub(super) fn check_outer_terminal(&mut self) {
         if self.is_open() && self.probe.is_complete() && self.probe.route() == Route::ThroughTmux {
             self.resend_pictures();
-            self.outer.is_in_doubt = self.probe.draws_placeholders() && self.options.glyphs != Some(GlyphChoice::Image);
+            self.outer.is_in_doubt = self.probe.draws_placeholders() && !self.forces_pictures();
             self.outer.needs_inquiry = true;
             self.ask_outer_terminal();
         }

@@ -10,6 +10,8 @@
 use euclid::{Angle, Box2D, Point2D, SideOffsets2D, Size2D, Transform2D, Vector2D};
 use ratatui::layout::{Position, Rect};
 
+use crate::error::Error;
+
 /// Columns and rows of a grid of tiles.
 pub(crate) enum MapTile {}
 /// The pixels of the whole map, as its editor draws it.
@@ -168,7 +170,6 @@ pub(crate) fn screen_cell(position: Position) -> Point<ScreenCell> {
     Point::new(position.x.into(), position.y.into())
 }
 
-#[cfg(feature = "cli")]
 pub(crate) fn screen_area(rect: Rect) -> Area<ScreenCell> {
     Area::at(screen_cell(rect.as_position()), Size::new(rect.width.into(), rect.height.into()))
 }
@@ -200,5 +201,18 @@ impl TilePos {
 
     pub(crate) fn of(point: Point<MapTile>) -> Self {
         Self::new(point.x, point.y)
+    }
+}
+
+/// From `3,4`. A space or a semicolon may stand for the comma.
+impl std::str::FromStr for TilePos {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let words = text.split([',', ' ', ';']).filter(|word| !word.is_empty());
+        match words.map(|word| word.parse().ok()).collect::<Option<Vec<i64>>>().as_deref() {
+            Some(&[x, y]) => Ok(Self::new(x, y)),
+            _ => Err(Error::invalid(format!("{text:?} is not a tile: write one like 3,4"))),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! From files to a [`Map`], with one module for each format. It knows nothing of cells or terminals.
 
+mod cache;
 mod context;
 mod encoding;
 mod folder;
@@ -21,16 +22,18 @@ mod tiled;
 mod tileset;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::ensure;
 
+use self::cache::Cache;
 use self::context::LoadContext;
 use self::formats::MapFile;
 use self::images::ImageOptions;
 use self::place::within;
 use self::reader::{Disk, Memory, Reader};
 use crate::error::{Error, Result};
-use crate::map::{Background, Format, Map, Problem, Rgb};
+use crate::map::{Background, Format, Map, Rgb};
 
 const ISLAND_MAP: &[u8] = include_bytes!("../maps/island.pcx");
 const ISLAND_TILESET: &[u8] = include_bytes!("../maps/island.toml");
@@ -59,12 +62,12 @@ impl Map {
     /// # Errors
     /// As for [`Map::open`].
     pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
-        open(&Disk::default(), path.as_ref(), options)
+        Loader::new(options.clone()).open(&Disk::default(), path.as_ref())
     }
 
     /// The island that is built in: 128x128 glyph tiles.
     pub fn island() -> Self {
-        island(&Disk::default(), &LoadOptions::default()).expect("the bundled island is valid")
+        Loader::default().island(&Disk::default()).expect("the bundled island is valid")
     }
 }
 
@@ -74,43 +77,67 @@ impl Background {
     /// # Errors
     /// If the file is not an image.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        background(&Disk::default(), path.as_ref())
+        Loader::default().background(&Disk::default(), path.as_ref())
     }
 }
 
-pub(crate) fn background(reader: &dyn Reader, path: &Path) -> Result<Background> {
-    let image = LoadContext::new(reader).image(path, ImageOptions::default());
-    Ok(Background { color: Rgb::default(), image: Some(image.map_err(|error| Error::from_chain(&error))?.into()) })
+/// Loads maps, and decodes the images that they share only once. Its clones share what it has decoded.
+#[derive(Clone, Default)]
+pub(crate) struct Loader {
+    options: LoadOptions,
+    skips_images: bool,
+    cache: Arc<Cache>,
 }
 
-/// `reader` is used only for a tileset that the options name.
-pub(crate) fn island(reader: &dyn Reader, options: &LoadOptions) -> Result<Map> {
-    let bundled = Memory([(Path::new("island.toml"), ISLAND_TILESET)].into());
-    let reader = if options.tileset.is_some() { reader } else { &bundled };
-    parse(reader, Path::new("island.pcx"), ISLAND_MAP.to_vec(), options)
-}
+impl Loader {
+    /// A loader that gives these options to every map.
+    pub fn new(options: LoadOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
 
-pub(crate) fn open(reader: &dyn Reader, path: &Path, options: &LoadOptions) -> Result<Map> {
-    let bytes = LoadContext::new(reader).read(path).map_err(|error| Error::from_chain(&error))?;
-    parse(reader, path, bytes, options)
-}
+    /// A much quicker loader, for maps that will not be drawn. It checks only that their images exist. It reads each
+    /// tileset file once, so make a new one to see changes to those.
+    #[must_use]
+    pub fn without_images(&self) -> Self {
+        Self { skips_images: true, ..Self::new(self.options.clone()) }
+    }
 
-/// Loads a map whose own file has been read already. The files that it names are looked for beside `path`.
-pub(crate) fn parse(reader: &dyn Reader, path: &Path, bytes: Vec<u8>, options: &LoadOptions) -> Result<Map> {
-    let mut context = LoadContext::new(reader);
-    let loaded = within(path, || {
-        ensure!(!bytes.is_empty(), "it is empty");
-        let map = formats::load(MapFile { path, bytes, options }, &mut context)?;
-        ensure!(!map.bounds.is_empty(), "the map has no area");
+    /// Loads the map at a path.
+    pub fn open(&self, reader: &dyn Reader, path: &Path) -> Result<Map> {
+        let bytes = LoadContext::new(reader, self).read(path).map_err(|error| Error::from_chain(&error))?;
+        self.parse(reader, path, bytes)
+    }
+
+    /// Loads a map whose own file has been read already. The files that it names are looked for beside `path`.
+    pub fn parse(&self, reader: &dyn Reader, path: &Path, bytes: Vec<u8>) -> Result<Map> {
+        let mut context = LoadContext::new(reader, self);
+        let loaded = within(path, || {
+            ensure!(!bytes.is_empty(), "it is empty");
+            let map = formats::load(MapFile { path, bytes, options: &self.options }, &mut context)?;
+            ensure!(!map.bounds.is_empty(), "the map has no area");
+            Ok(map)
+        });
+        let mut map = loaded.map_err(|error| Error::from_chain(&error))?;
+        if let Some(tileset) = &self.options.tileset
+            && !matches!(map.format, Format::Text | Format::IndexedImage)
+        {
+            context.not_drawn(format!("the tileset {}, since the map has its own", tileset.display()));
+        }
+        map.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        map.problems = context.into_problems();
         Ok(map)
-    });
-    let mut map = loaded.map_err(|error| Error::from_chain(&error))?;
-    if let Some(tileset) = &options.tileset
-        && !matches!(map.format, Format::Text | Format::IndexedImage)
-    {
-        context.report(Problem::NotDrawn(format!("the tileset {}, since the map has its own", tileset.display())));
     }
-    map.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    map.problems = context.into_problems();
-    Ok(map)
+
+    /// The built-in island. `reader` is used only for a tileset that the options name.
+    pub fn island(&self, reader: &dyn Reader) -> Result<Map> {
+        let bundled = Memory([(Path::new("island.toml"), ISLAND_TILESET)].into());
+        let reader = if self.options.tileset.is_some() { reader } else { &bundled };
+        self.parse(reader, Path::new("island.pcx"), ISLAND_MAP.to_vec())
+    }
+
+    /// Loads an image as a fixed background.
+    pub fn background(&self, reader: &dyn Reader, path: &Path) -> Result<Background> {
+        let image = LoadContext::new(reader, self).image(path, ImageOptions::default());
+        Ok(Background { color: Rgb::default(), image: Some(image.map_err(|error| Error::from_chain(&error))?.into()) })
+    }
 }

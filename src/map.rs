@@ -5,8 +5,12 @@ mod characters;
 mod color;
 mod grid;
 mod image;
+mod interest;
 mod layer;
 mod layout;
+mod level;
+mod object;
+mod property;
 mod spatial_index;
 mod tileset;
 
@@ -20,16 +24,18 @@ pub(crate) use self::color::Rgba;
 pub(crate) use self::grid::{Flips, Grid, TileRef};
 pub use self::image::Glyph;
 pub(crate) use self::image::{Image, Picture, PictureRef};
-pub(crate) use self::layer::{
-    Content, ImageSource, Layer, Level, Object, Parallax, PlacedImage, Properties, StackedTile, TileGrid,
-};
+pub(crate) use self::layer::{Content, ImageSource, Layer, Parallax, PlacedImage, StackedTile, TileGrid};
 pub(crate) use self::layout::{DrawOrder, GridLayout, Orientation, Stagger};
+pub(crate) use self::level::Level;
+pub(crate) use self::object::{Object, ObjectTile, Shape, Text, capsule, crossing, ellipse, rectangle};
+pub(crate) use self::property::{Properties, Property, PropertyKind, Value, find_property};
 pub(crate) use self::spatial_index::SpatialIndex;
 pub use self::tileset::Tileset;
 pub(crate) use self::tileset::{AnimationFrame, Fit, Sheet, TileImages, Tilesets};
 use crate::error::{Error, Result};
 use crate::geometry::{
-    Area, AreaExt, ExactPoint, MapPixel, MapTile, Point, Size, TilePos, UNIT_CORNERS, middle_of, union_of, upright,
+    Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, Size, TilePos, UNIT_CORNERS, middle_of,
+    union_of, upright,
 };
 
 /// Layers of numbered tiles, with the tilesets that give them their looks.
@@ -60,6 +66,10 @@ pub struct Map {
     pub(crate) zoom_unit: f64,
     pub(crate) background: Option<Background>,
     pub(crate) levels: SpatialIndex<Level>,
+    /// The level that is drawn over all others. Otherwise later levels cover earlier ones.
+    pub(crate) front_level: Option<usize>,
+    /// Shapes and grids of colours that point things out. They are drawn over everything, and are no part of the file.
+    pub(crate) marks: Vec<Layer>,
     pub(crate) tilesets: Vec<Arc<Tileset>>,
     pub(crate) problems: Vec<Problem>,
     pub(crate) skipped_lines: Vec<SkippedLine>,
@@ -87,6 +97,8 @@ pub(crate) enum Format {
     TiledWorld,
     Ldtk,
     Rexpaint,
+    /// A tileset, shown as a map of its tiles.
+    Tileset,
 }
 
 /// What shows where a map is transparent: a colour, or an image that stays fixed.
@@ -141,14 +153,14 @@ impl Map {
         let layout = GridLayout::orthogonal(tileset.tile_size);
         let tile_area = numbers.area();
         let tileset = Arc::new(tileset);
-        let grid = TileGrid::new(numbers, layout, Tilesets::single(tileset.clone()));
+        let tilesets = Tilesets { is_plain: true, ..Arc::unwrap_or_clone(Tilesets::single(tileset.clone())) };
+        let grid = TileGrid::new(numbers, layout, tilesets.into());
         let layers = vec![Layer::new("tiles", Content::Tiles(grid))];
         Self { tilesets: vec![tileset], ..Self::of_layers(format, layout, tile_area, layers) }
     }
 
     pub(crate) fn of_layers(format: Format, layout: GridLayout, tile_area: Area<MapTile>, layers: Vec<Layer>) -> Self {
-        let level = Level { name: String::new(), bounds: layout.bounds(tile_area), clip: Area::EVERYWHERE, layers };
-        Self { tile_area, ..Self::of_levels(format, layout, vec![level]) }
+        Self { tile_area, ..Self::of_levels(format, layout, vec![Level::new("", layout, tile_area, layers)]) }
     }
 
     pub(crate) fn of_levels(format: Format, layout: GridLayout, mut levels: Vec<Level>) -> Self {
@@ -167,6 +179,8 @@ impl Map {
             zoom_unit: layout.tile.width as f64,
             background: None,
             levels: SpatialIndex::new(levels, Level::extent),
+            front_level: None,
+            marks: Vec::new(),
             tilesets: Vec::new(),
             problems: Vec::new(),
             skipped_lines: Vec::new(),
@@ -243,7 +257,7 @@ impl Map {
     pub fn property(&self, layer: usize, at: TilePos, name: &str) -> Option<&str> {
         let (grid, number) = self.grid_and_number(layer, at)?;
         let (tileset, id) = grid.tilesets.find(number)?;
-        tileset.properties.get(&id)?.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        find_property(tileset.properties_of(id), name).map(|property| property.text.as_str())
     }
 
     fn grid_and_number(&self, layer: usize, at: TilePos) -> Option<(&TileGrid, i32)> {
@@ -293,21 +307,103 @@ impl Map {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Map {
+    /// Its levels, in the order in which they are drawn. A plain map has one.
+    pub(crate) fn levels(&self) -> &[Level] {
+        self.levels.items()
+    }
+
+    /// The map's own properties. A world has none, but each of its levels may.
+    pub(crate) fn properties(&self) -> &[Property] {
+        self.levels().first().filter(|_| !self.names_levels()).map_or(&[], |level| &level.properties)
+    }
+
+    /// Whether it has several levels.
     pub(crate) fn is_world(&self) -> bool {
-        self.levels.items().len() > 1
+        self.levels().len() > 1
     }
 
-    /// Whether a later level lies over part of this one.
+    /// Whether its format gives levels names of their own, as LDtk and Tiled's worlds do.
+    pub(crate) fn names_levels(&self) -> bool {
+        matches!(self.format, Format::Ldtk | Format::TiledWorld)
+    }
+
+    /// Visits at least the levels that may draw in a window, back to front, with their indexes.
+    pub(crate) fn each_level_near<'a>(&'a self, window: Area<MapPixel>, mut visit: impl FnMut(usize, &'a Level)) {
+        self.levels.each_near(window, |index, level| {
+            if Some(index) != self.front_level {
+                visit(index, level);
+            }
+        });
+        if let Some(index) = self.front_level {
+            visit(index, &self.levels()[index]);
+        }
+    }
+
+    /// The index of the level that shows at a pixel. A plain map's one level is everywhere.
+    pub(crate) fn level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
+        let pixel = pixel.containing();
+        let mut topmost = (!self.is_world()).then_some(0);
+        self.each_level_near(Area::at(pixel, Size::splat(1)), |index, level| {
+            if level.bounds.contains(pixel) {
+                topmost = Some(index);
+            }
+        });
+        topmost
+    }
+
+    /// The same, had no level been brought to the front.
+    pub(crate) fn last_level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
+        self.levels().iter().rposition(|level| level.bounds.contains(pixel.containing()))
+    }
+
+    /// Whether [`Look::objects`](crate::Look::objects) may draw anything.
+    pub(crate) fn has_shapes(&self) -> bool {
+        let has_own = |layer: &Layer| !layer.objects().is_empty() || layer.grid().is_some_and(|grid| grid.holds_values);
+        self.layers().any(has_own) || self.tilesets.iter().any(|tileset| !tileset.shapes.is_empty())
+    }
+
+    /// Whether another level lies over part of this one, as the floors of a house do.
     pub(crate) fn is_covered(&self, level: usize) -> bool {
-        let levels = self.levels.items();
-        levels[level + 1..].iter().any(|later| later.bounds.overlaps(levels[level].bounds))
+        let Some(Level { bounds, .. }) = self.levels().get(level) else { return false };
+        let mut is_covered = false;
+        self.each_level_near(*bounds, |index, other| {
+            is_covered = index != level && (is_covered || other.bounds.overlaps(*bounds));
+        });
+        is_covered
     }
 
+    /// Draws a level over all the others.
     pub(crate) fn bring_to_front(&mut self, level: usize) {
-        self.levels.items_mut()[level..].rotate_left(1);
-        self.levels.reindex(Level::extent);
+        self.front_level = Some(level).filter(|&level| level < self.levels().len());
+    }
+
+    /// A map of one of its levels alone.
+    pub(crate) fn only_level(&self, level: usize) -> Option<Self> {
+        let level = self.levels().get(level)?;
+        let alone = Self::of_levels(self.format, level.layout, vec![level.clone()]);
+        Some(Self { background: self.background.clone(), ..alone })
+    }
+
+    /// The same levels, with nothing in them.
+    pub(crate) fn emptied(&self) -> Self {
+        let empty = |level: &Level| Level { layers: Vec::new(), properties: Vec::new(), ..level.clone() };
+        let levels = SpatialIndex::new(self.levels().iter().map(empty).collect(), Level::extent);
+        Self { levels, problems: Vec::new(), ..self.clone() }
+    }
+
+    /// The layers that a name stands for, as indexes into [`Self::layer_names`]. The name may be a group's, may leave
+    /// out the groups before it, and may be in another letter case. Only the closest kind of match counts.
+    pub(crate) fn layers_named(&self, name: &str) -> Vec<usize> {
+        let paths: Vec<String> = self.layer_names().iter().map(|path| format!("/{path}/")).collect();
+        let part = format!("/{name}/");
+        let tests: [&dyn Fn(&str) -> bool; 3] =
+            [&|path| path.starts_with(&part), &|path| path.contains(&part), &|path| {
+                path.to_lowercase().contains(&part.to_lowercase())
+            }];
+        let passing =
+            |test: &dyn Fn(&str) -> bool| Vec::from_iter((0..paths.len()).filter(|&index| test(&paths[index])));
+        tests.into_iter().map(passing).find(|layers| !layers.is_empty()).unwrap_or_default()
     }
 }
 

@@ -24,8 +24,6 @@ mod query;
 #[cfg(feature = "cli")]
 pub(crate) mod session;
 #[cfg(feature = "cli")]
-pub(crate) mod text;
-#[cfg(feature = "cli")]
 pub(crate) mod tty;
 
 pub use self::capabilities::Capabilities;

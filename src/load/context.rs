@@ -6,16 +6,20 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
+use super::cache::Cache;
 use super::images::{self, ImageOptions};
 use super::limits::{self, Budget};
 use super::place::within;
 use super::reader::Reader;
-use super::{encoding, paths};
+use super::{Loader, encoding, paths};
 use crate::error::{Error, ErrorKind};
 use crate::map::{Image, Problem};
 
 pub(super) struct LoadContext<'a> {
     pub reader: &'a dyn Reader,
+    /// Images are looked for, but not read. Tilesets then have no pictures.
+    pub skips_images: bool,
+    pub cache: &'a Cache,
     /// What the map has used of each limit, over all its files.
     pub tiles: Budget,
     pub pixels: Budget,
@@ -28,9 +32,11 @@ pub(super) struct LoadContext<'a> {
 }
 
 impl<'a> LoadContext<'a> {
-    pub fn new(reader: &'a dyn Reader) -> Self {
+    pub fn new(reader: &'a dyn Reader, loader: &'a Loader) -> Self {
         Self {
             reader,
+            skips_images: loader.skips_images,
+            cache: &loader.cache,
             tiles: Budget::new(limits::TILES),
             pixels: Budget::new(limits::PIXELS),
             layers: Budget::new(limits::LAYERS),
@@ -71,7 +77,16 @@ impl<'a> LoadContext<'a> {
     pub fn image(&mut self, path: &Path, options: ImageOptions) -> Result<Arc<Image>> {
         self.cached_image(path, options, |context| {
             let bytes = context.read(path)?;
-            within(path, || images::decode(&bytes, &paths::extension(path), options, &mut context.pixels))
+            let extension = paths::extension(path);
+            let key = context.cache.image_key((&bytes, &extension, options));
+            within(path, || {
+                if let Some(image) = context.cache.image(key) {
+                    return context.pixels.spend(image.pixels.len() as u64).map(|()| image);
+                }
+                let image = Arc::new(images::decode(&bytes, &extension, options, &mut context.pixels)?);
+                context.cache.keep_image(key, image.clone());
+                Ok(image)
+            })
         })
     }
 
@@ -79,20 +94,20 @@ impl<'a> LoadContext<'a> {
         &mut self,
         path: &Path,
         options: ImageOptions,
-        make: impl FnOnce(&mut Self) -> Result<Image>,
+        make: impl FnOnce(&mut Self) -> Result<Arc<Image>>,
     ) -> Result<Arc<Image>> {
         let key = (path.to_owned(), options);
         if let Some(image) = self.images.get(&key) {
             return Ok(image.clone());
         }
-        let image = Arc::new(make(self)?);
+        let image = make(self)?;
         self.images.insert(key, image.clone());
         Ok(image)
     }
 
     /// An image that the file `from` names. `None` if it is missing or cannot be decoded, which is then a problem.
     pub fn named_image(&mut self, from: &Path, name: &str, options: ImageOptions) -> Result<Option<Arc<Image>>> {
-        let Some(path) = self.require(from, name) else { return Ok(None) };
+        let Some(path) = self.require(from, name).filter(|_| !self.skips_images) else { return Ok(None) };
         let image = self.image(&path, options);
         self.tolerate("the image", image)
     }
@@ -118,6 +133,10 @@ impl<'a> LoadContext<'a> {
         if self.reported.insert(problem.clone()) {
             self.problems.push(problem);
         }
+    }
+
+    pub fn has_problems(&self) -> bool {
+        !self.problems.is_empty()
     }
 
     /// Each problem once, in the order in which they came up.

@@ -13,7 +13,7 @@ use super::paths::stem;
 use super::place::{Locate, excerpt};
 use super::tileset::ChosenTileset;
 use crate::error::Place;
-use crate::map::{Background, Glyph, Rgb, Tileset};
+use crate::map::{Background, Glyph, Property, Rgb, Tileset};
 
 const VERSION: u32 = 1;
 const DEFAULT_FOREGROUND: Rgb = Rgb(208, 208, 208);
@@ -137,7 +137,7 @@ fn add(tileset: &mut Tileset, key: &str, tile: &Tile, legend: &Legend) -> Result
     ensure!(tileset.picture(number).is_none(), "tile {number} is defined twice");
     let cells = cells(tile, legend).with_context(|| format!("tile {number}"))?;
     if let Some(name) = &tile.name {
-        tileset.properties.insert(number, vec![("name".to_owned(), name.clone())]);
+        tileset.properties.insert(number, vec![Property::of_text("name", name)]);
     }
     Ok(tileset.add_cells(number, std::array::from_fn(|row| std::array::from_fn(|column| cells[row * 8 + column])))?)
 }

@@ -63,7 +63,9 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
             levels.push(level(&files, source, place.translate(Vector::new(0, down)), &definitions, context)?);
         }
     }
-    let map = Map::of_levels(Format::Ldtk, map_layout(&levels, side), levels);
+    let layout = map_layout(&levels, side);
+    levels.iter_mut().for_each(|level| level.set_grid(layout.tile));
+    let map = Map::of_levels(Format::Ldtk, layout, levels);
     Ok(Map { background: background.map(Into::into), tilesets: definitions.tilesets, ..map })
 }
 
@@ -152,13 +154,13 @@ fn level_of_layers(
     let instances = source.layer_instances.take().context("it has no layers")?;
     context.layers.spend(instances.len() as u64 + 1)?;
     let background = Content::images(background(files, &source, bounds, context)?);
-    let mut layers =
-        vec![Layer { properties: schema::properties(source.field_instances), ..Layer::new("(level)", background) }];
+    let mut layers = vec![Layer::new("(level)", background)];
     for instance in instances.into_iter().rev() {
         let name = instance.identifier.clone();
         layers.push(layers::layer(instance, bounds, definitions, context).with_context(|| format!("layer {name}"))?);
     }
-    Ok(Level { name: source.identifier, bounds, clip: bounds, layers })
+    let properties = schema::properties(source.field_instances);
+    Ok(Level { id: source.iid, properties, ..Level::clipped(&source.identifier, bounds, layers) })
 }
 
 /// A level's colour, and its image over that.

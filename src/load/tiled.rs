@@ -6,11 +6,12 @@ mod json;
 mod layers;
 mod layout;
 mod objects;
+mod shapes;
 mod tilesets;
 mod world;
 mod xml;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -21,15 +22,15 @@ use self::document::Document;
 use self::layers::{Inherited, MapSettings};
 use self::objects::Template;
 use super::context::LoadContext;
-use super::encoding;
 use super::formats::MapFile;
 use super::limits::{self, Budget};
 use super::paths::stem;
-use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Margins, Point, Size, Vector, union_of};
+use super::{encoding, tileset};
+use crate::geometry::{Area, MapPixel, Margins, Point, Size, Vector, union_of};
 use crate::map::{Background, Format, GridLayout, Level, Map, Rgba, Tileset};
 
 /// Keeps what several maps of a world may share.
-struct Loader<'a, 'reader> {
+struct TiledLoader<'a, 'reader> {
     context: &'a mut LoadContext<'reader>,
     all_tilesets: Vec<Arc<Tileset>>,
     external_tilesets: HashMap<PathBuf, Arc<Tileset>>,
@@ -41,8 +42,6 @@ struct Loader<'a, 'reader> {
 /// One map file, placed in its world.
 struct PlacedMap {
     level: Level,
-    layout: GridLayout,
-    tile_area: Area<MapTile>,
     tile_size: Size<MapPixel>,
     /// How far the layers' offsets reach beyond each edge.
     margins: Margins<MapPixel>,
@@ -50,13 +49,17 @@ struct PlacedMap {
 }
 
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
-    load_text(file.path, encoding::decode(file.bytes), context)
+    let document = Document::parse(file.path, encoding::decode(file.bytes))?;
+    match document.root("tileset") {
+        Ok(root) => tileset::as_map(TiledLoader::new(context).tileset(root)?.as_ref()),
+        Err(_) => load_map(&document, context),
+    }
 }
 
-fn load_text(path: &Path, text: String, context: &mut LoadContext) -> Result<Map> {
-    let mut loader = Loader::new(context);
-    let PlacedMap { mut level, layout, tile_area, tile_size, margins, background } =
-        loader.map(path, text, Point::zero())?;
+fn load_map(document: &Document, context: &mut LoadContext) -> Result<Map> {
+    let mut loader = TiledLoader::new(context);
+    let PlacedMap { mut level, tile_size, margins, background } = loader.map(document, Point::zero())?;
+    let Level { layout, tile_area, .. } = level;
     level.bounds = level.bounds.outer_box(margins);
     let map = Map::of_levels(Format::Tiled, layout, vec![level]);
     Ok(Map {
@@ -72,7 +75,7 @@ fn load_text(path: &Path, text: String, context: &mut LoadContext) -> Result<Map
 /// A world takes its grid and its background from its first map.
 pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let members = world::members(context.reader, file.path, &encoding::decode(file.bytes))?;
-    let mut loader = Loader::new(context);
+    let mut loader = TiledLoader::new(context);
     let mut levels = Vec::new();
     let mut tile_size = Size::splat(32);
     let mut first_layout = None;
@@ -83,23 +86,23 @@ pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map
             levels.push(Level::placeholder(&stem(member.file_name.as_ref()), member.area()));
             continue;
         };
-        let text = loader.context.read_text(&path)?;
-        let placed = loader.map(&path, text, member.area().min)?;
+        let document = Document::parse(&path, loader.context.read_text(&path)?)?;
+        let placed = loader.map(&document, member.area().min)?;
         if first_layout.is_none() {
             // Tiles count from the world's origin, but those of a lone map count as they do in that map.
             let to_origin = if is_lone { Vector::zero() } else { -member.area().min.to_vector() };
-            first_layout = Some(placed.layout.moved(to_origin));
+            first_layout = Some(placed.level.layout.moved(to_origin));
             tile_size = placed.tile_size;
             background = placed.background;
         }
-        levels.push(placed.level);
+        levels.push(Level { file: Some(path), ..placed.level });
     }
     let layout = first_layout.unwrap_or(GridLayout::orthogonal(tile_size));
     let map = Map::of_levels(Format::TiledWorld, layout, levels);
     Ok(Map { tile_size, zoom_unit: tile_size.width as f64, background, tilesets: loader.all_tilesets, ..map })
 }
 
-impl<'a, 'reader> Loader<'a, 'reader> {
+impl<'a, 'reader> TiledLoader<'a, 'reader> {
     fn new(context: &'a mut LoadContext<'reader>) -> Self {
         Self {
             context,
@@ -111,8 +114,7 @@ impl<'a, 'reader> Loader<'a, 'reader> {
     }
 
     /// `origin` is where the map's pixel 0,0 lies in its world.
-    fn map(&mut self, path: &Path, text: String, origin: Point<MapPixel>) -> Result<PlacedMap> {
-        let document = Document::parse(path, text)?;
+    fn map(&mut self, document: &Document, origin: Point<MapPixel>) -> Result<PlacedMap> {
         let root = document.root("map")?;
         let size = Size::new(root.required("width")?, root.required("height")?);
         let is_infinite = root.flag("infinite")? == Some(true);
@@ -141,9 +143,10 @@ impl<'a, 'reader> Loader<'a, 'reader> {
         let used = union_of(layers.iter().filter_map(|layer| Some(layer.grid()?.numbers.area())));
         let tile_area = if is_infinite && !used.is_empty() { used } else { Area::from_size(size.max(Size::splat(1))) };
         Ok(PlacedMap {
-            level: Level { name: stem(path), bounds: layout.bounds(tile_area), clip: Area::EVERYWHERE, layers },
-            layout,
-            tile_area,
+            level: Level {
+                properties: root.class_and_properties(),
+                ..Level::new(&stem(root.path()), layout, tile_area, layers)
+            },
             tile_size: tilesets::tile_size(root)?,
             margins,
             background: root.color("backgroundcolor")?.map(|color| Rgba::from_straight(color.0).rgb().into()),

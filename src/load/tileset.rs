@@ -1,6 +1,7 @@
 //! Chooses the tileset for a grid that names none.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
@@ -11,8 +12,8 @@ use super::place::within;
 use super::reader::Entry;
 use super::{LoadOptions, folder, glyphs, limits};
 use crate::error::{Error, ErrorKind};
-use crate::geometry::Size;
-use crate::map::{Background, Format, Grid, Map, Problem, TileImages, Tileset};
+use crate::geometry::{Size, Vector};
+use crate::map::{Background, Format, Grid, Image, Map, Problem, TileImages, TileRef, Tileset};
 
 pub(super) struct ChosenTileset {
     pub tileset: Tileset,
@@ -33,24 +34,50 @@ pub(super) fn choose(
     context: &mut LoadContext,
     default: impl FnOnce() -> Tileset,
 ) -> Result<ChosenTileset> {
-    let namesake = || paths::find(context.reader, map, &format!("{}.toml", stem(map))).ok();
-    let Some(path) = options.tileset.clone().or_else(namesake) else {
+    let Some(path) = path_for(map, options, context) else {
         return Ok(ChosenTileset { tileset: default(), background: None });
     };
+    let without_pictures = || Tileset::of(&stem(&path), Size::splat(8), TileImages::Missing);
     let tileset = match context.reader.entry(&path) {
         Some(Entry::File) if extension(&path) == "toml" => return glyphs::load(&path, context),
-        Some(Entry::File) => sheet(&path, options, context)?,
+        Some(_) if context.skips_images => without_pictures(),
+        Some(Entry::File) => sheet(&path, context.image(&path, ImageOptions::default())?, options)?,
         Some(Entry::Folder) => folder::load(&path, context)?,
         None => {
             context.report(Problem::MissingFile(path.clone()));
-            Tileset::of(&stem(&path), Size::splat(8), TileImages::Missing)
+            without_pictures()
         }
     };
     Ok(ChosenTileset { tileset, background: None })
 }
 
-fn sheet(path: &Path, options: &LoadOptions, context: &mut LoadContext) -> Result<Tileset> {
-    let image = context.image(path, ImageOptions::default())?;
+/// The tileset that was asked for, or else the one that is named like the map.
+pub(super) fn path_for(map: &Path, options: &LoadOptions, context: &LoadContext) -> Option<PathBuf> {
+    options.tileset.clone().or_else(|| paths::find(context.reader, map, &format!("{}.toml", stem(map))).ok())
+}
+
+/// A map that shows each tile of a tileset once. Those of a sheet lie as they do in the sheet.
+pub(super) fn as_map(tileset: &Tileset) -> Result<Map> {
+    let (ids, columns): (Vec<u32>, usize) = match &tileset.images {
+        TileImages::Sheet(sheet) => ((0..sheet.columns * sheet.rows).collect(), sheet.columns as usize),
+        TileImages::Pictures(pictures) => {
+            let mut ids = Vec::from_iter(pictures.keys().copied());
+            ids.sort_unstable();
+            (ids, pictures.len().isqrt() + 1)
+        }
+        TileImages::Builtin | TileImages::Missing => (vec![0], 1),
+    };
+    ensure!(!ids.is_empty(), "the tileset has no tiles");
+    let columns = columns.min(ids.len());
+    let mut tiles: Vec<TileRef> =
+        ids.iter().map(|&id| TileRef::new(id.min(TileRef::OUT_OF_RANGE as u32) as i32)).collect();
+    tiles.resize(ids.len().next_multiple_of(columns), TileRef::EMPTY);
+    // An offset is for drawing on a map's own grid. Here it would only push tiles over the edge.
+    let tileset = Tileset { offset: Vector::zero(), ..tileset.clone() };
+    Ok(Map::of_grid(Format::Tileset, Grid::from_rows(columns, tiles), tileset))
+}
+
+pub(super) fn sheet(path: &Path, image: Arc<Image>, options: &LoadOptions) -> Result<Tileset> {
     within(path, || {
         let needs_size =
             || Error::new(ErrorKind::NeedsTileSize, "this is a sheet, and the size of its tiles is not known");

@@ -10,6 +10,19 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rgb(pub u8, pub u8, pub u8);
 
+impl Rgb {
+    /// Tiled's `#RRGGBB` or `#AARRGGBB`, as a colour and its opacity.
+    pub(crate) fn from_argb(text: &str) -> Option<(Self, u8)> {
+        let digits = text.trim_start_matches('#');
+        let [alpha, r, g, b] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+        match digits.len() {
+            6 => Some((Self(r, g, b), u8::MAX)),
+            8 => Some((Self(r, g, b), alpha)),
+            _ => None,
+        }
+    }
+}
+
 impl FromStr for Rgb {
     type Err = Error;
 

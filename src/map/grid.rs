@@ -167,6 +167,36 @@ impl Grid {
         }
     }
 
+    /// The parts of the grid that may hold tiles, in reading order.
+    pub fn stored_areas(&self) -> Vec<Area<MapTile>> {
+        let Store::Chunks(chunks) = &self.store else { return vec![self.area] };
+        let mut areas: Vec<_> = chunks.keys().map(|&corner| Area::at(corner, Size::splat(CHUNK_SIDE))).collect();
+        areas.sort_unstable_by_key(|area| (area.min.y, area.min.x));
+        areas
+    }
+
+    /// So many tiles from `start` rightwards, if they are stored side by side.
+    #[inline]
+    pub fn stored_row(&self, start: Point<MapTile>, length: i64) -> Option<&[TileRef]> {
+        let (tiles, index, end) = match &self.store {
+            Store::Rows(tiles) => (&tiles[..], row_index(self.area, start)?, self.area.max.x),
+            Store::Chunks(chunks) => {
+                let (corner, index) = chunk_index(start);
+                (&chunks.get(&corner)?[..], index, corner.x + CHUNK_SIDE)
+            }
+        };
+        (start.x + length <= end).then(|| &tiles[index..index + length as usize])
+    }
+
+    /// The tiles that are not empty, in reading order within each of the [stored areas](Self::stored_areas).
+    pub fn tiles(&self) -> impl Iterator<Item = (Point<MapTile>, TileRef)> {
+        let rows = self.stored_areas().into_iter().flat_map(|area| area.y_range().map(move |y| (area, y)));
+        rows.flat_map(|(area, y)| {
+            let row = self.stored_row(Point::new(area.min.x, y), area.width()).unwrap_or_default();
+            (area.min.x..).zip(row).filter(|(_, tile)| !tile.is_empty()).map(move |(x, &tile)| (Point::new(x, y), tile))
+        })
+    }
+
     /// The numbers that it holds, without that of an empty tile.
     pub fn distinct_numbers(&self) -> foldhash::HashSet<i32> {
         // A map repeats a few numbers millions of times. This small table spares the set nearly all of them.

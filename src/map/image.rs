@@ -140,6 +140,19 @@ impl<'a> PictureRef<'a> {
         &self.image.pixels[start + self.area.min.x as usize..start + self.area.max.x as usize]
     }
 
+    /// Whether two pictures have the same pixels and glyphs.
+    pub fn looks_like(self, other: PictureRef) -> bool {
+        let Size { width, height, .. } = self.size();
+        let has_same_glyphs = || match [self, other].map(|picture| picture.image.glyphs.is_empty()) {
+            [false, false] => (0..height)
+                .step_by(2)
+                .all(|y| (0..width).map(|x| Vector::new(x, y)).all(|offset| self.glyph(offset) == other.glyph(offset))),
+            [ours, theirs] => ours == theirs,
+        };
+        (self.image.id == other.image.id && self.area == other.area)
+            || (self.size() == other.size() && (0..height).all(|y| self.row(y) == other.row(y)) && has_same_glyphs())
+    }
+
     /// The glyph whose upper pixel lies so far from the picture's corner.
     pub fn glyph(self, offset: Vector<MapPixel>) -> Glyph {
         let pixel = (self.area.min + offset.cast_unit()).to_usize();

@@ -1,40 +1,10 @@
-//! Levels, their layers, and what lies on them. Every position is in the pixels of the whole map.
+//! Layers, and what lies on them. Every position is in the pixels of the whole map.
 
 use std::sync::Arc;
 
-use super::{Grid, GridLayout, Image, Picture, Rgba, SpatialIndex, TileRef, Tileset, Tilesets};
+use super::{Grid, GridLayout, Object, Picture, Properties, Rgba, SpatialIndex, TileRef, Tileset, Tilesets};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
-use crate::geometry::{MapTile, Point, Size, UNIT_CORNERS, Vector, union_of};
-
-/// Custom names and values, in the file's order.
-pub(crate) type Properties = Vec<(String, String)>;
-
-/// One map of a world. A plain map has a single level.
-#[derive(Clone, Debug)]
-pub(crate) struct Level {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer reads it"))]
-    pub name: String,
-    pub bounds: Area<MapPixel>,
-    /// Nothing of it is drawn outside this.
-    pub clip: Area<MapPixel>,
-    /// Bottom first.
-    pub layers: Vec<Layer>,
-}
-
-impl Level {
-    /// Stands in for a level whose file is missing.
-    pub fn placeholder(name: &str, bounds: Area<MapPixel>) -> Self {
-        let bounds = if bounds.is_empty() { Area::at(bounds.min, Size::splat(256)) } else { bounds };
-        let checks = PlacedImage::new(Image::placeholder().clone(), bounds.placement());
-        let layers = vec![Layer::new("(missing)", Content::images(vec![checks]))];
-        Self { name: name.to_owned(), bounds, clip: bounds, layers }
-    }
-
-    /// All that it may draw on.
-    pub fn extent(&self) -> Area<MapPixel> {
-        self.bounds.union(&union_of(self.layers.iter().map(Layer::extent))).clip(self.clip)
-    }
-}
+use crate::geometry::{MapTile, Point, Size, Vector};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layer {
@@ -45,8 +15,9 @@ pub(crate) struct Layer {
     pub tint: Rgba,
     pub parallax: Option<Parallax>,
     pub content: Content,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer reads it"))]
     pub properties: Properties,
+    /// The number that the file knows it by, which outlives a change of name.
+    pub(crate) id: Option<i64>,
 }
 
 /// What a layer holds.
@@ -69,7 +40,6 @@ pub(crate) enum Content {
     Images(SpatialIndex<PlacedImage>),
     /// Named things, and the images of those that have one.
     Objects {
-        #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer reads it"))]
         objects: SpatialIndex<Object>,
         images: SpatialIndex<PlacedImage>,
     },
@@ -95,6 +65,7 @@ impl Layer {
             parallax: None,
             content,
             properties: Vec::new(),
+            id: None,
         }
     }
 
@@ -106,7 +77,6 @@ impl Layer {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn objects(&self) -> &[Object] {
         match &self.content {
             Content::Objects { objects, .. } => objects.items(),
@@ -114,12 +84,33 @@ impl Layer {
         }
     }
 
-    fn extent(&self) -> Area<MapPixel> {
+    /// The objects at a pixel, with their indexes, the topmost first. That is those which cover the pixel, or are centred
+    /// in its tile, or are lines that run through that tile.
+    pub fn objects_at(&self, pixel: ExactPoint<MapPixel>, layout: GridLayout) -> Vec<(usize, &Object)> {
+        let mut found = Vec::new();
+        if let Content::Objects { objects, .. } = &self.content {
+            objects.each_near(layout.tile_box(layout.tile_at(pixel)), |index, object| {
+                if object.is_at(pixel, layout) {
+                    found.push((index, object));
+                }
+            });
+        }
+        found.reverse();
+        found
+    }
+
+    /// Whether a loader has made it up, as for the background of an LDtk level.
+    pub(crate) fn is_implied(&self) -> bool {
+        matches!(self.content, Content::Images(_)) && matches!(self.name.as_str(), "(level)" | "(missing)")
+    }
+
+    pub(super) fn extent(&self) -> Area<MapPixel> {
         match &self.content {
             Content::Tiles(grid) => grid.bounds().outer_box(grid.overhang),
             Content::StackedTiles { tiles, .. } => tiles.bounds(),
             Content::TextArt { image, .. } => image.bounds,
-            Content::Images(images) | Content::Objects { images, .. } => images.bounds(),
+            Content::Images(images) => images.bounds(),
+            Content::Objects { objects, images } => objects.bounds().union(&images.bounds()),
         }
     }
 }
@@ -153,13 +144,15 @@ pub(crate) struct TileGrid {
     pub tilesets: Arc<Tilesets>,
     /// How far a tile's picture may reach beyond its box.
     pub overhang: Margins<MapPixel>,
+    /// The numbers are those of an LDtk IntGrid, and its tileset has a flat colour for each.
+    pub holds_values: bool,
 }
 
 impl TileGrid {
     pub fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {
         let of_whole_tilesets = tilesets.sets.iter().map(|(_, tileset)| overhang(layout, tileset, tileset.tile_size));
         let most = of_whole_tilesets.fold(Margins::zero(), wider);
-        let mut grid = Self { numbers, layout, tilesets, overhang: most };
+        let mut grid = Self { numbers, layout, tilesets, overhang: most, holds_values: false };
         // Painting looks at every tile within the overhang. If that is many, it pays to leave out the unused sizes.
         if most.horizontal() > 2 * layout.tile.width || most.vertical() > 2 * layout.tile.height {
             let used = grid.numbers.distinct_numbers().into_iter().map(|number| grid.overhang_of(number));
@@ -179,6 +172,22 @@ impl TileGrid {
         let frames = tileset.animations.get(&id).into_iter().flatten().map(|frame| frame.id);
         let pictures = frames.chain([id]).filter_map(|id| tileset.picture(id));
         pictures.map(|picture| overhang(self.layout, tileset, picture.size())).fold(Margins::zero(), wider)
+    }
+
+    /// Where the boxes lie of all the tiles whose pictures may reach into a window.
+    #[inline]
+    pub fn boxes_reaching(&self, window: Area<MapPixel>) -> Area<MapPixel> {
+        // A tile that overhangs to the right reaches into the window from the left, and so on.
+        let Margins { top, right, bottom, left, .. } = self.overhang;
+        window.outer_box(Margins::new(bottom, left, top, right))
+    }
+
+    /// Where the picture of one of its tiles goes.
+    pub fn placement(&self, at: Point<MapTile>, tileset: &Tileset, picture: Size<MapPixel>) -> Placement {
+        let tile_box = self.layout.tile_box(at).to_f64();
+        let size = if tileset.fit.scaled { self.layout.tile } else { picture };
+        let bottom_left = ExactPoint::new(tile_box.min.x, tile_box.max.y);
+        tileset.placement(picture, self.numbers.get(at).flips(), self.layout.is_hexagonal(), bottom_left, size.to_f64())
     }
 
     /// The pixels that the boxes of all its tiles take up.
@@ -264,33 +273,5 @@ impl PlacedImage {
 
     pub fn cut_to(self, area: Area<MapPixel>) -> Self {
         Self { bounds: self.bounds.clip(area), ..self }
-    }
-}
-
-/// A named thing or place: a Tiled object or an LDtk entity.
-#[derive(Clone, Debug)]
-pub(crate) struct Object {
-    pub name: String,
-    pub class: String,
-    /// Joined by lines. A closed shape repeats its first point, and a point has only one.
-    pub outline: Vec<ExactPoint<MapPixel>>,
-    pub properties: Properties,
-}
-
-impl Object {
-    /// What to call it.
-    #[cfg(feature = "cli")]
-    pub fn label(&self) -> &str {
-        if self.name.is_empty() { &self.class } else { &self.name }
-    }
-
-    pub fn rectangle<Space>(placement: Placement<Space>) -> Vec<ExactPoint<Space>> {
-        UNIT_CORNERS.into_iter().cycle().take(5).map(|corner| placement.transform_point(corner)).collect()
-    }
-
-    pub fn bounds(&self) -> Area<MapPixel> {
-        let touched = Area::around(self.outline.iter().copied());
-        // The last row and column hold only the far edge of the outline.
-        Area::new(touched.min, (touched.max - Vector::one()).max(touched.min + Vector::one()))
     }
 }

@@ -85,6 +85,25 @@ impl GridLayout {
         Area::at(self.origin + offset, self.tile)
     }
 
+    /// The corners of a tile's own shape, measured from the top left of its box.
+    pub(crate) fn tile_outline(&self) -> Vec<ExactPoint<MapPixel>> {
+        let size = self.tile.to_f64();
+        let (side, by_columns) = match self.orientation {
+            Orientation::Orthogonal(_) | Orientation::Oblique { .. } => (size.width, true),
+            Orientation::Isometric => (0.0, true),
+            Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger) => {
+                (stagger.side as f64, stagger.by_columns)
+            }
+        };
+        // A rectangle and a diamond are hexagons too: one has no tips, and the other no flat sides.
+        let (length, breadth) = if by_columns { (size.width, size.height) } else { (size.height, size.width) };
+        let tip = (length - side) / 2.0;
+        let middle = breadth / 2.0;
+        let corners =
+            [(0.0, middle), (tip, 0.0), (tip + side, 0.0), (length, middle), (tip + side, breadth), (tip, breadth)];
+        corners.map(|(along, across)| if by_columns { (along, across) } else { (across, along) }.into()).into()
+    }
+
     /// The pixels that an area of tiles takes up, as Tiled measures them.
     pub fn bounds(&self, tiles: Area<MapTile>) -> Area<MapPixel> {
         if tiles.is_empty() {
@@ -206,6 +225,19 @@ fn overlapping(pixels: Area<MapPixel>, pitch: Size<MapPixel>, size: Size<MapPixe
     let after =
         |pixel: Point<MapPixel>| Point::new(pixel.x.div_euclid(pitch.width) + 1, pixel.y.div_euclid(pitch.height) + 1);
     Area::new(after(pixels.min - size), after(pixels.max - Size::splat(1)))
+}
+
+impl Orientation {
+    /// Tiled's word for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Orthogonal(_) => "orthogonal",
+            Self::Oblique { .. } => "oblique",
+            Self::Isometric => "isometric",
+            Self::Staggered(_) => "staggered",
+            Self::Hexagonal(_) => "hexagonal",
+        }
+    }
 }
 
 impl DrawOrder {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use ratatui::buffer::CellWidth;
 
-use super::{Flips, Glyph, Image, Picture, PictureRef, Properties, Rgb, builtin, characters};
+use super::{Flips, Glyph, Image, Object, Picture, PictureRef, Properties, Property, Rgb, builtin, characters};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
 use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
@@ -33,6 +33,10 @@ pub struct Tileset {
     pub(crate) anchor: Option<ExactPoint<UnitSquare>>,
     pub(crate) animations: HashMap<u32, Vec<AnimationFrame>>,
     pub(crate) properties: HashMap<u32, Properties>,
+    /// Each tile's collision shapes, in the pixels of its own picture.
+    pub(crate) shapes: HashMap<u32, Vec<Object>>,
+    /// The name of its own file, without the extension. It is empty if the tileset is part of a map.
+    pub(crate) file_stem: String,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +70,7 @@ impl Fit {
     pub const STRETCH: Self = Self { scaled: true, keeps_aspect: false };
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AnimationFrame {
     pub id: u32,
     pub millis: u32,
@@ -93,13 +97,15 @@ impl Tileset {
             anchor: None,
             animations: HashMap::default(),
             properties: HashMap::default(),
+            shapes: HashMap::default(),
+            file_stem: String::new(),
         }
     }
 
     /// A tile for each of these characters, numbered by its code point.
     pub(crate) fn of_characters(used: &BTreeSet<char>) -> Self {
         let pictures = used.iter().map(|&character| (character.into(), characters::tile(character).into())).collect();
-        let name = |character: char| vec![("character".to_owned(), character.to_string())];
+        let name = |character: char| vec![Property::of_text("character", character)];
         let properties = used.iter().map(|&character| (character.into(), name(character))).collect();
         Self { properties, ..Self::of("characters", Size::splat(8), TileImages::Pictures(pictures)) }
     }
@@ -182,6 +188,16 @@ impl Tileset {
         }
     }
 
+    /// A tile's class, its name or its character. Loaders make that its first property.
+    pub(crate) fn name_of(&self, id: u32) -> Option<&str> {
+        let first = self.properties_of(id).first()?;
+        matches!(first.name.as_str(), "class" | "name" | "character").then_some(&first.text)
+    }
+
+    pub(crate) fn properties_of(&self, id: u32) -> &[Property] {
+        self.properties.get(&id).map_or(&[], Vec::as_slice)
+    }
+
     #[inline]
     pub(crate) fn picture(&self, id: u32) -> Option<PictureRef<'_>> {
         match &self.images {
@@ -255,12 +271,14 @@ pub(crate) struct Tilesets {
     pub sets: Vec<(i32, Arc<Tileset>)>,
     /// In plain grids, 0 is empty unless the tileset has a tile for it.
     pub zero_is_empty: bool,
+    /// The file has only numbers, and the tileset was chosen for it.
+    pub is_plain: bool,
 }
 
 impl Tilesets {
     pub fn single(tileset: impl Into<Arc<Tileset>>) -> Arc<Self> {
         let tileset = tileset.into();
-        Arc::new(Self { zero_is_empty: tileset.picture(0).is_none(), sets: vec![(0, tileset)] })
+        Arc::new(Self { zero_is_empty: tileset.picture(0).is_none(), sets: vec![(0, tileset)], is_plain: false })
     }
 
     /// The tileset that a number falls in, and the tile's id there.

@@ -11,7 +11,7 @@ use crate::geometry::Size;
 use crate::load::context::LoadContext;
 use crate::load::images::ImageOptions;
 use crate::load::limits;
-use crate::map::{Fit, Rgb, Sheet, TileImages, TileRef, Tileset, Tilesets};
+use crate::map::{Fit, Property, Rgb, Sheet, TileImages, TileRef, Tileset, Tilesets};
 
 pub(super) struct Definitions {
     pub layers: HashMap<i64, LayerKind>,
@@ -74,8 +74,8 @@ fn values(layer: &LayerDefinition) -> Result<Tileset> {
         || (1..).zip(&layer.int_grid_values).map(|(position, entry)| (entry.value.unwrap_or(position), entry));
     let colors =
         numbered().map(|(value, entry)| Ok((value, entry.color.parse::<Rgb>()?.into()))).collect::<Result<Vec<_>>>()?;
-    let names =
-        numbered().filter_map(|(value, entry)| Some((value, vec![("name".to_owned(), entry.identifier.clone()?)])));
+    let names = numbered()
+        .filter_map(|(value, entry)| Some((value, vec![Property::of_text("name", entry.identifier.as_ref()?)])));
     Ok(Tileset { properties: names.collect(), fit: Fit::STRETCH, ..Tileset::of_colors("IntGrid", colors) })
 }
 
@@ -104,7 +104,7 @@ fn atlas(files: &ProjectFiles, definition: &TilesetDefinition, context: &mut Loa
     let tags =
         definition.enum_tags.iter().flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, "tag", &tag.enum_value_id)));
     for (id, name, value) in data.chain(tags) {
-        tileset.properties.entry(id).or_default().push((name.to_owned(), value.clone()));
+        tileset.properties.entry(id).or_default().push(Property::of_text(name, value));
     }
     Ok(Atlas { tileset: Arc::new(tileset), is_built_in: definition.rel_path.is_none(), padding, pitch, columns })
 }

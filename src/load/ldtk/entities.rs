@@ -6,7 +6,7 @@ use crate::geometry::{
     Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, PlacementExt, Point, Size, upright,
 };
 use crate::load::context::LoadContext;
-use crate::map::{Content, Image, Object, Picture, PlacedImage, TileImages};
+use crate::map::{Content, Image, Object, Picture, PlacedImage, Shape, TileImages, ellipse, rectangle};
 
 /// An entity's place: its pivot, and which point of its box that is.
 #[derive(Clone, Copy)]
@@ -42,18 +42,22 @@ pub(super) fn content(
             position: origin.to_f64() + ExactVector::from(entity.px.map(f64::from)),
             pivot: entity.pivot.map(|pivot| f64::from(pivot).clamp(0.0, 1.0)).into(),
         };
-        match picture(&entity, definitions) {
-            Some(picture) => images.push(image(picture, definition, anchor, size)),
-            None => context.not_drawn("entities with no tile or a built-in icon".to_owned()),
-        }
+        let image = picture(&entity, definitions).map(|picture| image(picture, definition, anchor, size));
+        images.extend(image);
         if entity.tile.is_some() && definition.tile_render_mode.as_deref() == Some("NineSlice") {
             context.not_drawn(format!("the nine slices of entity {}, which is stretched whole", entity.identifier));
         }
+        let geometry = match definition.render_mode.as_str() {
+            "Ellipse" => Object::new(Shape::Ellipse, anchor.position, ellipse(anchor.place(size))),
+            _ => Object::new(Shape::Rectangle, anchor.position, rectangle(anchor.place(size))),
+        };
         objects.push(Object {
+            id: entity.iid,
             name: entity.identifier,
-            class: String::new(),
-            outline: Object::rectangle(anchor.place(size)),
+            color: entity.color.as_ref().unwrap_or(&definition.color).parse().unwrap_or(Object::DEFAULT_COLOR),
+            is_hollow: definition.hollow,
             properties: schema::properties(entity.field_instances),
+            ..geometry
         });
     }
     Content::objects(objects, images)

@@ -43,7 +43,8 @@ pub(super) fn layer(
         context.not_drawn(format!("the parallax scaling of layer {}, which keeps its own size", source.identifier));
     }
     let tint = Rgba::WHITE.faded((source.opacity.unwrap_or(1.0) * 255.0).round() as u8);
-    Ok(Layer { visible: source.visible != Some(false), tint, parallax, ..Layer::new(&source.identifier, content) })
+    let id = Some(source.layer_def_uid);
+    Ok(Layer { visible: source.visible != Some(false), tint, parallax, id, ..Layer::new(&source.identifier, content) })
 }
 
 /// With no tileset, a layer shows its IntGrid values as flat colours.
@@ -55,7 +56,9 @@ fn tiles(
     context: &mut LoadContext,
 ) -> Result<Content> {
     context.tiles.spend(u64::from(source.columns) * u64::from(source.rows))?;
-    let values = |source: &mut schema::Layer| anyhow::Ok(TileGrid::new(int_grid(source)?, layout, kind.values.clone()));
+    let values = |source: &mut schema::Layer| {
+        anyhow::Ok(TileGrid { holds_values: true, ..TileGrid::new(int_grid(source)?, layout, kind.values.clone()) })
+    };
     let Some(atlas) = atlas else { return Ok(Content::Tiles(values(source)?)) };
     let tileset = atlas.tileset.clone();
     let mut tiles = stacked_tiles(source, layout.origin, atlas, context)?;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::map::{Properties, TileRef};
+use crate::map::{Properties, Property, PropertyKind, TileRef};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -110,12 +110,17 @@ pub(super) struct EntityDefinition {
     pub height: i32,
     pub tile_render_mode: Option<String>,
     pub tile_opacity: Option<f64>,
+    pub color: String,
+    pub render_mode: String,
+    pub hollow: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Level {
     pub identifier: String,
+    #[serde(default)]
+    pub iid: String,
     pub px_wid: u32,
     pub px_hei: u32,
     pub world_x: Option<i32>,
@@ -220,6 +225,10 @@ pub(super) struct Entity {
     pub pivot: [f32; 2],
     #[serde(rename = "__tile")]
     pub tile: Option<EntityTile>,
+    /// Its own colour, where a field changes that of its definition.
+    #[serde(rename = "__smartColor")]
+    pub color: Option<String>,
+    pub iid: String,
     pub def_uid: i64,
     pub px: [i32; 2],
     pub width: Option<i32>,
@@ -243,11 +252,36 @@ pub(super) struct EntityTile {
 pub(super) struct Field {
     #[serde(rename = "__identifier")]
     identifier: String,
+    /// Such as `Int` or `Array<Point>`.
+    #[serde(rename = "__type", default)]
+    type_name: String,
     #[serde(rename = "__value", default)]
     value: Value,
 }
 
 pub(super) fn properties(fields: Vec<Field>) -> Properties {
-    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    fields.into_iter().map(|field| (field.identifier, text(field.value))).collect()
+    fields.iter().map(|field| property(&field.identifier, &field.type_name, &field.value)).collect()
+}
+
+fn property(name: &str, type_name: &str, value: &Value) -> Property {
+    let is = |wanted: &str| type_name.trim_start_matches("Array<").trim_end_matches('>') == wanted;
+    let kind = match value {
+        Value::Array(items) => {
+            return Property::of_list(name, items.iter().map(|item| property("", type_name, item)).collect());
+        }
+        Value::Object(_) if is("Point") => {
+            return Property::new(name, format!("{},{}", value["cx"], value["cy"]), PropertyKind::Tile);
+        }
+        Value::Object(_) if is("EntityRef") => {
+            return Property::new(name, value["entityIid"].as_str().unwrap_or_default(), PropertyKind::Object);
+        }
+        Value::Null => PropertyKind::Unset,
+        Value::Bool(_) => PropertyKind::Bool,
+        Value::Number(_) if is("Int") => PropertyKind::Int,
+        Value::Number(_) => PropertyKind::Float,
+        _ if is("Color") => PropertyKind::Color,
+        _ if is("FilePath") => PropertyKind::File,
+        _ => PropertyKind::Text,
+    };
+    Property::new(name, value.as_str().map_or_else(|| value.to_string(), str::to_owned), kind)
 }

@@ -11,7 +11,7 @@ use crate::error::Place;
 use crate::geometry::{ExactPointExt, ExactVector, Point};
 use crate::load::limits;
 use crate::load::place::{Locate, excerpt};
-use crate::map::{Properties, Rgba};
+use crate::map::{Properties, Property, PropertyKind, Rgb, Rgba};
 
 #[derive(Default)]
 pub(super) struct Element {
@@ -102,6 +102,10 @@ impl<'a> Node<'a> {
 
     pub fn tag(self) -> &'a str {
         &self.element.tag
+    }
+
+    pub fn is_root(self) -> bool {
+        std::ptr::eq(self.element, &self.document.root)
     }
 
     pub fn is_json(self) -> bool {
@@ -204,15 +208,8 @@ impl<'a> Node<'a> {
 
     /// `#RRGGBB` or `#AARRGGBB`, not premultiplied.
     pub fn color(self, name: &str) -> Result<Option<Rgba>> {
-        self.parsed(name, "a colour", |text| {
-            let digits = text.trim_start_matches('#');
-            let [a, r, g, b] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-            match digits.len() {
-                6 => Some(Rgba([r, g, b, u8::MAX])),
-                8 => Some(Rgba([r, g, b, a])),
-                _ => None,
-            }
-        })
+        let color = self.parsed(name, "a colour", Rgb::from_argb)?;
+        Ok(color.map(|(Rgb(r, g, b), alpha)| Rgba([r, g, b, alpha])))
     }
 
     /// An attribute that must be one of some words. The first is the default.
@@ -228,25 +225,45 @@ impl<'a> Node<'a> {
         for property in self.all("properties").flat_map(|list| list.all("property")) {
             let name = property.text("name").unwrap_or_default();
             if property.child("properties").is_some() {
-                properties.extend(
-                    property.properties().into_iter().map(|(member, value)| (format!("{name}.{member}"), value)),
-                );
+                let members = property.properties().into_iter();
+                properties.extend(members.map(|member| Property { name: format!("{name}.{}", member.name), ..member }));
             } else {
-                properties.push((name.to_owned(), property.value()));
+                properties.push(property.as_property(name));
             }
         }
         properties
     }
 
-    /// The value of a property, or of an item in a list, as one text.
-    fn value(self) -> String {
+    /// The class of a map, a layer or a tile counts as its first property.
+    pub fn class_and_properties(self) -> Properties {
+        // In JSON, the `type` of a map or a layer says what it is.
+        let old_name = self.text("type").filter(|_| self.tag() == "tile");
+        let class = self.text("class").or(old_name).map(|class| Property::of_text("class", class));
+        class.into_iter().chain(self.properties()).collect()
+    }
+
+    /// The element is a property, or an item in a list.
+    fn as_property(self, name: &str) -> Property {
         if self.text("type") == Some("list") {
-            format!("[{}]", Vec::from_iter(self.all("item").map(Self::value)).join(", "))
-        } else if self.child("properties").is_some() {
-            let members = self.properties().into_iter().map(|(name, value)| format!("{name} = {value}"));
-            format!("{{{}}}", Vec::from_iter(members).join(", "))
-        } else {
-            self.text("value").map_or(self.unescaped(), Cow::Borrowed).into_owned()
+            return Property::of_list(name, self.all("item").map(|item| item.as_property("")).collect());
         }
+        if self.child("properties").is_some() {
+            let mut members: Vec<String> = self.properties().iter().map(Property::to_string).collect();
+            // XML and JSON give them in different orders.
+            members.sort();
+            return Property::of_text(name, format!("{{{}}}", members.join(", ")));
+        }
+        let text = self.text("value").map_or(self.unescaped(), Cow::Borrowed);
+        let kind = match (self.text("type").unwrap_or_default(), &*text) {
+            ("object", "0") | ("color" | "file", "") => PropertyKind::Unset,
+            ("bool", _) => PropertyKind::Bool,
+            ("int", _) => PropertyKind::Int,
+            ("float", _) => PropertyKind::Float,
+            ("color", _) => PropertyKind::Color,
+            ("file", _) => PropertyKind::File,
+            ("object", _) => PropertyKind::Object,
+            _ => PropertyKind::Text,
+        };
+        Property::new(name, text, kind)
     }
 }

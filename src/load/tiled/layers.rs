@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::document::Node;
-use super::{Loader, data, json};
+use super::{TiledLoader, data, json};
 use crate::geometry::{
     Area, AreaExt, ExactPoint, ExactPointExt, ExactVector, MapPixel, MapTile, Point, Size, Transform, upright,
 };
@@ -109,7 +109,7 @@ impl FlatLayer<'_> {
     }
 }
 
-impl Loader<'_, '_> {
+impl TiledLoader<'_, '_> {
     /// Lists the layers under `parent`, bottom first, and counts them against the limits before any is unpacked.
     pub(super) fn flatten_layers<'a>(
         &mut self,
@@ -157,7 +157,8 @@ impl Loader<'_, '_> {
             visible: inherited.visible,
             tint: Rgba::from_straight(inherited.tint.map(|channel| (channel * 255.0).round() as u8)),
             parallax: Parallax::new(inherited.parallax, settings.parallax_origin),
-            properties: node.properties(),
+            properties: node.class_and_properties(),
+            id: node.text("id").and_then(|id| id.parse().ok()),
             content,
         })
     }

@@ -1,17 +1,16 @@
 //! Object layers, and the templates that objects take their defaults from.
 
-use std::f64::consts::TAU;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Loader;
 use super::document::{Document, Node};
 use super::layers::{MapSettings, ObjectSpace};
+use super::{TiledLoader, shapes};
 use crate::geometry::{ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Transform, rotation, upright};
-use crate::load::limits;
-use crate::map::{Content, Image, ImageSource, Object, Orientation, PlacedImage, Properties, TileRef, Tilesets};
+use crate::map::{Content, Image, ImageSource, Object, ObjectTile, Orientation, PlacedImage, Properties, Property};
+use crate::map::{Rgb, Shape, TileRef, Tilesets, rectangle};
 
 pub(super) struct Template {
     document: Document,
@@ -39,6 +38,22 @@ impl<'a> Merged<'a> {
         self.owner_of(name).text(name)
     }
 
+    fn size(self) -> Result<ExactSize<ObjectSpace>> {
+        Ok(ExactSize::new(self.number("width")?.unwrap_or(0.0), self.number("height")?.unwrap_or(0.0)))
+    }
+
+    /// The object's turn about its position.
+    fn turn(self, pivot: ExactPoint<MapPixel>) -> Result<Transform<MapPixel, MapPixel>> {
+        Ok(rotation(self.number("rotation")?.unwrap_or(0.0), pivot))
+    }
+
+    /// An object that is not a tile, with nothing yet but its geometry.
+    fn shape_object(self, projection: Transform<ObjectSpace, MapPixel>) -> Result<Object> {
+        let position = self.own.vector(["x", "y"], 0.0)?;
+        let turn = self.turn(projection.transform_point(position.to_point()))?;
+        shapes::object(self.shape(), self.size()?, projection.pre_translate(position).then(&turn))
+    }
+
     fn shape(self) -> Option<Node<'a>> {
         let is_shape =
             |child: &Node| matches!(child.tag(), "polygon" | "polyline" | "ellipse" | "capsule" | "point" | "text");
@@ -54,7 +69,7 @@ struct PlacedObject {
     y: f64,
 }
 
-impl Loader<'_, '_> {
+impl TiledLoader<'_, '_> {
     pub(super) fn object_layer(
         &mut self,
         node: Node,
@@ -62,6 +77,7 @@ impl Loader<'_, '_> {
         offset: ExactVector<MapPixel>,
     ) -> Result<Content> {
         let projection = settings.object_projection().then_translate(offset);
+        let color = color_of(node);
         let mut objects = Vec::new();
         let mut images = Vec::new();
         for own in node.all("object") {
@@ -71,7 +87,7 @@ impl Loader<'_, '_> {
                 continue;
             };
             own.check(self.object_bytes.spend(memory_of(&object) as u64))?;
-            objects.push(object);
+            objects.push(Object { color, ..object });
             images.extend(image.map(|image| (y, image)));
         }
         if node.choice("draworder", &[("topdown", true), ("index", false)])? {
@@ -90,54 +106,71 @@ impl Loader<'_, '_> {
         let defaults = template.map(|template| template.document.root("template")).transpose()?;
         let merged = Merged { own, template: defaults.and_then(|root| root.child("object")) };
         let position = own.vector(["x", "y"], 0.0)?;
-        let pivot = projection.transform_point(position.to_point());
-        let turn = rotation(merged.number("rotation")?.unwrap_or(0.0), pivot);
-        let size = ExactSize::new(merged.number("width")?.unwrap_or(0.0), merged.number("height")?.unwrap_or(0.0));
+        let visible = merged.owner_of("visible").flag("visible")? != Some(false);
 
         let gid = merged.owner_of("gid").unsigned("gid")?.map(TileRef).filter(|tile| !tile.is_empty());
         let tilesets =
             template.filter(|_| own.text("gid").is_none()).map_or(&settings.tilesets, |found| &found.tilesets);
+        let tile = gid.and_then(|gid| {
+            let (tileset, id) = tilesets.find(gid.number())?;
+            let in_map = settings.tilesets.sets.iter().find(|(_, listed)| Arc::ptr_eq(listed, tileset));
+            let number = in_map.map(|(first, _)| first.saturating_add(id as i32));
+            Some(ObjectTile { tileset: tileset.clone(), id, number, flips: gid.flips() })
+        });
         let template_is_missing = own.text("template").is_some() && template.is_none();
-        let (outline, image) = if gid.is_some() || template_is_missing {
+        let (geometry, image) = if gid.is_some() || template_is_missing {
+            let pivot = projection.transform_point(position.to_point());
+            let size = merged.size()?.cast_unit();
             let (mut image, frame) =
-                tile_object(gid.unwrap_or_default(), tilesets, settings, pivot, size.cast_unit(), turn);
+                tile_object(gid.unwrap_or_default(), tilesets, settings, pivot, size, merged.turn(pivot)?);
             image.alpha = (merged.number("opacity")?.unwrap_or(1.0) * 255.0).round() as u8;
             if let Some(tile) = gid.filter(|tile| tilesets.lacks(tile.number())) {
                 self.context.not_drawn(format!("an object of tile {}, which no tileset has", tile.number()));
             }
-            let is_visible = merged.owner_of("visible").flag("visible")? != Some(false);
-            (Object::rectangle(frame), is_visible.then_some(image))
+            let frame = Object { is_hollow: true, ..Object::new(Shape::Rectangle, pivot, rectangle(frame)) };
+            (frame, visible.then_some(image))
         } else {
-            let to_map = projection.pre_translate(position).then(&turn);
-            let outline = shape(merged.shape(), size)?.into_iter().map(|point| to_map.transform_point(point)).collect();
-            self.context.not_drawn("shape and text objects".to_owned());
-            (outline, None)
+            (merged.shape_object(projection)?, None)
         };
 
         // An object's own properties go before its template's, and those before its tile's.
-        let of_tile = gid.and_then(|tile| tilesets.find(tile.number())).and_then(|(set, id)| set.properties.get(&id));
-        let (tile_class, of_tile): (Properties, Properties) =
-            of_tile.into_iter().flatten().cloned().partition(|(name, _)| name == "class");
+        let of_tile = tile.iter().flat_map(|tile| tile.tileset.properties_of(tile.id)).cloned();
+        let (tile_class, of_tile): (Properties, Properties) = of_tile.partition(|property| property.name == "class");
         let inherited = merged.template.map(Node::properties).unwrap_or_default().into_iter().chain(of_tile);
         let mut names = foldhash::HashSet::default();
-        let mut properties = Properties::new();
-        for (name, value) in own.properties().into_iter().chain(inherited) {
-            let is_new = names.insert(name.clone());
-            if is_new {
-                properties.push((name, value));
-            }
-        }
+        let mut properties: Properties = own.properties().into_iter().chain(inherited).collect();
+        properties.retain(|property| names.insert(property.name.clone()));
         if let Some(text) = merged.shape().filter(|shape| shape.tag() == "text") {
-            properties.push((
-                "text".to_owned(),
-                text.text("text").map_or_else(|| text.unescaped().into_owned(), str::to_owned),
-            ));
+            properties.push(Property::of_text("text", shapes::words(text)));
         }
         let class =
-            merged.text("class").or(merged.text("type")).or(tile_class.first().map(|(_, class)| class.as_str()));
-        let name = merged.text("name").unwrap_or_default().to_owned();
-        let object = Object { name, class: class.unwrap_or_default().to_owned(), outline, properties };
+            merged.text("class").or(merged.text("type")).or(tile_class.first().map(|class| class.text.as_str()));
+        let object = Object {
+            id: own.text("id").filter(|&id| id != "0").unwrap_or_default().to_owned(),
+            name: merged.text("name").unwrap_or_default().to_owned(),
+            class: class.unwrap_or_default().to_owned(),
+            visible,
+            properties,
+            tile,
+            ..geometry
+        };
         Ok(PlacedObject { object, image, y: position.y })
+    }
+
+    /// The collision shapes of a tile in a tileset. `projection` leads to the pixels of the tile's picture.
+    pub(super) fn tile_shapes(
+        &mut self,
+        tile: Node,
+        projection: Transform<ObjectSpace, MapPixel>,
+    ) -> Result<Vec<Object>> {
+        let Some(group) = tile.child("objectgroup") else { return Ok(Vec::new()) };
+        let mut found = Vec::new();
+        for own in group.all("object") {
+            let shape = Merged { own, template: None }.shape_object(projection);
+            let shape = self.context.tolerate("the collision shape at", shape)?;
+            found.extend(shape.map(|shape| Object { color: color_of(group), ..shape }));
+        }
+        Ok(found)
     }
 
     /// `None` if its file is missing.
@@ -161,12 +194,20 @@ impl Loader<'_, '_> {
     }
 }
 
+/// A colour that does not parse is not worth refusing a map for, since only the shapes have it.
+fn color_of(group: Node) -> Rgb {
+    group.text("color").and_then(Rgb::from_argb).map_or(Object::DEFAULT_COLOR, |(color, _)| color)
+}
+
 /// About how many bytes an object takes, with a picture.
-fn memory_of(Object { name, class, outline, properties }: &Object) -> usize {
-    /// Two `String`s, and about what the allocator adds to each.
-    const PROPERTY_OVERHEAD: usize = 112;
-    let texts: usize = properties.iter().map(|(name, value)| PROPERTY_OVERHEAD + name.len() + value.len()).sum();
-    size_of::<(Object, PlacedImage)>() + name.len() + class.len() + size_of_val(&outline[..]) + texts
+fn memory_of(Object { name, class, outline, properties, text, .. }: &Object) -> usize {
+    /// About what the allocator adds to two `String`s.
+    const ALLOCATOR_BYTES: usize = 64;
+    let of_property =
+        |property: &Property| ALLOCATOR_BYTES + size_of::<Property>() + property.name.len() + property.text.len();
+    let of_properties: usize = properties.iter().map(of_property).sum();
+    let of_text: usize = text.iter().flat_map(|text| &text.lines).map(|(_, line)| ALLOCATOR_BYTES + line.len()).sum();
+    size_of::<(Object, PlacedImage)>() + name.len() + class.len() + size_of_val(&outline[..]) + of_properties + of_text
 }
 
 /// The object's image, and the box that it is drawn in. A tile object stays upright on any grid.
@@ -189,7 +230,7 @@ fn tile_object(
     }
     let is_isometric = settings.layout.orientation == Orientation::Isometric;
     let default_anchor = ExactPoint::new(if is_isometric { 0.5 } else { 0.0 }, 1.0);
-    let anchor = found.and_then(|(tileset, _)| tileset.anchor).unwrap_or(default_anchor);
+    let anchor = tilesets.find(tile.number()).and_then(|(tileset, _)| tileset.anchor).unwrap_or(default_anchor);
     let corner = pivot - ExactVector::new(anchor.x * size.width, anchor.y * size.height);
     let frame = upright(corner, size).then(&turn);
     let Some((tileset, id)) = found else { return (PlacedImage::new(Image::placeholder().clone(), frame), frame) };
@@ -198,32 +239,4 @@ fn tile_object(
     let bottom_left = corner + ExactVector::new(0.0, size.height);
     let placement = tileset.placement(first_frame, tile.flips(), settings.layout.is_hexagonal(), bottom_left, size);
     (PlacedImage::new(ImageSource::Tile { tileset: tileset.clone(), id }, placement.then(&turn)), frame)
-}
-
-/// The outline, measured from the object's position.
-fn shape(node: Option<Node>, size: ExactSize<ObjectSpace>) -> Result<Vec<ExactPoint<ObjectSpace>>> {
-    const ELLIPSE_SIDES: u32 = 24;
-    let frame = upright(ExactPoint::zero(), size);
-    Ok(match (node, node.map(Node::tag)) {
-        (Some(node), Some(tag @ ("polygon" | "polyline"))) => {
-            let coordinate = |text: &str| limits::distance(text.parse().ok()?).ok();
-            let point = |text: &str| {
-                text.split_once(',').and_then(|(x, y)| Some(ExactPoint::new(coordinate(x)?, coordinate(y)?)))
-            };
-            let points: Option<Vec<_>> = node.text("points").unwrap_or("0,0").split_whitespace().map(point).collect();
-            let mut points = points.ok_or_else(|| node.error("the points are not pairs of numbers"))?;
-            if tag == "polygon"
-                && let Some(&first) = points.first()
-            {
-                points.push(first);
-            }
-            points
-        }
-        (_, tag) if tag == Some("point") || size == ExactSize::zero() => vec![ExactPoint::zero()],
-        (_, Some("ellipse")) => {
-            let around = (0..=ELLIPSE_SIDES).map(|step| (f64::from(step) * TAU / f64::from(ELLIPSE_SIDES)).sin_cos());
-            around.map(|(sin, cos)| frame.transform_point(ExactPoint::new(0.5 + cos / 2.0, 0.5 + sin / 2.0))).collect()
-        }
-        _ => Object::rectangle(frame),
-    })
 }

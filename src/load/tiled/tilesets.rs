@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use base64::Engine;
 
-use super::Loader;
+use super::TiledLoader;
 use super::document::{Document, Node};
-use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel, Size, UnitSquare};
+use super::layers::ObjectSpace;
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Size, Transform, UnitSquare};
 use crate::load::images::ImageOptions;
 use crate::load::paths::{extension, stem};
 use crate::load::place::within;
@@ -29,7 +30,7 @@ const ANCHORS: [(&str, Option<ExactPoint<UnitSquare>>); 10] = [
     ("bottomright", Some(ExactPoint::new(1.0, 1.0))),
 ];
 
-impl Loader<'_, '_> {
+impl TiledLoader<'_, '_> {
     /// The tilesets that a map or a template lists.
     pub(super) fn tilesets(&mut self, owner: Node) -> Result<Arc<Tilesets>> {
         owner.check(limits::TILESETS.check(owner.all("tileset").count() as u64))?;
@@ -46,7 +47,7 @@ impl Loader<'_, '_> {
             sets.push((first as i32 - 1, tileset));
         }
         sets.sort_by_key(|(first, _)| *first);
-        Ok(Arc::new(Tilesets { sets, zero_is_empty: false }))
+        Ok(Arc::new(Tilesets { sets, ..Tilesets::default() }))
     }
 
     fn external_tileset(&mut self, node: Node, source: &str) -> Result<Arc<Tileset>> {
@@ -58,29 +59,43 @@ impl Loader<'_, '_> {
             self.context.require(node.path(), source)
         };
         let Some(path) = found else {
-            return Ok(self.register(Tileset::of(&stem(source.as_ref()), Size::splat(1), TileImages::Missing)));
+            let name = stem(source.as_ref());
+            let missing = Tileset::of(&name, Size::splat(1), TileImages::Missing);
+            return Ok(self.register(Tileset { file_stem: name, ..missing }));
         };
         if let Some(tileset) = self.external_tilesets.get(&path) {
             return Ok(tileset.clone());
         }
-        let document = Document::parse(&path, self.context.read_text(&path)?)?;
+        let tileset = match self.context.cache.tileset(&path) {
+            Some(tileset) => self.register(tileset),
+            None => self.tileset_file(&path)?,
+        };
+        self.external_tilesets.insert(path, tileset.clone());
+        Ok(tileset)
+    }
+
+    fn tileset_file(&mut self, path: &Path) -> Result<Arc<Tileset>> {
+        let document = Document::parse(path, self.context.read_text(path)?)?;
         let root = document.root("tileset")?;
         if root.text("source").is_some() {
             return Err(root.error("a tileset file cannot refer to a tileset file"));
         }
         let tileset = self.tileset(root)?;
-        self.external_tilesets.insert(path, tileset.clone());
+        // A tileset that has problems is read again for each map, so that each reports them.
+        if self.context.skips_images && !self.context.has_problems() {
+            self.context.cache.keep_tileset(path, tileset.clone());
+        }
         Ok(tileset)
     }
 
     /// Adds a tileset to the list of all that the map has.
-    fn register(&mut self, tileset: Tileset) -> Arc<Tileset> {
-        let tileset = Arc::new(tileset);
+    fn register(&mut self, tileset: impl Into<Arc<Tileset>>) -> Arc<Tileset> {
+        let tileset = tileset.into();
         self.all_tilesets.push(tileset.clone());
         tileset
     }
 
-    fn tileset(&mut self, node: Node) -> Result<Arc<Tileset>> {
+    pub(super) fn tileset(&mut self, node: Node) -> Result<Arc<Tileset>> {
         let name = node.text("name").unwrap_or_default();
         let mut tileset = match node.child("image") {
             Some(image) => {
@@ -96,6 +111,9 @@ impl Loader<'_, '_> {
         if let Some(offset) = node.child("tileoffset") {
             tileset.offset = offset.position()?.to_vector();
             offset.check(limits::TILE_SIDE.check(tileset.offset.x.abs().max(tileset.offset.y.abs()) as u64))?;
+        }
+        if node.is_root() {
+            tileset.file_stem = stem(node.path());
         }
         tileset.anchor = node.choice("objectalignment", &ANCHORS)?;
         tileset.fit = Fit {
@@ -118,8 +136,14 @@ impl Loader<'_, '_> {
             if !frames.is_empty() {
                 tileset.animations.insert(id, frames);
             }
-            let class = tile.text("class").or(tile.text("type")).map(|class| ("class".to_owned(), class.to_owned()));
-            tileset.properties.entry(id).or_default().extend(class.into_iter().chain(tile.properties()));
+            let properties = tile.class_and_properties();
+            if !properties.is_empty() {
+                tileset.properties.entry(id).or_default().extend(properties);
+            }
+            if tile.child("objectgroup").is_some() {
+                let height = tileset.picture(id).map_or(tileset.tile_size, |picture| picture.size()).height;
+                tileset.shapes.insert(id, self.tile_shapes(tile, shape_projection(node, height)?)?);
+            }
         }
         Ok(self.register(tileset))
     }
@@ -150,10 +174,12 @@ impl Loader<'_, '_> {
         let options = ImageOptions { color_key: node.color("trans")?.map(|color| color.rgb()), frame_grid_width: None };
         let image = match (node.text("source"), node.child("data")) {
             (Some(source), _) if matches!(extension(source.as_ref()).as_str(), "tmx" | "tmj" | "json" | "xml") => {
-                let Some(path) = self.context.require(node.path(), source) else { return Ok(None) };
+                let path = self.context.require(node.path(), source).filter(|_| !self.context.skips_images);
+                let Some(path) = path else { return Ok(None) };
                 self.map_as_image(&path, options)
             }
             (Some(source), _) => return node.check(self.context.named_image(node.path(), source, options)),
+            (None, Some(_)) if self.context.skips_images => return Ok(None),
             (None, Some(data)) => data.check(self.embedded_image(data, node.text("format"), options)),
             (None, None) => Err(node.error("it has no source")),
         };
@@ -172,16 +198,27 @@ impl Loader<'_, '_> {
             within(path, || {
                 ensure!(!context.maps_as_images.iter().any(|open| open == path), "the map is used as its own image");
                 limits::MAPS_AS_IMAGES.check(context.maps_as_images.len() as u64 + 1)?;
-                let text = context.read_text(path)?;
+                let document = Document::parse(path, context.read_text(path)?)?;
                 context.maps_as_images.push(path.to_owned());
-                let map = super::load_text(path, text, context);
+                let map = super::load_map(&document, context);
                 context.maps_as_images.pop();
                 let map = map?;
                 context.pixels.spend((map.bounds.width() as u64).saturating_mul(map.bounds.height() as u64))?;
-                Ok(paint::flatten(&map, options.color_key))
+                Ok(paint::flatten(&map, options.color_key).into())
             })
         })
     }
+}
+
+/// From the coordinates of a tile's collision shapes to the pixels of its picture. In an isometric tileset they run along
+/// the sides of a diamond at the picture's bottom left.
+fn shape_projection(tileset: Node, picture_height: i64) -> Result<Transform<ObjectSpace, MapPixel>> {
+    let Some(grid) = tileset.child("grid").filter(|grid| grid.text("orientation") == Some("isometric")) else {
+        return Ok(Transform::identity());
+    };
+    let diamond = grid.vector::<MapPixel>(["width", "height"], 1.0)?.max(ExactVector::one());
+    let across = diamond.x / diamond.y / 2.0;
+    Ok(Transform::new(across, 0.5, -across, 0.5, diamond.x / 2.0, picture_height as f64 - diamond.y))
 }
 
 pub(super) fn tile_size(node: Node) -> Result<Size<MapPixel>> {

@@ -1,0 +1,73 @@
+//! What the maps of one game share, kept from one load to the next.
+
+use std::hash::{BuildHasher, Hash};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::quality::RandomState;
+use lru::LruCache;
+
+use crate::map::{Image, Tileset};
+
+/// 64 MB of pixels, which is more than all the sheets of most games.
+const MOST_PIXELS: usize = 1 << 24;
+const MOST_IMAGES: usize = 1 << 14;
+const MOST_TILESETS: usize = 256;
+
+pub(super) struct Cache {
+    hashing: RandomState,
+    entries: Mutex<Entries>,
+}
+
+struct Entries {
+    /// By a hash of the file's content, so that an entry is never stale.
+    images: LruCache<u64, Arc<Image>>,
+    pixel_count: usize,
+    /// Only tilesets that were loaded without their images.
+    tilesets: LruCache<PathBuf, Arc<Tileset>>,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        let entries = Entries { images: LruCache::unbounded(), pixel_count: 0, tilesets: LruCache::unbounded() };
+        Self { hashing: RandomState::default(), entries: Mutex::new(entries) }
+    }
+}
+
+impl Cache {
+    fn lock(&self) -> MutexGuard<'_, Entries> {
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `content` is all that decides an image's pixels.
+    pub fn image_key(&self, content: impl Hash) -> u64 {
+        self.hashing.hash_one(content)
+    }
+
+    pub fn image(&self, key: u64) -> Option<Arc<Image>> {
+        self.lock().images.get(&key).cloned()
+    }
+
+    pub fn keep_image(&self, key: u64, image: Arc<Image>) {
+        let mut entries = self.lock();
+        entries.pixel_count += image.pixels.len();
+        let replaced = entries.images.put(key, image);
+        entries.pixel_count -= replaced.map_or(0, |image| image.pixels.len());
+        while entries.pixel_count > MOST_PIXELS || entries.images.len() > MOST_IMAGES {
+            let oldest = entries.images.pop_lru();
+            entries.pixel_count -= oldest.map_or(0, |(_, image)| image.pixels.len());
+        }
+    }
+
+    pub fn tileset(&self, path: &Path) -> Option<Arc<Tileset>> {
+        self.lock().tilesets.get(path).cloned()
+    }
+
+    pub fn keep_tileset(&self, path: &Path, tileset: Arc<Tileset>) {
+        let mut entries = self.lock();
+        entries.tilesets.put(path.to_owned(), tileset);
+        if entries.tilesets.len() > MOST_TILESETS {
+            entries.tilesets.pop_lru();
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! One map of a world.
+
+use std::path::PathBuf;
+
+use super::{Content, GridLayout, Image, Layer, PlacedImage, Properties};
+use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
+
+/// One map of a world. A plain map has a single level.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub(crate) struct Level {
+    /// LDtk's identifier, or the name of a Tiled map's file without its extension.
+    pub name: String,
+    /// Where it lies in the whole map.
+    pub bounds: Area<MapPixel>,
+    /// Its extent in its own tiles.
+    pub tile_area: Area<MapTile>,
+    /// The grid that its own tiles are counted in.
+    pub layout: GridLayout,
+    /// Bottom first.
+    pub layers: Vec<Layer>,
+    /// A Tiled map's own properties, or an LDtk level's fields.
+    pub properties: Properties,
+    /// For a map of a Tiled world, its file.
+    pub file: Option<PathBuf>,
+    /// LDtk's iid, which outlives a change of name.
+    pub(crate) id: String,
+    /// Nothing of it is drawn outside this.
+    pub(crate) clip: Area<MapPixel>,
+}
+
+impl Level {
+    pub(crate) fn new(name: &str, layout: GridLayout, tile_area: Area<MapTile>, layers: Vec<Layer>) -> Self {
+        Self {
+            name: name.to_owned(),
+            bounds: layout.bounds(tile_area),
+            tile_area,
+            layout,
+            layers,
+            properties: Properties::new(),
+            file: None,
+            id: String::new(),
+            clip: Area::EVERYWHERE,
+        }
+    }
+
+    /// A level that is measured in pixels, and cut off at its edges. It has no grid until [`Self::set_grid`].
+    pub(crate) fn clipped(name: &str, bounds: Area<MapPixel>, layers: Vec<Layer>) -> Self {
+        let layout = GridLayout { origin: bounds.min, ..GridLayout::orthogonal(Size::splat(1)) };
+        Self { clip: bounds, ..Self::new(name, layout, Area::from_size(bounds.size().cast_unit()), layers) }
+    }
+
+    /// Counts its tiles from its own corner, with this size.
+    pub(crate) fn set_grid(&mut self, tile: Size<MapPixel>) {
+        self.layout = GridLayout { origin: self.bounds.min, ..GridLayout::orthogonal(tile) };
+        let rounded_up = (self.bounds.size() + tile - Size::splat(1)).to_vector().component_div(tile.to_vector());
+        self.tile_area = Area::new(Point::zero(), rounded_up.to_point().cast_unit());
+    }
+
+    /// Stands in for a level whose file is missing.
+    pub(crate) fn placeholder(name: &str, bounds: Area<MapPixel>) -> Self {
+        let bounds = if bounds.is_empty() { Area::at(bounds.min, Size::splat(256)) } else { bounds };
+        let checks = PlacedImage::new(Image::placeholder().clone(), bounds.placement());
+        let mut level = Self::clipped(name, bounds, vec![Layer::new("(missing)", Content::images(vec![checks]))]);
+        level.set_grid(Size::splat(32));
+        level
+    }
+
+    /// All that it may draw on.
+    pub(crate) fn extent(&self) -> Area<MapPixel> {
+        self.bounds.union(&union_of(self.layers.iter().map(Layer::extent))).clip(self.clip)
+    }
+}

@@ -1,0 +1,197 @@
+//! The things that lie on a map without being tiles of its grid.
+
+use std::f64::consts::{PI, TAU};
+use std::sync::Arc;
+
+use super::{Flips, GridLayout, Properties, Rgb, Tileset};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
+use crate::geometry::{Transform, UNIT_CORNERS, Vector};
+
+/// The straight sides that stand for a whole circle.
+const CIRCLE_SIDES: u32 = 48;
+
+/// A Tiled object or an LDtk entity.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub(crate) struct Object {
+    /// Tiled's number or LDtk's iid. It is empty if the file has none.
+    pub id: String,
+    /// For an entity, its identifier.
+    pub name: String,
+    /// Tiled's class, which older versions call the type.
+    pub class: String,
+    /// What kind of outline it has.
+    pub shape: Shape,
+    /// The point that the editor gives as its place, such as a rectangle's top left corner or an entity's pivot.
+    pub position: ExactPoint<MapPixel>,
+    /// Its corners, after rotation. A curve has many, and a point has one.
+    pub outline: Vec<ExactPoint<MapPixel>>,
+    /// The colour that its editor draws it in.
+    pub color: Rgb,
+    /// Whether its editor shows it.
+    pub visible: bool,
+    /// With those of its template and its tile.
+    pub properties: Properties,
+    pub(crate) is_hollow: bool,
+    pub(crate) tile: Option<ObjectTile>,
+    pub(crate) text: Option<Box<Text>>,
+}
+
+/// The kinds of outline that an [`Object`] can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub(crate) enum Shape {
+    /// It has no size.
+    Point,
+    /// Tile objects and text are rectangles too.
+    Rectangle,
+    /// A circle or an oval.
+    Ellipse,
+    /// A rectangle with two round ends.
+    Capsule,
+    /// A closed line.
+    Polygon,
+    /// An open line.
+    Polyline,
+}
+
+/// The tile that a Tiled object shows.
+#[derive(Clone, Debug)]
+pub(crate) struct ObjectTile {
+    pub tileset: Arc<Tileset>,
+    pub id: u32,
+    /// As the map numbers it. A template's tile may be from a tileset that the map does not list.
+    pub number: Option<i32>,
+    pub flips: Flips,
+}
+
+/// Columns and lines of characters.
+pub(crate) enum TextCell {}
+
+/// The words of a text object, laid out.
+#[derive(Clone, Debug)]
+pub(crate) struct Text {
+    /// Each line after the column that it starts at.
+    pub lines: Vec<(f64, String)>,
+    pub to_map: Transform<TextCell, MapPixel>,
+    pub color: Rgb,
+}
+
+impl Object {
+    /// What Tiled draws a layer's objects in, unless the layer has a colour.
+    pub(crate) const DEFAULT_COLOR: Rgb = Rgb(0xa0, 0xa0, 0xa4);
+
+    pub(crate) fn new(shape: Shape, position: ExactPoint<MapPixel>, outline: Vec<ExactPoint<MapPixel>>) -> Self {
+        Self {
+            id: String::new(),
+            name: String::new(),
+            class: String::new(),
+            shape,
+            position,
+            outline,
+            color: Self::DEFAULT_COLOR,
+            visible: true,
+            properties: Properties::new(),
+            is_hollow: false,
+            tile: None,
+            text: None,
+        }
+    }
+
+    /// What to call it: its name, or else its class, or else its shape.
+    pub fn label(&self) -> &str {
+        let kind = match self.shape {
+            _ if self.tile.is_some() => "tile",
+            _ if self.text.is_some() => "text",
+            shape => shape.name(),
+        };
+        [self.name.as_str(), &self.class].into_iter().find(|name| !name.is_empty()).unwrap_or(kind)
+    }
+
+    /// The pixels that it touches, and at least one.
+    pub fn bounds(&self) -> Area<MapPixel> {
+        let touched = Area::around(self.outline.iter().copied());
+        // The last row and column hold only the far edge of the outline.
+        Area::new(touched.min, (touched.max - Vector::one()).max(touched.min + Vector::one()))
+    }
+
+    /// Whether a point is inside it. Nothing is inside a point or an open line.
+    pub fn contains(&self, point: ExactPoint<MapPixel>) -> bool {
+        // A ray from the point to the right crosses the outline an odd number of times if it starts inside.
+        let crossings = self.shape.edges(&self.outline).filter_map(|edge| crossing(edge, point.y));
+        self.shape.is_closed() && crossings.filter(|&x| point.x < x).count() % 2 == 1
+    }
+
+    pub(super) fn is_at(&self, pixel: ExactPoint<MapPixel>, layout: GridLayout) -> bool {
+        let is_in_tile = |point: ExactPoint<MapPixel>| layout.tile_at(point) == layout.tile_at(pixel);
+        let passes_through = |[from, to]: [ExactPoint<MapPixel>; 2]| {
+            let nearest = (pixel - from).dot(to - from) / (to - from).square_length().max(1e-9);
+            is_in_tile(from.lerp(to, nearest.clamp(0.0, 1.0)))
+        };
+        match self.shape {
+            Shape::Polyline => self.shape.edges(&self.outline).any(passes_through),
+            _ => self.contains(pixel) || is_in_tile(self.bounds().exact_center()),
+        }
+    }
+
+    /// The tile at its position. Where that is on the object's edge, it is the tile on the inside.
+    pub(crate) fn tile_in(&self, layout: GridLayout) -> Point<MapTile> {
+        let inwards = self.bounds().exact_center() - self.position;
+        let nudge = ExactVector::new(inwards.x.signum(), 2.0 * inwards.y.signum()) * 1e-3;
+        layout.tile_at(self.position + nudge)
+    }
+}
+
+/// The x at which an edge crosses a horizontal line.
+pub(crate) fn crossing<Space>([from, to]: [ExactPoint<Space>; 2], y: f64) -> Option<f64> {
+    ((from.y > y) != (to.y > y)).then(|| from.lerp(to, (y - from.y) / (to.y - from.y)).x)
+}
+
+impl Shape {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Point => "point",
+            Self::Rectangle => "rectangle",
+            Self::Ellipse => "ellipse",
+            Self::Capsule => "capsule",
+            Self::Polygon => "polygon",
+            Self::Polyline => "polyline",
+        }
+    }
+
+    pub(crate) fn is_closed(self) -> bool {
+        !matches!(self, Self::Point | Self::Polyline)
+    }
+
+    /// The two ends of each side of an outline.
+    pub(crate) fn edges<P: Copy>(self, outline: &[P]) -> impl Iterator<Item = [P; 2]> {
+        let back_to_start = outline.first().filter(|_| self.is_closed());
+        outline.iter().zip(outline.iter().skip(1).chain(back_to_start)).map(|(&from, &to)| [from, to])
+    }
+}
+
+pub(crate) fn rectangle<Space>(frame: Placement<Space>) -> Vec<ExactPoint<Space>> {
+    UNIT_CORNERS.map(|corner| frame.transform_point(corner)).into()
+}
+
+pub(crate) fn ellipse<Space>(frame: Placement<Space>) -> Vec<ExactPoint<Space>> {
+    let around = (0..CIRCLE_SIDES).map(|step| (f64::from(step) * TAU / f64::from(CIRCLE_SIDES)).sin_cos());
+    around.map(|(sin, cos)| frame.transform_point(ExactPoint::new(0.5 + cos / 2.0, 0.5 + sin / 2.0))).collect()
+}
+
+/// With the top left corner of its box at 0,0.
+pub(crate) fn capsule<Space>(size: ExactSize<Space>) -> Vec<ExactPoint<Space>> {
+    let radius = size.width.min(size.height) / 2.0;
+    let near = ExactPoint::splat(radius);
+    let far = size.to_vector().to_point() - near.to_vector();
+    // Clockwise from the bottom right, a quarter circle about each corner's centre.
+    let centers = [far, ExactPoint::new(near.x, far.y), near, ExactPoint::new(far.x, near.y)];
+    let steps = CIRCLE_SIDES / 4;
+    let quarter = |(index, center): (u32, ExactPoint<Space>)| {
+        (0..=steps).map(move |step| {
+            let (sin, cos) = ((f64::from(index) + f64::from(step) / f64::from(steps)) * PI / 2.0).sin_cos();
+            center + ExactVector::new(cos, sin) * radius
+        })
+    };
+    (0..).zip(centers).flat_map(quarter).collect()
+}

@@ -1,0 +1,128 @@
+//! The custom names and values that editors let people put on maps, layers, objects and tiles.
+
+use super::Rgb;
+use crate::geometry::TilePos;
+
+/// In the file's order.
+pub(crate) type Properties = Vec<Property>;
+
+/// A Tiled property or an LDtk field.
+#[derive(Clone, Debug)]
+pub(crate) struct Property {
+    /// The members of a Tiled class are named as in `door.locked`.
+    pub name: String,
+    /// The value as text, whatever its type.
+    pub text: String,
+    pub(crate) kind: PropertyKind,
+}
+
+/// The type that the file gives a property.
+#[derive(Clone, Debug)]
+pub(crate) enum PropertyKind {
+    Text,
+    Bool,
+    Int,
+    Float,
+    Color,
+    File,
+    Object,
+    Tile,
+    Unset,
+    List(Vec<Property>),
+}
+
+/// A property's value, in the type that the file gives it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub(crate) enum Value<'a> {
+    /// A string or an enum, or a value that does not parse as its type.
+    Text(&'a str),
+    /// True or false.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// A number that may have a fraction.
+    Float(f64),
+    /// A colour, and its opacity.
+    Color(Rgb, u8),
+    /// A path, as the file spells it.
+    File(&'a str),
+    /// The id of an object.
+    Object(&'a str),
+    /// A tile of the same level.
+    Tile(TilePos),
+    /// No value has been chosen.
+    Unset,
+    /// Items that have no names.
+    List(&'a [Property]),
+}
+
+impl Property {
+    pub(crate) fn new(name: &str, text: impl Into<String>, kind: PropertyKind) -> Self {
+        Self { name: name.to_owned(), text: text.into(), kind }
+    }
+
+    pub(crate) fn of_text(name: &str, text: impl Into<String>) -> Self {
+        Self::new(name, text, PropertyKind::Text)
+    }
+
+    pub(crate) fn of_list(name: &str, items: Vec<Self>) -> Self {
+        let texts: Vec<&str> = items.iter().map(|item| item.text.as_str()).collect();
+        Self::new(name, format!("[{}]", texts.join(", ")), PropertyKind::List(items))
+    }
+
+    /// The value in its own type.
+    pub fn value(&self) -> Value<'_> {
+        let text = self.text.as_str();
+        let typed = match &self.kind {
+            PropertyKind::Text => None,
+            PropertyKind::Bool => text.parse().ok().map(Value::Bool),
+            PropertyKind::Int => text.parse().ok().map(Value::Int),
+            PropertyKind::Float => text.parse().ok().map(Value::Float),
+            PropertyKind::Color => Rgb::from_argb(text).map(|(color, alpha)| Value::Color(color, alpha)),
+            PropertyKind::File => Some(Value::File(text)),
+            PropertyKind::Object => Some(Value::Object(text)),
+            PropertyKind::Tile => text.parse().ok().map(Value::Tile),
+            PropertyKind::Unset => Some(Value::Unset),
+            PropertyKind::List(items) => Some(Value::List(items)),
+        };
+        typed.unwrap_or(Value::Text(text))
+    }
+
+    /// The items of a list, or else the property itself.
+    pub(crate) fn items(&self) -> &[Self] {
+        match &self.kind {
+            PropertyKind::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    fn is_number(&self) -> bool {
+        matches!(self.kind, PropertyKind::Int | PropertyKind::Float)
+    }
+}
+
+/// Formats spell numbers differently, so `1.0` equals `1`.
+impl PartialEq for Property {
+    fn eq(&self, other: &Self) -> bool {
+        let number = |property: &Self| property.text.parse::<f64>().ok();
+        let has_same_value = match (&self.kind, &other.kind) {
+            (PropertyKind::List(ours), PropertyKind::List(theirs)) => ours == theirs,
+            (PropertyKind::Int, PropertyKind::Int) => self.text == other.text,
+            _ if self.text == other.text => true,
+            _ => (self.is_number() || other.is_number()) && number(self).is_some() && number(self) == number(other),
+        };
+        self.name == other.name && has_same_value
+    }
+}
+
+impl std::fmt::Display for Property {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} = {}", self.name, self.text)
+    }
+}
+
+/// The first of this name.
+pub(crate) fn find_property<'a>(properties: &'a [Property], name: &str) -> Option<&'a Property> {
+    properties.iter().find(|property| property.name == name)
+}

@@ -1,0 +1,128 @@
+//! Text from files on its way to a terminal: made safe, and fitted into so many columns.
+
+use ratatui::buffer::CellWidth;
+
+/// No screen is wide enough for more of one line.
+const MOST_BYTES: usize = 4096;
+
+/// Controls, and the marks that reorder or break a line.
+pub(crate) fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text from a file, or a file's name, with anything that a terminal would obey spelled out.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe
+}
+
+/// As much of a text as could be on one line of a screen, made [`printable`].
+pub(crate) fn screen_line(text: &str) -> String {
+    printable(&text[..text.floor_char_boundary(MOST_BYTES)])
+}
+
+/// The columns that a text takes as a [`screen_line`].
+pub(crate) fn columns(text: &str) -> usize {
+    screen_line(text).cell_width().into()
+}
+
+/// Breaks a [`screen_line`] at spaces. A word that is wider than a line is broken after a comma or the like, or else
+/// beside a number, and only then anywhere.
+pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
+    let text = screen_line(text);
+    let mut pieces = Vec::new();
+    split_to_fit(&text, width, &[after_space, after_separator, beside_number, anywhere], &mut pieces);
+    let mut lines = vec![String::new()];
+    let mut used = 0;
+    for piece in pieces {
+        if used > 0 && used + columns(piece.trim_end()) > width {
+            lines.push(String::new());
+            used = 0;
+        }
+        used += columns(piece);
+        let last = lines.len() - 1;
+        lines[last].push_str(piece);
+    }
+    lines.into_iter().map(|line| line.trim_end().to_owned()).collect()
+}
+
+/// A text that fits in `width` columns. If it had to be cut, it ends with an ellipsis, where [`wrap`] would break it.
+pub(crate) fn shortened(text: &str, width: usize) -> String {
+    match width {
+        _ if columns(text) <= width => screen_line(text),
+        0 => String::new(),
+        1 => "…".to_owned(),
+        _ => wrap(text, width - 1).swap_remove(0) + "…",
+    }
+}
+
+/// Such as "1 tile" or "2 tiles".
+pub(crate) fn counted(count: usize, singular: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if singular.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{count} {singular}{ending}")
+}
+
+/// Whether a line may end between two characters.
+type BreakRule = fn(char, char) -> bool;
+
+fn after_space(before: char, after: char) -> bool {
+    before == ' ' && after != ' '
+}
+
+fn after_separator(before: char, _: char) -> bool {
+    matches!(before, ',' | ';' | ':' | '/' | '_' | '=')
+}
+
+fn beside_number(before: char, after: char) -> bool {
+    let is_numeric = |c: char| c.is_ascii_digit() || matches!(c, '.' | '-');
+    is_numeric(before) != is_numeric(after)
+}
+
+fn anywhere(_: char, _: char) -> bool {
+    true
+}
+
+/// Splits by the first rule, and each piece that is still too wide by the next.
+fn split_to_fit<'a>(text: &'a str, width: usize, rules: &[BreakRule], pieces: &mut Vec<&'a str>) {
+    let Some((may_break, finer_rules)) = rules.split_first() else { return pieces.push(text) };
+    let pairs = text.chars().zip(text.char_indices().skip(1));
+    let ends = pairs.filter(|&(before, (_, after))| may_break(before, after)).map(|(_, (end, _))| end);
+    let mut start = 0;
+    for end in ends.chain([text.len()]) {
+        let piece = &text[start..end];
+        if columns(piece.trim_end()) <= width {
+            pieces.push(piece);
+        } else {
+            split_to_fit(piece, width, finer_rules, pieces);
+        }
+        start = end;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_break_at_the_best_place_that_fits() {
+        let cases: [(&str, &[&str]); 6] = [
+            ("", &[""]),
+            ("go to the well", &["go to the", "well"]),
+            ("house.tmx,1234,5678,0.25", &["house.tmx,", "1234,5678,", "0.25"]),
+            ("abcdefgh-12.5abc", &["abcdefgh", "-12.5abc"]),
+            ("abcdefghijkl", &["abcdefghij", "kl"]),
+            ("地図地図地図", &["地図地図地", "図"]),
+        ];
+        for (text, lines) in cases {
+            assert_eq!(wrap(text, 10), lines);
+        }
+        assert_eq!(shortened("go to the well", 9), "go to…");
+    }
+}

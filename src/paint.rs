@@ -10,15 +10,19 @@ mod compositor;
 mod deadline;
 mod display_list;
 mod flatten;
+mod font;
 mod glyphs;
 mod grid_lines;
+mod labels;
 mod look;
 mod mean_colors;
 mod palette;
 mod planes;
+mod rasterizer;
 mod sampling;
 mod scale;
 mod scene;
+mod shapes;
 #[cfg(feature = "cli")]
 mod sharp;
 
@@ -32,6 +36,7 @@ use self::cache::{BlockCache, BlockPlace, MOST_PLANES};
 use self::compositor::Resolution;
 pub(crate) use self::flatten::flatten;
 use self::glyphs::{CellPixels, GlyphChooser, PaintedCell};
+use self::labels::Labels;
 pub use self::look::{Colors, Glyphs, Look};
 pub(crate) use self::scale::Scale;
 use self::scene::Scene;
@@ -57,6 +62,8 @@ pub(crate) struct Painter {
     #[cfg(feature = "cli")]
     sharp: sharp::SharpPainter,
     chooser: GlyphChooser,
+    /// They are laid out when they are first drawn.
+    labels: Option<Labels>,
     /// With one plane on a plain colour, blocks are kept as finished cells.
     finished: BlockCache<PaintedCell>,
     /// Otherwise they keep their alpha, and are laid over each other in `stacked` for each frame.
@@ -82,6 +89,7 @@ impl Painter {
             scene: Scene::new(map, look),
             #[cfg(feature = "cli")]
             sharp: Default::default(),
+            labels: None,
             finished: BlockCache::default(),
             translucent: BlockCache::default(),
             stacked: Vec::new(),
@@ -111,6 +119,7 @@ impl Painter {
             self.translucent = BlockCache::default();
         }
         self.scene = scene;
+        self.labels = None;
         #[cfg(feature = "cli")]
         {
             self.sharp = Default::default();
@@ -140,6 +149,21 @@ impl Painter {
             self.draw_flat(map, viewport, cells, output)
         } else {
             self.draw_stacked(map, viewport, cells, output)
+        }
+    }
+
+    /// Writes names over what [`Self::draw`] has drawn, if the look asks for objects.
+    pub fn draw_labels(
+        &mut self,
+        map: &Map,
+        viewport: Viewport,
+        corner: Point<MapCell>,
+        target: Rect,
+        buffer: &mut Buffer,
+    ) {
+        if self.scene.look.objects {
+            let labels = self.labels.get_or_insert_with(|| Labels::new(map, &self.scene));
+            labels.draw(map, &self.scene, viewport, corner, target, buffer);
         }
     }
 

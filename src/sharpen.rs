@@ -66,6 +66,7 @@ impl Sharpener {
                 Showing::Glyphs => {}
             }
         }
+        painter.draw_labels(view.map, view.viewport, cells.min, target, buffer);
         is_unfinished || !is_at_rest || upload_ring(painter, view, pictures)
     }
 }

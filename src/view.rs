@@ -74,9 +74,9 @@ impl MapView {
 
     /// Replaces the map with a new version of itself. The view stays on the same tiles even if the map has grown
     /// to the left or upwards.
-    pub fn set_map(&mut self, map: Map) {
+    pub fn set_map(&mut self, map: impl Into<Arc<Map>>) {
         let old_corner = self.scale().origin;
-        self.map = Arc::new(map);
+        self.map = map.into();
         self.has_map_changed = true;
         if let Anchor::Corner(camera) = self.anchor {
             let growth = self.scale().to_cells(old_corner).nearest();
@@ -102,6 +102,23 @@ impl MapView {
     /// The zoom at which the whole map fits the view's area.
     pub fn fitting_zoom(&self) -> f64 {
         Scale::fitting_zoom(&self.map, self.size())
+    }
+
+    /// The zoom at which some pixels of the map fit the view's area.
+    pub(crate) fn zoom_to_fit(&self, pixels: Size<MapPixel>) -> f64 {
+        Scale::zoom_to_fit(&self.map, pixels, self.size())
+    }
+
+    /// Goes to a part of a level that has something to look at. With no level, it goes to the map's top left if that has
+    /// enough. The view must know its area.
+    pub(crate) fn show_something(&mut self, level: Option<usize>) {
+        let seen = self.size().to_f64().to_vector().cast_unit().component_mul(self.scale().cell.to_vector());
+        let seen = seen.to_point().nearest().to_vector().to_size().min(self.map.bounds.size()).max(Size::splat(1));
+        let center = match level.and_then(|level| self.map.levels().get(level)) {
+            Some(level) => Some(level.first_sight(seen)),
+            None => self.map.first_sight(seen),
+        };
+        self.anchor = center.map_or(Anchor::Corner(Camera::default()), Anchor::Center);
     }
 
     /// Where the view was last drawn.
@@ -260,6 +277,17 @@ impl MapView {
         ExactPoint::new(solve(pixel.x, origin.x, factor.x), solve(pixel.y, origin.y, factor.y))
     }
 
+    /// The map pixel in the middle of what shows. Unlike [`Self::center`], it is never one that is out of view.
+    pub(crate) fn center_on_screen(&self) -> ExactPoint<MapPixel> {
+        let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
+        let center = self.center();
+        if on_map.contains(self.scale().to_cells(center).containing()) {
+            center
+        } else {
+            self.scale().to_pixels(on_map.exact_center())
+        }
+    }
+
     /// The pixel of the map that a pixel of a layer with this parallax is now drawn over.
     pub(crate) fn drawn_at(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
         self.pixel_under(self.to_screen(parallax).transform_point(pixel), None)
@@ -284,5 +312,6 @@ impl Widget for &mut MapView {
         }
         let corner = screen_cell(visible.as_position()).cast_unit() + self.screen_offset(None);
         self.changes_at = self.painter.draw(&self.map, self.viewport(), corner, visible, buffer);
+        self.painter.draw_labels(&self.map, self.viewport(), corner, visible, buffer);
     }
 }

@@ -147,7 +147,7 @@ struct GridLines(u64);
 
 impl GridLines {
     fn of(subject: Subject, cells: Area<MapCell>) -> Self {
-        let SubjectKind::Plane { map, has_grid: true, .. } = subject.kind else { return Self(0) };
+        let SubjectKind::Plane { map, is_front: true, has_grid: true, .. } = subject.kind else { return Self(0) };
         let mut bits = 0;
         each_on_a_line(map, subject.scale, cells, Resolution::HALF_BLOCKS, |index| bits |= 1 << index);
         Self(bits)

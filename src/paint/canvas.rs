@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::display_list::{DrawImage, DrawMosaic, Mapping};
 use super::mean_colors::MeanColors;
+use super::rasterizer::Rasterizer;
 use super::sampling::Sampling;
+use super::shapes::DrawShape;
 use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, ImagePixel, MapPixel, Placement, Point, Size};
 use crate::geometry::{Vector, middle_of, upright};
@@ -24,6 +26,7 @@ pub(super) struct Canvas {
     /// For each cell of a block.
     pub typed: [Option<TypedCharacter>; BLOCK_CELLS],
     pub mean_colors: MeanColors,
+    rasterizer: Rasterizer,
 }
 
 impl Canvas {
@@ -87,6 +90,12 @@ impl Canvas {
         let halves = behind.pixels();
         if let Some(mut target) = Target::new(&mut self.samples, sampling, Area::at(pixel, Size::new(1, 2))) {
             target.blend(|y| move |_| halves[(y - pixel.y) as usize]);
+        }
+    }
+
+    pub fn draw_shape(&mut self, sampling: &Sampling, draw: &DrawShape) {
+        if let Some(mut target) = Target::new(&mut self.samples, sampling, draw.area) {
+            self.rasterizer.draw(draw, target.xs(), target.rows());
         }
     }
 

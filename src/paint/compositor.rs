@@ -11,6 +11,7 @@ use super::deadline::{Deadline, SAMPLES_PER_UNIT};
 use super::display_list::{Command, DisplayList, DrawImage, Mapping};
 use super::planes::Plane;
 use super::sampling::{AxisRequest, Sampling};
+use super::shapes::ShapeSizes;
 use crate::camera::{BLOCK_CELLS, BLOCK_SIZE};
 use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point};
 use crate::map::{Flips, Map, Picture, Rgba};
@@ -39,7 +40,14 @@ pub(super) struct Subject<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum SubjectKind<'a> {
-    Plane { map: &'a Map, plane: &'a Plane, has_grid: bool },
+    /// The front plane carries what is drawn over the whole map: the grid's lines, and marks.
+    Plane {
+        map: &'a Map,
+        plane: &'a Plane,
+        is_front: bool,
+        has_grid: bool,
+        has_shapes: bool,
+    },
     Background(&'a Picture),
 }
 
@@ -121,9 +129,13 @@ impl Compositor {
         let mut has_typed_images = false;
         let changes_at = subject.list(window, 0, deadline, |command| {
             is_empty = false;
-            if let Command::Image(draw) = command {
-                has_typed_images |= !draw.picture.image.glyphs.is_empty();
-                draw.hash_relative_to(window.min, hasher);
+            match command {
+                Command::Image(draw) => {
+                    has_typed_images |= !draw.picture.image.glyphs.is_empty();
+                    draw.hash_relative_to(window.min, hasher);
+                }
+                Command::Shape(draw) => draw.hash_relative_to(window.min, hasher),
+                Command::Mosaic(_) => {}
             }
         });
         Listing { changes_at, is_empty, has_typed_images }
@@ -138,6 +150,7 @@ impl Compositor {
             subject.list(sampling.window(), sampling.sample_count() as u64, deadline, |command| match command {
                 Command::Image(draw) if keeps_typed => canvas.draw_keeping_typed(sampling, &draw),
                 Command::Image(draw) => canvas.draw(sampling, &draw),
+                Command::Shape(draw) => canvas.draw_shape(sampling, &draw),
                 Command::Mosaic(mosaic) => canvas.draw_mosaic(sampling, &mosaic),
             });
         deadline.spend(sampling.sample_count() as u64 / SAMPLES_PER_UNIT);
@@ -146,7 +159,7 @@ impl Compositor {
     }
 }
 
-impl<'a> Subject<'a> {
+impl Subject<'_> {
     /// A typed character is one pixel wide and two high. It can stay a character only where that is exactly one cell.
     pub fn has_typed_cells(self) -> bool {
         matches!(self.kind, SubjectKind::Plane { .. }) && self.scale.cell.width == 1.0
@@ -180,12 +193,13 @@ impl<'a> Subject<'a> {
         window: Area<MapPixel>,
         most_samples: u64,
         deadline: &mut Deadline,
-        take: impl FnMut(Command<'a>),
+        take: impl FnMut(Command<'_>),
     ) -> Option<u64> {
         let window = window.clip(self.limit());
         let far_pixel = self.is_far().then_some(self.pixel_width);
         let time = self.time.unwrap_or(0);
-        let mut list = DisplayList { far_pixel, time, changes_at: None, most_samples, deadline, take };
+        let shape_sizes = ShapeSizes::new(self.pixel_width, self.tile_length());
+        let mut list = DisplayList { far_pixel, shape_sizes, time, changes_at: None, most_samples, deadline, take };
         match self.kind {
             SubjectKind::Background(picture) => {
                 let mapping = Mapping::Unscaled { corner: Point::zero(), flips: Flips::NONE };
@@ -195,12 +209,16 @@ impl<'a> Subject<'a> {
                     None,
                 );
             }
-            SubjectKind::Plane { map, plane, .. } => map.levels.each_near(window, |index, level| {
-                let Some(window) = window.intersection(&level.clip) else { return };
-                for layer in level.layers[plane.layers_of(index)].iter().filter(|layer| layer.visible) {
-                    list.add_layer(layer, window);
-                }
-            }),
+            SubjectKind::Plane { map, plane, is_front, has_shapes, .. } => {
+                map.each_level_near(if has_shapes { shape_sizes.around(window) } else { window }, |index, level| {
+                    let Some(window) = window.intersection(&level.clip) else { return };
+                    let layers = level.layers[plane.layers_of(index)].iter().filter(|layer| layer.visible);
+                    layers.clone().for_each(|layer| list.add_layer(layer, window));
+                    // Shapes go over all of a level's tiles, or a roof would hide the wall under it.
+                    layers.filter(|_| has_shapes).for_each(|layer| list.add_shapes(layer, window));
+                });
+                map.marks.iter().filter(|_| is_front).for_each(|marks| list.add_marks(marks, window));
+            }
         }
         list.changes_at.filter(|_| self.time.is_some())
     }

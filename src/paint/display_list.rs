@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use super::deadline::{Deadline, SAMPLES_PER_UNIT};
 use super::earliest;
-use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Margins, Placement, PlacementExt};
+use super::shapes::{DrawShape, ShapeSizes};
+use crate::geometry::{Area, AreaExt, ExactPointExt, MapPixel, MapTile, Placement, PlacementExt};
 use crate::geometry::{Point, Size, upright};
 use crate::map::{
     Content, Flips, Image, ImageSource, Layer, PictureRef, PlacedImage, Rgba, StackedTile, TileGrid, Tileset,
@@ -13,6 +14,7 @@ use crate::map::{
 pub(super) enum Command<'a> {
     Image(DrawImage<'a>),
     Mosaic(DrawMosaic<'a>),
+    Shape(DrawShape<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +91,7 @@ struct TileFrame<'a> {
 pub(super) struct DisplayList<'deadline, F> {
     /// The map pixels in an output pixel, if that is more than a tile.
     pub far_pixel: Option<f64>,
+    pub shape_sizes: ShapeSizes,
     /// In milliseconds.
     pub time: u64,
     /// When the first of the animated tiles that were listed shows another frame.
@@ -99,7 +102,7 @@ pub(super) struct DisplayList<'deadline, F> {
     pub take: F,
 }
 
-impl<'a, F: FnMut(Command<'a>)> DisplayList<'_, F> {
+impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
     #[inline]
     pub fn push(&mut self, draw: DrawImage<'a>, window: Area<MapPixel>, changes_at: Option<u64>) {
         // Even if this frame misses the window, the next may be larger.
@@ -107,15 +110,21 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<'_, F> {
             self.changes_at = earliest(self.changes_at, changes_at);
         }
         if let Some(area) = draw.area.intersection(&window) {
-            let pixels = area.width().saturating_mul(area.height()) as u64;
-            self.deadline.spend(pixels.min(self.most_samples) / SAMPLES_PER_UNIT);
+            self.spend_on(area);
             (self.take)(Command::Image(DrawImage { area, ..draw }));
         }
     }
 
+    /// Counts the work of drawing an area.
+    #[inline]
+    pub fn spend_on(&mut self, area: Area<MapPixel>) {
+        let pixels = area.width().saturating_mul(area.height()) as u64;
+        self.deadline.spend(pixels.min(self.most_samples) / SAMPLES_PER_UNIT);
+    }
+
     /// Counts one look-up, and returns whether to go on with it.
     #[inline]
-    fn has_time(&mut self) -> bool {
+    pub fn has_time(&mut self) -> bool {
         self.deadline.spend(1);
         !self.deadline.is_missed()
     }
@@ -137,15 +146,21 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<'_, F> {
         }
     }
 
+    pub fn is_mosaic(&self, grid: &TileGrid) -> bool {
+        self.far_pixel.is_some_and(|pixel| pixel > mosaic_threshold(grid))
+    }
+
+    pub fn add_mosaic(&mut self, grid: &TileGrid, tint: Rgba, window: Area<MapPixel>) {
+        // Each sample is a look-up, though a quick one.
+        self.deadline.spend(self.most_samples / 4);
+        (self.take)(Command::Mosaic(DrawMosaic { grid, area: window.clip(grid.bounds()), tint }));
+    }
+
     fn add_grid(&mut self, grid: &'a TileGrid, tint: Rgba, window: Area<MapPixel>) {
-        if self.far_pixel.is_some_and(|pixel| pixel > mosaic_threshold(grid)) {
-            // Each sample is a look-up, though a quick one.
-            self.deadline.spend(self.most_samples / 4);
-            return (self.take)(Command::Mosaic(DrawMosaic { grid, area: window.clip(grid.bounds()), tint }));
+        if self.is_mosaic(grid) {
+            return self.add_mosaic(grid, tint, window);
         }
-        // A tile that overhangs to the right reaches into the window from the left, and so on.
-        let Margins { top, right, bottom, left, .. } = grid.overhang;
-        let boxes = window.outer_box(Margins::new(bottom, left, top, right));
+        let boxes = grid.boxes_reaching(window);
         grid.layout.each_tile(boxes, grid.numbers.area(), |at| self.add_tile(grid, at, tint, window));
     }
 
@@ -167,15 +182,13 @@ impl<'a, F: FnMut(Command<'a>)> DisplayList<'_, F> {
         let flips = tile.flips();
         let own_size = picture.size();
         let size = if tileset.fit.scaled { grid.layout.tile } else { own_size };
-        let is_hexagon = grid.layout.is_hexagonal();
-        let is_turned_hexagon = is_hexagon && (flips.has(Flips::DIAGONAL) || flips.has(Flips::HEX_120));
+        let is_turned_hexagon = grid.layout.is_hexagonal() && (flips.has(Flips::DIAGONAL) || flips.has(Flips::HEX_120));
         let draw = if size == own_size && !is_turned_hexagon {
             let size = if flips.has(Flips::DIAGONAL) { Size::new(size.height, size.width) } else { size };
             let corner = Point::new(tile_box.min.x, tile_box.max.y - size.height) + tileset.offset;
             DrawImage { picture, mapping: Mapping::Unscaled { corner, flips }, area: Area::at(corner, size), tint }
         } else {
-            let bottom_left = ExactPoint::new(tile_box.min.x as f64, tile_box.max.y as f64);
-            let placement = tileset.placement(own_size, flips, is_hexagon, bottom_left, size.to_f64());
+            let placement = grid.placement(at, tileset, own_size);
             DrawImage { picture, mapping: Mapping::of(picture, placement), area: placement.covered(), tint }
         };
         self.push(draw, window, changes_at);

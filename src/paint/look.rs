@@ -19,6 +19,8 @@ pub struct Look {
     pub still: bool,
     /// Lines between the tiles.
     pub grid: bool,
+    /// Draws the shapes and names of objects, tiles' collision shapes and IntGrid values.
+    pub objects: bool,
 }
 
 impl Look {
@@ -30,7 +32,15 @@ impl Look {
 
 impl Default for Look {
     fn default() -> Self {
-        Self { zoom: 8.0, colors: Colors::True, glyphs: Glyphs::Half, background: None, still: false, grid: false }
+        Self {
+            zoom: 8.0,
+            colors: Colors::True,
+            glyphs: Glyphs::Half,
+            background: None,
+            still: false,
+            grid: false,
+            objects: false,
+        }
     }
 }
 

@@ -45,8 +45,8 @@ pub(super) fn of_map(map: &Map, look: &Look) -> Vec<Plane> {
             current = Some(index);
         }
     }
-    // The grid's lines are drawn on the front plane, and must move with the map.
-    if planes.last().is_none_or(|front| look.grid && front.parallax.is_some()) {
+    // The grid's lines and marks are drawn on the front plane, and must move with the map.
+    if planes.last().is_none_or(|front| (look.grid || !map.marks.is_empty()) && front.parallax.is_some()) {
         planes.push(Plane::new(None));
     }
     planes

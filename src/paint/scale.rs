@@ -25,8 +25,13 @@ impl Scale {
 
     /// The largest zoom at which all of a map fits in so many cells.
     pub fn fitting_zoom(map: &Map, room: Size<MapCell>) -> f64 {
+        Self::zoom_to_fit(map, map.bounds.size(), room)
+    }
+
+    /// The same for a part of a map.
+    pub fn zoom_to_fit(map: &Map, pixels: Size<MapPixel>, room: Size<MapCell>) -> f64 {
         let room = room.max(Size::splat(1)).to_f64();
-        let pixels = map.bounds.size().max(Size::splat(1)).to_f64();
+        let pixels = pixels.max(Size::splat(1)).to_f64();
         (room.width / pixels.width).min(2.0 * room.height / pixels.height) * map.zoom_unit
     }
 

@@ -77,7 +77,13 @@ impl Scene {
         let has_grid = self.has_grid(map);
         let planes = self.planes.iter().enumerate().map(move |(index, plane)| PlaneView {
             subject: Subject {
-                kind: SubjectKind::Plane { map, plane, has_grid: has_grid && index + 1 == self.planes.len() },
+                kind: SubjectKind::Plane {
+                    map,
+                    plane,
+                    is_front: index + 1 == self.planes.len(),
+                    has_grid,
+                    has_shapes: self.look.objects,
+                },
                 scale: self.scale,
                 pixel_width: self.scale.cell.width,
                 time: is_animated.then_some(viewport.time),

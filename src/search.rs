@@ -1,0 +1,236 @@
+//! Finds things in a map, and where its doors lead. It knows nothing of formats or cells.
+
+mod doors;
+mod query;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+pub(crate) use self::doors::{DeadEnd, Door, DoorTarget};
+pub(crate) use self::query::{Closeness, Query};
+use self::query::{Hit, Pattern};
+use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
+use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset};
+
+/// Where something is in one map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub(crate) struct Location {
+    /// An index into the map's levels.
+    pub level: usize,
+    /// An index into that level's layers.
+    pub layer: Option<usize>,
+    /// An index into that layer's objects.
+    pub object: Option<usize>,
+    /// The pixels that it takes up.
+    pub bounds: Area<MapPixel>,
+}
+
+impl Location {
+    /// Some pixels of a level.
+    pub fn in_level(level: usize, bounds: Area<MapPixel>) -> Self {
+        Self { level, layer: None, object: None, bounds }
+    }
+
+    pub(crate) fn of_object(level: usize, layer: usize, index: usize, object: &Object) -> Self {
+        Self { level, layer: Some(layer), object: Some(index), bounds: object.bounds() }
+    }
+
+    /// Its layer, if the map still has that.
+    pub fn layer_in(self, map: &Map) -> Option<&Layer> {
+        map.levels().get(self.level)?.layers.get(self.layer?)
+    }
+
+    /// Its object, if the map still has that.
+    pub fn object_in(self, map: &Map) -> Option<&Object> {
+        self.layer_in(map)?.objects().get(self.object?)
+    }
+}
+
+/// What a [`Match`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum MatchKind {
+    /// A whole map, by its file's name or its properties.
+    Map,
+    /// A level of a world.
+    Level,
+    /// A layer.
+    Layer,
+    /// An object or an entity.
+    Object,
+    /// One place in a layer's grid.
+    Tile,
+}
+
+/// Something that fits a [`Query`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub(crate) struct Match<'a> {
+    /// What it is.
+    pub kind: MatchKind,
+    /// What it is called. A tile goes by its name or class, or else by its tileset and id.
+    pub name: &'a str,
+    /// The name of its level, in a world.
+    pub level: Option<&'a str>,
+    /// The name of its layer.
+    pub layer: Option<&'a str>,
+    /// For an object or a tile, its place in its level's own tiles.
+    pub tile: Option<TilePos>,
+    /// The property that fits, unless a name or a class does.
+    pub property: Option<&'a Property>,
+    /// How well it fits.
+    pub closeness: Closeness,
+    /// Where it is.
+    pub location: Location,
+}
+
+impl MatchKind {
+    /// Whether it is a whole map or level, and not something in one.
+    pub fn is_place(self) -> bool {
+        matches!(self, Self::Map | Self::Level)
+    }
+
+    /// The word for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Map => "map",
+            Self::Level => "level",
+            Self::Layer => "layer",
+            Self::Object => "object",
+            Self::Tile => "tile",
+        }
+    }
+}
+
+impl Query {
+    /// Visits the map itself, its levels, objects and layers, and last its tiles, until `visit` breaks.
+    pub fn each_match<B>(&self, map: &Map, mut visit: impl FnMut(Match) -> ControlFlow<B>) -> ControlFlow<B> {
+        let by_name = self.closeness_of_file(Path::new(&map.name)).map(|closeness| Hit { closeness, property: None });
+        if let Some(hit) = by_name.or_else(|| self.hit(&[], map.properties())) {
+            let whole = Location::in_level(0, map.bounds);
+            visit(Match { level: None, ..found(map, MatchKind::Map, &map.name, hit, whole) })?;
+        }
+        for (index, level) in map.levels().iter().enumerate().filter(|_| map.names_levels()) {
+            if let Some(hit) = self.hit(&[&level.name], &level.properties) {
+                visit(found(map, MatchKind::Level, &level.name, hit, Location::in_level(index, level.bounds)))?;
+            }
+        }
+        for (location, object) in objects(map) {
+            if let Some(hit) = self.object_hit(object) {
+                let tile = Some(TilePos::of(object.tile_in(map.levels()[location.level].layout)));
+                visit(Match { tile, ..found(map, MatchKind::Object, object.label(), hit, location) })?;
+            }
+        }
+        for (location, layer) in layers(map).filter(|(_, layer)| !layer.is_implied()) {
+            let own_name = layer.name.rsplit('/').next().unwrap_or_default();
+            if let Some(hit) = self.hit(&[own_name, &layer.name], &layer.properties) {
+                visit(found(map, MatchKind::Layer, &layer.name, hit, location))?;
+            }
+        }
+        layers(map).try_for_each(|(location, layer)| self.each_tile(map, location, layer, &mut visit))
+    }
+
+    fn each_tile<B>(
+        &self,
+        map: &Map,
+        location: Location,
+        layer: &Layer,
+        visit: &mut impl FnMut(Match) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let Some(grid) = layer.grid() else { return ControlFlow::Continue(()) };
+        let mut report = |at: Point<MapTile>, (name, hit): &(String, Hit)| {
+            let location = Location { bounds: grid.layout.tile_box(at), ..location };
+            visit(Match { tile: Some(TilePos::of(at)), ..found(map, MatchKind::Tile, name, *hit, location) })
+        };
+        if let Pattern::Place(place) = self.pattern {
+            let tile = grid.numbers.get(place.point());
+            if !tile.is_empty() {
+                report(place.point(), &(tile_name(grid, tile.number()), Hit::EXACT))?;
+            }
+            return ControlFlow::Continue(());
+        }
+        let wanted = self.numbers_wanted(grid);
+        if !wanted.is_empty() {
+            // Most tiles fail this test, which is quicker than a look-up.
+            let range = wanted.keys().min().copied().unwrap_or(0)..=wanted.keys().max().copied().unwrap_or(0);
+            let mut candidates = grid.numbers.tiles().filter(|(_, tile)| range.contains(&tile.number()));
+            candidates.try_for_each(|(at, tile)| {
+                wanted.get(&tile.number()).map_or(ControlFlow::Continue(()), |found| report(at, found))
+            })?;
+        }
+        // The grid has only the top of each stack, or the values that the tiles were made from.
+        let Content::StackedTiles { tileset, tiles, .. } = &layer.content else { return ControlFlow::Continue(()) };
+        let mut hits = HashMap::default();
+        for stacked in tiles.items() {
+            let id = stacked.tile.number() as u32;
+            let hit = hits.entry(id).or_insert_with(|| Some((name_in(tileset, id), self.tile_hit(tileset, id)?)));
+            let Some(found) = hit else { continue };
+            let at = grid.layout.tile_at(stacked.bounds(grid.layout.tile).exact_center());
+            if !wanted.contains_key(&grid.numbers.get(at).number()) {
+                report(at, found)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The numbers in a grid whose tiles fit, each with its name.
+    fn numbers_wanted<'a>(&self, grid: &'a TileGrid) -> HashMap<i32, (String, Hit<'a>)> {
+        let hit_of = |number: i32| grid.tilesets.find(number).and_then(|(tileset, id)| self.tile_hit(tileset, id));
+        let hits: Vec<(i32, Hit)> = match self.pattern {
+            Pattern::TileNumber(number) => vec![(number, Hit::EXACT)],
+            Pattern::Text(_) | Pattern::Property { .. }
+                if grid.tilesets.sets.iter().all(|(_, tileset)| tileset.properties.is_empty()) =>
+            {
+                Vec::new()
+            }
+            _ => grid
+                .numbers
+                .distinct_numbers()
+                .into_iter()
+                .filter_map(|number| Some((number, hit_of(number)?)))
+                .collect(),
+        };
+        hits.into_iter().map(|(number, hit)| (number, (tile_name(grid, number), hit))).collect()
+    }
+}
+
+fn found<'a>(map: &'a Map, kind: MatchKind, name: &'a str, hit: Hit<'a>, location: Location) -> Match<'a> {
+    Match {
+        kind,
+        name,
+        level: map.names_levels().then(|| map.levels()[location.level].name.as_str()),
+        layer: location.layer_in(map).map(|layer| layer.name.as_str()),
+        tile: None,
+        property: hit.property,
+        closeness: hit.closeness,
+        location,
+    }
+}
+
+fn tile_name(grid: &TileGrid, number: i32) -> String {
+    grid.tilesets.find(number).map_or_else(|| number.to_string(), |(tileset, id)| name_in(tileset, id))
+}
+
+fn name_in(tileset: &Tileset, id: u32) -> String {
+    tileset.name_of(id).map_or_else(|| format!("{}/{id}", tileset.name), str::to_owned)
+}
+
+fn layers(map: &Map) -> impl Iterator<Item = (Location, &Layer)> {
+    fn of_level((index, level): (usize, &Level)) -> impl Iterator<Item = (Location, &Layer)> {
+        let whole = Location::in_level(index, level.bounds);
+        level.layers.iter().enumerate().map(move |(index, layer)| (Location { layer: Some(index), ..whole }, layer))
+    }
+    map.levels().iter().enumerate().flat_map(of_level)
+}
+
+/// All the objects of a map, in the file's order.
+pub(crate) fn objects(map: &Map) -> impl Iterator<Item = (Location, &Object)> {
+    layers(map).flat_map(|(location, layer)| {
+        let objects = layer.objects().iter().enumerate();
+        objects
+            .map(move |(index, object)| (Location { object: Some(index), bounds: object.bounds(), ..location }, object))
+    })
+}

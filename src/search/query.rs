@@ -1,0 +1,183 @@
+//! What the user is looking for, and whether one thing fits it.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::error::{Error, Result};
+use crate::geometry::TilePos;
+use crate::map::{Object, Property, Tileset, Value};
+
+/// What to look for. Letter case never matters.
+///
+/// | Text | What fits |
+/// |---|---|
+/// | `door` | Part of a name, a class, a property's name or value, or the name of an IntGrid value |
+/// | `locked=true` | A property with this whole name and this whole value. With no value, any fits. |
+/// | `tile:12` | The tiles with this number |
+/// | `tile:walls/12` | The tiles with this id in this tileset, in whatever map |
+/// | `3,4` | The tiles at this place |
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Query {
+    pub(super) pattern: Pattern,
+}
+
+/// Its texts are in lower case.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Pattern {
+    Text(String),
+    Property { name: String, value: String },
+    TileNumber(i32),
+    TileOfSet { tileset: String, id: u32 },
+    Place(TilePos),
+}
+
+/// How well something fits, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Closeness {
+    /// Its whole name or class, or the very property or tile that was asked for.
+    Whole,
+    /// The start of its name or class.
+    Start,
+    /// Another part of its name or class.
+    Part,
+    /// Part of one of its properties.
+    InProperty,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Hit<'a> {
+    pub closeness: Closeness,
+    pub property: Option<&'a Property>,
+}
+
+impl Hit<'_> {
+    pub const EXACT: Self = Self { closeness: Closeness::Whole, property: None };
+}
+
+impl FromStr for Query {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim().to_lowercase();
+        let pattern = if text.is_empty() {
+            return Err(Error::invalid("there is nothing to look for"));
+        } else if let Ok(place) = text.parse() {
+            Pattern::Place(place)
+        } else if let Some(tile) = text.strip_prefix("tile:") {
+            tile_pattern(tile).ok_or_else(|| Error::invalid("write a tile as tile:N or tile:TILESET/ID"))?
+        } else if let Some((name, value)) = text.split_once('=').filter(|(name, _)| !name.is_empty()) {
+            Pattern::Property { name: name.trim().to_owned(), value: value.trim().to_owned() }
+        } else {
+            Pattern::Text(text)
+        };
+        Ok(Self { pattern })
+    }
+}
+
+fn tile_pattern(text: &str) -> Option<Pattern> {
+    Some(match text.rsplit_once('/') {
+        Some((tileset, id)) => Pattern::TileOfSet { tileset: tileset.trim().to_owned(), id: id.trim().parse().ok()? },
+        None => Pattern::TileNumber(text.trim().parse().ok()?),
+    })
+}
+
+impl Closeness {
+    /// How well a name fits a text that is in lower case.
+    pub fn of(name: &str, wanted: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        match name.find(wanted)? {
+            0 if name.len() == wanted.len() => Some(Self::Whole),
+            0 => Some(Self::Start),
+            _ => Some(Self::Part),
+        }
+    }
+}
+
+impl Query {
+    /// The tile that it names, if it is a place.
+    pub fn place(&self) -> Option<TilePos> {
+        if let Pattern::Place(place) = self.pattern { Some(place) } else { None }
+    }
+
+    /// How well a map fits by the name of its file alone. Its extension counts only as part of the whole name.
+    pub fn closeness_of_file(&self, path: &Path) -> Option<Closeness> {
+        let Pattern::Text(wanted) = &self.pattern else { return None };
+        let name = path.file_name().filter(|_| wanted.contains('.'));
+        let names = [path.file_stem(), name].into_iter().flatten();
+        names.filter_map(|name| Closeness::of(&name.to_string_lossy(), wanted)).min()
+    }
+
+    pub(super) fn hit<'a>(&self, names: &[&str], properties: &'a [Property]) -> Option<Hit<'a>> {
+        let first = |closeness: Closeness, fits: &dyn Fn(&Property) -> bool| {
+            properties
+                .iter()
+                .find(|property| fits(property))
+                .map(|property| Hit { closeness, property: Some(property) })
+        };
+        let has = |text: &str, wanted: &str| Closeness::of(text, wanted).is_some();
+        match &self.pattern {
+            Pattern::Text(wanted) => {
+                let by_name = names.iter().filter_map(|name| Closeness::of(name, wanted)).min();
+                by_name.map(|closeness| Hit { closeness, property: None }).or_else(|| {
+                    first(Closeness::InProperty, &|property| has(&property.name, wanted) || has(&property.text, wanted))
+                })
+            }
+            Pattern::Property { name, value } => {
+                let is_exact =
+                    |property: &Property| property.name.to_lowercase() == *name && has_value(property, value);
+                // Scripts in a property's text often have the same form.
+                let spelled_out = format!("{name}={value}");
+                first(Closeness::Whole, &is_exact)
+                    .or_else(|| first(Closeness::InProperty, &|property| has(&property.text, &spelled_out)))
+            }
+            Pattern::TileNumber(_) | Pattern::TileOfSet { .. } | Pattern::Place(_) => None,
+        }
+    }
+
+    pub(super) fn object_hit<'a>(&self, object: &'a Object) -> Option<Hit<'a>> {
+        match (&self.pattern, &object.tile) {
+            (Pattern::TileNumber(number), Some(tile)) => (tile.number == Some(*number)).then_some(Hit::EXACT),
+            (Pattern::TileOfSet { .. }, Some(tile)) => self.tile_hit(&tile.tileset, tile.id),
+            (Pattern::Property { name, value }, _) if has_attribute(object, name, value) => Some(Hit::EXACT),
+            _ => self.hit(&[&object.name, &object.class], &object.properties),
+        }
+    }
+
+    pub(super) fn tile_hit<'a>(&self, tileset: &'a Tileset, id: u32) -> Option<Hit<'a>> {
+        let properties = tileset.properties_of(id);
+        match &self.pattern {
+            Pattern::TileOfSet { tileset: wanted, id: wanted_id } => {
+                let wanted_stem = Path::new(wanted).file_stem().unwrap_or_default();
+                let is_named =
+                    tileset.name.to_lowercase() == *wanted || *tileset.file_stem.to_lowercase() == *wanted_stem;
+                (id == *wanted_id && is_named).then_some(Hit::EXACT)
+            }
+            // Loaders keep a tile's name or class as a property, but the word "name" is no part of that name.
+            Pattern::Text(_) => match tileset.name_of(id) {
+                Some(name) => self.hit(&[name], &properties[1..]),
+                None => self.hit(&[], properties),
+            },
+            _ => self.hit(&[], properties),
+        }
+    }
+}
+
+/// Editors list these among an object's properties.
+fn has_attribute(object: &Object, name: &str, value: &str) -> bool {
+    let actual = match name {
+        "name" => &object.name,
+        "class" | "type" => &object.class,
+        "id" => &object.id,
+        _ => return false,
+    };
+    !actual.is_empty() && actual.to_lowercase() == value
+}
+
+/// One item of a list is enough.
+fn has_value(property: &Property, wanted: &str) -> bool {
+    let is_equal = |item: &Property| match item.value() {
+        Value::Float(number) => wanted.parse() == Ok(number),
+        _ => item.text.trim().to_lowercase() == wanted,
+    };
+    wanted.is_empty() || is_equal(property) || property.items().iter().any(is_equal)
+}

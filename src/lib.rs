@@ -6,11 +6,13 @@ mod camera;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod diff;
 mod error;
 mod geometry;
 mod load;
 mod map;
 mod paint;
+mod search;
 #[cfg(feature = "cli")]
 mod sharpen;
 #[cfg(feature = "cli")]
@@ -18,6 +20,7 @@ mod source;
 mod terminal;
 #[cfg(test)]
 mod testing;
+mod text;
 mod view;
 
 pub use self::camera::Camera;

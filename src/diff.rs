@@ -1,0 +1,228 @@
+//! What has changed between two versions of a map. It compares by meaning, and knows nothing of formats or cells.
+
+mod changed_tiles;
+mod marks;
+mod objects;
+mod pairing;
+mod settings;
+mod tiles;
+mod tilesets;
+
+use std::sync::Arc;
+
+use self::changed_tiles::{ChangedTiles, Region};
+pub(crate) use self::objects::{Change, ObjectChange};
+use self::pairing::{Pair, Pairing};
+pub(crate) use self::settings::OtherChange;
+use self::tilesets::TilesetPairs;
+use crate::geometry::{Area, AreaExt, MapPixel, TilePos, union_of};
+use crate::map::{Layer, Level, Map, TileGrid, TileRef};
+use crate::search::Location;
+use crate::text::counted;
+
+/// A layer's changes are described in so many regions at most, and the rest in one line.
+const MOST_REGIONS: usize = 50;
+
+/// The differences between an old map and a new one.
+#[non_exhaustive]
+pub(crate) struct Diff<'a> {
+    /// For each layer whose tiles differ.
+    pub tiles: Vec<LayerChange<'a>>,
+    /// Objects that were added, removed, moved or edited.
+    pub objects: Vec<ObjectChange<'a>>,
+    /// Levels, layers, tilesets, properties and sizes.
+    pub other: Vec<OtherChange<'a>>,
+}
+
+/// The tiles of one layer that differ.
+#[non_exhaustive]
+pub(crate) struct LayerChange<'a> {
+    /// The name of the level, in a world.
+    pub level: Option<&'a str>,
+    /// The name of the layer.
+    pub layer: &'a str,
+    level_index: usize,
+    grids: Pair<&'a TileGrid>,
+    changed: ChangedTiles,
+}
+
+/// One tile that differs. Its numbers may be equal, if it was flipped or the tilesets were renumbered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub(crate) struct TileChange {
+    /// Its place in its layer.
+    pub at: TilePos,
+    /// Its number in the old map, or -1.
+    pub old: i32,
+    /// Its number in the new map, or -1.
+    pub new: i32,
+}
+
+/// One change, or one region of changed tiles, in words.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub(crate) struct Summary {
+    /// It starts with the level and the layer, where it has those.
+    pub text: String,
+    /// Where to look in the new map, if the change has a place.
+    pub location: Option<Location>,
+}
+
+/// A level that both maps have.
+#[derive(Clone, Copy)]
+struct LevelPair<'a> {
+    old: &'a Level,
+    new: &'a Level,
+    /// Its index in the new map.
+    index: usize,
+    /// Its name, in a world.
+    name: Option<&'a str>,
+}
+
+impl<'a> Diff<'a> {
+    /// Compares two maps. Another encoding, or other numbers for the same tiles, is no change.
+    pub fn new(old: &'a Map, new: &'a Map) -> Self {
+        let mut diff = Self { tiles: Vec::new(), objects: Vec::new(), other: Vec::new() };
+        let tilesets = TilesetPairs::new(old, new);
+        let levels = Pairing::new(old.levels(), new.levels())
+            .by(|level| Some(&level.id).filter(|id| !id.is_empty()))
+            .by(|level| Some(&level.name))
+            // A map of one level may have been saved under any name.
+            .by(|_| (!old.is_world() && !new.is_world()).then_some(()));
+        diff.compare_map_settings(old, new);
+        for (index, level) in levels.pairs() {
+            match level {
+                Pair::Both(old_level, new_level) => {
+                    let name = new.names_levels().then_some(new_level.name.as_str());
+                    diff.compare_level(LevelPair { old: old_level, new: new_level, index, name }, &tilesets);
+                }
+                Pair::Removed(level) => diff.note_level(level, Change::Removed, 0),
+                Pair::Added(level) => diff.note_level(level, Change::Added, index),
+            }
+        }
+        diff.other.extend(tilesets.edits(new));
+        diff
+    }
+
+    fn compare_level(&mut self, level: LevelPair<'a>, tilesets: &TilesetPairs) {
+        // A second layer of one name is numbered, and its number changes when the first is removed.
+        let plain_name = |layer: &'a Layer| layer.name.split(" (").next();
+        let layers = Pairing::new(&level.old.layers, &level.new.layers)
+            .by(|layer| layer.id.zip(plain_name(layer)))
+            .by(|layer| Some(&layer.name))
+            .by(|layer| layer.id);
+        self.compare_level_settings(level, &layers);
+        let mut renamed_layers = foldhash::HashMap::default();
+        for (_, pair) in layers.pairs() {
+            let changed = tiles::compare(pair, tilesets);
+            self.compare_layer_settings(level, pair, !changed.is_empty(), tilesets);
+            if let Some(grids) = Pair::of(pair.before().and_then(Layer::grid), pair.after().and_then(Layer::grid))
+                && !changed.is_empty()
+            {
+                let layer = &pair.latest().name;
+                self.tiles.push(LayerChange { level: level.name, layer, level_index: level.index, grids, changed });
+            }
+            if let Pair::Both(old, new) = pair {
+                renamed_layers.insert(old.name.as_str(), new.name.as_str());
+            }
+        }
+        self.objects.extend(objects::compare(level, &renamed_layers, tilesets));
+    }
+
+    /// Whether the two maps mean the same.
+    pub fn is_empty(&self) -> bool {
+        self.tiles.is_empty() && self.objects.is_empty() && self.other.is_empty()
+    }
+
+    /// Every change in words: tiles first, then objects, and then the rest.
+    pub fn summaries(&self) -> Vec<Summary> {
+        let tiles = self.tiles.iter().flat_map(LayerChange::summaries);
+        let objects = self.objects.iter().map(ObjectChange::summary);
+        tiles.chain(objects).chain(self.other.iter().map(OtherChange::summary)).collect()
+    }
+}
+
+impl LayerChange<'_> {
+    /// The tiles that differ, in reading order.
+    pub fn tiles(&self) -> impl Iterator<Item = TileChange> {
+        self.changed.places().map(|at| {
+            let number = |grid: Option<&TileGrid>| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
+            TileChange { at: TilePos::of(at), old: number(self.grids.before()), new: number(self.grids.after()) }
+        })
+    }
+
+    fn bounds_of(&self, region: Region) -> Area<MapPixel> {
+        let layout = self.grids.latest().layout;
+        layout.bounds(region.area).union(&layout.tile_box(region.area.min))
+    }
+
+    fn summaries(&self) -> Vec<Summary> {
+        let regions = self.changed.regions();
+        let (listed, rest) = regions.split_at(regions.len().min(MOST_REGIONS));
+        let summary = |words: String, region: Region| Summary {
+            text: format!("{}{words}", heading(self.level, Some(self.layer))),
+            location: Some(Location::in_level(self.level_index, self.bounds_of(region))),
+        };
+        let mut summaries = Vec::from_iter(listed.iter().map(|&region| summary(self.describe(region), region)));
+        if !rest.is_empty() {
+            let count = rest.iter().map(|region| region.count).sum();
+            let all = Region { area: union_of(rest.iter().map(|region| region.area)), count };
+            summaries.push(summary(
+                format!("{} changed in {}", counted(count, "more tile"), counted(rest.len(), "region")),
+                all,
+            ));
+        }
+        summaries
+    }
+
+    fn describe(&self, Region { area, count }: Region) -> String {
+        let (x, y) = area.min.to_tuple();
+        if count > 1 {
+            return format!("{count} tiles changed from {x},{y} to {},{}", area.max.x - 1, area.max.y - 1);
+        }
+        let [old, new] = [self.grids.before(), self.grids.after()].map(|grid| tiles::name_at(grid, area.min));
+        if old == new {
+            format!("1 tile changed at {x},{y}")
+        } else {
+            format!("1 tile changed at {x},{y}: {old} became {new}")
+        }
+    }
+}
+
+/// Such as `Cave/walls: `.
+fn heading(level: Option<&str>, layer: Option<&str>) -> String {
+    let path = Vec::from_iter(level.into_iter().chain(layer)).join("/");
+    if path.is_empty() { path } else { path + ": " }
+}
+
+/// Both versions of a map with their differences marked on them, and those differences in words.
+#[non_exhaustive]
+pub(crate) struct Comparison {
+    /// The map before.
+    pub old: Arc<Map>,
+    /// The map after.
+    pub new: Arc<Map>,
+    /// As [`Diff::summaries`] gives them.
+    pub changes: Vec<Summary>,
+}
+
+impl Comparison {
+    /// Added things are marked in green, removed ones in red, and changed ones in yellow. `prepare` may then change how
+    /// each map is shown, and that counts as no difference.
+    pub fn new(mut old: Map, mut new: Map, prepare: impl Fn(&mut Map)) -> Self {
+        let diff = Diff::new(&old, &new);
+        let changes = diff.summaries();
+        let marks = diff.marks();
+        old.marks.clone_from(&marks);
+        new.marks = marks;
+        [&mut old, &mut new].into_iter().for_each(prepare);
+        Self { old: old.into(), new: new.into(), changes }
+    }
+
+    /// The pixels that hold all the changes, or the whole of both maps if no change has a place.
+    pub fn bounds(&self) -> Area<MapPixel> {
+        let whole = self.old.bounds.union(&self.new.bounds);
+        let changed = union_of(self.changes.iter().filter_map(|change| Some(change.location?.bounds))).clip(whole);
+        if changed.is_empty() { whole } else { changed }
+    }
+}

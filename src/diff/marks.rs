@@ -1,0 +1,47 @@
+//! The changes as shapes to be drawn over a map.
+
+use super::{Change, Diff};
+use crate::geometry::{AreaExt, ExactPoint};
+use crate::map::{Content, Grid, Layer, Object, Rgb, Shape, TileGrid, TileRef, Tileset, Tilesets, rectangle};
+
+impl Change {
+    fn color(self) -> Rgb {
+        match self {
+            Self::Added => Rgb(40, 255, 90),
+            Self::Removed => Rgb(255, 40, 40),
+            Self::Changed => Rgb(255, 225, 0),
+        }
+    }
+}
+
+impl Diff<'_> {
+    pub(super) fn marks(&self) -> Vec<Layer> {
+        // Layers that share a grid share their marks, or a tile that changed in several would be blotted out.
+        let mut grids: Vec<TileGrid> = Vec::new();
+        let yellow = Tilesets::single(Tileset::of_colors("changed", [(0, Change::Changed.color().into())]));
+        for layer in &self.tiles {
+            let layout = layer.grids.latest().layout;
+            if grids.last().is_none_or(|grid| grid.layout != layout) {
+                grids.push(TileGrid::new(Grid::unbounded(), layout, yellow.clone()));
+            }
+            let last = grids.len() - 1;
+            layer.changed.places().for_each(|at| grids[last].numbers.set(at, TileRef::new(0)));
+        }
+
+        let mark = |object: &Object, change: Change| Object {
+            color: change.color(),
+            ..Object::new(object.shape, object.position, object.outline.clone())
+        };
+        let mut shapes = Vec::new();
+        for changed in &self.objects {
+            shapes.extend(changed.moved_from.map(|old| Object { is_hollow: true, ..mark(old, Change::Changed) }));
+            shapes.push(mark(changed.object, changed.change));
+        }
+        for (change, location) in self.other.iter().filter_map(|other| other.place) {
+            let frame = Object::new(Shape::Rectangle, ExactPoint::zero(), rectangle(location.bounds.placement()));
+            shapes.push(Object { is_hollow: true, color: change.color(), ..frame });
+        }
+        let contents = grids.into_iter().map(Content::Tiles).chain([Content::objects(shapes, Vec::new())]);
+        contents.map(|content| Layer::new("changes", content)).collect()
+    }
+}

@@ -1,0 +1,198 @@
+//! Finds the objects that differ between two versions of a level.
+
+use foldhash::HashMap;
+
+use super::pairing::{Pair, Pairing};
+use super::settings::property_edits;
+use super::tilesets::TilesetPairs;
+use super::{LevelPair, Summary, heading};
+use crate::geometry::{ExactPoint, ExactPointExt, MapPixel, TilePos};
+use crate::map::{Layer, Level, Object};
+use crate::search::Location;
+
+/// What has become of something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Change {
+    /// Only the new map has it.
+    Added,
+    /// Only the old map has it.
+    Removed,
+    /// It was moved or edited.
+    Changed,
+}
+
+/// An object that differs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub(crate) struct ObjectChange<'a> {
+    /// What has become of it.
+    pub change: Change,
+    /// The name of its level, in a world.
+    pub level: Option<&'a str>,
+    /// The name of its layer.
+    pub layer: &'a str,
+    /// As it is now, or as it was if it has been removed.
+    pub object: &'a Object,
+    /// Its place in its level's own tiles.
+    pub tile: TilePos,
+    /// For a changed object, each thing that differs, in words.
+    pub edits: Vec<String>,
+    /// As it was, if it has been moved.
+    pub(super) moved_from: Option<&'a Object>,
+    location: Location,
+}
+
+/// An object, with where it is kept.
+struct Placed<'a> {
+    level: &'a Level,
+    layer: &'a Layer,
+    object: &'a Object,
+    location: Location,
+}
+
+impl Placed<'_> {
+    /// From its level's own origin, so that moving a level does not move its objects.
+    fn position(&self) -> ExactPoint<MapPixel> {
+        self.object.position - self.level.layout.origin.to_f64().to_vector()
+    }
+
+    fn tile(&self) -> TilePos {
+        TilePos::of(self.object.tile_in(self.level.layout))
+    }
+}
+
+fn all_of(level: &Level, level_index: usize) -> Vec<Placed<'_>> {
+    let mut all = Vec::new();
+    for (layer_index, layer) in level.layers.iter().enumerate() {
+        for (index, object) in layer.objects().iter().enumerate() {
+            all.push(Placed {
+                level,
+                layer,
+                object,
+                location: Location::of_object(level_index, layer_index, index, object),
+            });
+        }
+    }
+    all
+}
+
+/// `new_layer_names` has the new name of each old layer that is still there.
+pub(super) fn compare<'a>(
+    level: LevelPair<'a>,
+    new_layer_names: &HashMap<&str, &str>,
+    tilesets: &TilesetPairs,
+) -> Vec<ObjectChange<'a>> {
+    let old = all_of(level.old, level.index);
+    let new = all_of(level.new, level.index);
+    let names = |placed: &Placed<'a>| (&placed.object.name, &placed.object.class);
+    let place = |placed: &Placed<'a>| (names(placed), placed.position().nearest(), placed.object.bounds().size());
+    // An object that was deleted and made again has another id, and old files have no ids.
+    let pairing = Pairing::new(&old, &new)
+        .by(|placed| Some((&placed.object.id, place(placed))))
+        .by(|placed| Some(&placed.object.id).filter(|id| !id.is_empty()))
+        .by(|placed| Some(place(placed)))
+        .by(|placed| placed.object.id.is_empty().then(|| names(placed)));
+    let change_of = |pair: Pair<&Placed<'a>>| {
+        let (change, edits) = match pair {
+            Pair::Added(_) => (Change::Added, Vec::new()),
+            Pair::Removed(_) => (Change::Removed, Vec::new()),
+            Pair::Both(old, new) => (Change::Changed, edits(old, new, new_layer_names, tilesets)),
+        };
+        let latest = pair.latest();
+        let moved_from = pair.before().filter(|old| !is_near(old.position(), latest.position()));
+        (change != Change::Changed || !edits.is_empty()).then(|| ObjectChange {
+            change,
+            level: level.name,
+            layer: &latest.layer.name,
+            object: latest.object,
+            tile: latest.tile(),
+            edits,
+            moved_from: moved_from.map(|old| old.object),
+            location: pair.after().map_or(Location::in_level(level.index, latest.location.bounds), |new| new.location),
+        })
+    };
+    pairing.pairs().filter_map(|(_, pair)| change_of(pair)).collect()
+}
+
+fn edits(
+    before: &Placed,
+    after: &Placed,
+    new_layer_names: &HashMap<&str, &str>,
+    tilesets: &TilesetPairs,
+) -> Vec<String> {
+    let (old, new) = (before.object, after.object);
+    let mut edits = Vec::new();
+    if !is_near(before.position(), after.position()) {
+        let by = after.position() - before.position();
+        let [x, y] = by.to_array().map(|pixels| (pixels * 100.0).round() / 100.0 + 0.0);
+        let from = before.tile();
+        let is_far = from != after.tile();
+        edits.push(if is_far {
+            format!("moved from {},{}", from.x, from.y)
+        } else {
+            format!("moved by {x},{y} pixels")
+        });
+    }
+    if new_layer_names.get(before.layer.name.as_str()) != Some(&after.layer.name.as_str()) {
+        edits.push(format!("moved from layer {}", before.layer.name));
+    }
+    if old.name != new.name {
+        edits.push(format!("renamed from {:?}", old.name));
+    }
+    if old.class != new.class {
+        edits.push(format!("class changed from {:?} to {:?}", old.class, new.class));
+    }
+    if !is_same_shape(old, new) {
+        let [was, is] = [old, new].map(|object| object.bounds().size());
+        let resized = format!("resized from {}x{} to {}x{} pixels", was.width, was.height, is.width, is.height);
+        edits.push(if old.shape == new.shape && was != is { resized } else { "reshaped".to_owned() });
+    }
+    let has_same_tile = match (&old.tile, &new.tile) {
+        (Some(old), Some(new)) => tilesets.is_same_tile(old, new),
+        (old, new) => old.is_none() == new.is_none(),
+    };
+    if !has_same_tile {
+        edits.push("its tile changed".to_owned());
+    }
+    if old.visible != new.visible {
+        edits.push(if new.visible { "shown" } else { "hidden" }.to_owned());
+    }
+    edits.extend(property_edits(&old.properties, &new.properties));
+    edits
+}
+
+/// TMX keeps six figures of a coordinate, and JSON keeps them all.
+fn is_near(a: ExactPoint<MapPixel>, b: ExactPoint<MapPixel>) -> bool {
+    (a - b).length() <= (1e-5 * a.to_vector().length()).clamp(0.01, 0.4)
+}
+
+/// Wherever the two lie.
+fn is_same_shape(old: &Object, new: &Object) -> bool {
+    let is_same_corner = |(&a, &b): (&ExactPoint<MapPixel>, &ExactPoint<MapPixel>)| {
+        is_near(a - old.position.to_vector(), b - new.position.to_vector())
+    };
+    old.shape == new.shape
+        && old.outline.len() == new.outline.len()
+        && old.outline.iter().zip(&new.outline).all(is_same_corner)
+}
+
+pub(super) fn is_same_outline(old: &Object, new: &Object) -> bool {
+    is_near(old.position, new.position) && is_same_shape(old, new)
+}
+
+impl ObjectChange<'_> {
+    pub(super) fn summary(&self) -> Summary {
+        let Self { object, tile, .. } = self;
+        // An LDtk id is too long to read.
+        let id = object.id.parse::<u32>().map(|id| format!(" (id {id})")).unwrap_or_default();
+        let what = match self.change {
+            Change::Added => "added",
+            Change::Removed => "removed",
+            Change::Changed => &self.edits.join("; "),
+        };
+        let heading = heading(self.level, Some(self.layer));
+        let text = format!("{heading}{}{id} at {},{}: {what}", object.label(), tile.x, tile.y);
+        Summary { text, location: Some(self.location) }
+    }
+}

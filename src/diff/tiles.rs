@@ -1,0 +1,119 @@
+//! Finds the tiles that differ between two versions of a layer.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::changed_tiles::ChangedTiles;
+use super::pairing::Pair;
+use super::tilesets::TilesetPairs;
+use crate::geometry::{Area, AreaExt, MapTile, Point, Vector};
+use crate::map::{Content, Flips, Layer, TileGrid, TileRef};
+
+/// A map repeats a few numbers millions of times. A table of this size remembers what nearly all of them become.
+const RECENT_TILES: usize = 1 << 14;
+
+/// A layer that only one map has is compared with an empty one.
+pub(super) fn compare(layers: Pair<&Layer>, tilesets: &TilesetPairs) -> ChangedTiles {
+    let mut changed = ChangedTiles::default();
+    match Pair::of(layers.before().and_then(Layer::grid), layers.after().and_then(Layer::grid)) {
+        Some(Pair::Both(old, new)) => compare_grids(old, new, tilesets, &mut changed),
+        Some(Pair::Added(grid) | Pair::Removed(grid)) => grid.numbers.tiles().for_each(|(at, _)| changed.insert(at)),
+        None => {}
+    }
+    // Auto-tiles follow from the values of their IntGrid, so only those count.
+    if let Pair::Both(old, new) = layers
+        && new.grid().is_some_and(|grid| !grid.holds_values)
+    {
+        differing_stacks(old, new, tilesets).into_iter().for_each(|at| changed.insert(at));
+    }
+    changed
+}
+
+fn compare_grids(old: &TileGrid, new: &TileGrid, tilesets: &TilesetPairs, changed: &mut ChangedTiles) {
+    let keeps_numbers = tilesets.keeps_numbers(&old.tilesets, &new.tilesets);
+    let mut recent = vec![[TileRef::EMPTY; 2]; if keeps_numbers { 0 } else { RECENT_TILES }];
+    let mut renumbered = |tile: TileRef| {
+        let Some(slot) = recent.get_mut(tile.0 as usize % RECENT_TILES) else { return tile };
+        if slot[0] != tile {
+            *slot = [tile, tilesets.renumbered(tile, &old.tilesets, &new.tilesets)];
+        }
+        slot[1]
+    };
+    let mut areas: HashSet<Area<MapTile>> = old.numbers.stored_areas().into_iter().collect();
+    areas.extend(new.numbers.stored_areas());
+    let mut old_copy = Vec::new();
+    let mut new_copy = Vec::new();
+    for area in areas {
+        for start in area.y_range().map(|y| Point::new(area.min.x, y)) {
+            let before = row(old, start, area.width(), &mut old_copy);
+            let after = row(new, start, area.width(), &mut new_copy);
+            if !keeps_numbers || bytemuck::cast_slice::<_, u32>(before) != bytemuck::cast_slice::<_, u32>(after) {
+                // An empty tile may still carry flips.
+                let differs =
+                    |(&old, &new): (&TileRef, &TileRef)| renumbered(old) != new && !(old.is_empty() && new.is_empty());
+                changed.insert_row(start, before.iter().zip(after).map(differs));
+            }
+        }
+    }
+}
+
+/// So many tiles from `start` rightwards. They are put in `copy` unless the grid has them side by side.
+fn row<'a>(grid: &'a TileGrid, start: Point<MapTile>, length: i64, copy: &'a mut Vec<TileRef>) -> &'a [TileRef] {
+    grid.numbers.stored_row(start, length).unwrap_or_else(|| {
+        copy.clear();
+        copy.extend((0..length).map(|x| grid.numbers.get(start + Vector::new(x, 0))));
+        copy
+    })
+}
+
+/// One of LDtk's tiles, as far as it matters to the look of its cell.
+#[derive(PartialEq)]
+struct InStack {
+    id: Option<u32>,
+    flips: Flips,
+    alpha: u8,
+    offset: (i64, i64),
+}
+
+/// The cells of an LDtk layer in which any tile differs, also one under the top.
+pub(super) fn differing_stacks(old: &Layer, new: &Layer, tilesets: &TilesetPairs) -> Vec<Point<MapTile>> {
+    let (Content::StackedTiles { tileset: old_set, .. }, Content::StackedTiles { tileset: new_set, .. }) =
+        (&old.content, &new.content)
+    else {
+        return Vec::new();
+    };
+    let before = stacks(old, |id| tilesets.id_in(old_set, id, new_set));
+    let after = stacks(new, Some);
+    let cells = before.keys().chain(after.keys());
+    cells.filter(|cell| before.get(cell) != after.get(cell)).map(|&cell| cell.into()).collect()
+}
+
+fn stacks(layer: &Layer, new_id: impl Fn(u32) -> Option<u32>) -> BTreeMap<(i64, i64), Vec<InStack>> {
+    let mut stacks = BTreeMap::<_, Vec<_>>::new();
+    if let Content::StackedTiles { grid, tiles, .. } = &layer.content {
+        for stacked in tiles.items() {
+            let bounds = stacked.bounds(grid.layout.tile);
+            let at = grid.layout.tile_at(bounds.exact_center());
+            stacks.entry(at.to_tuple()).or_default().push(InStack {
+                id: new_id(stacked.tile.number() as u32),
+                flips: stacked.tile.flips(),
+                alpha: stacked.alpha,
+                offset: (bounds.min - grid.layout.tile_box(at).min).to_tuple(),
+            });
+        }
+    }
+    stacks
+}
+
+/// What to call a tile, in a way that does not depend on the map's numbering.
+pub(super) fn name_at(grid: Option<&TileGrid>, at: Point<MapTile>) -> String {
+    let Some(grid) = grid.filter(|grid| !grid.numbers.get(at).is_empty()) else { return "empty".to_owned() };
+    let tile = grid.numbers.get(at);
+    let name = match grid.tilesets.find(tile.number()) {
+        Some((tileset, id)) if grid.tilesets.sets.len() > 1 => format!("{}/{id}", tileset.name),
+        Some((tileset, id)) => tileset.name_of(id).map_or_else(|| id.to_string(), |name| format!("{id} ({name})")),
+        None => tile.number().to_string(),
+    };
+    if tile.flips() == Flips::NONE { name } else { name + " flipped" }
+}

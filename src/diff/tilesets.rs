@@ -1,0 +1,204 @@
+//! Which tile of the old map's tilesets is which of the new one's.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::pairing::{Pair, Pairing};
+use super::settings::{OtherChange, property_edits};
+use crate::map::{Content, Image, Map, ObjectTile, Picture, TileImages, TileRef, Tileset, Tilesets};
+use crate::text::counted;
+
+/// How many of a tileset's changed tiles are named.
+const MOST_IDS: usize = 12;
+/// Stands for a tile that the new map has no number for. It equals no tile that a map can hold.
+const GONE: TileRef = TileRef(u32::MAX - 0xffff);
+
+pub(super) struct TilesetPairs<'a> {
+    /// The old one, and the new one.
+    pairs: Vec<[&'a Tileset; 2]>,
+}
+
+impl<'a> TilesetPairs<'a> {
+    pub fn new(old: &'a Map, new: &'a Map) -> Self {
+        let pixels = |tileset: &'a Arc<Tileset>| match &tileset.images {
+            TileImages::Sheet(sheet) => Some(Pixels(&sheet.image)),
+            _ => None,
+        };
+        let has_namesakes =
+            |map: &Map| BTreeSet::from_iter(map.tilesets.iter().map(|set| &set.name)).len() < map.tilesets.len();
+        let is_ambiguous = has_namesakes(old) || has_namesakes(new);
+        let pairing = Pairing::new(&old.tilesets, &new.tilesets)
+            .by(|tileset| is_ambiguous.then(|| (&tileset.name, &tileset.file_stem, pixels(tileset))))
+            .by(|tileset| Some(&tileset.name))
+            .by(|tileset| Some(&tileset.file_stem).filter(|stem| !stem.is_empty()))
+            .by(pixels);
+        let both = |(_, pair): (usize, Pair<&'a Arc<Tileset>>)| Some([pair.before()?.as_ref(), pair.after()?.as_ref()]);
+        Self { pairs: pairing.pairs().filter_map(both).collect() }
+    }
+
+    /// The maps of a world may each have a copy of one tileset, and an IntGrid's colours are in no list.
+    fn is_same(&self, old: &Tileset, new: &Tileset) -> bool {
+        let is_old = |pair: &&[&Tileset; 2]| std::ptr::eq(pair[0], old);
+        match self.pairs.iter().find(is_old) {
+            Some([_, partner]) => {
+                std::ptr::eq(*partner, new) || (partner.name == new.name && has_same_pixels(partner, new))
+            }
+            None => old.name == new.name,
+        }
+    }
+
+    /// The id that an old tile has in a new tileset, if it is there.
+    pub fn id_in(&self, old: &Tileset, id: u32, new: &Tileset) -> Option<u32> {
+        self.is_same(old, new).then(|| moved_id(old, id, new))?
+    }
+
+    /// Whether every number means the same in both.
+    pub fn keeps_numbers(&self, old: &Tilesets, new: &Tilesets) -> bool {
+        let is_in_place = |((old_first, old), (new_first, new)): (&(i32, Arc<Tileset>), &(i32, Arc<Tileset>))| {
+            old_first == new_first && self.is_same(old, new) && column_counts(old, new).is_none_or(|[a, b]| a == b)
+        };
+        // The numbers of a plain grid are its meaning, whatever it is drawn with.
+        let are_plain = old.is_plain && new.is_plain;
+        are_plain || (old.sets.len() == new.sets.len() && old.sets.iter().zip(&new.sets).all(is_in_place))
+    }
+
+    /// An old tile as the new map would number it.
+    pub fn renumbered(&self, tile: TileRef, old: &Tilesets, new: &Tilesets) -> TileRef {
+        let Some((tileset, id)) = old.find(tile.number()).filter(|_| !tile.is_empty()) else { return tile };
+        let in_new = |(first, other): &(i32, Arc<Tileset>)| first.checked_add_unsigned(self.id_in(tileset, id, other)?);
+        new.sets.iter().find_map(in_new).map_or(GONE, |number| TileRef::new(number).flipped(tile.flips()))
+    }
+
+    pub fn is_same_tile(&self, old: &ObjectTile, new: &ObjectTile) -> bool {
+        old.flips == new.flips && self.id_in(&old.tileset, old.id, &new.tileset) == Some(new.id)
+    }
+
+    /// Changes to the tiles that the map uses. The rest of a tileset means nothing to it.
+    pub fn edits(&self, map: &Map) -> Vec<OtherChange<'a>> {
+        let mut changes = Vec::new();
+        for &[old, new] in &self.pairs {
+            let mut say = |text: String| changes.push(OtherChange::of_map(format!("tileset {}: {text}", new.name)));
+            // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
+            let used = if may_be_edited(old, new) { used_ids(map, new) } else { BTreeSet::new() };
+            let kept = || used.iter().filter_map(|&id| Some((moved_id(new, id, old)?, id)));
+            if old.offset != new.offset && !used.is_empty() {
+                say("its offset changed".to_owned());
+            }
+            for (aspect, differs) in ASPECTS {
+                let ids: Vec<u32> = kept().filter(|&(was, id)| differs(old, was, new, id)).map(|(_, id)| id).collect();
+                if !ids.is_empty() {
+                    let named = Vec::from_iter(ids.iter().take(MOST_IDS).map(u32::to_string)).join(", ");
+                    let more = if ids.len() > MOST_IDS { ", ..." } else { "" };
+                    say(format!("the {aspect} changed for {}: {named}{more}", counted(ids.len(), "tile")));
+                }
+            }
+            for (was, id) in kept() {
+                property_edits(old.properties_of(was), new.properties_of(id))
+                    .for_each(|edit| say(format!("tile {id}: {edit}")));
+            }
+        }
+        changes
+    }
+}
+
+/// Whether a tile of the old tileset and one of the new differ in some way.
+type Differs = fn(&Tileset, u32, &Tileset, u32) -> bool;
+
+const ASPECTS: [(&str, Differs); 3] = [
+    ("picture", |old, was, new, id| match (old.picture(was), new.picture(id)) {
+        (Some(old), Some(new)) => !old.looks_like(new),
+        // Nothing is known of a tileset whose file is missing.
+        _ => false,
+    }),
+    ("animation", |old, was, new, id| {
+        let frames = |tileset: &Tileset, id: u32| tileset.animations.get(&id).cloned().unwrap_or_default();
+        let moved = frames(old, was).into_iter().map(|frame| (moved_id(old, frame.id, new), frame.millis));
+        moved.ne(frames(new, id).into_iter().map(|frame| (Some(frame.id), frame.millis)))
+    }),
+    ("collision shapes", |old, was, new, id| {
+        let [before, after] =
+            [old.shapes.get(&was), new.shapes.get(&id)].map(|shapes| shapes.map_or(&[][..], Vec::as_slice));
+        before.len() != after.len()
+            || before.iter().zip(after).any(|(old, new)| !super::objects::is_same_outline(old, new))
+    }),
+];
+
+/// Whether any tile of a tileset may have been edited, used or not.
+fn may_be_edited(old: &Tileset, new: &Tileset) -> bool {
+    let is_missing = |tileset: &Tileset| matches!(tileset.images, TileImages::Missing) && tileset.properties.is_empty();
+    let is_same = has_same_pixels(old, new)
+        && (old.tile_size, old.offset) == (new.tile_size, new.offset)
+        && old.properties == new.properties
+        && old.animations == new.animations
+        && old.shapes.is_empty()
+        && new.shapes.is_empty();
+    !is_same && !is_missing(old) && !is_missing(new)
+}
+
+fn has_same_pixels(old: &Tileset, new: &Tileset) -> bool {
+    match (&old.images, &new.images) {
+        (TileImages::Sheet(old), TileImages::Sheet(new)) => {
+            (old.margin, old.spacing) == (new.margin, new.spacing) && Pixels(&old.image) == Pixels(&new.image)
+        }
+        (TileImages::Pictures(old), TileImages::Pictures(new)) => {
+            let is_kept =
+                |(id, old): (&u32, &Picture)| new.get(id).is_some_and(|new| old.as_ref().looks_like(new.as_ref()));
+            old.len() == new.len() && old.iter().all(is_kept)
+        }
+        (TileImages::Builtin, TileImages::Builtin) | (TileImages::Missing, TileImages::Missing) => true,
+        _ => false,
+    }
+}
+
+fn column_counts(old: &Tileset, new: &Tileset) -> Option<[u32; 2]> {
+    let (TileImages::Sheet(before), TileImages::Sheet(after)) = (&old.images, &new.images) else { return None };
+    (old.tile_size == new.tile_size).then_some([before.columns, after.columns])
+}
+
+/// When a sheet is made wider, editors renumber its tiles so that each keeps its column and row.
+fn moved_id(from: &Tileset, id: u32, to: &Tileset) -> Option<u32> {
+    match column_counts(from, to) {
+        Some([before, after]) if before > 0 && before != after => {
+            (id % before < after).then(|| (id / before).checked_mul(after)?.checked_add(id % before))?
+        }
+        _ => Some(id),
+    }
+}
+
+fn used_ids(map: &Map, tileset: &Tileset) -> BTreeSet<u32> {
+    let is_it = |other: &Arc<Tileset>| std::ptr::eq(other.as_ref(), tileset);
+    let mut ids = BTreeSet::new();
+    for layer in map.layers() {
+        match &layer.content {
+            Content::Tiles(grid) if grid.tilesets.sets.iter().any(|(_, other)| is_it(other)) => {
+                let found = grid.numbers.distinct_numbers().into_iter().filter_map(|number| grid.tilesets.find(number));
+                ids.extend(found.filter(|(other, _)| is_it(other)).map(|(_, id)| id));
+            }
+            Content::StackedTiles { tileset, tiles, .. } if is_it(tileset) => {
+                ids.extend(tiles.items().iter().map(|stacked| stacked.tile.number() as u32));
+            }
+            _ => {
+                let tiles = layer.objects().iter().filter_map(|object| object.tile.as_ref());
+                ids.extend(tiles.filter(|tile| is_it(&tile.tileset)).map(|tile| tile.id));
+            }
+        }
+    }
+    ids
+}
+
+/// An image as a key. Only its size is hashed, since comparing two is quicker than hashing both.
+struct Pixels<'a>(&'a Image);
+
+impl PartialEq for Pixels<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id || (self.0.width == other.0.width && self.0.pixels == other.0.pixels)
+    }
+}
+
+impl Eq for Pixels<'_> {}
+
+impl std::hash::Hash for Pixels<'_> {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (self.0.width, self.0.height).hash(hasher);
+    }
+}

@@ -1,37 +1,38 @@
-//! Where the program's map comes from, and loading it again when its files change.
+//! Where the program's maps come from, and loading them.
 
+mod catalog;
+mod folder;
+pub(crate) mod git;
 mod recorder;
-pub(crate) mod watch;
+mod watch;
+pub(crate) mod worker;
 
-use std::fs::{self, File};
-use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::Context;
-
+pub(crate) use self::catalog::{Catalog, Found, MapSource};
 pub(crate) use self::recorder::Recorder;
 use crate::error::Result;
-use crate::load::reader::{Disk, read_within_limit};
-use crate::load::{self, LoadOptions};
-use crate::map::{Background, Map, Rgb};
+use crate::load::Loader;
+use crate::load::reader::{Disk, Reader};
+use crate::map::{Background, Map, Problem, Rgb};
 
-/// All that is needed to load a map, again and again.
+/// All that is needed to load the maps that the command line covers, again and again.
 pub(crate) struct Source {
-    pub map: MapSource,
-    pub options: LoadOptions,
-    pub background: Option<BackgroundChoice>,
-    disk: Disk,
+    pub maps: Vec<MapSource>,
+    pub loader: Loader,
+    pub choices: Choices,
+    pub disk: Disk,
 }
 
-pub(crate) enum MapSource {
-    Island,
-    File(PathBuf),
-    /// What came through a pipe, which can be read only once.
-    Piped {
-        name: PathBuf,
-        bytes: Vec<u8>,
-    },
+/// What the command line changes in every map.
+#[derive(Clone, Default)]
+pub(crate) struct Choices {
+    pub background: Option<BackgroundChoice>,
+    /// The names of layers or groups.
+    pub shown: Vec<String>,
+    pub hidden: Vec<String>,
 }
 
 /// A background that is asked for in place of the map's own.
@@ -42,29 +43,13 @@ pub(crate) enum BackgroundChoice {
 }
 
 pub(crate) struct Loaded {
-    pub map: Map,
+    pub map: Arc<Map>,
     pub background: Option<Background>,
 }
 
-impl MapSource {
-    /// `-` is standard input. That and a pipe are read to their end at once.
-    pub fn named(path: PathBuf) -> anyhow::Result<Self> {
-        let is_pipe = |kind: fs::FileType| kind.is_fifo() || kind.is_socket();
-        let (name, bytes) = if path == Path::new("-") || path == Path::new("/dev/stdin") {
-            ("standard input".into(), read_within_limit(io::stdin(), 0))
-        } else if path.metadata().is_ok_and(|metadata| is_pipe(metadata.file_type())) {
-            let bytes = File::open(&path).map_err(Into::into).and_then(|pipe| read_within_limit(pipe, 0));
-            (path, bytes)
-        } else {
-            return Ok(Self::File(path));
-        };
-        Ok(Self::Piped { bytes: bytes.with_context(|| name.display().to_string())?, name })
-    }
-}
-
 impl Source {
-    pub fn new(map: MapSource, options: LoadOptions, background: Option<BackgroundChoice>) -> Self {
-        Self { map, options, background, disk: Disk { base: working_folder() } }
+    pub fn new(maps: Vec<MapSource>, loader: Loader, choices: Choices) -> Self {
+        Self { maps, loader, choices, disk: Disk { base: working_folder() } }
     }
 
     /// A reader for one load, which remembers what that load has looked at.
@@ -72,34 +57,54 @@ impl Source {
         Recorder::new(self.disk.clone())
     }
 
-    pub fn load(&self, reader: &Recorder) -> Result<Loaded> {
-        let map = match &self.map {
-            MapSource::Island => load::island(reader, &self.options)?,
-            MapSource::File(path) => load::open(reader, path, &self.options)?,
-            MapSource::Piped { name, bytes } => load::parse(reader, name, bytes.clone(), &self.options)?,
-        };
-        let background = match &self.background {
-            Some(BackgroundChoice::Image(path)) => Some(load::background(reader, path)?),
+    /// Loads one of the maps, ready to be drawn.
+    pub fn load(&self, index: usize, reader: &dyn Reader) -> Result<Loaded> {
+        let mut map = self.maps[index].load(&self.loader, reader)?;
+        self.choices.show_and_hide(&mut map);
+        Ok(Loaded { map: map.into(), background: self.background(reader)? })
+    }
+
+    pub fn background(&self, reader: &dyn Reader) -> Result<Option<Background>> {
+        Ok(match &self.choices.background {
+            Some(BackgroundChoice::Image(path)) => Some(self.loader.background(reader, path)?),
             Some(BackgroundChoice::Color(color)) => Some((*color).into()),
             None => None,
-        };
-        Ok(Loaded { map, background })
+        })
     }
 
-    pub fn path(&self) -> Option<&Path> {
-        match &self.map {
-            MapSource::Island => None,
-            MapSource::File(path) | MapSource::Piped { name: path, .. } => Some(path),
-        }
+    pub fn catalog(&self) -> Catalog {
+        Catalog::new(self.maps.iter().map(|map| map.path().to_owned()).collect())
     }
 
-    /// A message without the map's folder, so that it fits the status line.
-    pub fn shortened(&self, message: &str) -> String {
-        match self.path().and_then(Path::parent).filter(|folder| folder.file_name().is_some()) {
+    /// A message without the folder of one of the maps, so that it fits the status line.
+    fn shortened(&self, index: usize, message: &str) -> String {
+        match self.maps[index].path().parent().filter(|folder| folder.file_name().is_some()) {
             Some(folder) => message.replace(&format!("{}/", folder.display()), ""),
             None => message.to_owned(),
         }
     }
+}
+
+impl Choices {
+    /// A group goes before the layers in it, so that one of those can be an exception.
+    pub fn show_and_hide(&self, map: &mut Map) {
+        let hidden = self.hidden.iter().map(|name| (map.layers_named(name), false));
+        let mut all = Vec::from_iter(hidden.chain(self.shown.iter().map(|name| (map.layers_named(name), true))));
+        all.sort_by_key(|(layers, _)| std::cmp::Reverse(layers.len()));
+        for (layers, is_shown) in all {
+            layers.into_iter().for_each(|layer| map.set_visible(layer, is_shown));
+        }
+    }
+}
+
+/// Names the files that a map lacks, if any, in few words.
+pub(crate) fn missing_files(map: &Map) -> Option<String> {
+    let name = |problem: &Problem| match problem {
+        Problem::MissingFile(path) => Some(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()),
+        _ => None,
+    };
+    let names: Vec<String> = map.problems().iter().filter_map(name).collect();
+    (!names.is_empty()).then(|| format!("missing: {}", names.join(", ")))
 }
 
 /// The working folder, by the name that the shell has for it. Unlike `.`, that name still leads to the map when the

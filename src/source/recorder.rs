@@ -203,7 +203,7 @@ impl Reader for Recorder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::load::{self, LoadOptions};
+    use crate::load::Loader;
 
     #[test]
     fn only_the_files_that_a_map_could_use_count_as_changes() {
@@ -213,7 +213,7 @@ mod tests {
             // So that the next write changes the folder's time, however coarse the clock is.
             std::fs::File::open(folder.path()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
             let mut recorder = Recorder::new(Disk { base: folder.path().to_owned() });
-            load::open(&recorder, Path::new("a.txt"), &LoadOptions::default()).unwrap();
+            Loader::default().open(&recorder, Path::new("a.txt")).unwrap();
             std::fs::write(folder.path().join(name), "1 2 3").unwrap();
             assert_eq!((0..recorder.path_count()).any(|index| recorder.has_changed(index)), is_a_change, "{name}");
         }

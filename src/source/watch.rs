@@ -1,17 +1,16 @@
-//! Loads the map again when any of its files has changed. It works on a thread of its own.
+//! Notices when any file of the open map has changed, and loads it again.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver};
 use std::thread::sleep;
 use std::time::Duration;
 
 use foldhash::HashSet;
 
+use super::worker::attempt;
 use super::{Loaded, Recorder, Source};
 use crate::map::Problem;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(300);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(300);
 /// Each poll looks at so many paths at most, which keeps an idle viewer under a thousandth of a core. The first are
 /// the map and its tilesets, and are looked at every time. The rest take turns.
 const ALWAYS_POLLED: usize = 32;
@@ -21,65 +20,53 @@ const POLLED_IN_TURN: usize = 64;
 const QUIET: Duration = Duration::from_millis(60);
 const MOST_TRIES: usize = 25;
 
-/// The new map, or why the old one stays.
-pub(crate) type Reload = Result<Loaded, String>;
+pub(crate) struct Watch {
+    pub(super) map: usize,
+    recorder: Recorder,
+    once_found: HashSet<PathBuf>,
+    /// How many turns the paths that take turns have had.
+    turns: usize,
+}
 
-/// `recorder` has recorded the load of the map that is shown. `wake` is called after each reload is sent.
-pub(crate) fn spawn(source: Source, mut recorder: Recorder, wake: impl Fn() + Send + 'static) -> Receiver<Reload> {
-    let (sender, receiver) = mpsc::channel();
-    if recorder.path_count() == 0 {
-        return receiver;
+impl Watch {
+    /// `recorder` has recorded the load of this map. `None` if that read no file.
+    pub fn new(map: usize, recorder: Recorder) -> Option<Self> {
+        let once_found = HashSet::from_iter(recorder.found_paths());
+        (recorder.path_count() > 0).then_some(Self { map, recorder, once_found, turns: 0 })
     }
-    std::thread::spawn(move || {
-        let mut once_found = HashSet::from_iter(recorder.found_paths());
-        loop {
-            wait_for_change(&mut recorder);
-            wait_for_quiet(&recorder);
-            recorder = source.recorder();
-            let reload = reload(&source, &recorder, &once_found).map_err(|message| source.shortened(&message));
-            once_found.extend(recorder.found_paths());
-            if sender.send(reload).is_err() {
+
+    pub(super) fn has_changed(&mut self) -> bool {
+        let always = self.recorder.path_count().min(ALWAYS_POLLED);
+        let others = self.recorder.path_count() - always;
+        let first_turn = self.turns;
+        self.turns += POLLED_IN_TURN.min(others);
+        let in_turn = (first_turn..self.turns).map(|turn| always + turn % others);
+        (0..always).chain(in_turn).any(|index| self.recorder.has_changed(index))
+    }
+
+    /// The new map, or why the old one stays.
+    pub(super) fn reload(&mut self, source: &Source) -> Result<Loaded, String> {
+        self.wait_for_quiet();
+        self.recorder = source.recorder();
+        let loaded = attempt(source, self.map, || source.load(self.map, &self.recorder));
+        // Some editors delete a file before they write it. The last picture is better than a flash of placeholders.
+        let has_vanished = |problem: &&Problem| match problem {
+            Problem::MissingFile(path) => self.once_found.contains(&self.recorder.full_path(path)),
+            _ => false,
+        };
+        let vanished = loaded.iter().flat_map(|loaded| loaded.map.problems()).find(has_vanished);
+        let fault = vanished.map(|problem| source.shortened(self.map, &problem.to_string()));
+        self.once_found.extend(self.recorder.found_paths());
+        fault.map_or(loaded, Err)
+    }
+
+    fn wait_for_quiet(&self) {
+        for _ in 0..MOST_TRIES {
+            let before = self.recorder.fingerprint();
+            sleep(QUIET);
+            if self.recorder.fingerprint() == before {
                 return;
             }
-            wake();
         }
-    });
-    receiver
-}
-
-fn wait_for_change(recorder: &mut Recorder) {
-    let count = recorder.path_count();
-    let always = count.min(ALWAYS_POLLED);
-    let mut turns = (always..count).cycle();
-    loop {
-        sleep(POLL_INTERVAL);
-        let in_turn = turns.by_ref().take(POLLED_IN_TURN.min(count - always));
-        if (0..always).chain(in_turn).any(|index| recorder.has_changed(index)) {
-            return;
-        }
-    }
-}
-
-fn wait_for_quiet(recorder: &Recorder) {
-    for _ in 0..MOST_TRIES {
-        let before = recorder.fingerprint();
-        sleep(QUIET);
-        if recorder.fingerprint() == before {
-            return;
-        }
-    }
-}
-
-fn reload(source: &Source, recorder: &Recorder, once_found: &HashSet<PathBuf>) -> Reload {
-    let attempt = catch_unwind(AssertUnwindSafe(|| source.load(recorder)));
-    let loaded = attempt.map_err(|_| "internal error while reloading")?.map_err(|error| error.to_string())?;
-    // Some editors delete a file before they write it. The last picture is better than a flash of placeholders.
-    let has_vanished = |problem: &&Problem| match problem {
-        Problem::MissingFile(path) => once_found.contains(&recorder.full_path(path)),
-        _ => false,
-    };
-    match loaded.map.problems().iter().find(has_vanished) {
-        Some(problem) => Err(problem.to_string()),
-        None => Ok(loaded),
     }
 }

@@ -1,11 +1,15 @@
 //! The `tilescroll` program: from flags to a command, and from its result to an exit status.
 
 mod args;
+mod diff;
 mod dump;
+mod find;
 mod info;
+mod json;
 mod picture;
 mod progress;
 mod render;
+mod viewer;
 
 use std::io::{self, Write};
 use std::panic::UnwindSafe;
@@ -16,22 +20,26 @@ use std::sync::Mutex;
 use anyhow::{Result, bail, ensure};
 use clap::{CommandFactory, Parser};
 
-use self::args::{BadFlags, Cli, Command, LookArgs, TilesetArgs, ViewArgs, Zoom};
+use self::args::{BadFlags, Cli, Command, LookArgs, Zoom};
 use self::progress::Progress;
-use crate::app::{self, Settings, Start};
 use crate::error::ErrorKind;
-use crate::geometry::{MapCell, Size, TilePos};
+use crate::geometry::{MapCell, Size};
 use crate::map::{Map, Problem};
 use crate::paint::{Colors, Glyphs, Look, Scale};
-use crate::source::{BackgroundChoice, Loaded, MapSource, Recorder, Source};
+use crate::source::{Loaded, MapSource, Recorder, Source};
 use crate::terminal::graphics::Pictures;
-use crate::terminal::link::{GlyphChoice, LinkOptions};
+use crate::terminal::link::GlyphChoice;
 use crate::terminal::probe::{Environment, Probe};
-use crate::terminal::text::printable;
 use crate::terminal::tty;
+use crate::text::printable;
 
-/// The harbour town, where the island opens.
-const ISLAND_START: TilePos = TilePos::new(66, 91);
+/// How a command has ended, as its exit status. For `find` it answers "is it there?", and for `diff` "are they the same?".
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Yes = 0,
+    No = 1,
+    Trouble = 2,
+}
 
 /// Runs the program.
 pub fn main() -> ExitCode {
@@ -47,7 +55,13 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    exit_status_of(|| run(cli))
+    // These two keep 1 for their answer.
+    let on_error = if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_))) {
+        Outcome::Trouble
+    } else {
+        Outcome::No
+    };
+    guarded(|| run(cli), on_error)
 }
 
 /// The first argument may be a map's name, so clap cannot tell that it is a command with a typo.
@@ -69,6 +83,10 @@ fn mistyped_command() -> Option<String> {
 
 /// Runs a command, and reports how it ended on standard error.
 pub fn exit_status_of(command: impl FnOnce() -> Result<()> + UnwindSafe) -> ExitCode {
+    guarded(|| command().map(|()| Outcome::Yes), Outcome::No)
+}
+
+fn guarded(command: impl FnOnce() -> Result<Outcome> + UnwindSafe, on_error: Outcome) -> ExitCode {
     // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
     static PANIC: Mutex<String> = Mutex::new(String::new());
     std::panic::set_hook(Box::new(|panic| {
@@ -77,7 +95,7 @@ pub fn exit_status_of(command: impl FnOnce() -> Result<()> + UnwindSafe) -> Exit
         }
     }));
     match std::panic::catch_unwind(command) {
-        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Ok(outcome)) => ExitCode::from(outcome as u8),
         // Whoever was reading has seen enough.
         Ok(Err(error))
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
@@ -86,7 +104,7 @@ pub fn exit_status_of(command: impl FnOnce() -> Result<()> + UnwindSafe) -> Exit
         }
         Ok(Err(error)) => {
             note(format_args!("{error:#}"));
-            ExitCode::from(if error.is::<BadFlags>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<BadFlags>() { Outcome::Trouble } else { on_error } as u8)
         }
         Err(_) => {
             note(format_args!(
@@ -98,70 +116,48 @@ pub fn exit_status_of(command: impl FnOnce() -> Result<()> + UnwindSafe) -> Exit
     }
 }
 
-fn run(cli: Cli) -> Result<()> {
+fn run(cli: Cli) -> Result<Outcome> {
     let out = &mut io::stdout().lock();
     match cli.command {
-        None => view(cli.view),
-        Some(Command::Render { map, size, output, look }) => render(map, size, output.as_deref(), &look),
+        None => viewer::browse(&cli.view)?,
+        Some(Command::Render { map, size, output, look }) => render(map, size, output.as_deref(), &look)?,
         Some(Command::Dump { map, layer, tileset }) => {
-            let (Loaded { map, .. }, _) = load(&source(map, &tileset, None)?)?;
-            dump::print(&map, layer.as_deref(), out)
+            let (Loaded { map, .. }, _) = load(&tileset.source(vec![MapSource::named(map)?]), 0)?;
+            dump::print(&map, layer.as_deref(), out)?;
         }
-        Some(Command::Info { map, json, tileset }) => {
-            let (Loaded { map, .. }, _) = load(&source(map, &tileset, None)?)?;
-            info::print(&map, json, out)?;
-            require_all_files(&map)
+        Some(Command::Info { maps, json, tileset }) => {
+            let source = tileset.source(MapSource::all_named(&maps)?);
+            if maps.len() > 1 || maps[0].is_dir() {
+                info::check_all(&source, json, out)?;
+            } else {
+                let (Loaded { map, .. }, _) = load(&source, 0)?;
+                info::print(&map, json, out)?;
+                require_all_files(&map)?;
+            }
         }
+        Some(Command::Find { what, maps, json, tileset }) => {
+            return find::print(&what.parse()?, &tileset.source(MapSource::all_named(&maps)?), json, out);
+        }
+        Some(Command::Diff(args)) => return diff::run(&args, out),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tilescroll", &mut script);
-            Ok(out.write_all(&script)?)
+            out.write_all(&script)?;
         }
-        Some(Command::Man) => manual(out),
+        Some(Command::Man) => manual(out)?,
     }
-}
-
-fn view(args: ViewArgs) -> Result<()> {
-    // Over `ssh` with no terminal, standard input is a pipe that never ends.
-    let is_piped = tty::is_present() && tty::has_piped_input();
-    let source = match args.map.or(is_piped.then(|| "-".into())) {
-        Some(map) => source(map, &args.look.tileset, args.look.background.clone())?,
-        None => Source::new(MapSource::Island, args.look.tileset.options(), args.look.background.clone()),
-    };
-    let (loaded, recorder) = load(&source)?;
-    ensure!(
-        tty::is_present(),
-        "the viewer needs a terminal: over SSH use `ssh -t`, and to print a map use `tilescroll render MAP`"
-    );
-    let zoom = match args.look.zoom {
-        Zoom::Columns(zoom) => zoom,
-        Zoom::Fit => Look::default().zoom,
-    };
-    let settings = Settings {
-        look: Look { zoom, still: args.look.still, ..Look::default() },
-        link: LinkOptions { colors: args.look.colors(), glyphs: args.look.glyphs(), plain_diff: args.no_shift },
-        fits: args.look.zoom == Zoom::Fit,
-        start: match (args.look.at, source.path()) {
-            (None, None) => Start::Center(ISLAND_START),
-            (at, _) => Start::Corner(at.unwrap_or_default()),
-        },
-        speed: args.speed,
-        has_status: !args.no_status,
-    };
-    // The status line had room only for their names.
-    let problems = app::run(source, loaded, recorder, &settings)?;
-    problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).for_each(note);
-    Ok(())
+    Ok(Outcome::Yes)
 }
 
 fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
-    let (Loaded { map, background }, recorder) = load(&source(map, &args.tileset, args.background.clone())?)?;
+    let (Loaded { map, background }, recorder) = load(&args.source(vec![MapSource::named(map)?]), 0)?;
+    args.check_layers(&[&map])?;
     require_all_files(&map)?;
     map.problems().iter().for_each(note);
     let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
     let zoom = match args.zoom {
-        Zoom::Columns(zoom) => zoom,
-        Zoom::Fit => Scale::fitting_zoom(&map, size.unwrap_or_else(room_on_screen)),
+        Some(Zoom::Fit) => Scale::fitting_zoom(&map, size.unwrap_or_else(room_on_screen)),
+        _ => args.look().zoom,
     };
     let probe = Probe::new(Environment::read());
     let is_image = args.glyphs() == Some(GlyphChoice::Image);
@@ -172,16 +168,14 @@ fn render(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &
         Some(GlyphChoice::Image) => Glyphs::Half,
         Some(GlyphChoice::Text(glyphs)) => glyphs,
     };
-    let look = Look { zoom, colors, glyphs, background, still: true, grid: false };
+    let look = Look { zoom, colors, glyphs, background, still: true, ..args.look() };
     let job = render::Job::new(&map, look, args.at.unwrap_or_default(), size)?;
     let Some(output) = output else {
         let pictures = is_image.then(|| Pictures::shared(probe.route(), tty::cell_size()));
         return render::print(job, pictures, &mut io::stdout().lock());
     };
-    if recorder.has_read(output) {
-        bail!(BadFlags(format!("{} is part of the map, and would be lost: give -o another name", output.display())));
-    }
-    picture::save(job, output)
+    ensure!(!recorder.has_read(output), picture::would_replace_input(output));
+    picture::save(&mut [job], output)
 }
 
 /// One row is left for the shell's prompt.
@@ -221,16 +215,12 @@ fn manual(out: &mut impl Write) -> Result<()> {
     Ok(page.render_extra_section(out)?)
 }
 
-fn source(map: PathBuf, tileset: &TilesetArgs, background: Option<BackgroundChoice>) -> Result<Source> {
-    Ok(Source::new(MapSource::named(map)?, tileset.options(), background))
-}
-
 /// The library's messages name no flags, so advice about those is added here.
-fn load(source: &Source) -> Result<(Loaded, Recorder)> {
-    let name = source.path().and_then(Path::file_name).unwrap_or_default();
+fn load(source: &Source, index: usize) -> Result<(Loaded, Recorder)> {
+    let name = source.maps[index].path().file_name().unwrap_or_default();
     let _progress = Progress::timer(&format!("loading {}", name.display()));
     let recorder = source.recorder();
-    match source.load(&recorder) {
+    match source.load(index, &recorder) {
         Ok(loaded) => Ok((loaded, recorder)),
         Err(error) if error.kind() == ErrorKind::NeedsTileSize => bail!(BadFlags(format!("{error}: give --tile-size"))),
         Err(error) if error.kind() == ErrorKind::NotAMap => bail!("{error}: open a map, and give this to --tileset"),

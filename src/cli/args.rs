@@ -5,24 +5,33 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::camera::Camera;
-use crate::load::{LoadOptions, limits};
+use crate::load::{LoadOptions, Loader, limits};
+use crate::map::Map;
 use crate::paint::{Colors, Glyphs, Look};
-use crate::source::BackgroundChoice;
+use crate::search::Query;
+use crate::source::{BackgroundChoice, Choices, MapSource, Source};
 use crate::terminal::link::GlyphChoice;
 
 const EXAMPLES: &str = "\
 Examples:
   tilescroll                                  scroll the built-in island; ? lists the keys
   tilescroll level.tmx                        a Tiled map, reloaded whenever it is saved
+  tilescroll maps/                            a list of all the maps in a folder
+  tilescroll maps/ --go tavern                start at the first match
   tilescroll floor.csv --tileset sheet.png --tile-size 64
   ./generate | tilescroll                     a map that a program prints
   ssh -t host tilescroll world.ldtk           a map on another machine
   tilescroll render level.tmx --zoom fit      print the whole map
   tilescroll render level.tmx --zoom 32 -o level.png
   tilescroll dump level.tmx --layer Ground > ground.csv
-  tilescroll info world.ldtk --json
+  tilescroll info maps/                       check every map
+  tilescroll find locked=true maps/
+  tilescroll diff --rev HEAD~1 level.tmx --view
 
-Exit status: 0 on success, 1 for a bad file, 2 for bad flags.";
+Exit status: 0 on success, 1 for a bad file, 2 for bad flags. find and diff exit as grep and diff do: 1 for no match
+or for a difference, and 2 for trouble.";
+
+const WHAT: &str = "Part of a name, class or property; NAME=VALUE; tile:N; tile:TILESET/ID; or a tile as X,Y";
 
 /// Scroll tile maps in the terminal, smoothly even over SSH
 #[derive(Parser)]
@@ -36,10 +45,21 @@ pub(super) struct Cli {
 
 #[derive(Args)]
 pub(super) struct ViewArgs {
-    /// A Tiled, LDtk or REXPaint file, a grid of numbers or characters, an image, or - for standard input
-    /// [default: what is piped in, or the built-in island]
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub map: Option<PathBuf>,
+    /// A Tiled, LDtk or REXPaint file, a grid of numbers or characters, an image, a folder of maps, or - for standard
+    /// input [default: what is piped in, or the built-in island]
+    #[arg(value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
+    pub maps: Vec<PathBuf>,
+    #[arg(long, value_name = "WHAT", help = format!("Start at the first match. {WHAT}"), value_parser = what)]
+    #[arg(allow_hyphen_values = true, conflicts_with = "at")]
+    pub go: Option<String>,
+    #[command(flatten)]
+    pub viewer: ViewerArgs,
+    #[command(flatten)]
+    pub look: LookArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ViewerArgs {
     /// Cells a second across while a key is held, and half as many rows; 0 moves one cell for each key event
     #[arg(long, value_name = "N", default_value = "60", value_parser = speed, allow_negative_numbers = true)]
     pub speed: f64,
@@ -49,6 +69,30 @@ pub(super) struct ViewArgs {
     /// Send a plain diff, for a terminal that shifts wrongly
     #[arg(long)]
     pub no_shift: bool,
+}
+
+#[derive(Args)]
+pub(super) struct DiffArgs {
+    /// The old map and the new one; with --rev, maps or folders as they are now
+    #[arg(required = true, value_name = "MAP", value_hint = ValueHint::AnyPath)]
+    pub maps: Vec<PathBuf>,
+    /// Compare with this git revision, and the tilesets that it has
+    #[arg(long, value_name = "REV")]
+    pub rev: Option<String>,
+    /// Where the map belongs, if the two are copies of it; its tilesets are looked for from there
+    #[arg(long, value_name = "FILE", conflicts_with = "rev", value_hint = ValueHint::FilePath)]
+    pub path: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, group = "form")]
+    pub json: bool,
+    /// Mark the changes on the map: n and N visit them, and Tab flips between old and new
+    #[arg(long, group = "form")]
+    pub view: bool,
+    /// Save a PNG of the changes, with the old map beside the new [default zoom: full size, if that is not huge]
+    #[arg(short, long, value_name = "FILE.png", value_parser = png_name, group = "form")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub viewer: ViewerArgs,
     #[command(flatten)]
     pub look: LookArgs,
 }
@@ -80,17 +124,32 @@ pub(super) enum Command {
         #[command(flatten)]
         tileset: TilesetArgs,
     },
-    /// List a map's size, layers, tilesets, levels and problems
+    /// List a map's size, properties, layers, tilesets, levels and problems, or check many maps
     Info {
-        /// The map, or - for standard input
-        #[arg(value_hint = ValueHint::FilePath)]
-        map: PathBuf,
+        /// Maps, folders of maps, or - for standard input
+        #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
+        maps: Vec<PathBuf>,
         /// Print JSON
         #[arg(long)]
         json: bool,
         #[command(flatten)]
         tileset: TilesetArgs,
     },
+    /// Print where something is
+    Find {
+        #[arg(help = WHAT, value_parser = what)]
+        what: String,
+        /// Maps, folders of maps, or - for standard input
+        #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
+        maps: Vec<PathBuf>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        tileset: TilesetArgs,
+    },
+    /// Tell what has changed between two versions of a map
+    Diff(DiffArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -113,14 +172,14 @@ pub(super) struct TilesetArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Look")]
 pub(super) struct LookArgs {
-    /// The cell at the top left, clamped to the map [default: 0,0]
+    /// The cell at the top left, clamped to the map [default: 0,0, or in the viewer a place with something to see]
     #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true)]
     pub at: Option<Camera>,
     #[command(flatten)]
     pub tileset: TilesetArgs,
-    /// Columns to a tile's width, such as 0.25 or 16, or "fit"
-    #[arg(long, value_name = "N|fit", default_value = "8", value_parser = zoom, allow_negative_numbers = true)]
-    pub zoom: Zoom,
+    /// Columns to a tile's width, such as 0.25 or 16, or "fit" [default: 8]
+    #[arg(long, value_name = "N|fit", value_parser = zoom, allow_negative_numbers = true)]
+    pub zoom: Option<Zoom>,
     /// The colours to use; auto honours NO_COLOR
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     colors: ColorsArg,
@@ -129,10 +188,19 @@ pub(super) struct LookArgs {
     glyphs: GlyphsArg,
     /// A colour, such as '#6495ed' or teal, or an image that stays fixed behind the map
     #[arg(long, value_name = "COLOR|FILE", value_parser = background, value_hint = ValueHint::FilePath)]
-    pub background: Option<BackgroundChoice>,
+    background: Option<BackgroundChoice>,
     /// No animation and no parallax
     #[arg(long)]
-    pub still: bool,
+    still: bool,
+    /// Draw shapes, entities and IntGrid values, as o does
+    #[arg(long)]
+    objects: bool,
+    /// Show a layer or a group that the map hides
+    #[arg(long, value_name = "LAYER")]
+    show: Vec<String>,
+    /// Hide a layer or a group
+    #[arg(long, value_name = "LAYER")]
+    hide: Vec<String>,
 }
 
 /// A fault in the flags that shows only once the map has been read.
@@ -183,12 +251,36 @@ enum GlyphsArg {
 }
 
 impl TilesetArgs {
-    pub fn options(&self) -> LoadOptions {
-        LoadOptions { tileset: self.tileset.clone(), tile_size: self.tile_size }
+    pub fn source(&self, maps: Vec<MapSource>) -> Source {
+        let options = LoadOptions { tileset: self.tileset.clone(), tile_size: self.tile_size };
+        Source::new(maps, Loader::new(options), Choices::default())
     }
 }
 
 impl LookArgs {
+    pub fn source(&self, maps: Vec<MapSource>) -> Source {
+        let mut source = self.tileset.source(maps);
+        source.choices =
+            Choices { background: self.background.clone(), shown: self.show.clone(), hidden: self.hide.clone() };
+        source
+    }
+
+    /// All that depends on neither the map nor the terminal.
+    pub fn look(&self) -> Look {
+        let zoom = if let Some(Zoom::Columns(zoom)) = self.zoom { zoom } else { Look::default().zoom };
+        let colors = self.colors().unwrap_or(Colors::True);
+        Look { zoom, colors, still: self.still, objects: self.objects, ..Look::default() }
+    }
+
+    /// Refuses a layer's name that none of these maps has.
+    pub fn check_layers(&self, maps: &[&Map]) -> Result<(), BadFlags> {
+        let is_unknown = |name: &&String| maps.iter().all(|map| map.layers_named(name).is_empty());
+        let (Some(name), Some(map)) = (self.show.iter().chain(&self.hide).find(is_unknown), maps.last()) else {
+            return Ok(());
+        };
+        Err(BadFlags(format!("{} has no layer called {name}; choose from: {}", map.name, listed(&map.layer_names()))))
+    }
+
     /// `None` for auto.
     pub fn glyphs(&self) -> Option<GlyphChoice> {
         Some(match self.glyphs {
@@ -212,6 +304,16 @@ impl LookArgs {
             ColorsArg::None => Some(Colors::None),
         }
     }
+}
+
+/// The first of some names, for a message.
+pub(super) fn listed(names: &[&str]) -> String {
+    const MOST_NAMES: usize = 12;
+    names[..names.len().min(MOST_NAMES)].join(", ") + if names.len() > MOST_NAMES { ", ..." } else { "" }
+}
+
+fn what(text: &str) -> Result<String, crate::Error> {
+    text.parse::<Query>().map(|_| text.to_owned())
 }
 
 fn pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Option<(T, T)> {

@@ -4,14 +4,12 @@ use std::io::Write;
 
 use anyhow::{Context, Result, bail};
 
-use super::args::BadFlags;
+use super::args::{BadFlags, listed};
 use super::note;
 use crate::geometry::Point;
 use crate::load::limits;
 use crate::map::{Format, Grid, Map};
 
-/// How many names a message lists.
-const MOST_NAMES: usize = 12;
 const BYTES_PER_WRITE: usize = 1 << 16;
 
 /// A layer that has tile numbers.
@@ -71,16 +69,12 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a Grid> {
     }
     if let Some(wanted) = wanted {
         let Some(best) = layers.iter().filter_map(|layer| closeness(layer, wanted)).min() else {
-            bail!(BadFlags(format!(
-                "{} has no tile layer called {wanted}; choose from: {}",
-                map.name,
-                listed(&layers)
-            )));
+            bail!(BadFlags(format!("{} has no tile layer called {wanted}; choose from: {}", map.name, names(&layers))));
         };
         layers.retain(|layer| closeness(layer, wanted) == Some(best));
     }
     if layers.len() > 1 {
-        note(format_args!("this is {}; --layer can also name {}", layers[0].name, listed(&layers[1..])));
+        note(format_args!("this is {}; --layer can also name {}", layers[0].name, names(&layers[1..])));
     }
     Ok(layers[0].numbers)
 }
@@ -111,7 +105,6 @@ fn closeness(layer: &Candidate, wanted: &str) -> Option<Closeness> {
     }
 }
 
-fn listed(layers: &[Candidate]) -> String {
-    let names: Vec<&str> = layers.iter().take(MOST_NAMES).map(|layer| layer.name.as_str()).collect();
-    names.join(", ") + if layers.len() > MOST_NAMES { ", ..." } else { "" }
+fn names(layers: &[Candidate]) -> String {
+    listed(&Vec::from_iter(layers.iter().map(|layer| layer.name.as_str())))
 }

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::map::{Content, Format, Layer, Map, Orientation, Problem, SkippedLine, TileImages, TileRef};
-use crate::terminal::text::{is_unsafe, printable};
+use super::json;
+use crate::map::{Content, Format, Layer, Map, Problem, Property, SkippedLine, TileImages, TileRef, Value};
+use crate::source::{Source, missing_files};
+use crate::text::{counted, printable};
 
 /// How many unknown tile numbers the text lists. The JSON has all of them.
 const MOST_NUMBERS: usize = 200;
@@ -17,6 +19,9 @@ const MOST_LINES: usize = 40;
 
 #[derive(Serialize)]
 struct Info<'a> {
+    /// Only where there are several maps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     name: &'a str,
     format: &'a str,
     orientation: &'a str,
@@ -26,6 +31,7 @@ struct Info<'a> {
     tile_height: i64,
     pixel_width: i64,
     pixel_height: i64,
+    properties: PropertiesInfo<'a>,
     layers: Vec<LayerInfo<'a>>,
     tilesets: Vec<TilesetInfo<'a>>,
     levels: Vec<LevelInfo<'a>>,
@@ -61,19 +67,72 @@ struct LevelInfo<'a> {
     y: i64,
     pixel_width: i64,
     pixel_height: i64,
+    properties: PropertiesInfo<'a>,
+}
+
+/// An object of names and values. Numbers and booleans keep their types.
+struct PropertiesInfo<'a>(&'a [Property]);
+
+impl Serialize for PropertiesInfo<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|property| (&property.name, json_value(property))))
+    }
+}
+
+fn json_value(property: &Property) -> serde_json::Value {
+    match property.value() {
+        Value::Bool(value) => value.into(),
+        Value::Int(value) => value.into(),
+        Value::Float(value) => value.into(),
+        Value::Unset => serde_json::Value::Null,
+        Value::List(items) => items.iter().map(json_value).collect(),
+        _ => property.text.as_str().into(),
+    }
 }
 
 pub(super) fn print(map: &Map, as_json: bool, out: &mut impl Write) -> Result<()> {
     let info = Info::of(map);
-    let text = if as_json {
-        // JSON leaves DEL and the C1 controls bare, and a terminal may obey them.
-        let escaped =
-            |c: char| if is_unsafe(c) && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-        serde_json::to_string_pretty(&info)?.chars().map(escaped).collect::<String>() + "\n"
+    if as_json {
+        json::print(&info, out)?;
     } else {
-        info.lines().iter().map(|line| printable(line) + "\n").collect()
-    };
-    Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?)
+        info.lines().iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+    }
+    Ok(out.flush()?)
+}
+
+/// Loads every map, and gives each a line, with its problems under it. A broken map stops nothing.
+pub(super) fn check_all(source: &Source, as_json: bool, out: &mut impl Write) -> Result<()> {
+    let mut broken = 0;
+    let maps = source.maps.iter().map(|map| (map.path().display().to_string(), map.load(&source.loader, &source.disk)));
+    let maps = maps
+        .inspect(|(_, map)| broken += usize::from(map.as_ref().ok().is_none_or(|map| missing_files(map).is_some())));
+    if as_json {
+        let mut array = json::Array::start(out)?;
+        for (file, map) in maps {
+            match map {
+                Ok(map) => array.push(&Info { file: Some(file), ..Info::of(&map) })?,
+                Err(error) => array.push(&serde_json::json!({"file": file, "error": error.to_string()}))?,
+            }
+        }
+        array.end()?;
+        writeln!(out)?;
+    } else {
+        for (file, map) in maps {
+            let lines = map.map_or_else(
+                |error| vec![format!("{file}: broken"), format!("  {error}")],
+                |map| Info::of(&map).brief(&file),
+            );
+            lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+        }
+    }
+    out.flush()?;
+    ensure!(
+        broken == 0,
+        "{broken} of {} {} broken or incomplete",
+        counted(source.maps.len(), "map"),
+        if broken == 1 { "is" } else { "are" }
+    );
+    Ok(())
 }
 
 fn format_name(format: Format) -> &'static str {
@@ -86,16 +145,7 @@ fn format_name(format: Format) -> &'static str {
         Format::TiledWorld => "tiled world",
         Format::Ldtk => "ldtk",
         Format::Rexpaint => "rexpaint",
-    }
-}
-
-fn orientation_name(orientation: Orientation) -> &'static str {
-    match orientation {
-        Orientation::Orthogonal(_) => "orthogonal",
-        Orientation::Oblique { .. } => "oblique",
-        Orientation::Isometric => "isometric",
-        Orientation::Staggered(_) => "staggered",
-        Orientation::Hexagonal(_) => "hexagonal",
+        Format::Tileset => "tileset",
     }
 }
 
@@ -126,11 +176,6 @@ fn unknown_numbers(layer: &Layer) -> HashSet<i32> {
     }
 }
 
-/// Such as "1 tile" or "2 tiles".
-fn counted(count: usize, plural: &str) -> String {
-    format!("{count} {}", if count == 1 { plural.trim_end_matches('s') } else { plural })
-}
-
 impl<'a> Info<'a> {
     fn of(map: &'a Map) -> Self {
         let names = map.layer_names();
@@ -153,15 +198,14 @@ impl<'a> Info<'a> {
             tile_height: set.tile_size.height,
             missing: matches!(set.images, TileImages::Missing),
         });
-        let levels = map.levels.items().iter().filter(|_| matches!(map.format, Format::Ldtk | Format::TiledWorld)).map(
-            |level| LevelInfo {
-                name: &level.name,
-                x: level.bounds.min.x,
-                y: level.bounds.min.y,
-                pixel_width: level.bounds.width(),
-                pixel_height: level.bounds.height(),
-            },
-        );
+        let levels = map.levels.items().iter().filter(|_| map.names_levels()).map(|level| LevelInfo {
+            name: &level.name,
+            x: level.bounds.min.x,
+            y: level.bounds.min.y,
+            pixel_width: level.bounds.width(),
+            pixel_height: level.bounds.height(),
+            properties: PropertiesInfo(&level.properties),
+        });
         let mut missing_files = Vec::new();
         let mut not_drawn = Vec::new();
         for problem in map.problems() {
@@ -171,15 +215,17 @@ impl<'a> Info<'a> {
             }
         }
         Self {
+            file: None,
             name: &map.name,
             format: format_name(map.format),
-            orientation: orientation_name(map.layout.orientation),
+            orientation: map.layout.orientation.name(),
             width: map.tile_area.width(),
             height: map.tile_area.height(),
             tile_width: map.tile_size.width,
             tile_height: map.tile_size.height,
             pixel_width: map.bounds.width(),
             pixel_height: map.bounds.height(),
+            properties: PropertiesInfo(map.properties()),
             layers,
             tilesets: tilesets.collect(),
             levels: levels.collect(),
@@ -188,6 +234,17 @@ impl<'a> Info<'a> {
             not_drawn,
             skipped_lines: &map.skipped_lines,
         }
+    }
+
+    fn brief(&self, file: &str) -> Vec<String> {
+        let Self { format, width, height, .. } = self;
+        let mut lines =
+            vec![format!("{file}: {format}, {width}x{height} tiles, {}", counted(self.layers.len(), "layer"))];
+        lines.extend(self.missing_files.iter().map(|path| format!("  missing file: {path}")));
+        lines.extend(self.not_drawn.iter().map(|what| format!("  not drawn: {what}")));
+        let unknown = self.unknown_tiles.len();
+        lines.extend((unknown > 0).then(|| format!("  {} that no tileset has", counted(unknown, "tile number"))));
+        lines
     }
 
     fn lines(&self) -> Vec<String> {
@@ -208,20 +265,21 @@ impl<'a> Info<'a> {
             format!(
                 "{number}. {}: {}{}",
                 layer.name,
-                counted(layer.count, layer.kind),
+                counted(layer.count, layer.kind.trim_end_matches('s')),
                 if layer.visible { "" } else { ", hidden" }
             )
         };
         let tileset = |set: &TilesetInfo| match set.tiles {
             _ if set.missing => format!("{}: missing", set.name),
             Some(count) => {
-                format!("{}: {} of {}x{}", set.name, counted(count, "tiles"), set.tile_width, set.tile_height)
+                format!("{}: {} of {}x{}", set.name, counted(count, "tile"), set.tile_width, set.tile_height)
             }
             None => set.name.to_owned(),
         };
         let level = |level: &LevelInfo| {
             format!("{}: {}x{} pixels at {},{}", level.name, level.pixel_width, level.pixel_height, level.x, level.y)
         };
+        section("properties", self.properties.0.iter().map(Property::to_string).collect());
         section("layers, bottom first", (1..).zip(&self.layers).map(layer).collect());
         section("tilesets", self.tilesets.iter().map(tileset).collect());
         section("levels", self.levels.iter().map(level).collect());

@@ -12,10 +12,11 @@ use rustix::fs::{Access, AtFlags, CWD, access, linkat};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tempfile::{Builder, TempPath};
 
+use super::args::BadFlags;
 use super::progress::Progress;
 use super::render::Job;
 use crate::camera::Camera;
-use crate::geometry::{Area, AreaExt, Size, Vector};
+use crate::geometry::{Area, AreaExt, MapCell, Size, Vector};
 use crate::map::{Rgb, Rgba};
 use crate::paint::{Colors, Palette};
 
@@ -24,12 +25,19 @@ const PIECE_SIDE: f64 = 256.0;
 /// About how many pixels a band holds.
 const BAND_PIXELS: i64 = 1 << 20;
 
-/// The picture has no name until it is whole, so whatever ends the program leaves the folder as it was.
-pub(super) fn save(job: Job, path: &Path) -> Result<()> {
-    write_or_replace(job, path).with_context(|| path.display().to_string())
+/// Between pictures that stand side by side, in pixels.
+const GAP: i64 = 8;
+
+pub(super) fn would_replace_input(path: &Path) -> BadFlags {
+    BadFlags(format!("{} is part of the map, and would be lost: give -o another name", path.display()))
 }
 
-fn write_or_replace(job: Job, path: &Path) -> Result<()> {
+/// Saves some pictures of one size side by side. The file has no name until it is whole, so whatever ends the program leaves the folder as it was.
+pub(super) fn save(jobs: &mut [Job], path: &Path) -> Result<()> {
+    write_or_replace(jobs, path).with_context(|| path.display().to_string())
+}
+
+fn write_or_replace(jobs: &mut [Job], path: &Path) -> Result<()> {
     let old = match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         found => Some(found?),
@@ -42,14 +50,14 @@ fn write_or_replace(job: Job, path: &Path) -> Result<()> {
         );
         // A device or a pipe is written to, not replaced.
         if !old.is_file() {
-            return write(job, &File::create(path)?);
+            return write(jobs, &File::create(path)?);
         }
     }
     let target = behind_links(path)?;
     let folder = target.parent().context("this is not the name of a file")?;
     let picture =
         tempfile::tempfile_in(folder).with_context(|| format!("cannot make a file in {}", folder.display()))?;
-    write(job, &picture)?;
+    write(jobs, &picture)?;
     finish_like(&picture, old.as_ref())?;
 
     // The draft has a name for a moment. A signal now comes too late: the program is about to end anyway.
@@ -96,12 +104,12 @@ fn copied(mut file: &File, folder: &Path, old: Option<&Metadata>) -> io::Result<
     Ok(copy.into_temp_path())
 }
 
-fn write(Job { map, mut painter, viewport, cells }: Job, file: &File) -> Result<()> {
-    let Size { width: columns, height: rows, .. } = cells.size();
+fn write(jobs: &mut [Job], file: &File) -> Result<()> {
+    let Size { width: columns, height: rows, .. } = jobs[0].cells.size();
+    let height = jobs[0].pixel_rows;
+    let width = (columns + GAP) * jobs.len() as i64 - GAP;
     let progress = Progress::percent("rendering", rows);
-    // The last row of cells may hold only one row of the map's pixels.
-    let height = (2 * rows).min(painter.scale().columns_for(map.bounds.height()) - 2 * cells.min.y);
-    let mut encoder = png::Encoder::new(BufWriter::new(file), columns.try_into()?, height.try_into()?);
+    let mut encoder = png::Encoder::new(BufWriter::new(file), width.try_into()?, height.try_into()?);
     encoder.set_color(png::ColorType::Rgba);
     // Tiles repeat along a row, which plain deflate finds quickly and filters only hide.
     encoder.set_deflate_compression(png::DeflateCompression::Level(2));
@@ -109,39 +117,46 @@ fn write(Job { map, mut painter, viewport, cells }: Job, file: &File) -> Result<
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
 
-    // As in an editor's export, the map's own background stays transparent. One that was asked for is painted.
-    let background = painter.background();
-    let look = painter.look();
-    let backdrop = if look.background.is_some() { background.into() } else { Rgba::CLEAR };
-    let mut palette = Palette::new(look.colors);
-    let finish =
-        |pixel: Rgba| if pixel.alpha() == u8::MAX { pixel.0 } else { pixel.over(backdrop).straight(background) };
-
-    let piece_columns = (PIECE_SIDE / painter.scale().cell.width.clamp(1.0, 16.0)) as i64;
-    let band_rows = (BAND_PIXELS / (2 * columns)).clamp(1, piece_columns / 2);
-    let mut band = vec![[0; 4]; (2 * band_rows * columns) as usize];
+    let mut palette = Palette::new(jobs[0].painter.look().colors);
+    let piece_columns = (PIECE_SIDE / jobs[0].painter.scale().cell.width.clamp(1.0, 16.0)) as i64;
+    let band_rows = (BAND_PIXELS / (2 * width)).clamp(1, piece_columns / 2);
+    let mut band = vec![[0; 4]; (2 * band_rows * width) as usize];
     let mut piece = Vec::new();
     for top in (0..rows).step_by(band_rows as usize) {
-        for left in (0..columns).step_by(piece_columns as usize) {
-            let part = Area::at(cells.min + Vector::new(left, top), Size::new(piece_columns, band_rows)).clip(cells);
-            painter.pixels(map, viewport, part, &mut piece);
-            for (from, to) in piece.chunks(part.width() as usize).zip(band.chunks_mut(columns as usize)) {
-                to[left as usize..].iter_mut().zip(from).for_each(|(to, &from)| *to = finish(from));
-            }
-        }
-        if palette.colors != Colors::True {
-            for (y, row) in band.chunks_mut(columns as usize).enumerate() {
-                for (x, pixel) in (Camera::at(cells.min).fine().0..).zip(row) {
-                    let Rgb(r, g, b) = palette.shown(Rgba(*pixel).rgb(), x, y);
-                    *pixel = [r, g, b, pixel[3]];
+        for (job, start) in jobs.iter_mut().zip((0..).step_by((columns + GAP) as usize)) {
+            for left in (0..columns).step_by(piece_columns as usize) {
+                let corner = job.cells.min + Vector::new(left, top);
+                let part = Area::at(corner, Size::new(piece_columns, band_rows)).clip(job.cells);
+                paint(job, part, &mut palette, &mut piece);
+                for (from, to) in piece.chunks(part.width() as usize).zip(band.chunks_mut(width as usize)) {
+                    to[start + left as usize..].iter_mut().zip(from).for_each(|(to, from)| *to = from.0);
                 }
             }
         }
-        stream.write_all(band[..((2 * band_rows).min(height - 2 * top) * columns) as usize].as_flattened())?;
+        stream.write_all(band[..((2 * band_rows).min(height - 2 * top) * width) as usize].as_flattened())?;
         progress.set(top);
     }
     stream.finish()?;
     Ok(writer.finish()?)
+}
+
+/// The pixels of some cells, as the file holds them: not premultiplied, and in the palette's colours.
+fn paint(job: &mut Job, cells: Area<MapCell>, palette: &mut Palette, pixels: &mut Vec<Rgba>) {
+    job.painter.pixels(job.map, job.viewport, cells, pixels);
+    // As in an editor's export, the map's own background stays transparent. One that was asked for is painted.
+    let background = job.painter.background();
+    let backdrop = if job.painter.look().background.is_some() { background.into() } else { Rgba::CLEAR };
+    for pixel in pixels.iter_mut().filter(|pixel| pixel.alpha() != u8::MAX) {
+        *pixel = Rgba(pixel.over(backdrop).straight(background));
+    }
+    if palette.colors != Colors::True {
+        for (y, row) in pixels.chunks_mut(cells.width() as usize).enumerate() {
+            for (x, pixel) in (Camera::at(cells.min).fine().0..).zip(row) {
+                let Rgb(r, g, b) = palette.shown(pixel.rgb(), x, y);
+                *pixel = Rgba([r, g, b, pixel.alpha()]);
+            }
+        }
+    }
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::terminal::text::printable;
+use crate::text::printable;
 
 const SHOW_AFTER: Duration = Duration::from_millis(300);
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -46,6 +46,11 @@ impl Progress {
             })
         });
         Self { bar, revealer, cancel: Some(cancel) }
+    }
+
+    /// Takes the line away while something else is written.
+    pub fn suspend(&self, write: impl FnOnce()) {
+        self.bar.suspend(write);
     }
 
     pub fn set(&self, done: i64) {

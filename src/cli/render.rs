@@ -3,12 +3,12 @@
 use std::io::{IsTerminal, Write};
 
 use anyhow::{Context, Result};
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::Rect;
 
 use super::progress::Progress;
 use crate::camera::{BLOCK_ROWS, Camera, blocks_of, cells_of};
-use crate::geometry::{Area, AreaExt, MapCell, Point, Size};
+use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point, Size};
 use crate::load::limits;
 use crate::map::Map;
 use crate::paint::{Look, Painter, SharpView, Viewport};
@@ -26,6 +26,8 @@ pub(super) struct Job<'a> {
     pub viewport: Viewport,
     /// The cells of the viewport that are on the map.
     pub cells: Area<MapCell>,
+    /// The rows of pixels that those hold. That is two for each row of cells, but the last may have only one.
+    pub pixel_rows: i64,
 }
 
 impl<'a> Job<'a> {
@@ -37,13 +39,28 @@ impl<'a> Job<'a> {
         let viewport =
             Viewport { cells: size.map_or(Area::new(corner, whole.max), |size| Area::at(corner, size)), time: 0 };
         let cells = viewport.cells.clip(whole);
-        let Size { width, height, .. } = cells.size();
+        let pixel_rows = (2 * cells.height()).min(painter.scale().columns_for(map.bounds.height()) - 2 * cells.min.y);
+        Self { map, painter, viewport, cells, pixel_rows }.within_limits()
+    }
+
+    /// Some pixels of a map, which may reach beyond its edges.
+    pub fn of_pixels(map: &'a Map, look: Look, pixels: Area<MapPixel>) -> Result<Self> {
+        let painter = Painter::new(map, look);
+        let scale = painter.scale();
+        let pixel_rows = scale.columns_for(pixels.height());
+        let size = Size::new(scale.columns_for(pixels.width()), (pixel_rows + 1) / 2);
+        let cells = Area::at(scale.to_cells(pixels.min.to_f64()).containing(), size);
+        Self { map, painter, viewport: Viewport { cells, time: 0 }, cells, pixel_rows }.within_limits()
+    }
+
+    fn within_limits(self) -> Result<Self> {
+        let Size { width, height, .. } = self.cells.size();
         let fits =
             limits::OUTPUT.check(width.saturating_mul(height) as u64).and(limits::OUTPUT_SIDE.check(width as u64));
         fits.with_context(|| {
-            format!("{}: the picture is {width}x{height} cells: give --size or a smaller --zoom", map.name)
+            format!("{}: the picture is {width}x{height} cells: give --size or a smaller --zoom", self.map.name)
         })?;
-        Ok(Self { map, painter, viewport, cells })
+        Ok(self)
     }
 }
 
@@ -54,11 +71,12 @@ struct TextLine {
 }
 
 pub(super) fn print(job: Job, mut pictures: Option<Pictures>, out: &mut (impl Write + IsTerminal)) -> Result<()> {
-    let Job { map, mut painter, viewport, cells } = job;
+    let Job { map, mut painter, viewport, cells, .. } = job;
     // On a terminal, the picture itself shows how far it has come.
     let progress = (!out.is_terminal()).then(|| Progress::percent("rendering", cells.height()));
     let mut buffer = Buffer::empty(Rect::new(0, 0, cells.width().min(PIECE_COLUMNS) as u16, BLOCK_ROWS as u16));
     let mut lines: [TextLine; BLOCK_ROWS] = std::array::from_fn(|_| TextLine { bytes: Vec::new(), pen: Pen::DEFAULT });
+    let has_labels = painter.look().objects;
     let mut uploads = Vec::new();
     // A band is a row of blocks, so that each block is painted once.
     for block_row in blocks_of(cells).y_range() {
@@ -82,10 +100,16 @@ pub(super) fn print(job: Job, mut pictures: Option<Pictures>, out: &mut (impl Wr
                 out.write_all(&uploads)?;
                 uploads.clear();
             }
+            painter.draw_labels(map, viewport, piece.min, target, &mut buffer);
             for (row, line) in buffer.content.chunks(buffer.area.width.into()).zip(&mut lines[..height]) {
-                for cell in &row[..width] {
+                let mut cells = row[..width].iter();
+                while let Some(cell) = cells.next() {
                     line.pen.change(Pen::of(cell), &mut line.bytes);
                     line.bytes.extend_from_slice(cell.symbol().as_bytes());
+                    // A wide character in a label covers the next cell too.
+                    if has_labels && cell.cell_width() > 1 {
+                        cells.next();
+                    }
                 }
             }
         }

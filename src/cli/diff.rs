@@ -1,0 +1,263 @@
+//! `diff`: what has changed, in words, as JSON, as a picture or in the viewer.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use serde::Serialize;
+
+use super::args::{BadFlags, DiffArgs, Zoom};
+use super::progress::Progress;
+use super::render::Job;
+use super::{Outcome, json, note, picture, viewer};
+use crate::diff::{Change, Comparison, Diff};
+use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, Size};
+use crate::load::reader::Reader;
+use crate::map::{Map, Problem};
+use crate::paint::{Look, Scale};
+use crate::source::git::Revision;
+use crate::source::{MapSource, Recorder, Source};
+use crate::text::printable;
+
+/// The picture shows so many tiles around the changes.
+const MARGIN_TILES: i64 = 8;
+/// Unless a zoom is given, each side of the picture is at full size, or as large as fits in so many cells.
+const PICTURE_ROOM: Size<MapCell> = Size::new(1600, 800);
+
+/// Two versions of one file.
+struct Versions {
+    old: Map,
+    new: Map,
+    /// What was read from the disk for them.
+    recorders: Vec<Recorder>,
+}
+
+pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
+    let maps = match (&args.rev, &args.maps[..]) {
+        (None, [_, _]) => args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?,
+        (None, _) => bail!(BadFlags("give an old map and a new one, or --rev and a map".to_owned())),
+        (Some(_), _) => MapSource::all_named(&args.maps)?,
+    };
+    let source = args.look.source(maps);
+    let Some(name) = &args.rev else { return report(args, &source, of_two_files(args, &source)?, out) };
+    let revision = Revision::open(name, source.maps[0].path())?;
+    if source.maps.len() == 1 {
+        return report(args, &source, since(&revision, &source, 0)?, out);
+    }
+    if args.json || args.view || args.output.is_some() {
+        bail!(BadFlags("--json, --view and -o take one map".to_owned()));
+    }
+    let mut outcome = Outcome::Yes;
+    for (index, map) in source.maps.iter().enumerate() {
+        outcome = outcome.max(match since(&revision, &source, index) {
+            Ok(Versions { old, new, .. }) => {
+                print(&Diff::new(&old, &new), &format!("{}: ", map.path().display()), out)?
+            }
+            Err(error) => {
+                note(format_args!("{error:#}"));
+                Outcome::Trouble
+            }
+        });
+    }
+    Ok(outcome)
+}
+
+/// Does two things at once.
+fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    let _progress = Progress::timer("loading");
+    std::thread::scope(|scope| {
+        let first = scope.spawn(first);
+        let second = second();
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
+fn of_two_files(args: &DiffArgs, source: &Source) -> Result<Versions> {
+    let load = |index: usize, place: Option<&Path>| {
+        let recorder = source.recorder();
+        (load_as(source, &source.maps[index], place, &recorder), recorder)
+    };
+    let place = args.path.as_deref();
+    let ((old, old_recorder), (new, new_recorder)) = both(|| load(0, place), || load(1, place));
+    let mut recorders = vec![old_recorder, new_recorder];
+    let mut sides = [old?, new?];
+    // A copy that lies elsewhere, or comes through a pipe, finds its tilesets beside the other version.
+    for (index, other) in [(0, 1), (1, 0)].into_iter().filter(|_| place.is_none()) {
+        if sides[index].as_ref().is_some_and(lacks_files) && !sides[other].as_ref().is_none_or(lacks_files) {
+            let (again, recorder) = load(index, Some(source.maps[other].path()));
+            sides[index] = again.ok().flatten().or(sides[index].take());
+            recorders.push(recorder);
+        }
+    }
+    let [old, new] = sides;
+    versions(old, new, recorders)
+}
+
+/// Loads a map as if it lay at `place`. `None` for `/dev/null`, which git gives for a file that was added or deleted.
+fn load_as(source: &Source, map: &MapSource, place: Option<&Path>, reader: &dyn Reader) -> Result<Option<Map>> {
+    if map.path() == Path::new("/dev/null") {
+        return Ok(None);
+    }
+    Ok(Some(match (map, place) {
+        (MapSource::Piped { bytes, .. }, Some(place)) => source.loader.parse(reader, place, bytes.clone())?,
+        (MapSource::File(path), Some(place)) if path.is_file() => {
+            source.loader.parse(reader, place, reader.read(path)?)?
+        }
+        _ => map.load(&source.loader, reader)?,
+    }))
+}
+
+fn since(revision: &Revision, source: &Source, index: usize) -> Result<Versions> {
+    let map = &source.maps[index];
+    let path = map.path();
+    let recorder = source.recorder();
+    let was_there = revision.has(path);
+    let (old, new) = both(
+        || was_there.then(|| map.load(&source.loader, revision)).transpose(),
+        || (path.exists() || !was_there).then(|| map.load(&source.loader, &recorder)).transpose(),
+    );
+    let new = new?;
+    versions(old.map_err(|error| anyhow::anyhow!("in the old revision: {error}"))?, new, vec![recorder])
+}
+
+/// A file that one side lacks is compared with a map that has nothing in it.
+fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Result<Versions> {
+    let (old, new) = match (old, new) {
+        (Some(old), Some(new)) => (old, new),
+        (None, Some(new)) => (new.emptied(), new),
+        (Some(old), None) => (old.clone(), old.emptied()),
+        (None, None) => bail!("neither side is a map"),
+    };
+    for (side, map) in [("old", &old), ("new", &new)] {
+        let missing = map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_)));
+        missing.for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name)));
+    }
+    Ok(Versions { old, new, recorders })
+}
+
+fn lacks_files(map: &Map) -> bool {
+    map.problems().iter().any(|problem| matches!(problem, Problem::MissingFile(_)))
+}
+
+fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {
+    let Versions { old, new, recorders } = versions;
+    if args.json {
+        return print_json(&Diff::new(&old, &new), out);
+    }
+    if !args.view && args.output.is_none() {
+        return print(&Diff::new(&old, &new), "", out);
+    }
+    args.look.check_layers(&[&old, &new])?;
+    let comparison = Comparison::new(old, new, |map| source.choices.show_and_hide(map));
+    let outcome = if comparison.changes.is_empty() { Outcome::Yes } else { Outcome::No };
+    let look = Look { background: source.background(&source.disk)?, still: true, ..args.look.look() };
+    match &args.output {
+        Some(output) => {
+            ensure!(!recorders.iter().any(|recorder| recorder.has_read(output)), picture::would_replace_input(output));
+            save(&comparison, args, look, output)?;
+        }
+        None => viewer::compare(comparison, look, &args.look, &args.viewer)?,
+    }
+    Ok(outcome)
+}
+
+/// The old map on the left and the new one on the right, each cut to the changes and their surroundings.
+fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> Result<()> {
+    let Comparison { old, new, .. } = comparison;
+    let margin = new.layout.tile * MARGIN_TILES;
+    let mut shown = comparison.bounds().inflate(margin.width, margin.height).clip(old.bounds.union(&new.bounds));
+    let zoom = match args.look.zoom {
+        Some(Zoom::Columns(zoom)) => zoom,
+        _ => Scale::zoom_to_fit(new, shown.size(), PICTURE_ROOM).min(new.zoom_unit),
+    };
+    if let Some(at) = args.look.at {
+        let corner = Scale::of(new, zoom).to_pixels(at.cell().to_f64()).containing();
+        shown = Area::new(corner.clamp(new.bounds.min, new.bounds.max - Size::splat(1)), new.bounds.max);
+    }
+    // Tiles of another size must still come out at one scale.
+    let look_of = |map: &Map| Look { zoom: zoom * map.zoom_unit / new.zoom_unit, ..look.clone() };
+    let job = |map| Job::of_pixels(map, look_of(map), shown);
+    picture::save(&mut [job(old)?, job(new)?], output)
+}
+
+fn print(diff: &Diff, prefix: &str, out: &mut impl Write) -> Result<Outcome> {
+    let mut out = BufWriter::new(out);
+    diff.summaries()
+        .iter()
+        .try_for_each(|change| writeln!(out, "{}", printable(&format!("{prefix}{}", change.text))))?;
+    out.flush()?;
+    Ok(if diff.is_empty() { Outcome::Yes } else { Outcome::No })
+}
+
+#[derive(Serialize)]
+struct TileEntry<'a> {
+    level: Option<&'a str>,
+    layer: &'a str,
+    x: i64,
+    y: i64,
+    old: i32,
+    new: i32,
+}
+
+#[derive(Serialize)]
+struct ObjectEntry<'a> {
+    change: Change,
+    /// Tiled's is a number, and LDtk's a string.
+    id: serde_json::Value,
+    name: &'a str,
+    class: &'a str,
+    level: Option<&'a str>,
+    layer: &'a str,
+    x: i64,
+    y: i64,
+    edits: &'a [String],
+}
+
+#[derive(Serialize)]
+struct OtherEntry<'a> {
+    level: Option<&'a str>,
+    layer: Option<&'a str>,
+    what: &'a str,
+}
+
+fn print_json(diff: &Diff, out: &mut impl Write) -> Result<Outcome> {
+    let out = &mut BufWriter::new(out);
+    write!(out, "{{\"tiles\": ")?;
+    let mut array = json::Array::start(out)?;
+    for changed in &diff.tiles {
+        for tile in changed.tiles() {
+            let (level, layer) = (changed.level, changed.layer);
+            array.push(&TileEntry { level, layer, x: tile.at.x, y: tile.at.y, old: tile.old, new: tile.new })?;
+        }
+    }
+    array.end()?;
+
+    write!(out, ", \"objects\": ")?;
+    let mut array = json::Array::start(out)?;
+    for changed in &diff.objects {
+        let object = changed.object;
+        let as_text = || Some(object.id.as_str()).filter(|id| !id.is_empty()).into();
+        array.push(&ObjectEntry {
+            change: changed.change,
+            id: object.id.parse::<u32>().map_or_else(|_| as_text(), Into::into),
+            name: &object.name,
+            class: &object.class,
+            level: changed.level,
+            layer: changed.layer,
+            x: changed.tile.x,
+            y: changed.tile.y,
+            edits: &changed.edits,
+        })?;
+    }
+    array.end()?;
+
+    write!(out, ", \"other\": ")?;
+    let mut array = json::Array::start(out)?;
+    diff.other
+        .iter()
+        .try_for_each(|other| array.push(&OtherEntry { level: other.level, layer: other.layer, what: &other.what }))?;
+    array.end()?;
+    writeln!(out, "}}")?;
+    out.flush()?;
+    Ok(if diff.is_empty() { Outcome::Yes } else { Outcome::No })
+}

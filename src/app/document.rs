@@ -1,20 +1,23 @@
-//! The open map: the view of it, and the user's choices that outlive a reload.
+//! The open map: the view of it, the cursor on it, and the user's choices that outlive a reload.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+use super::Settings;
+use super::cursor::Cursor;
 use super::effort::Effort;
 use super::zoom::Zoom;
-use super::{Settings, Start};
 use crate::camera::Camera;
-use crate::geometry::{ExactPoint, MapCell, MapPixel, Size, Vector};
-use crate::map::{Map, Problem};
+use crate::geometry::{AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, MapTile, Size, Vector, screen_area};
+use crate::map::{Map, Tileset};
 use crate::paint::Look;
+use crate::search::{self, Location};
 use crate::sharpen::Sharpener;
-use crate::source::Loaded;
+use crate::source::{Loaded, missing_files};
 use crate::terminal::graphics::Pictures;
 use crate::view::MapView;
 
@@ -24,13 +27,27 @@ pub(super) struct LayerState {
     pub is_shown: bool,
 }
 
+/// All that it takes to come back to a view.
+#[derive(Clone, Copy)]
+pub(super) struct Bookmark {
+    /// An index into the catalog.
+    pub map: usize,
+    center: ExactPoint<MapPixel>,
+    zoom: Zoom,
+    cursor: Option<Cursor>,
+    front_level: Option<usize>,
+}
+
 pub(super) struct Document {
+    /// An index into the catalog. Until a map is chosen from the list there is none, and the view is of an empty map.
+    map_index: Option<usize>,
     view: MapView,
     sharpener: Sharpener,
     zoom: Zoom,
+    cursor: Option<Cursor>,
     /// Bottom first.
     layers: Vec<LayerState>,
-    /// The layers that the user has shown or hidden.
+    /// The layers that the user has shown or hidden. It holds for all maps, since a game's maps share their layers.
     chosen_visibility: HashMap<String, bool>,
     /// Why the files are not shown as they now are. It lasts until they load well.
     fault: Option<String>,
@@ -39,18 +56,22 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub fn new(Loaded { mut map, background }: Loaded, settings: &Settings) -> Self {
-        let chosen_visibility = HashMap::default();
-        let layers = apply_visibility(&mut map, &chosen_visibility);
-        let fault = missing_files(map.problems());
-        let mut view = MapView::new(map, Look { background, ..settings.look.clone() });
-        view.mark_widths();
-        match settings.start {
-            Start::Corner(camera) => view.set_camera(camera),
-            Start::Center(tile) => view.center_on(tile),
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            map_index: None,
+            view: MapView::new(Map::new(1, 1, Tileset::new("")), settings.look.clone()),
+            sharpener: Sharpener::default(),
+            zoom: Zoom::new(settings.look.zoom, settings.fits),
+            cursor: None,
+            layers: Vec::new(),
+            chosen_visibility: HashMap::default(),
+            fault: None,
+            revision: 0,
         }
-        let zoom = Zoom::new(settings.look.zoom, settings.fits);
-        Self { view, sharpener: Sharpener::default(), zoom, layers, chosen_visibility, fault, revision: 0 }
+    }
+
+    pub fn map_index(&self) -> Option<usize> {
+        self.map_index
     }
 
     pub fn view(&self) -> &MapView {
@@ -69,17 +90,41 @@ impl Document {
         self.revision
     }
 
+    /// Shows another map, from its top left.
+    pub fn open(&mut self, map_index: usize, Loaded { map, background }: Loaded) {
+        let area = self.view.area();
+        self.map_index = Some(map_index);
+        self.fault = missing_files(&map);
+        self.view = MapView::new(map, Look { background, ..self.view.look().clone() });
+        self.view.mark_widths();
+        self.sharpener = Sharpener::default();
+        self.cursor = None;
+        self.apply_visibility();
+        self.zoom.forget_level();
+        self.set_area(area);
+    }
+
     /// Takes up a map that was saved again, or keeps the last good one and says why.
     pub fn reload(&mut self, result: Result<Loaded, String>) {
         match result {
-            Ok(Loaded { mut map, background }) => {
-                self.fault = missing_files(map.problems());
-                self.layers = apply_visibility(&mut map, &self.chosen_visibility);
-                self.view.set_map(map);
+            Ok(Loaded { map, background }) => {
+                self.replace_map(map);
                 self.change_look(|look| look.background = background);
             }
             Err(error) => self.fault = Some(error),
         }
+    }
+
+    /// Shows another version of the same map, in the same place.
+    pub fn replace_map(&mut self, map: Arc<Map>) {
+        let front_level = self.view.map().front_level;
+        if let Some(cursor) = &mut self.cursor {
+            cursor.selected = cursor.selected.and_then(|selected| find_again(selected, self.view.map(), &map));
+        }
+        self.fault = missing_files(&map);
+        self.view.set_map(map);
+        self.apply_visibility();
+        front_level.into_iter().for_each(|level| self.uncover_level(level));
     }
 
     pub fn change_look(&mut self, change: impl FnOnce(&mut Look)) {
@@ -93,13 +138,27 @@ impl Document {
     pub fn toggle_layer(&mut self, index: usize) -> Option<&LayerState> {
         let layer = self.layers.get(index)?;
         self.chosen_visibility.insert(layer.name.clone(), !layer.is_shown);
-        self.layers = apply_visibility(self.view.map_mut(), &self.chosen_visibility);
-        self.revision += 1;
+        self.apply_visibility();
         self.layers.get(index)
     }
 
+    /// Shows and hides the layers as the user has chosen, and lists them.
+    fn apply_visibility(&mut self) {
+        let chosen = |name: &str, visible: bool| self.chosen_visibility.get(name).copied().unwrap_or(visible);
+        // Changing a map that is shared would copy it.
+        if self.view.map().layers().any(|layer| chosen(&layer.name, layer.visible) != layer.visible) {
+            self.view.map_mut().layers_mut().for_each(|layer| layer.visible = chosen(&layer.name, layer.visible));
+        }
+        let map = self.view.map();
+        let shown: foldhash::HashSet<&str> =
+            map.layers().filter(|layer| layer.visible).map(|layer| &*layer.name).collect();
+        let state = |name: &str| LayerState { name: name.to_owned(), is_shown: shown.contains(name) };
+        self.layers = map.layer_names().into_iter().map(state).collect();
+        self.revision += 1;
+    }
+
     /// Levels may lie on top of each other, as the floors of a house do.
-    pub fn uncover_level(&mut self, level: usize) {
+    fn uncover_level(&mut self, level: usize) {
         if self.view.map().is_covered(level) {
             self.view.map_mut().bring_to_front(level);
             self.revision += 1;
@@ -108,7 +167,7 @@ impl Document {
 
     pub fn set_area(&mut self, area: Rect) {
         self.view.set_area(area);
-        self.zoom.keep_fitted(&mut self.view);
+        self.zoom.apply(&mut self.view);
     }
 
     pub fn zoom_in(&mut self) {
@@ -119,8 +178,9 @@ impl Document {
         self.zoom.step_out(&mut self.view);
     }
 
-    pub fn toggle_fit(&mut self) {
-        self.zoom.toggle_fit(&mut self.view);
+    pub fn next_fit(&mut self) {
+        let level = self.cursor().level(self.view.map());
+        self.zoom.next_fit(&mut self.view, level);
     }
 
     pub fn scroll(&mut self, by: Vector<MapCell>) {
@@ -135,6 +195,75 @@ impl Document {
         self.view.center_on_pixel(pixel);
     }
 
+    /// Goes to a part of a level, or of the whole map, that has something to look at.
+    pub fn show_something(&mut self, level: Option<usize>) {
+        self.cursor = None;
+        level.into_iter().for_each(|level| self.uncover_level(level));
+        self.view.show_something(level);
+        level.into_iter().for_each(|level| self.zoom.follow_to_level(&mut self.view, level));
+    }
+
+    /// Brings something to the middle, with the cursor on it.
+    pub fn go_to(&mut self, location: Location, selects: bool) {
+        self.uncover_level(location.level);
+        let pixel = location.bounds.exact_center();
+        let parallax = location.layer_in(self.view.map()).and_then(|layer| layer.parallax);
+        self.view.center_on_pixel(self.view.center_showing(pixel, parallax));
+        self.zoom.follow_to_level(&mut self.view, location.level);
+        // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
+        let pixel = parallax.map_or(pixel, |_| self.view.drawn_at(pixel, parallax));
+        self.cursor = Some(Cursor { pixel, selected: selects.then_some(location) });
+    }
+
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        let front_level = self.view.map().front_level;
+        Some(Bookmark {
+            map: self.map_index?,
+            center: self.view.center(),
+            zoom: self.zoom,
+            cursor: self.cursor,
+            front_level,
+        })
+    }
+
+    /// The bookmark's map must be open.
+    pub fn return_to(&mut self, bookmark: Bookmark) {
+        let level = bookmark.front_level.or_else(|| self.view.map().last_level_at(bookmark.center));
+        level.into_iter().for_each(|level| self.uncover_level(level));
+        self.zoom = bookmark.zoom;
+        self.zoom.apply(&mut self.view);
+        self.view.center_on_pixel(bookmark.center);
+        self.cursor = bookmark.cursor;
+    }
+
+    /// Where it was put, or else in the middle of the view.
+    pub fn cursor(&self) -> Cursor {
+        self.cursor.unwrap_or_else(|| Cursor::at(self.view.center_on_screen()))
+    }
+
+    pub fn set_cursor(&mut self, cursor: Option<Cursor>) {
+        self.cursor = cursor;
+    }
+
+    pub fn forget_cursor_out_of_view(&mut self) {
+        let screen = screen_area(self.view.area());
+        self.cursor.take_if(|cursor| !cursor.frame(&self.view).overlaps(screen));
+    }
+
+    /// Moves the cursor by whole tiles, and the view as far as it takes to keep the cursor's frame on the screen.
+    pub fn move_cursor(&mut self, by: Vector<MapCell>) {
+        let map = self.view.map();
+        let tile = self.view.scale().distance_in_cells(self.cursor().layout(map).tile.to_f64().to_vector());
+        let in_tiles = |cells: i64, tile: f64| cells.signum() * ((cells.abs() as f64 / tile).round() as i64).max(1);
+        let cursor = self.cursor().moved(Vector::<MapTile>::new(in_tiles(by.x, tile.x), in_tiles(by.y, tile.y)), map);
+        let (frame, screen) = (cursor.tile_frame(&self.view), screen_area(self.view.area()));
+        let overshoot = (frame.max - screen.max).max(Vector::zero()).min(frame.min - screen.min);
+        if overshoot != Vector::zero() {
+            self.scroll(overshoot.cast_unit());
+        }
+        self.cursor = Some(cursor);
+    }
+
     pub fn set_time(&mut self, time: Duration) {
         self.view.set_time(time);
     }
@@ -142,7 +271,7 @@ impl Document {
     /// The cells that a tile takes, rounded, and at least one.
     pub fn tile_size_in_cells(&self) -> Size<MapCell> {
         let exact = self.view.scale().distance_in_cells(self.view.map().layout.tile.to_f64().to_vector());
-        Size::new(exact.x.round() as i64, exact.y.round() as i64).max(Size::splat(1))
+        exact.to_point().nearest().to_vector().to_size().max(Size::splat(1))
     }
 
     /// Returns whether all is painted.
@@ -163,21 +292,9 @@ impl Document {
     }
 }
 
-/// Shows and hides a map's layers as the user has chosen, and lists them.
-fn apply_visibility(map: &mut Map, chosen: &HashMap<String, bool>) -> Vec<LayerState> {
-    let mut is_shown = HashMap::<String, bool>::default();
-    for layer in map.layers_mut() {
-        layer.visible = chosen.get(&layer.name).copied().unwrap_or(layer.visible);
-        *is_shown.entry(layer.name.clone()).or_default() |= layer.visible;
-    }
-    map.layer_names().into_iter().map(|name| LayerState { name: name.to_owned(), is_shown: is_shown[name] }).collect()
-}
-
-fn missing_files(problems: &[Problem]) -> Option<String> {
-    let name = |problem: &Problem| match problem {
-        Problem::MissingFile(path) => Some(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()),
-        Problem::NotDrawn(_) => None,
-    };
-    let names: Vec<String> = problems.iter().filter_map(name).collect();
-    (!names.is_empty()).then(|| format!("missing: {}", names.join(", ")))
+/// Where something is in another version of its map. An object is known by its id, since its index may have changed.
+fn find_again(location: Location, old: &Map, new: &Map) -> Option<Location> {
+    let Some(object) = location.object_in(old) else { return Some(location) };
+    let mut in_level = search::objects(new).filter(|(other, _)| other.level == location.level);
+    in_level.find(|(_, other)| !other.id.is_empty() && other.id == object.id).map(|(found, _)| found)
 }

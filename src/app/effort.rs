@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::paint::{Deadline, InputCheck};
 
 const GLYPH_TIME: Duration = Duration::from_millis(50);
-const MINIMAP_TIME: Duration = Duration::from_millis(20);
+const THUMBNAIL_TIME: Duration = Duration::from_millis(20);
 /// New pictures are begun only for a part of a glide's step. Finding those that were sent before may take longer.
 const NEW_PICTURE_TIME: Duration = Duration::from_millis(6);
 const PICTURE_TIME: Duration = Duration::from_millis(15);
@@ -26,8 +26,8 @@ impl Effort {
         self.deadline(NEW_PICTURE_TIME, PICTURE_TIME)
     }
 
-    pub fn for_minimap(&self) -> Deadline {
-        self.deadline(MINIMAP_TIME, MINIMAP_TIME)
+    pub fn for_thumbnail(&self) -> Deadline {
+        self.deadline(THUMBNAIL_TIME, THUMBNAIL_TIME)
     }
 
     fn deadline(&self, start_within: Duration, finish_within: Duration) -> Deadline {

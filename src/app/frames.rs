@@ -1,16 +1,19 @@
 //! Decides when the viewer draws: input comes in, and the newest state goes out whenever the link has room.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossterm::event::Event;
+use crossterm::event::{Event, KeyModifiers};
 
 use super::clock::AnimationClock;
 use super::effort::Effort;
 use super::glide::Glide;
+use super::keymap::{self, Command};
 use super::viewer::{Drawn, Outcome, Request, Viewer};
 use crate::paint::InputCheck;
 use crate::terminal::Scroll;
+use crate::terminal::input::Input;
 use crate::terminal::link::Link;
 use crate::terminal::pacer::Urgency;
 
@@ -19,6 +22,9 @@ const REST: Duration = Duration::from_millis(100);
 /// How long the first frame of a refinement paints. Each one after it may take longer, so that even a picture that is
 /// too large to cache gets finished.
 const FIRST_REFINEMENT_TIME: Duration = Duration::from_millis(50);
+
+/// So many events are kept while a map loads. Any more are those of a held key.
+const MOST_TYPED_AHEAD: usize = 256;
 
 /// Why a frame is drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +48,8 @@ pub(super) struct FrameLoop {
     pub viewer: Viewer,
     /// Lets long painting give way to a key.
     pub input_check: InputCheck,
+    /// What came while the viewer was waiting for the disk.
+    typed_ahead: VecDeque<Input>,
     clock: AnimationClock,
     glide: Glide,
     /// That of the frame which is going out, perhaps in several pieces.
@@ -58,6 +66,7 @@ impl FrameLoop {
         Self {
             viewer,
             input_check: Arc::new(|| false),
+            typed_ahead: VecDeque::new(),
             clock: AnimationClock::new(now),
             glide: Glide::default(),
             cause: Cause::Change,
@@ -70,7 +79,7 @@ impl FrameLoop {
     /// Handles the link's input, up to the first event that asks for something that only the session can do.
     pub fn handle_input(&mut self, link: &mut Link, now: Instant) -> Option<Request> {
         self.follow_terminal(link);
-        while let Some(input) = link.next_input() {
+        while let Some(input) = self.next_input(link) {
             if input.event == Event::FocusLost {
                 self.clock.rest(now);
             } else {
@@ -89,6 +98,25 @@ impl FrameLoop {
         None
     }
 
+    /// While the viewer waits, input is put by, unless it asks to stop.
+    fn next_input(&mut self, link: &mut Link) -> Option<Input> {
+        while self.viewer.is_waiting() {
+            let input = link.next_input()?;
+            let key = input.as_shortcut().as_key_press_event();
+            // A plain `q` may be part of a name that is typed ahead, so it waits its turn.
+            let is_shortcut = key.is_some_and(|key| key.modifiers == KeyModifiers::CONTROL);
+            match key.and_then(keymap::command_for) {
+                Some(Command::Request(_)) if is_shortcut => return Some(input),
+                Some(Command::Cancel) if self.typed_ahead.is_empty() && self.viewer.stop_waiting() => {
+                    return Some(input);
+                }
+                _ if self.typed_ahead.len() < MOST_TYPED_AHEAD => self.typed_ahead.push_back(input),
+                _ => {}
+            }
+        }
+        self.typed_ahead.pop_front().or_else(|| link.next_input())
+    }
+
     fn follow_terminal(&mut self, link: &mut Link) {
         if self.viewer.follow_terminal(link) {
             link.request_frame();
@@ -96,7 +124,7 @@ impl FrameLoop {
     }
 
     fn animation_due_at(&self) -> Option<Instant> {
-        self.clock.due_at(self.viewer.view().next_change())
+        self.clock.due_at(self.viewer.next_change())
     }
 
     fn refinement_due_at(&self) -> Option<Instant> {

@@ -1,11 +1,13 @@
 //! The table from keys to commands. The help panel is made from it.
 
-use crossterm::event::KeyCode::{self, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Up};
+use crossterm::event::KeyCode::{
+    self, Backspace, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up,
+};
 use crossterm::event::{KeyEvent, KeyModifiers};
 
 use self::Key::{Control, Plain, Shift};
 use super::motion::Direction;
-use super::panels::Panel;
+use super::panels::{ListKind, Panel};
 use super::viewer::Request;
 
 /// Something that the user can ask for with a key.
@@ -14,12 +16,18 @@ pub(super) enum Command {
     Move(Direction, Stride),
     GoToTopLeft,
     GoToBottomRight,
-    OpenPrompt,
+    /// A match, or a change.
+    GoToNext,
+    GoToPrevious,
+    FollowDoor,
+    GoBack,
+    /// Between the old map and the new one.
+    FlipVersion,
     ZoomIn,
     ZoomOut,
-    ToggleFit,
+    NextFit,
     TogglePanel(Panel),
-    ScrollInspector {
+    ScrollText {
         lines: isize,
     },
     /// Counted from 0.
@@ -27,13 +35,14 @@ pub(super) enum Command {
     MoveSelection {
         rows: isize,
     },
-    ToggleSelectedLayer,
+    /// Acts on a list's selected row.
+    Choose,
     NextGlyphs,
     ToggleGrid,
-    ToggleOutlines,
+    ToggleObjects,
     TogglePause,
-    /// Closes the front panel, or quits if there is none.
-    Back,
+    /// Closes the front panel, or else clears the marks on the map, or else quits.
+    Cancel,
     Request(Request),
 }
 
@@ -74,7 +83,7 @@ const fn movement(stride: Stride) -> [Binding; 12] {
         [Char('a'), Char('s'), Char('w'), Char('d')],
     ];
     const DIRECTIONS: [Direction; 4] = [Direction::Left, Direction::Down, Direction::Up, Direction::Right];
-    let mut bindings = [(Plain(Esc), Command::Back); 12];
+    let mut bindings = [(Plain(Esc), Command::Cancel); 12];
     let mut index = 0;
     while index < bindings.len() {
         let code = SETS[index / 4][index % 4];
@@ -89,48 +98,65 @@ const fn layer(digit: char) -> Binding {
     (Plain(Char(digit)), Command::ToggleLayer(digit as usize - '1' as usize))
 }
 
+const fn panel(key: char, panel: Panel) -> Binding {
+    (Plain(Char(key)), Command::TogglePanel(panel))
+}
+
+/// A meaning of up to 25 characters fits on one line of a 40-column screen.
 #[rustfmt::skip]
 pub(super) const KEYMAP: &[Row] = &[
-    row("arrows hjkl wasd", "move one cell; hold to glide", &movement(Stride::Cell)),
+    row("arrows", "move; also hjkl and wasd", &movement(Stride::Cell)),
     row("with Shift", "move a whole tile", &movement(Stride::Tile)),
     row("PgUp PgDn", "move a screen up or down", &[
         (Plain(PageUp), Command::Move(Direction::Up, Stride::Page)),
         (Plain(PageDown), Command::Move(Direction::Down, Stride::Page)),
     ]),
-    row("Home End", "go to the top left, the bottom right", &[
+    row("Home End", "top left, bottom right", &[
         (Plain(Home), Command::GoToTopLeft),
         (Plain(End), Command::GoToBottomRight),
     ]),
-    row("mouse", "drag or wheel to move, click to pick a tile", &[]),
-    row("g", "go to a tile x,y, a level or an object", &[(Plain(Char('g')), Command::OpenPrompt)]),
+    row("mouse", "drag, wheel, or pick", &[]),
     row("+ -", "zoom in, zoom out", &[
         (Plain(Char('+')), Command::ZoomIn),
         (Plain(Char('=')), Command::ZoomIn),
         (Plain(Char('-')), Command::ZoomOut),
         (Plain(Char('_')), Command::ZoomOut),
     ]),
-    row("0", "fit the map, or go back", &[(Plain(Char('0')), Command::ToggleFit)]),
-    row("m", "minimap; click it to jump", &[(Plain(Char('m')), Command::TogglePanel(Panel::Minimap))]),
-    row("i", "inspect a tile; [ ] scroll the panel", &[
-        (Plain(Char('i')), Command::TogglePanel(Panel::Inspector)),
-        (Plain(Char('[')), Command::ScrollInspector { lines: -4 }),
-        (Plain(Char(']')), Command::ScrollInspector { lines: 4 }),
+    row("0", "fit level, all, or undo", &[(Plain(Char('0')), Command::NextFit)]),
+    row("f", "list the maps", &[panel('f', Panel::List(ListKind::Maps))]),
+    row("/ g", "find, or go to x,y", &[
+        panel('/', Panel::List(ListKind::Matches)),
+        panel('g', Panel::List(ListKind::Matches)),
     ]),
+    row("n N", "next, previous match", &[
+        (Plain(Char('n')), Command::GoToNext),
+        (Shift(Char('n')), Command::GoToPrevious),
+    ]),
+    row("Enter", "go through a door", &[(Plain(Enter), Command::FollowDoor)]),
+    row("Backspace", "go back", &[(Plain(Backspace), Command::GoBack)]),
+    row("c Tab", "diff: list, old or new", &[
+        panel('c', Panel::List(ListKind::Changes)),
+        (Plain(Tab), Command::FlipVersion),
+    ]),
+    row("o", "objects and collisions", &[(Plain(Char('o')), Command::ToggleObjects)]),
+    row("i", "inspect, with a cursor", &[panel('i', Panel::Inspector)]),
+    row("[ ]", "scroll a panel", &[
+        (Plain(Char('[')), Command::ScrollText { lines: -4 }),
+        (Plain(Char(']')), Command::ScrollText { lines: 4 }),
+    ]),
+    row("m", "minimap; a click jumps", &[panel('m', Panel::Minimap)]),
+    row("v", "list the layers", &[panel('v', Panel::List(ListKind::Layers))]),
     row("1-9", "show or hide a layer", &[
         layer('1'), layer('2'), layer('3'), layer('4'), layer('5'), layer('6'), layer('7'), layer('8'), layer('9'),
     ]),
-    row("v", "list all layers", &[(Plain(Char('v')), Command::TogglePanel(Panel::Layers))]),
-    row("p", "real pixels, or other glyphs", &[(Plain(Char('p')), Command::NextGlyphs)]),
     row("#", "tile grid", &[(Plain(Char('#')), Command::ToggleGrid)]),
-    row("o", "outline objects", &[(Plain(Char('o')), Command::ToggleOutlines)]),
+    row("p", "real pixels, or glyphs", &[(Plain(Char('p')), Command::NextGlyphs)]),
     row("Space", "pause animation", &[(Plain(Char(' ')), Command::TogglePause)]),
-    row("Ctrl-L Ctrl-Z", "redraw, suspend", &[
-        (Control('l'), Command::Request(Request::Redraw)),
-        (Control('z'), Command::Request(Request::Suspend)),
-    ]),
-    row("?", "this help", &[(Plain(Char('?')), Command::TogglePanel(Panel::Help))]),
-    row("Esc q Ctrl-C", "quit; Esc closes a panel first", &[
-        (Plain(Esc), Command::Back),
+    row("Ctrl-L", "redraw", &[(Control('l'), Command::Request(Request::Redraw))]),
+    row("Ctrl-Z", "suspend", &[(Control('z'), Command::Request(Request::Suspend))]),
+    row("?", "this help", &[panel('?', Panel::Help)]),
+    row("Esc", "close, clear, or quit", &[(Plain(Esc), Command::Cancel)]),
+    row("q Ctrl-C", "quit", &[
         (Plain(Char('q')), Command::Request(Request::Quit)),
         (Control('c'), Command::Request(Request::Quit)),
     ]),
@@ -156,7 +182,7 @@ pub(super) fn command_for(event: KeyEvent) -> Option<Command> {
 pub(super) fn command_in_list(event: KeyEvent) -> Option<Command> {
     const PAGE_ROWS: isize = 10;
     let rows = match command_for(event) {
-        _ if matches!(event.code, Enter | Char(' ')) => return Some(Command::ToggleSelectedLayer),
+        _ if matches!(event.code, Enter | Char(' ')) => return Some(Command::Choose),
         Some(Command::Move(direction @ (Direction::Up | Direction::Down), stride)) => {
             direction.step().y as isize * if stride == Stride::Page { PAGE_ROWS } else { 1 }
         }
@@ -165,6 +191,18 @@ pub(super) fn command_in_list(event: KeyEvent) -> Option<Command> {
         other => return other,
     };
     Some(Command::MoveSelection { rows })
+}
+
+/// The keys that a list with a text field obeys, of those that are not typing.
+pub(super) fn command_while_typing(event: KeyEvent) -> Option<Command> {
+    let has_control = event.modifiers.contains(KeyModifiers::CONTROL);
+    match event.code {
+        Char('n') if has_control => Some(Command::MoveSelection { rows: 1 }),
+        Char('p') if has_control => Some(Command::MoveSelection { rows: -1 }),
+        _ => command_in_list(event).filter(|command| {
+            matches!(command, Command::MoveSelection { .. } | Command::Choose | Command::Cancel | Command::Request(_))
+        }),
+    }
 }
 
 #[cfg(test)]

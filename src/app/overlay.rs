@@ -1,6 +1,6 @@
 //! Draws text, panels and lines over the map, in whatever colours and characters the terminal has.
 
-use ratatui::buffer::{Buffer, CellWidth};
+use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::symbols::border;
@@ -9,10 +9,10 @@ use ratatui::widgets::{Block, Clear, Widget};
 
 use crate::geometry::{Area, AreaExt, Point, ScreenCell, Vector, position_in, screen_area};
 use crate::paint::{Colors, Glyphs, Look, to_ascii};
-use crate::terminal::text::printable;
+use crate::text::{columns, screen_line, shortened};
 
-/// No screen is wide enough for more of one text.
-const MOST_BYTES: usize = 4096;
+/// The columns of a panel's top or bottom that are not for text: the corners, a dash, and a space at each end.
+const EDGE_COLUMNS: usize = 5;
 
 const ASCII_BORDER: border::Set = border::Set {
     top_left: "+",
@@ -72,7 +72,7 @@ impl<'a> Overlay<'a> {
 
     /// All text goes through here, which keeps controls in names from reaching the terminal.
     pub fn span(&self, text: &str, role: Role) -> Span<'static> {
-        let text = printable(&text[..text.floor_char_boundary(MOST_BYTES)]);
+        let text = screen_line(text);
         let text = if self.is_ascii { text.chars().map(to_ascii).collect() } else { text };
         Span::styled(text, self.style(role))
     }
@@ -88,9 +88,19 @@ impl<'a> Overlay<'a> {
     /// Draws an empty box with a title, and returns the room for text inside it.
     pub fn panel(&mut self, area: Rect, title: &str) -> Rect {
         let border = if self.is_ascii { ASCII_BORDER } else { border::PLAIN };
+        let title = shortened(title, usize::from(area.width).saturating_sub(EDGE_COLUMNS));
         let title = Line::from_iter([Span::raw(border.horizontal_top), self.span(&format!(" {title} "), Role::Accent)]);
         self.cover(area, Block::bordered().border_set(border).title(title));
         area.inner(Margin::new(2, 1))
+    }
+
+    /// Writes the first of some texts that fits into a panel's bottom border.
+    pub fn footer(&mut self, panel: Rect, choices: &[&str]) {
+        let room = usize::from(panel.width).saturating_sub(EDGE_COLUMNS);
+        if let Some(text) = choices.iter().find(|text| panel.height > 1 && columns(text) <= room) {
+            let span = self.span(&format!(" {text} "), Role::Dim);
+            self.cover(Rect::new(panel.x + 2, panel.bottom() - 1, span.width() as u16, 1), span);
+        }
     }
 
     /// A rectangle along the inside of `edges`. Unlike a ratatui block, it may reach far beyond `clip`.
@@ -129,11 +139,6 @@ impl<'a> Overlay<'a> {
         self.buffer[position].reset();
         self.buffer[position].set_char(symbol).set_style(style);
     }
-}
-
-/// The columns that a text takes as a [span](Overlay::span).
-pub(super) fn columns(text: &str) -> usize {
-    printable(&text[..text.floor_char_boundary(MOST_BYTES)]).cell_width().into()
 }
 
 /// A box of at most some size, in the middle of an area.

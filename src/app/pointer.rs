@@ -19,7 +19,7 @@ pub(super) enum Gesture {
     Scroll(Vector<MapCell>),
     DragTo(Camera),
     CenterOn(ExactPoint<MapPixel>),
-    ClickLayer(usize),
+    ClickList(Position),
     ClickMap(Position),
 }
 
@@ -64,7 +64,7 @@ impl Pointer {
             _ => Self::Nothing,
         };
         match panel? {
-            Panel::Layers => panels.layers.layer_at(position).map(Gesture::ClickLayer),
+            Panel::List(_) => Some(Gesture::ClickList(position)),
             Panel::Minimap => self.drag(position, panels),
             Panel::Help | Panel::Inspector => None,
         }
@@ -93,8 +93,8 @@ impl Pointer {
 fn wheel(direction: Direction, over: Option<Panel>) -> Gesture {
     let rows = direction.step().y as isize;
     match over {
-        Some(Panel::Layers) => Gesture::Command(Command::MoveSelection { rows }),
-        Some(Panel::Inspector) => Gesture::Command(Command::ScrollInspector { lines: rows }),
+        Some(Panel::List(_)) => Gesture::Command(Command::MoveSelection { rows }),
+        Some(Panel::Inspector | Panel::Help) => Gesture::Command(Command::ScrollText { lines: rows }),
         _ => Gesture::Scroll(direction.step().component_mul(WHEEL_STEP)),
     }
 }

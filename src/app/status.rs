@@ -1,26 +1,23 @@
-//! The status line.
+//! The status line: where you are, and what the last key did. When room is short it drops whole parts.
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
-use ratatui::widgets::{Paragraph, Widget};
+use ratatui::widgets::Widget;
 
+use super::document::Document;
 use super::overlay::{Overlay, Role};
-use crate::geometry::{ExactPointExt, ExactVector, Vector, screen_cell};
 use crate::paint::Look;
-use crate::view::MapView;
+use crate::text::{columns, counted, shortened, wrap};
 
-/// The longest that fits is shown.
-const HINTS: [&str; 4] = [
-    "arrows move  +/- zoom  g go to  m minimap  i inspect  ? help  q quit ",
-    "arrows move  +/- zoom  ? help  q quit ",
-    "arrows move  ? help  q quit ",
-    "? help  q quit ",
-];
-const BLANK_HINTS: &str = "nothing here: 0 fits  ? help  q quit ";
-/// The position gives way before the map's name gets shorter than this.
-const SHORTEST_NAME: usize = 12;
+/// The spaces after each part.
+const GAP: usize = 2;
+/// A message that is longer than the line takes rows from the map.
+const MOST_MESSAGE_ROWS: usize = 3;
+const HELP: &str = "? help";
+const QUIT: &str = "q quit";
 
 /// What the viewer says about the last key.
+#[derive(Clone)]
 pub(super) enum Message {
     Note(String),
     Error(String),
@@ -32,76 +29,129 @@ impl Message {
     }
 }
 
-/// What the line says after the name and the position.
-#[derive(Clone, Copy)]
-pub(super) enum Notice<'a> {
-    Hints {
-        /// The view is all one colour.
-        is_blank: bool,
-    },
-    Note(&'a str),
-    Error(&'a str),
-    Prompt(&'a str),
+pub(super) struct Status<'a> {
+    pub document: &'a Document,
+    pub message: Option<Message>,
+    /// Words such as "paused", which are never dropped.
+    pub modes: Vec<&'static str>,
+    /// Keys that are worth knowing now, the most useful first.
+    pub hints: &'a [&'a str],
 }
 
-pub(super) fn draw(overlay: &mut Overlay, row: Rect, view: &MapView, notice: Notice, is_paused: bool) {
-    let room = usize::from(row.width);
-    let state = state(view, is_paused);
-    let name_room = room.saturating_sub(state.len()).max(SHORTEST_NAME);
-    let name: String = " ".chars().chain(view.map().name.chars()).take(name_room).collect();
-    let heading = overlay.span(&name, Role::Accent) + overlay.span(&state, Role::Plain);
-    let spare = room.saturating_sub(heading.width());
+/// How readily a part of the line is dropped, the last to go first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Importance {
+    Mode,
+    Help,
+    Name,
+    Tile,
+    WorldName,
+    Quit,
+    Problems,
+    Zoom,
+    Hint,
+}
 
-    let with_message = |text: &str, role: Role| {
-        let message = overlay.span(&format!(" {text} "), role);
-        // A long message matters more than the name and the position.
-        if message.width() <= spare { heading.clone() + message } else { message.into() }
-    };
-    let line = match notice {
-        Notice::Prompt(typed) => prompt(overlay, typed, room),
-        Notice::Note(text) => with_message(text, Role::Accent),
-        Notice::Error(text) => with_message(text, Role::Error),
-        Notice::Hints { .. } => heading,
-    };
-    overlay.cover(row, Paragraph::new(line));
-    if let Notice::Hints { is_blank } = notice {
-        let mut choices = is_blank.then_some(BLANK_HINTS).into_iter().chain(HINTS);
-        let hints = choices.find(|hints| hints.len() <= spare).unwrap_or_default();
-        // Against the right edge, where a longer position does not move them.
-        overlay.span(hints, Role::Dim).into_right_aligned_line().render(row, overlay.buffer);
+struct Part {
+    text: String,
+    role: Role,
+    importance: Importance,
+}
+
+impl Status<'_> {
+    /// Returns the rows that it has taken.
+    pub fn draw(&self, overlay: &mut Overlay, screen: Rect) -> Rect {
+        let Some(row) = screen.rows().next_back() else { return Rect::ZERO };
+        let room = usize::from(row.width);
+        let (text, role) = match &self.message {
+            Some(Message::Note(text)) => (text, Role::Accent),
+            Some(Message::Error(text)) => (text, Role::Error),
+            None => {
+                let (keys, place) =
+                    fitting(self.parts(), room).into_iter().partition(|part| matches!(part.role, Role::Dim));
+                overlay.cover(row, line_of(overlay, place, " ", "  "));
+                // Against the right edge, where a longer position does not move them.
+                let mut keys = line_of(overlay, keys, "", "  ").right_aligned();
+                keys.spans.pop();
+                (keys + overlay.span(" ", Role::Dim)).render(row, overlay.buffer);
+                return row;
+            }
+        };
+        let lines = wrap(text, room.saturating_sub(1));
+        let height = lines.len().min(MOST_MESSAGE_ROWS).min(screen.height.into()) as u16;
+        let area = Rect { y: screen.bottom() - height, height, ..row };
+        // A message matters more than the name and the position.
+        let spare = if height == 1 { room.saturating_sub(columns(&lines[0]) + 2) } else { 0 };
+        for (text, row) in lines.iter().zip(area.rows()) {
+            let place =
+                self.parts().into_iter().filter(|part| !matches!(part.role, Role::Dim) && part.text.len() < spare);
+            let place = line_of(overlay, fitting(place.collect(), spare), if spare > 0 { " " } else { "" }, "  ");
+            overlay.cover(row, place + overlay.span(&format!(" {text} "), role));
+        }
+        area
+    }
+
+    /// From left to right.
+    fn parts(&self) -> Vec<Part> {
+        let view = self.document.view();
+        let map = view.map();
+        let cursor = self.document.cursor();
+        let mut parts = Vec::new();
+        let mut add = |text: &str, role: Role, importance: Importance| {
+            parts.push(Part { text: text.to_owned(), role, importance })
+        };
+        let level = cursor.level(map);
+        match level {
+            Some(level) if map.is_world() => {
+                add(&map.name, Role::Accent, Importance::WorldName);
+                add(&map.levels()[level].name, Role::Accent, Importance::Name);
+            }
+            _ => add(&map.name, Role::Accent, Importance::Name),
+        }
+        let tile = cursor.tile(map);
+        let place = if level.is_some() { format!("tile {},{}", tile.x, tile.y) } else { "between levels".to_owned() };
+        add(&place, Role::Plain, Importance::Tile);
+        if view.look().zoom != Look::default().zoom {
+            add(&format!("zoom {}", rounded(view.look().zoom)), Role::Plain, Importance::Zoom);
+        }
+        self.modes.iter().for_each(|mode| add(mode, Role::Plain, Importance::Mode));
+        // The help panel lists them.
+        if !map.problems().is_empty() {
+            add(&counted(map.problems().len(), "problem"), Role::Plain, Importance::Problems);
+        }
+        self.hints.iter().for_each(|hint| add(hint, Role::Dim, Importance::Hint));
+        add(HELP, Role::Dim, Importance::Help);
+        add(QUIT, Role::Dim, Importance::Quit);
+        parts
     }
 }
 
-/// The end of what was typed stays in view, with a cursor after it.
-fn prompt(overlay: &Overlay, typed: &str, room: usize) -> Line<'static> {
-    let question = overlay.span(" go to x,y or a name: ", Role::Accent);
-    let hidden = (question.width() + typed.chars().count() + 1).saturating_sub(room);
-    let shown: String = typed.chars().skip(hidden).collect();
-    question + overlay.span(&shown, Role::Plain) + overlay.span(" ", Role::Selected)
+/// The parts that fit in so many columns, in their order. Only the name is ever shortened.
+fn fitting(mut parts: Vec<Part>, mut room: usize) -> Vec<Part> {
+    // Hints would come and go with each digit of the position, and each change costs bytes.
+    const STEADY_TILE_COLUMNS: usize = "tile 100,100".len();
+    let mut by_importance: Vec<&mut Part> = parts.iter_mut().collect();
+    by_importance.sort_by_key(|part| part.importance);
+    for part in by_importance {
+        if part.importance == Importance::Name {
+            part.text = shortened(&part.text, room.saturating_sub(GAP));
+        }
+        match room.checked_sub(columns(&part.text) + GAP) {
+            Some(left) if part.importance == Importance::Tile => {
+                room = left.saturating_sub(STEADY_TILE_COLUMNS.saturating_sub(part.text.len()));
+            }
+            Some(left) => room = left,
+            None => part.text.clear(),
+        }
+    }
+    parts.retain(|part| !part.text.is_empty());
+    parts
 }
 
-fn state(view: &MapView, is_paused: bool) -> String {
-    let zoom = view.look().zoom;
-    let problems = view.map().problems().len();
-    let parts = [
-        Some(position(view)),
-        (zoom != Look::default().zoom).then(|| format!("zoom {}", rounded(zoom))),
-        is_paused.then(|| "paused".to_owned()),
-        // The help panel lists them.
-        (problems > 0).then(|| format!("{problems} not drawn")),
-    ];
-    format!("  {}  ", Vec::from_iter(parts.into_iter().flatten()).join("  "))
-}
-
-/// The tile at the top left, and how many cells of it are out of view.
-fn position(view: &MapView) -> String {
-    let layout = view.map().layout;
-    let corner = screen_cell(view.area().as_position());
-    // Just inside the corner, which may lie on the edge between tiles.
-    let tile = layout.tile_at(view.pixel_under(corner.to_f64(), None) + ExactVector::splat(1e-3));
-    let tile_corner = view.to_screen(None).transform_point(layout.tile_box(tile).min.to_f64()).nearest();
-    let hidden = (corner - tile_corner).max(Vector::zero());
-    format!("tile {},{} +{},{}", tile.x, tile.y, hidden.x, hidden.y)
+fn line_of(overlay: &Overlay, parts: Vec<Part>, before: &str, after_each: &str) -> Line<'static> {
+    let spans =
+        parts.iter().flat_map(|part| [overlay.span(&part.text, part.role), overlay.span(after_each, Role::Dim)]);
+    std::iter::once(overlay.span(before, Role::Dim)).chain(spans).collect()
 }
 
 /// To three figures, or to a whole number.

@@ -13,13 +13,13 @@ use super::effort::Effort;
 use super::frames::FrameLoop;
 use super::keymap::KEYMAP;
 use super::viewer::{Request, Viewer};
-use super::{Settings, Start};
+use super::{Content, Settings, Start};
 use crate::camera::Camera;
+use crate::load::Loader;
 use crate::load::reader::Memory;
-use crate::load::{self, LoadOptions};
 use crate::map::Map;
 use crate::paint::{Colors, Look};
-use crate::source::Loaded;
+use crate::source::{Catalog, Loaded};
 use crate::terminal::link::{Frame, Link, LinkOptions};
 use crate::terminal::probe::Environment;
 
@@ -59,7 +59,7 @@ fn town(object_layer_attributes: &str) -> Map {
     let paints = RgbImage::from_fn(32, 8, |x, _| Rgb([RED, BLUE, YELLOW, GREEN][x as usize / 8]));
     paints.write_to(&mut sheet, ImageFormat::Png).unwrap();
     let files = Memory([(Path::new("paints.png"), &sheet.get_ref()[..])].into());
-    load::parse(&files, Path::new("town.tmx"), text.into_bytes(), &LoadOptions::default()).unwrap()
+    Loader::default().parse(&files, Path::new("town.tmx"), text.into_bytes()).unwrap()
 }
 
 fn settings() -> Settings {
@@ -67,7 +67,8 @@ fn settings() -> Settings {
         look: Look::default(),
         link: LinkOptions { colors: Some(Colors::True), ..LinkOptions::default() },
         fits: false,
-        start: Start::Corner(Camera::default()),
+        corner: Some(Camera::default()),
+        start: Start::Anywhere,
         speed: 60.0,
         has_status: true,
     }
@@ -92,8 +93,10 @@ impl Rig {
 
     fn with(map: Map, (columns, rows): (u16, u16), settings: &Settings, reports_releases: bool) -> Self {
         let now = Instant::now();
+        let catalog = Catalog::new(vec![map.name.clone().into()]);
+        let content = Content::Maps { catalog, open: Some((0, Loaded { map: map.into(), background: None })) };
         let mut rig = Self {
-            frames: FrameLoop::new(Viewer::new(Loaded { map, background: None }, settings, now), now),
+            frames: FrameLoop::new(Viewer::new(content, settings, now), now),
             link: Link::new(Environment::default(), settings.link, Size::new(columns, rows), now),
             terminal: avt::Terminal::new(columns.into(), rows.into()).unwrap(),
             reports_releases,

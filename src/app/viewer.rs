@@ -1,31 +1,38 @@
-//! The viewer's state: how input changes it, and how it is drawn.
+//! The viewer's state, and how input changes it.
+
+mod drawing;
+mod jumps;
 
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseEvent};
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
+pub(super) use self::drawing::Drawn;
+use self::jumps::Awaited;
+use super::cursor::Cursor;
 use super::document::Document;
-use super::effort::Effort;
 use super::glide::Glide;
+use super::history::History;
 use super::keymap::{self, Command, Stride};
 use super::motion::{Direction, Motion};
-use super::overlay::Overlay;
-use super::panels::{Panel, Panels};
+use super::panels::{Changes, ListKind, Panel, Panels};
 use super::pointer::{Gesture, Pointer};
-use super::prompt::Prompt;
-use super::status::{self, Message, Notice};
-use super::{Settings, goto, outlines};
+use super::status::Message;
+use super::{Content, Settings, Start};
 use crate::camera::Camera;
-use crate::geometry::{Vector, middle_of, screen_cell};
+use crate::geometry::{MapCell, Vector, middle_of, screen_cell};
 use crate::paint::Glyphs;
-use crate::source::Loaded;
-use crate::terminal::Scroll;
+use crate::search::Location;
+use crate::source::worker::{Job, Scan};
+use crate::source::{Catalog, Loaded};
 use crate::terminal::input::Input;
-use crate::terminal::link::{Frame, GlyphChoice, Link};
+use crate::terminal::link::{GlyphChoice, Link};
 use crate::terminal::pacer::Urgency;
 use crate::view::MapView;
+
+/// How far Shift and an arrow move the cursor.
+const CURSOR_LEAP_TILES: i64 = 4;
 
 /// What an event has done to the picture.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,24 +50,22 @@ pub(super) enum Request {
     Quit,
 }
 
-/// What a frame has turned out to be.
-#[derive(Default)]
-pub(super) struct Drawn {
-    /// How far the map has moved since the last frame.
-    pub scroll: Scroll,
-    /// Another frame of the same state would be sharper.
-    pub is_unfinished: bool,
-}
-
 pub(super) struct Viewer {
+    catalog: Catalog,
     document: Document,
+    history: History,
     panels: Panels,
-    prompt: Prompt,
     motion: Motion,
     pointer: Pointer,
+    /// Where to begin, until the size of the screen is known.
+    start: Option<Start>,
+    /// Where each map opens, if the command line says.
+    first_corner: Option<Camera>,
+    /// What is to be read from the disk.
+    jobs: Vec<Job>,
+    awaited: Option<Awaited>,
     /// Shown until the next key.
     message: Option<Message>,
-    shows_outlines: bool,
     is_paused: bool,
     has_status: bool,
     /// The map's camera in the last frame, and then each plane's.
@@ -68,15 +73,33 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(loaded: Loaded, settings: &Settings, now: Instant) -> Self {
+    pub fn new(content: Content, settings: &Settings, now: Instant) -> Self {
+        let mut panels = Panels::default();
+        let mut document = Document::new(settings);
+        let catalog = match content {
+            Content::Maps { catalog, open } => {
+                open.into_iter().for_each(|(index, loaded)| document.open(index, loaded));
+                catalog
+            }
+            Content::Comparison(comparison) => {
+                let map = panels.changes.insert(Changes::new(comparison)).shown_map();
+                let catalog = Catalog::new(vec![map.name.clone().into()]);
+                document.open(0, Loaded { map, background: settings.look.background.clone() });
+                catalog
+            }
+        };
         Self {
-            document: Document::new(loaded, settings),
-            panels: Panels::default(),
-            prompt: Prompt::default(),
+            catalog,
+            document,
+            history: History::default(),
+            panels,
             motion: Motion::new(settings.speed, now),
             pointer: Pointer::default(),
+            start: Some(settings.start.clone()),
+            first_corner: settings.corner,
+            jobs: Vec::new(),
+            awaited: None,
             message: None,
-            shows_outlines: false,
             is_paused: false,
             has_status: settings.has_status,
             last_cameras: Vec::new(),
@@ -95,9 +118,35 @@ impl Viewer {
         self.document.set_time(time);
     }
 
-    pub fn reload(&mut self, result: Result<Loaded, String>) {
-        self.document.reload(result);
-        self.message = self.document.fault().is_none().then(|| Message::note("reloaded"));
+    /// When the picture next changes by itself, on the animation's clock.
+    pub fn next_change(&self) -> Option<Duration> {
+        self.view().next_change().filter(|_| !self.panels.hides_map())
+    }
+
+    /// What should now be read from the disk. The answers go to [`Self::receive`].
+    pub fn take_jobs(&mut self) -> Vec<Job> {
+        self.update_lists();
+        // Nothing may be loaded ahead of a map that is being opened.
+        if self.panels.hides_map() && self.awaited.is_none() {
+            self.jobs.extend(self.panels.maps.follow_selection(&self.document).map(Job::Preview));
+        }
+        std::mem::take(&mut self.jobs)
+    }
+
+    /// Follows what was typed. It is not done for each letter, since a search of a large map takes time.
+    fn update_lists(&mut self) {
+        self.panels.maps.apply_filter();
+        self.jobs.extend(self.panels.matches.search(&self.document, &self.catalog).map(Job::Scan));
+    }
+
+    /// While it waits for the disk, input is meant for what comes after.
+    pub fn is_waiting(&self) -> bool {
+        self.awaited.is_some()
+    }
+
+    /// Gives up waiting for a search. A map that is being opened cannot be stopped. Returns whether it has.
+    pub fn stop_waiting(&mut self) -> bool {
+        self.awaited.take_if(|awaited| matches!(awaited, Awaited::FirstMatch)).is_some()
     }
 
     /// Follows the terminal's size, and what is known of it. Returns whether the look has changed.
@@ -106,6 +155,9 @@ impl Viewer {
         // On a single row, the map wins.
         let status_rows = u16::from(self.has_status && size.height > 1);
         self.document.set_area(Rect::new(0, 0, size.width, size.height - status_rows));
+        if let Some(start) = self.start.take_if(|_| size.width > 0 && size.height > 0) {
+            self.begin(start);
+        }
         let look = self.view().look();
         let has_changed = look.colors != link.colors() || look.glyphs != link.glyphs();
         if has_changed {
@@ -134,12 +186,11 @@ impl Viewer {
     }
 
     pub fn handle(&mut self, input: &Input, link: &mut Link, now: Instant) -> Outcome {
-        if self.prompt.takes(&input.event) {
-            if let Some(query) = self.prompt.edit(&input.event) {
-                self.go_to(&query);
-            }
+        if self.panels.text_field().is_some_and(|field| field.edit(&input.event)) {
+            self.message = None;
             return Outcome::Changed;
         }
+        self.update_lists();
         match input.as_shortcut() {
             Event::Key(key) => self.handle_key(key, link, now),
             Event::Mouse(mouse) => self.handle_mouse(mouse, link),
@@ -160,16 +211,30 @@ impl Viewer {
             return Outcome::Unchanged;
         }
         let had_message = self.message.take().is_some();
-        let is_list_open = self.panels.is_open(Panel::Layers);
-        let command = if is_list_open { keymap::command_in_list(key) } else { keymap::command_for(key) };
+        let command = self.command_for(key);
         let is_due = match command {
-            Some(Command::Move(direction, stride)) => self.note_move_key(direction, stride, key, link, now),
+            Some(Command::Move(direction, stride)) if !self.panels.is_open(Panel::Inspector) => {
+                self.note_move_key(direction, stride, key, link, now)
+            }
             _ => true,
         };
         match command {
             Some(command) if is_due => self.run(command, link),
             _ if had_message => Outcome::Changed,
             _ => Outcome::Unchanged,
+        }
+    }
+
+    /// A list, or a help that is too long for the screen, takes the keys that move up and down.
+    fn command_for(&mut self, key: KeyEvent) -> Option<Command> {
+        if self.panels.text_field().is_some() {
+            return keymap::command_while_typing(key);
+        }
+        let is_help_too_long = self.panels.front() == Some(Panel::Help) && self.panels.help.can_scroll();
+        match keymap::command_in_list(key) {
+            Some(Command::MoveSelection { rows }) if is_help_too_long => Some(Command::ScrollText { lines: rows }),
+            command if self.panels.open_list().is_some() => command,
+            _ => keymap::command_for(key),
         }
     }
 
@@ -196,39 +261,112 @@ impl Viewer {
             Command::Move(direction, stride) => self.step(direction, stride),
             Command::GoToTopLeft => self.document.set_camera(Camera::default()),
             Command::GoToBottomRight => self.document.set_camera(Camera::new(i64::MAX, i64::MAX)),
-            Command::OpenPrompt => {
-                self.motion.release_all();
-                self.prompt.open();
-            }
+            Command::GoToNext => self.go_to_next(true),
+            Command::GoToPrevious => self.go_to_next(false),
+            Command::FollowDoor => self.follow_door(),
+            Command::GoBack => self.go_back(),
+            Command::FlipVersion => self.flip_version(),
             Command::ZoomIn => self.document.zoom_in(),
             Command::ZoomOut => self.document.zoom_out(),
-            Command::ToggleFit => self.document.toggle_fit(),
-            Command::TogglePanel(panel) => self.panels.toggle(panel),
-            Command::ScrollInspector { lines } => self.panels.inspector.scroll_by(lines),
+            Command::NextFit => self.document.next_fit(),
+            Command::TogglePanel(panel) => self.toggle_panel(panel),
+            Command::ScrollText { lines } => self.panels.scroll_text(lines),
             Command::ToggleLayer(index) => self.toggle_layer(index),
-            Command::MoveSelection { rows } => self.panels.layers.select_by(rows, self.document.layers().len()),
-            Command::ToggleSelectedLayer => self.toggle_layer(self.panels.layers.selected()),
+            Command::MoveSelection { rows } => {
+                self.panels.list(&self.document).into_iter().for_each(|(list, count)| list.select_by(rows, count));
+            }
+            Command::Choose => self.choose(),
             Command::NextGlyphs => self.next_glyphs(link),
             Command::ToggleGrid => self.toggle_grid(),
-            Command::ToggleOutlines => self.toggle_outlines(),
+            Command::ToggleObjects => self.toggle_objects(),
             Command::TogglePause => self.is_paused = !self.is_paused,
-            Command::Back => match self.panels.front() {
-                Some(panel) => self.panels.toggle(panel),
-                None => return Outcome::Request(Request::Quit),
-            },
+            Command::Cancel => return self.cancel(),
             Command::Request(request) => return Outcome::Request(request),
         }
         Outcome::Changed
     }
 
+    /// Moves the inspector's cursor if that is open, and otherwise the view.
     fn step(&mut self, direction: Direction, stride: Stride) {
-        let length = match stride {
+        let moves_cursor = self.panels.is_open(Panel::Inspector);
+        let tile = self.document.tile_size_in_cells().to_vector();
+        let length: Vector<MapCell> = match stride {
             Stride::Cell => Vector::one(),
-            Stride::Tile => self.document.tile_size_in_cells().to_vector(),
+            Stride::Tile if moves_cursor => tile * CURSOR_LEAP_TILES,
+            Stride::Tile => tile,
             // Two rows stay in view, to keep the reader's place.
             Stride::Page => Vector::splat(self.view().area().height.saturating_sub(2).max(1).into()),
         };
-        self.document.scroll(direction.step().component_mul(length));
+        let by = direction.step().component_mul(length);
+        if moves_cursor { self.document.move_cursor(by) } else { self.document.scroll(by) }
+    }
+
+    fn toggle_panel(&mut self, panel: Panel) {
+        if self.panels.is_open(panel) {
+            return self.panels.close(panel);
+        }
+        match panel {
+            Panel::List(ListKind::Maps) => {
+                self.panels.maps.reopen(&self.document, &self.catalog);
+                // This finds the broken ones. A search that is under way does so too.
+                if self.catalog.paths().len() > 1 && !self.panels.matches.is_scanning() {
+                    self.jobs.push(Job::Scan(Scan { number: 0, query: None, skipped: Vec::new() }));
+                }
+            }
+            Panel::List(ListKind::Matches) => self.panels.matches.reopen(),
+            Panel::List(ListKind::Changes) if self.panels.changes.is_none() => return self.explain_comparing(),
+            _ => {}
+        }
+        if matches!(panel, Panel::List(_) | Panel::Inspector) {
+            self.motion.release_all();
+        }
+        self.panels.open(panel);
+    }
+
+    /// Acts on the selected row of the open list.
+    fn choose(&mut self) {
+        let Some(selected) = self.panels.list(&self.document).map(|(list, _)| list.selected()) else { return };
+        match self.panels.open_list() {
+            Some(ListKind::Maps) => self.choose_map(),
+            Some(ListKind::Matches) => self.choose_match(),
+            Some(ListKind::Layers) => self.toggle_layer(selected),
+            Some(ListKind::Changes) => {
+                self.panels.close(Panel::List(ListKind::Changes));
+                self.go_to_change(selected);
+            }
+            None => {}
+        }
+    }
+
+    /// Closes the front panel, or else clears the marks on the map, or else quits.
+    fn cancel(&mut self) -> Outcome {
+        let has_marks = self.panels.matches.is_active || self.document.cursor().selected.is_some();
+        match self.panels.front() {
+            _ if self.document.map_index().is_none() => return Outcome::Request(Request::Quit),
+            Some(panel @ Panel::List(ListKind::Matches)) => {
+                self.panels.close(panel);
+                self.panels.matches.field.text.clear();
+                self.panels.matches.is_active = false;
+            }
+            Some(panel) => self.panels.close(panel),
+            None if has_marks => {
+                self.panels.matches.is_active = false;
+                self.document.set_cursor(None);
+            }
+            None => return Outcome::Request(Request::Quit),
+        }
+        Outcome::Changed
+    }
+
+    fn flip_version(&mut self) {
+        let Some(changes) = &mut self.panels.changes else { return self.explain_comparing() };
+        changes.shows_old = !changes.shows_old;
+        self.document.replace_map(changes.shown_map());
+        self.panels.matches.search_again_in(&self.document);
+    }
+
+    fn explain_comparing(&mut self) {
+        self.message = Some(Message::note("that key is for tilescroll diff --view"));
     }
 
     fn toggle_layer(&mut self, index: usize) {
@@ -261,27 +399,10 @@ impl Viewer {
         }
     }
 
-    fn toggle_outlines(&mut self) {
-        self.shows_outlines = !self.shows_outlines;
-        let map = self.view().map();
-        if self.shows_outlines && !map.is_world() && map.layers().all(|layer| layer.objects().is_empty()) {
+    fn toggle_objects(&mut self) {
+        self.document.change_look(|look| look.objects = !look.objects);
+        if self.view().look().objects && !self.view().map().has_shapes() {
             self.message = Some(Message::note("this map has no objects"));
-        }
-    }
-
-    fn go_to(&mut self, query: &str) {
-        match goto::find(self.view(), query) {
-            Ok(place) => {
-                if let Some(level) = place.level {
-                    self.document.uncover_level(level);
-                }
-                self.document.center_on(self.view().center_showing(place.pixel, place.parallax));
-                // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
-                let drawn_at = place.parallax.map(|_| self.document.view().drawn_at(place.pixel, place.parallax));
-                self.panels.inspector.pick(drawn_at);
-                self.message = place.description.map(Message::Note);
-            }
-            Err(error) => self.message = Some(Message::Error(error)),
         }
     }
 
@@ -294,89 +415,40 @@ impl Viewer {
             Gesture::Scroll(by) => self.document.scroll(by),
             Gesture::DragTo(camera) => self.document.set_camera(camera),
             Gesture::CenterOn(pixel) => self.document.center_on(pixel),
-            Gesture::ClickLayer(index) => {
-                self.panels.layers.select(index);
-                self.toggle_layer(index);
-            }
+            Gesture::ClickList(position) => self.click_list(position),
             Gesture::ClickMap(position) => self.pick(position),
         }
         Outcome::Changed
     }
 
+    /// In the list of maps, a first click previews and a second opens.
+    fn click_list(&mut self, position: Position) {
+        let needs_two_clicks = self.panels.hides_map();
+        let Some((list, _)) = self.panels.list(&self.document) else { return };
+        let Some(row) = list.row_at(position) else { return };
+        let was_selected = list.selected() == row;
+        list.select(row);
+        if was_selected || !needs_two_clicks {
+            self.choose();
+        }
+    }
+
     fn pick(&mut self, position: Position) {
         let view = self.document.view();
-        self.panels.inspector.pick(Some(view.pixel_under(middle_of(screen_cell(position)), None)));
-        let tile = view.tile_at(position).filter(|_| !self.panels.is_open(Panel::Inspector));
-        self.message = tile.map(|tile| Message::Note(format!("picked {},{}: i inspects it", tile.x, tile.y)));
-    }
-
-    pub fn draw(
-        &mut self,
-        Frame { buffer, scrolls, urgent, pictures }: Frame,
-        effort: &Effort,
-        is_at_rest: bool,
-    ) -> Drawn {
-        let is_painted = self.document.draw(buffer, effort);
-        self.note_scrolls(scrolls);
-        let is_blank = self.has_status && is_painted && self.is_view_blank(buffer);
-        let could_be_sharper = self.document.sharpen(buffer, pictures, effort, is_at_rest);
-        let screen = buffer.area;
-        let view = self.document.view();
-        let mut overlay = Overlay::new(buffer, view.look());
-        if self.shows_outlines {
-            outlines::draw(&mut overlay, view);
+        if view.tile_at(position).is_none() {
+            return self.document.set_cursor(None);
         }
-        self.panels.draw(&mut overlay, &self.document, effort);
-        urgent.extend(self.panels.areas());
-
-        let notice = self.notice(is_blank);
-        // With no status line, a prompt or an error borrows the last row.
-        let shows_status = view.area() != screen || matches!(notice, Notice::Prompt(_) | Notice::Error(_));
-        if shows_status && let Some(row) = screen.rows().next_back() {
-            status::draw(&mut overlay, row, view, notice, self.is_paused);
-            urgent.push(row);
-        }
-        Drawn {
-            scroll: scrolls.first().copied().unwrap_or_default(),
-            is_unfinished: !is_painted || could_be_sharper || self.panels.is_unfinished(),
-        }
-    }
-
-    /// Many maps start with a wide margin, which would look like a fault.
-    fn is_view_blank(&self, buffer: &Buffer) -> bool {
-        let view = self.view();
-        let cells = &buffer.content[..view.area().area() as usize];
-        view.look().zoom > view.fitting_zoom() && cells.iter().all(|cell| *cell == cells[0])
-    }
-
-    fn notice(&self, is_blank: bool) -> Notice<'_> {
-        if let Some(typed) = self.prompt.typed() {
-            return Notice::Prompt(typed);
-        }
-        match (&self.message, self.document.fault()) {
-            (Some(Message::Note(note)), _) => Notice::Note(note),
-            (Some(Message::Error(error)), _) => Notice::Error(error),
-            (None, Some(fault)) => Notice::Error(fault),
-            (None, None) => Notice::Hints { is_blank },
-        }
-    }
-
-    /// Lists the map's own movement first, and then that of each plane that moves otherwise.
-    fn note_scrolls(&mut self, scrolls: &mut Vec<Scroll>) {
-        /// The presenter tries each scroll on the whole screen, which takes time.
-        const MOST_CAMERAS: usize = 6;
-        let view = self.document.view();
-        let cameras = std::iter::once(view.camera()).chain(view.plane_cameras());
-        for (index, camera) in cameras.take(MOST_CAMERAS).enumerate() {
-            let Some(last) = self.last_cameras.get_mut(index) else {
-                self.last_cameras.push(camera);
-                continue;
-            };
-            let scroll = Scroll::new(camera.x - last.x, camera.y - last.y);
-            *last = camera;
-            if scroll != Scroll::default() && !scrolls.contains(&scroll) {
-                scrolls.push(scroll);
+        let mut cursor = Cursor::at(view.pixel_under(middle_of(screen_cell(position)), None));
+        let tile = cursor.tile(view.map());
+        let text = match cursor.objects(view).first() {
+            Some((location, object)) => {
+                // The tile is selected and not the object, since a door often lies under other objects.
+                cursor.selected = Some(Location::in_level(location.level, cursor.tile_box(view.map())));
+                format!("picked {}: i inspects it, Enter follows it", object.label())
             }
-        }
+            None => format!("picked {},{}: i inspects it", tile.x, tile.y),
+        };
+        self.message = (!self.panels.is_open(Panel::Inspector)).then_some(Message::Note(text));
+        self.document.set_cursor(Some(cursor));
     }
 }

@@ -1,21 +1,35 @@
-//! The steps of the zoom, and fitting the map.
+//! The steps of the zoom, and fitting a level or the whole map.
 
+use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel};
 use crate::paint::Look;
 use crate::view::MapView;
 
 /// Two steps that differ by a smaller factor would look the same.
 const LEAST_RATIO: f64 = 1.16;
 
+#[derive(Clone, Copy)]
 pub(super) struct Zoom {
     /// The zoom that the viewer opened with is always one of the steps.
     first: f64,
-    /// While the map is kept fitted, this is the zoom to go back to.
-    before_fit: Option<f64>,
+    /// The zoom while nothing is fitted.
+    chosen: f64,
+    fit: Option<Fit>,
+}
+
+/// What is kept fitted to the screen.
+#[derive(Clone, Copy)]
+enum Fit {
+    Level {
+        bounds: Area<MapPixel>,
+        /// Where the view was before it centred on the level.
+        earlier_center: ExactPoint<MapPixel>,
+    },
+    Map,
 }
 
 impl Zoom {
     pub fn new(first: f64, fits: bool) -> Self {
-        Self { first, before_fit: fits.then_some(first) }
+        Self { first, chosen: first, fit: fits.then_some(Fit::Map) }
     }
 
     /// The powers of two from the whole map to four columns a pixel, and the zooms that mean something for this map.
@@ -44,29 +58,56 @@ impl Zoom {
 
     fn step_to(&mut self, view: &mut MapView, next: Option<f64>) {
         if let Some(zoom) = next {
-            self.before_fit = None;
-            set(view, zoom);
+            self.fit = None;
+            self.chosen = zoom;
+            self.apply(view);
         }
     }
 
-    pub fn toggle_fit(&mut self, view: &mut MapView) {
-        match self.before_fit.take() {
-            Some(zoom) => set(view, zoom),
-            None => self.before_fit = Some(view.look().zoom),
+    /// In a world it fits `level`, then everything, and then goes back. A plain map has only the last two.
+    pub fn next_fit(&mut self, view: &mut MapView, level: Option<usize>) {
+        match (self.fit, level.filter(|_| view.map().is_world())) {
+            (None, Some(level)) => return self.fit_level(view, level),
+            (None, None) => self.fit = Some(Fit::Map),
+            (Some(Fit::Level { bounds, earlier_center }), _) => {
+                if view.center() == bounds.exact_center() {
+                    view.center_on_pixel(earlier_center);
+                }
+                self.fit = Some(Fit::Map);
+            }
+            (Some(Fit::Map), _) => self.fit = None,
         }
-        self.keep_fitted(view);
+        self.apply(view);
+    }
+
+    /// After a jump: if a level was fitted, this one is now.
+    pub fn follow_to_level(&mut self, view: &mut MapView, level: usize) {
+        if matches!(self.fit, Some(Fit::Level { .. })) {
+            self.fit_level(view, level);
+        }
+    }
+
+    /// Another map has been opened. If a level was fitted, that map is.
+    pub fn forget_level(&mut self) {
+        self.fit = self.fit.map(|_| Fit::Map);
+    }
+
+    fn fit_level(&mut self, view: &mut MapView, level: usize) {
+        let Some(bounds) = view.map().levels().get(level).map(|level| level.bounds) else { return };
+        self.fit = Some(Fit::Level { bounds, earlier_center: view.center() });
+        view.center_on_pixel(bounds.exact_center());
+        self.apply(view);
     }
 
     /// Call it after the screen or the map may have changed size.
-    pub fn keep_fitted(&self, view: &mut MapView) {
-        if self.before_fit.is_some() {
-            set(view, view.fitting_zoom());
+    pub fn apply(&self, view: &mut MapView) {
+        let zoom = match self.fit {
+            None => self.chosen,
+            Some(Fit::Level { bounds, .. }) => view.zoom_to_fit(bounds.size()),
+            Some(Fit::Map) => view.fitting_zoom(),
+        };
+        if zoom != view.look().zoom {
+            view.set_look(Look { zoom, ..view.look().clone() });
         }
-    }
-}
-
-fn set(view: &mut MapView, zoom: f64) {
-    if zoom != view.look().zoom {
-        view.set_look(Look { zoom, ..view.look().clone() });
     }
 }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use ratatui::buffer::CellWidth;
-
+use crate::app::cursor::Cursor;
 use crate::app::overlay::Role;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, Size};
-use crate::map::{Content, Flips, GridLayout, Layer, Object, Properties, TileRef, Tileset};
-use crate::terminal::text::printable;
+use crate::map::{Content, Flips, Layer, Level, Object, Property, TileRef, Tileset};
+use crate::text::wrap;
 use crate::view::MapView;
 
 /// No one scrolls further than this, and a file could ask for millions.
@@ -33,18 +32,31 @@ struct FoundTile<'a> {
 }
 
 impl Report {
-    /// The top layer comes first, as editors list them.
-    pub fn of(view: &MapView, pixel: ExactPoint<MapPixel>, columns: usize) -> Self {
+    /// The selected object comes first, then the layers from the top, as editors list them, and last the level's properties.
+    pub fn of(view: &MapView, cursor: Cursor, columns: usize) -> Self {
         let map = view.map();
         let mut report = Self { lines: Vec::new(), columns };
-        let on_screen = view.to_screen(None).transform_point(pixel);
-        for level in map.levels.items().iter().rev().filter(|level| level.bounds.contains(pixel.containing())) {
+        let selected = cursor.selected.and_then(|selected| selected.object_in(map));
+        if let Some(object) = selected {
+            report.add_object(object, 0, Role::Selected);
+        }
+        let own_level = cursor.level(map).map(|level| &map.levels()[level]);
+        let is_below = |level: &&Level| {
+            level.bounds.contains(cursor.pixel.containing()) && !own_level.is_some_and(|own| std::ptr::eq(own, *level))
+        };
+        for level in own_level.into_iter().chain(map.levels().iter().rev().filter(is_below)) {
             if map.is_world() {
                 report.add(0, &format!("level {}", level.name), Role::Selected);
             }
             for layer in level.layers.iter().rev() {
-                let own_pixel = layer.parallax.map_or(pixel, |_| view.pixel_under(on_screen, layer.parallax));
-                report.add_layer(layer, own_pixel, map.layout, map.layout.tile_at(pixel));
+                let pixel = cursor.pixel_in(layer, view);
+                let objects = layer.objects_at(pixel, level.layout).into_iter().map(|(_, object)| object);
+                let others = objects.filter(|object| !selected.is_some_and(|selected| std::ptr::eq(selected, *object)));
+                report.add_layer(layer, pixel, others.collect(), cursor.tile(map));
+            }
+            if !level.properties.is_empty() {
+                report.add(0, if map.names_levels() { "level properties" } else { "map properties" }, Role::Accent);
+                report.add_properties(&level.properties);
             }
         }
         if report.lines.is_empty() {
@@ -54,9 +66,8 @@ impl Report {
     }
 
     /// `titled` is the tile in the panel's title. A layer that has another one there says which.
-    fn add_layer(&mut self, layer: &Layer, pixel: ExactPoint<MapPixel>, layout: GridLayout, titled: Point<MapTile>) {
+    fn add_layer(&mut self, layer: &Layer, pixel: ExactPoint<MapPixel>, objects: Vec<&Object>, titled: Point<MapTile>) {
         let tiles = tiles_at(layer, pixel);
-        let objects = objects_at(layer, pixel, layout);
         let is_empty = tiles.is_empty() && objects.is_empty();
         let name = format!("{}{}", layer.name, if layer.visible { "" } else { " (hidden)" });
         match layer.grid().map(|grid| grid.layout.tile_at(pixel)) {
@@ -70,12 +81,14 @@ impl Report {
         for found in tiles {
             self.add_tile(&found, layer.grid().is_some_and(|grid| grid.layout.is_hexagonal()));
         }
-        for object in objects {
-            let has_both = !object.name.is_empty() && !object.class.is_empty();
-            let class = if has_both { format!(" ({})", object.class) } else { String::new() };
-            self.add(1, &format!("object {}{class}", object.label()), Role::Plain);
-            self.add_properties(&object.properties);
-        }
+        objects.into_iter().for_each(|object| self.add_object(object, 1, Role::Plain));
+    }
+
+    fn add_object(&mut self, object: &Object, indent: usize, role: Role) {
+        let has_both = !object.name.is_empty() && !object.class.is_empty();
+        let class = if has_both { format!(" ({})", object.class) } else { String::new() };
+        self.add(indent, &format!("object {}{class}", object.label()), role);
+        self.add_properties(&object.properties);
     }
 
     fn add_tile(&mut self, FoundTile { tile, source }: &FoundTile, is_hexagonal: bool) {
@@ -103,31 +116,19 @@ impl Report {
         }
     }
 
-    fn add_properties(&mut self, properties: &Properties) {
-        for (name, value) in properties.iter().take(MOST_LINES) {
-            self.add(2, &format!("{name} = {value}"), Role::Dim);
+    fn add_properties(&mut self, properties: &[Property]) {
+        for property in properties.iter().take(MOST_LINES) {
+            self.add(2, &property.to_string(), Role::Dim);
         }
     }
 
     /// Long text goes on over more lines, with the same indent.
     fn add(&mut self, indent: usize, text: &str, role: Role) {
         let room = MOST_LINES.saturating_sub(self.lines.len());
-        for paragraph in text[..text.floor_char_boundary(MOST_BYTES)].lines().filter(|line| !line.is_empty()).take(room)
-        {
-            let mut text = " ".repeat(indent);
-            let mut used = indent;
-            for character in printable(paragraph).chars() {
-                let width = usize::from(character.encode_utf8(&mut [0; 4]).cell_width());
-                if used + width > self.columns {
-                    self.lines.push(ReportLine { text, role });
-                    text = " ".repeat(indent);
-                    used = indent;
-                }
-                text.push(character);
-                used += width;
-            }
-            self.lines.push(ReportLine { text, role });
-        }
+        let paragraphs = text[..text.floor_char_boundary(MOST_BYTES)].lines().filter(|line| !line.is_empty());
+        let lines = paragraphs.flat_map(|paragraph| wrap(paragraph, self.columns - indent)).take(room);
+        let lines = Vec::from_iter(lines.map(|line| ReportLine { text: format!("{:indent$}{line}", ""), role }));
+        self.lines.extend(lines);
     }
 }
 
@@ -147,36 +148,4 @@ fn tiles_at(layer: &Layer, pixel: ExactPoint<MapPixel>) -> Vec<FoundTile<'_>> {
         in_grid.take_if(|found| !stack.is_empty() && found.source.is_some_and(|(own, _)| Arc::ptr_eq(own, tileset)));
     }
     in_grid.into_iter().chain(stack.into_iter().rev()).collect()
-}
-
-fn objects_at(layer: &Layer, pixel: ExactPoint<MapPixel>, layout: GridLayout) -> Vec<&Object> {
-    let mut found = Vec::new();
-    if let Content::Objects { objects, .. } = &layer.content {
-        objects.each_near(layout.tile_box(layout.tile_at(pixel)), |_, object| {
-            if is_object_at(object, pixel, layout) {
-                found.push(object);
-            }
-        });
-    }
-    found
-}
-
-/// Whether an object covers the pixel, or is centred in the pixel's tile, or is a line that runs through that tile.
-fn is_object_at(object: &Object, pixel: ExactPoint<MapPixel>, layout: GridLayout) -> bool {
-    let is_in_tile = |point: ExactPoint<MapPixel>| layout.tile_at(point) == layout.tile_at(pixel);
-    if let [point] = object.outline[..] {
-        return is_in_tile(point);
-    }
-    let mut edges = object.outline.windows(2).map(|ends| (ends[0], ends[1]));
-    if object.outline.first() != object.outline.last() {
-        return edges.any(|(from, to)| {
-            let nearest = (pixel - from).dot(to - from) / (to - from).square_length().max(1e-9);
-            is_in_tile(from.lerp(to, nearest.clamp(0.0, 1.0)))
-        });
-    }
-    // A ray from the pixel to the right crosses the outline an odd number of times if it starts inside.
-    let crossings = edges.filter(|(from, to)| {
-        (from.y > pixel.y) != (to.y > pixel.y) && pixel.x < from.lerp(*to, (pixel.y - from.y) / (to.y - from.y)).x
-    });
-    crossings.count() % 2 == 1 || is_in_tile(object.bounds().exact_center())
 }

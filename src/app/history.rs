@@ -1,0 +1,38 @@
+//! Where the user has been: the last place in each map, and the way back.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use super::document::Bookmark;
+
+const MOST_STEPS_BACK: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct History {
+    /// By the map's index.
+    last_places: HashMap<usize, Bookmark>,
+    /// The latest is last.
+    jumped_from: VecDeque<Bookmark>,
+}
+
+impl History {
+    pub fn leave_map(&mut self, place: Bookmark) {
+        self.last_places.insert(place.map, place);
+    }
+
+    pub fn last_place_in(&self, map: usize) -> Option<Bookmark> {
+        self.last_places.get(&map).copied()
+    }
+
+    pub fn push(&mut self, place: Bookmark) {
+        if self.jumped_from.len() == MOST_STEPS_BACK {
+            self.jumped_from.pop_front();
+        }
+        self.jumped_from.push_back(place);
+    }
+
+    pub fn pop(&mut self) -> Option<Bookmark> {
+        self.jumped_from.pop_back()
+    }
+}

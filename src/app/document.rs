@@ -17,7 +17,7 @@ use crate::map::{Map, Tileset};
 use crate::paint::Look;
 use crate::search::{self, Location};
 use crate::sharpen::Sharpener;
-use crate::source::{Loaded, missing_files};
+use crate::source::Loaded;
 use crate::terminal::graphics::Pictures;
 use crate::view::MapView;
 
@@ -49,7 +49,7 @@ pub(super) struct Document {
     layers: Vec<LayerState>,
     /// The layers that the user has shown or hidden. It holds for all maps, since a game's maps share their layers.
     chosen_visibility: HashMap<String, bool>,
-    /// Why the files are not shown as they now are. It lasts until they load well.
+    /// Why the map is not shown as it was last saved. It lasts until it loads well.
     fault: Option<String>,
     /// Goes up whenever the map or its look changes, other than by zoom. Pictures of the map are kept by it.
     revision: u64,
@@ -94,7 +94,7 @@ impl Document {
     pub fn open(&mut self, map_index: usize, Loaded { map, background }: Loaded) {
         let area = self.view.area();
         self.map_index = Some(map_index);
-        self.fault = missing_files(&map);
+        self.fault = None;
         self.view = MapView::new(map, Look { background, ..self.view.look().clone() });
         self.view.mark_widths();
         self.sharpener = Sharpener::default();
@@ -121,7 +121,7 @@ impl Document {
         if let Some(cursor) = &mut self.cursor {
             cursor.selected = cursor.selected.and_then(|selected| find_again(selected, self.view.map(), &map));
         }
-        self.fault = missing_files(&map);
+        self.fault = None;
         self.view.set_map(map);
         self.apply_visibility();
         front_level.into_iter().for_each(|level| self.uncover_level(level));

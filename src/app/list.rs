@@ -74,6 +74,10 @@ impl List {
         }
         let height = usize::from(inside.height);
         self.select_by(0, count);
+        // After a leap, the rows on both sides of the selection show.
+        if self.selected + 1 < self.first_shown || self.selected > self.first_shown + height {
+            self.first_shown = self.selected.saturating_sub(height / 2);
+        }
         let least_first = (self.selected + 1).saturating_sub(height);
         self.first_shown = self.first_shown.max(least_first).min(self.selected).min(count.saturating_sub(height));
         self.rows = Rect { height: height.min(count) as u16, ..inside };

@@ -17,7 +17,7 @@ const HELP: &str = "? help";
 const QUIT: &str = "q quit";
 
 /// What the viewer says about the last key.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Message {
     Note(String),
     Error(String),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use image::{ImageFormat, Rgb, RgbImage};
 use insta::assert_snapshot;
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect, Size};
+use ratatui::layout::{Margin, Position, Rect, Size};
 
 use super::effort::Effort;
 use super::frames::FrameLoop;
@@ -298,7 +298,7 @@ fn a_still_look_shows_the_first_frame_and_sends_no_more() {
 }
 
 #[test]
-fn an_object_on_a_parallax_layer_is_found_outlined_and_inspected_where_it_is_drawn() {
+fn an_object_on_a_parallax_layer_is_found_framed_and_inspected_where_it_is_drawn() {
     for factors in [r#"parallaxx="0.5" parallaxy="0.5""#, r#"parallaxx="2" parallaxy="0.75""#] {
         let mut rig = Rig::new(town(factors), (80, 25));
         let found = rig.send("gwell\r").area_of(YELLOW);
@@ -307,7 +307,8 @@ fn an_object_on_a_parallax_layer_is_found_outlined_and_inspected_where_it_is_dra
 
         let well = rig.send("iLLJ").area_of(YELLOW).unwrap();
         assert_ne!(well.x, 36 - 16, "it has moved with the ground");
-        assert_eq!(rig.send("o").text_in(well), "┌Well──┐\n│      │\n│      │\n└──────┘");
+        let frame = rig.text_in(well.outer(Margin::new(1, 1)));
+        assert!(frame.starts_with("┌────────┐") && frame.ends_with("└────────┘"), "{frame}");
 
         let (first, last) = (well.as_position(), Position::new(well.right() - 1, well.bottom() - 1));
         let (left, below) = (Position::new(first.x - 1, first.y), Position::new(last.x, last.y + 1));
@@ -324,7 +325,7 @@ fn esc_closes_the_panel_in_front_whichever_was_opened_first() {
     const KEYS: [&str; 4] = ["?", "v", "m", "i"];
     // The screen is so small that every panel overlaps every other.
     let opened = |keys: &str| {
-        let mut rig = Rig::new(town(""), (30, 8));
+        let mut rig = Rig::new(town(""), (24, 7));
         rig.send(keys);
         rig
     };
@@ -347,28 +348,49 @@ fn esc_closes_the_panel_in_front_whichever_was_opened_first() {
 #[test]
 fn panels_survive_any_size() {
     let mut rig = Rig::new(town(""), (80, 24));
-    let before = rig.send("o#miv?").text();
-    for (columns, rows) in [(1, 1), (2, 2), (3, 30), (30, 3), (5, 5), (0, 0), (0, 9), (12, 4), (80, 24)] {
-        rig.resize(columns, rows);
+    for keys in ["o#miv?", "?v/e", "\rf"] {
+        let before = rig.send(keys).text();
+        for (columns, rows) in [(1, 1), (2, 2), (3, 30), (30, 3), (5, 5), (0, 0), (0, 9), (12, 4), (70, 2), (80, 24)] {
+            rig.resize(columns, rows);
+        }
+        assert!(rig.text() == before, "after {keys:?}:\n{}", rig.text());
     }
-    assert_eq!(rig.text(), before);
 }
 
 #[test]
-fn help_lists_every_row_of_the_keymap() {
-    let text = Rig::new(town(""), (80, 24)).send("?").text();
-    for row in KEYMAP {
-        let is_listed = |line: &str| {
-            let rest = line.trim_matches([' ', '│']).strip_prefix(row.label);
-            rest.is_some_and(|rest| rest.trim_start() == row.meaning)
-        };
-        assert!(text.lines().any(is_listed), "{:?} is not in\n{text}", row.label);
+fn help_lists_every_row_of_the_keymap_whole() {
+    for size in [(80, 24), (40, 24)] {
+        let mut rig = Rig::new(town(""), size);
+        let text = rig.send("?").text() + &rig.send(&"j".repeat(20)).text();
+        for row in KEYMAP {
+            assert!(text.contains(&format!(" {:11}{} ", row.label, row.meaning)), "{:?} is not in\n{text}", row.label);
+        }
     }
+}
+
+#[test]
+fn the_inspectors_cursor_moves_on_a_map_that_fits_and_takes_the_view_along_on_one_that_does_not() {
+    let mut rig = Rig::new(town(""), (80, 24));
+    rig.send("g19,20\ril").assert_shows("object Well");
+    rig.send("0");
+    let fitted = rig.camera();
+    rig.send("l").assert_shows("─ tile 22,20 ─");
+    assert_eq!(rig.camera(), fitted);
+
+    rig.send("0").send(&"L".repeat(30)).send(&"k".repeat(30)).assert_shows("─ tile 79,0 ─");
+    assert_eq!(rig.camera(), Camera::new(640 - 80, 0));
 }
 
 #[test]
 fn each_panel_is_as_its_snapshot() {
-    for (name, keys) in [("help", "?"), ("layers", "v"), ("inspector", "gwell\ri"), ("minimap", "gwell\rm")] {
+    for (name, keys) in [
+        ("help", "?"),
+        ("layers", "v"),
+        ("inspector", "gwell\ri"),
+        ("minimap", "gwell\rm"),
+        ("matches", "/s"),
+        ("maps", "f"),
+    ] {
         assert_snapshot!(name, Rig::new(town(""), (80, 24)).send(keys).text());
     }
 }
@@ -380,13 +402,12 @@ fn the_status_line_is_as_its_snapshot() {
         ("moved", "gwell\rlll"),
         ("zoomed and paused", "gwell\r- "),
         ("a note", "gwell\r"),
-        ("the prompt", "g12,"),
         ("an error", "g99,1\r"),
     ];
     for columns in [80, 40] {
         let lines = cases.map(|(name, keys)| {
-            let line = Rig::new(town(""), (columns, 24)).send(keys).text_in(Rect::new(0, 23, columns, 1));
-            format!("|{line}| {name}")
+            let rows = Rig::new(town(""), (columns, 24)).send(keys).text_in(Rect::new(0, 22, columns, 2));
+            format!("{name}:\n|{}|", rows.replace('\n', "|\n|"))
         });
         assert_snapshot!(format!("status_{columns}"), lines.join("\n"));
     }

@@ -10,13 +10,24 @@ const MOST_BYTES: usize = 200;
 
 pub(super) struct TextField {
     pub text: String,
+    is_edited: bool,
     /// What to type, shown while nothing is typed. The first that fits is used.
     hints: &'static [&'static str],
 }
 
 impl TextField {
     pub fn new(hints: &'static [&'static str]) -> Self {
-        Self { text: String::new(), hints }
+        Self { text: String::new(), is_edited: false, hints }
+    }
+
+    pub fn set(&mut self, text: String) {
+        self.text = text;
+        self.is_edited = true;
+    }
+
+    /// Whether anything was typed since the last call.
+    pub fn take_edit(&mut self) -> bool {
+        std::mem::take(&mut self.is_edited)
     }
 
     /// Returns whether the event was typing. Shortcuts such as Ctrl-C are not.
@@ -36,6 +47,7 @@ impl TextField {
             _ => return false,
         }
         self.text.truncate(self.text.floor_char_boundary(MOST_BYTES));
+        self.is_edited = true;
         true
     }
 

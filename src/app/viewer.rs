@@ -146,7 +146,7 @@ impl Viewer {
 
     /// Gives up waiting for a search. A map that is being opened cannot be stopped. Returns whether it has.
     pub fn stop_waiting(&mut self) -> bool {
-        self.awaited.take_if(|awaited| matches!(awaited, Awaited::FirstMatch)).is_some()
+        self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(_))).is_some()
     }
 
     /// Follows the terminal's size, and what is known of it. Returns whether the look has changed.

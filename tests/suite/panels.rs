@@ -69,14 +69,15 @@ fn the_inspector_is_right_in_every_orientation() {
 }
 
 #[test]
-fn objects_are_found_outlined_and_inspected() {
+fn objects_are_found_labelled_and_inspected() {
     let (_folder, path) = town(ORTHOGONAL, "", "");
     let mut screen = open(&path, &[]);
     screen.send("gwell\ri").shows(" tile 30,30 ").shows("object Well (water)").shows("depth = 9");
-    screen.send("\x1b").hides("Well").send("o").shows("Well").shows("┌Well──┐").send("o").hides("Well");
+    screen.send("i").hides("depth").send("\x1b").hides("┌").send("o").shows("Well").send("o").hides("Well");
     screen
         .send("gnowhere\r")
-        .shows("no tile, level or object is called nowhere")
+        .hides("> nowhere")
+        .shows("nothing matches nowhere")
         .send("g99,1\r")
         .shows("outside the map");
 }
@@ -97,7 +98,7 @@ fn zooming_out_and_in_or_fitting_and_back_returns_to_the_same_view() {
     for (there, back, zoom) in
         [("--", "++", "zoom 2"), ("+", "-", "zoom 16"), ("0", "0", "zoom 0.359"), ("-----", "+++++", "zoom 0.359")]
     {
-        screen.send(there).shows(zoom).send(back).shows("tile 1,85 +5,1").matches_at(
+        screen.send(there).shows(zoom).send(back).hides(zoom).matches_at(
             &[ISLAND, "--colors", "true"],
             (13, 341),
             (80, 23),
@@ -108,7 +109,7 @@ fn zooming_out_and_in_or_fitting_and_back_returns_to_the_same_view() {
 #[test]
 fn a_click_on_the_minimap_jumps_there() {
     let mut screen = open(ISLAND, &[]);
-    screen.send("m").shows(" map ").send(&mouse(0, 78, 9, 'M')).shows("tile 118,118");
+    screen.send("m").shows(" map ").send(&mouse(0, 78, 9, 'M')).shows("tile 124,120");
 }
 
 #[test]
@@ -123,7 +124,8 @@ fn layers_hide_and_show_by_number_and_from_the_list() {
 
 #[test]
 fn an_empty_corner_points_to_the_rest_of_the_map() {
-    open(ISLAND, &["--zoom", "1024"]).shows("nothing here").send("0").hides("nothing here").shows("tile 0,0 +0,0");
+    let mut screen = open(ISLAND, &["--zoom", "1024", "--at", "0,0"]);
+    screen.shows("nothing here").send("0").hides("nothing here").shows("zoom 0.359");
 }
 
 #[test]
@@ -145,7 +147,7 @@ fn esc_closes_panels_before_it_quits() {
     screen
         .send("?")
         .shows("move a whole tile")
-        .shows("Esc closes a panel first")
+        .shows("close, clear, or quit")
         .send("?")
         .hides("whole tile")
         .send("o#miv?");

@@ -133,15 +133,15 @@ fn letter_and_control_keys_work_on_a_russian_layout() {
 
     // The prompt takes the letters as they were typed.
     let mut screen = Screen::viewer(Kind::Basic, (80, 24), &[]);
-    screen.shows("q quit").send("пйод").shows("name: йод").send("\r").shows("called йод");
+    screen.shows("q quit").send("пйод").shows("> йод").send("\r").hides("> йод").shows("nothing matches йод");
     assert!(screen.send("й").exit().success());
 }
 
 #[test]
 fn pasted_text_goes_into_the_prompt_or_nowhere() {
-    let mut screen = Screen::viewer(Kind::Basic, (80, 24), &[ISLAND]);
-    screen.shows("tile 0,0 +0,0").send("\x1b[200~lllq\x03\r\x1b[201~j").shows("tile 0,0 +0,1");
-    screen.send("g\x1b[200~60,\n70\n\x1b[201~").shows("name: 60, 70").send("\r").shows("tile 55,67");
+    let mut screen = Screen::viewer(Kind::Basic, (80, 24), &[&LOOK[..], &["--at", "490,340"]].concat());
+    screen.shows("q quit").send("\x1b[200~lllq\x03\r\x1b[201~j").matches_at(&LOOK, (490, 341), (80, 23));
+    screen.send("g\x1b[200~60,\n70\n\x1b[201~").shows("> 60, 70").send("\r").hides("> 60").shows("  tile 60,70 ");
     assert!(String::from_utf8_lossy(&screen.output).contains("\x1b[?2004h"));
 }
 
@@ -195,6 +195,6 @@ fn a_small_map_sits_at_the_top_left_on_the_background() {
     let map = folder.write("tiny.txt", "1 2\n").path("tiny.txt");
     let look = [map.to_str().unwrap(), "--colors", "true", "--background", "#6495ed"];
     let mut screen = Screen::viewer(Kind::Basic, (60, 10), &look);
-    screen.send(RIGHT).shows("tile 0,0 +0,0").matches_at(&look, (0, 0), (16, 4));
+    screen.send(RIGHT).shows("tile 1,0").matches_at(&look, (0, 0), (16, 4));
     assert_eq!(screen.emulator.cells()[8][59].bg, Some(avt::Color::rgb(0x64, 0x95, 0xed)));
 }

@@ -41,8 +41,6 @@ pub(in crate::app) struct MapList {
     pub field: TextField,
     pub list: List,
     entries: Vec<Entry>,
-    /// The text that `shown` is for.
-    filter: String,
     /// Indexes into the entries, the best first.
     shown: Vec<usize>,
     /// Why a map does not load, or what it lacks, by its index.
@@ -58,7 +56,6 @@ impl Default for MapList {
             field: TextField::new(&["type to filter"]),
             list: List::default(),
             entries: Vec::new(),
-            filter: String::new(),
             shown: Vec::new(),
             faults: HashMap::default(),
             wanted: None,
@@ -109,10 +106,10 @@ impl MapList {
 
     /// Follows what was typed.
     pub fn apply_filter(&mut self) {
-        let filter = self.field.text.trim().to_lowercase();
-        if filter == self.filter {
+        if !self.field.take_edit() {
             return;
         }
+        let filter = self.field.text.trim().to_lowercase();
         let judged = self
             .entries
             .iter()
@@ -121,7 +118,6 @@ impl MapList {
         let mut judged: Vec<(Closeness, usize)> = judged.collect();
         judged.sort_unstable();
         self.shown = judged.into_iter().map(|(_, index)| index).collect();
-        self.filter = filter;
         self.list.select(0);
     }
 
@@ -146,9 +142,8 @@ impl MapList {
             None => None,
         };
         let background = document.view().look().background.clone();
-        self.preview = map.map(|map| {
-            Preview::new(self.selected_name(), Some(Loaded { map, background }), document.fault().map(str::to_owned))
-        });
+        let fault = if let Some(Target::Map(map)) = self.wanted { self.faults.get(&map).cloned() } else { None };
+        self.preview = map.map(|map| Preview::new(self.selected_name(), Some(Loaded { map, background }), fault));
         None
     }
 
@@ -199,8 +194,9 @@ impl MapList {
     }
 
     fn title(&self) -> String {
-        let all = counted(self.entries.len(), "map");
-        let count = if self.filter.is_empty() { all } else { format!("{} of {all}", self.shown.len()) };
+        let has_levels = self.entries.iter().any(|entry| matches!(entry.target, Target::Level(_)));
+        let all = counted(self.entries.len(), "map") + if has_levels { " and levels" } else { "" };
+        let count = if self.field.text.is_empty() { all } else { format!("{} of {all}", self.shown.len()) };
         if self.faults.is_empty() { count } else { format!("{count}, {} broken", self.faults.len()) }
     }
 }

@@ -68,6 +68,11 @@ impl Matches {
         self.is_scanning
     }
 
+    /// Whether there is no match beyond the one that was last gone to.
+    pub fn is_at_end(&self, is_forward: bool) -> bool {
+        self.visited.is_none_or(|visited| if is_forward { visited + 1 >= self.found.len() } else { visited == 0 })
+    }
+
     /// The tile that was typed, if it was one.
     pub fn place(&self) -> Option<TilePos> {
         self.field.text.parse::<Query>().ok()?.place()
@@ -82,8 +87,7 @@ impl Matches {
     /// Searches the open map for what was typed, if that is new. Returns the scan that searches the others.
     pub fn search(&mut self, document: &Document, catalog: &Catalog) -> Option<Scan> {
         let text = self.field.text.trim().to_owned();
-        let is_new = text != self.searched || self.home != document.map_index();
-        if text.is_empty() || !is_new || self.place().is_some() {
+        if !self.field.take_edit() || text.is_empty() || self.place().is_some() {
             return None;
         }
         let field = std::mem::replace(&mut self.field, TextField::new(FIELD_HINTS));
@@ -182,11 +186,7 @@ fn frame_in_view(found: &Found, document: &Document) -> Option<Area<ScreenCell>>
     let is_thing_here =
         Some(found.map) == document.map_index() && matches!(found.kind, MatchKind::Object | MatchKind::Tile);
     let frame = frame_around(found.location.filter(|_| is_thing_here)?, document.view());
-    frame
-        .inflate(-1, -1)
-        .union(&Area::around([frame.exact_center()]))
-        .overlaps(screen_area(document.view().area()))
-        .then_some(frame)
+    frame.overlaps(screen_area(document.view().area()).inflate(-1, -1)).then_some(frame)
 }
 
 fn row_of(found: &Found, document: &Document, catalog: &Catalog) -> Row {

@@ -75,15 +75,23 @@ impl Viewer {
         let message = self.message.clone().or_else(|| fault.map(|fault| Message::Error(fault.to_owned())));
         let version = self.panels.changes.as_ref().map(|changes| if changes.shows_old { "old" } else { "new" });
         let modes = version.into_iter().chain(self.is_paused.then_some("paused")).collect();
-        let hints: &[&str] = match () {
-            () if is_blank => &["nothing here: 0 fits"],
-            () if self.panels.is_open(Panel::Inspector) => &["arrows move the cursor", "Enter follows a door"],
-            () if self.panels.matches.is_active => &["n next match", "Esc clears", "Enter follows a door"],
-            () if version.is_some() => &["n next change", "Tab old/new", "c list"],
-            () if self.catalog.paths().len() > 1 => &["f maps", "/ find", "o objects", "i inspect", "+/- zoom"],
-            () => &["arrows move", "+/- zoom", "/ find", "m minimap", "i inspect"],
-        };
-        Status { document: &self.document, message, modes, hints }
+        Status { document: &self.document, message, modes, hints: self.hints(is_blank) }
+    }
+
+    fn hints(&self, is_blank: bool) -> &'static [&'static str] {
+        if is_blank {
+            &["nothing here: 0 fits"]
+        } else if self.panels.is_open(Panel::Inspector) {
+            &["arrows move the cursor", "Enter follows a door"]
+        } else if self.panels.matches.is_active {
+            &["n next match", "Esc clears", "Enter follows a door"]
+        } else if self.panels.changes.is_some() {
+            &["n next change", "Tab old/new", "c list"]
+        } else if self.catalog.paths().len() > 1 || self.view().map().is_world() {
+            &["f maps", "/ find", "o objects", "i inspect", "+/- zoom"]
+        } else {
+            &["arrows move", "+/- zoom", "/ find", "m minimap", "i inspect"]
+        }
     }
 
     /// Lists the map's own movement first, and then that of each plane that moves otherwise.

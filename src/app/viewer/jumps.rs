@@ -10,7 +10,7 @@ use crate::geometry::{AreaExt, TilePos, Vector};
 use crate::map::Map;
 use crate::search::{DeadEnd, Door, DoorTarget, Location, MatchKind};
 use crate::source::worker::{Job, Report};
-use crate::source::{Found, Loaded};
+use crate::source::{Found, Loaded, missing_files};
 
 /// Where to go within a map.
 pub(super) enum Destination {
@@ -27,7 +27,12 @@ pub(super) enum Destination {
 /// What the viewer waits for from another thread. Keys wait with it.
 pub(super) enum Awaited {
     Map(Destination),
+    /// Enter was pressed before any match was found.
     FirstMatch,
+    /// `n` or `N` would go round the end of the matches, and more may come.
+    NextMatch {
+        is_forward: bool,
+    },
 }
 
 impl Viewer {
@@ -40,13 +45,19 @@ impl Viewer {
             Start::List => self.toggle_panel(Panel::List(ListKind::Maps)),
             Start::FirstChange => self.go_to_next(true),
             Start::Search(text) => {
-                self.panels.matches.field.text = text;
+                self.panels.matches.field.set(text);
                 self.update_lists();
                 self.choose_match();
             }
         }
         // The first look was never on the screen, so it is no place to go back to.
         self.history.pop();
+        self.message = self.message.take().or_else(|| self.missing_files());
+    }
+
+    /// It is said once. After that the status line counts the problems, and the help lists them.
+    fn missing_files(&self) -> Option<Message> {
+        missing_files(self.view().map()).map(Message::Error)
     }
 
     fn first_look(&mut self) {
@@ -62,17 +73,24 @@ impl Viewer {
             Report::Opened(map, result) => self.finish_opening(map, result),
             Report::Reloaded(map, result) if Some(map) == self.document.map_index() => {
                 self.document.reload(result);
-                self.panels.maps.set_fault(map, self.document.fault().map(str::to_owned));
+                let fault = self.document.fault().map(str::to_owned);
+                self.message = fault.is_none().then(|| self.missing_files().unwrap_or(Message::note("reloaded")));
+                self.panels.maps.set_fault(map, fault.or_else(|| missing_files(self.document.view().map())));
                 self.panels.matches.search_again_in(&self.document);
-                self.message = self.document.fault().is_none().then(|| Message::note("reloaded"));
             }
             Report::Reloaded(..) => {}
             Report::Previewed(map, result) => self.panels.maps.show_preview(map, result),
             Report::Scanned { number, maps, is_last } => {
                 maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));
+                let shows_count = self.message == self.match_message();
                 self.panels.matches.add_scanned(number, maps, is_last);
-                if self.awaited.take_if(|awaited| matches!(awaited, Awaited::FirstMatch)).is_some() {
-                    self.choose_match();
+                if shows_count {
+                    self.message = self.match_message();
+                }
+                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(_))) {
+                    Some(Awaited::FirstMatch) => self.choose_match(),
+                    Some(Awaited::NextMatch { is_forward }) => self.go_to_next(is_forward),
+                    _ => {}
                 }
             }
         }
@@ -109,6 +127,7 @@ impl Viewer {
                     None => self.first_look(),
                 }
                 self.arrive(destination);
+                self.message = self.message.take().or_else(|| self.missing_files());
             }
             Err(error) => {
                 self.panels.maps.set_fault(map, Some(error.clone()));
@@ -147,9 +166,13 @@ impl Viewer {
             (_, Some(location)) if map.is_world() => self.document.show_something(Some(location.level)),
             _ => {}
         }
+        self.message = self.match_message();
+    }
+
+    fn match_message(&self) -> Option<Message> {
         let matches = &self.panels.matches;
-        let number = matches.visited.unwrap_or(0) + 1;
-        self.message = Some(Message::Note(format!("{}, {number} of {}", found.name, matches.count())));
+        let index = matches.visited?;
+        Some(Message::Note(format!("{}, {} of {}", matches.all().get(index)?.name, index + 1, matches.count())))
     }
 
     fn arrive_through(&mut self, door: &Door) {
@@ -243,6 +266,9 @@ impl Viewer {
                 Some(index) => self.go_to_change(index),
                 None => self.message = Some(Message::note("the two maps are the same")),
             },
+            None if matches.is_scanning() && matches.is_at_end(is_forward) => {
+                self.awaited = Some(Awaited::NextMatch { is_forward });
+            }
             None => match step_round(matches.visited, is_forward, matches.all().len()) {
                 Some(index) => self.go_to_match(index),
                 None => self.message = Some(Message::note("there are no matches: / searches")),

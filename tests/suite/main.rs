@@ -1,6 +1,7 @@
 //! Tests of behaviour, through the library's API and the real program.
 
 mod bad_files;
+mod browse;
 mod commands;
 mod corpus;
 mod costs;

@@ -9,7 +9,7 @@ use ratatui::widgets::Widget;
 
 use crate::camera::Camera;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, ScreenCell, Size, TilePos};
-use crate::geometry::{Transform, Vector, middle_of, position_in, screen_cell};
+use crate::geometry::{Point, Transform, Vector, middle_of, position_in, screen_cell};
 use crate::map::{Map, Parallax};
 use crate::paint::{Look, Painter, Scale, Viewport};
 
@@ -216,6 +216,20 @@ impl MapView {
         self.anchor = Anchor::Center(pixel);
     }
 
+    /// The part of the view's area that lies in a buffer, after the cell of the map that shows at its top left.
+    fn part_in(&self, buffer: &Buffer) -> Option<(Point<MapCell>, Rect)> {
+        let visible = self.area.intersection(buffer.area);
+        (!visible.is_empty())
+            .then(|| (screen_cell(visible.as_position()).cast_unit() + self.screen_offset(None), visible))
+    }
+
+    /// Writes the names of objects again, over anything that has been drawn on the map since.
+    pub(crate) fn draw_labels(&mut self, buffer: &mut Buffer) {
+        if let Some((corner, visible)) = self.part_in(buffer) {
+            self.painter.draw_labels(&self.map, self.viewport(), corner, visible, buffer);
+        }
+    }
+
     /// What to add to a cell of the screen to get the cell of a layer with this parallax that shows there.
     fn screen_offset(&self, parallax: Option<Parallax>) -> Vector<MapCell> {
         let viewport = self.viewport();
@@ -305,13 +319,9 @@ impl Widget for &mut MapView {
         if std::mem::take(&mut self.has_map_changed) {
             self.painter.map_changed(&self.map);
         }
-        let visible = area.intersection(buffer.area);
-        if visible.is_empty() {
-            self.changes_at = None;
-            return;
-        }
-        let corner = screen_cell(visible.as_position()).cast_unit() + self.screen_offset(None);
-        self.changes_at = self.painter.draw(&self.map, self.viewport(), corner, visible, buffer);
-        self.painter.draw_labels(&self.map, self.viewport(), corner, visible, buffer);
+        self.changes_at = self
+            .part_in(buffer)
+            .and_then(|(corner, visible)| self.painter.draw(&self.map, self.viewport(), corner, visible, buffer));
+        self.draw_labels(buffer);
     }
 }

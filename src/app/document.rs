@@ -279,6 +279,10 @@ impl Document {
         self.view.render_by(effort.for_glyphs(), self.view.area(), buffer)
     }
 
+    pub fn draw_labels(&mut self, buffer: &mut Buffer) {
+        self.view.draw_labels(buffer);
+    }
+
     /// Puts real pixels over what has been drawn. Returns whether a later frame could be sharper.
     pub fn sharpen(
         &mut self,

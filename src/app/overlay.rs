@@ -131,7 +131,11 @@ impl<'a> Overlay<'a> {
     /// One character. The map's colour stays behind it, darkened so that the character shows on any map.
     pub fn mark(&mut self, at: Point<ScreenCell>, symbol: char, clip: Rect, role: Role) {
         let Some(position) = position_in(at, clip.intersection(self.buffer.area)) else { return };
-        let style = match self.buffer[position].bg {
+        let old = &self.buffer[position];
+        // Where two frames meet, it is dark enough already.
+        let is_marked = "─│┌┐└┘[]+".contains(old.symbol());
+        let style = match old.bg {
+            background @ Color::Rgb(..) if is_marked => self.style(role).bg(background),
             Color::Rgb(r, g, b) => self.style(role).bg(Color::Rgb(r / 2, g / 2, b / 2)),
             _ => self.style(role),
         };

@@ -74,6 +74,8 @@ fn objects_are_found_labelled_and_inspected() {
     let mut screen = open(&path, &[]);
     screen.send("gwell\ri").shows(" tile 30,30 ").shows("object Well (water)").shows("depth = 9");
     screen.send("i").hides("depth").send("\x1b").hides("┌").send("o").shows("Well").send("o").hides("Well");
+    // The cursor's frame runs through the place of the name.
+    screen.send("og29,30\ri").shows("─ tile 29,30").shows("Well").send("io").hides("Well");
     screen
         .send("gnowhere\r")
         .hides("> nowhere")

@@ -53,7 +53,7 @@ impl Viewer {
         }
     }
 
-    fn draw_marks(&self, overlay: &mut Overlay) {
+    fn draw_marks(&mut self, overlay: &mut Overlay) {
         if self.panels.matches.is_active {
             self.panels.matches.mark_on_map(overlay, &self.document);
         }
@@ -61,6 +61,8 @@ impl Viewer {
         if cursor.selected.is_some() || self.panels.is_open(Panel::Inspector) {
             overlay.rectangle(cursor.frame(self.view()), self.view().area(), Role::Accent);
         }
+        // A frame must not cut a name.
+        self.document.draw_labels(overlay.buffer);
     }
 
     /// A wide margin would look like a fault.

@@ -178,7 +178,9 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
                 draw = DrawShape { shape: Shape::Polygon, outline: &DIAMOND, transform, fill: line, ..draw };
             }
             // A rectangle with no width or no height has no inside, and is drawn as the line that it is.
-            _ if bounds.width() == 1 || bounds.height() == 1 => draw.shape = Shape::Polyline,
+            _ if bounds.width() == 1 || bounds.height() == 1 || is_straight(&object.outline) => {
+                draw.shape = Shape::Polyline
+            }
             Shape::Polyline => {}
             _ => draw.area = window.clip(bounds),
         }
@@ -212,4 +214,11 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
             }
         }
     }
+}
+
+/// Whether all the corners lie on one line.
+fn is_straight(outline: &[ExactPoint<MapPixel>]) -> bool {
+    let mut from_first = outline.iter().map(|&corner| corner - outline[0]);
+    let direction = from_first.find_map(|offset| offset.try_normalize());
+    direction.is_none_or(|direction| from_first.all(|offset| offset.cross(direction).abs() < 1e-3))
 }

@@ -161,6 +161,9 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
         }
         let ShapeSizes { line_width, point_radius } = self.shape_sizes;
         let bounds = Area::around(object.outline.iter().map(|&corner| transform.transform_point(corner)));
+        if let Some(text) = object.text.as_ref().filter(|_| object.shape != Shape::Point) {
+            return self.add_text(text, opacity, window.clip(bounds));
+        }
         let line = Rgba::from(object.color).faded(opacity);
         let mut draw = DrawShape {
             shape: object.shape,
@@ -185,9 +188,6 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
             _ => draw.area = window.clip(bounds),
         }
         self.push_shape(draw);
-        if let Some(text) = object.text.as_ref().filter(|_| !draw.area.is_empty()) {
-            self.add_text(text, opacity, draw.area);
-        }
     }
 
     fn push_shape(&mut self, draw: DrawShape) {

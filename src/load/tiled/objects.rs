@@ -50,8 +50,11 @@ impl<'a> Merged<'a> {
     /// An object that is not a tile, with nothing yet but its geometry.
     fn shape_object(self, projection: Transform<ObjectSpace, MapPixel>) -> Result<Object> {
         let position = self.own.vector(["x", "y"], 0.0)?;
-        let turn = self.turn(projection.transform_point(position.to_point()))?;
-        shapes::object(self.shape(), self.size()?, projection.pre_translate(position).then(&turn))
+        let pivot = projection.transform_point(position.to_point());
+        // Text stays upright on any grid.
+        let is_text = self.shape().is_some_and(|shape| shape.tag() == "text");
+        let to_map = if is_text { upright(pivot, ExactSize::splat(1.0)) } else { projection.pre_translate(position) };
+        shapes::object(self.shape(), self.size()?, to_map.then(&self.turn(pivot)?))
     }
 
     fn shape(self) -> Option<Node<'a>> {

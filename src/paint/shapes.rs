@@ -199,10 +199,17 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 
     fn add_text(&mut self, text: &Text, opacity: u8, window: Area<MapPixel>) {
+        let Some(to_text) = text.to_map.inverse().filter(|_| !window.is_empty()) else { return };
         let tint = Rgba::from(text.color).faded(opacity);
-        for (row, (start, line)) in text.lines.iter().enumerate() {
-            self.deadline.spend(line.len() as u64);
-            for (column, character) in line.chars().enumerate().filter(|(_, character)| *character != ' ') {
+        // Only the characters in the window are listed, so that a long text costs no more than a short one.
+        let seen = to_text.outer_transformed_box(&window.to_f64());
+        for (row, (start, line)) in
+            text.lines.iter().enumerate().take(seen.max.y.ceil() as usize).skip(seen.min.y as usize)
+        {
+            let (first, end) = ((seen.min.x - start) as usize, (seen.max.x - start).ceil() as usize);
+            self.deadline.spend(end.min(line.len()) as u64);
+            let characters = line.chars().enumerate().take(end).skip(first);
+            for (column, character) in characters.filter(|(_, character)| *character != ' ') {
                 let corner = ExactPoint::new(start + column as f64, row as f64);
                 let placement = upright(corner, ExactSize::splat(1.0)).then(&text.to_map);
                 let mapping = Mapping::Transformed(placement);

@@ -10,19 +10,25 @@ const FAN_OUT: usize = 16;
 #[derive(Clone, Debug)]
 pub(crate) struct SpatialIndex<T> {
     items: Vec<T>,
+    /// Each item's own box, which keeps a search quick where the items are in no order of place, as objects often are.
+    /// It is left empty for small items, of which there may be millions.
+    boxes: Vec<Area<MapPixel>>,
     /// The boxes around the shortest runs come first. The last level has one box at most.
     levels: Vec<Vec<Area<MapPixel>>>,
 }
 
 impl<T> SpatialIndex<T> {
     pub fn new(items: Vec<T>, bounds: impl Fn(&T) -> Area<MapPixel>) -> Self {
-        let mut index = Self { items, levels: Vec::new() };
+        let mut index = Self { items, boxes: Vec::new(), levels: Vec::new() };
         index.reindex(bounds);
         index
     }
 
     /// Call it after items have moved, or have changed places in the list.
     pub fn reindex(&mut self, bounds: impl Fn(&T) -> Area<MapPixel>) {
+        if size_of::<T>() > size_of::<Area<MapPixel>>() {
+            self.boxes = self.items.iter().map(&bounds).collect();
+        }
         self.levels = vec![self.items.chunks(FAN_OUT).map(|run| union_of(run.iter().map(&bounds))).collect()];
         while let Some(below) = self.levels.last().filter(|boxes| boxes.len() > 1) {
             self.levels.push(below.chunks(FAN_OUT).map(|run| union_of(run.iter().copied())).collect());
@@ -51,7 +57,9 @@ impl<T> SpatialIndex<T> {
         let first = run * FAN_OUT;
         let Some(level) = depth.checked_sub(1) else {
             for (index, item) in self.items.iter().enumerate().skip(first).take(FAN_OUT) {
-                visit(index, item);
+                if self.boxes.get(index).is_none_or(|bounds| bounds.overlaps(area)) {
+                    visit(index, item);
+                }
             }
             return;
         };

@@ -10,6 +10,8 @@ use crate::map::{Content, ImageSource, Layer, Object, Rgba, Shape, Text, TileGri
 
 /// How much of a shape's colour its inside has, out of 255. Tiled uses 50, which is lost in the blur of half blocks.
 const FILL_ALPHA: u8 = 80;
+/// The faintest that an outline gets.
+const FAR_OUTLINE_ALPHA: u8 = 120;
 /// An IntGrid's values have no outlines to help them.
 const VALUE_ALPHA: u8 = 130;
 /// A point is drawn as this, scaled up.
@@ -51,12 +53,16 @@ impl DrawShape<'_> {
 pub(super) struct ShapeSizes {
     line_width: f64,
     point_radius: f64,
+    /// The alpha of a closed shape's line.
+    outline_alpha: u8,
 }
 
 impl ShapeSizes {
     pub fn new(output_pixel: f64, tile_width: f64) -> Self {
         let line_width = output_pixel.max(1.0);
-        Self { line_width, point_radius: line_width.max(tile_width / 3.0) }
+        // From afar a shape is nearly all outline, which must then let the map show through as the inside does.
+        let outline_alpha = (255.0 * tile_width / (4.0 * output_pixel)).clamp(FAR_OUTLINE_ALPHA.into(), 255.0) as u8;
+        Self { line_width, point_radius: line_width.max(tile_width / 3.0), outline_alpha }
     }
 
     /// An area, with as much around it as a line or a point can stick out.
@@ -89,6 +95,8 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 
     pub fn add_marks(&mut self, marks: &Layer, window: Area<MapPixel>) {
+        // Marks come last, and are there to stand out from any distance.
+        self.shape_sizes.outline_alpha = u8::MAX;
         match marks.grid() {
             Some(grid) => self.add_values(grid, FILL_ALPHA / 2, true, window),
             None => self.add_shapes(marks, window),
@@ -159,7 +167,7 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
         if !self.has_time() || !object.visible || window.is_empty() {
             return;
         }
-        let ShapeSizes { line_width, point_radius } = self.shape_sizes;
+        let ShapeSizes { line_width, point_radius, outline_alpha } = self.shape_sizes;
         let bounds = Area::around(object.outline.iter().map(|&corner| transform.transform_point(corner)));
         if let Some(text) = object.text.as_ref().filter(|_| object.shape != Shape::Point) {
             return self.add_text(text, opacity, window.clip(bounds));
@@ -185,7 +193,7 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
                 draw.shape = Shape::Polyline
             }
             Shape::Polyline => {}
-            _ => draw.area = window.clip(bounds),
+            _ => draw = DrawShape { line: line.faded(outline_alpha), area: window.clip(bounds), ..draw },
         }
         self.push_shape(draw);
     }

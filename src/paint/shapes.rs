@@ -62,7 +62,7 @@ impl ShapeSizes {
         let line_width = output_pixel.max(1.0);
         // From afar a shape is nearly all outline, which must then let the map show through as the inside does.
         let outline_alpha = (255.0 * tile_width / (4.0 * output_pixel)).clamp(FAR_OUTLINE_ALPHA.into(), 255.0) as u8;
-        Self { line_width, point_radius: line_width.max(tile_width / 3.0), outline_alpha }
+        Self { line_width, point_radius: (tile_width / 3.0).clamp(line_width, 6.0 * line_width), outline_alpha }
     }
 
     /// An area, with as much around it as a line or a point can stick out.

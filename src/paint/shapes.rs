@@ -83,7 +83,9 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
                     }
                 });
                 objects.each_near(self.shape_sizes.around(window), |_, object| {
-                    self.add_object(object, Transform::identity(), opacity, window);
+                    if !is_scenery(object) {
+                        self.add_object(object, Transform::identity(), opacity, window);
+                    }
                 });
             }
             Content::Tiles(grid) | Content::StackedTiles { grid, .. } if grid.holds_values => {
@@ -229,6 +231,11 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
             }
         }
     }
+}
+
+/// A tile object that says nothing of itself. Frames around all of those would bury the shapes that matter.
+fn is_scenery(object: &Object) -> bool {
+    object.tile.is_some() && object.name.is_empty() && object.class.is_empty() && object.properties.is_empty()
 }
 
 /// Whether all the corners lie on one line.

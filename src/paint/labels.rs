@@ -10,10 +10,11 @@ use ratatui::text::Span;
 
 use super::glyphs::to_ascii;
 use super::scene::{Scene, Viewport};
+use super::shapes::ShapeSizes;
 use super::{Colors, Glyphs};
-use crate::geometry::{Area, AreaExt, MapCell, MapPixel, Point, ScreenCell, Size, Vector};
+use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, Point, ScreenCell, Size, Vector};
 use crate::geometry::{position_in, screen_cell, transform_area};
-use crate::map::{Map, Object, Parallax, find_property};
+use crate::map::{Map, Object, Parallax, Shape, find_property};
 use crate::text::{columns, shortened};
 
 const MOST_COLUMNS: usize = 24;
@@ -29,25 +30,26 @@ struct Label {
 /// The labels of all the layers that move alike.
 struct Group {
     parallax: Option<Parallax>,
+    /// The cells that its labels may take.
+    room: Area<MapCell>,
     /// By row, and sorted by column.
     rows: HashMap<i64, Vec<Label>>,
 }
 
 pub(super) struct Labels {
     groups: Vec<Group>,
+    /// All the map's cells.
+    whole: Area<MapCell>,
 }
 
 impl Labels {
     /// Where there is no room for all, levels go first, then names, then classes.
     pub fn new(map: &Map, scene: &Scene) -> Self {
-        let mut labels = Self { groups: Vec::new() };
-        let to_cells = |pixels: Area<MapPixel>| transform_area(pixels, &scene.scale.transform());
-        let whole = Area::from_size(scene.scale.size_of(map));
+        let mut labels = Self { groups: Vec::new(), whole: Area::from_size(scene.scale.size_of(map)) };
         for (index, level) in map.levels().iter().enumerate().filter(|_| map.is_world()) {
-            let cells = to_cells(level.bounds);
-            let has_room = 2 * cells.width() >= columns(&level.name).min(MOST_COLUMNS) as i64;
-            if has_room && map.level_at(level.bounds.exact_center()) == Some(index) {
-                labels.group(None).add(&level.name, true, cells, whole);
+            let cells = transform_area(level.bounds, &scene.scale.transform());
+            if fits_in(&level.name, cells) && map.level_at(level.bounds.exact_center()) == Some(index) {
+                labels.group(None).add(&level.name, true, cells, cells.min.x);
             }
         }
         let is_close = scene.scale.columns_for(map.layout.tile.width) as f64 >= LEAST_TILE_COLUMNS;
@@ -60,11 +62,12 @@ impl Labels {
                         if text.is_empty() || name.is_empty() == wants_names {
                             continue;
                         }
-                        let cells = to_cells(object.bounds());
-                        let may_overhang = is_close && (wants_names || object.outline.len() == 1);
-                        let has_room = may_overhang || (cells.height() > 1 && cells.width() > text.len() as i64);
+                        let (cells, top_column) = place_of(object, map, scene);
+                        let may_overhang = is_close && (wants_names || object.shape == Shape::Point);
+                        let has_room = may_overhang || (cells.height() > 2 && fits_in(text, cells));
                         if has_room && map.level_at(object.bounds().exact_center()).is_none_or(|top| top == index) {
-                            labels.group(layer.parallax).add(text, false, cells, whole);
+                            let parallax = layer.parallax.filter(|_| !scene.look.still);
+                            labels.group(parallax).add(text, false, cells, top_column);
                         }
                     }
                 }
@@ -76,7 +79,9 @@ impl Labels {
     fn group(&mut self, parallax: Option<Parallax>) -> &mut Group {
         let index = self.groups.iter().position(|group| group.parallax == parallax).unwrap_or(self.groups.len());
         if index == self.groups.len() {
-            self.groups.push(Group { parallax, rows: HashMap::default() });
+            // Parallax can bring into view what lies off the map.
+            let room = if parallax.is_some() { Area::EVERYWHERE } else { self.whole };
+            self.groups.push(Group { parallax, room, rows: HashMap::default() });
         }
         &mut self.groups[index]
     }
@@ -92,7 +97,13 @@ impl Labels {
         buffer: &mut Buffer,
     ) {
         let to_screen = screen_cell(target.as_position()).to_vector().cast_unit() - corner.to_vector();
-        for y in corner.y..corner.y + i64::from(target.height) {
+        let shown = Area::at(corner, Size::new(target.width.into(), target.height.into())).clip(self.whole);
+        if shown.is_empty() {
+            return;
+        }
+        let (start, size) = ((shown.min + to_screen).cast::<u16>(), shown.size().cast::<u16>());
+        let target = Rect::new(start.x, start.y, size.width, size.height);
+        for y in shown.y_range() {
             // Labels of different groups slide over each other, and then the later one gives way.
             let mut drawn: Vec<Area<MapCell>> = Vec::new();
             for group in &self.groups {
@@ -121,15 +132,41 @@ fn name_of(object: &Object) -> &str {
     words.filter(|_| object.name.is_empty()).map_or(&object.name, |words| words.text.lines().next().unwrap_or_default())
 }
 
+fn fits_in(text: &str, cells: Area<MapCell>) -> bool {
+    columns(text).min(MOST_COLUMNS) as i64 <= cells.width()
+}
+
+/// The cells that an object is drawn in, and the column of its highest corner. A slanted shape is far from the corners
+/// of its box.
+fn place_of(object: &Object, map: &Map, scene: &Scene) -> (Area<MapCell>, i64) {
+    let pixels = match object.shape {
+        Shape::Point => {
+            let radius = ShapeSizes::new(scene.scale.cell.width, map.zoom_unit).point_radius as i64;
+            object.bounds().inflate(radius, radius)
+        }
+        _ => object.bounds(),
+    };
+    let highest = object.outline.iter().min_by(|a, b| a.y.total_cmp(&b.y).then(a.x.total_cmp(&b.x)));
+    let top_column = scene.scale.to_cells(*highest.unwrap_or(&object.position)).containing().x;
+    (transform_area(pixels, &scene.scale.transform()), top_column)
+}
+
 impl Group {
-    /// Tries the top row of the named cells, the row above them, and their next two rows. Labels keep a column apart.
-    fn add(&mut self, name: &str, names_level: bool, named: Area<MapCell>, whole: Area<MapCell>) {
-        let text = shortened(name, MOST_COLUMNS);
-        let size = Size::new(columns(&text) as i64, 1);
-        let x = named.min.x.min(whole.max.x - size.width).max(0);
-        let top = named.min.y.max(0);
-        for y in [top, top - 1, top + 1, top + 2].into_iter().filter(|&y| y >= 0 && y <= named.max.y) {
-            let cells = Area::at(Point::new(x, y), size);
+    /// Puts a label in the first free row near the top of the named cells. Labels keep a column apart.
+    fn add(&mut self, name: &str, names_level: bool, named: Area<MapCell>, middle: i64) {
+        let named = named.clip(self.room);
+        if named.is_empty() {
+            return;
+        }
+        let text = shortened(name, MOST_COLUMNS.min(self.room.width() as usize));
+        let width = columns(&text) as i64;
+        let x = (middle - width / 2).min(named.max.x - width).max(named.min.x).min(self.room.max.x - width);
+        let top = named.min.y;
+        // A label would hide a low shape, and so goes above or below it if it can.
+        let rows: &[i64] =
+            if named.height() <= 2 { &[top - 1, named.max.y, top] } else { &[top, top - 1, top + 1, top + 2] };
+        for &y in rows.iter().filter(|y| self.room.y_range().contains(y)) {
+            let cells = Area::at(Point::new(x, y), Size::new(width, 1));
             let row = self.rows.entry(y).or_default();
             let index = row.partition_point(|label| label.cells.max.x < x);
             if row.get(index).is_none_or(|next| next.cells.min.x > cells.max.x) {

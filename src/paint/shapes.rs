@@ -52,7 +52,7 @@ impl DrawShape<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct ShapeSizes {
     line_width: f64,
-    point_radius: f64,
+    pub point_radius: f64,
     /// The alpha of a closed shape's line.
     outline_alpha: u8,
 }

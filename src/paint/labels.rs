@@ -14,7 +14,7 @@ use super::shapes::ShapeSizes;
 use super::{Colors, Glyphs};
 use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, Point, ScreenCell, Size, Vector};
 use crate::geometry::{position_in, screen_cell, transform_area};
-use crate::map::{Map, Object, Parallax, Shape, find_property};
+use crate::map::{Layer, Map, Object, Parallax, Shape, find_property};
 use crate::text::{columns, shortened};
 
 const MOST_COLUMNS: usize = 24;
@@ -58,7 +58,7 @@ impl Labels {
                 for layer in level.layers.iter().rev().filter(|layer| layer.visible) {
                     for object in layer.objects().iter().filter(|object| object.visible) {
                         let name = name_of(object);
-                        let text = if wants_names { name } else { &object.class };
+                        let text = if wants_names { name } else { class_of(object, layer) };
                         if text.is_empty() || name.is_empty() == wants_names {
                             continue;
                         }
@@ -130,6 +130,12 @@ impl Labels {
 fn name_of(object: &Object) -> &str {
     let words = object.text.as_ref().and_then(|_| find_property(&object.properties, "text"));
     words.filter(|_| object.name.is_empty()).map_or(&object.name, |words| words.text.lines().next().unwrap_or_default())
+}
+
+/// A class that only repeats its layer's name, as `collision` does in `Collisions`, is not worth a label on each shape.
+fn class_of<'a>(object: &'a Object, layer: &Layer) -> &'a str {
+    let is_plain = object.shape != Shape::Point && layer.name.to_lowercase().contains(&object.class.to_lowercase());
+    if is_plain { "" } else { &object.class }
 }
 
 fn fits_in(text: &str, cells: Area<MapCell>) -> bool {

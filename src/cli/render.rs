@@ -106,9 +106,9 @@ pub(super) fn print(job: Job, mut pictures: Option<Pictures>, out: &mut (impl Wr
                 while let Some(cell) = cells.next() {
                     line.pen.change(Pen::of(cell), &mut line.bytes);
                     line.bytes.extend_from_slice(cell.symbol().as_bytes());
-                    // A wide character in a label covers the next cell too.
+                    // A wide character in a label covers the next cells too.
                     if has_labels && cell.cell_width() > 1 {
-                        cells.next();
+                        cells.nth(usize::from(cell.cell_width()) - 2);
                     }
                 }
             }

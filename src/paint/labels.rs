@@ -165,7 +165,9 @@ impl Group {
             return;
         }
         let text = shortened(name, MOST_COLUMNS.min(self.room.width() as usize));
-        let width = columns(&text) as i64;
+        // Characters that join, as in Arabic, may be narrower together than they are in cells of their own.
+        let width: i64 =
+            Span::raw(&text).styled_graphemes(Style::new()).map(|part| i64::from(part.symbol.cell_width())).sum();
         let x = (middle - width / 2).min(named.max.x - width).max(named.min.x).min(self.room.max.x - width);
         let top = named.min.y;
         // A label would hide a low shape, and so goes above or below it if it can.

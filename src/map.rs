@@ -230,7 +230,10 @@ impl Map {
     /// Shows or hides a layer.
     pub fn set_visible(&mut self, layer: usize, visible: bool) {
         let name = self.layer_names().get(layer).map(|name| name.to_string());
-        self.layers_mut().filter(|layer| Some(&layer.name) == name.as_ref()).for_each(|layer| layer.visible = visible);
+        for layer in self.layers_mut().filter(|layer| Some(&layer.name) == name.as_ref()) {
+            layer.visible = visible;
+            layer.is_overridden = true;
+        }
     }
 
     /// Adds an empty layer on top, with the grid of the bottom tile layer, and returns its index.
@@ -359,8 +362,14 @@ impl Map {
 
     /// Whether [`Look::objects`](crate::Look::objects) may draw anything.
     pub(crate) fn has_shapes(&self) -> bool {
-        let has_own = |layer: &Layer| !layer.objects().is_empty() || layer.grid().is_some_and(|grid| grid.holds_values);
-        self.layers().any(has_own) || self.tilesets.iter().any(|tileset| !tileset.shapes.is_empty())
+        self.layers().any(Layer::has_shapes) || self.tilesets.iter().any(|tileset| !tileset.shapes.is_empty())
+    }
+
+    /// The names of the layers whose shapes are not drawn because the file hides them.
+    pub(crate) fn hidden_shape_layers(&self) -> Vec<&str> {
+        let mut seen = foldhash::HashSet::default();
+        let hidden = self.layers().filter(|layer| !layer.visible && !layer.is_overridden && layer.has_shapes());
+        hidden.map(|layer| layer.name.as_str()).filter(|name| seen.insert(*name)).collect()
     }
 
     /// Whether another level lies over part of this one, as the floors of a house do.

@@ -33,6 +33,10 @@ pub(super) struct Job<'a> {
 impl<'a> Job<'a> {
     /// With no size, it is all of the map from `at` on.
     pub fn new(map: &'a Map, look: Look, at: Camera, size: Option<Size<MapCell>>) -> Result<Self> {
+        // Without this, a map whose collision layer is hidden would seem to have no walls.
+        for layer in map.hidden_shape_layers().into_iter().filter(|_| look.objects) {
+            super::note(format_args!("the map hides the layer {layer}: give --show to draw its shapes"));
+        }
         let painter = Painter::new(map, look);
         let whole = Area::from_size(painter.scale().size_of(map));
         let corner = at.clamped(whole.size(), size.unwrap_or(Size::splat(1))).cell();

@@ -11,6 +11,8 @@ pub(crate) struct Layer {
     /// With the names of its groups before it, as in `town/roofs`.
     pub name: String,
     pub visible: bool,
+    /// The user has shown or hidden it, whatever the file says.
+    pub is_overridden: bool,
     /// Multiplies every pixel. Its alpha is the layer's opacity.
     pub tint: Rgba,
     pub parallax: Option<Parallax>,
@@ -61,6 +63,7 @@ impl Layer {
         Self {
             name: name.to_owned(),
             visible: true,
+            is_overridden: false,
             tint: Rgba::WHITE,
             parallax: None,
             content,
@@ -97,6 +100,11 @@ impl Layer {
         }
         found.reverse();
         found
+    }
+
+    /// Whether it has objects or IntGrid values.
+    pub(super) fn has_shapes(&self) -> bool {
+        !self.objects().is_empty() || self.grid().is_some_and(|grid| grid.holds_values)
     }
 
     /// Whether a loader has made it up, as for the background of an LDtk level.

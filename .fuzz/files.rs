@@ -36,6 +36,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(map) = Map::open(folder.join(opened)) {
         let zoom = [8.0, 0.1, 3.0, 100.0][usize::from(choice) / KINDS.len() % 4];
         let area = Rect::new(0, 0, 9, 5);
-        MapView::new(map, Look { zoom, ..Look::default() }).render(area, &mut Buffer::empty(area));
+        MapView::new(map, Look { zoom, objects: true, ..Look::default() }).render(area, &mut Buffer::empty(area));
     }
 });

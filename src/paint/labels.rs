@@ -18,8 +18,10 @@ use crate::map::{Layer, Map, Object, Parallax, Shape, find_property};
 use crate::text::{columns, shortened};
 
 const MOST_COLUMNS: usize = 24;
+/// A label may be this many tiles long, however small its object is.
+const MOST_TILES: i64 = 3;
 /// Where a tile is narrower than this many columns, only an object that has room for its name gets it.
-const LEAST_TILE_COLUMNS: f64 = 4.0;
+const LEAST_TILE_COLUMNS: i64 = 4;
 
 struct Label {
     cells: Area<MapCell>,
@@ -48,11 +50,11 @@ impl Labels {
         let mut labels = Self { groups: Vec::new(), whole: Area::from_size(scene.scale.size_of(map)) };
         for (index, level) in map.levels().iter().enumerate().filter(|_| map.is_world()) {
             let cells = transform_area(level.bounds, &scene.scale.transform());
-            if fits_in(&level.name, cells) && map.level_at(level.bounds.exact_center()) == Some(index) {
+            if fits_in(&level.name, cells.width()) && map.level_at(level.bounds.exact_center()) == Some(index) {
                 labels.group(None).add(&level.name, true, cells, cells.min.x);
             }
         }
-        let is_close = scene.scale.columns_for(map.layout.tile.width) as f64 >= LEAST_TILE_COLUMNS;
+        let tile_columns = scene.scale.columns_for(map.layout.tile.width);
         for wants_names in [true, false] {
             for (index, level) in map.levels().iter().enumerate() {
                 for layer in level.layers.iter().rev().filter(|layer| layer.visible) {
@@ -63,8 +65,10 @@ impl Labels {
                             continue;
                         }
                         let (cells, top_column) = place_of(object, map, scene);
-                        let may_overhang = is_close && (wants_names || object.shape == Shape::Point);
-                        let has_room = may_overhang || (cells.height() > 2 && fits_in(text, cells));
+                        let may_overhang =
+                            tile_columns >= LEAST_TILE_COLUMNS && (wants_names || object.shape == Shape::Point);
+                        let has_room = (may_overhang && fits_in(text, MOST_TILES * tile_columns))
+                            || (cells.height() > 2 && fits_in(text, cells.width()));
                         if has_room && map.level_at(object.bounds().exact_center()).is_none_or(|top| top == index) {
                             let parallax = layer.parallax.filter(|_| !scene.look.still);
                             labels.group(parallax).add(text, false, cells, top_column);
@@ -138,8 +142,8 @@ fn class_of<'a>(object: &'a Object, layer: &Layer) -> &'a str {
     if is_plain { "" } else { &object.class }
 }
 
-fn fits_in(text: &str, cells: Area<MapCell>) -> bool {
-    columns(text).min(MOST_COLUMNS) as i64 <= cells.width()
+fn fits_in(text: &str, width: i64) -> bool {
+    columns(text).min(MOST_COLUMNS) as i64 <= width
 }
 
 /// The cells that an object is drawn in, and the column of its highest corner. A slanted shape is far from the corners
@@ -172,13 +176,16 @@ impl Group {
         let top = named.min.y;
         // A label would hide a low shape, and so goes above or below it if it can.
         let rows: &[i64] =
-            if named.height() <= 2 { &[top - 1, named.max.y, top] } else { &[top, top - 1, top + 1, top + 2] };
+            if named.height() <= 3 { &[top - 1, named.max.y, top] } else { &[top, top - 1, top + 1, top + 2] };
         for &y in rows.iter().filter(|y| self.room.y_range().contains(y)) {
             let cells = Area::at(Point::new(x, y), Size::new(width, 1));
             let row = self.rows.entry(y).or_default();
             let index = row.partition_point(|label| label.cells.max.x < x);
-            if row.get(index).is_none_or(|next| next.cells.min.x > cells.max.x) {
-                return row.insert(index, Label { cells, text, names_level });
+            match row.get(index).filter(|next| next.cells.min.x <= cells.max.x) {
+                None => return row.insert(index, Label { cells, text, names_level }),
+                // One label serves neighbours of one name, such as the two halves of a door.
+                Some(in_the_way) if in_the_way.text == text => return,
+                Some(_) => {}
             }
         }
     }

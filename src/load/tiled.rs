@@ -51,7 +51,11 @@ struct PlacedMap {
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let document = Document::parse(file.path, encoding::decode(file.bytes))?;
     match document.root("tileset") {
-        Ok(root) => tileset::as_map(TiledLoader::new(context).tileset(root)?.as_ref()),
+        Ok(root) => {
+            // Only its image says how many tiles it has.
+            context.skips_images = false;
+            tileset::as_map(TiledLoader::new(context).tileset(root)?.as_ref())
+        }
         Err(_) => load_map(&document, context),
     }
 }

@@ -11,6 +11,7 @@ mod ldtk;
 mod library;
 mod link;
 mod messages;
+mod objects;
 mod pacing;
 mod painting;
 mod panels;

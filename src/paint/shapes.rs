@@ -10,6 +10,8 @@ use crate::map::{Content, ImageSource, Layer, Object, Rgba, Shape, Text, TileGri
 
 /// How much of a shape's colour its inside has, out of 255. Tiled uses 50, which is lost in the blur of half blocks.
 const FILL_ALPHA: u8 = 80;
+/// The faintest that an outline gets.
+const FAR_OUTLINE_ALPHA: u8 = 120;
 /// An IntGrid's values have no outlines to help them.
 const VALUE_ALPHA: u8 = 130;
 /// A point is drawn as this, scaled up.
@@ -50,13 +52,17 @@ impl DrawShape<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct ShapeSizes {
     line_width: f64,
-    point_radius: f64,
+    pub point_radius: f64,
+    /// The alpha of a closed shape's line.
+    outline_alpha: u8,
 }
 
 impl ShapeSizes {
     pub fn new(output_pixel: f64, tile_width: f64) -> Self {
         let line_width = output_pixel.max(1.0);
-        Self { line_width, point_radius: line_width.max(tile_width / 3.0) }
+        // From afar a shape is nearly all outline, which must then let the map show through as the inside does.
+        let outline_alpha = (255.0 * tile_width / (4.0 * output_pixel)).clamp(FAR_OUTLINE_ALPHA.into(), 255.0) as u8;
+        Self { line_width, point_radius: (tile_width / 3.0).clamp(line_width, 6.0 * line_width), outline_alpha }
     }
 
     /// An area, with as much around it as a line or a point can stick out.
@@ -77,7 +83,9 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
                     }
                 });
                 objects.each_near(self.shape_sizes.around(window), |_, object| {
-                    self.add_object(object, Transform::identity(), opacity, window);
+                    if !is_scenery(object) {
+                        self.add_object(object, Transform::identity(), opacity, window);
+                    }
                 });
             }
             Content::Tiles(grid) | Content::StackedTiles { grid, .. } if grid.holds_values => {
@@ -89,6 +97,8 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 
     pub fn add_marks(&mut self, marks: &Layer, window: Area<MapPixel>) {
+        // Marks come last, and are there to stand out from any distance.
+        self.shape_sizes.outline_alpha = u8::MAX;
         match marks.grid() {
             Some(grid) => self.add_values(grid, FILL_ALPHA / 2, true, window),
             None => self.add_shapes(marks, window),
@@ -159,8 +169,11 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
         if !self.has_time() || !object.visible || window.is_empty() {
             return;
         }
-        let ShapeSizes { line_width, point_radius } = self.shape_sizes;
+        let ShapeSizes { line_width, point_radius, outline_alpha } = self.shape_sizes;
         let bounds = Area::around(object.outline.iter().map(|&corner| transform.transform_point(corner)));
+        if let Some(text) = object.text.as_ref().filter(|_| object.shape != Shape::Point) {
+            return self.add_text(text, opacity, window.clip(bounds));
+        }
         let line = Rgba::from(object.color).faded(opacity);
         let mut draw = DrawShape {
             shape: object.shape,
@@ -178,14 +191,13 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
                 draw = DrawShape { shape: Shape::Polygon, outline: &DIAMOND, transform, fill: line, ..draw };
             }
             // A rectangle with no width or no height has no inside, and is drawn as the line that it is.
-            _ if bounds.width() == 1 || bounds.height() == 1 => draw.shape = Shape::Polyline,
+            _ if bounds.width() == 1 || bounds.height() == 1 || is_straight(&object.outline) => {
+                draw.shape = Shape::Polyline
+            }
             Shape::Polyline => {}
-            _ => draw.area = window.clip(bounds),
+            _ => draw = DrawShape { line: line.faded(outline_alpha), area: window.clip(bounds), ..draw },
         }
         self.push_shape(draw);
-        if let Some(text) = object.text.as_ref().filter(|_| !draw.area.is_empty()) {
-            self.add_text(text, opacity, draw.area);
-        }
     }
 
     fn push_shape(&mut self, draw: DrawShape) {
@@ -197,10 +209,17 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 
     fn add_text(&mut self, text: &Text, opacity: u8, window: Area<MapPixel>) {
+        let Some(to_text) = text.to_map.inverse().filter(|_| !window.is_empty()) else { return };
         let tint = Rgba::from(text.color).faded(opacity);
-        for (row, (start, line)) in text.lines.iter().enumerate() {
-            self.deadline.spend(line.len() as u64);
-            for (column, character) in line.chars().enumerate().filter(|(_, character)| *character != ' ') {
+        // Only the characters in the window are listed, so that a long text costs no more than a short one.
+        let seen = to_text.outer_transformed_box(&window.to_f64());
+        for (row, (start, line)) in
+            text.lines.iter().enumerate().take(seen.max.y.ceil() as usize).skip(seen.min.y as usize)
+        {
+            let (first, end) = ((seen.min.x - start) as usize, (seen.max.x - start).ceil() as usize);
+            self.deadline.spend(end.min(line.len()) as u64);
+            let characters = line.chars().enumerate().take(end).skip(first);
+            for (column, character) in characters.filter(|(_, character)| *character != ' ') {
                 let corner = ExactPoint::new(start + column as f64, row as f64);
                 let placement = upright(corner, ExactSize::splat(1.0)).then(&text.to_map);
                 let mapping = Mapping::Transformed(placement);
@@ -212,4 +231,16 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
             }
         }
     }
+}
+
+/// A tile object that says nothing of itself. Frames around all of those would bury the shapes that matter.
+fn is_scenery(object: &Object) -> bool {
+    object.tile.is_some() && object.name.is_empty() && object.class.is_empty() && object.properties.is_empty()
+}
+
+/// Whether all the corners lie on one line.
+fn is_straight(outline: &[ExactPoint<MapPixel>]) -> bool {
+    let mut from_first = outline.iter().map(|&corner| corner - outline[0]);
+    let direction = from_first.find_map(|offset| offset.try_normalize());
+    direction.is_none_or(|direction| from_first.all(|offset| offset.cross(direction).abs() < 1e-3))
 }

@@ -12,6 +12,7 @@ mod ldtk;
 mod library;
 mod link;
 mod messages;
+mod objects;
 mod pacing;
 mod painting;
 mod panels;

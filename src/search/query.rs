@@ -128,7 +128,7 @@ impl Query {
                 // Scripts in a property's text often have the same form.
                 let spelled_out = format!("{name}={value}");
                 first(Closeness::Whole, &is_exact)
-                    .or_else(|| first(Closeness::InProperty, &|property| has(&property.text, &spelled_out)))
+                    .or_else(|| first(Closeness::InProperty, &|property| has_as_words(&property.text, &spelled_out)))
             }
             Pattern::TileNumber(_) | Pattern::TileOfSet { .. } | Pattern::Place(_) => None,
         }
@@ -160,6 +160,16 @@ impl Query {
             _ => self.hit(&[], properties),
         }
     }
+}
+
+/// So that `hp=1` is found neither in `maxhp=1` nor in `hp=10`.
+fn has_as_words(text: &str, wanted: &str) -> bool {
+    let text = text.to_lowercase();
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(wanted).any(|(start, _)| {
+        let runs_on = wanted.ends_with(is_in_word) && text[start + wanted.len()..].starts_with(is_in_word);
+        !text[..start].ends_with(is_in_word) && !runs_on
+    })
 }
 
 /// Editors list these among an object's properties.

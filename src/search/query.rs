@@ -123,8 +123,7 @@ impl Query {
                 })
             }
             Pattern::Property { name, value } => {
-                let is_exact =
-                    |property: &Property| property.name.to_lowercase() == *name && has_value(property, value);
+                let is_exact = |property: &Property| has_name(property, name) && has_value(property, value);
                 // Scripts in a property's text often have the same form.
                 let spelled_out = format!("{name}={value}");
                 first(Closeness::Whole, &is_exact)
@@ -181,6 +180,11 @@ fn has_attribute(object: &Object, name: &str, value: &str) -> bool {
         _ => return false,
     };
     !actual.is_empty() && actual.to_lowercase() == value
+}
+
+/// Loaders keep the class of a tile as a property, and older versions of Tiled call that its type.
+fn has_name(property: &Property, wanted: &str) -> bool {
+    property.name.to_lowercase() == wanted || (property.name == "class" && wanted == "type")
 }
 
 /// One item of a list is enough.

@@ -146,10 +146,7 @@ impl Query {
         let properties = tileset.properties_of(id);
         match &self.pattern {
             Pattern::TileOfSet { tileset: wanted, id: wanted_id } => {
-                let wanted_stem = Path::new(wanted).file_stem().unwrap_or_default();
-                let is_named =
-                    tileset.name.to_lowercase() == *wanted || *tileset.file_stem.to_lowercase() == *wanted_stem;
-                (id == *wanted_id && is_named).then_some(Hit::EXACT)
+                (id == *wanted_id && is_called(tileset, wanted)).then_some(Hit::EXACT)
             }
             // Loaders keep a tile's name or class as a property, but the word "name" is no part of that name.
             Pattern::Text(_) => match tileset.name_of(id) {
@@ -159,6 +156,14 @@ impl Query {
             _ => self.hit(&[], properties),
         }
     }
+}
+
+/// A tileset goes by its name, or by that of its file, with or without the folder and the extension.
+fn is_called(tileset: &Tileset, wanted: &str) -> bool {
+    let stem = tileset.file_stem.to_lowercase();
+    let path = Path::new(wanted);
+    let is_its_file = [path.file_name(), path.file_stem()].into_iter().flatten().any(|name| *name == *stem);
+    is_its_file || tileset.name.to_lowercase() == wanted
 }
 
 /// So that `hp=1` is found neither in `maxhp=1` nor in `hp=10`.

@@ -137,7 +137,7 @@ pub(super) enum Command {
     },
     /// Print where something is
     Find {
-        #[arg(help = WHAT, value_parser = what)]
+        #[arg(help = WHAT, value_parser = what, allow_hyphen_values = true)]
         what: String,
         /// Maps, folders of maps, or - for standard input
         #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]

@@ -80,7 +80,9 @@ impl<'a> TilesetPairs<'a> {
             let mut say = |text: String| changes.push(OtherChange::of_map(format!("tileset {}: {text}", new.name)));
             // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
             let used = if may_be_edited(old, new) { used_ids(map, new) } else { BTreeSet::new() };
-            let kept = || used.iter().filter_map(|&id| Some((moved_id(new, id, old)?, id)));
+            // A tile that the old tileset lacks is new, and is reported where it is placed.
+            let old_id = |id: u32| moved_id(new, id, old).filter(|&was| old.picture(was).is_some());
+            let kept = || used.iter().filter_map(|&id| Some((old_id(id)?, id)));
             if old.offset != new.offset && !used.is_empty() {
                 say("its offset changed".to_owned());
             }

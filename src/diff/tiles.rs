@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::changed_tiles::ChangedTiles;
 use super::pairing::Pair;
-use super::tilesets::TilesetPairs;
+use super::tilesets::{TilesetPairs, has_namesakes};
 use crate::geometry::{Area, AreaExt, MapTile, Point, Vector};
 use crate::map::{Content, Flips, Layer, TileGrid, TileRef};
 
@@ -40,6 +40,9 @@ fn compare_grids(old: &TileGrid, new: &TileGrid, tilesets: &TilesetPairs, change
         }
         slot[1]
     };
+    // A map may list one tileset twice, and then a tile has two numbers.
+    let has_copies = has_namesakes(new.tilesets.sets.iter().map(|(_, tileset)| tileset));
+    let is_copy = |tiles: [TileRef; 2]| has_copies && tilesets.is_same_number(tiles, [&old.tilesets, &new.tilesets]);
     let mut areas: HashSet<Area<MapTile>> = old.numbers.stored_areas().into_iter().collect();
     areas.extend(new.numbers.stored_areas());
     let mut old_copy = Vec::new();
@@ -50,8 +53,9 @@ fn compare_grids(old: &TileGrid, new: &TileGrid, tilesets: &TilesetPairs, change
             let after = row(new, start, area.width(), &mut new_copy);
             if !keeps_numbers || bytemuck::cast_slice::<_, u32>(before) != bytemuck::cast_slice::<_, u32>(after) {
                 // An empty tile may still carry flips.
-                let differs =
-                    |(&old, &new): (&TileRef, &TileRef)| renumbered(old) != new && !(old.is_empty() && new.is_empty());
+                let differs = |(&old, &new): (&TileRef, &TileRef)| {
+                    renumbered(old) != new && !(old.is_empty() && new.is_empty()) && !is_copy([old, new])
+                };
                 changed.insert_row(start, before.iter().zip(after).map(differs));
             }
         }

@@ -24,9 +24,7 @@ impl<'a> TilesetPairs<'a> {
             TileImages::Sheet(sheet) => Some(Pixels(&sheet.image)),
             _ => None,
         };
-        let has_namesakes =
-            |map: &Map| BTreeSet::from_iter(map.tilesets.iter().map(|set| &set.name)).len() < map.tilesets.len();
-        let is_ambiguous = has_namesakes(old) || has_namesakes(new);
+        let is_ambiguous = has_namesakes(old.tilesets.iter()) || has_namesakes(new.tilesets.iter());
         let pairing = Pairing::new(&old.tilesets, &new.tilesets)
             .by(|tileset| is_ambiguous.then(|| (&tileset.name, &tileset.file_stem, pixels(tileset))))
             .by(|tileset| Some(&tileset.name))
@@ -69,6 +67,17 @@ impl<'a> TilesetPairs<'a> {
         new.sets.iter().find_map(in_new).map_or(GONE, |number| TileRef::new(number).flipped(tile.flips()))
     }
 
+    /// Whether two numbers name one tile, in whichever copy of its tileset.
+    pub fn is_same_number(&self, [old, new]: [TileRef; 2], [old_sets, new_sets]: [&Tilesets; 2]) -> bool {
+        let Some(((old_set, old_id), (new_set, new_id))) = old_sets.find(old.number()).zip(new_sets.find(new.number()))
+        else {
+            return false;
+        };
+        old.flips() == new.flips()
+            && moved_id(old_set, old_id, new_set) == Some(new_id)
+            && self.is_same(old_set, new_set)
+    }
+
     pub fn is_same_tile(&self, old: &ObjectTile, new: &ObjectTile) -> bool {
         old.flips == new.flips && self.id_in(&old.tileset, old.id, &new.tileset) == Some(new.id)
     }
@@ -101,6 +110,11 @@ impl<'a> TilesetPairs<'a> {
         }
         changes
     }
+}
+
+pub(super) fn has_namesakes<'a>(mut tilesets: impl Iterator<Item = &'a Arc<Tileset>>) -> bool {
+    let mut names = BTreeSet::new();
+    tilesets.any(|tileset| !names.insert(&tileset.name))
 }
 
 /// Whether a tile of the old tileset and one of the new differ in some way.

@@ -64,10 +64,7 @@ impl<'a> Diff<'a> {
         let [old_layout, new_layout] = both.map(|level| level.layout.orientation);
         let edits = [
             edit("the name", both.map(|level| level.name.clone())).filter(|_| level.name.is_some()),
-            edit(
-                "the size",
-                both.map(|level| format!("{}x{} tiles", level.tile_area.width(), level.tile_area.height())),
-            ),
+            edit("the size", both.map(size_in_words)),
             edit("the tile size", both.map(|level| pixels(level.layout.tile))),
             edit("the orientation", [old_layout, new_layout].map(|orientation| orientation.name().to_owned()))
                 .or((old_layout != new_layout).then(|| "the grid's stagger, skew or drawing order changed".to_owned())),
@@ -121,6 +118,14 @@ impl<'a> Diff<'a> {
         self.other
             .extend(edits.into_iter().flatten().chain(property_edits(&old.properties, &new.properties)).map(change));
     }
+}
+
+/// An infinite map is as large as the chunks that have tiles, and those tiles are compared already.
+fn size_in_words(level: &Level) -> String {
+    if level.layers.iter().filter_map(Layer::grid).any(|grid| grid.numbers.is_unbounded()) {
+        return "infinite".to_owned();
+    }
+    format!("{}x{} tiles", level.tile_area.width(), level.tile_area.height())
 }
 
 /// `origins` are those of the two layers' levels. The images of objects are compared with their objects.

@@ -104,6 +104,10 @@ impl Grid {
         Self { grows: true, ..Self::sparse(Area::default()) }
     }
 
+    pub fn is_unbounded(&self) -> bool {
+        self.grows
+    }
+
     pub fn area(&self) -> Area<MapTile> {
         self.area
     }

@@ -4,7 +4,7 @@ use super::pairing::{Pair, Pairing};
 use super::tilesets::TilesetPairs;
 use super::{Change, Diff, LevelPair, Summary, heading, tiles};
 use crate::geometry::{MapPixel, Size, Vector};
-use crate::map::{Content, ImageSource, Layer, Level, Map, PlacedImage, Property, Rgb};
+use crate::map::{Content, ImageSource, Layer, Level, Map, PlacedImage, Property, Rgb, Value};
 use crate::search::Location;
 
 /// A longer value is cut.
@@ -149,17 +149,27 @@ fn have_same_images(layers: [&Layer; 2], origins: [Vector<MapPixel>; 2]) -> bool
 
 /// Their order does not matter.
 pub(super) fn property_edits(old: &[Property], new: &[Property]) -> impl Iterator<Item = String> {
-    let value = |property: &Property| match property.text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{:?}...", &property.text[..end]),
-        None => format!("{:?}", property.text),
-    };
     let describe = |(_, pair): (usize, Pair<&Property>)| match pair {
-        Pair::Added(new) => Some(format!("property {} added as {}", new.name, value(new))),
+        Pair::Added(new) => Some(format!("property {} added as {}", new.name, quoted(new, 0))),
         Pair::Removed(old) => Some(format!("property {} removed", old.name)),
-        Pair::Both(old, new) => {
-            (old != new).then(|| format!("property {} changed from {} to {}", new.name, value(old), value(new)))
-        }
+        Pair::Both(old, new) => (old != new).then(|| {
+            // In a long text, the part to show is where the two differ.
+            let shared = old.text.chars().zip(new.text.chars()).take_while(|(old, new)| old == new).count();
+            let start = if shared < MOST_CHARACTERS { 0 } else { shared - MOST_CHARACTERS / 4 };
+            format!("property {} changed from {} to {}", new.name, quoted(old, start), quoted(new, start))
+        }),
     };
     let pairing = (old != new).then(|| Pairing::new(old, new).by(|property| Some(&property.name)));
     Vec::from_iter(pairing.iter().flat_map(Pairing::pairs).filter_map(describe)).into_iter()
+}
+
+/// A property's value, from its character `start` on.
+fn quoted(property: &Property, start: usize) -> String {
+    if property.value() == Value::Unset {
+        return "nothing".to_owned();
+    }
+    let mut rest = property.text.chars().skip(start);
+    let shown: String = rest.by_ref().take(MOST_CHARACTERS).collect();
+    let dots = |is_cut: bool| if is_cut { "..." } else { "" };
+    format!("{}{shown:?}{}", dots(start > 0), dots(rest.next().is_some()))
 }

@@ -6,7 +6,7 @@ use super::pairing::{Pair, Pairing};
 use super::settings::property_edits;
 use super::tilesets::TilesetPairs;
 use super::{LevelPair, Summary, heading};
-use crate::geometry::{ExactPoint, ExactPointExt, MapPixel, TilePos};
+use crate::geometry::{ExactPoint, ExactPointExt, MapPixel, TilePos, rotation};
 use crate::map::{Layer, Level, Object};
 use crate::search::Location;
 
@@ -125,7 +125,7 @@ fn edits(
     let mut edits = Vec::new();
     if !is_near(before.position(), after.position()) {
         let by = after.position() - before.position();
-        let [x, y] = by.to_array().map(|pixels| (pixels * 100.0).round() / 100.0 + 0.0);
+        let [x, y] = by.to_array().map(rounded);
         let from = before.tile();
         let is_far = from != after.tile();
         edits.push(if is_far {
@@ -143,7 +143,9 @@ fn edits(
     if old.class != new.class {
         edits.push(format!("class changed from {:?} to {:?}", old.class, new.class));
     }
-    if !is_same_shape(old, new) {
+    if let Some(degrees) = turn(old, new) {
+        edits.push(format!("rotated by {degrees} degrees"));
+    } else if !is_same_shape(old, new) {
         let [was, is] = [old, new].map(|object| object.bounds().size());
         let resized = format!("resized from {}x{} to {}x{} pixels", was.width, was.height, is.width, is.height);
         edits.push(if old.shape == new.shape && was != is { resized } else { "reshaped".to_owned() });
@@ -167,14 +169,34 @@ fn is_near(a: ExactPoint<MapPixel>, b: ExactPoint<MapPixel>) -> bool {
     (a - b).length() <= (1e-5 * a.to_vector().length()).clamp(0.01, 0.4)
 }
 
+/// An object's corners, from its position.
+fn corners(object: &Object) -> impl Iterator<Item = ExactPoint<MapPixel>> {
+    object.outline.iter().map(|&corner| corner - object.position.to_vector())
+}
+
 /// Wherever the two lie.
 fn is_same_shape(old: &Object, new: &Object) -> bool {
-    let is_same_corner = |(&a, &b): (&ExactPoint<MapPixel>, &ExactPoint<MapPixel>)| {
-        is_near(a - old.position.to_vector(), b - new.position.to_vector())
-    };
+    is_same_when_turned(old, new, 0.0)
+}
+
+fn is_same_when_turned(old: &Object, new: &Object, degrees: f64) -> bool {
+    let turn = rotation(degrees, ExactPoint::<MapPixel>::zero());
     old.shape == new.shape
         && old.outline.len() == new.outline.len()
-        && old.outline.iter().zip(&new.outline).all(is_same_corner)
+        && corners(old).zip(corners(new)).all(|(old, new)| is_near(turn.transform_point(old), new))
+}
+
+/// How many degrees clockwise an object has turned about its position, if that is all that its shape has done.
+fn turn(old: &Object, new: &Object) -> Option<f64> {
+    let (before, after) = corners(old).zip(corners(new)).find(|(old, new)| !is_near(*old, *new))?;
+    let (before, after) = (before.to_vector(), after.to_vector());
+    let degrees = before.cross(after).atan2(before.dot(after)).to_degrees();
+    is_same_when_turned(old, new, degrees).then(|| rounded(degrees))
+}
+
+/// To two decimal places. Adding 0 turns -0 into 0.
+fn rounded(number: f64) -> f64 {
+    (number * 100.0).round() / 100.0 + 0.0
 }
 
 pub(super) fn is_same_outline(old: &Object, new: &Object) -> bool {

@@ -8,6 +8,8 @@ mod settings;
 mod tiles;
 mod tilesets;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use self::changed_tiles::{ChangedTiles, Region};
@@ -110,7 +112,9 @@ impl<'a> Diff<'a> {
         let layers = Pairing::new(&level.old.layers, &level.new.layers)
             .by(|layer| layer.id.zip(plain_name(layer)))
             .by(|layer| Some(&layer.name))
-            .by(|layer| layer.id);
+            .by(|layer| layer.id)
+            // Old files have no ids, so only its content tells that a layer was renamed.
+            .by(|layer| layer.id.is_none().then(|| fingerprint(layer)));
         self.compare_level_settings(level, &layers);
         let mut renamed_layers = foldhash::HashMap::default();
         for (_, pair) in layers.pairs() {
@@ -187,6 +191,15 @@ impl LayerChange<'_> {
             format!("1 tile changed at {x},{y}: {old} became {new}")
         }
     }
+}
+
+/// A hash of a layer's tiles and of its objects' places.
+fn fingerprint(layer: &Layer) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    discriminant(&layer.content).hash(&mut hasher);
+    layer.grid().iter().flat_map(|grid| grid.numbers.tiles()).for_each(|(at, tile)| (at, tile.0).hash(&mut hasher));
+    layer.objects().iter().for_each(|object| object.bounds().hash(&mut hasher));
+    hasher.finish()
 }
 
 /// Such as `Cave/walls: `.

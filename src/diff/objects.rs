@@ -86,13 +86,15 @@ pub(super) fn compare<'a>(
     let old = all_of(level.old, level.index);
     let new = all_of(level.new, level.index);
     let names = |placed: &Placed<'a>| (&placed.object.name, &placed.object.class);
-    let place = |placed: &Placed<'a>| (names(placed), placed.position().nearest(), placed.object.bounds().size());
+    let spot = |placed: &Placed<'a>| (placed.position().nearest(), placed.object.bounds().size());
+    let place = |placed: &Placed<'a>| (names(placed), spot(placed));
     // An object that was deleted and made again has another id, and old files have no ids.
     let pairing = Pairing::new(&old, &new)
         .by(|placed| Some((&placed.object.id, place(placed))))
         .by(|placed| Some(&placed.object.id).filter(|id| !id.is_empty()))
         .by(|placed| Some(place(placed)))
-        .by(|placed| placed.object.id.is_empty().then(|| names(placed)));
+        .by(|placed| placed.object.id.is_empty().then(|| names(placed)))
+        .by(|placed| placed.object.id.is_empty().then(|| spot(placed)));
     let change_of = |pair: Pair<&Placed<'a>>| {
         let (change, edits) = match pair {
             Pair::Added(_) => (Change::Added, Vec::new()),

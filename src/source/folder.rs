@@ -8,17 +8,15 @@ use anyhow::{Context, Result};
 use foldhash::HashSet;
 use walkdir::{DirEntry, WalkDir};
 
-/// How much is read at each end of a JSON or XML file to tell whether an editor wrote it.
+/// How much is read at each end of a file to tell what it is.
 const SNIFFED_BYTES: u64 = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Likelihood {
     /// An editor's map, or a grid with a glyph tileset of the same name.
     Sure,
-    /// It is taken where it lies beside a sure one.
+    /// A grid of numbers or characters. It is taken where it lies beside a sure one, or if there is none anywhere.
     Likely,
-    /// It is taken only if there is no sure one anywhere.
-    Possible,
     No,
 }
 
@@ -51,7 +49,6 @@ pub(super) fn maps_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_map = |(likelihood, file): &(Likelihood, &PathBuf)| match likelihood {
         Likelihood::Sure => true,
         Likelihood::Likely => with_sure_maps.is_empty() || with_sure_maps.contains(&file.parent()),
-        Likelihood::Possible => with_sure_maps.is_empty(),
         Likelihood::No => false,
     };
     Ok(judged.iter().copied().filter(is_map).map(|(_, file)| file.clone()).collect())
@@ -63,35 +60,63 @@ fn extension(path: &Path) -> String {
 
 /// `tilesets` has the paths of the glyph tilesets, without their extensions.
 fn likelihood(file: &Path, tilesets: &HashSet<PathBuf>) -> Likelihood {
+    let judge = |looks_right: fn(&str) -> bool| ends_of(file).is_ok_and(|text| looks_right(&text));
     match extension(file).as_str() {
-        "tmx" | "tmj" | "world" | "ldtk" | "xp" => Likelihood::Sure,
-        "json" | "xml" if is_from_an_editor(file).unwrap_or(false) => Likelihood::Sure,
+        _ if has_editors_extension(file) => Likelihood::Sure,
+        "json" | "xml" if judge(is_from_an_editor) => Likelihood::Sure,
         "csv" | "tsv" | "map" | "pcx" | "txt" | "dat" | "json" if tilesets.contains(&file.with_extension("")) => {
             Likelihood::Sure
         }
-        "csv" | "tsv" | "map" | "pcx" => Likelihood::Likely,
-        "txt" | "dat" => Likelihood::Possible,
+        "pcx" => Likelihood::Likely,
+        "csv" | "tsv" | "map" | "txt" | "dat" if judge(is_grid) => Likelihood::Likely,
+        "json" if judge(|text| text.trim_start().starts_with('[') && is_grid(text)) => Likelihood::Likely,
         _ => Likelihood::No,
     }
 }
 
-/// Tiled sorts its JSON keys, so its layers come near the start and its tile size near the end.
-fn is_from_an_editor(path: &Path) -> io::Result<bool> {
+fn has_editors_extension(file: &Path) -> bool {
+    matches!(extension(file).as_str(), "tmx" | "tmj" | "world" | "ldtk" | "xp")
+}
+
+/// The start of a file, and then its end.
+fn ends_of(path: &Path) -> io::Result<String> {
     // Opening a pipe would wait for its writer.
     if !path.is_file() {
-        return Ok(false);
+        return Ok(String::new());
     }
     let mut file = File::open(path)?;
     let mut ends = Vec::new();
     (&file).take(SNIFFED_BYTES).read_to_end(&mut ends)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(SNIFFED_BYTES)))?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(SNIFFED_BYTES).max(SNIFFED_BYTES)))?;
     file.take(SNIFFED_BYTES).read_to_end(&mut ends)?;
-    let text = String::from_utf8_lossy(&ends);
-    let marks: [&[&str]; 4] = [
+    Ok(String::from_utf8_lossy(&ends).into_owned())
+}
+
+/// Tiled sorts its JSON keys, so its layers come near the start and its tile size near the end. The start alone must
+/// do for a map that was cut short, or it would be passed over instead of reported.
+fn is_from_an_editor(text: &str) -> bool {
+    let marks: [&[&str]; _] = [
         &["\"layers\"", "\"tilewidth\""],
         &["\"layers\"", "\"nextobjectid\""],
+        &["\"layers\"", "\"infinite\""],
+        &["\"tilesets\"", "\"orientation\""],
+        &["\"tilelayer\""],
         &["<map ", "tilewidth="],
         &["\"jsonVersion\""],
     ];
-    Ok(marks.iter().any(|all| all.iter().all(|mark| text.contains(mark))))
+    marks.iter().any(|all| all.iter().all(|mark| text.contains(mark)))
+}
+
+/// Notes and tables of items have words on most of their lines, and saved games are not text.
+fn is_grid(text: &str) -> bool {
+    let lines = || text.lines().filter(|line| !line.trim().is_empty());
+    let with_words = lines().filter(|line| line.split(|c: char| !c.is_alphabetic()).any(is_word));
+    2 * with_words.count() < lines().count() && !text.contains('\0')
+}
+
+/// The letters of a map, such as `wwwgggaw`, come in longer runs than those of a word.
+fn is_word(letters: &str) -> bool {
+    let letters = Vec::from_iter(letters.to_lowercase().chars());
+    let has_run = letters.windows(3).any(|run| run[0] == run[1] && run[1] == run[2]);
+    (3..=14).contains(&letters.len()) && !has_run && letters.iter().any(|&letter| "aeiou".contains(letter))
 }

@@ -17,6 +17,8 @@ pub(crate) struct Revision {
     tree: String,
     /// From the root.
     files: BTreeSet<PathBuf>,
+    /// Those that may differ on the disk. The others are read from there, which is far quicker than asking git.
+    changed: BTreeSet<PathBuf>,
 }
 
 impl Revision {
@@ -28,9 +30,9 @@ impl Revision {
         let root = PathBuf::from(root);
         let tree = git(&root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{tree}}")]);
         let tree = line(tree.ok().with_context(|| format!("git has no revision called {name}"))?).display().to_string();
-        let listing = git(&root, &["ls-tree", "-r", "-z", "--name-only", &tree])?;
-        let files = listing.split(|&byte| byte == 0).map(|name| OsString::from_vec(name.to_vec()).into()).collect();
-        Ok(Self { root, tree, files })
+        let files = paths(&git(&root, &["ls-tree", "-r", "-z", "--name-only", &tree])?);
+        let changed = paths(&git(&root, &["diff-index", "-z", "--name-only", &tree, "--"])?);
+        Ok(Self { root, tree, files, changed })
     }
 
     /// Whether the revision has this very file.
@@ -58,7 +60,10 @@ impl Reader for Revision {
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let Some(inside) = self.inside(path).filter(|path| self.files.contains(path)) else {
+        // A sparse checkout leaves out files that have not changed.
+        let needs_git =
+            |inside: &PathBuf| self.files.contains(inside) && (self.changed.contains(inside) || !path.exists());
+        let Some(inside) = self.inside(path).filter(needs_git) else {
             return Disk::default().read(path);
         };
         let mut object = OsString::from(format!("{}:", self.tree));
@@ -80,6 +85,11 @@ fn resolved(path: &Path) -> PathBuf {
     let through =
         |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?).components().collect());
     path.ancestors().find_map(through).unwrap_or_default()
+}
+
+fn paths(listing: &[u8]) -> BTreeSet<PathBuf> {
+    let names = listing.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| OsString::from_vec(name.to_vec()).into()).collect()
 }
 
 fn line(output: Vec<u8>) -> OsString {

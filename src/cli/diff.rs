@@ -33,26 +33,31 @@ struct Versions {
 }
 
 pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
-    let maps = match (&args.rev, &args.maps[..]) {
-        (None, [_, _]) => args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?,
+    match (&args.rev, &args.maps[..]) {
+        (Some(name), _) => compare_with_revision(args, name, out),
+        (None, [_, _]) => {
+            let source = args.look.source(args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?);
+            report(args, &source, of_two_files(args, &source)?, out)
+        }
         (None, _) => bail!(BadFlags("give an old map and a new one, or --rev and a map".to_owned())),
-        (Some(_), _) => MapSource::all_named(&args.maps)?,
-    };
+    }
+}
+
+fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> Result<Outcome> {
+    let revision = Revision::open(name, &args.maps[0])?;
+    let mut maps = MapSource::all_named(&args.maps)?;
+    let folders = Vec::from_iter(args.maps.iter().filter(|path| path.is_dir()));
+    maps.extend(folders.iter().flat_map(|folder| revision.deleted_maps(folder)).map(MapSource::File));
     let source = args.look.source(maps);
-    let Some(name) = &args.rev else { return report(args, &source, of_two_files(args, &source)?, out) };
-    let revision = Revision::open(name, source.maps[0].path())?;
-    if source.maps.len() == 1 {
+    let is_in_words = !args.json && !args.view && args.output.is_none();
+    if source.maps.len() == 1 && (folders.is_empty() || !is_in_words) {
         return report(args, &source, since(&revision, &source, 0)?, out);
     }
-    if args.json || args.view || args.output.is_some() {
-        bail!(BadFlags("--json, --view and -o take one map".to_owned()));
-    }
+    ensure!(is_in_words, BadFlags("--json, --view and -o take one map".to_owned()));
     let mut outcome = Outcome::Yes;
     for (index, map) in source.maps.iter().enumerate() {
         outcome = outcome.max(match since(&revision, &source, index) {
-            Ok(Versions { old, new, .. }) => {
-                print(&Diff::new(&old, &new), &format!("{}: ", map.path().display()), out)?
-            }
+            Ok(versions) => print(&versions, Some(map.path()), out)?,
             Err(error) => {
                 note(format_args!("{error:#}"));
                 Outcome::Trouble
@@ -140,13 +145,13 @@ fn lacks_files(map: &Map) -> bool {
 }
 
 fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {
-    let Versions { old, new, recorders } = versions;
     if args.json {
-        return print_json(&Diff::new(&old, &new), out);
+        return print_json(&Diff::new(&versions.old, &versions.new), out);
     }
     if !args.view && args.output.is_none() {
-        return print(&Diff::new(&old, &new), "", out);
+        return print(&versions, None, out);
     }
+    let Versions { old, new, recorders, .. } = versions;
     args.look.check_layers(&[&old, &new])?;
     let comparison = Comparison::new(old, new, |map| source.choices.show_and_hide(map));
     let outcome = if comparison.changes.is_empty() { Outcome::Yes } else { Outcome::No };
@@ -180,13 +185,15 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
     picture::save(&mut [job(old)?, job(new)?], output)
 }
 
-fn print(diff: &Diff, prefix: &str, out: &mut impl Write) -> Result<Outcome> {
+/// Each line starts with `file`, if that is given.
+fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<Outcome> {
+    let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
+    let lines =
+        Vec::from_iter(Diff::new(&versions.old, &versions.new).summaries().into_iter().map(|change| change.text));
     let mut out = BufWriter::new(out);
-    diff.summaries()
-        .iter()
-        .try_for_each(|change| writeln!(out, "{}", printable(&format!("{prefix}{}", change.text))))?;
+    lines.iter().try_for_each(|line| writeln!(out, "{}", printable(&format!("{prefix}{line}"))))?;
     out.flush()?;
-    Ok(if diff.is_empty() { Outcome::Yes } else { Outcome::No })
+    Ok(if lines.is_empty() { Outcome::Yes } else { Outcome::No })
 }
 
 #[derive(Serialize)]

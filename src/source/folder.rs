@@ -1,5 +1,6 @@
 //! Which of a folder's files are maps. A game's folder also holds sheets, notes and data, and nearly any of those would open.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -22,10 +23,7 @@ enum Likelihood {
 
 /// At any depth, sorted by path. Hidden files, backups and links to folders are passed over.
 pub(super) fn maps_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_wanted = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "backups" || name == "node_modules")
-    };
+    let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_passed_over(entry.file_name());
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
         match entry {
@@ -52,6 +50,17 @@ pub(super) fn maps_in(folder: &Path) -> Result<Vec<PathBuf>> {
         Likelihood::No => false,
     };
     Ok(judged.iter().copied().filter(is_map).map(|(_, file)| file.clone()).collect())
+}
+
+fn is_passed_over(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "backups" || name == "node_modules"
+}
+
+/// Whether a file that is no longer on the disk was an editor's map. `file` is its path from the folder.
+pub(super) fn was_a_map(file: &Path, content: impl FnOnce() -> Vec<u8>) -> bool {
+    let may_be_one = matches!(extension(file).as_str(), "json" | "xml");
+    !file.iter().any(is_passed_over)
+        && (has_editors_extension(file) || (may_be_one && is_from_an_editor(&String::from_utf8_lossy(&content()))))
 }
 
 fn extension(path: &Path) -> String {

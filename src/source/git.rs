@@ -9,6 +9,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::folder::was_a_map;
 use crate::load::reader::{Disk, Entry, Reader, read_within_limit};
 
 /// A file that the revision does not have, such as an ignored image or one in a submodule, is read from the disk.
@@ -38,6 +39,15 @@ impl Revision {
     /// Whether the revision has this very file.
     pub fn has(&self, path: &Path) -> bool {
         self.inside(path).is_some_and(|path| self.files.contains(&path))
+    }
+
+    /// The editors' maps that a folder had in the revision, and has no more.
+    pub fn deleted_maps(&self, folder: &Path) -> Vec<PathBuf> {
+        let is_deleted_map = |file: &&Path| {
+            let path = folder.join(file);
+            !path.exists() && was_a_map(file, || self.read(&path).unwrap_or_default())
+        };
+        self.below(folder).into_iter().filter(is_deleted_map).map(|file| folder.join(file)).collect()
     }
 
     fn inside(&self, path: &Path) -> Option<PathBuf> {

@@ -28,6 +28,8 @@ const PICTURE_ROOM: Size<MapCell> = Size::new(1600, 800);
 struct Versions {
     old: Map,
     new: Map,
+    /// Whether the file is on both sides, or was added or removed.
+    change: Change,
     /// What was read from the disk for them.
     recorders: Vec<Recorder>,
 }
@@ -127,17 +129,17 @@ fn since(revision: &Revision, source: &Source, index: usize) -> Result<Versions>
 
 /// A file that one side lacks is compared with a map that has nothing in it.
 fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Result<Versions> {
-    let (old, new) = match (old, new) {
-        (Some(old), Some(new)) => (old, new),
-        (None, Some(new)) => (new.emptied(), new),
-        (Some(old), None) => (old.clone(), old.emptied()),
+    let (old, new, change) = match (old, new) {
+        (Some(old), Some(new)) => (old, new, Change::Changed),
+        (None, Some(new)) => (new.emptied(), new, Change::Added),
+        (Some(old), None) => (old.clone(), old.emptied(), Change::Removed),
         (None, None) => bail!("neither side is a map"),
     };
     for (side, map) in [("old", &old), ("new", &new)] {
         let missing = map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_)));
         missing.for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name)));
     }
-    Ok(Versions { old, new, recorders })
+    Ok(Versions { old, new, change, recorders })
 }
 
 fn lacks_files(map: &Map) -> bool {
@@ -188,8 +190,11 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
 /// Each line starts with `file`, if that is given.
 fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<Outcome> {
     let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
-    let lines =
-        Vec::from_iter(Diff::new(&versions.old, &versions.new).summaries().into_iter().map(|change| change.text));
+    let lines = match versions.change {
+        Change::Added => vec!["the map was added".to_owned()],
+        Change::Removed => vec!["the map was removed".to_owned()],
+        Change::Changed => Diff::new(&versions.old, &versions.new).summaries().into_iter().map(|it| it.text).collect(),
+    };
     let mut out = BufWriter::new(out);
     lines.iter().try_for_each(|line| writeln!(out, "{}", printable(&format!("{prefix}{line}"))))?;
     out.flush()?;

@@ -16,7 +16,7 @@ use crate::load::reader::Reader;
 use crate::map::{Map, Problem};
 use crate::paint::{Look, Scale};
 use crate::source::git::Revision;
-use crate::source::{MapSource, Recorder, Source};
+use crate::source::{Catalog, MapSource, Recorder, Source};
 use crate::text::printable;
 
 /// The picture shows so many tiles around the changes.
@@ -56,10 +56,15 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
         return report(args, &source, since(&revision, &source, 0)?, out);
     }
     ensure!(is_in_words, BadFlags("--json, --view and -o take one map".to_owned()));
+    let catalog = source.catalog();
     let mut outcome = Outcome::Yes;
     for (index, map) in source.maps.iter().enumerate() {
         outcome = outcome.max(match since(&revision, &source, index) {
-            Ok(versions) => print(&versions, Some(map.path()), out)?,
+            Ok(mut versions) => {
+                empty_listed_levels(&mut versions.old, &catalog);
+                empty_listed_levels(&mut versions.new, &catalog);
+                print(&versions, Some(map.path()), out)?
+            }
             Err(error) => {
                 note(format_args!("{error:#}"));
                 Outcome::Trouble
@@ -67,6 +72,16 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
         });
     }
     Ok(outcome)
+}
+
+/// A map of a world tells its changes under its own name, and need not tell them again under the world's.
+fn empty_listed_levels(world: &mut Map, catalog: &Catalog) {
+    for level in world.levels.items_mut() {
+        if level.file.as_ref().is_some_and(|file| catalog.index_of(file).is_some()) {
+            level.layers.clear();
+            level.properties.clear();
+        }
+    }
 }
 
 /// Does two things at once.

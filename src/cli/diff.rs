@@ -166,7 +166,8 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
         return print_json(&Diff::new(&versions.old, &versions.new), out);
     }
     if !args.view && args.output.is_none() {
-        return print(&versions, None, out);
+        // git difftool may go through many files, and names none of them.
+        return print(&versions, args.path.as_deref(), out);
     }
     let Versions { old, new, recorders, .. } = versions;
     args.look.check_layers(&[&old, &new])?;

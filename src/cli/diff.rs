@@ -104,11 +104,16 @@ fn of_two_files(args: &DiffArgs, source: &Source) -> Result<Versions> {
     let mut recorders = vec![old_recorder, new_recorder];
     let mut sides = [old?, new?];
     // A copy that lies elsewhere, or comes through a pipe, finds its tilesets beside the other version.
+    let lacks = |side: &Option<Map>| side.as_ref().map(|map| missing_files(map).count());
     for (index, other) in [(0, 1), (1, 0)].into_iter().filter(|_| place.is_none()) {
-        if sides[index].as_ref().is_some_and(lacks_files) && !sides[other].as_ref().is_none_or(lacks_files) {
+        if lacks(&sides[index]).zip(lacks(&sides[other])).is_some_and(|(ours, theirs)| ours > theirs) {
             let (again, recorder) = load(index, Some(source.maps[other].path()));
-            sides[index] = again.ok().flatten().or(sides[index].take());
-            recorders.push(recorder);
+            if let Ok(again) = again
+                && lacks(&again) < lacks(&sides[index])
+            {
+                sides[index] = again;
+                recorders.push(recorder);
+            }
         }
     }
     let [old, new] = sides;
@@ -151,14 +156,13 @@ fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Res
         (None, None) => bail!("neither side is a map"),
     };
     for (side, map) in [("old", &old), ("new", &new)] {
-        let missing = map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_)));
-        missing.for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name)));
+        missing_files(map).for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name)));
     }
     Ok(Versions { old, new, change, recorders })
 }
 
-fn lacks_files(map: &Map) -> bool {
-    map.problems().iter().any(|problem| matches!(problem, Problem::MissingFile(_)))
+fn missing_files(map: &Map) -> impl Iterator<Item = &Problem> {
+    map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_)))
 }
 
 fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {

@@ -1,6 +1,6 @@
 //! `diff`: what has changed, in words, as JSON, as a picture or in the viewer.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -167,7 +167,8 @@ fn missing_files(map: &Map) -> impl Iterator<Item = &Problem> {
 
 fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {
     if args.json {
-        return print_json(&Diff::new(&versions.old, &versions.new), out);
+        let diff = Diff::new(&versions.old, &versions.new);
+        return answer(diff.is_empty(), print_json(&diff, out));
     }
     if !args.view && args.output.is_none() {
         // git difftool may go through many files, and names none of them.
@@ -215,10 +216,16 @@ fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Resu
         Change::Removed => vec!["the map was removed".to_owned()],
         Change::Changed => Diff::new(&versions.old, &versions.new).summaries().into_iter().map(|it| it.text).collect(),
     };
-    let mut out = BufWriter::new(out);
-    lines.iter().try_for_each(|line| writeln!(out, "{}", printable(&format!("{prefix}{line}"))))?;
-    out.flush()?;
-    Ok(if lines.is_empty() { Outcome::Yes } else { Outcome::No })
+    let text = String::from_iter(lines.iter().map(|line| format!("{}\n", printable(&format!("{prefix}{line}")))));
+    answer(lines.is_empty(), out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// The maps differ just as much if whoever was reading has seen enough.
+fn answer(is_same: bool, written: io::Result<()>) -> Result<Outcome> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(if is_same { Outcome::Yes } else { Outcome::No }),
+    }
 }
 
 #[derive(Serialize)]
@@ -252,7 +259,7 @@ struct OtherEntry<'a> {
     what: &'a str,
 }
 
-fn print_json(diff: &Diff, out: &mut impl Write) -> Result<Outcome> {
+fn print_json(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
     let out = &mut BufWriter::new(out);
     write!(out, "{{\"tiles\": ")?;
     let mut array = json::Array::start(out)?;
@@ -290,6 +297,5 @@ fn print_json(diff: &Diff, out: &mut impl Write) -> Result<Outcome> {
         .try_for_each(|other| array.push(&OtherEntry { level: other.level, layer: other.layer, what: &other.what }))?;
     array.end()?;
     writeln!(out, "}}")?;
-    out.flush()?;
-    Ok(if diff.is_empty() { Outcome::Yes } else { Outcome::No })
+    out.flush()
 }

@@ -13,6 +13,9 @@ const MOST_IDS: usize = 12;
 /// Stands for a tile that the new map has no number for. It equals no tile that a map can hold.
 const GONE: TileRef = TileRef(u32::MAX - 0xffff);
 
+/// A tileset, after the number that a map gives its first tile.
+type Numbered = (i32, Arc<Tileset>);
+
 pub(super) struct TilesetPairs<'a> {
     /// The old one, and the new one.
     pairs: Vec<[&'a Tileset; 2]>,
@@ -52,7 +55,7 @@ impl<'a> TilesetPairs<'a> {
 
     /// Whether every number means the same in both.
     pub fn keeps_numbers(&self, old: &Tilesets, new: &Tilesets) -> bool {
-        let is_in_place = |((old_first, old), (new_first, new)): (&(i32, Arc<Tileset>), &(i32, Arc<Tileset>))| {
+        let is_in_place = |((old_first, old), (new_first, new)): (&Numbered, &Numbered)| {
             old_first == new_first && self.is_same(old, new) && column_counts(old, new).is_none_or(|[a, b]| a == b)
         };
         // The numbers of a plain grid are its meaning, whatever it is drawn with.
@@ -63,7 +66,7 @@ impl<'a> TilesetPairs<'a> {
     /// An old tile as the new map would number it.
     pub fn renumbered(&self, tile: TileRef, old: &Tilesets, new: &Tilesets) -> TileRef {
         let Some((tileset, id)) = old.find(tile.number()).filter(|_| !tile.is_empty()) else { return tile };
-        let in_new = |(first, other): &(i32, Arc<Tileset>)| first.checked_add_unsigned(self.id_in(tileset, id, other)?);
+        let in_new = |(first, other): &Numbered| first.checked_add_unsigned(self.id_in(tileset, id, other)?);
         new.sets.iter().find_map(in_new).map_or(GONE, |number| TileRef::new(number).flipped(tile.flips()))
     }
 

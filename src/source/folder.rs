@@ -116,11 +116,13 @@ fn is_from_an_editor(text: &str) -> bool {
     marks.iter().any(|all| all.iter().all(|mark| text.contains(mark)))
 }
 
-/// Notes and tables of items have words on most of their lines, and saved games are not text.
+/// Notes and tables of items have words on most of their lines, and saved games are not text. A map may have a long
+/// header above its rows and a list of things below them, so only the start counts, and so does each line's length.
 fn is_grid(text: &str) -> bool {
-    let lines = || text.lines().filter(|line| !line.trim().is_empty());
-    let with_words = lines().filter(|line| line.split(|c: char| !c.is_alphabetic()).any(is_word));
-    2 * with_words.count() < lines().count() && !text.contains('\0')
+    let start = &text[..text.floor_char_boundary(SNIFFED_BYTES as usize)];
+    let has_words = |line: &&str| line.split(|c: char| !c.is_alphabetic()).any(is_word);
+    let (prose, rows): (Vec<_>, Vec<_>) = start.lines().filter(|line| !line.trim().is_empty()).partition(has_words);
+    (rows.len() > prose.len() || rows.concat().len() > prose.concat().len()) && !start.contains('\0')
 }
 
 /// The letters of a map, such as `wwwgggaw`, come in longer runs than those of a word.

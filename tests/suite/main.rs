@@ -5,6 +5,7 @@ mod commands;
 mod corpus;
 mod costs;
 mod editor_files;
+mod find;
 mod hosts;
 mod images;
 mod ldtk;

@@ -1,0 +1,201 @@
+//! `find`, and `info` on a folder.
+
+use serde_json::{Value, json};
+
+use crate::ldtk::{int_grid, project, with_layers};
+use crate::support::{Folder, Output, csv_layer, tmx};
+
+const SIZE: &str = r#"width="3" height="2" tilewidth="2" tileheight="2""#;
+const TILESET: &str = r#"<tileset name="Land" tilewidth="2" tileheight="2"><image source="land.png"/>
+    <tile id="1" type="Water"><properties><property name="depth" type="float" value="2.0"/></properties></tile>
+</tileset>"#;
+const TEMPLATE: &str = r#"<template><object name="Chest" width="2" height="2">
+    <properties><property name="locked" type="bool" value="true"/></properties>
+</object></template>"#;
+const EVENTS: &str = r#"<objectgroup name="Events">
+    <object id="1" name="Front door" type="exit" x="4" y="2" width="2" height="2"><properties>
+        <property name="goes_to" value="house.tmx"/><property name="script" value="set maxhp=1, hp=10"/>
+    </properties></object>
+    <object id="2" template="../art/chest.tx" x="2" y="0"/>
+    <object id="3" name="Well" gid="2" x="0" y="4" width="2" height="2"/>
+</objectgroup>"#;
+
+fn house() -> Value {
+    json!({
+        "width": 2, "height": 1, "tilewidth": 2, "tileheight": 2, "infinite": false, "orientation": "orthogonal",
+        "tilesets": [{"firstgid": 11, "source": "../../art/land.v2.tsx"}],
+        "layers": [{"type": "tilelayer", "name": "Floor", "width": 2, "height": 1, "data": [11, 12]}],
+        "properties": [{"name": "music", "type": "string", "value": "rain"}],
+    })
+}
+
+/// Two maps that number one tileset differently. The second water tile of the town is flipped.
+fn game() -> Folder {
+    let ground = csv_layer(r#"name="Ground""#, "1,2,0,1,1,2147483650");
+    let town =
+        format!(r#"<tileset firstgid="1" source="../art/land.v2.tsx"/><group name="Low">{ground}</group>{EVENTS}"#);
+    let folder = Folder::new();
+    folder.image("art/land.png", "RRBB RRBB").write("art/land.v2.tsx", TILESET).write("art/chest.tx", TEMPLATE);
+    folder.write("maps/town.tmx", tmx(SIZE, &town)).write("maps/inside/house.json", house().to_string());
+    folder
+}
+
+#[track_caller]
+fn found(folder: &Folder, what: &str) -> Vec<String> {
+    let Output { status, out, err } = folder.run(&["find", what, "maps"]);
+    assert_eq!((status, err.as_str()), (i32::from(out.is_empty()), ""), "{what}");
+    out.lines().map(|line| line.trim_start_matches("maps/").to_owned()).collect()
+}
+
+#[test]
+fn text_matches_part_of_a_name_class_or_property_and_maps_come_first() {
+    let game = game();
+    let door = "town.tmx: Events 2,1: object Front door";
+    assert_eq!(found(&game, "DOOR"), [door]);
+    assert_eq!(found(&game, "exi"), [door]);
+    assert_eq!(found(&game, "house"), ["inside/house.json: map house.json", &format!("{door}: goes_to = house.tmx")]);
+    assert_eq!(found(&game, "rain"), ["inside/house.json: map house.json: music = rain"]);
+    assert_eq!(found(&game, "ground"), ["town.tmx: layer Low/Ground"]);
+    assert!(found(&game, "dragon").is_empty());
+}
+
+#[test]
+fn a_name_and_a_value_match_whole() {
+    let game = game();
+    assert_eq!(found(&game, "Locked=TRUE"), ["town.tmx: Events 1,0: object Chest: locked = true"]);
+    assert_eq!(found(&game, "locked="), found(&game, "locked=true"));
+    assert_eq!(found(&game, "id=2"), ["town.tmx: Events 1,0: object Chest"]);
+    assert_eq!(found(&game, "hp=10"), ["town.tmx: Events 2,1: object Front door: script = set maxhp=1, hp=10"]);
+    for what in ["locked=tru", "lock=true", "hp=1"] {
+        assert!(found(&game, what).is_empty(), "{what}");
+    }
+}
+
+#[test]
+fn a_tile_is_found_by_its_number_its_tileset_its_class_or_its_place() {
+    let game = game();
+    let water = [
+        "town.tmx: Events 0,1: object Well",
+        "inside/house.json: Floor 1,0: tile Water",
+        "town.tmx: Low/Ground 1,0: tile Water",
+        "town.tmx: Low/Ground 2,1: tile Water",
+    ];
+    for what in ["tile:land/1", "tile:land.v2/1", "tile:art/land.v2.tsx/1", "water"] {
+        assert_eq!(found(&game, what), water, "{what}");
+    }
+    for what in ["type=water", "depth=2"] {
+        assert_eq!(found(&game, what).len(), water.len(), "{what}");
+    }
+    assert_eq!(game.ok("dump maps/town.tmx"), "0,1,-1\n0,0,1\n");
+    assert_eq!(found(&game, "tile:1"), [water[0], water[2], water[3]]);
+    assert_eq!(found(&game, "tile:11"), [water[1]]);
+    assert_eq!(found(&game, "0,1"), ["town.tmx: Low/Ground 0,1: tile Land/0"]);
+    assert!(found(&game, "2,0").is_empty());
+}
+
+#[test]
+fn an_infinite_map_has_negative_places() {
+    let layer = r#"<layer name="Sea"><data encoding="csv"><chunk x="-4" y="-1" width="2" height="1">0,2</chunk></data></layer>"#;
+    let body = format!(r#"<tileset firstgid="1" source="../art/land.v2.tsx"/>{layer}"#);
+    let game = game();
+    game.write("maps/sea.tmx", tmx(&format!(r#"{SIZE} infinite="1""#), &body));
+    assert_eq!(found(&game, "-3,-1"), ["sea.tmx: Sea -3,-1: tile Water"]);
+}
+
+#[test]
+fn json_counts_tiles_from_the_corner_of_the_level() {
+    let entities = json!({
+        "__identifier": "Things", "__type": "Entities", "__gridSize": 2, "layerDefUid": 1,
+        "entityInstances": [{"__identifier": "Key", "px": [2, 0], "width": 2, "height": 2}],
+    });
+    let mut world = with_layers(json!([entities, int_grid()]));
+    world["levels"][0]["identifier"] = json!("Keep");
+    world["levels"][0]["worldX"] = json!(40);
+    let folder = Folder::new();
+    folder.image("sheet.png", "RR RR").write("game.ldtk", project(world));
+    let matches =
+        |what| serde_json::from_str::<Value>(&folder.run(&["find", what, "game.ldtk", "--json"]).out).unwrap();
+    assert_eq!(
+        matches("ke"),
+        json!([
+            {"file": "game.ldtk", "level": "Keep", "layer": null, "kind": "level", "name": "Keep", "x": null, "y": null},
+            {"file": "game.ldtk", "level": "Keep", "layer": "Things", "kind": "object", "name": "Key", "x": 1, "y": 0},
+        ])
+    );
+    let tile = &matches("tile:5")[0];
+    assert_eq!(json!([tile["kind"], tile["layer"], tile["x"], tile["y"]]), json!(["tile", "IntGrid", 1, 0]));
+    assert_eq!(matches("dragon"), json!([]));
+}
+
+#[test]
+fn a_map_in_a_world_is_found_once() {
+    let game = game();
+    game.write("maps/all.world", r#"{"maps": [{"fileName": "town.tmx", "x": 20, "y": 0}]}"#);
+    assert_eq!(found(&game, "chest"), ["town.tmx: Events 1,0: object Chest"]);
+    assert_eq!(game.ok("find chest maps/all.world"), "maps/all.world: town/Events 1,0: object Chest\n");
+}
+
+#[test]
+fn trouble_exits_with_2_and_the_other_maps_are_still_searched() {
+    let game = game();
+    assert_eq!(game.run(&["find", "tile:x", "maps"]).status, 2);
+    assert_eq!(game.run(&["find", "door", "nowhere"]).status, 2);
+    let output = game.write("maps/bad.tmx", "<map").run(&["find", "chest", "maps"]);
+    assert_eq!((output.status, output.out.as_str()), (2, "maps/town.tmx: Events 1,0: object Chest\n"));
+    assert!(output.err.contains("maps/bad.tmx"), "{}", output.err);
+}
+
+#[test]
+fn images_are_not_decoded() {
+    let game = game();
+    game.write("art/land.png", "not an image");
+    assert_eq!(found(&game, "tile:land/1").len(), 4);
+}
+
+fn files_in(folder: &Folder) -> Vec<String> {
+    let maps = folder.info("maps");
+    maps.as_array().unwrap().iter().map(|map| map["file"].as_str().unwrap().replace("maps/", "")).collect()
+}
+
+fn add_other_files(folder: &Folder) {
+    folder.write("maps/README.txt", "Maps\n====\nOne file is one level.\nKeep them small.\n");
+    folder.write("maps/items.csv", "name,price\nsword,10\nshield,5\n").write("maps/save.dat", [1, 0, 7]);
+    folder.write("maps/package.json", r#"{"name": "game"}"#).write("maps/land.tsx", TILESET);
+    folder.image("maps/title.png", "R").write("maps/.old.tmx", "").write("maps/backups/town.tmx", "");
+}
+
+#[test]
+fn a_folder_stands_for_its_maps_and_not_for_its_notes_or_data() {
+    let game = game();
+    add_other_files(&game);
+    game.write("maps/cave.txt", "####\n#@.#\n####\n").write("maps/tables/prices.csv", "1,2\n3,4\n");
+    assert_eq!(files_in(&game), ["cave.txt", "inside/house.json", "town.tmx"]);
+
+    let plain = Folder::new();
+    add_other_files(&plain);
+    plain.refuses("info maps", &["no maps"]);
+    plain
+        .write("maps/a/1.csv", "1,2\n3,4\n")
+        .write("maps/b/2.txt", "wwwaw\nwgggw\n")
+        .write("maps/3.json", "[[1,2],[3,4]]");
+    plain.write("maps/4.dat", format!("NAME cave\nMUSIC rain\nDATA\n{}", format!("{}\n", "1 2 ".repeat(20)).repeat(2)));
+    assert_eq!(files_in(&plain), ["3.json", "4.dat", "a/1.csv", "b/2.txt"]);
+}
+
+#[test]
+fn info_checks_every_map_and_fails_if_one_is_broken_or_lacks_a_file() {
+    let game = game();
+    let sound = "maps/inside/house.json: tiled, 2x1 tiles, 1 layer\nmaps/town.tmx: tiled, 3x2 tiles, 2 layers\n";
+    assert_eq!(game.ok("info maps"), sound);
+
+    game.write("maps/cut.json", r#"{"height": 1, "infinite": false, "layers": [{"data": [1,"#);
+    game.write("maps/bare.tmx", tmx(SIZE, r#"<tileset firstgid="1" source="gone.tsx"/>"#));
+    let Output { status, out, err } = game.run(&["info", "maps"]);
+    assert_eq!((status, err.as_str()), (1, "tilescroll: 2 of 4 maps are broken or incomplete\n"));
+    assert!(out.contains("  missing file: maps/gone.tsx\nmaps/cut.json: broken\n") && out.ends_with(sound), "{out}");
+
+    let maps = game.info("maps");
+    assert_eq!(maps[0]["missing_files"], json!(["maps/gone.tsx"]));
+    assert!(maps[1]["error"].as_str().unwrap().starts_with("maps/cut.json"), "{}", maps[1]);
+    assert_eq!(maps[3]["width"], 3);
+}

@@ -4,6 +4,7 @@ mod bad_files;
 mod commands;
 mod corpus;
 mod costs;
+mod diff;
 mod editor_files;
 mod find;
 mod hosts;

@@ -1,6 +1,6 @@
 //! `diff`: what has changed, in words, as JSON, as a picture or in the viewer.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -16,7 +16,7 @@ use crate::load::reader::Reader;
 use crate::map::{Map, Problem};
 use crate::paint::{Look, Scale};
 use crate::source::git::Revision;
-use crate::source::{MapSource, Recorder, Source};
+use crate::source::{Catalog, MapSource, Recorder, Source};
 use crate::text::printable;
 
 /// The picture shows so many tiles around the changes.
@@ -28,30 +28,42 @@ const PICTURE_ROOM: Size<MapCell> = Size::new(1600, 800);
 struct Versions {
     old: Map,
     new: Map,
+    /// Whether the file is on both sides, or was added or removed.
+    change: Change,
     /// What was read from the disk for them.
     recorders: Vec<Recorder>,
 }
 
 pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
-    let maps = match (&args.rev, &args.maps[..]) {
-        (None, [_, _]) => args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?,
+    match (&args.rev, &args.maps[..]) {
+        (Some(name), _) => compare_with_revision(args, name, out),
+        (None, [_, _]) => {
+            let source = args.look.source(args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?);
+            report(args, &source, of_two_files(args, &source)?, out)
+        }
         (None, _) => bail!(BadFlags("give an old map and a new one, or --rev and a map".to_owned())),
-        (Some(_), _) => MapSource::all_named(&args.maps)?,
-    };
+    }
+}
+
+fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> Result<Outcome> {
+    let revision = Revision::open(name, &args.maps[0])?;
+    let mut maps = MapSource::all_named(&args.maps)?;
+    let folders = Vec::from_iter(args.maps.iter().filter(|path| path.is_dir()));
+    maps.extend(folders.iter().flat_map(|folder| revision.deleted_maps(folder)).map(MapSource::File));
     let source = args.look.source(maps);
-    let Some(name) = &args.rev else { return report(args, &source, of_two_files(args, &source)?, out) };
-    let revision = Revision::open(name, source.maps[0].path())?;
-    if source.maps.len() == 1 {
+    let is_in_words = !args.json && !args.view && args.output.is_none();
+    if source.maps.len() == 1 && (folders.is_empty() || !is_in_words) {
         return report(args, &source, since(&revision, &source, 0)?, out);
     }
-    if args.json || args.view || args.output.is_some() {
-        bail!(BadFlags("--json, --view and -o take one map".to_owned()));
-    }
+    ensure!(is_in_words, BadFlags("--json, --view and -o take one map".to_owned()));
+    let catalog = source.catalog();
     let mut outcome = Outcome::Yes;
     for (index, map) in source.maps.iter().enumerate() {
         outcome = outcome.max(match since(&revision, &source, index) {
-            Ok(Versions { old, new, .. }) => {
-                print(&Diff::new(&old, &new), &format!("{}: ", map.path().display()), out)?
+            Ok(mut versions) => {
+                empty_listed_levels(&mut versions.old, &catalog);
+                empty_listed_levels(&mut versions.new, &catalog);
+                print(&versions, Some(map.path()), out)?
             }
             Err(error) => {
                 note(format_args!("{error:#}"));
@@ -60,6 +72,16 @@ pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
         });
     }
     Ok(outcome)
+}
+
+/// A map of a world tells its changes under its own name, and need not tell them again under the world's.
+fn empty_listed_levels(world: &mut Map, catalog: &Catalog) {
+    for level in world.levels.items_mut() {
+        if level.file.as_ref().is_some_and(|file| catalog.index_of(file).is_some()) {
+            level.layers.clear();
+            level.properties.clear();
+        }
+    }
 }
 
 /// Does two things at once.
@@ -82,11 +104,16 @@ fn of_two_files(args: &DiffArgs, source: &Source) -> Result<Versions> {
     let mut recorders = vec![old_recorder, new_recorder];
     let mut sides = [old?, new?];
     // A copy that lies elsewhere, or comes through a pipe, finds its tilesets beside the other version.
+    let lacks = |side: &Option<Map>| side.as_ref().map(|map| missing_files(map).count());
     for (index, other) in [(0, 1), (1, 0)].into_iter().filter(|_| place.is_none()) {
-        if sides[index].as_ref().is_some_and(lacks_files) && !sides[other].as_ref().is_none_or(lacks_files) {
+        if lacks(&sides[index]).zip(lacks(&sides[other])).is_some_and(|(ours, theirs)| ours > theirs) {
             let (again, recorder) = load(index, Some(source.maps[other].path()));
-            sides[index] = again.ok().flatten().or(sides[index].take());
-            recorders.push(recorder);
+            if let Ok(again) = again
+                && lacks(&again) < lacks(&sides[index])
+            {
+                sides[index] = again;
+                recorders.push(recorder);
+            }
         }
     }
     let [old, new] = sides;
@@ -122,31 +149,32 @@ fn since(revision: &Revision, source: &Source, index: usize) -> Result<Versions>
 
 /// A file that one side lacks is compared with a map that has nothing in it.
 fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Result<Versions> {
-    let (old, new) = match (old, new) {
-        (Some(old), Some(new)) => (old, new),
-        (None, Some(new)) => (new.emptied(), new),
-        (Some(old), None) => (old.clone(), old.emptied()),
+    let (old, new, change) = match (old, new) {
+        (Some(old), Some(new)) => (old, new, Change::Changed),
+        (None, Some(new)) => (new.emptied(), new, Change::Added),
+        (Some(old), None) => (old.clone(), old.emptied(), Change::Removed),
         (None, None) => bail!("neither side is a map"),
     };
     for (side, map) in [("old", &old), ("new", &new)] {
-        let missing = map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_)));
-        missing.for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name)));
+        missing_files(map).for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name)));
     }
-    Ok(Versions { old, new, recorders })
+    Ok(Versions { old, new, change, recorders })
 }
 
-fn lacks_files(map: &Map) -> bool {
-    map.problems().iter().any(|problem| matches!(problem, Problem::MissingFile(_)))
+fn missing_files(map: &Map) -> impl Iterator<Item = &Problem> {
+    map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_)))
 }
 
 fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {
-    let Versions { old, new, recorders } = versions;
     if args.json {
-        return print_json(&Diff::new(&old, &new), out);
+        let diff = Diff::new(&versions.old, &versions.new);
+        return answer(diff.is_empty(), print_json(&diff, out));
     }
     if !args.view && args.output.is_none() {
-        return print(&Diff::new(&old, &new), "", out);
+        // git difftool may go through many files, and names none of them.
+        return print(&versions, args.path.as_deref(), out);
     }
+    let Versions { old, new, recorders, .. } = versions;
     args.look.check_layers(&[&old, &new])?;
     let comparison = Comparison::new(old, new, |map| source.choices.show_and_hide(map));
     let outcome = if comparison.changes.is_empty() { Outcome::Yes } else { Outcome::No };
@@ -180,13 +208,24 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
     picture::save(&mut [job(old)?, job(new)?], output)
 }
 
-fn print(diff: &Diff, prefix: &str, out: &mut impl Write) -> Result<Outcome> {
-    let mut out = BufWriter::new(out);
-    diff.summaries()
-        .iter()
-        .try_for_each(|change| writeln!(out, "{}", printable(&format!("{prefix}{}", change.text))))?;
-    out.flush()?;
-    Ok(if diff.is_empty() { Outcome::Yes } else { Outcome::No })
+/// Each line starts with `file`, if that is given.
+fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<Outcome> {
+    let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
+    let lines = match versions.change {
+        Change::Added => vec!["the map was added".to_owned()],
+        Change::Removed => vec!["the map was removed".to_owned()],
+        Change::Changed => Diff::new(&versions.old, &versions.new).summaries().into_iter().map(|it| it.text).collect(),
+    };
+    let text = String::from_iter(lines.iter().map(|line| format!("{}\n", printable(&format!("{prefix}{line}")))));
+    answer(lines.is_empty(), out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// The maps differ just as much if whoever was reading has seen enough.
+fn answer(is_same: bool, written: io::Result<()>) -> Result<Outcome> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(if is_same { Outcome::Yes } else { Outcome::No }),
+    }
 }
 
 #[derive(Serialize)]
@@ -220,7 +259,7 @@ struct OtherEntry<'a> {
     what: &'a str,
 }
 
-fn print_json(diff: &Diff, out: &mut impl Write) -> Result<Outcome> {
+fn print_json(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
     let out = &mut BufWriter::new(out);
     write!(out, "{{\"tiles\": ")?;
     let mut array = json::Array::start(out)?;
@@ -258,6 +297,5 @@ fn print_json(diff: &Diff, out: &mut impl Write) -> Result<Outcome> {
         .try_for_each(|other| array.push(&OtherEntry { level: other.level, layer: other.layer, what: &other.what }))?;
     array.end()?;
     writeln!(out, "}}")?;
-    out.flush()?;
-    Ok(if diff.is_empty() { Outcome::Yes } else { Outcome::No })
+    out.flush()
 }

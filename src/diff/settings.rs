@@ -4,7 +4,7 @@ use super::pairing::{Pair, Pairing};
 use super::tilesets::TilesetPairs;
 use super::{Change, Diff, LevelPair, Summary, heading, tiles};
 use crate::geometry::{MapPixel, Size, Vector};
-use crate::map::{Content, ImageSource, Layer, Level, Map, PlacedImage, Property, Rgb};
+use crate::map::{Content, ImageSource, Layer, Level, Map, PlacedImage, Property, Rgb, Value};
 use crate::search::Location;
 
 /// A longer value is cut.
@@ -64,10 +64,7 @@ impl<'a> Diff<'a> {
         let [old_layout, new_layout] = both.map(|level| level.layout.orientation);
         let edits = [
             edit("the name", both.map(|level| level.name.clone())).filter(|_| level.name.is_some()),
-            edit(
-                "the size",
-                both.map(|level| format!("{}x{} tiles", level.tile_area.width(), level.tile_area.height())),
-            ),
+            edit("the size", both.map(size_in_words)),
             edit("the tile size", both.map(|level| pixels(level.layout.tile))),
             edit("the orientation", [old_layout, new_layout].map(|orientation| orientation.name().to_owned()))
                 .or((old_layout != new_layout).then(|| "the grid's stagger, skew or drawing order changed".to_owned())),
@@ -123,6 +120,14 @@ impl<'a> Diff<'a> {
     }
 }
 
+/// An infinite map is as large as the chunks that have tiles, and those tiles are compared already.
+fn size_in_words(level: &Level) -> String {
+    if level.layers.iter().filter_map(Layer::grid).any(|grid| grid.numbers.is_unbounded()) {
+        return "infinite".to_owned();
+    }
+    format!("{}x{} tiles", level.tile_area.width(), level.tile_area.height())
+}
+
 /// `origins` are those of the two layers' levels. The images of objects are compared with their objects.
 fn have_same_images(layers: [&Layer; 2], origins: [Vector<MapPixel>; 2]) -> bool {
     let [old, new] = layers.map(|layer| match &layer.content {
@@ -144,17 +149,27 @@ fn have_same_images(layers: [&Layer; 2], origins: [Vector<MapPixel>; 2]) -> bool
 
 /// Their order does not matter.
 pub(super) fn property_edits(old: &[Property], new: &[Property]) -> impl Iterator<Item = String> {
-    let value = |property: &Property| match property.text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{:?}...", &property.text[..end]),
-        None => format!("{:?}", property.text),
-    };
     let describe = |(_, pair): (usize, Pair<&Property>)| match pair {
-        Pair::Added(new) => Some(format!("property {} added as {}", new.name, value(new))),
+        Pair::Added(new) => Some(format!("property {} added as {}", new.name, quoted(new, 0))),
         Pair::Removed(old) => Some(format!("property {} removed", old.name)),
-        Pair::Both(old, new) => {
-            (old != new).then(|| format!("property {} changed from {} to {}", new.name, value(old), value(new)))
-        }
+        Pair::Both(old, new) => (old != new).then(|| {
+            // In a long text, the part to show is where the two differ.
+            let shared = old.text.chars().zip(new.text.chars()).take_while(|(old, new)| old == new).count();
+            let start = if shared < MOST_CHARACTERS { 0 } else { shared - MOST_CHARACTERS / 4 };
+            format!("property {} changed from {} to {}", new.name, quoted(old, start), quoted(new, start))
+        }),
     };
     let pairing = (old != new).then(|| Pairing::new(old, new).by(|property| Some(&property.name)));
     Vec::from_iter(pairing.iter().flat_map(Pairing::pairs).filter_map(describe)).into_iter()
+}
+
+/// A property's value, from its character `start` on.
+fn quoted(property: &Property, start: usize) -> String {
+    if property.value() == Value::Unset {
+        return "nothing".to_owned();
+    }
+    let mut rest = property.text.chars().skip(start);
+    let shown: String = rest.by_ref().take(MOST_CHARACTERS).collect();
+    let dots = |is_cut: bool| if is_cut { "..." } else { "" };
+    format!("{}{shown:?}{}", dots(start > 0), dots(rest.next().is_some()))
 }

@@ -13,6 +13,9 @@ const MOST_IDS: usize = 12;
 /// Stands for a tile that the new map has no number for. It equals no tile that a map can hold.
 const GONE: TileRef = TileRef(u32::MAX - 0xffff);
 
+/// A tileset, after the number that a map gives its first tile.
+type Numbered = (i32, Arc<Tileset>);
+
 pub(super) struct TilesetPairs<'a> {
     /// The old one, and the new one.
     pairs: Vec<[&'a Tileset; 2]>,
@@ -24,9 +27,7 @@ impl<'a> TilesetPairs<'a> {
             TileImages::Sheet(sheet) => Some(Pixels(&sheet.image)),
             _ => None,
         };
-        let has_namesakes =
-            |map: &Map| BTreeSet::from_iter(map.tilesets.iter().map(|set| &set.name)).len() < map.tilesets.len();
-        let is_ambiguous = has_namesakes(old) || has_namesakes(new);
+        let is_ambiguous = has_namesakes(old.tilesets.iter()) || has_namesakes(new.tilesets.iter());
         let pairing = Pairing::new(&old.tilesets, &new.tilesets)
             .by(|tileset| is_ambiguous.then(|| (&tileset.name, &tileset.file_stem, pixels(tileset))))
             .by(|tileset| Some(&tileset.name))
@@ -54,7 +55,7 @@ impl<'a> TilesetPairs<'a> {
 
     /// Whether every number means the same in both.
     pub fn keeps_numbers(&self, old: &Tilesets, new: &Tilesets) -> bool {
-        let is_in_place = |((old_first, old), (new_first, new)): (&(i32, Arc<Tileset>), &(i32, Arc<Tileset>))| {
+        let is_in_place = |((old_first, old), (new_first, new)): (&Numbered, &Numbered)| {
             old_first == new_first && self.is_same(old, new) && column_counts(old, new).is_none_or(|[a, b]| a == b)
         };
         // The numbers of a plain grid are its meaning, whatever it is drawn with.
@@ -65,8 +66,19 @@ impl<'a> TilesetPairs<'a> {
     /// An old tile as the new map would number it.
     pub fn renumbered(&self, tile: TileRef, old: &Tilesets, new: &Tilesets) -> TileRef {
         let Some((tileset, id)) = old.find(tile.number()).filter(|_| !tile.is_empty()) else { return tile };
-        let in_new = |(first, other): &(i32, Arc<Tileset>)| first.checked_add_unsigned(self.id_in(tileset, id, other)?);
+        let in_new = |(first, other): &Numbered| first.checked_add_unsigned(self.id_in(tileset, id, other)?);
         new.sets.iter().find_map(in_new).map_or(GONE, |number| TileRef::new(number).flipped(tile.flips()))
+    }
+
+    /// Whether two numbers name one tile, in whichever copy of its tileset.
+    pub fn is_same_number(&self, [old, new]: [TileRef; 2], [old_sets, new_sets]: [&Tilesets; 2]) -> bool {
+        let Some(((old_set, old_id), (new_set, new_id))) = old_sets.find(old.number()).zip(new_sets.find(new.number()))
+        else {
+            return false;
+        };
+        old.flips() == new.flips()
+            && moved_id(old_set, old_id, new_set) == Some(new_id)
+            && self.is_same(old_set, new_set)
     }
 
     pub fn is_same_tile(&self, old: &ObjectTile, new: &ObjectTile) -> bool {
@@ -80,7 +92,9 @@ impl<'a> TilesetPairs<'a> {
             let mut say = |text: String| changes.push(OtherChange::of_map(format!("tileset {}: {text}", new.name)));
             // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
             let used = if may_be_edited(old, new) { used_ids(map, new) } else { BTreeSet::new() };
-            let kept = || used.iter().filter_map(|&id| Some((moved_id(new, id, old)?, id)));
+            // A tile that the old tileset lacks is new, and is reported where it is placed.
+            let old_id = |id: u32| moved_id(new, id, old).filter(|&was| old.picture(was).is_some());
+            let kept = || used.iter().filter_map(|&id| Some((old_id(id)?, id)));
             if old.offset != new.offset && !used.is_empty() {
                 say("its offset changed".to_owned());
             }
@@ -99,6 +113,11 @@ impl<'a> TilesetPairs<'a> {
         }
         changes
     }
+}
+
+pub(super) fn has_namesakes<'a>(mut tilesets: impl Iterator<Item = &'a Arc<Tileset>>) -> bool {
+    let mut names = BTreeSet::new();
+    tilesets.any(|tileset| !names.insert(&tileset.name))
 }
 
 /// Whether a tile of the old tileset and one of the new differ in some way.

@@ -123,12 +123,11 @@ impl Query {
                 })
             }
             Pattern::Property { name, value } => {
-                let is_exact =
-                    |property: &Property| property.name.to_lowercase() == *name && has_value(property, value);
+                let is_exact = |property: &Property| has_name(property, name) && has_value(property, value);
                 // Scripts in a property's text often have the same form.
                 let spelled_out = format!("{name}={value}");
                 first(Closeness::Whole, &is_exact)
-                    .or_else(|| first(Closeness::InProperty, &|property| has(&property.text, &spelled_out)))
+                    .or_else(|| first(Closeness::InProperty, &|property| has_as_words(&property.text, &spelled_out)))
             }
             Pattern::TileNumber(_) | Pattern::TileOfSet { .. } | Pattern::Place(_) => None,
         }
@@ -147,10 +146,7 @@ impl Query {
         let properties = tileset.properties_of(id);
         match &self.pattern {
             Pattern::TileOfSet { tileset: wanted, id: wanted_id } => {
-                let wanted_stem = Path::new(wanted).file_stem().unwrap_or_default();
-                let is_named =
-                    tileset.name.to_lowercase() == *wanted || *tileset.file_stem.to_lowercase() == *wanted_stem;
-                (id == *wanted_id && is_named).then_some(Hit::EXACT)
+                (id == *wanted_id && is_called(tileset, wanted)).then_some(Hit::EXACT)
             }
             // Loaders keep a tile's name or class as a property, but the word "name" is no part of that name.
             Pattern::Text(_) => match tileset.name_of(id) {
@@ -162,6 +158,24 @@ impl Query {
     }
 }
 
+/// A tileset goes by its name, or by that of its file, with or without the folder and the extension.
+fn is_called(tileset: &Tileset, wanted: &str) -> bool {
+    let stem = tileset.file_stem.to_lowercase();
+    let path = Path::new(wanted);
+    let is_its_file = [path.file_name(), path.file_stem()].into_iter().flatten().any(|name| *name == *stem);
+    is_its_file || tileset.name.to_lowercase() == wanted
+}
+
+/// So that `hp=1` is found neither in `maxhp=1` nor in `hp=10`.
+fn has_as_words(text: &str, wanted: &str) -> bool {
+    let text = text.to_lowercase();
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(wanted).any(|(start, _)| {
+        let runs_on = wanted.ends_with(is_in_word) && text[start + wanted.len()..].starts_with(is_in_word);
+        !text[..start].ends_with(is_in_word) && !runs_on
+    })
+}
+
 /// Editors list these among an object's properties.
 fn has_attribute(object: &Object, name: &str, value: &str) -> bool {
     let actual = match name {
@@ -171,6 +185,11 @@ fn has_attribute(object: &Object, name: &str, value: &str) -> bool {
         _ => return false,
     };
     !actual.is_empty() && actual.to_lowercase() == value
+}
+
+/// Loaders keep the class of a tile as a property, and older versions of Tiled call that its type.
+fn has_name(property: &Property, wanted: &str) -> bool {
+    property.name.to_lowercase() == wanted || (property.name == "class" && wanted == "type")
 }
 
 /// One item of a list is enough.

@@ -9,6 +9,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::folder::was_a_map;
 use crate::load::reader::{Disk, Entry, Reader, read_within_limit};
 
 /// A file that the revision does not have, such as an ignored image or one in a submodule, is read from the disk.
@@ -17,6 +18,8 @@ pub(crate) struct Revision {
     tree: String,
     /// From the root.
     files: BTreeSet<PathBuf>,
+    /// Those that may differ on the disk. The others are read from there, which is far quicker than asking git.
+    changed: BTreeSet<PathBuf>,
 }
 
 impl Revision {
@@ -28,14 +31,23 @@ impl Revision {
         let root = PathBuf::from(root);
         let tree = git(&root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{tree}}")]);
         let tree = line(tree.ok().with_context(|| format!("git has no revision called {name}"))?).display().to_string();
-        let listing = git(&root, &["ls-tree", "-r", "-z", "--name-only", &tree])?;
-        let files = listing.split(|&byte| byte == 0).map(|name| OsString::from_vec(name.to_vec()).into()).collect();
-        Ok(Self { root, tree, files })
+        let files = paths(&git(&root, &["ls-tree", "-r", "-z", "--name-only", &tree])?);
+        let changed = paths(&git(&root, &["diff-index", "-z", "--name-only", &tree, "--"])?);
+        Ok(Self { root, tree, files, changed })
     }
 
     /// Whether the revision has this very file.
     pub fn has(&self, path: &Path) -> bool {
         self.inside(path).is_some_and(|path| self.files.contains(&path))
+    }
+
+    /// The editors' maps that a folder had in the revision, and has no more.
+    pub fn deleted_maps(&self, folder: &Path) -> Vec<PathBuf> {
+        let is_deleted_map = |file: &&Path| {
+            let path = folder.join(file);
+            !path.exists() && was_a_map(file, || self.read(&path).unwrap_or_default())
+        };
+        self.below(folder).into_iter().filter(is_deleted_map).map(|file| folder.join(file)).collect()
     }
 
     fn inside(&self, path: &Path) -> Option<PathBuf> {
@@ -58,7 +70,10 @@ impl Reader for Revision {
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let Some(inside) = self.inside(path).filter(|path| self.files.contains(path)) else {
+        // A sparse checkout leaves out files that have not changed.
+        let needs_git =
+            |inside: &PathBuf| self.files.contains(inside) && (self.changed.contains(inside) || !path.exists());
+        let Some(inside) = self.inside(path).filter(needs_git) else {
             return Disk::default().read(path);
         };
         let mut object = OsString::from(format!("{}:", self.tree));
@@ -80,6 +95,11 @@ fn resolved(path: &Path) -> PathBuf {
     let through =
         |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?).components().collect());
     path.ancestors().find_map(through).unwrap_or_default()
+}
+
+fn paths(listing: &[u8]) -> BTreeSet<PathBuf> {
+    let names = listing.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| OsString::from_vec(name.to_vec()).into()).collect()
 }
 
 fn line(output: Vec<u8>) -> OsString {

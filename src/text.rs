@@ -5,9 +5,9 @@ use ratatui::buffer::CellWidth;
 /// No screen is wide enough for more of one line.
 const MOST_BYTES: usize = 4096;
 
-/// Controls, and the marks that reorder or break a line.
+/// Controls, the marks that reorder or break a line, and the character that shows a picture in kitty.
 pub(crate) fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{10eeee}')
 }
 
 /// Text from a file, or a file's name, with anything that a terminal would obey spelled out.

@@ -401,9 +401,12 @@ impl Viewer {
 
     fn toggle_objects(&mut self) {
         self.document.change_look(|look| look.objects = !look.objects);
-        if self.view().look().objects && !self.view().map().has_shapes() {
-            self.message = Some(Message::note("this map has no objects"));
-        }
+        let map = self.view().map();
+        self.message = match map.hidden_shape_layers().first() {
+            _ if !self.view().look().objects => None,
+            Some(layer) => Some(Message::Note(format!("the layer {layer} is hidden: v shows it"))),
+            None => (!map.has_shapes()).then(|| Message::note("this map has no objects")),
+        };
     }
 
     fn handle_mouse(&mut self, mouse: MouseEvent, link: &mut Link) -> Outcome {

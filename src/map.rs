@@ -26,7 +26,7 @@ pub use self::image::Glyph;
 pub(crate) use self::image::{Image, Picture, PictureRef};
 pub(crate) use self::layer::{Content, ImageSource, Layer, Parallax, PlacedImage, StackedTile, TileGrid};
 pub(crate) use self::layout::{DrawOrder, GridLayout, Orientation, Stagger};
-pub(crate) use self::level::Level;
+pub(crate) use self::level::{Group, Level};
 pub(crate) use self::object::{Object, ObjectTile, Shape, Text, capsule, crossing, ellipse, rectangle};
 pub(crate) use self::property::{Properties, Property, PropertyKind, Value, find_property};
 pub(crate) use self::spatial_index::SpatialIndex;
@@ -396,7 +396,8 @@ impl Map {
 
     /// The same levels, with nothing in them.
     pub(crate) fn emptied(&self) -> Self {
-        let empty = |level: &Level| Level { layers: Vec::new(), properties: Vec::new(), ..level.clone() };
+        let empty =
+            |level: &Level| Level { layers: Vec::new(), groups: Vec::new(), properties: Vec::new(), ..level.clone() };
         let levels = SpatialIndex::new(self.levels().iter().map(empty).collect(), Level::extent);
         Self { levels, problems: Vec::new(), ..self.clone() }
     }

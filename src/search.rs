@@ -109,7 +109,8 @@ impl Query {
     /// Visits the map itself, its levels, objects and layers, and last its tiles, until `visit` breaks.
     pub fn each_match<B>(&self, map: &Map, mut visit: impl FnMut(Match) -> ControlFlow<B>) -> ControlFlow<B> {
         let by_name = self.closeness_of_file(Path::new(&map.name)).map(|closeness| Hit { closeness, property: None });
-        if let Some(hit) = by_name.or_else(|| self.hit(&[], map.properties())) {
+        let by_tileset = || map.tilesets.iter().find_map(|tileset| self.hit(&[], &tileset.own_properties));
+        if let Some(hit) = by_name.or_else(|| self.hit(&[], map.properties())).or_else(by_tileset) {
             let whole = Location::in_level(0, map.bounds);
             visit(Match { level: None, ..found(map, MatchKind::Map, &map.name, hit, whole) })?;
         }
@@ -128,6 +129,14 @@ impl Query {
             let own_name = layer.name.rsplit('/').next().unwrap_or_default();
             if let Some(hit) = self.hit(&[own_name, &layer.name], &layer.properties) {
                 visit(found(map, MatchKind::Layer, &layer.name, hit, location))?;
+            }
+        }
+        for (index, level) in map.levels().iter().enumerate() {
+            for group in &level.groups {
+                if let Some(hit) = self.hit(&[], &group.properties) {
+                    let found = found(map, MatchKind::Layer, &group.name, hit, Location::in_level(index, level.bounds));
+                    visit(Match { layer: Some(&group.name), ..found })?;
+                }
             }
         }
         layers(map).try_for_each(|(location, layer)| self.each_tile(map, location, layer, &mut visit))

@@ -72,6 +72,11 @@ impl<'a> Diff<'a> {
         ];
         self.other.extend(edits.into_iter().flatten().map(change));
         self.other.extend(property_edits(&level.old.properties, &level.new.properties).map(change));
+        for (_, groups) in Pairing::new(&level.old.groups, &level.new.groups).by(|group| Some(&group.name)).pairs() {
+            let [old, new] = [groups.before(), groups.after()].map(|group| group.map_or(&[][..], |it| &it.properties));
+            let layer = Some(groups.latest().name.as_str());
+            self.other.extend(property_edits(old, new).map(|what| OtherChange { layer, ..change(what) }));
+        }
 
         let corner = |level: &Level| format!("{},{}", level.bounds.min.x, level.bounds.min.y);
         if let Some(what) = edit("its place in the world", both.map(corner)).filter(|_| level.name.is_some()) {

@@ -90,6 +90,7 @@ impl<'a> TilesetPairs<'a> {
         let mut changes = Vec::new();
         for &[old, new] in &self.pairs {
             let mut say = |text: String| changes.push(OtherChange::of_map(format!("tileset {}: {text}", new.name)));
+            property_edits(&old.own_properties, &new.own_properties).for_each(&mut say);
             // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
             let used = if may_be_edited(old, new) { used_ids(map, new) } else { BTreeSet::new() };
             // A tile that the old tileset lacks is new, and is reported where it is placed.

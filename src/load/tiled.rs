@@ -133,7 +133,8 @@ impl<'a, 'reader> TiledLoader<'a, 'reader> {
         let mut settings = MapSettings { layout, origin, size, is_infinite, parallax_origin, tilesets: Arc::default() };
 
         let mut flat_layers = Vec::new();
-        self.flatten_layers(root, &Inherited::ROOT, &settings, &mut flat_layers)?;
+        let mut groups = Vec::new();
+        self.flatten_layers(root, &Inherited::ROOT, &settings, &mut flat_layers, &mut groups)?;
         settings.tilesets = self.tilesets(root)?;
         let mut margins = Margins::<MapPixel>::zero();
         for offset in flat_layers.iter().map(|flat| flat.offset()) {
@@ -149,6 +150,7 @@ impl<'a, 'reader> TiledLoader<'a, 'reader> {
         Ok(PlacedMap {
             level: Level {
                 properties: root.class_and_properties(),
+                groups,
                 ..Level::new(&stem(root.path()), layout, tile_area, layers)
             },
             tile_size: tilesets::tile_size(root)?,

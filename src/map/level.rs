@@ -21,12 +21,24 @@ pub(crate) struct Level {
     pub layers: Vec<Layer>,
     /// A Tiled map's own properties, or an LDtk level's fields.
     pub properties: Properties,
+    /// The groups of layers that have properties.
+    pub groups: Vec<Group>,
     /// For a map of a Tiled world, its file.
     pub file: Option<PathBuf>,
     /// LDtk's iid, which outlives a change of name.
     pub(crate) id: String,
     /// Nothing of it is drawn outside this.
     pub(crate) clip: Area<MapPixel>,
+}
+
+/// A folder of layers in Tiled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub(crate) struct Group {
+    /// With the names of the groups around it. The names of its layers start with this.
+    pub name: String,
+    /// Its class comes first, if it has one.
+    pub properties: Properties,
 }
 
 impl Level {
@@ -38,6 +50,7 @@ impl Level {
             layout,
             layers,
             properties: Properties::new(),
+            groups: Vec::new(),
             file: None,
             id: String::new(),
             clip: Area::EVERYWHERE,

@@ -33,6 +33,8 @@ pub struct Tileset {
     pub(crate) anchor: Option<ExactPoint<UnitSquare>>,
     pub(crate) animations: HashMap<u32, Vec<AnimationFrame>>,
     pub(crate) properties: HashMap<u32, Properties>,
+    /// Those of the whole tileset, and not of one tile.
+    pub(crate) own_properties: Properties,
     /// Each tile's collision shapes, in the pixels of its own picture.
     pub(crate) shapes: HashMap<u32, Vec<Object>>,
     /// The name of its own file, without the extension. It is empty if the tileset is part of a map.
@@ -97,6 +99,7 @@ impl Tileset {
             anchor: None,
             animations: HashMap::default(),
             properties: HashMap::default(),
+            own_properties: Properties::new(),
             shapes: HashMap::default(),
             file_stem: String::new(),
         }

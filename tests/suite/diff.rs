@@ -349,3 +349,17 @@ fn the_recipes_in_the_manual_work() {
     );
     assert_eq!(shell(&folder, &format!("{} || [ $? = 1 ]", recipe("git show").trim())).trim(), town);
 }
+
+#[test]
+fn the_properties_of_groups_and_tilesets_are_compared_and_found() {
+    let version = |value: &str| {
+        let mood = format!(r#"<properties><property name="mood" value="{value}"/></properties>"#);
+        let tileset =
+            LAND.replace("<tileset ", r#"<tileset firstgid="1" "#).replace("<image", &format!("{mood}<image"));
+        tmx(SIZE, &format!(r#"{tileset}<group name="Town">{mood}{}</group>"#, ground("1,1,1,1,1,1")))
+    };
+    let edit = r#"property mood changed from "calm" to "grim""#;
+    assert_eq!(changes(&version("calm"), &version("grim")), [format!("Town: {edit}"), format!("tileset land: {edit}")]);
+    let found = game().write("maps/a.tmx", version("grim")).run(&["find", "mood=grim", "maps"]).out;
+    assert_eq!(found, "maps/a.tmx: map a.tmx: mood = grim\nmaps/a.tmx: layer Town: mood = grim\n");
+}

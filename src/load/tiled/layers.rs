@@ -12,7 +12,7 @@ use crate::geometry::{
 use crate::load::limits;
 use crate::load::place::excerpt;
 use crate::map::{
-    Content, Grid, GridLayout, Image, Layer, Orientation, Parallax, PlacedImage, Rgba, TileGrid, Tilesets,
+    Content, Grid, GridLayout, Group, Image, Layer, Orientation, Parallax, PlacedImage, Rgba, TileGrid, Tilesets,
 };
 
 /// What all the layers of one map share.
@@ -117,6 +117,7 @@ impl TiledLoader<'_, '_> {
         around: &Inherited,
         settings: &MapSettings,
         flat_layers: &mut Vec<FlatLayer<'a>>,
+        groups: &mut Vec<Group>,
     ) -> Result<()> {
         parent.check(limits::GROUP_DEPTH.check(around.depth))?;
         if let Some(layer) = parent.child(json::UNKNOWN_LAYER) {
@@ -133,7 +134,9 @@ impl TiledLoader<'_, '_> {
                     .not_drawn(format!("the blend mode {mode} of layer {}, which is blended normally", inherited.name));
             }
             if node.tag() == "group" {
-                self.flatten_layers(node, &inherited, settings, flat_layers)?;
+                let properties = node.class_and_properties();
+                groups.extend((!properties.is_empty()).then(|| Group { name: inherited.name.clone(), properties }));
+                self.flatten_layers(node, &inherited, settings, flat_layers, groups)?;
                 continue;
             }
             if node.tag() == "layer" && !is_chunked(node, settings) {

@@ -120,6 +120,7 @@ impl TiledLoader<'_, '_> {
             scaled: node.choice("tilerendersize", &[("tile", false), ("grid", true)])?,
             keeps_aspect: node.choice("fillmode", &[("stretch", false), ("preserve-aspect-fit", true)])?,
         };
+        tileset.own_properties = node.class_and_properties();
         for tile in node.all("tile") {
             let id = tile.unsigned("id")?.unwrap_or_default();
             let frame = |frame: Node| {

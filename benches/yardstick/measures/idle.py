@@ -1,7 +1,7 @@
 """What the viewer costs while nobody presses a key."""
 
 from .. import corpus
-from ..cells import FULL_SCREEN
+from ..cells import FULL_SCREEN, ORIGIN
 from ..keys import FOCUS_GAINED, FOCUS_LOST
 from ..page import Row, table
 from ..rig import Rig
@@ -15,7 +15,8 @@ WATCHED_SECONDS = 10
 
 
 def started(setup: Setup, path: str) -> Rig:
-    return Rig([setup.program, *corpus.arguments(setup.corpus, path), "--colors", "true"], Screen(FULL_SCREEN))
+    look = [*corpus.arguments(setup.corpus, path), "--colors", "true", "--at", str(ORIGIN)]
+    return Rig([setup.program, *look], Screen(FULL_SCREEN))
 
 
 def watch(rig: Rig, name: str) -> Row:

@@ -132,6 +132,12 @@ class Rig:
                 return None
         return changed_at
 
+    def come_to_rest(self, quiet: float) -> float:
+        """Like `finish`, for a program that must come to rest."""
+        if (changed_at := self.finish(quiet, 60)) is None:
+            raise Failure(f"{self.process.args!r} did not stop drawing")
+        return changed_at
+
     def seconds_until(self, is_done: Callable[[], object], limit: float) -> float | None:
         """Asks `is_done` at once, and whenever the terminal has received something. None after `limit` seconds."""
         start, is_news = time.monotonic(), True

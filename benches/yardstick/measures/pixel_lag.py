@@ -50,12 +50,6 @@ def position(screen: KittyScreen) -> Point:
     return Point(x * BLOCK.columns + columns, y * BLOCK.rows + rows)
 
 
-def come_to_rest(rig: Rig) -> float:
-    if (changed_at := rig.finish(QUIET_SECONDS, 20)) is None:
-        raise Failure(f"{rig.process.args!r} did not stop drawing")
-    return changed_at
-
-
 def open_and_hold(view: View, half_blocks: Looks, run: Run) -> Outcome:
     screen = KittyScreen(FULL_SCREEN)
 
@@ -66,7 +60,7 @@ def open_and_hold(view: View, half_blocks: Looks, run: Run) -> Outcome:
         rig.link.bytes_a_second = FAIR.bytes_a_second
         rig.wait_until("a whole picture", is_whole)
         whole_at = rig.last_heard
-        finished_at = come_to_rest(rig)
+        finished_at = rig.come_to_rest(QUIET_SECONDS)
         if run.glyphs == PIXELS:
             screen.picture(MAP_AREA.rows)
 
@@ -76,7 +70,7 @@ def open_and_hold(view: View, half_blocks: Looks, run: Run) -> Outcome:
         if (answer := rig.seconds_until(lambda: PANEL_TITLES[HELP] in screen.text(), 20)) is None:
             raise Failure(f"{run.glyphs}: the help did not open")
         rig.link.bytes_a_second = 0
-        come_to_rest(rig)
+        rig.come_to_rest(QUIET_SECONDS)
         end = position(screen)
     return Outcome(whole_at - rig.started_at, finished_at - rig.started_at, end.x - START.x + end.y - START.y, answer)
 

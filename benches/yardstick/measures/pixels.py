@@ -63,7 +63,8 @@ def walk(view: View, references: dict[Point, Picture]) -> Costs:
 
     def bytes_until_at_rest(before: int) -> int:
         rig.wait_until(f"placeholders for the view from {at}", lambda: screen.is_at(at))
-        if rig.finish(QUIET_SECONDS, 60) is None or not screen.is_at(at):
+        rig.come_to_rest(QUIET_SECONDS)
+        if not screen.is_at(at):
             raise Failure(f"{view.look[0]} did not come to rest at {at}")
         shown = screen.picture()
         if at in references and (off := np.abs(shown.astype(np.int16) - references[at]).mean()) > GREATEST_DIFFERENCE:

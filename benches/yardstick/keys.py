@@ -7,6 +7,7 @@ PAGE_DOWN = b"\x1b[6~"
 REDRAW = b"\x0c"
 FOCUS_LOST, FOCUS_GAINED = b"\x1b[O", b"\x1b[I"
 MINIMAP, HELP, ZOOM_IN, ZOOM_OUT = b"m", b"?", b"+", b"-"
+NEXT_GLYPHS = b"p"
 QUIT, INTERRUPT = b"q", b"\x03"
 # What shows that a key's panel is open.
 PANEL_TITLES = {HELP: "─ keys ─", MINIMAP: "─ map ─"}

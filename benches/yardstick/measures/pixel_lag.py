@@ -1,16 +1,15 @@
 """What real pixels cost in time on a slow link."""
 
-import re
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from statistics import median
 
 from .. import corpus
-from ..cells import FULL_SCREEN, Looks, Point, Size, looks, part_of
-from ..hold import Situation, press_keys
-from ..keys import DOWN, HELP, PANEL_TITLES, RIGHT
-from ..kitty import BLOCK, GLYPH_FLAGS, PIXELS, KittyScreen
+from ..cells import FULL_SCREEN, ORIGIN, Looks, Point, Size, find, looks, part_of
+from ..hold import REACH, Situation, press_keys
+from ..keys import DOWN, HELP, NEXT_GLYPHS, PANEL_TITLES, RIGHT
+from ..kitty import GLYPH_FLAGS, PIXELS, KittyScreen
 from ..link import FAIR
 from ..page import Row, table
 from ..programs import View
@@ -18,13 +17,14 @@ from ..rig import Rig
 from ..setup import Failure, Setup
 from .steps import START
 
-# The status line tells where the view is.
+# The screen less the status line.
 MAP_AREA = Size(FULL_SCREEN.columns, FULL_SCREEN.rows - 1)
 # Each key, and how many cells it moves at full speed.
 HELD = {"Right": (RIGHT, 121), "Down": (DOWN, 61)}
 # From the last repeat to `?`: in place of the next repeat, as sharpening begins, and in the midst of it.
 PAUSES = [0.033, 0.2, 0.4]
 QUIET_SECONDS = 0.3
+KINDS_OF_GLYPHS = 6
 RUNS_AT_ONCE = 2
 
 
@@ -43,18 +43,21 @@ class Outcome:
     answer_seconds: float
 
 
-def position(screen: KittyScreen) -> Point:
-    if not (found := re.search(r"tile (\d+),(\d+) \+(\d+),(\d+)", screen.last_line())):
-        raise Failure(f"the status line gives no position: {screen.last_line().strip()}")
-    x, y, columns, rows = map(int, found.groups())
-    return Point(x * BLOCK.columns + columns, y * BLOCK.rows + rows)
+def position(rig: Rig, half_blocks: Looks) -> Point:
+    """Goes through the glyphs until the screen is a piece of `half_blocks`, which gives its place to the cell."""
+    for _ in range(KINDS_OF_GLYPHS):
+        rig.come_to_rest(QUIET_SECONDS)
+        if at := find(part_of(rig.shown(), ORIGIN, MAP_AREA), half_blocks):
+            return at
+        rig.press(NEXT_GLYPHS)
+    raise Failure("after the held key, the screen shows no part of the map")
 
 
 def open_and_hold(view: View, half_blocks: Looks, run: Run) -> Outcome:
-    screen = KittyScreen(FULL_SCREEN)
+    screen, first = KittyScreen(FULL_SCREEN), part_of(half_blocks, START, MAP_AREA)
 
     def is_whole() -> bool:
-        return bool(((rig.shown()[:-1] == half_blocks) | screen.placeholders()[:-1]).all())
+        return bool(((rig.shown()[:-1] == first) | screen.placeholders()[:-1]).all())
 
     with Rig(view.viewer_with_status(*GLYPH_FLAGS[run.glyphs]), screen, FAIR.round_trip_ms) as rig:
         rig.link.bytes_a_second = FAIR.bytes_a_second
@@ -70,17 +73,15 @@ def open_and_hold(view: View, half_blocks: Looks, run: Run) -> Outcome:
         if (answer := rig.seconds_until(lambda: PANEL_TITLES[HELP] in screen.text(), 20)) is None:
             raise Failure(f"{run.glyphs}: the help did not open")
         rig.link.bytes_a_second = 0
-        rig.come_to_rest(QUIET_SECONDS)
-        end = position(screen)
+        rig.press(HELP)
+        end = position(rig, half_blocks)
     return Outcome(whole_at - rig.started_at, finished_at - rig.started_at, end.x - START.x + end.y - START.y, answer)
 
 
 def beside_half_blocks(setup: Setup) -> str:
     """The first picture, a held key and the key after it on a slow link, in half blocks and in pixels."""
     view = View(setup.program, corpus.arguments(setup.corpus, corpus.TOWN), START)
-    half_blocks = part_of(
-        looks(view.render(Size(START.x + MAP_AREA.columns, START.y + MAP_AREA.rows))), START, MAP_AREA
-    )
+    half_blocks = looks(view.render(REACH))
     names = setup.chosen(GLYPH_FLAGS)
     runs = [Run(name, key, pause) for name in names for key, _ in HELD.values() for pause in PAUSES]
     with ProcessPoolExecutor(RUNS_AT_ONCE) as pool:

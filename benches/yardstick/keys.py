@@ -4,6 +4,7 @@ from .cells import Point
 
 UP, DOWN, RIGHT, LEFT = b"\x1b[A", b"\x1b[B", b"\x1b[C", b"\x1b[D"
 PAGE_DOWN = b"\x1b[6~"
+ENTER, BACKSPACE = b"\r", b"\x7f"
 REDRAW = b"\x0c"
 FOCUS_LOST, FOCUS_GAINED = b"\x1b[O", b"\x1b[I"
 MINIMAP, HELP, ZOOM_IN, ZOOM_OUT = b"m", b"?", b"+", b"-"

@@ -9,7 +9,7 @@ from pathlib import Path
 import heavy_maps
 
 from ..cells import FULL_SCREEN, ORIGIN
-from ..keys import DOWN, HELP, INTERRUPT, MINIMAP, PANEL_TITLES, ZOOM_IN, ZOOM_OUT
+from ..keys import BACKSPACE, DOWN, HELP, INTERRUPT, MINIMAP, PANEL_TITLES, ZOOM_IN, ZOOM_OUT
 from ..kitty import GLYPH_FLAGS, PIXELS, KittyScreen
 from ..page import Row, table
 from ..programs import View
@@ -28,6 +28,8 @@ ZOOMS = ["8", "2", "fit"]
 COLUMNS = {ZOOM_IN: "Zoom", ZOOM_OUT: "Zoom", DOWN: "Step", HELP: "`?`", MINIMAP: "`m`", INTERRUPT: "Ctrl-C"}
 # Each panel is opened and closed. A fitted map has no room for a step until it is zoomed.
 KEYS = [DOWN, HELP, HELP, MINIMAP, MINIMAP, ZOOM_IN, DOWN, ZOOM_OUT, INTERRUPT]
+# A step of one cell need not change the status line's tile. So Backspace first puts this there, and the step clears it.
+NOTE = "this is where you began"
 # The viewer goes on painting 100 ms after a step, and the next key is to find it at work.
 PAUSE_SECONDS = 0.12
 QUIET_SECONDS = 0.25
@@ -39,7 +41,9 @@ def sign(screen: KittyScreen, key: bytes) -> object:
     """What changes on the screen when `key` is answered."""
     if key in PANEL_TITLES:
         return PANEL_TITLES[key] in screen.text()
-    # The status line has the place and the zoom, and goes when the viewer ends.
+    if key == DOWN:
+        return NOTE in screen.last_line()
+    # The status line has the zoom, and goes when the viewer ends.
     return ".tmx" in screen.last_line() if key == INTERRUPT else screen.last_line().partition("arrows")[0]
 
 
@@ -64,6 +68,9 @@ def time_case(program: Path, folder: Path, case: tuple[str, str, str]) -> list[f
                 if glyphs == PIXELS:
                     screen.picture(FULL_SCREEN.rows - 1)
             for key in KEYS[1:] if zoom == "fit" else KEYS:
+                if key == DOWN:
+                    rig.press(BACKSPACE)
+                    rig.wait_until("the note", partial(sign, screen, DOWN))
                 rig.run_for(PAUSE_SECONDS / 4 if lets_it_finish else PAUSE_SECONDS)
                 worst[COLUMNS[key]] = max(worst[COLUMNS[key]], seconds_to_answer(rig, screen, key))
     return [*worst.values(), finished]

@@ -17,6 +17,7 @@ ZELDA = "zelda-tutorial/map/map_Floor.csv"
 DESERT = "tiled/desert.tmx"
 TOWN = "tmwa/maps/009-1.tmx"
 CAVE = "tmwa/maps/099-8.tmx"
+GAME = "tuxemon/maps"
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,17 @@ def maps() -> dict[str, Map]:
     return {f"{name}/{entry.path}": entry for name, source in sources().items() for entry in source.maps}
 
 
+def existing(path: Path) -> Path:
+    if not path.exists():
+        raise Failure(f"{path} is missing: run `measure.py fetch`, or give --corpus")
+    return path
+
+
 def arguments(corpus: Path, path: str) -> Command:
     """What tilescroll needs to open one of the maps."""
-    if not (corpus / path).exists():
-        raise Failure(f"{corpus / path} is missing: run `measure.py fetch`, or give --corpus")
     entry, folder = maps()[path], corpus / Path(path).parts[0]
     tileset: Command = ["--tileset", folder / entry.tileset, "--tile-size", str(entry.tile_size)]
-    return [corpus / path, *(tileset if entry.tileset else [])]
+    return [existing(corpus / path), *(tileset if entry.tileset else [])]
 
 
 def fetch(corpus: Path) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from yardstick import corpus, page
 from yardstick.measures import (
     bench,
+    browsing,
     heavy,
     idle,
     lag,
@@ -44,6 +45,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "large": large.loading,
     "large-view": large.viewing,
     "memory": memory.by_kind,
+    "browse": browsing.list_and_jumps,
 }
 COMMANDS = {name: measure.__doc__ for name, measure in MEASURES.items()} | {
     "all": "All of the above.",

@@ -8,7 +8,7 @@ ENTER, BACKSPACE = b"\r", b"\x7f"
 REDRAW = b"\x0c"
 FOCUS_LOST, FOCUS_GAINED = b"\x1b[O", b"\x1b[I"
 MINIMAP, HELP, ZOOM_IN, ZOOM_OUT = b"m", b"?", b"+", b"-"
-NEXT_GLYPHS = b"p"
+NEXT_GLYPHS, LIST_MAPS, SEARCH = b"p", b"f", b"/"
 QUIT, INTERRUPT = b"q", b"\x03"
 # What shows that a key's panel is open.
 PANEL_TITLES = {HELP: "─ keys ─", MINIMAP: "─ map ─"}

@@ -50,6 +50,9 @@ class Screen:
     def text(self) -> str:
         return self.cells()[..., 0].astype("<u4").tobytes().decode("utf-32-le", "replace")
 
+    def first_line(self) -> str:
+        return self.text()[: self.size.columns]
+
     def last_line(self) -> str:
         return self.text()[-self.size.columns :]
 

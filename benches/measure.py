@@ -46,6 +46,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "large-view": large.viewing,
     "memory": memory.by_kind,
     "browse": browsing.list_and_jumps,
+    "visits": memory.while_browsing,
 }
 COMMANDS = {name: measure.__doc__ for name, measure in MEASURES.items()} | {
     "all": "All of the above.",

@@ -3,23 +3,29 @@
 import json
 import re
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
 
+from .. import game
 from ..cells import FULL_SCREEN, ORIGIN
 from ..generated import LARGE, SMALL, generated
 from ..keys import PAGE_DOWN
+from ..kitty import GLYPH_FLAGS
 from ..page import Row, table
 from ..programs import View
 from ..rig import Rig
 from ..screen import Screen
 from ..setup import Setup
+from ..tools import build_emulator
 from ..usage import usage
 
 # An LDtk tile layer takes some 40 bytes of text a tile.
 LDTK_SIDE = 1024
 TILE_BYTES = 4
+FIRST_VISITS, ROUNDS = 10, 3
 
 
 def write_ldtk_tiles(path: Path, side: int) -> Path:
@@ -41,9 +47,9 @@ def bytes_each(setup: Setup, path: Path, side: int) -> str:
     return f"{(peak - least - path.stat().st_size) / side**2:.1f}"
 
 
-def heap_bytes(rig: Rig) -> int:
+def status_bytes(rig: Rig, field: str) -> int:
     status = Path(f"/proc/{rig.process.pid}/status").read_text()
-    return 1024 * int(re.findall(r"RssAnon:\s*(\d+)", status)[0])
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
 
 
 def while_scrolling(setup: Setup) -> str:
@@ -53,7 +59,7 @@ def while_scrolling(setup: Setup) -> str:
         for screens in range(1, 201):
             rig.seconds_to_answer(PAGE_DOWN, quiet=0.02)
             if screens in (1, 100, 200):
-                rows.append([screens, f"{(heap_bytes(rig) - TILE_BYTES * LARGE**2) / 1e6:.1f}"])
+                rows.append([screens, f"{(status_bytes(rig, 'RssAnon') - TILE_BYTES * LARGE**2) / 1e6:.1f}"])
     return table(["Screens scrolled"], ["The viewer's heap beside the tiles, MB"], rows)
 
 
@@ -70,3 +76,25 @@ def by_kind(setup: Setup) -> str:
             ["A pixel", bytes_each(setup, picture, LARGE)],
         ]
     return table(["What"], ["Bytes while loading"], rows) + "\n\n" + while_scrolling(setup)
+
+
+def peaks_while_visiting(setup: Setup, glyphs: str) -> dict[int, int]:
+    """The peak so far, by the number of visits."""
+    names, peaks = game.names(setup), {}
+    with game.Browser(setup, glyphs) as browser:
+        browser.wait_until("the list", browser.is_listing)
+        for visits, name in enumerate(names * ROUNDS, 1):
+            browser.visit(name)
+            if visits == FIRST_VISITS or visits % len(names) == 0:
+                peaks[visits] = status_bytes(browser, "VmHWM")
+    return peaks
+
+
+def while_browsing(setup: Setup) -> str:
+    """Peak memory after visiting ten of a game's maps, all of them, and all of them again and again."""
+    kinds = setup.chosen(GLYPH_FLAGS)
+    build_emulator()
+    with ProcessPoolExecutor() as pool:
+        columns = list(pool.map(partial(peaks_while_visiting, setup), kinds))
+    rows: list[Row] = [[visits, *(f"{peaks[visits] / 1e6:.1f}" for peaks in columns)] for visits in columns[0]]
+    return table(["Visits"], [f"Peak in {glyphs}, MB" for glyphs in kinds], rows)

@@ -13,18 +13,22 @@ class Usage:
     seconds: float
     peak_bytes: int
 
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(self.seconds - other.seconds, self.peak_bytes - other.peak_bytes)
+
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.peak_bytes / 1e6:,.0f} MB"
 
 
-def usage(command: Command) -> Usage:
+def usage(command: Command, status: int = 0) -> Usage:
+    """The program must end with `status`."""
     # A child of this process would count this process's memory as its own. GNU time is small.
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.monotonic()
-        timed: Command = ["time", "--format=%M", f"--output={report.name}", *command]
+        timed: Command = ["time", "--quiet", "--format=%M", f"--output={report.name}", *command]
         done = subprocess.run(timed, env=ENVIRONMENT, capture_output=True, text=True, check=False)
         seconds = time.monotonic() - start
-        if done.returncode:
+        if done.returncode != status:
             raise Failure(f"{command[0]} ended with status {done.returncode}: {done.stderr.strip()}")
         return Usage(seconds, 1024 * int(report.read()))
 

@@ -12,7 +12,7 @@ from ..rig import Rig
 from ..screen import Screen
 from ..setup import Command, Setup
 from ..tools import build_rust_peer
-from ..usage import Usage, fastest_of_three
+from ..usage import fastest_of_three
 from ..walk import ONE_CELL_A_KEY, walk
 
 FILES = {
@@ -37,7 +37,7 @@ def peer(path: Path) -> str:
         start = fastest_of_three([sys.executable, "-c", "import numpy"])
         script = "import numpy, sys; numpy.loadtxt(sys.argv[1], 'int32', delimiter=',')"
         whole = fastest_of_three([sys.executable, "-c", script, path])
-        return f"numpy `loadtxt`: {Usage(whole.seconds - start.seconds, whole.peak_bytes - start.peak_bytes)}"
+        return f"numpy `loadtxt`: {whole - start}"
     return ""
 
 

@@ -28,6 +28,10 @@ def packed(numbers: NDArray[np.uint32]) -> str:
     return base64.b64encode(zlib.compress(numbers.tobytes())).decode()
 
 
+def zlib_element(numbers: NDArray[np.uint32]) -> str:
+    return f'<data encoding="base64" compression="zlib">{packed(numbers)}</data>'
+
+
 def tmx(side: int, attributes: str, data: str) -> str:
     size = f'width="{side}" height="{side}"'
     return f"""<?xml version="1.0" encoding="UTF-8"?>
@@ -37,12 +41,26 @@ def tmx(side: int, attributes: str, data: str) -> str:
 <layer id="1" name="ground" {size}>{data}</layer></map>"""
 
 
+def other_versions(gids: NDArray[np.uint32], attributes: str) -> dict[str, str]:
+    """What zlib.tmx is compared with."""
+    side, others = len(gids), gids % 256 + 1
+    few = np.zeros(gids.shape, bool)
+    few[side // 4 :: side // 2, side // 4 :: side // 2] = True
+    scattered = np.random.default_rng(3).random(gids.shape) < 0.01
+    return {
+        "few-changed.tmx": tmx(side, attributes, zlib_element(np.where(few, others, gids))),
+        "scattered.tmx": tmx(side, attributes, zlib_element(np.where(scattered, others, gids))),
+        "all-changed.tmx": tmx(side, attributes, zlib_element(others)),
+        "renumbered.tmx": tmx(side, attributes, zlib_element(gids + 100)).replace('firstgid="1"', 'firstgid="101"'),
+    }
+
+
 def main(folder: Path, side: int) -> None:
     numbers, random = terrain(side), np.random.default_rng(2)
     shades = random.integers(0, 200, (16, 1, 3)).repeat(32, 0) + random.integers(0, 56, (512, 512, 1))
     Image.fromarray(shades.astype("u1")).save(folder / "sheet.png")
     gids, plain, rows = numbers + 1, 'orientation="orthogonal"', csv(numbers + 1, ",\n")
-    zlib_data = f'<data encoding="base64" compression="zlib">{packed(gids)}</data>'
+    zlib_data = zlib_element(gids)
     places = [(x, y) for y in range(0, side, 16) for x in range(0, side, 16)]
     chunks = "".join(
         f'<chunk x="{x}" y="{y}" width="16" height="16">{packed(gids[y : y + 16, x : x + 16])}</chunk>'
@@ -79,7 +97,7 @@ def main(folder: Path, side: int) -> None:
             '"*"', f"[{rows}]"
         ),
     }
-    for name, text in texts.items():
+    for name, text in (texts | other_versions(gids, plain)).items():
         (folder / name).write_text(text)
     for name in ("indexed.png", "indexed.pcx"):
         Image.fromarray(numbers.astype("u1")).convert("P").save(folder / name)

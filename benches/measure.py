@@ -19,6 +19,7 @@ from yardstick.measures import (
     opening,
     pixel_lag,
     pixels,
+    questions,
     render,
     situations,
     steps,
@@ -47,6 +48,8 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "memory": memory.by_kind,
     "browse": browsing.list_and_jumps,
     "visits": memory.while_browsing,
+    "find": questions.beside_pytmx,
+    "diff": questions.comparing,
 }
 COMMANDS = {name: measure.__doc__ for name, measure in MEASURES.items()} | {
     "all": "All of the above.",

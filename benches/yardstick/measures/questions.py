@@ -1,0 +1,70 @@
+"""The commands that answer a question: `find` and `info` on a game's folder, and `diff` on large maps."""
+
+import sys
+from statistics import median
+
+from .. import game
+from ..generated import LARGE, generated
+from ..page import Row, table
+from ..setup import Command, Setup
+from ..usage import Usage, usage
+
+RUNS = 5
+HEADINGS = ["Median, s", "Worst, s", "Peak memory, MB"]
+# With no image loader, pytmx decodes no images.
+PYTMX = "import pytmx, sys\nfor path in sys.argv[1:]: pytmx.TiledMap(path)"
+# Each command's words, and the status that it must end with. One of the game's worlds lacks a map.
+COMMANDS = {
+    "find teleport": 0,
+    "find teleport --json": 0,
+    "find map_type=town": 0,
+    "find tile:core_outdoor/1": 0,
+    "find nothing-has-this-name": 1,
+    "info": 1,
+}
+# What zlib.tmx is compared with, and the status that `diff` must end with.
+VERSIONS = {
+    "Four tiles changed": ("few-changed.tmx", 1),
+    "One tile in a hundred changed": ("scattered.tmx", 1),
+    "Every tile changed": ("all-changed.tmx", 1),
+    "The same, as CSV": ("csv.tmx", 0),
+    "The same, renumbered": ("renumbered.tmx", 0),
+}
+
+
+def runs_of(command: Command, status: int = 0) -> list[Usage]:
+    return [usage(command, status) for _ in range(RUNS)]
+
+
+def median_seconds(runs: list[Usage]) -> float:
+    return median(run.seconds for run in runs)
+
+
+def figures(runs: list[Usage]) -> Row:
+    return [f"{median_seconds(runs):.3f}", f"{max(runs).seconds:.3f}", max(run.peak_bytes for run in runs) / 1e6]
+
+
+def beside_pytmx(setup: Setup) -> str:
+    """`find` and `info` on a game's folder, beside loading its maps with pytmx."""
+    loader, maps = [sys.executable, "-c", PYTMX], game.maps(setup)
+    start = min(runs_of(loader))
+    theirs = [run - start for run in runs_of([*loader, *maps])]
+    rows: list[Row] = [[f"pytmx loads {len(maps)} maps", *figures(theirs), None, None]]
+    for words in setup.chosen(COMMANDS):
+        ours = runs_of([setup.program, *words.split(), game.folder(setup)], COMMANDS[words])
+        gains = (median_seconds(theirs) / seconds for seconds in (median_seconds(ours), max(ours).seconds))
+        rows.append([f"`{words} DIR`", *figures(ours), *(f"{gain:.1f}" for gain in gains)])
+    return table(["Command"], [*HEADINGS, "Times as fast", "At worst"], rows)
+
+
+def comparing(setup: Setup) -> str:
+    """`diff` of two large maps, beside opening one."""
+    old = generated(LARGE) / "zlib.tmx"
+    opening = runs_of([setup.program, "info", old])
+    rows: list[Row] = [["Opening one", *figures(opening), None, None]]
+    for name in setup.chosen(VERSIONS):
+        new, status = VERSIONS[name]
+        ours = runs_of([setup.program, "diff", old, old.with_name(new)], status)
+        costs = (seconds / median_seconds(opening) for seconds in (median_seconds(ours), max(ours).seconds))
+        rows.append([name, *figures(ours), *(f"{cost:.1f}" for cost in costs)])
+    return table(["Case"], [*HEADINGS, "Times as long", "At worst"], rows)

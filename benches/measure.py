@@ -16,6 +16,7 @@ from yardstick.measures import (
     lag,
     large,
     memory,
+    objects,
     opening,
     pixel_lag,
     pixels,
@@ -50,6 +51,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "visits": memory.while_browsing,
     "find": questions.beside_pytmx,
     "diff": questions.comparing,
+    "objects": objects.with_and_without,
 }
 COMMANDS = {name: measure.__doc__ for name, measure in MEASURES.items()} | {
     "all": "All of the above.",

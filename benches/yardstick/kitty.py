@@ -33,6 +33,7 @@ PLACEHOLDER = "\U0010eeee".encode()
 MARK = rb"[\xcc-\xdb][\x80-\xbf]"
 # libvterm loses marks that come in a later write. So it gets one private character for a placeholder and its marks.
 FIRST_STAND_IN = 0xF0000
+FIRST_BLOCK_GLYPH = ord("▀")
 
 COMMAND = re.compile(rb"(\x1b_G[^\x1b]*\x1b\\|\x1b\[>0?q|\x1b\[16t)")
 CUT_COMMAND = re.compile(rb"\x1b(_[^\x1b]*\x1b?|\[[>0-9]*)?\Z")
@@ -125,13 +126,16 @@ class KittyScreen(Screen):
         places = (y + at.y) % BLOCK.rows * BLOCK.columns + (x + at.x) % BLOCK.columns
         return bool(len(y)) and np.array_equal(glyphs[y, x] % (BLOCK.rows * BLOCK.columns), places)
 
-    def picture(self, rows: int | None = None) -> Picture:
-        """The pixels of the first `rows` rows. Each cell must be a space, or a part of a picture that is stored."""
+    def picture(self, rows: int | None = None, has_labels: bool = False) -> Picture:
+        """The pixels of the first `rows` rows. Each cell must be a space, or a part of a picture that is stored.
+
+        With `has_labels`, a letter counts as a space. A half block never does.
+        """
         cells = self.cells()[:rows]
         shown = np.empty((len(cells), CELL_HEIGHT, self.size.columns, CELL_WIDTH, 3), np.uint8)
         for y, line in enumerate(cells.tolist()):
             for x, (glyph, fg, bg) in enumerate(line):
-                if glyph == ord(" "):
+                if glyph == ord(" ") or (has_labels and glyph < FIRST_BLOCK_GLYPH):
                     shown[y, :, x] = list(rgb_of(bg).to_bytes(3))
                     continue
                 if glyph < FIRST_STAND_IN:

@@ -58,15 +58,15 @@ def rendered(view: View) -> dict[Point, Picture]:
     return {at: whole[y : y + height, x : x + width] for at, (x, y) in corners.items()}
 
 
-def walk(view: View, references: dict[Point, Picture]) -> Costs:
-    screen, at = KittyScreen(FULL_SCREEN), view.at
+def walk(view: View, references: dict[Point, Picture], size: Size = FULL_SCREEN) -> Costs:
+    screen, at = KittyScreen(size), view.at
 
     def bytes_until_at_rest(before: int) -> int:
         rig.wait_until(f"placeholders for the view from {at}", lambda: screen.is_at(at))
         rig.come_to_rest(QUIET_SECONDS)
         if not screen.is_at(at):
             raise Failure(f"{view.look[0]} did not come to rest at {at}")
-        shown = screen.picture()
+        shown = screen.picture(has_labels="--objects" in view.look)
         if at in references and (off := np.abs(shown.astype(np.int16) - references[at]).mean()) > GREATEST_DIFFERENCE:
             raise Failure(f"{view.look[0]} at {at} differs from `render` by {off:.1f} in the mean")
         return rig.sent - before

@@ -15,7 +15,7 @@ until [ -s "$work/display" ]; do sleep 0.1; done
 DISPLAY=":$(cat "$work/display")"
 export DISPLAY LC_ALL=C.UTF-8
 kitty --config NONE -o font_size=10 -o remember_window_size=no -o initial_window_width=104c \
-    -o initial_window_height=30c "$program" --speed 0 &
+    -o initial_window_height=30c "$program" maps --at 480,352 --speed 0 &
 started+=($!)
 window=$(xdotool search --sync --onlyvisible --class kitty)
 xdotool windowfocus "$window"
@@ -31,7 +31,8 @@ shot() {
     frames+=(--delay "$delay" "$file")
 }
 
-shot 120
+# The program starts in the list of maps, and the animation on the island.
+shot 120 i s l a n d Return
 for _ in {1..14}; do shot 4 Left Left; done
 for _ in {1..16}; do shot 4 Up; done
 for _ in {1..14}; do shot 4 Right Right; done
@@ -42,5 +43,16 @@ shot 70 i m minus
 shot 70 minus
 shot 70 minus
 shot 140 0
+# Back from the fit and the zoom, which the next map would keep.
+xdotool key 0 plus plus plus
+shot 110 f
+shot 110 Up
+shot 130 v i l
+shot 90 Return
+shot 180 slash c o t t a g e
+shot 110 Return
+shot 110 n
+shot 110 Escape o
+shot 200 minus
 xdotool key q
 gifsicle --loop --optimize=3 --no-warnings "${frames[@]}" --output docs/demo.gif

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from .cells import Cells, Point, Size
-from .screen import cells_of_text
+from .screen import Screen, cells_of_text
 from .setup import ENVIRONMENT, Command
 from .tools import build_ncurses_peer, build_rust_peer
 
@@ -55,6 +55,10 @@ class View:
                 yield ["env", f"TERM={term}", build_ncurses_peer(), *arguments]
             else:
                 yield [build_rust_peer(name), *arguments]
+
+
+def has_status_line(screen: Screen) -> bool:
+    return "q quit" in screen.last_line()
 
 
 def spelled_for_peers(cells: Cells) -> Cells:

@@ -12,7 +12,7 @@ from ..cells import FULL_SCREEN, ORIGIN
 from ..keys import BACKSPACE, DOWN, HELP, INTERRUPT, MINIMAP, PANEL_TITLES, ZOOM_IN, ZOOM_OUT
 from ..kitty import GLYPH_FLAGS, PIXELS, KittyScreen
 from ..page import Row, table
-from ..programs import View
+from ..programs import View, has_status_line
 from ..rig import Rig
 from ..setup import Setup
 from ..tools import build_emulator
@@ -74,10 +74,6 @@ def time_case(program: Path, folder: Path, case: tuple[str, str, str]) -> list[f
                 rig.run_for(PAUSE_SECONDS / 4 if lets_it_finish else PAUSE_SECONDS)
                 worst[COLUMNS[key]] = max(worst[COLUMNS[key]], seconds_to_answer(rig, screen, key))
     return [*worst.values(), finished]
-
-
-def has_status_line(screen: KittyScreen) -> bool:
-    return "q quit" in screen.last_line()
 
 
 def while_painting(setup: Setup) -> str:

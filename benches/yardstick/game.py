@@ -57,6 +57,12 @@ class Browser(Rig):
         self.names = set(names(setup))
         super().__init__(command, KittyScreen(FULL_SCREEN))
 
+    def pump(self) -> bool:
+        """A whole screen may come in one burst, so it counts as heard only when the emulator has taken all of it."""
+        if heard := super().pump():
+            self.last_heard = time.monotonic()
+        return heard
+
     def is_listing(self) -> bool:
         return self.screen.first_line().startswith(f"┌─ {len(self.names)} maps")
 
@@ -92,5 +98,5 @@ class Browser(Rig):
             f"{key!r} to lead from {before} to {min(expected)}",
             lambda: self.shown_map() in expected and (self.opened(), self.previewed()) != before,
         )
-        changed_at = self.come_to_rest(QUIET_SECONDS)
-        return Answer(changed_at - start, self.cpu_seconds() - cpu, str(self.shown_map()))
+        self.come_to_rest(QUIET_SECONDS)
+        return Answer(self.last_heard - start, self.cpu_seconds() - cpu, str(self.shown_map()))

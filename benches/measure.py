@@ -10,14 +10,17 @@ from pathlib import Path
 from yardstick import corpus, page
 from yardstick.measures import (
     bench,
+    browsing,
     heavy,
     idle,
     lag,
     large,
     memory,
+    objects,
     opening,
     pixel_lag,
     pixels,
+    questions,
     render,
     situations,
     steps,
@@ -44,6 +47,11 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "large": large.loading,
     "large-view": large.viewing,
     "memory": memory.by_kind,
+    "browse": browsing.list_and_jumps,
+    "visits": memory.while_browsing,
+    "find": questions.beside_pytmx,
+    "diff": questions.comparing,
+    "objects": objects.with_and_without,
 }
 COMMANDS = {name: measure.__doc__ for name, measure in MEASURES.items()} | {
     "all": "All of the above.",

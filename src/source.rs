@@ -42,6 +42,7 @@ pub(crate) enum BackgroundChoice {
     Image(PathBuf),
 }
 
+#[derive(Clone)]
 pub(crate) struct Loaded {
     pub map: Arc<Map>,
     pub background: Option<Background>,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::watch::POLL_INTERVAL;
 pub(crate) use super::watch::Watch;
-use super::{Found, Loaded, Source, missing_files};
+use super::{Found, Loaded, Recorder, Source, missing_files};
 use crate::search::Query;
 
 /// A scan's results are sent on no more often than this.
@@ -26,9 +26,11 @@ pub(crate) enum Job {
     Scan(Scan),
 }
 
+/// The default only finds the broken maps.
+#[derive(Default)]
 pub(crate) struct Scan {
-    /// It comes back with the results.
-    pub number: u64,
+    /// It comes back with the results. Searches count from 1.
+    pub search_number: u64,
     pub query: Option<Query>,
     /// The maps that need not be read.
     pub skipped: Vec<usize>,
@@ -39,7 +41,7 @@ pub(crate) enum Report {
     Opened(usize, Result<Loaded, String>),
     Reloaded(usize, Result<Loaded, String>),
     Previewed(usize, Result<Loaded, String>),
-    Scanned { number: u64, maps: Vec<ScannedMap>, is_last: bool },
+    Scanned { search_number: u64, maps: Vec<ScannedMap>, is_last: bool },
 }
 
 pub(crate) struct ScannedMap {
@@ -87,7 +89,27 @@ pub(super) fn attempt<T>(source: &Source, map: usize, load: impl FnOnce() -> cra
     result.map_err(|error| source.shortened(map, &error.to_string()))
 }
 
+/// One load of a map, and the files that it has read.
+struct Load {
+    map: usize,
+    result: Result<Loaded, String>,
+    recorder: Recorder,
+}
+
+impl Load {
+    fn of(source: &Source, map: usize) -> Self {
+        let recorder = source.recorder();
+        Self { map, result: attempt(source, map, || source.load(map, &recorder)), recorder }
+    }
+
+    fn is_current(&mut self) -> bool {
+        !(0..self.recorder.path_count()).any(|index| self.recorder.has_changed(index))
+    }
+}
+
 fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>, report: &dyn Fn(Report)) {
+    // A map is usually opened right after its preview.
+    let mut last_preview: Option<Load> = None;
     loop {
         let first = match jobs.recv_timeout(if watch.is_some() { POLL_INTERVAL } else { Duration::MAX }) {
             Ok(job) => job,
@@ -104,15 +126,16 @@ fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>,
         // The user has moved on from all but the newest. No job comes after an `Open` until that is answered.
         match jobs.try_iter().last().unwrap_or(first) {
             Job::Open(map) => {
-                let recorder = source.recorder();
-                let loaded = attempt(source, map, || source.load(map, &recorder));
-                if loaded.is_ok() {
-                    watch = Watch::new(map, recorder);
+                let previewed = last_preview.take().take_if(|load| load.map == map && load.is_current());
+                let load = previewed.unwrap_or_else(|| Load::of(source, map));
+                if load.result.is_ok() {
+                    watch = Watch::new(map, load.recorder);
                 }
-                report(Report::Opened(map, loaded));
+                report(Report::Opened(map, load.result));
             }
             Job::Preview(map) => {
-                report(Report::Previewed(map, attempt(source, map, || source.load(map, &source.disk))))
+                let load = last_preview.insert(Load::of(source, map));
+                report(Report::Previewed(map, load.result.clone()));
             }
             Job::Scan(_) => {}
         }
@@ -157,10 +180,14 @@ fn scan_all(source: &Source, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn Fn
             is_cut,
         });
         if reported_at.elapsed() >= BATCH_INTERVAL {
-            report(Report::Scanned { number: scan.number, maps: std::mem::take(&mut batch), is_last: false });
+            report(Report::Scanned {
+                search_number: scan.search_number,
+                maps: std::mem::take(&mut batch),
+                is_last: false,
+            });
             reported_at = Instant::now();
         }
     }
-    report(Report::Scanned { number: scan.number, maps: batch, is_last: true });
+    report(Report::Scanned { search_number: scan.search_number, maps: batch, is_last: true });
     None
 }

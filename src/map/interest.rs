@@ -23,6 +23,12 @@ impl Map {
         let mut detail_in_corner = 0;
         self.each_level_near(corner, |_, level| detail_in_corner += level.detail(corner));
         let is_on_a_level = self.level_at(corner.clip(self.bounds).exact_center()).is_some();
+        if best.detail == 0 && is_on_a_level {
+            // No tiles stand out anywhere, so only an object can be worth going to.
+            let first_object = level.layers.iter().flat_map(Layer::objects).next();
+            let object = level.start().or(first_object.map(|object| object.bounds().exact_center()));
+            return object.filter(|&pixel| !corner.to_f64().contains(pixel));
+        }
         let will_do = is_on_a_level && 3 * detail_in_corner >= best.detail;
         (!will_do).then(|| level.start().unwrap_or(best.center))
     }
@@ -73,8 +79,8 @@ impl Level {
         self.layers.iter().rev().filter(|layer| layer.visible && layer.parallax.is_none()).take(MOST_LAYERS)
     }
 
-    /// How many sampled tiles differ from their neighbours along a row, and how many objects show. A sky that fades
-    /// from top to bottom has none.
+    /// How many kinds of tile differ from a neighbour along a row, and how many objects show. A sky that fades from top to
+    /// bottom has none, and a sea has few.
     fn detail(&self, window: Area<MapPixel>) -> usize {
         let window = window.clip(self.bounds);
         if window.is_empty() {
@@ -84,12 +90,14 @@ impl Level {
         for layer in self.shown_layers() {
             if let Some(grid) = layer.grid() {
                 let step = (window.size() / SAMPLES).max(grid.layout.tile).to_usize();
+                let mut kinds = foldhash::HashSet::default();
                 for y in window.y_range().step_by(step.height) {
                     let tiles =
                         window.x_range().step_by(step.width).map(|x| grid.layout.tile_at(Point::new(x, y).to_f64()));
                     let numbers = Vec::from_iter(tiles.map(|tile| grid.numbers.get(tile).number()));
-                    detail += numbers.windows(2).filter(|pair| pair[0] != pair[1]).count();
+                    kinds.extend(numbers.windows(2).filter(|pair| pair[0] != pair[1]).flatten().copied());
                 }
+                detail += kinds.len();
             } else if let Content::Objects { images, .. } = &layer.content
                 && images.items().len() <= MOST_IMAGES
             {

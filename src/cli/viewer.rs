@@ -1,6 +1,6 @@
 //! Starts the viewer: on a map, on a list of maps, or on two versions of one.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::args::{LookArgs, ViewArgs, ViewerArgs, Zoom};
 use super::{find, load, note};
@@ -27,6 +27,10 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     };
     let source = args.look.source(maps);
     let has_list = args.maps.len() > 1 || args.maps.iter().any(|path| path.is_dir());
+    // Among many maps a broken one stops nothing. But a name that is no file at all is a slip, such as forgotten quotes.
+    if let Some(path) = args.maps.iter().find(|path| has_list && *path != "-" && path.symlink_metadata().is_err()) {
+        bail!("{}: there is no such file or folder", path.display());
+    }
     let (first, start) = match &args.go {
         Some(what) => (Some(map_with(what, &source)?), Start::Search(what.clone())),
         None if has_list => (None, Start::List),

@@ -13,6 +13,7 @@ mod motion;
 mod overlay;
 mod panels;
 mod pointer;
+mod search;
 mod status;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-pub(crate) use self::doors::{DeadEnd, Door, DoorTarget};
+pub(crate) use self::doors::{DeadEnd, Door, DoorTarget, Landing};
 pub(crate) use self::query::{Closeness, Query};
 use self::query::{Hit, Pattern};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
@@ -36,6 +36,24 @@ impl Location {
 
     pub(crate) fn of_object(level: usize, layer: usize, index: usize, object: &Object) -> Self {
         Self { level, layer: Some(layer), object: Some(index), bounds: object.bounds() }
+    }
+
+    /// The object that a reference in a level means.
+    pub fn of_id(map: &Map, level: usize, id: &str) -> Option<Self> {
+        // Tiled numbers objects map by map. LDtk's ids hold for a whole project.
+        let is_in_reach = |found: &Self| found.level == level || id.parse::<u32>().is_err();
+        objects(map).filter(|(_, object)| object.id == id).map(|(found, _)| found).find(is_in_reach)
+    }
+
+    /// The same place in a map that may have been saved since. Its object is known by its bounds, since its indexes may
+    /// now be another's. If it is gone, only the place is left.
+    #[must_use]
+    pub fn found_again_in(self, map: &Map) -> Self {
+        if self.object.is_none() || self.object_in(map).is_some_and(|object| object.bounds() == self.bounds) {
+            return self;
+        }
+        let same = objects(map).map(|(found, _)| found).find(|found| found.bounds == self.bounds);
+        same.unwrap_or(Self::in_level(self.level, self.bounds))
     }
 
     /// Its layer, if the map still has that.

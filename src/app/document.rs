@@ -183,7 +183,9 @@ impl Document {
         self.zoom.next_fit(&mut self.view, level);
     }
 
+    /// The cursor comes along, unless it has selected something.
     pub fn scroll(&mut self, by: Vector<MapCell>) {
+        self.cursor.take_if(|cursor| cursor.selected.is_none());
         self.view.scroll(by.x, by.y);
     }
 
@@ -205,13 +207,23 @@ impl Document {
 
     /// Brings something to the middle, with the cursor on it.
     pub fn go_to(&mut self, location: Location, selects: bool) {
+        let location = location.found_again_in(self.view.map());
         self.uncover_level(location.level);
         let pixel = location.bounds.exact_center();
         let parallax = location.layer_in(self.view.map()).and_then(|layer| layer.parallax);
         self.view.center_on_pixel(self.view.center_showing(pixel, parallax));
         self.zoom.follow_to_level(&mut self.view, location.level);
-        // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
-        let pixel = parallax.map_or(pixel, |_| self.view.drawn_at(pixel, parallax));
+        let map = self.view.map();
+        let pixel = match location.object_in(map) {
+            // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
+            _ if parallax.is_some() => self.view.drawn_at(pixel, parallax),
+            // This is the tile that a list of matches gives for it.
+            Some(object) => {
+                let layout = map.levels()[location.level].layout;
+                layout.tile_box(object.tile_in(layout)).exact_center()
+            }
+            None => pixel,
+        };
         self.cursor = Some(Cursor { pixel, selected: selects.then_some(location) });
     }
 
@@ -233,7 +245,8 @@ impl Document {
         self.zoom = bookmark.zoom;
         self.zoom.apply(&mut self.view);
         self.view.center_on_pixel(bookmark.center);
-        self.cursor = bookmark.cursor;
+        let find_again = |selected: Location| selected.found_again_in(self.view.map());
+        self.cursor = bookmark.cursor.map(|cursor| Cursor { selected: cursor.selected.map(find_again), ..cursor });
     }
 
     /// Where it was put, or else in the middle of the view.

@@ -107,7 +107,10 @@ impl FrameLoop {
             let is_shortcut = key.is_some_and(|key| key.modifiers == KeyModifiers::CONTROL);
             match key.and_then(keymap::command_for) {
                 Some(Command::Request(_)) if is_shortcut => return Some(input),
-                Some(Command::Cancel) if self.typed_ahead.is_empty() && self.viewer.stop_waiting() => {
+                Some(Command::Cancel)
+                    if !self.typed_ahead.iter().any(|input| input.event.is_key_press())
+                        && self.viewer.stop_waiting() =>
+                {
                     return Some(input);
                 }
                 _ if self.typed_ahead.len() < MOST_TYPED_AHEAD => self.typed_ahead.push_back(input),

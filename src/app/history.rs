@@ -32,7 +32,11 @@ impl History {
         self.jumped_from.push_back(place);
     }
 
-    pub fn pop(&mut self) -> Option<Bookmark> {
-        self.jumped_from.pop_back()
+    pub fn latest(&self) -> Option<Bookmark> {
+        self.jumped_from.back().copied()
+    }
+
+    pub fn pop(&mut self) {
+        self.jumped_from.pop_back();
     }
 }

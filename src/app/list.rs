@@ -90,7 +90,7 @@ impl List {
 
 fn line_of(overlay: &Overlay, row: &Row, width: usize, is_selected: bool) -> Line<'static> {
     let room = width.saturating_sub(columns(&row.prefix));
-    let kept_for_place = if row.place.is_empty() { 0 } else { (columns(&row.place) + GAP).min(room / 2) };
+    let kept_for_place = if row.place.is_empty() { 0 } else { (columns(&row.place) + GAP).min(room / 4) };
     let name = shortened(&row.name, room - kept_for_place);
     let room = room.saturating_sub(columns(&name));
     let place = shortened(&row.place, room.saturating_sub(GAP));

@@ -100,8 +100,10 @@ impl Panels {
 
     pub fn close(&mut self, panel: Panel) {
         self.stack.retain(|open| open.panel != panel);
-        if panel == Panel::List(ListKind::Maps) {
-            self.maps.close();
+        match panel {
+            Panel::List(ListKind::Maps) => self.maps.close(),
+            Panel::List(ListKind::Matches) => self.matches.close(),
+            _ => {}
         }
     }
 
@@ -118,7 +120,7 @@ impl Panels {
     pub fn list(&mut self, document: &Document) -> Option<(&mut List, usize)> {
         let (count, list) = match self.open_list()? {
             ListKind::Maps => (self.maps.count(), &mut self.maps.list),
-            ListKind::Matches => (self.matches.all().len(), &mut self.matches.list),
+            ListKind::Matches => (self.matches.search.all().len(), &mut self.matches.list),
             ListKind::Layers => (document.layers().len(), &mut self.layers),
             ListKind::Changes => self.changes.as_mut().map(|changes| (changes.all().len(), &mut changes.list))?,
         };

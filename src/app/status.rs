@@ -12,7 +12,7 @@ use crate::text::{columns, counted, shortened, wrap};
 /// The spaces after each part.
 const GAP: usize = 2;
 /// A message that is longer than the line takes rows from the map.
-const MOST_MESSAGE_ROWS: usize = 3;
+const MOST_MESSAGE_ROWS: usize = 12;
 const HELP: &str = "? help";
 const QUIT: &str = "q quit";
 
@@ -77,16 +77,20 @@ impl Status<'_> {
                 return row;
             }
         };
-        let lines = wrap(text, room.saturating_sub(1));
-        let height = lines.len().min(MOST_MESSAGE_ROWS).min(screen.height.into()) as u16;
-        let area = Rect { y: screen.bottom() - height, height, ..row };
+        let text = Vec::from_iter(self.modes.iter().copied().chain([text.as_str()])).join("  ");
+        let mut lines = wrap(&text, room.saturating_sub(2));
+        let height = lines.len().min(MOST_MESSAGE_ROWS).min(usize::from(screen.height).div_ceil(2));
+        if height < lines.len() {
+            lines[height - 1].push('…');
+        }
+        let area = Rect { y: screen.bottom() - height as u16, height: height as u16, ..row };
         // A message matters more than the name and the position.
         let spare = if height == 1 { room.saturating_sub(columns(&lines[0]) + 2) } else { 0 };
+        let is_place = |part: &Part| !matches!(part.role, Role::Dim) && part.importance != Importance::Mode;
         for (text, row) in lines.iter().zip(area.rows()) {
-            let place =
-                self.parts().into_iter().filter(|part| !matches!(part.role, Role::Dim) && part.text.len() < spare);
-            let place = line_of(overlay, fitting(place.collect(), spare), if spare > 0 { " " } else { "" }, "  ");
-            overlay.cover(row, place + overlay.span(&format!(" {text} "), role));
+            let place = fitting(self.parts().into_iter().filter(is_place).collect(), spare);
+            let margin = if place.is_empty() { "" } else { " " };
+            overlay.cover(row, line_of(overlay, place, margin, "  ") + overlay.span(&format!(" {text} "), role));
         }
         area
     }
@@ -126,7 +130,7 @@ impl Status<'_> {
     }
 }
 
-/// The parts that fit in so many columns, in their order. Only the name is ever shortened.
+/// The parts that fit in so many columns, in their order.
 fn fitting(mut parts: Vec<Part>, mut room: usize) -> Vec<Part> {
     // Hints would come and go with each digit of the position, and each change costs bytes.
     const STEADY_TILE_COLUMNS: usize = "tile 100,100".len();
@@ -134,7 +138,7 @@ fn fitting(mut parts: Vec<Part>, mut room: usize) -> Vec<Part> {
     by_importance.sort_by_key(|part| part.importance);
     for part in by_importance {
         if part.importance == Importance::Name {
-            part.text = shortened(&part.text, room.saturating_sub(GAP));
+            part.text = fitting_name(&part.text, room.saturating_sub(GAP));
         }
         match room.checked_sub(columns(&part.text) + GAP) {
             Some(left) if part.importance == Importance::Tile => {
@@ -146,6 +150,15 @@ fn fitting(mut parts: Vec<Part>, mut room: usize) -> Vec<Part> {
     }
     parts.retain(|part| !part.text.is_empty());
     parts
+}
+
+/// A long name loses its extension first, and then its last words. With little room it is left whole, to be dropped.
+fn fitting_name(name: &str, room: usize) -> String {
+    const LEAST_ROOM: usize = 24;
+    if columns(name) <= room || room < LEAST_ROOM {
+        return name.to_owned();
+    }
+    shortened(name.rsplit_once('.').map_or(name, |(stem, _)| stem), room)
 }
 
 fn line_of(overlay: &Overlay, parts: Vec<Part>, before: &str, after_each: &str) -> Line<'static> {

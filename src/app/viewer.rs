@@ -136,7 +136,7 @@ impl Viewer {
     /// Follows what was typed. It is not done for each letter, since a search of a large map takes time.
     fn update_lists(&mut self) {
         self.panels.maps.apply_filter();
-        self.jobs.extend(self.panels.matches.search(&self.document, &self.catalog).map(Job::Scan));
+        self.jobs.extend(self.panels.matches.follow_field(&self.document, &self.catalog).map(Job::Scan));
     }
 
     /// While it waits for the disk, input is meant for what comes after.
@@ -309,8 +309,8 @@ impl Viewer {
             Panel::List(ListKind::Maps) => {
                 self.panels.maps.reopen(&self.document, &self.catalog);
                 // This finds the broken ones. A search that is under way does so too.
-                if self.catalog.paths().len() > 1 && !self.panels.matches.is_scanning() {
-                    self.jobs.push(Job::Scan(Scan { number: 0, query: None, skipped: Vec::new() }));
+                if self.catalog.paths().len() > 1 && !self.panels.matches.search.is_scanning() {
+                    self.jobs.push(Job::Scan(Scan::default()));
                 }
             }
             Panel::List(ListKind::Matches) => self.panels.matches.reopen(),
@@ -340,17 +340,12 @@ impl Viewer {
 
     /// Closes the front panel, or else clears the marks on the map, or else quits.
     fn cancel(&mut self) -> Outcome {
-        let has_marks = self.panels.matches.is_active || self.document.cursor().selected.is_some();
+        let has_marks = self.panels.matches.search.is_active || self.document.cursor().selected.is_some();
         match self.panels.front() {
             _ if self.document.map_index().is_none() => return Outcome::Request(Request::Quit),
-            Some(panel @ Panel::List(ListKind::Matches)) => {
-                self.panels.close(panel);
-                self.panels.matches.field.text.clear();
-                self.panels.matches.is_active = false;
-            }
             Some(panel) => self.panels.close(panel),
             None if has_marks => {
-                self.panels.matches.is_active = false;
+                self.panels.matches.search.is_active = false;
                 self.document.set_cursor(None);
             }
             None => return Outcome::Request(Request::Quit),
@@ -362,7 +357,7 @@ impl Viewer {
         let Some(changes) = &mut self.panels.changes else { return self.explain_comparing() };
         changes.shows_old = !changes.shows_old;
         self.document.replace_map(changes.shown_map());
-        self.panels.matches.search_again_in(&self.document);
+        self.panels.matches.search.refresh(&self.document);
     }
 
     fn explain_comparing(&mut self) {

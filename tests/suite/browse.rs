@@ -140,6 +140,48 @@ fn doors_lead_to_a_tile_a_named_object_or_a_reference_and_backspace_returns() {
 }
 
 #[test]
+fn doors_are_read_in_the_ways_that_games_write_them() {
+    let cases: [(&[(&str, &str)], &str); 9] = [
+        (&[("music", "cellar"), ("target", "house")], "house.tmx  tile 5,2   by target"),
+        (&[("Action", "Warp 4 6 House")], "house.tmx  tile 4,6"),
+        (&[("to", "res://levels/house.tscn"), ("col", "7"), ("row", "8")], "house.tmx  tile 7,8"),
+        (&[("map", "house"), ("offset_x", "1"), ("offset_y", "1"), ("x_dest", "9"), ("y_dest", "3")], "tile 9,3"),
+        (&[("map", "house"), ("pos", "(11, 12)")], "house.tmx  tile 11,12"),
+        (&[("map", "house.tmx,80,160")], "tile 10,20   there is no tile 80,160"),
+        (&[("map", "house.tmx,900,900")], "900,900, which is outside this map"),
+        (&[("map", "../private/house.tmx")], "house.tmx is not among the maps"),
+        (&[("says", "welcome to the yard")], "Gate names no map"),
+    ];
+    let folder = game();
+    for (properties, outcome) in cases {
+        let names = Vec::from_iter(properties.iter().map(|(name, _)| format!(r#"name="{name}""#)));
+        let properties = Vec::from_iter(names.iter().zip(properties).map(|(name, (_, value))| (name.as_str(), *value)));
+        folder.write("maps/yard.tmx", map(20, 3, &objects(&[object(1, "Gate", (3, 3), &properties)])));
+        open(&folder, "maps", &["--go", "gate"]).send(ENTER).shows(outcome);
+    }
+}
+
+#[test]
+fn going_to_a_tile_or_giving_up_keeps_the_search() {
+    let folder = game();
+    let mut screen = open(&folder, "maps/town.tmx", &["--go", "chest"]);
+    screen.send("g15,").shows("nothing matches 15,").send("15\r").shows("tile 15,15").send("n").shows("Chest, 2 of 2");
+    screen.send("/lev").shows("Lever").send(ESC).hides("Lever").send("n").shows("Chest, 1 of 2");
+}
+
+#[test]
+fn the_way_back_outlasts_a_missing_file_and_finds_its_object_after_a_save() {
+    let folder = game();
+    let mut screen = open(&folder, "maps", &["--go", "hatch"]);
+    screen.send(ENTER).shows("cellar.tmx  tile");
+    let town = std::fs::read_to_string(folder.path("maps/town.tmx")).unwrap();
+    std::fs::remove_file(folder.path("maps/town.tmx")).unwrap();
+    screen.send(BACKSPACE).shows("town.tmx: ");
+    folder.write("maps/town.tmx", town.replace(r#"<object id="1""#, r#"<object name="New"/><object id="1""#));
+    screen.send(BACKSPACE).shows("town.tmx  tile 5,5").send(ENTER).shows("cellar.tmx  tile 21,17");
+}
+
+#[test]
 fn a_door_never_opens_a_map_that_the_command_line_does_not_cover() {
     let folder = game();
     open(&folder, "maps", &["--go", "vault"]).send(ENTER).shows("vault.tmx is not among the maps");
@@ -199,7 +241,14 @@ fn an_ldtk_entity_leads_to_the_one_it_refers_to_in_another_level() {
     let definitions = r#"{"layers": [{"uid": 1, "identifier": "Things", "type": "Entities", "gridSize": 16}], "entities": [], "tilesets": []}"#;
     folder.write("w.ldtk", format!(r#"{{"jsonVersion": "1.5.3", "worldLayout": "Free", "defaultGridSize": 16, "defs": {definitions}, "levels": [{levels}]}}"#));
     let mut screen = open(&folder, "w.ldtk", &["--go", "portal"]);
-    screen.shows("Shore  tile 2,3").send(ENTER).shows("Cave  tile 4,3").send(ENTER).shows("Shore  tile 2,3");
+    screen
+        .shows("Shore  tile 2,3")
+        .send("i")
+        .shows("exit = Portal in Cave at 4,3")
+        .send(ENTER)
+        .shows("Cave  tile 4,3")
+        .send(ENTER)
+        .shows("Shore  tile 2,3");
 }
 
 #[test]
@@ -209,6 +258,9 @@ fn a_level_that_starts_with_empty_sky_opens_on_its_ground_unless_told_where() {
     folder.write("hill.csv", Vec::from_iter(rows).join("\n"));
     open(&folder, "hill.csv", &[]).shows("q quit").shows(",5");
     open(&folder, "hill.csv", &["--at", "0,0"]).shows("tile 5,2");
+    let empty =
+        tmx(r#"width="99" height="99" tilewidth="8" tileheight="8""#, &objects(&[object(1, "Spawn", (50, 60), &[])]));
+    open(folder.write("plan.tmx", empty), "plan.tmx", &["--objects"]).shows("tile 50,60");
 }
 
 #[test]

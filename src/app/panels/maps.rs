@@ -90,6 +90,15 @@ impl MapList {
         self.list.select(selected);
     }
 
+    /// After a reload, which may have changed the open world's levels.
+    pub fn list_again(&mut self, document: &Document, catalog: &Catalog) {
+        let typed = std::mem::take(&mut self.field.text);
+        self.reopen(document, catalog);
+        if !typed.is_empty() {
+            self.field.set(typed);
+        }
+    }
+
     /// A preview may hold a large map.
     pub fn close(&mut self) {
         self.wanted = None;
@@ -122,6 +131,10 @@ impl MapList {
     }
 
     pub fn set_fault(&mut self, map: usize, fault: Option<String>) {
+        if fault.is_none() && self.faults.contains_key(&map) {
+            // It has been mended, so it is previewed again.
+            self.wanted.take_if(|wanted| *wanted == Target::Map(map));
+        }
         match fault {
             Some(fault) => self.faults.insert(map, fault),
             None => self.faults.remove(&map),

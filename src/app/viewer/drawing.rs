@@ -54,7 +54,7 @@ impl Viewer {
     }
 
     fn draw_marks(&mut self, overlay: &mut Overlay) {
-        if self.panels.matches.is_active {
+        if self.panels.matches.search.is_active {
             self.panels.matches.mark_on_map(overlay, &self.document);
         }
         let cursor = self.document.cursor();
@@ -83,9 +83,11 @@ impl Viewer {
     fn hints(&self, is_blank: bool) -> &'static [&'static str] {
         if is_blank {
             &["nothing here: 0 fits"]
+        } else if self.panels.is_open(Panel::Inspector) && !self.document.cursor().objects(self.view()).is_empty() {
+            &["Enter follows a door", "arrows move the cursor"]
         } else if self.panels.is_open(Panel::Inspector) {
-            &["arrows move the cursor", "Enter follows a door"]
-        } else if self.panels.matches.is_active {
+            &["arrows move the cursor"]
+        } else if self.panels.matches.search.is_active {
             &["n next match", "Esc clears", "Enter follows a door"]
         } else if self.panels.changes.is_some() {
             &["n next change", "Tab old/new", "c list"]

@@ -8,7 +8,7 @@ use crate::app::panels::{ListKind, Panel, Target};
 use crate::app::status::Message;
 use crate::geometry::{AreaExt, TilePos, Vector};
 use crate::map::Map;
-use crate::search::{DeadEnd, Door, DoorTarget, Location, MatchKind};
+use crate::search::{DeadEnd, Door, DoorTarget, Landing, Location, MatchKind};
 use crate::source::worker::{Job, Report};
 use crate::source::{Found, Loaded, missing_files};
 
@@ -76,14 +76,16 @@ impl Viewer {
                 let fault = self.document.fault().map(str::to_owned);
                 self.message = fault.is_none().then(|| self.missing_files().unwrap_or(Message::note("reloaded")));
                 self.panels.maps.set_fault(map, fault.or_else(|| missing_files(self.document.view().map())));
-                self.panels.matches.search_again_in(&self.document);
+                self.panels.matches.search.refresh(&self.document);
+                self.panels.maps.list_again(&self.document, &self.catalog);
             }
             Report::Reloaded(..) => {}
             Report::Previewed(map, result) => self.panels.maps.show_preview(map, result),
-            Report::Scanned { number, maps, is_last } => {
+            Report::Scanned { search_number, maps, is_last } => {
                 maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));
-                let shows_count = self.message == self.match_message();
-                self.panels.matches.add_scanned(number, maps, is_last);
+                // If the status line is counting the matches, it goes on counting.
+                let shows_count = self.message.is_some() && self.message == self.match_message();
+                self.panels.matches.add_scanned(search_number, maps, is_last);
                 if shows_count {
                     self.message = self.match_message();
                 }
@@ -139,9 +141,7 @@ impl Viewer {
     fn leave(&mut self, destination: &Destination) {
         let Some(place) = self.document.bookmark() else { return };
         self.history.leave_map(place);
-        if !matches!(destination, Destination::Back(_)) {
-            self.history.push(place);
-        }
+        if matches!(destination, Destination::Back(_)) { self.history.pop() } else { self.history.push(place) }
     }
 
     /// The destination's map is open.
@@ -166,26 +166,39 @@ impl Viewer {
             (_, Some(location)) if map.is_world() => self.document.show_something(Some(location.level)),
             _ => {}
         }
-        self.message = self.match_message();
+        let is_gone =
+            found.kind == MatchKind::Object && self.document.cursor().selected.is_some_and(|it| it.object.is_none());
+        self.message = if is_gone {
+            Some(Message::Error(format!("{} is no longer here", found.name)))
+        } else {
+            self.match_message()
+        };
     }
 
     fn match_message(&self) -> Option<Message> {
-        let matches = &self.panels.matches;
-        let index = matches.visited?;
-        Some(Message::Note(format!("{}, {} of {}", matches.all().get(index)?.name, index + 1, matches.count())))
+        let search = &self.panels.matches.search;
+        let index = search.visited?;
+        Some(Message::Note(format!("{}, {} of {}", search.all().get(index)?.name, index + 1, search.count())))
     }
 
     fn arrive_through(&mut self, door: &Door) {
-        match (door.landing_in(self.view().map()), door.target) {
+        let landing = door.landing_in(self.view().map());
+        match (landing.location(), door.target) {
             (Some(location), _) => self.document.go_to(location, true),
             (None, DoorTarget::Level(level)) => self.document.show_something(Some(level)),
             (None, _) => {}
         }
-        self.message = Some(Message::note("Backspace goes back"));
+        let property = &door.property;
+        self.message = Some(match landing {
+            Landing::At(_) => Message::Note(format!("by {property}; Backspace goes back")),
+            Landing::AtPixel(_, [x, y]) => Message::Note(format!("there is no tile {x},{y}, so this is that pixel")),
+            Landing::Outside([x, y]) => Message::Error(format!("the door leads to {x},{y}, which is outside this map")),
+            Landing::Anywhere => Message::Note(format!("by {property}, which names no place here")),
+        });
     }
 
     pub(super) fn go_back(&mut self) {
-        match self.history.pop() {
+        match self.history.latest() {
             Some(place) => self.jump(place.map, Destination::Back(place)),
             None => self.message = Some(Message::note("this is where you began")),
         }
@@ -201,16 +214,17 @@ impl Viewer {
 
     pub(super) fn choose_match(&mut self) {
         let matches = &self.panels.matches;
-        if matches.place().is_none() && matches.all().is_empty() && matches.is_scanning() {
+        if matches.place().is_none() && matches.search.all().is_empty() && matches.search.is_scanning() {
             self.awaited = Some(Awaited::FirstMatch);
             return;
         }
-        match matches.place() {
+        let (place, selected) = (matches.place(), matches.list.selected());
+        self.panels.matches.accept();
+        match place {
             Some(tile) => self.go_to_tile(tile),
-            None => self.go_to_match(matches.list.selected()),
+            None => self.go_to_match(selected),
         }
         self.panels.close(Panel::List(ListKind::Matches));
-        self.panels.matches.field.text.clear();
     }
 
     /// The tile is counted within the level that the user is in.
@@ -235,7 +249,7 @@ impl Viewer {
     }
 
     fn go_to_match(&mut self, index: usize) {
-        let matches = &mut self.panels.matches;
+        let matches = &mut self.panels.matches.search;
         let Some(found) = matches.all().get(index).cloned() else {
             matches.is_active = false;
             self.message = Some(Message::Error(matches.why_none()));
@@ -260,7 +274,7 @@ impl Viewer {
 
     /// To the next match, or to the one before. While two versions are compared and nothing is searched for, it is a change.
     pub(super) fn go_to_next(&mut self, is_forward: bool) {
-        let matches = &self.panels.matches;
+        let matches = &self.panels.matches.search;
         match self.panels.changes.as_ref().filter(|_| !matches.is_active) {
             Some(changes) => match step_round(changes.visited, is_forward, changes.all().len()) {
                 Some(index) => self.go_to_change(index),
@@ -276,29 +290,33 @@ impl Viewer {
         }
     }
 
-    /// Follows the selected object, or else the first one under the cursor that leads anywhere.
+    /// Follows the selected object, or else the likeliest door under the cursor.
     pub(super) fn follow_door(&mut self) {
         let Some(here) = self.document.map_index() else { return };
         let view = self.document.view();
-        let mut complaint = Message::note("no object is selected: click one, or use / or i");
-        for (location, object) in self.document.cursor().objects(view) {
-            let name = object.label();
-            match Door::of(view.map(), location, self.catalog.paths(), here) {
-                Ok(door) => {
-                    let map = if let DoorTarget::File(map) = door.target { map } else { here };
-                    return self.jump(map, Destination::ThroughDoor(door));
-                }
-                Err(_) if matches!(complaint, Message::Error(_)) => {}
-                Err(DeadEnd::NothingNamed) => complaint = Message::Note(format!("{name} names no map that is listed")),
-                Err(DeadEnd::UnknownMap(file)) => {
-                    complaint = Message::Error(format!("{file} is not among the maps on the command line"));
-                }
-                Err(DeadEnd::UnknownObject(id)) => {
-                    complaint = Message::Error(format!("{name} refers to object {id}, and there is none"));
-                }
+        let objects = self.document.cursor().objects(view).into_iter();
+        let doors = objects
+            .map(|(location, object)| (object.label(), Door::of(view.map(), location, self.catalog.paths(), here)));
+        let best = doors.min_by_key(|(_, door)| match door {
+            Ok(door) if door.is_certain => 0,
+            Err(DeadEnd::UnknownMap(_) | DeadEnd::UnknownObject(_)) => 1,
+            Ok(_) => 2,
+            Err(DeadEnd::NothingNamed) => 3,
+        });
+        self.message = Some(match best {
+            Some((_, Ok(door))) => {
+                let map = if let DoorTarget::File(map) = door.target { map } else { here };
+                return self.jump(map, Destination::ThroughDoor(door));
             }
-        }
-        self.message = Some(complaint);
+            Some((name, Err(DeadEnd::NothingNamed))) => Message::Note(format!("{name} names no map that is listed")),
+            Some((_, Err(DeadEnd::UnknownMap(file)))) => {
+                Message::Error(format!("{file} is not among the maps on the command line"))
+            }
+            Some((name, Err(DeadEnd::UnknownObject(id)))) => {
+                Message::Error(format!("{name} refers to object {id}, and there is none"))
+            }
+            None => Message::note("no object is selected: click one, or use / or i"),
+        });
     }
 }
 
@@ -308,7 +326,7 @@ impl Destination {
         match self {
             Self::Anywhere => true,
             Self::Match(found) => matches!(found.kind, MatchKind::Map | MatchKind::Layer),
-            Self::ThroughDoor(door) => door.landing_in(map).is_none(),
+            Self::ThroughDoor(door) => door.landing_in(map).location().is_none(),
             Self::Level(_) | Self::Place(_) | Self::Back(_) => false,
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::app::cursor::Cursor;
 use crate::app::overlay::Role;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, Size};
-use crate::map::{Content, Flips, Layer, Level, Object, Property, TileRef, Tileset};
+use crate::map::{Content, Flips, Layer, Level, Map, Object, Property, TileRef, Tileset, Value};
+use crate::search::Location;
 use crate::text::wrap;
 use crate::view::MapView;
 
@@ -19,7 +20,10 @@ pub(super) struct ReportLine {
     pub role: Role,
 }
 
-pub(super) struct Report {
+pub(super) struct Report<'a> {
+    map: &'a Map,
+    /// The index of the cursor's level.
+    level: usize,
     pub lines: Vec<ReportLine>,
     columns: usize,
 }
@@ -31,11 +35,11 @@ struct FoundTile<'a> {
     source: Option<(&'a Arc<Tileset>, u32)>,
 }
 
-impl Report {
+impl<'a> Report<'a> {
     /// The selected object comes first, then the layers from the top, as editors list them, and last the level's properties.
-    pub fn of(view: &MapView, cursor: Cursor, columns: usize) -> Self {
+    pub fn of(view: &'a MapView, cursor: Cursor, columns: usize) -> Self {
         let map = view.map();
-        let mut report = Self { lines: Vec::new(), columns };
+        let mut report = Self { map, level: cursor.level(map).unwrap_or(0), lines: Vec::new(), columns };
         let selected = cursor.selected.and_then(|selected| selected.object_in(map));
         if let Some(object) = selected {
             report.add_object(object, 0, Role::Selected);
@@ -118,8 +122,19 @@ impl Report {
 
     fn add_properties(&mut self, properties: &[Property]) {
         for property in properties.iter().take(MOST_LINES) {
-            self.add(2, &property.to_string(), Role::Dim);
+            let value = self.object_meant_by(property).unwrap_or_else(|| property.text.clone());
+            self.add(2, &format!("{} = {value}", property.name), Role::Dim);
         }
+    }
+
+    /// A reference's id says nothing to a reader.
+    fn object_meant_by(&self, property: &Property) -> Option<String> {
+        let Value::Object(id) = property.value() else { return None };
+        let location = Location::of_id(self.map, self.level, id)?;
+        let (object, level) = (location.object_in(self.map)?, &self.map.levels()[location.level]);
+        let tile = object.tile_in(level.layout);
+        let level = if self.map.is_world() { format!(" in {}", level.name) } else { String::new() };
+        Some(format!("{}{level} at {},{}", object.label(), tile.x, tile.y))
     }
 
     /// Long text goes on over more lines, with the same indent.

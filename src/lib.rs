@@ -13,7 +13,7 @@ mod load;
 mod map;
 mod paint;
 mod search;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 mod sharpen;
 #[cfg(feature = "cli")]
 mod source;
@@ -33,7 +33,7 @@ pub use self::terminal::{Capabilities, Presenter, Scroll};
 pub use self::view::MapView;
 
 /// The viewer's link to its terminal. It is public for the tests, and may still change.
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 #[doc(hidden)]
 pub mod link {
     pub use crate::sharpen::Sharpener;

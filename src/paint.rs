@@ -23,7 +23,7 @@ mod sampling;
 mod scale;
 mod scene;
 mod shapes;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 mod sharp;
 
 use std::num::NonZeroU16;
@@ -41,7 +41,7 @@ pub use self::look::{Colors, Glyphs, Look};
 pub(crate) use self::scale::Scale;
 use self::scene::Scene;
 pub(crate) use self::scene::Viewport;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) use self::{
     deadline::{Deadline, InputCheck},
     glyphs::to_ascii,
@@ -49,9 +49,9 @@ pub(crate) use self::{
     sharp::{Appearance, SharpView},
 };
 use crate::camera::BLOCK_COLUMNS;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 use crate::camera::Camera;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 use crate::geometry::MapBlock;
 use crate::geometry::{Area, AreaExt, MapCell, Point, Size, Vector};
 use crate::map::{Map, Parallax, Rgba};
@@ -59,7 +59,7 @@ use crate::map::{Map, Parallax, Rgba};
 pub(crate) struct Painter {
     scene: Scene,
     blocks: BlockPainter,
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     sharp: sharp::SharpPainter,
     chooser: GlyphChooser,
     /// They are laid out when they are first drawn.
@@ -87,7 +87,7 @@ impl Painter {
             chooser: GlyphChooser::new(look.glyphs, look.colors),
             blocks: BlockPainter::new(look.glyphs.resolution()),
             scene: Scene::new(map, look),
-            #[cfg(feature = "cli")]
+            #[cfg(feature = "terminal")]
             sharp: Default::default(),
             labels: None,
             finished: BlockCache::default(),
@@ -120,7 +120,7 @@ impl Painter {
         }
         self.scene = scene;
         self.labels = None;
-        #[cfg(feature = "cli")]
+        #[cfg(feature = "terminal")]
         {
             self.sharp = Default::default();
         }
@@ -250,7 +250,7 @@ impl Painter {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 impl Painter {
     /// It holds for all that is drawn until the next call.
     pub fn set_deadline(&mut self, deadline: Deadline) {
@@ -336,7 +336,7 @@ mod tests {
         assert!(evictions > 0);
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     #[test]
     fn frames_that_are_cut_short_end_in_the_same_picture_as_one_that_is_not() {
         use std::time::Duration;

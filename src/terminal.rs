@@ -1,29 +1,29 @@
 //! Everything about terminals: modes, input, capabilities, encoding and pacing. It knows nothing of maps.
 
 mod capabilities;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 mod decoder;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) mod graphics;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 mod identity;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) mod input;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) mod link;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) mod pacer;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 mod pane;
 pub(crate) mod pen;
 mod presenter;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) mod probe;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 mod query;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) mod session;
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) mod tty;
 
 pub use self::capabilities::Capabilities;

@@ -252,7 +252,7 @@ impl MapView {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 impl MapView {
     /// See [`Painter::marks_widths`].
     pub(crate) fn mark_widths(&mut self) {

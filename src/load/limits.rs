@@ -28,9 +28,9 @@ pub(crate) const GROUP_DEPTH: Limit = Limit { what: "groups inside each other", 
 pub(crate) const ELEMENT_DEPTH: Limit = Limit { what: "elements inside each other", most: 128 };
 pub(crate) const TILE_SIDE: Limit = Limit { what: "pixels along a tile's side", most: 1 << 13 };
 pub(crate) const DISTANCE: Limit = Limit { what: "pixels or tiles from the origin", most: 1 << 30 };
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) const OUTPUT: Limit = Limit { what: "cells, pixels or numbers to write", most: 1 << 32 };
-#[cfg(feature = "cli")]
+#[cfg(feature = "terminal")]
 pub(crate) const OUTPUT_SIDE: Limit = Limit { what: "columns to write", most: 1 << 22 };
 
 impl Limit {

@@ -48,7 +48,7 @@ impl Rgba {
     }
 
     /// Undoes the multiplication. A clear pixel has no colour of its own, and takes `behind`.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     pub fn straight(self, behind: Rgb) -> [u8; 4] {
         match self.0 {
             [.., u8::MAX] => self.0,

@@ -35,14 +35,14 @@ impl BlockPainter {
         }
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     pub fn start_frame(&mut self, deadline: Deadline) {
         self.deadline = deadline;
         self.coarse_deadline = None;
     }
 
     /// Whether any block of this frame is coarse or missing.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     pub fn is_unfinished(&self) -> bool {
         self.coarse_deadline.is_some()
     }

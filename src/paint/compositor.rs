@@ -69,7 +69,7 @@ pub(super) struct Composited<'a> {
 }
 
 /// What was found while hashing.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only real pixels need all of it"))]
+#[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only real pixels need all of it"))]
 pub(super) struct Listing {
     /// When animation changes the pixels, in milliseconds.
     pub changes_at: Option<u64>,

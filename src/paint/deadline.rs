@@ -33,7 +33,7 @@ impl Deadline {
     }
 
     /// For a frame that no one is waiting for. A block may take any time, unless a key comes.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     pub fn until_input(start_within: Duration, input_check: InputCheck) -> Self {
         Self { start_by: Some(Instant::now() + start_within), input_check: Some(input_check), ..Self::default() }
     }

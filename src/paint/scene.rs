@@ -30,7 +30,7 @@ pub(super) struct PlaneView<'a> {
     /// It shows only in these cells.
     pub clip: Area<MapCell>,
     /// Its displacement changes with the camera.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only real pixels need it"))]
+    #[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only real pixels need it"))]
     pub moves_apart: bool,
 }
 

@@ -96,7 +96,7 @@ pub struct Presenter {
 }
 
 /// The bytes of a frame, or of a part of one.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only a link sends frames in parts"))]
+#[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only a link sends frames in parts"))]
 pub(crate) struct Encoded<'a> {
     pub bytes: &'a [u8],
     /// How many cells differed after the shift.
@@ -125,13 +125,13 @@ impl Presenter {
         self.capabilities = capabilities;
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     pub(crate) fn set_shift_rules(&mut self, rules: ShiftRules) {
         self.shift_rules = rules;
     }
 
     /// tmux joins the marks of a placeholder in the last column to the wrong cell, unless autowrap is on.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     pub(crate) fn set_autowrap(&mut self, needs_autowrap: bool) {
         self.needs_autowrap = needs_autowrap;
     }
@@ -186,7 +186,7 @@ impl Presenter {
 
     /// Encodes the next frame, or about `budget` bytes of it, starting with the `urgent` areas. Parts of the
     /// picture may have moved by different `scrolls`.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "terminal")]
     pub(crate) fn encode(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
         self.next.update_fingerprints();
         self.encode_fingerprinted(scrolls, budget, urgent)

@@ -13,10 +13,11 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use self::changed_tiles::{ChangedTiles, Region};
-pub(crate) use self::objects::{Change, ObjectChange};
+pub use self::objects::{Change, ObjectChange};
 use self::pairing::{Pair, Pairing};
-pub(crate) use self::settings::OtherChange;
+pub use self::settings::OtherChange;
 use self::tilesets::TilesetPairs;
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, MapPixel, TilePos, union_of};
 use crate::map::{Layer, Level, Map, TileGrid, TileRef};
 use crate::search::Location;
@@ -27,7 +28,7 @@ const MOST_REGIONS: usize = 50;
 
 /// The differences between an old map and a new one.
 #[non_exhaustive]
-pub(crate) struct Diff<'a> {
+pub struct Diff<'a> {
     /// For each layer whose tiles differ.
     pub tiles: Vec<LayerChange<'a>>,
     /// Objects that were added, removed, moved or edited.
@@ -36,9 +37,11 @@ pub(crate) struct Diff<'a> {
     pub other: Vec<OtherChange<'a>>,
 }
 
+short_debug!(Diff<'_>, |it| { layers: it.tiles.len(), objects: it.objects.len(), other: it.other.len() });
+
 /// The tiles of one layer that differ.
 #[non_exhaustive]
-pub(crate) struct LayerChange<'a> {
+pub struct LayerChange<'a> {
     /// The name of the level, in a world.
     pub level: Option<&'a str>,
     /// The name of the layer.
@@ -48,10 +51,12 @@ pub(crate) struct LayerChange<'a> {
     changed: ChangedTiles,
 }
 
+short_debug!(LayerChange<'_>, |it| { level: it.level, layer: it.layer });
+
 /// One tile that differs. Its numbers may be equal, if it was flipped or the tilesets were renumbered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub(crate) struct TileChange {
+pub struct TileChange {
     /// Its place in its layer.
     pub at: TilePos,
     /// Its number in the old map, or -1.
@@ -63,7 +68,7 @@ pub(crate) struct TileChange {
 /// One change, or one region of changed tiles, in words.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub(crate) struct Summary {
+pub struct Summary {
     /// It starts with the level and the layer, where it has those.
     pub text: String,
     /// Where to look in the new map, if the change has a place.
@@ -210,7 +215,7 @@ fn heading(level: Option<&str>, layer: Option<&str>) -> String {
 
 /// Both versions of a map with their differences marked on them, and those differences in words.
 #[non_exhaustive]
-pub(crate) struct Comparison {
+pub struct Comparison {
     /// The map before.
     pub old: Arc<Map>,
     /// The map after.
@@ -218,6 +223,8 @@ pub(crate) struct Comparison {
     /// As [`Diff::summaries`] gives them.
     pub changes: Vec<Summary>,
 }
+
+short_debug!(Comparison, |it| { changes: it.changes.len() });
 
 impl Comparison {
     /// Added things are marked in green, removed ones in red, and changed ones in yellow. `prepare` may then change how

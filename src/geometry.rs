@@ -1,5 +1,5 @@
 //! Points, rectangles and transforms, each tagged with the space that it is in, so that mixing spaces does not compile.
-//! In every space, y points down.
+//! In every space, y points down. The types are [euclid]'s, and have all its methods.
 //!
 //! ```text
 //! MapTile ─GridLayout─▶ MapPixel ─Scale─▶ MapCell ─camera─▶ ScreenCell
@@ -13,34 +13,46 @@ use ratatui::layout::{Position, Rect};
 use crate::error::Error;
 
 /// Columns and rows of a grid of tiles.
-pub(crate) enum MapTile {}
+#[derive(Debug)]
+pub enum MapTile {}
 /// The pixels of the whole map, as its editor draws it.
-pub(crate) enum MapPixel {}
+#[derive(Debug)]
+pub enum MapPixel {}
 /// Terminal cells at the current zoom, counted from the map's top left.
-pub(crate) enum MapCell {}
+#[derive(Debug)]
+pub enum MapCell {}
 /// Groups of 8x4 map cells, which are painted and cached together.
 pub(crate) enum MapBlock {}
 /// The cells of a ratatui buffer. Unlike ratatui's own types, these reach beyond its edges.
-pub(crate) enum ScreenCell {}
+#[derive(Debug)]
+pub enum ScreenCell {}
 /// The pixels of one image file.
 pub(crate) enum ImagePixel {}
 /// A picture or a shape, from 0,0 at its top left to 1,1 at its bottom right.
-pub(crate) enum UnitSquare {}
+#[derive(Debug)]
+pub enum UnitSquare {}
 
-pub(crate) type Point<Space> = Point2D<i64, Space>;
-pub(crate) type Vector<Space> = Vector2D<i64, Space>;
-pub(crate) type Size<Space> = Size2D<i64, Space>;
+/// A whole pixel, tile or cell.
+pub type Point<Space> = Point2D<i64, Space>;
+/// A step from one point to another.
+pub type Vector<Space> = Vector2D<i64, Space>;
+/// A width and a height.
+pub type Size<Space> = Size2D<i64, Space>;
 /// A rectangle that holds its left and top edges, but not its right and bottom ones.
-pub(crate) type Area<Space> = Box2D<i64, Space>;
+pub type Area<Space> = Box2D<i64, Space>;
 /// How far to move each edge of an area outwards.
 pub(crate) type Margins<Space> = SideOffsets2D<i64, Space>;
 
-pub(crate) type ExactPoint<Space> = Point2D<f64, Space>;
-pub(crate) type ExactVector<Space> = Vector2D<f64, Space>;
-pub(crate) type ExactSize<Space> = Size2D<f64, Space>;
-pub(crate) type Transform<From, To> = Transform2D<f64, From, To>;
+/// A point that may lie within a pixel, tile or cell.
+pub type ExactPoint<Space> = Point2D<f64, Space>;
+/// A step that may have a fraction.
+pub type ExactVector<Space> = Vector2D<f64, Space>;
+/// A size that may have a fraction.
+pub type ExactSize<Space> = Size2D<f64, Space>;
+/// Takes points from one space to another.
+pub type Transform<From, To> = Transform2D<f64, From, To>;
 /// Where a picture or a shape lies, at any size and angle.
-pub(crate) type Placement<Space = MapPixel> = Transform<UnitSquare, Space>;
+pub type Placement<Space = MapPixel> = Transform<UnitSquare, Space>;
 
 /// Far enough to stand for "no edge", and small enough that sums of it cannot overflow.
 const FAR: i64 = 1 << 56;
@@ -54,7 +66,8 @@ fn floor(value: f64) -> i64 {
     (value.floor() as i64).clamp(-FAR, FAR)
 }
 
-pub(crate) trait ExactPointExt<Space> {
+/// Rounding that never panics.
+pub trait ExactPointExt<Space> {
     /// The pixel, tile or cell that the point is in.
     fn containing(self) -> Point<Space>;
     /// Halves round up, as they do in Tiled.
@@ -72,13 +85,16 @@ impl<Space> ExactPointExt<Space> for ExactPoint<Space> {
 }
 
 /// The middle of a pixel, tile or cell.
-pub(crate) fn middle_of<Space>(point: Point<Space>) -> ExactPoint<Space> {
+pub fn middle_of<Space>(point: Point<Space>) -> ExactPoint<Space> {
     point.to_f64() + ExactVector::splat(0.5)
 }
 
-pub(crate) trait AreaExt<Space> {
+/// More for an [`Area`].
+pub trait AreaExt<Space> {
+    /// Larger than any map.
     const EVERYWHERE: Self;
 
+    /// From its top left corner and its size.
     fn at(corner: Point<Space>, size: Size<Space>) -> Self;
     /// The smallest area that holds all the points.
     fn around(points: impl IntoIterator<Item = ExactPoint<Space>>) -> Self;
@@ -86,8 +102,9 @@ pub(crate) trait AreaExt<Space> {
     fn clip(self, other: Self) -> Self;
     /// Unlike euclid's `intersects`, this is never true of an empty area.
     fn overlaps(self, other: Self) -> bool;
+    /// Its middle, not rounded.
     fn exact_center(self) -> ExactPoint<Space>;
-    /// The placement that stretches a picture over this area.
+    /// Stretches a picture, from 0,0 to 1,1, over this area.
     fn placement(self) -> Placement<Space>;
 }
 
@@ -162,20 +179,22 @@ impl<Space> PlacementExt<Space> for Placement<Space> {
 }
 
 /// The pixels or cells that an area covers in another space.
-pub(crate) fn transform_area<From, To>(area: Area<From>, transform: &Transform<From, To>) -> Area<To> {
+pub fn transform_area<From, To>(area: Area<From>, transform: &Transform<From, To>) -> Area<To> {
     area.placement().then(transform).covered()
 }
 
-pub(crate) fn screen_cell(position: Position) -> Point<ScreenCell> {
+/// ratatui's position as a point.
+pub fn screen_cell(position: Position) -> Point<ScreenCell> {
     Point::new(position.x.into(), position.y.into())
 }
 
-pub(crate) fn screen_area(rect: Rect) -> Area<ScreenCell> {
+/// ratatui's rectangle as an area.
+pub fn screen_area(rect: Rect) -> Area<ScreenCell> {
     Area::at(screen_cell(rect.as_position()), Size::new(rect.width.into(), rect.height.into()))
 }
 
 /// ratatui's name for a cell, if the cell is inside `rect`.
-pub(crate) fn position_in(cell: Point<ScreenCell>, rect: Rect) -> Option<Position> {
+pub fn position_in(cell: Point<ScreenCell>, rect: Rect) -> Option<Position> {
     Some(Position::new(cell.x.try_into().ok()?, cell.y.try_into().ok()?)).filter(|&position| rect.contains(position))
 }
 
@@ -194,12 +213,13 @@ impl TilePos {
         Self { x, y }
     }
 
-    /// Callers may pass any numbers. These lie beyond every map, and can still be multiplied by a tile's size.
-    pub(crate) fn point(self) -> Point<MapTile> {
+    /// The same as a point. Numbers that lie far beyond every map are brought nearer, so that no sum overflows.
+    pub fn point(self) -> Point<MapTile> {
         Point::new(self.x, self.y).clamp(Point::splat(-1 << 40), Point::splat(1 << 40))
     }
 
-    pub(crate) fn of(point: Point<MapTile>) -> Self {
+    /// The tile that a point stands for.
+    pub fn of(point: Point<MapTile>) -> Self {
         Self::new(point.x, point.y)
     }
 }

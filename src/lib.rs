@@ -1,26 +1,24 @@
 #![doc = include_str!("../docs/library.md")]
 
-#[cfg(feature = "cli")]
-mod app;
 mod camera;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-mod diff;
+mod debug;
+pub mod diff;
 mod error;
-mod geometry;
-mod load;
-mod map;
+pub mod geometry;
+pub mod load;
+pub mod map;
 mod paint;
-mod search;
+#[cfg(feature = "terminal")]
+pub mod render;
+#[cfg(feature = "terminal")]
+pub mod runtime;
+pub mod search;
 #[cfg(feature = "terminal")]
 mod sharpen;
-#[cfg(feature = "cli")]
-mod source;
 mod terminal;
 #[cfg(test)]
 mod testing;
-mod text;
+pub mod text;
 mod view;
 
 pub use self::camera::Camera;
@@ -28,13 +26,12 @@ pub use self::error::{Error, ErrorKind, Result};
 pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
 pub use self::map::{Background, Glyph, Map, Problem, Rgb, SkippedLine, Tileset};
-pub use self::paint::{Colors, Glyphs, Look};
+pub use self::paint::{Colors, Glyphs, Look, Scale};
 pub use self::terminal::{Capabilities, Presenter, Scroll};
 pub use self::view::MapView;
 
-/// The viewer's link to its terminal. It is public for the tests, and may still change.
+/// The conversation with a terminal: probing, input and pacing. Most programs use it through [`runtime`].
 #[cfg(feature = "terminal")]
-#[doc(hidden)]
 pub mod link {
     pub use crate::sharpen::Sharpener;
     pub use crate::terminal::graphics::Pictures;
@@ -43,4 +40,5 @@ pub mod link {
     pub use crate::terminal::pacer::Urgency;
     pub use crate::terminal::probe::{Environment, Multiplexer, Pane};
     pub use crate::terminal::session::{Ended, Session};
+    pub use crate::terminal::tty::{Waker, cell_size, has_piped_input, has_terminal, terminal_size};
 }

@@ -9,13 +9,13 @@ mod glyphs;
 mod image_map;
 mod images;
 mod ldtk;
-pub(crate) mod limits;
+pub mod limits;
 mod memory;
 mod numbers;
 mod paths;
 mod place;
 mod raster;
-pub(crate) mod reader;
+mod reader;
 mod rexpaint;
 mod text;
 mod tiled;
@@ -31,7 +31,8 @@ use self::context::LoadContext;
 use self::formats::MapFile;
 use self::images::ImageOptions;
 use self::place::within;
-use self::reader::{Disk, Memory, Reader};
+pub use self::reader::{Disk, Entry, Memory, Reader, read_within_limit};
+use crate::debug::short_debug;
 use crate::error::{Error, Result};
 use crate::map::{Background, Format, Map, Rgb};
 
@@ -83,11 +84,13 @@ impl Background {
 
 /// Loads maps, and decodes the images that they share only once. Its clones share what it has decoded.
 #[derive(Clone, Default)]
-pub(crate) struct Loader {
+pub struct Loader {
     options: LoadOptions,
     skips_images: bool,
     cache: Arc<Cache>,
 }
+
+short_debug!(Loader, |it| { options: it.options, skips_images: it.skips_images });
 
 impl Loader {
     /// A loader that gives these options to every map.

@@ -12,6 +12,7 @@ mod level;
 mod object;
 mod property;
 mod spatial_index;
+mod tile;
 mod tileset;
 
 use std::path::PathBuf;
@@ -21,15 +22,21 @@ use foldhash::HashMap;
 
 pub use self::color::Rgb;
 pub(crate) use self::color::Rgba;
-pub(crate) use self::grid::{Flips, Grid, TileRef};
+pub use self::grid::Flips;
+pub(crate) use self::grid::{Grid, TileRef};
 pub use self::image::Glyph;
 pub(crate) use self::image::{Image, Picture, PictureRef};
-pub(crate) use self::layer::{Content, ImageSource, Layer, Parallax, PlacedImage, StackedTile, TileGrid};
-pub(crate) use self::layout::{DrawOrder, GridLayout, Orientation, Stagger};
-pub(crate) use self::level::{Group, Level};
-pub(crate) use self::object::{Object, ObjectTile, Shape, Text, capsule, crossing, ellipse, rectangle};
-pub(crate) use self::property::{Properties, Property, PropertyKind, Value, find_property};
+pub(crate) use self::layer::{Content, ImageSource, PlacedImage, StackedTile};
+pub use self::layer::{Layer, LayerKind, Parallax, TileGrid};
+pub use self::layout::GridLayout;
+pub(crate) use self::layout::{DrawOrder, Orientation, Stagger};
+pub use self::level::{Group, Level};
+pub use self::object::{Object, Shape};
+pub(crate) use self::object::{ObjectTile, Text, capsule, crossing, ellipse, rectangle};
+pub(crate) use self::property::{Properties, PropertyKind, find_property};
+pub use self::property::{Property, Value};
 pub(crate) use self::spatial_index::SpatialIndex;
+pub use self::tile::Tile;
 pub use self::tileset::Tileset;
 pub(crate) use self::tileset::{AnimationFrame, Fit, Sheet, TileImages, Tilesets};
 use crate::error::{Error, Result};
@@ -87,18 +94,44 @@ pub struct SkippedLine {
 }
 
 /// What a map was made from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Format {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// It was built by a program.
     Code,
+    /// Numbers or characters.
     Text,
+    /// An image with a palette, whose indexes are tile numbers.
     IndexedImage,
+    /// Any other image, which has no tile numbers.
     TrueColorImage,
+    /// A Tiled map.
     Tiled,
+    /// A Tiled world.
     TiledWorld,
+    /// An LDtk project.
     Ldtk,
+    /// A REXPaint image.
     Rexpaint,
     /// A tileset, shown as a map of its tiles.
     Tileset,
+}
+
+impl Format {
+    /// The words for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Code => "code",
+            Self::Text => "text",
+            Self::IndexedImage => "indexed image",
+            Self::TrueColorImage => "true-colour image",
+            Self::Tiled => "tiled",
+            Self::TiledWorld => "tiled world",
+            Self::Ldtk => "ldtk",
+            Self::Rexpaint => "rexpaint",
+            Self::Tileset => "tileset",
+        }
+    }
 }
 
 /// What shows where a map is transparent: a colour, or an image that stays fixed.
@@ -187,6 +220,46 @@ impl Map {
         }
     }
 
+    /// The name of its file, without the folder.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it was made from.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The grid that its tiles are counted in. A world's is that of its first level, continued.
+    pub fn layout(&self) -> GridLayout {
+        self.layout
+    }
+
+    /// Its extent in tiles. An infinite map or a world may start below 0.
+    pub fn tile_area(&self) -> Area<MapTile> {
+        self.tile_area
+    }
+
+    /// Its extent in pixels.
+    pub fn bounds(&self) -> Area<MapPixel> {
+        self.bounds
+    }
+
+    /// The [zoom](crate::Look::zoom) at which each of its pixels takes one column.
+    pub fn full_size_zoom(&self) -> f64 {
+        self.zoom_unit
+    }
+
+    /// Those of all its levels.
+    pub fn tilesets(&self) -> &[Arc<Tileset>] {
+        &self.tilesets
+    }
+
+    /// The level that was last [brought to the front](Self::bring_to_front).
+    pub fn front_level(&self) -> Option<usize> {
+        self.front_level
+    }
+
     /// Its width and height in tiles.
     pub fn size(&self) -> (i64, i64) {
         self.tile_area.size().to_tuple()
@@ -213,7 +286,8 @@ impl Map {
         self.layers().map(|layer| layer.name.as_str()).filter(|name| seen.insert(*name)).collect()
     }
 
-    pub(crate) fn layers(&self) -> impl Iterator<Item = &Layer> {
+    /// The layers of all its levels, bottom first in each.
+    pub fn layers(&self) -> impl Iterator<Item = &Layer> {
         self.levels.items().iter().flat_map(|level| &level.layers)
     }
 
@@ -312,22 +386,22 @@ impl Map {
 
 impl Map {
     /// Its levels, in the order in which they are drawn. A plain map has one.
-    pub(crate) fn levels(&self) -> &[Level] {
+    pub fn levels(&self) -> &[Level] {
         self.levels.items()
     }
 
     /// The map's own properties. A world has none, but each of its levels may.
-    pub(crate) fn properties(&self) -> &[Property] {
+    pub fn properties(&self) -> &[Property] {
         self.levels().first().filter(|_| !self.names_levels()).map_or(&[], |level| &level.properties)
     }
 
     /// Whether it has several levels.
-    pub(crate) fn is_world(&self) -> bool {
+    pub fn is_world(&self) -> bool {
         self.levels().len() > 1
     }
 
     /// Whether its format gives levels names of their own, as LDtk and Tiled's worlds do.
-    pub(crate) fn names_levels(&self) -> bool {
+    pub fn names_levels(&self) -> bool {
         matches!(self.format, Format::Ldtk | Format::TiledWorld)
     }
 
@@ -344,7 +418,7 @@ impl Map {
     }
 
     /// The index of the level that shows at a pixel. A plain map's one level is everywhere.
-    pub(crate) fn level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
+    pub fn level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
         let pixel = pixel.containing();
         let mut topmost = (!self.is_world()).then_some(0);
         self.each_level_near(Area::at(pixel, Size::splat(1)), |index, level| {
@@ -355,25 +429,25 @@ impl Map {
         topmost
     }
 
-    /// The same, had no level been brought to the front.
-    pub(crate) fn last_level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
+    /// As [`Self::level_at`], had no level been brought to the front.
+    pub fn last_level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
         self.levels().iter().rposition(|level| level.bounds.contains(pixel.containing()))
     }
 
     /// Whether [`Look::objects`](crate::Look::objects) may draw anything.
-    pub(crate) fn has_shapes(&self) -> bool {
+    pub fn has_shapes(&self) -> bool {
         self.layers().any(Layer::has_shapes) || self.tilesets.iter().any(|tileset| !tileset.shapes.is_empty())
     }
 
     /// The names of the layers whose shapes are not drawn because the file hides them.
-    pub(crate) fn hidden_shape_layers(&self) -> Vec<&str> {
+    pub fn hidden_shape_layers(&self) -> Vec<&str> {
         let mut seen = foldhash::HashSet::default();
         let hidden = self.layers().filter(|layer| !layer.visible && !layer.is_overridden && layer.has_shapes());
         hidden.map(|layer| layer.name.as_str()).filter(|name| seen.insert(*name)).collect()
     }
 
     /// Whether another level lies over part of this one, as the floors of a house do.
-    pub(crate) fn is_covered(&self, level: usize) -> bool {
+    pub fn is_covered(&self, level: usize) -> bool {
         let Some(Level { bounds, .. }) = self.levels().get(level) else { return false };
         let mut is_covered = false;
         self.each_level_near(*bounds, |index, other| {
@@ -383,28 +457,37 @@ impl Map {
     }
 
     /// Draws a level over all the others.
-    pub(crate) fn bring_to_front(&mut self, level: usize) {
+    pub fn bring_to_front(&mut self, level: usize) {
         self.front_level = Some(level).filter(|&level| level < self.levels().len());
     }
 
     /// A map of one of its levels alone.
-    pub(crate) fn only_level(&self, level: usize) -> Option<Self> {
+    pub fn only_level(&self, level: usize) -> Option<Self> {
         let level = self.levels().get(level)?;
         let alone = Self::of_levels(self.format, level.layout, vec![level.clone()]);
         Some(Self { background: self.background.clone(), ..alone })
     }
 
     /// The same levels, with nothing in them.
-    pub(crate) fn emptied(&self) -> Self {
-        let empty =
-            |level: &Level| Level { layers: Vec::new(), groups: Vec::new(), properties: Vec::new(), ..level.clone() };
-        let levels = SpatialIndex::new(self.levels().iter().map(empty).collect(), Level::extent);
-        Self { levels, problems: Vec::new(), ..self.clone() }
+    #[must_use]
+    pub fn emptied(&self) -> Self {
+        let mut empty = Self { problems: Vec::new(), ..self.clone() };
+        empty.empty_levels(|_| true);
+        empty
+    }
+
+    /// Takes the layers and properties out of some levels.
+    pub fn empty_levels(&mut self, is_chosen: impl Fn(&Level) -> bool) {
+        for level in self.levels.items_mut().iter_mut().filter(|level| is_chosen(level)) {
+            level.layers.clear();
+            level.groups.clear();
+            level.properties.clear();
+        }
     }
 
     /// The layers that a name stands for, as indexes into [`Self::layer_names`]. The name may be a group's, may leave
     /// out the groups before it, and may be in another letter case. Only the closest kind of match counts.
-    pub(crate) fn layers_named(&self, name: &str) -> Vec<usize> {
+    pub fn layers_named(&self, name: &str) -> Vec<usize> {
         let paths: Vec<String> = self.layer_names().iter().map(|path| format!("/{path}/")).collect();
         let part = format!("/{name}/");
         let tests: [&dyn Fn(&str) -> bool; 3] =

@@ -38,13 +38,12 @@ pub(crate) use self::flatten::flatten;
 use self::glyphs::{CellPixels, GlyphChooser, PaintedCell};
 use self::labels::Labels;
 pub use self::look::{Colors, Glyphs, Look};
-pub(crate) use self::scale::Scale;
+pub use self::scale::Scale;
 use self::scene::Scene;
 pub(crate) use self::scene::Viewport;
 #[cfg(feature = "terminal")]
 pub(crate) use self::{
     deadline::{Deadline, InputCheck},
-    glyphs::to_ascii,
     palette::Palette,
     sharp::{Appearance, SharpView},
 };
@@ -71,8 +70,7 @@ pub(crate) struct Painter {
     stacked: Vec<CellPixels>,
     /// The size of the viewport that the cached blocks of the background image were scaled for.
     background_size: Size<MapCell>,
-    /// Marks cells as one column wide, which halves the time of ratatui's diff. Wide text that is drawn over such a
-    /// cell goes wrong unless the cell is reset first, so only our own viewer turns this on.
+    /// See [`crate::MapView::mark_widths`].
     pub marks_widths: bool,
 }
 

@@ -8,8 +8,8 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-pub(crate) use self::doors::{DeadEnd, Door, DoorTarget, Landing};
-pub(crate) use self::query::{Closeness, Query};
+pub use self::doors::{DeadEnd, Door, DoorTarget, Landing};
+pub use self::query::{Closeness, Query};
 use self::query::{Hit, Pattern};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
 use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset};
@@ -17,7 +17,7 @@ use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset
 /// Where something is in one map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub(crate) struct Location {
+pub struct Location {
     /// An index into the map's levels.
     pub level: usize,
     /// An index into that level's layers.
@@ -34,7 +34,8 @@ impl Location {
         Self { level, layer: None, object: None, bounds }
     }
 
-    pub(crate) fn of_object(level: usize, layer: usize, index: usize, object: &Object) -> Self {
+    /// An object, by the indexes of its level, its layer and itself.
+    pub fn of_object(level: usize, layer: usize, index: usize, object: &Object) -> Self {
         Self { level, layer: Some(layer), object: Some(index), bounds: object.bounds() }
     }
 
@@ -70,7 +71,7 @@ impl Location {
 /// What a [`Match`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum MatchKind {
+pub enum MatchKind {
     /// A whole map, by its file's name or its properties.
     Map,
     /// A level of a world.
@@ -86,7 +87,7 @@ pub(crate) enum MatchKind {
 /// Something that fits a [`Query`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub(crate) struct Match<'a> {
+pub struct Match<'a> {
     /// What it is.
     pub kind: MatchKind,
     /// What it is called. A tile goes by its name or class, or else by its tileset and id.
@@ -254,7 +255,7 @@ fn layers(map: &Map) -> impl Iterator<Item = (Location, &Layer)> {
 }
 
 /// All the objects of a map, in the file's order.
-pub(crate) fn objects(map: &Map) -> impl Iterator<Item = (Location, &Object)> {
+pub fn objects(map: &Map) -> impl Iterator<Item = (Location, &Object)> {
     layers(map).flat_map(|(location, layer)| {
         let objects = layer.objects().iter().enumerate();
         objects

@@ -5,6 +5,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::camera::{BLOCK_COLUMNS, blocks_of, cells_of};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Size};
 use crate::paint::{Appearance, Colors, Painter, SharpView};
 use crate::terminal::graphics::{PictureId, Pictures, Route};
@@ -28,6 +29,8 @@ pub struct Sharpener {
     blocks_in_view: Area<MapBlock>,
     sharp_blocks: HashSet<Point<MapBlock>>,
 }
+
+short_debug!(Sharpener, |it| { sharp_blocks: it.sharp_blocks.len() });
 
 impl Sharpener {
     /// Call it for every frame, after `view` has been drawn into `buffer`. Returns whether a later frame could be

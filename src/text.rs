@@ -6,12 +6,12 @@ use ratatui::buffer::CellWidth;
 const MOST_BYTES: usize = 4096;
 
 /// Controls, the marks that reorder or break a line, and the character that shows a picture in kitty.
-pub(crate) fn is_unsafe(c: char) -> bool {
+pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{10eeee}')
 }
 
 /// Text from a file, or a file's name, with anything that a terminal would obey spelled out.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if is_unsafe(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
@@ -20,18 +20,18 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// As much of a text as could be on one line of a screen, made [`printable`].
-pub(crate) fn screen_line(text: &str) -> String {
+pub fn screen_line(text: &str) -> String {
     printable(&text[..text.floor_char_boundary(MOST_BYTES)])
 }
 
 /// The columns that a text takes as a [`screen_line`].
-pub(crate) fn columns(text: &str) -> usize {
+pub fn columns(text: &str) -> usize {
     screen_line(text).cell_width().into()
 }
 
 /// Breaks a [`screen_line`] at spaces. A word that is wider than a line is broken after a comma or the like, or else
 /// beside a number, and only then anywhere.
-pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let text = screen_line(text);
     let mut pieces = Vec::new();
     split_to_fit(&text, width, &[after_space, after_separator, beside_number, anywhere], &mut pieces);
@@ -50,7 +50,7 @@ pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
 }
 
 /// A text that fits in `width` columns. If it had to be cut, it ends with an ellipsis, where [`wrap`] would break it.
-pub(crate) fn shortened(text: &str, width: usize) -> String {
+pub fn shortened(text: &str, width: usize) -> String {
     match width {
         _ if columns(text) <= width => screen_line(text),
         0 => String::new(),
@@ -60,7 +60,7 @@ pub(crate) fn shortened(text: &str, width: usize) -> String {
 }
 
 /// Such as "1 tile" or "2 tiles".
-pub(crate) fn counted(count: usize, singular: &str) -> String {
+pub fn counted(count: usize, singular: &str) -> String {
     let ending = match count {
         1 => "",
         _ if singular.ends_with("ch") => "es",

@@ -8,6 +8,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::widgets::Widget;
 
 use crate::camera::Camera;
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, ScreenCell, Size, TilePos};
 use crate::geometry::{Point, Transform, Vector, middle_of, position_in, screen_cell};
 use crate::map::{Map, Parallax};
@@ -36,7 +37,11 @@ pub struct MapView {
     /// The animation's clock, and when the last picture changes on it, in milliseconds.
     time: u64,
     changes_at: Option<u64>,
+    #[cfg(feature = "terminal")]
+    pub(crate) memory: crate::runtime::ViewMemory,
 }
+
+short_debug!(MapView, |it| { map: it.map.name, camera: it.camera(), area: it.area });
 
 /// What stays in its place when the view's size or zoom changes.
 #[derive(Clone, Copy)]
@@ -58,6 +63,8 @@ impl MapView {
             area: Rect::ZERO,
             time: 0,
             changes_at: None,
+            #[cfg(feature = "terminal")]
+            memory: Default::default(),
         }
     }
 
@@ -105,13 +112,13 @@ impl MapView {
     }
 
     /// The zoom at which some pixels of the map fit the view's area.
-    pub(crate) fn zoom_to_fit(&self, pixels: Size<MapPixel>) -> f64 {
+    pub fn zoom_to_fit(&self, pixels: Size<MapPixel>) -> f64 {
         Scale::zoom_to_fit(&self.map, pixels, self.size())
     }
 
     /// Goes to a part of a level that has something to look at. With no level, it goes to the map's top left if that has
     /// enough. The view must know its area.
-    pub(crate) fn show_something(&mut self, level: Option<usize>) {
+    pub fn show_something(&mut self, level: Option<usize>) {
         let seen = self.size().to_f64().to_vector().cast_unit().component_mul(self.scale().cell.to_vector());
         let seen = seen.to_point().nearest().to_vector().to_size().min(self.map.bounds.size()).max(Size::splat(1));
         let center = match level.and_then(|level| self.map.levels().get(level)) {
@@ -189,7 +196,14 @@ impl MapView {
         Viewport { cells: Area::at(self.camera().cell(), self.size()), time: self.time }
     }
 
-    pub(crate) fn scale(&self) -> Scale {
+    /// The cells that a tile takes, rounded, and at least one.
+    pub fn tile_size_in_cells(&self) -> Size<MapCell> {
+        let exact = self.scale().distance_in_cells(self.map.layout.tile.to_f64().to_vector());
+        exact.to_point().nearest().to_vector().to_size().max(Size::splat(1))
+    }
+
+    /// Converts between the map's pixels and its cells, at the present zoom.
+    pub fn scale(&self) -> Scale {
         Scale::of(&self.map, self.look().zoom)
     }
 
@@ -202,7 +216,7 @@ impl MapView {
     }
 
     /// The map pixel that is meant to be in the middle. Near the map's edge, another one is.
-    pub(crate) fn center(&self) -> ExactPoint<MapPixel> {
+    pub fn center(&self) -> ExactPoint<MapPixel> {
         match self.anchor {
             Anchor::Center(pixel) => pixel,
             Anchor::Corner(_) => {
@@ -212,7 +226,8 @@ impl MapView {
         }
     }
 
-    pub(crate) fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
+    /// As [`Self::center_on`], for a pixel.
+    pub fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
         self.anchor = Anchor::Center(pixel);
     }
 
@@ -224,7 +239,7 @@ impl MapView {
     }
 
     /// Writes the names of objects again, over anything that has been drawn on the map since.
-    pub(crate) fn draw_labels(&mut self, buffer: &mut Buffer) {
+    pub fn draw_labels(&mut self, buffer: &mut Buffer) {
         if let Some((corner, visible)) = self.part_in(buffer) {
             self.painter.draw_labels(&self.map, self.viewport(), corner, visible, buffer);
         }
@@ -238,27 +253,51 @@ impl MapView {
     }
 
     /// The pixel that lies under a point of the screen, in a layer with this parallax.
-    pub(crate) fn pixel_under(
-        &self,
-        point: ExactPoint<ScreenCell>,
-        parallax: Option<Parallax>,
-    ) -> ExactPoint<MapPixel> {
+    pub fn pixel_under(&self, point: ExactPoint<ScreenCell>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
         self.scale().to_pixels(point.cast_unit() + self.screen_offset(parallax).to_f64())
     }
 
+    /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
+    pub fn center_showing(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
+        let Some(Parallax { factor, origin }) = parallax.filter(|_| !self.look().still) else { return pixel };
+        // With the view centred on c, the pixel is drawn at p + (1 - factor) * (c - origin). That is c when
+        // c = origin + (p - origin) / factor. A layer that stays with the view cannot be brought to the middle.
+        let solve = |pixel: f64, origin: f64, factor: f64| {
+            if factor == 0.0 { pixel } else { origin + (pixel - origin) / factor }
+        };
+        ExactPoint::new(solve(pixel.x, origin.x, factor.x), solve(pixel.y, origin.y, factor.y))
+    }
+
+    /// The map pixel in the middle of what shows. Unlike [`Self::center`], it is never one that is out of view.
+    pub fn center_on_screen(&self) -> ExactPoint<MapPixel> {
+        let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
+        let center = self.center();
+        if on_map.contains(self.scale().to_cells(center).containing()) {
+            center
+        } else {
+            self.scale().to_pixels(on_map.exact_center())
+        }
+    }
+
+    /// The pixel of the map that a pixel of a layer with this parallax is now drawn over.
+    pub fn drawn_at(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
+        self.pixel_under(self.to_screen(parallax).transform_point(pixel), None)
+    }
+
+    /// Marks the cells that it draws as one column wide, which halves the time of ratatui's diff. Wide text that is drawn
+    /// over such a cell goes wrong unless the cell is reset first, as the `Clear` widget does.
+    pub fn mark_widths(&mut self) {
+        self.painter.marks_widths = true;
+    }
+
     /// The inverse of [`Self::pixel_under`].
-    pub(crate) fn to_screen(&self, parallax: Option<Parallax>) -> Transform<MapPixel, ScreenCell> {
+    pub fn to_screen(&self, parallax: Option<Parallax>) -> Transform<MapPixel, ScreenCell> {
         self.scale().transform().then_translate(-self.screen_offset(parallax).to_f64()).with_destination()
     }
 }
 
 #[cfg(feature = "terminal")]
 impl MapView {
-    /// See [`Painter::marks_widths`].
-    pub(crate) fn mark_widths(&mut self) {
-        self.painter.marks_widths = true;
-    }
-
     /// Draws as much as there is time for, and the rest coarsely. Returns whether all is painted.
     pub(crate) fn render_by(&mut self, deadline: crate::paint::Deadline, area: Rect, buffer: &mut Buffer) -> bool {
         self.painter.set_deadline(deadline);
@@ -274,37 +313,6 @@ impl MapView {
 
     pub(crate) fn set_deadline_for_pictures(&mut self, deadline: crate::paint::Deadline) {
         self.painter.set_deadline_for_pictures(deadline);
-    }
-
-    /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
-    pub(crate) fn center_showing(
-        &self,
-        pixel: ExactPoint<MapPixel>,
-        parallax: Option<Parallax>,
-    ) -> ExactPoint<MapPixel> {
-        let Some(Parallax { factor, origin }) = parallax.filter(|_| !self.look().still) else { return pixel };
-        // With the view centred on c, the pixel is drawn at p + (1 - factor) * (c - origin). That is c when
-        // c = origin + (p - origin) / factor. A layer that stays with the view cannot be brought to the middle.
-        let solve = |pixel: f64, origin: f64, factor: f64| {
-            if factor == 0.0 { pixel } else { origin + (pixel - origin) / factor }
-        };
-        ExactPoint::new(solve(pixel.x, origin.x, factor.x), solve(pixel.y, origin.y, factor.y))
-    }
-
-    /// The map pixel in the middle of what shows. Unlike [`Self::center`], it is never one that is out of view.
-    pub(crate) fn center_on_screen(&self) -> ExactPoint<MapPixel> {
-        let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
-        let center = self.center();
-        if on_map.contains(self.scale().to_cells(center).containing()) {
-            center
-        } else {
-            self.scale().to_pixels(on_map.exact_center())
-        }
-    }
-
-    /// The pixel of the map that a pixel of a layer with this parallax is now drawn over.
-    pub(crate) fn drawn_at(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
-        self.pixel_under(self.to_screen(parallax).transform_point(pixel), None)
     }
 
     /// The camera on each plane of the picture that was last drawn. With parallax they move at their own rates.

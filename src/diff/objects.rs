@@ -13,7 +13,7 @@ use crate::search::Location;
 /// What has become of something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Change {
+pub enum Change {
     /// Only the new map has it.
     Added,
     /// Only the old map has it.
@@ -25,7 +25,7 @@ pub(crate) enum Change {
 /// An object that differs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub(crate) struct ObjectChange<'a> {
+pub struct ObjectChange<'a> {
     /// What has become of it.
     pub change: Change,
     /// The name of its level, in a world.

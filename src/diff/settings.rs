@@ -13,7 +13,7 @@ const MOST_CHARACTERS: usize = 200;
 /// A difference that is neither a tile nor an object.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub(crate) struct OtherChange<'a> {
+pub struct OtherChange<'a> {
     /// The name of the level that it is about, in a world.
     pub level: Option<&'a str>,
     /// The name of the layer that it is about.

@@ -5,9 +5,11 @@ use anyhow::{Result, ensure};
 use crate::error::{Error, ErrorKind};
 use crate::geometry::{MapPixel, Size};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Limit {
+/// The most that there may be of something.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
     what: &'static str,
+    /// The largest amount that is allowed.
     pub most: u64,
 }
 
@@ -26,14 +28,17 @@ pub(crate) const OBJECT_BYTES: Limit =
     Limit { what: "bytes of objects, with what their templates give them", most: 1 << 28 };
 pub(crate) const GROUP_DEPTH: Limit = Limit { what: "groups inside each other", most: 50 };
 pub(crate) const ELEMENT_DEPTH: Limit = Limit { what: "elements inside each other", most: 128 };
-pub(crate) const TILE_SIDE: Limit = Limit { what: "pixels along a tile's side", most: 1 << 13 };
+/// The pixels along a tile's side.
+pub const TILE_SIDE: Limit = Limit { what: "pixels along a tile's side", most: 1 << 13 };
 pub(crate) const DISTANCE: Limit = Limit { what: "pixels or tiles from the origin", most: 1 << 30 };
-#[cfg(feature = "terminal")]
-pub(crate) const OUTPUT: Limit = Limit { what: "cells, pixels or numbers to write", most: 1 << 32 };
+/// The cells, pixels or numbers that one command writes.
+pub const OUTPUT: Limit = Limit { what: "cells, pixels or numbers to write", most: 1 << 32 };
 #[cfg(feature = "terminal")]
 pub(crate) const OUTPUT_SIDE: Limit = Limit { what: "columns to write", most: 1 << 22 };
 
 impl Limit {
+    /// # Errors
+    /// If the amount is over the limit.
     pub fn check(self, amount: u64) -> Result<()> {
         let Self { what, most } = self;
         ensure!(

@@ -6,16 +6,19 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::{limits, memory};
+use crate::debug::short_debug;
 
 /// What a path names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Entry {
+pub enum Entry {
+    /// Anything that is not a folder.
     File,
+    /// A folder.
     Folder,
 }
 
 /// All that the loaders know of a file system.
-pub(crate) trait Reader {
+pub trait Reader {
     /// `None` if nothing is there.
     fn entry(&self, path: &Path) -> Option<Entry>;
 
@@ -33,8 +36,8 @@ pub(crate) trait Reader {
 }
 
 /// The file system.
-#[derive(Clone, Default)]
-pub(crate) struct Disk {
+#[derive(Clone, Debug, Default)]
+pub struct Disk {
     /// Relative paths start here. If it is empty, they start in the working folder.
     pub base: PathBuf,
 }
@@ -64,7 +67,7 @@ impl Reader for Disk {
 }
 
 /// Reads a file or a stream to its end. `expected_bytes` is 0 where the length is not known.
-pub(crate) fn read_within_limit(stream: impl Read, expected_bytes: u64) -> anyhow::Result<Vec<u8>> {
+pub fn read_within_limit(stream: impl Read, expected_bytes: u64) -> anyhow::Result<Vec<u8>> {
     limits::FILE_BYTES.check(expected_bytes)?;
     let mut bytes = Vec::new();
     memory::reserve(&mut bytes, expected_bytes as usize + 1)?;
@@ -74,7 +77,9 @@ pub(crate) fn read_within_limit(stream: impl Read, expected_bytes: u64) -> anyho
 }
 
 /// Files that are in memory, by their paths.
-pub(crate) struct Memory<'a>(pub BTreeMap<&'a Path, &'a [u8]>);
+pub struct Memory<'a>(pub BTreeMap<&'a Path, &'a [u8]>);
+
+short_debug!(Memory<'_>, |it| { files: it.0.keys() });
 
 impl Reader for Memory<'_> {
     fn entry(&self, path: &Path) -> Option<Entry> {

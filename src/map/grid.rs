@@ -49,23 +49,29 @@ impl TileRef {
     }
 }
 
+/// How a tile is mirrored or turned, as Tiled has it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Flips(pub u8);
+pub struct Flips(pub(crate) u8);
 
 impl Flips {
+    /// As it is in its tileset.
     pub const NONE: Self = Self(0);
+    /// Left and right change places.
     pub const ACROSS: Self = Self(8);
+    /// Top and bottom change places.
     pub const DOWN: Self = Self(4);
     /// Swaps x and y before the other two. On hexagons it turns by 60 degrees instead.
     pub const DIAGONAL: Self = Self(2);
+    /// Turns a hexagon by 120 degrees.
     pub const HEX_120: Self = Self(1);
 
+    /// Whether this is among them.
     pub const fn has(self, flip: Self) -> bool {
         self.0 & flip.0 != 0
     }
 
     /// Mirrors the unit square in place, across and down.
-    pub fn mirror(self) -> Transform<UnitSquare, UnitSquare> {
+    pub(crate) fn mirror(self) -> Transform<UnitSquare, UnitSquare> {
         let [x, y] = [Self::ACROSS, Self::DOWN].map(|flip| if self.has(flip) { 1.0 } else { 0.0 });
         upright(ExactPoint::new(x, y), ExactSize::new(1.0 - 2.0 * x, 1.0 - 2.0 * y))
     }

@@ -2,27 +2,44 @@
 
 use std::sync::Arc;
 
-use super::{Grid, GridLayout, Object, Picture, Properties, Rgba, SpatialIndex, TileRef, Tileset, Tilesets};
+use super::{Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, TileRef, Tileset, Tilesets};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
 use crate::geometry::{MapTile, Point, Size, Vector};
 
+/// One layer of one level: tiles, objects or images.
 #[derive(Clone, Debug)]
-pub(crate) struct Layer {
+#[non_exhaustive]
+pub struct Layer {
     /// With the names of its groups before it, as in `town/roofs`.
     pub name: String,
+    /// Whether it is drawn.
     pub visible: bool,
     /// The user has shown or hidden it, whatever the file says.
-    pub is_overridden: bool,
+    pub(crate) is_overridden: bool,
     /// Multiplies every pixel. Its alpha is the layer's opacity.
-    pub tint: Rgba,
+    pub(crate) tint: Rgba,
+    /// `None` if it moves with the map.
     pub parallax: Option<Parallax>,
-    pub content: Content,
-    pub properties: Properties,
+    pub(crate) content: Content,
+    /// Its class comes first, if it has one.
+    pub properties: Vec<Property>,
     /// The number that the file knows it by, which outlives a change of name.
     pub(crate) id: Option<i64>,
 }
 
-/// What a layer holds.
+/// What a [`Layer`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LayerKind {
+    /// Tiles, or IntGrid values.
+    Tiles,
+    /// Whole pictures.
+    Images,
+    /// Objects or entities.
+    Objects,
+}
+
+/// The things on a layer.
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     /// A grid, each of whose numbers is drawn as its tile.
@@ -59,7 +76,7 @@ impl Content {
 }
 
 impl Layer {
-    pub fn new(name: &str, content: Content) -> Self {
+    pub(crate) fn new(name: &str, content: Content) -> Self {
         Self {
             name: name.to_owned(),
             visible: true,
@@ -80,6 +97,29 @@ impl Layer {
         }
     }
 
+    /// What it holds.
+    pub fn kind(&self) -> LayerKind {
+        match self.content {
+            Content::Tiles(_) | Content::StackedTiles { .. } | Content::TextArt { .. } => LayerKind::Tiles,
+            Content::Images(_) => LayerKind::Images,
+            Content::Objects { .. } => LayerKind::Objects,
+        }
+    }
+
+    /// How many tiles, images or objects it has.
+    pub fn count(&self) -> usize {
+        match &self.content {
+            Content::Tiles(grid) | Content::TextArt { grid, .. } => {
+                let count = |run: &&[TileRef]| run.iter().filter(|tile| !tile.is_empty()).count();
+                grid.numbers.stored_runs().iter().map(count).sum()
+            }
+            Content::StackedTiles { tiles, .. } => tiles.items().len(),
+            Content::Images(images) => images.items().len(),
+            Content::Objects { objects, .. } => objects.items().len(),
+        }
+    }
+
+    /// In the file's order.
     pub fn objects(&self) -> &[Object] {
         match &self.content {
             Content::Objects { objects, .. } => objects.items(),
@@ -125,7 +165,7 @@ impl Layer {
 
 /// How a layer lags behind the map as the view moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Parallax {
+pub struct Parallax {
     /// Along each axis, 1 moves with the map, and 0 stays with the view.
     pub factor: ExactVector<MapPixel>,
     /// When the view is centred here, the layer is where the file puts it.
@@ -134,7 +174,7 @@ pub(crate) struct Parallax {
 
 impl Parallax {
     /// `None` for a layer that moves with the map.
-    pub fn new(factor: ExactVector<MapPixel>, origin: ExactPoint<MapPixel>) -> Option<Self> {
+    pub(crate) fn new(factor: ExactVector<MapPixel>, origin: ExactPoint<MapPixel>) -> Option<Self> {
         (factor != ExactVector::one()).then_some(Self { factor, origin })
     }
 
@@ -146,18 +186,18 @@ impl Parallax {
 
 /// A grid of numbers, with its place and the tilesets that explain them.
 #[derive(Clone, Debug)]
-pub(crate) struct TileGrid {
-    pub numbers: Grid,
-    pub layout: GridLayout,
-    pub tilesets: Arc<Tilesets>,
+pub struct TileGrid {
+    pub(crate) numbers: Grid,
+    pub(crate) layout: GridLayout,
+    pub(crate) tilesets: Arc<Tilesets>,
     /// How far a tile's picture may reach beyond its box.
-    pub overhang: Margins<MapPixel>,
+    pub(crate) overhang: Margins<MapPixel>,
     /// The numbers are those of an LDtk IntGrid, and its tileset has a flat colour for each.
-    pub holds_values: bool,
+    pub(crate) holds_values: bool,
 }
 
 impl TileGrid {
-    pub fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {
+    pub(crate) fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {
         let of_whole_tilesets = tilesets.sets.iter().map(|(_, tileset)| overhang(layout, tileset, tileset.tile_size));
         let most = of_whole_tilesets.fold(Margins::zero(), wider);
         let mut grid = Self { numbers, layout, tilesets, overhang: most, holds_values: false };
@@ -169,7 +209,7 @@ impl TileGrid {
         grid
     }
 
-    pub fn set(&mut self, at: Point<MapTile>, tile: TileRef) {
+    pub(crate) fn set(&mut self, at: Point<MapTile>, tile: TileRef) {
         self.numbers.set(at, tile);
         self.overhang = wider(self.overhang, self.overhang_of(tile.number()));
     }
@@ -184,18 +224,34 @@ impl TileGrid {
 
     /// Where the boxes lie of all the tiles whose pictures may reach into a window.
     #[inline]
-    pub fn boxes_reaching(&self, window: Area<MapPixel>) -> Area<MapPixel> {
+    pub(crate) fn boxes_reaching(&self, window: Area<MapPixel>) -> Area<MapPixel> {
         // A tile that overhangs to the right reaches into the window from the left, and so on.
         let Margins { top, right, bottom, left, .. } = self.overhang;
         window.outer_box(Margins::new(bottom, left, top, right))
     }
 
     /// Where the picture of one of its tiles goes.
-    pub fn placement(&self, at: Point<MapTile>, tileset: &Tileset, picture: Size<MapPixel>) -> Placement {
+    pub(crate) fn placement(&self, at: Point<MapTile>, tileset: &Tileset, picture: Size<MapPixel>) -> Placement {
         let tile_box = self.layout.tile_box(at).to_f64();
         let size = if tileset.fit.scaled { self.layout.tile } else { picture };
         let bottom_left = ExactPoint::new(tile_box.min.x, tile_box.max.y);
         tileset.placement(picture, self.numbers.get(at).flips(), self.layout.is_hexagonal(), bottom_left, size.to_f64())
+    }
+
+    /// Where its tiles lie.
+    pub fn layout(&self) -> GridLayout {
+        self.layout
+    }
+
+    /// Its extent in its own tiles.
+    pub fn area(&self) -> Area<MapTile> {
+        self.numbers.area()
+    }
+
+    /// The number at a place, or -1 if it is empty or outside.
+    #[inline]
+    pub fn number_at(&self, at: Point<MapTile>) -> i32 {
+        self.numbers.get(at).number()
     }
 
     /// The pixels that the boxes of all its tiles take up.

@@ -32,9 +32,10 @@ pub(crate) struct Stagger {
     pub side: i64,
 }
 
+/// Converts between the tiles of a grid and the map's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct GridLayout {
-    pub orientation: Orientation,
+pub struct GridLayout {
+    pub(crate) orientation: Orientation,
     /// The size of the box around one tile.
     pub tile: Size<MapPixel>,
     /// The top left of tile 0,0's box, before any stagger or skew.
@@ -42,14 +43,20 @@ pub(crate) struct GridLayout {
 }
 
 impl GridLayout {
-    pub fn orthogonal(tile: Size<MapPixel>) -> Self {
+    pub(crate) fn orthogonal(tile: Size<MapPixel>) -> Self {
         Self { orientation: Orientation::Orthogonal(DrawOrder::default()), tile, origin: Point::zero() }
     }
 
-    pub fn moved(self, by: Vector<MapPixel>) -> Self {
+    pub(crate) fn moved(self, by: Vector<MapPixel>) -> Self {
         Self { origin: self.origin + by, ..self }
     }
 
+    /// Tiled's word for its orientation, such as `isometric`.
+    pub fn orientation_name(&self) -> &'static str {
+        self.orientation.name()
+    }
+
+    /// Whether its tiles are hexagons.
     pub fn is_hexagonal(&self) -> bool {
         matches!(self.orientation, Orientation::Hexagonal(_))
     }
@@ -67,6 +74,7 @@ impl GridLayout {
         if stagger.by_columns { Vector::new(0, self.tile.height / 2) } else { Vector::new(self.tile.width / 2, 0) }
     }
 
+    /// The pixels around one tile.
     #[inline]
     pub fn tile_box(&self, Point { x, y, .. }: Point<MapTile>) -> Area<MapPixel> {
         let Size { width, height, .. } = self.tile;
@@ -132,7 +140,7 @@ impl GridLayout {
     }
 
     /// From fractional tiles to pixels. Staggered grids are not affine: they get their mean spacing.
-    pub fn to_pixels(self) -> Transform<MapTile, MapPixel> {
+    pub(crate) fn to_pixels(self) -> Transform<MapTile, MapPixel> {
         let tile = self.tile.to_f64();
         let origin = self.origin.to_f64();
         match self.orientation {
@@ -174,7 +182,12 @@ impl GridLayout {
 
     /// Visits, in drawing order, at least those of the tiles in `limit` whose boxes overlap `pixels`.
     #[inline]
-    pub fn each_tile(&self, pixels: Area<MapPixel>, limit: Area<MapTile>, mut visit: impl FnMut(Point<MapTile>)) {
+    pub(crate) fn each_tile(
+        &self,
+        pixels: Area<MapPixel>,
+        limit: Area<MapTile>,
+        mut visit: impl FnMut(Point<MapTile>),
+    ) {
         let local = pixels.translate(-self.origin.to_vector());
         match self.orientation {
             Orientation::Orthogonal(order) => order.walk(overlapping(local, self.tile, self.tile).clip(limit), visit),

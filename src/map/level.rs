@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::{Content, GridLayout, Image, Layer, PlacedImage, Properties};
+use super::{Content, GridLayout, Image, Layer, PlacedImage, Properties, Property};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 
 /// One map of a world. A plain map has a single level.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub(crate) struct Level {
+pub struct Level {
     /// LDtk's identifier, or the name of a Tiled map's file without its extension.
     pub name: String,
     /// Where it lies in the whole map.
@@ -20,7 +20,7 @@ pub(crate) struct Level {
     /// Bottom first.
     pub layers: Vec<Layer>,
     /// A Tiled map's own properties, or an LDtk level's fields.
-    pub properties: Properties,
+    pub properties: Vec<Property>,
     /// The groups of layers that have properties.
     pub groups: Vec<Group>,
     /// For a map of a Tiled world, its file.
@@ -34,11 +34,11 @@ pub(crate) struct Level {
 /// A folder of layers in Tiled.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub(crate) struct Group {
+pub struct Group {
     /// With the names of the groups around it. The names of its layers start with this.
     pub name: String,
     /// Its class comes first, if it has one.
-    pub properties: Properties,
+    pub properties: Vec<Property>,
 }
 
 impl Level {

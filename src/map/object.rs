@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use super::{Flips, GridLayout, Properties, Rgb, Tileset};
+use super::{Flips, GridLayout, Properties, Property, Rgb, Tileset};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
 use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 
@@ -13,7 +13,7 @@ const CIRCLE_SIDES: u32 = 48;
 /// A Tiled object or an LDtk entity.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub(crate) struct Object {
+pub struct Object {
     /// Tiled's number or LDtk's iid. It is empty if the file has none.
     pub id: String,
     /// For an entity, its identifier.
@@ -31,7 +31,7 @@ pub(crate) struct Object {
     /// Whether its editor shows it.
     pub visible: bool,
     /// With those of its template and its tile.
-    pub properties: Properties,
+    pub properties: Vec<Property>,
     pub(crate) is_hollow: bool,
     pub(crate) tile: Option<ObjectTile>,
     pub(crate) text: Option<Box<Text>>,
@@ -40,7 +40,7 @@ pub(crate) struct Object {
 /// The kinds of outline that an [`Object`] can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub(crate) enum Shape {
+pub enum Shape {
     /// It has no size.
     Point,
     /// Tile objects and text are rectangles too.
@@ -135,7 +135,7 @@ impl Object {
     }
 
     /// The tile at its position. Where that is on the object's edge, it is the tile on the inside.
-    pub(crate) fn tile_in(&self, layout: GridLayout) -> Point<MapTile> {
+    pub fn tile_in(&self, layout: GridLayout) -> Point<MapTile> {
         let inwards = self.bounds().exact_center() - self.position;
         let nudge = ExactVector::new(inwards.x.signum(), 2.0 * inwards.y.signum()) * 1e-3;
         layout.tile_at(self.position + nudge)

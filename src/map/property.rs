@@ -8,7 +8,7 @@ pub(crate) type Properties = Vec<Property>;
 
 /// A Tiled property or an LDtk field.
 #[derive(Clone, Debug)]
-pub(crate) struct Property {
+pub struct Property {
     /// The members of a Tiled class are named as in `door.locked`.
     pub name: String,
     /// The value as text, whatever its type.
@@ -34,7 +34,7 @@ pub(crate) enum PropertyKind {
 /// A property's value, in the type that the file gives it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub(crate) enum Value<'a> {
+pub enum Value<'a> {
     /// A string or an enum, or a value that does not parse as its type.
     Text(&'a str),
     /// True or false.

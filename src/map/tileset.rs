@@ -181,6 +181,16 @@ impl Tileset {
         &self.name
     }
 
+    /// The size of its largest tile.
+    pub fn tile_size(&self) -> Size<MapPixel> {
+        self.tile_size
+    }
+
+    /// Whether its file could not be found.
+    pub fn is_missing(&self) -> bool {
+        matches!(self.images, TileImages::Missing)
+    }
+
     /// How many tiles it has. `None` for the built-in set, which has no last tile.
     pub fn tile_count(&self) -> Option<usize> {
         match &self.images {

@@ -73,6 +73,11 @@ pub enum Glyphs {
 }
 
 impl Glyphs {
+    /// The character itself, or in [`Self::Ascii`] one that looks like it. Use it for text that stands beside a map.
+    pub fn stand_in_for(self, character: char) -> char {
+        if self == Self::Ascii { super::glyphs::to_ascii(character) } else { character }
+    }
+
     /// The pixels that a cell tells apart.
     pub(super) const fn resolution(self) -> Resolution {
         match self {

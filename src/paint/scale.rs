@@ -4,9 +4,10 @@ use super::Look;
 use crate::geometry::{ExactPoint, ExactSize, ExactVector, MapCell, MapPixel, Size, Transform, upright};
 use crate::map::Map;
 
-/// A cell is twice as high as it is wide.
+/// Converts between a map's pixels and its cells at one zoom. A cell is twice as high as it is wide.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Scale {
+#[non_exhaustive]
+pub struct Scale {
     /// The pixel at the top left of cell 0,0.
     pub origin: ExactPoint<MapPixel>,
     /// The pixels that a cell covers.
@@ -14,10 +15,11 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    pub fn new(origin: ExactPoint<MapPixel>, pixels_per_column: f64) -> Self {
+    pub(crate) fn new(origin: ExactPoint<MapPixel>, pixels_per_column: f64) -> Self {
         Self { origin, cell: ExactSize::new(pixels_per_column, 2.0 * pixels_per_column) }
     }
 
+    /// That of a map at a zoom.
     pub fn of(map: &Map, zoom: f64) -> Self {
         let zoom = if zoom.is_nan() { Look::default().zoom } else { zoom.clamp(Look::MIN_ZOOM, Look::MAX_ZOOM) };
         Self::new(map.bounds.min.to_f64(), map.zoom_unit / zoom)
@@ -46,18 +48,22 @@ impl Scale {
         (pixels as f64 / self.cell.width - 1e-6).ceil().clamp(1.0, 2_f64.powi(52)) as i64
     }
 
+    /// The cells that the whole map takes.
     pub fn size_of(self, map: &Map) -> Size<MapCell> {
         Size::new(self.columns_for(map.bounds.width()), (self.columns_for(map.bounds.height()) + 1) / 2)
     }
 
+    /// From a cell, counted from the map's top left, to a pixel.
     pub fn to_pixels(self, cell: ExactPoint<MapCell>) -> ExactPoint<MapPixel> {
         upright(self.origin, self.cell).transform_point(cell)
     }
 
+    /// The other way.
     pub fn to_cells(self, pixel: ExactPoint<MapPixel>) -> ExactPoint<MapCell> {
         self.distance_in_cells(pixel - self.origin).to_point()
     }
 
+    /// The same for a distance.
     pub fn distance_in_cells(self, distance: ExactVector<MapPixel>) -> ExactVector<MapCell> {
         distance.component_div(self.cell.to_vector()).cast_unit()
     }

@@ -14,7 +14,7 @@ use crate::map::{Map, Object, Property, Value};
 /// The way from an object to another place.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub(crate) struct Door {
+pub struct Door {
     /// The map or level, or the very object, that it leads to.
     pub target: DoorTarget,
     /// The name of the property that says so.
@@ -27,7 +27,7 @@ pub(crate) struct Door {
 
 /// What a [`Door`] leads to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum DoorTarget {
+pub enum DoorTarget {
     /// Another object of the same map.
     Object(Location),
     /// A level of the same map.
@@ -38,7 +38,7 @@ pub(crate) enum DoorTarget {
 
 /// Why an object is no [`Door`].
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum DeadEnd {
+pub enum DeadEnd {
     /// No property names a map or an object.
     NothingNamed,
     /// It names this map, which is not among the files that were offered.
@@ -49,7 +49,7 @@ pub(crate) enum DeadEnd {
 
 /// Where a [`Door`] comes out.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Landing {
+pub enum Landing {
     /// The tile or the object that it names.
     At(Location),
     /// Its two numbers are too large for a tile, and were taken for a pixel.

@@ -17,7 +17,7 @@ use crate::map::{Object, Property, Tileset, Value};
 /// | `tile:walls/12` | The tiles with this id in this tileset, in whatever map |
 /// | `3,4` | The tiles at this place |
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Query {
+pub struct Query {
     pub(super) pattern: Pattern,
 }
 
@@ -33,7 +33,7 @@ pub(super) enum Pattern {
 
 /// How well something fits, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Closeness {
+pub enum Closeness {
     /// Its whole name or class, or the very property or tile that was asked for.
     Whole,
     /// The start of its name or class.

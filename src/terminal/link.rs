@@ -19,6 +19,7 @@ use super::presenter::{RESTORE, ShiftRules};
 use super::probe::{Environment, Multiplexer, Pane, Probe};
 use super::query::Query;
 use super::{Capabilities, Presenter, Scroll};
+use crate::debug::short_debug;
 use crate::paint::{Colors, Glyphs};
 
 /// The alternate screen, no cursor, and reports of focus, drags, far mouse positions and pastes. crossterm's own mouse
@@ -71,6 +72,8 @@ pub struct Frame<'a> {
     /// The terminal's pictures, if real pixels are to be shown.
     pub pictures: Option<&'a mut Pictures>,
 }
+
+short_debug!(Frame<'_>, |it| { area: it.buffer.area });
 
 /// What [`Link::draw`] has sent.
 #[derive(Clone, Copy, Debug)]
@@ -147,6 +150,8 @@ pub struct Link {
     inputs: VecDeque<Input>,
     output: Vec<u8>,
 }
+
+short_debug!(Link, |it| { size: it.size(), is_open: it.is_open() });
 
 impl Link {
     /// Starts to set the terminal up. If a side of `size` is 0, the terminal is asked for its size.

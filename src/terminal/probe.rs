@@ -62,6 +62,16 @@ pub struct Environment {
 }
 
 impl Environment {
+    /// The colours that a terminal has, as far as these variables tell.
+    pub fn colors(&self) -> Colors {
+        Probe::new(self.clone()).colors()
+    }
+
+    /// The glyphs that are safe on it: half blocks, or ASCII.
+    pub fn glyphs(&self) -> Glyphs {
+        Probe::new(self.clone()).glyphs()
+    }
+
     /// This process's own.
     pub fn read() -> Self {
         Self::from_fn(|name| std::env::var(name).ok())

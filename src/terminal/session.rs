@@ -11,6 +11,7 @@ use super::link::{Link, LinkOptions};
 use super::pane::{self, Surroundings};
 use super::probe::{Environment, Pane};
 use super::tty::{self, Tty, Waker};
+use crate::debug::short_debug;
 
 /// Why a session cannot go on.
 #[derive(Debug)]
@@ -44,6 +45,8 @@ pub struct Session {
     pane_inquiry: PaneInquiry,
 }
 
+short_debug!(Session, |it| { link: it.link });
+
 impl Session {
     /// Puts the terminal in raw mode and starts the link.
     ///
@@ -52,14 +55,16 @@ impl Session {
     pub fn open(options: LinkOptions) -> io::Result<Self> {
         let tty = Tty::new()?;
         enable_raw_mode()?;
-        let mut link = Link::new(Environment::read(), options, tty::size().unwrap_or_default(), Instant::now());
+        let mut link =
+            Link::new(Environment::read(), options, tty::terminal_size().unwrap_or_default(), Instant::now());
         link.set_reported_cell_size(tty::cell_size());
         let mut session = Self { link, tty, pane_inquiry: PaneInquiry::Due };
         session.flush()?;
         Ok(session)
     }
 
-    pub(crate) fn waker(&self) -> Waker {
+    /// Lets another thread end a [`wait`](Self::wait).
+    pub fn waker(&self) -> Waker {
         self.tty.waker()
     }
 
@@ -110,7 +115,7 @@ impl Session {
     /// Reads the terminal's size again, and paints everything.
     pub fn redraw(&mut self) {
         self.link.set_reported_cell_size(tty::cell_size());
-        self.link.resize(tty::size().unwrap_or_default());
+        self.link.resize(tty::terminal_size().unwrap_or_default());
         // Splitting or zooming a pane shows only as a new size.
         self.pane_inquiry = PaneInquiry::Due;
     }

@@ -18,11 +18,12 @@ use rustix::stdio::stdout;
 use rustix::termios::{tcgetpgrp, tcgetwinsize};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
 
-/// Wakes [`Tty::wait`] from another thread.
-#[derive(Clone)]
-pub(crate) struct Waker(Arc<UnixStream>);
+/// Wakes a [`Session`](super::session::Session) from another thread.
+#[derive(Clone, Debug)]
+pub struct Waker(Arc<UnixStream>);
 
 impl Waker {
+    /// Ends the session's wait.
     pub fn wake(&self) {
         // If the socket is full, a wake-up is on its way already.
         let _ = (&*self.0).write(&[0]);
@@ -51,22 +52,23 @@ fn keyboard() -> io::Result<OwnedFd> {
     }
 }
 
-pub(crate) fn is_present() -> bool {
+/// Whether there is a terminal to draw on and to take keys from.
+pub fn has_terminal() -> bool {
     io::stdout().is_terminal() && keyboard().is_ok()
 }
 
 /// Whether standard input is a pipe or a file, and not a terminal or /dev/null.
-pub(crate) fn has_piped_input() -> bool {
+pub fn has_piped_input() -> bool {
     rustix::fs::fstat(io::stdin()).is_ok_and(|status| !FileType::from_raw_mode(status.st_mode).is_char_device())
 }
 
 /// The size of the terminal on standard output, if there is one. A serial line or a container may say 0x0.
-pub(crate) fn size() -> Option<Size> {
+pub fn terminal_size() -> Option<Size> {
     tcgetwinsize(stdout()).ok().map(|size| Size::new(size.ws_col, size.ws_row))
 }
 
-/// The pixels of one of its cells. Many terminals do not say.
-pub(crate) fn cell_size() -> Option<Size> {
+/// The pixels of one cell of the terminal on standard output. Many terminals do not say.
+pub fn cell_size() -> Option<Size> {
     let size = tcgetwinsize(stdout()).ok()?;
     let width = size.ws_xpixel.checked_div(size.ws_col)?;
     let height = size.ws_ypixel.checked_div(size.ws_row)?;

@@ -1,13 +1,11 @@
 //! The real program on a pseudo-terminal.
 
 use std::os::unix::process::ExitStatusExt;
-use std::time::Instant;
 
-use crossterm::event::KeyCode;
 use pty_process::blocking::Command;
-use ratatui::widgets::Widget;
 use rustix::process::Signal;
-use tilescroll::link::{LinkOptions, Session};
+use tilescroll::link::{Input, Link};
+use tilescroll::runtime::{self, App, Frame, Outcome};
 
 use crate::support::emulator::{Emulator, Kind};
 use crate::support::pty::{DOWN, LEFT, RIGHT, Screen, UP};
@@ -105,21 +103,24 @@ fn with_no_shell_above_it_ctrl_z_does_nothing() {
 #[test]
 fn a_panic_puts_the_terminal_back_before_it_is_reported() {
     if std::env::var_os("TILESCROLL_TEST_PANIC").is_some() {
-        tilescroll::cli::exit_status_of(|| {
-            let mut session = Session::open(LinkOptions::default())?;
-            while !session.link.reports_release_of(KeyCode::Up) {
-                session.wait(None).unwrap();
+        struct Panicky;
+        impl App for Panicky {
+            fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
+                panic!("on purpose")
             }
-            session.link.draw(Instant::now(), |frame| "a frame".render(frame.buffer.area, frame.buffer));
-            panic!("on purpose");
-        });
+
+            fn draw(&mut self, frame: &mut Frame) {
+                frame.render_widget("a frame", frame.area());
+            }
+        }
+        runtime::run(Panicky).unwrap();
         return;
     }
     let command = Command::new(std::env::current_exe().unwrap()).env("TILESCROLL_TEST_PANIC", "1");
     let mut screen = Screen::spawn(Kind::Kitty, (200, 24), command.args(["--nocapture", "a_panic_puts_the_terminal"]));
-    screen.shows("on purpose").exit();
+    assert!(!screen.shows("a frame").send("x").shows("on purpose").exit().success());
     assert!(String::from_utf8_lossy(&screen.output).contains("\x1b[?7l"), "no frame was sent");
-    assert!(screen.emulator.text().contains("internal error"));
+    assert!(screen.emulator.text().contains("on purpose"));
     assert_eq!(screen.leftover(), None);
 }
 

@@ -7,6 +7,7 @@ use ratatui::layout::Size;
 
 use super::protocol::{IDS_PER_PAGE, PAGES, PictureId, Route};
 use crate::camera::BLOCK_CELLS;
+use crate::debug::short_debug;
 
 /// kitty gets slow with many more pictures than this.
 const MOST_PICTURES: usize = 4000;
@@ -36,6 +37,8 @@ pub struct Pictures {
     allowance: isize,
     commands: Vec<u8>,
 }
+
+short_debug!(Pictures, |it| { cell_size: it.cell_size() });
 
 impl Pictures {
     /// For the alternate screen, whose pictures are ours alone unless tmux's other panes share it.

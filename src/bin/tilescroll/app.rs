@@ -1,0 +1,84 @@
+//! The viewer. This file connects it to the process's terminal and files. Nothing below it does I/O.
+
+mod cursor;
+mod document;
+mod history;
+mod keymap;
+mod list;
+mod overlay;
+mod panels;
+mod pointer;
+mod search;
+mod status;
+#[cfg(test)]
+mod tests;
+mod text_field;
+mod thumbnail;
+mod viewer;
+mod zoom;
+
+use anyhow::Result;
+use tilescroll::Camera;
+use tilescroll::Look;
+use tilescroll::diff::Comparison;
+use tilescroll::geometry::TilePos;
+use tilescroll::link::LinkOptions;
+use tilescroll::link::Session;
+use tilescroll::map::Problem;
+
+use self::viewer::Viewer;
+use crate::source::worker::{Watch, Worker};
+use crate::source::{Catalog, Loaded, Source};
+
+/// What the command line has chosen.
+pub(crate) struct Settings {
+    pub look: Look,
+    pub link: LinkOptions,
+    /// The zoom starts out fitted to the screen.
+    pub fits: bool,
+    /// The cell at the top left of each map when it is first opened.
+    pub corner: Option<Camera>,
+    pub start: Start,
+    /// Columns a second while a key is held.
+    pub speed: f64,
+    pub has_status: bool,
+}
+
+/// What is on the screen first.
+#[derive(Clone)]
+pub(crate) enum Start {
+    /// A part of the map that has something to look at.
+    Anywhere,
+    Center(TilePos),
+    /// The first match of this text.
+    Search(String),
+    /// The list of maps.
+    List,
+    FirstChange,
+}
+
+/// What there is to see.
+pub(crate) enum Content {
+    /// `open` is the one that is loaded already, with its index.
+    Maps {
+        catalog: Catalog,
+        open: Option<(usize, Loaded)>,
+    },
+    Comparison(Comparison),
+}
+
+/// Where more maps come from.
+pub(crate) struct Files {
+    pub source: Source,
+    /// That of the map which is open already.
+    pub watch: Option<Watch>,
+}
+
+/// Runs the viewer until the user quits. Returns the problems of the map that was open last.
+pub(crate) fn run(content: Content, files: Option<Files>, settings: &Settings) -> Result<Vec<Problem>> {
+    let session = Session::open(settings.link)?;
+    let waker = session.waker();
+    let worker = files.map(|Files { source, watch }| Worker::spawn(source, watch, move || waker.wake()));
+    let viewer = session.run(Viewer::new(content, worker, settings))?;
+    Ok(viewer.view().map().problems().to_vec())
+}

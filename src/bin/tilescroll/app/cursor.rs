@@ -1,0 +1,92 @@
+//! The place that is inspected, and what is selected there.
+
+use tilescroll::MapView;
+use tilescroll::geometry::transform_area;
+use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, ScreenCell, Vector};
+use tilescroll::map::{GridLayout, Layer, Map, Object};
+use tilescroll::search::Location;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub pixel: ExactPoint<MapPixel>,
+    /// What a search, a door or a click has led to. It is framed on the map.
+    pub selected: Option<Location>,
+}
+
+impl Cursor {
+    pub fn at(pixel: ExactPoint<MapPixel>) -> Self {
+        Self { pixel, selected: None }
+    }
+
+    /// The index of its level. An object may lie outside its own.
+    pub fn level(self, map: &Map) -> Option<usize> {
+        let of_selection = self.selected.map(|selected| selected.level).filter(|&level| level < map.levels().len());
+        of_selection.or_else(|| map.level_at(self.pixel))
+    }
+
+    /// The grid of its level. Between levels, it is the world's.
+    pub fn layout(self, map: &Map) -> GridLayout {
+        self.level(map).map_or(map.layout(), |level| map.levels()[level].layout)
+    }
+
+    /// In its level's own tiles.
+    pub fn tile(self, map: &Map) -> Point<MapTile> {
+        self.layout(map).tile_at(self.pixel)
+    }
+
+    pub fn tile_box(self, map: &Map) -> Area<MapPixel> {
+        self.layout(map).tile_box(self.tile(map))
+    }
+
+    /// Its tile's cells, and one more all round.
+    pub fn tile_frame(self, view: &MapView) -> Area<ScreenCell> {
+        transform_area(self.tile_box(view.map()), &view.to_screen(None)).inflate(1, 1)
+    }
+
+    /// The frame around what is selected, or else around its tile.
+    pub fn frame(self, view: &MapView) -> Area<ScreenCell> {
+        self.selected.map_or_else(|| self.tile_frame(view), |selected| frame_around(selected, view))
+    }
+
+    /// The cursor so many tiles further on. It stops at the map's edge.
+    pub fn moved(self, tiles: Vector<MapTile>, map: &Map) -> Self {
+        let mut tile = self.tile(map) + tiles;
+        if !map.is_world() {
+            let area = map.levels()[0].tile_area;
+            tile = tile.min(area.max - Vector::one()).max(area.min);
+        }
+        let pixel = self.layout(map).tile_box(tile).exact_center();
+        let on_map = pixel.containing().min(map.bounds().max - Vector::one()).max(map.bounds().min);
+        Self::at(if on_map == pixel.containing() { pixel } else { on_map.to_f64() })
+    }
+
+    /// The pixel of a layer that shows under it.
+    pub fn pixel_in(self, layer: &Layer, view: &MapView) -> ExactPoint<MapPixel> {
+        let on_screen = view.to_screen(None).transform_point(self.pixel);
+        layer.parallax.map_or(self.pixel, |_| view.pixel_under(on_screen, layer.parallax))
+    }
+
+    /// The selected object, or else all that lie under it, the topmost first.
+    pub fn objects(self, view: &MapView) -> Vec<(Location, &Object)> {
+        let map = view.map();
+        if let Some(selected) = self.selected
+            && let Some(object) = selected.object_in(map)
+        {
+            return vec![(selected, object)];
+        }
+        let Some(level) = self.level(map) else { return Vec::new() };
+        let mut found = Vec::new();
+        for (layer_index, layer) in map.levels()[level].layers.iter().enumerate().rev() {
+            for (index, object) in layer.objects_at(self.pixel_in(layer, view), self.layout(map)) {
+                found.push((Location::of_object(level, layer_index, index, object), object));
+            }
+        }
+        found
+    }
+}
+
+/// The cells that something takes on the screen, and one more all round.
+pub(super) fn frame_around(location: Location, view: &MapView) -> Area<ScreenCell> {
+    let parallax = location.layer_in(view.map()).and_then(|layer| layer.parallax);
+    transform_area(location.bounds, &view.to_screen(parallax)).inflate(1, 1)
+}

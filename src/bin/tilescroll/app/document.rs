@@ -1,0 +1,293 @@
+//! The open map: the view of it, the cursor on it, and the user's choices that outlive a reload.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use tilescroll::Camera;
+use tilescroll::Look;
+use tilescroll::MapView;
+use tilescroll::geometry::{AreaExt, ExactPoint, MapCell, MapPixel, MapTile, Vector, screen_area};
+use tilescroll::map::{Map, Tileset};
+use tilescroll::runtime::{Frame, Painted};
+use tilescroll::search::{self, Location};
+
+use super::Settings;
+use super::cursor::Cursor;
+use super::zoom::Zoom;
+use crate::source::Loaded;
+
+/// All the layers of one name, in whatever level.
+pub(super) struct LayerState {
+    pub name: String,
+    pub is_shown: bool,
+}
+
+/// All that it takes to come back to a view.
+#[derive(Clone, Copy)]
+pub(super) struct Bookmark {
+    /// An index into the catalog.
+    pub map: usize,
+    center: ExactPoint<MapPixel>,
+    zoom: Zoom,
+    cursor: Option<Cursor>,
+    front_level: Option<usize>,
+}
+
+pub(super) struct Document {
+    /// An index into the catalog. Until a map is chosen from the list there is none, and the view is of an empty map.
+    map_index: Option<usize>,
+    view: MapView,
+    zoom: Zoom,
+    cursor: Option<Cursor>,
+    /// Bottom first.
+    layers: Vec<LayerState>,
+    /// The layers that the user has shown or hidden. It holds for all maps, since a game's maps share their layers.
+    chosen_visibility: HashMap<String, bool>,
+    /// Why the map is not shown as it was last saved. It lasts until it loads well.
+    fault: Option<String>,
+    /// Goes up whenever the map or its look changes, other than by zoom. Pictures of the map are kept by it.
+    revision: u64,
+}
+
+impl Document {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            map_index: None,
+            view: MapView::new(Map::new(1, 1, Tileset::new("")), settings.look.clone()),
+            zoom: Zoom::new(settings.look.zoom, settings.fits),
+            cursor: None,
+            layers: Vec::new(),
+            chosen_visibility: HashMap::default(),
+            fault: None,
+            revision: 0,
+        }
+    }
+
+    pub fn map_index(&self) -> Option<usize> {
+        self.map_index
+    }
+
+    pub fn view(&self) -> &MapView {
+        &self.view
+    }
+
+    pub fn layers(&self) -> &[LayerState] {
+        &self.layers
+    }
+
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Shows another map, from its top left.
+    pub fn open(&mut self, map_index: usize, Loaded { map, background }: Loaded) {
+        let area = self.view.area();
+        self.map_index = Some(map_index);
+        self.fault = None;
+        self.view = MapView::new(map, Look { background, ..self.view.look().clone() });
+        self.view.mark_widths();
+        self.cursor = None;
+        self.apply_visibility();
+        self.zoom.forget_level();
+        self.set_area(area);
+    }
+
+    /// Takes up a map that was saved again, or keeps the last good one and says why.
+    pub fn reload(&mut self, result: Result<Loaded, String>) {
+        match result {
+            Ok(Loaded { map, background }) => {
+                self.replace_map(map);
+                self.change_look(|look| look.background = background);
+            }
+            Err(error) => self.fault = Some(error),
+        }
+    }
+
+    /// Shows another version of the same map, in the same place.
+    pub fn replace_map(&mut self, map: Arc<Map>) {
+        let front_level = self.view.map().front_level();
+        if let Some(cursor) = &mut self.cursor {
+            cursor.selected = cursor.selected.and_then(|selected| find_again(selected, self.view.map(), &map));
+        }
+        self.fault = None;
+        self.view.set_map(map);
+        self.apply_visibility();
+        front_level.into_iter().for_each(|level| self.uncover_level(level));
+    }
+
+    pub fn change_look(&mut self, change: impl FnOnce(&mut Look)) {
+        let mut look = self.view.look().clone();
+        change(&mut look);
+        self.view.set_look(look);
+        self.revision += 1;
+    }
+
+    /// Returns the layer as it now is, if there is one.
+    pub fn toggle_layer(&mut self, index: usize) -> Option<&LayerState> {
+        let layer = self.layers.get(index)?;
+        self.chosen_visibility.insert(layer.name.clone(), !layer.is_shown);
+        self.apply_visibility();
+        self.layers.get(index)
+    }
+
+    /// Shows and hides the layers as the user has chosen, and lists them.
+    fn apply_visibility(&mut self) {
+        let names = Vec::from_iter(self.view.map().layer_names().into_iter().map(str::to_owned));
+        for (index, name) in names.iter().enumerate() {
+            // Changing a map that is shared would copy it, so it is done only if need be.
+            let differs =
+                |is_shown: bool| self.view.map().layers().any(|layer| layer.name == *name && layer.visible != is_shown);
+            if let Some(&is_shown) = self.chosen_visibility.get(name).filter(|&&is_shown| differs(is_shown)) {
+                self.view.map_mut().set_visible(index, is_shown);
+            }
+        }
+        let map = self.view.map();
+        let shown: foldhash::HashSet<&str> =
+            map.layers().filter(|layer| layer.visible).map(|layer| &*layer.name).collect();
+        let state = |name: &str| LayerState { name: name.to_owned(), is_shown: shown.contains(name) };
+        self.layers = map.layer_names().into_iter().map(state).collect();
+        self.revision += 1;
+    }
+
+    /// Levels may lie on top of each other, as the floors of a house do.
+    fn uncover_level(&mut self, level: usize) {
+        if self.view.map().is_covered(level) {
+            self.view.map_mut().bring_to_front(level);
+            self.revision += 1;
+        }
+    }
+
+    pub fn set_area(&mut self, area: Rect) {
+        self.view.set_area(area);
+        self.zoom.apply(&mut self.view);
+    }
+
+    pub fn zoom_in(&mut self) {
+        self.zoom.step_in(&mut self.view);
+    }
+
+    pub fn zoom_out(&mut self) {
+        self.zoom.step_out(&mut self.view);
+    }
+
+    pub fn next_fit(&mut self) {
+        let level = self.cursor().level(self.view.map());
+        self.zoom.next_fit(&mut self.view, level);
+    }
+
+    /// The cursor comes along, unless it has selected something.
+    pub fn scroll(&mut self, by: Vector<MapCell>) {
+        self.cursor.take_if(|cursor| cursor.selected.is_none());
+        self.view.scroll(by.x, by.y);
+    }
+
+    pub fn set_camera(&mut self, camera: Camera) {
+        self.view.set_camera(camera);
+    }
+
+    pub fn center_on(&mut self, pixel: ExactPoint<MapPixel>) {
+        self.view.center_on_pixel(pixel);
+    }
+
+    /// Goes to a part of a level, or of the whole map, that has something to look at.
+    pub fn show_something(&mut self, level: Option<usize>) {
+        self.cursor = None;
+        level.into_iter().for_each(|level| self.uncover_level(level));
+        self.view.show_something(level);
+        level.into_iter().for_each(|level| self.zoom.follow_to_level(&mut self.view, level));
+    }
+
+    /// Brings something to the middle, with the cursor on it.
+    pub fn go_to(&mut self, location: Location, selects: bool) {
+        let location = location.found_again_in(self.view.map());
+        self.uncover_level(location.level);
+        let pixel = location.bounds.exact_center();
+        let parallax = location.layer_in(self.view.map()).and_then(|layer| layer.parallax);
+        self.view.center_on_pixel(self.view.center_showing(pixel, parallax));
+        self.zoom.follow_to_level(&mut self.view, location.level);
+        let map = self.view.map();
+        let pixel = match location.object_in(map) {
+            // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
+            _ if parallax.is_some() => self.view.drawn_at(pixel, parallax),
+            // This is the tile that a list of matches gives for it.
+            Some(object) => {
+                let layout = map.levels()[location.level].layout;
+                layout.tile_box(object.tile_in(layout)).exact_center()
+            }
+            None => pixel,
+        };
+        self.cursor = Some(Cursor { pixel, selected: selects.then_some(location) });
+    }
+
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        let front_level = self.view.map().front_level();
+        Some(Bookmark {
+            map: self.map_index?,
+            center: self.view.center(),
+            zoom: self.zoom,
+            cursor: self.cursor,
+            front_level,
+        })
+    }
+
+    /// The bookmark's map must be open.
+    pub fn return_to(&mut self, bookmark: Bookmark) {
+        let level = bookmark.front_level.or_else(|| self.view.map().last_level_at(bookmark.center));
+        level.into_iter().for_each(|level| self.uncover_level(level));
+        self.zoom = bookmark.zoom;
+        self.zoom.apply(&mut self.view);
+        self.view.center_on_pixel(bookmark.center);
+        let find_again = |selected: Location| selected.found_again_in(self.view.map());
+        self.cursor = bookmark.cursor.map(|cursor| Cursor { selected: cursor.selected.map(find_again), ..cursor });
+    }
+
+    /// Where it was put, or else in the middle of the view.
+    pub fn cursor(&self) -> Cursor {
+        self.cursor.unwrap_or_else(|| Cursor::at(self.view.center_on_screen()))
+    }
+
+    pub fn set_cursor(&mut self, cursor: Option<Cursor>) {
+        self.cursor = cursor;
+    }
+
+    pub fn forget_cursor_out_of_view(&mut self) {
+        let screen = screen_area(self.view.area());
+        self.cursor.take_if(|cursor| !cursor.frame(&self.view).overlaps(screen));
+    }
+
+    /// Moves the cursor by whole tiles, and the view as far as it takes to keep the cursor's frame on the screen.
+    pub fn move_cursor(&mut self, by: Vector<MapCell>) {
+        let map = self.view.map();
+        let tile = self.view.scale().distance_in_cells(self.cursor().layout(map).tile.to_f64().to_vector());
+        let in_tiles = |cells: i64, tile: f64| cells.signum() * ((cells.abs() as f64 / tile).round() as i64).max(1);
+        let cursor = self.cursor().moved(Vector::<MapTile>::new(in_tiles(by.x, tile.x), in_tiles(by.y, tile.y)), map);
+        let (frame, screen) = (cursor.tile_frame(&self.view), screen_area(self.view.area()));
+        let overshoot = (frame.max - screen.max).max(Vector::zero()).min(frame.min - screen.min);
+        if overshoot != Vector::zero() {
+            self.scroll(overshoot.cast_unit());
+        }
+        self.cursor = Some(cursor);
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame) -> Painted {
+        let area = self.view.area();
+        frame.draw_map(&mut self.view, area)
+    }
+
+    pub fn draw_labels(&mut self, buffer: &mut Buffer) {
+        self.view.draw_labels(buffer);
+    }
+}
+
+/// Where something is in another version of its map. An object is known by its id, since its index may have changed.
+fn find_again(location: Location, old: &Map, new: &Map) -> Option<Location> {
+    let Some(object) = location.object_in(old) else { return Some(location) };
+    let mut in_level = search::objects(new).filter(|(other, _)| other.level == location.level);
+    in_level.find(|(_, other)| !other.id.is_empty() && other.id == object.id).map(|(found, _)| found)
+}

@@ -1,0 +1,43 @@
+//! Two versions of a map, and the list of what has changed between them.
+
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+use tilescroll::diff::{Comparison, Summary};
+use tilescroll::map::Map;
+use tilescroll::text::counted;
+
+use super::bottom_of;
+use crate::app::list::{Border, List, Row};
+use crate::app::overlay::Overlay;
+
+pub(in crate::app) struct Changes {
+    comparison: Comparison,
+    pub list: List,
+    /// The one that was last gone to.
+    pub visited: Option<usize>,
+    pub shows_old: bool,
+}
+
+impl Changes {
+    pub fn new(comparison: Comparison) -> Self {
+        Self { comparison, list: List::default(), visited: None, shows_old: false }
+    }
+
+    pub fn all(&self) -> &[Summary] {
+        &self.comparison.changes
+    }
+
+    pub fn shown_map(&self) -> Arc<Map> {
+        if self.shows_old { self.comparison.old.clone() } else { self.comparison.new.clone() }
+    }
+
+    pub fn draw(&mut self, overlay: &mut Overlay, screen: Rect) -> Rect {
+        let changes = &self.comparison.changes;
+        let area = bottom_of(screen, changes.len() + 2);
+        let hints = ["Enter goes there  Tab flips old and new  Esc closes", "Enter goes there"];
+        let border = Border { title: &counted(changes.len(), "change"), hints: &hints, field: None };
+        self.list.draw(overlay, area, &border, changes.len(), |index| Row::new("", &changes[index].text));
+        area
+    }
+}

@@ -1,0 +1,53 @@
+//! The picture of one map beside the list, with what is wrong with it.
+
+use ratatui::layout::{Margin, Rect};
+use tilescroll::text::{counted, wrap};
+use tilescroll::{Colors, Glyphs, Look};
+
+use crate::app::overlay::{Overlay, Role, centered};
+use crate::app::thumbnail::Thumbnail;
+use crate::source::Loaded;
+
+pub(super) struct Preview {
+    name: String,
+    loaded: Option<Loaded>,
+    fault: Option<String>,
+    picture: Option<(PaintedFor, Thumbnail)>,
+}
+
+/// All that can change while the list is open. The terminal's answers may come after the first frame.
+#[derive(PartialEq)]
+struct PaintedFor {
+    room: Rect,
+    colors: Colors,
+    glyphs: Glyphs,
+}
+
+impl Preview {
+    pub fn new(name: &str, loaded: Option<Loaded>, fault: Option<String>) -> Self {
+        Self { name: name.to_owned(), loaded, fault, picture: None }
+    }
+
+    pub fn draw(&mut self, overlay: &mut Overlay, area: Rect, look: &Look) {
+        let inside = overlay.panel(area, &self.name);
+        if let Some(Loaded { map, background }) = &self.loaded {
+            let (columns, rows) = map.size();
+            let size =
+                if map.is_world() { counted(map.levels().len(), "level") } else { format!("{columns}x{rows} tiles") };
+            overlay.footer(area, &[&size]);
+            let room = area.inner(Margin::new(1, 1));
+            let wanted = PaintedFor { room, colors: look.colors, glyphs: look.glyphs };
+            self.picture.take_if(|(painted_for, _)| *painted_for != wanted);
+            let (_, thumbnail) = self.picture.get_or_insert_with(|| {
+                let look = Look { background: background.clone(), ..look.clone() };
+                (wanted, Thumbnail::new(map.clone(), &look, room.as_size()))
+            });
+            let size = thumbnail.size();
+            thumbnail.draw(overlay.frame, centered(room, size.width.into(), size.height.into()).as_position());
+        }
+        let lines = self.fault.iter().flat_map(|fault| wrap(fault, inside.width.into()));
+        for (text, row) in lines.zip(inside.rows()) {
+            overlay.cover(row, overlay.span(&text, Role::Error));
+        }
+    }
+}

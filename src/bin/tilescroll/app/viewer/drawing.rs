@@ -1,0 +1,68 @@
+//! The viewer's state as a frame: the map, the marks on it, the panels and the status line.
+
+use tilescroll::runtime::Frame;
+
+use super::Viewer;
+use crate::app::overlay::{Overlay, Role};
+use crate::app::panels::Panel;
+use crate::app::status::{Message, Status};
+
+impl Viewer {
+    pub(super) fn draw_all(&mut self, frame: &mut Frame) {
+        let screen = frame.area();
+        let hides_map = self.panels.hides_map();
+        let is_blank = !hides_map && self.document.draw(frame).is_blank;
+        self.document.forget_cursor_out_of_view();
+        let mut overlay = Overlay::new(frame, self.document.view().look());
+        if !hides_map {
+            self.draw_marks(&mut overlay);
+        }
+        self.panels.draw(&mut overlay, &self.document, &self.catalog);
+
+        // A wide margin would look like a fault.
+        let status = self.status(is_blank && self.view().look().zoom > self.view().fitting_zoom());
+        // With no status line, an error borrows the last row.
+        let has_own_row = self.view().area() != screen && !hides_map;
+        let shows_status = has_own_row || matches!(status.message, Some(Message::Error(_)));
+        let status_rows = shows_status.then(|| status.draw(&mut overlay, screen));
+        self.panels.areas().chain(status_rows).for_each(|area| frame.send_first(area));
+    }
+
+    fn draw_marks(&mut self, overlay: &mut Overlay) {
+        if self.panels.matches.search.is_active {
+            self.panels.matches.mark_on_map(overlay, &self.document);
+        }
+        let cursor = self.document.cursor();
+        if cursor.selected.is_some() || self.panels.is_open(Panel::Inspector) {
+            overlay.rectangle(cursor.frame(self.view()), self.view().area(), Role::Accent);
+        }
+        // A frame must not cut a name.
+        self.document.draw_labels(overlay.buffer());
+    }
+
+    fn status(&self, is_blank: bool) -> Status<'_> {
+        let fault = self.document.fault().filter(|_| !self.panels.hides_map());
+        let message = self.message.clone().or_else(|| fault.map(|fault| Message::Error(fault.to_owned())));
+        let version = self.panels.changes.as_ref().map(|changes| if changes.shows_old { "old" } else { "new" });
+        let modes = version.into_iter().chain(self.is_paused.then_some("paused")).collect();
+        Status { document: &self.document, message, modes, hints: self.hints(is_blank) }
+    }
+
+    fn hints(&self, is_blank: bool) -> &'static [&'static str] {
+        if is_blank {
+            &["nothing here: 0 fits"]
+        } else if self.panels.is_open(Panel::Inspector) && !self.document.cursor().objects(self.view()).is_empty() {
+            &["Enter follows a door", "arrows move the cursor"]
+        } else if self.panels.is_open(Panel::Inspector) {
+            &["arrows move the cursor"]
+        } else if self.panels.matches.search.is_active {
+            &["n next match", "Esc clears", "Enter follows a door"]
+        } else if self.panels.changes.is_some() {
+            &["n next change", "Tab old/new", "c list"]
+        } else if self.catalog.paths().len() > 1 || self.view().map().is_world() {
+            &["f maps", "/ find", "o objects", "i inspect", "+/- zoom"]
+        } else {
+            &["arrows move", "+/- zoom", "/ find", "m minimap", "i inspect"]
+        }
+    }
+}

@@ -1,0 +1,332 @@
+//! Going somewhere else: to a map, a match, a change, the other side of a door, or back.
+
+use tilescroll::geometry::{AreaExt, TilePos, Vector};
+use tilescroll::map::Map;
+use tilescroll::search::{DeadEnd, Door, DoorTarget, Landing, Location, MatchKind};
+
+use super::Viewer;
+use crate::app::Start;
+use crate::app::document::Bookmark;
+use crate::app::list::step_round;
+use crate::app::panels::{ListKind, Panel, Target};
+use crate::app::status::Message;
+use crate::source::worker::{Job, Report};
+use crate::source::{Found, Loaded, missing_files};
+
+/// Where to go within a map.
+pub(super) enum Destination {
+    /// Where the user last was, or else somewhere worth a look.
+    Anywhere,
+    Level(usize),
+    /// A tile or a change, which is not selected.
+    Place(Location),
+    Match(Box<Found>),
+    ThroughDoor(Door),
+    Back(Bookmark),
+}
+
+/// What the viewer waits for from another thread. Keys wait with it.
+pub(super) enum Awaited {
+    Map(Destination),
+    /// Enter was pressed before any match was found.
+    FirstMatch,
+    /// `n` or `N` would go round the end of the matches, and more may come.
+    NextMatch {
+        is_forward: bool,
+    },
+}
+
+impl Viewer {
+    /// Call it once the size of the screen is known.
+    pub(super) fn begin(&mut self, start: Start) {
+        self.first_look();
+        match start {
+            Start::Anywhere => {}
+            Start::Center(tile) => self.go_to_tile(tile),
+            Start::List => self.toggle_panel(Panel::List(ListKind::Maps)),
+            Start::FirstChange => self.go_to_next(true),
+            Start::Search(text) => {
+                self.panels.matches.field.set(text);
+                self.update_lists();
+                self.choose_match();
+            }
+        }
+        // The first look was never on the screen, so it is no place to go back to.
+        self.history.pop();
+        self.message = self.message.take().or_else(|| self.missing_files());
+    }
+
+    /// It is said once. After that the status line counts the problems, and the help lists them.
+    fn missing_files(&self) -> Option<Message> {
+        missing_files(self.view().map()).map(Message::Error)
+    }
+
+    fn first_look(&mut self) {
+        match self.first_corner {
+            Some(camera) => self.document.set_camera(camera),
+            None => self.document.show_something(None),
+        }
+    }
+
+    /// Takes up what another thread has read.
+    pub(super) fn receive(&mut self, report: Report) {
+        match report {
+            Report::Opened(map, result) => self.finish_opening(map, result),
+            Report::Reloaded(map, result) if Some(map) == self.document.map_index() => {
+                self.document.reload(result);
+                let fault = self.document.fault().map(str::to_owned);
+                self.message = fault.is_none().then(|| self.missing_files().unwrap_or(Message::note("reloaded")));
+                self.panels.maps.set_fault(map, fault.or_else(|| missing_files(self.document.view().map())));
+                self.panels.matches.search.refresh(&self.document);
+                self.panels.maps.list_again(&self.document, &self.catalog);
+            }
+            Report::Reloaded(..) => {}
+            Report::Previewed(map, result) => self.panels.maps.show_preview(map, result),
+            Report::Scanned { search_number, maps, is_last } => {
+                maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));
+                // If the status line is counting the matches, it goes on counting.
+                let shows_count = self.message.is_some() && self.message == self.match_message();
+                self.panels.matches.add_scanned(search_number, maps, is_last);
+                if shows_count {
+                    self.message = self.match_message();
+                }
+                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(_))) {
+                    Some(Awaited::FirstMatch) => self.choose_match(),
+                    Some(Awaited::NextMatch { is_forward }) => self.go_to_next(is_forward),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Goes to a place in a map, which is loaded first unless it is open.
+    fn jump(&mut self, map: usize, destination: Destination) {
+        if Some(map) == self.document.map_index() {
+            self.leave(&destination);
+            self.arrive(destination);
+        } else {
+            self.message = Some(Message::Note(format!("opening {}", self.catalog.name(map))));
+            self.jobs.push(Job::Open(map));
+            self.awaited = Some(Awaited::Map(destination));
+        }
+    }
+
+    fn jump_within_map(&mut self, destination: Destination) {
+        if let Some(map) = self.document.map_index() {
+            self.jump(map, destination);
+        }
+    }
+
+    fn finish_opening(&mut self, map: usize, result: Result<Loaded, String>) {
+        let Some(Awaited::Map(destination)) = self.awaited.take() else { return };
+        match result {
+            Ok(loaded) => {
+                self.leave(&destination);
+                self.document.open(map, loaded);
+                match self.history.last_place_in(map).filter(|_| destination.is_vague(self.document.view().map())) {
+                    Some(place) => self.document.return_to(place),
+                    None => self.first_look(),
+                }
+                self.arrive(destination);
+                self.message = self.message.take().or_else(|| self.missing_files());
+            }
+            Err(error) => {
+                self.panels.maps.set_fault(map, Some(error.clone()));
+                self.message = Some(Message::Error(error));
+            }
+        }
+    }
+
+    fn leave(&mut self, destination: &Destination) {
+        let Some(place) = self.document.bookmark() else { return };
+        self.history.leave_map(place);
+        if matches!(destination, Destination::Back(_)) { self.history.pop() } else { self.history.push(place) }
+    }
+
+    /// The destination's map is open.
+    fn arrive(&mut self, destination: Destination) {
+        self.panels.close(Panel::List(ListKind::Maps));
+        self.panels.inspector.scroll_by(isize::MIN);
+        self.message = None;
+        match destination {
+            Destination::Anywhere => {}
+            Destination::Level(level) => self.document.show_something(Some(level)),
+            Destination::Place(location) => self.document.go_to(location, false),
+            Destination::Back(place) => self.document.return_to(place),
+            Destination::Match(found) => self.arrive_at_match(&found),
+            Destination::ThroughDoor(door) => self.arrive_through(&door),
+        }
+    }
+
+    fn arrive_at_match(&mut self, found: &Found) {
+        let map = self.view().map();
+        match (found.kind, found.location) {
+            (MatchKind::Object | MatchKind::Tile, Some(location)) => self.document.go_to(location, true),
+            (_, Some(location)) if map.is_world() => self.document.show_something(Some(location.level)),
+            _ => {}
+        }
+        let is_gone =
+            found.kind == MatchKind::Object && self.document.cursor().selected.is_some_and(|it| it.object.is_none());
+        self.message = if is_gone {
+            Some(Message::Error(format!("{} is no longer here", found.name)))
+        } else {
+            self.match_message()
+        };
+    }
+
+    fn match_message(&self) -> Option<Message> {
+        let search = &self.panels.matches.search;
+        let index = search.visited?;
+        Some(Message::Note(format!("{}, {} of {}", search.all().get(index)?.name, index + 1, search.count())))
+    }
+
+    fn arrive_through(&mut self, door: &Door) {
+        let landing = door.landing_in(self.view().map());
+        match (landing.location(), door.target) {
+            (Some(location), _) => self.document.go_to(location, true),
+            (None, DoorTarget::Level(level)) => self.document.show_something(Some(level)),
+            (None, _) => {}
+        }
+        let property = &door.property;
+        self.message = Some(match landing {
+            Landing::At(_) => Message::Note(format!("by {property}; Backspace goes back")),
+            Landing::AtPixel(_, [x, y]) => Message::Note(format!("there is no tile {x},{y}, so this is that pixel")),
+            Landing::Outside([x, y]) => Message::Error(format!("the door leads to {x},{y}, which is outside this map")),
+            Landing::Anywhere => Message::Note(format!("by {property}, which names no place here")),
+        });
+    }
+
+    pub(super) fn go_back(&mut self) {
+        match self.history.latest() {
+            Some(place) => self.jump(place.map, Destination::Back(place)),
+            None => self.message = Some(Message::note("this is where you began")),
+        }
+    }
+
+    pub(super) fn choose_map(&mut self) {
+        match self.panels.maps.selected() {
+            Some(Target::Map(map)) => self.jump(map, Destination::Anywhere),
+            Some(Target::Level(level)) => self.jump_within_map(Destination::Level(level)),
+            None => {}
+        }
+    }
+
+    pub(super) fn choose_match(&mut self) {
+        let matches = &self.panels.matches;
+        if matches.place().is_none() && matches.search.all().is_empty() && matches.search.is_scanning() {
+            self.awaited = Some(Awaited::FirstMatch);
+            return;
+        }
+        let (place, selected) = (matches.place(), matches.list.selected());
+        self.panels.matches.accept();
+        match place {
+            Some(tile) => self.go_to_tile(tile),
+            None => self.go_to_match(selected),
+        }
+        self.panels.close(Panel::List(ListKind::Matches));
+    }
+
+    /// The tile is counted within the level that the user is in.
+    fn go_to_tile(&mut self, tile: TilePos) {
+        let map = self.view().map();
+        let index = self.document.cursor().level(map);
+        let level = index.map(|index| &map.levels()[index]);
+        let (layout, area) = level.map_or((map.layout(), map.tile_area()), |level| (level.layout, level.tile_area));
+        if !area.contains(tile.point()) {
+            let name = level.filter(|_| map.is_world()).map_or("the map", |level| &level.name);
+            let last = area.max - Vector::one();
+            let range = format!("{},{} to {},{}", area.min.x, area.min.y, last.x, last.y);
+            self.message =
+                Some(Message::Error(format!("{},{} is outside {name}, which runs from {range}", tile.x, tile.y)));
+            return;
+        }
+        let bounds = layout.tile_box(tile.point());
+        match index.or_else(|| map.level_at(bounds.exact_center())) {
+            Some(level) => self.jump_within_map(Destination::Place(Location::in_level(level, bounds))),
+            None => self.document.center_on(bounds.exact_center()),
+        }
+    }
+
+    fn go_to_match(&mut self, index: usize) {
+        let matches = &mut self.panels.matches.search;
+        let Some(found) = matches.all().get(index).cloned() else {
+            matches.is_active = false;
+            self.message = Some(Message::Error(matches.why_none()));
+            return;
+        };
+        matches.visited = Some(index);
+        matches.is_active = true;
+        self.jump(found.map, Destination::Match(found.into()));
+    }
+
+    pub(super) fn go_to_change(&mut self, index: usize) {
+        let Some(changes) = &mut self.panels.changes else { return };
+        let Some(change) = changes.all().get(index).cloned() else { return };
+        let text = format!("{} of {}: {}", index + 1, changes.all().len(), change.text);
+        changes.visited = Some(index);
+        changes.list.select(index);
+        if let Some(location) = change.location {
+            self.jump_within_map(Destination::Place(location));
+        }
+        self.message = Some(Message::Note(text));
+    }
+
+    /// To the next match, or to the one before. While two versions are compared and nothing is searched for, it is a change.
+    pub(super) fn go_to_next(&mut self, is_forward: bool) {
+        let matches = &self.panels.matches.search;
+        match self.panels.changes.as_ref().filter(|_| !matches.is_active) {
+            Some(changes) => match step_round(changes.visited, is_forward, changes.all().len()) {
+                Some(index) => self.go_to_change(index),
+                None => self.message = Some(Message::note("the two maps are the same")),
+            },
+            None if matches.is_scanning() && matches.is_at_end(is_forward) => {
+                self.awaited = Some(Awaited::NextMatch { is_forward });
+            }
+            None => match step_round(matches.visited, is_forward, matches.all().len()) {
+                Some(index) => self.go_to_match(index),
+                None => self.message = Some(Message::note("there are no matches: / searches")),
+            },
+        }
+    }
+
+    /// Follows the selected object, or else the likeliest door under the cursor.
+    pub(super) fn follow_door(&mut self) {
+        let Some(here) = self.document.map_index() else { return };
+        let view = self.document.view();
+        let objects = self.document.cursor().objects(view).into_iter();
+        let doors = objects
+            .map(|(location, object)| (object.label(), Door::of(view.map(), location, self.catalog.paths(), here)));
+        let best = doors.min_by_key(|(_, door)| match door {
+            Ok(door) if door.is_certain => 0,
+            Err(DeadEnd::UnknownMap(_) | DeadEnd::UnknownObject(_)) => 1,
+            Ok(_) => 2,
+            Err(DeadEnd::NothingNamed) => 3,
+        });
+        self.message = Some(match best {
+            Some((_, Ok(door))) => {
+                let map = if let DoorTarget::File(map) = door.target { map } else { here };
+                return self.jump(map, Destination::ThroughDoor(door));
+            }
+            Some((name, Err(DeadEnd::NothingNamed))) => Message::Note(format!("{name} names no map that is listed")),
+            Some((_, Err(DeadEnd::UnknownMap(file)))) => {
+                Message::Error(format!("{file} is not among the maps on the command line"))
+            }
+            Some((name, Err(DeadEnd::UnknownObject(id)))) => {
+                Message::Error(format!("{name} refers to object {id}, and there is none"))
+            }
+            None => Message::note("no object is selected: click one, or use / or i"),
+        });
+    }
+}
+
+impl Destination {
+    /// Whether it leaves the place open.
+    fn is_vague(&self, map: &Map) -> bool {
+        match self {
+            Self::Anywhere => true,
+            Self::Match(found) => matches!(found.kind, MatchKind::Map | MatchKind::Layer),
+            Self::ThroughDoor(door) => door.landing_in(map).location().is_none(),
+            Self::Level(_) | Self::Place(_) | Self::Back(_) => false,
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The `tilescroll` program: from flags to a command, and from its result to an exit status.
+
+mod args;
+mod diff;
+mod dump;
+mod find;
+mod info;
+mod json;
+mod picture;
+mod progress;
+mod render;
+mod viewer;
+
+use std::io::{self, Write};
+use std::panic::UnwindSafe;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser};
+use tilescroll::ErrorKind;
+use tilescroll::map::{Map, Problem};
+use tilescroll::text::printable;
+
+use self::args::{BadFlags, Cli, Command};
+use self::progress::Progress;
+use crate::source::{Loaded, MapSource, Recorder, Source};
+
+/// How a command has ended, as its exit status. For `find` it answers "is it there?", and for `diff` "are they the same?".
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Yes = 0,
+    No = 1,
+    Trouble = 2,
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    if let Some(command) = mistyped_command() {
+        note(command);
+        return ExitCode::from(2);
+    }
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            error.to_string().lines().for_each(|line| drop(writeln!(io::stderr(), "{}", printable(line))));
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    // These two keep 1 for their answer.
+    let on_error = if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_))) {
+        Outcome::Trouble
+    } else {
+        Outcome::No
+    };
+    guarded(|| run(cli), on_error)
+}
+
+/// The first argument may be a map's name, so clap cannot tell that it is a command with a typo.
+fn mistyped_command() -> Option<String> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let cli = Cli::command();
+    let names = || cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    if word.starts_with('-')
+        || word.contains(['.', '/'])
+        || Path::new(&word).exists()
+        || names().any(|name| name == word)
+    {
+        return None;
+    }
+    let distance = |name: &&str| strsim::damerau_levenshtein(&word.to_lowercase(), name);
+    let nearest = names().min_by_key(distance).filter(|name| distance(name) <= name.len().div_ceil(3))?;
+    Some(format!("there is no file or command called {word}: did you mean `tilescroll {nearest}`?"))
+}
+
+/// Runs a command, and reports how it ended on standard error.
+fn guarded(command: impl FnOnce() -> Result<Outcome> + UnwindSafe, on_error: Outcome) -> ExitCode {
+    // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
+    static PANIC: Mutex<String> = Mutex::new(String::new());
+    std::panic::set_hook(Box::new(|panic| {
+        if let Ok(mut message) = PANIC.lock() {
+            *message = panic.to_string();
+        }
+    }));
+    match std::panic::catch_unwind(command) {
+        Ok(Ok(outcome)) => ExitCode::from(outcome as u8),
+        // Whoever was reading has seen enough.
+        Ok(Err(error))
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Ok(Err(error)) => {
+            note(format_args!("{error:#}"));
+            ExitCode::from(if error.is::<BadFlags>() { Outcome::Trouble } else { on_error } as u8)
+        }
+        Err(_) => {
+            note(format_args!(
+                "internal error: {}",
+                PANIC.lock().map(|message| message.replace('\n', " ")).unwrap_or_default()
+            ));
+            ExitCode::from(101)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Outcome> {
+    let out = &mut io::stdout().lock();
+    match cli.command {
+        None => viewer::browse(&cli.view)?,
+        Some(Command::Render { map, size, output, look }) => render::run(map, size, output.as_deref(), &look)?,
+        Some(Command::Dump { map, layer, tileset }) => {
+            let (Loaded { map, .. }, _) = load(&tileset.source(vec![MapSource::named(map)?]), 0)?;
+            dump::print(&map, layer.as_deref(), out)?;
+        }
+        Some(Command::Info { maps, json, tileset }) => {
+            let source = tileset.source(MapSource::all_named(&maps)?);
+            if maps.len() > 1 || maps[0].is_dir() {
+                info::check_all(&source, json, out)?;
+            } else {
+                let (Loaded { map, .. }, _) = load(&source, 0)?;
+                info::print(&map, json, out)?;
+                require_all_files(&map)?;
+            }
+        }
+        Some(Command::Find { what, maps, json, tileset }) => {
+            return find::print(&what.parse()?, &tileset.source(MapSource::all_named(&maps)?), json, out);
+        }
+        Some(Command::Diff(args)) => return diff::run(&args, out),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tilescroll", &mut script);
+            out.write_all(&script)?;
+        }
+        Some(Command::Man) => manual(out)?,
+    }
+    Ok(Outcome::Yes)
+}
+
+fn require_all_files(map: &Map) -> Result<()> {
+    let mut missing: Vec<&Problem> =
+        map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).collect();
+    let Some(last) = missing.pop() else { return Ok(()) };
+    missing.into_iter().for_each(|problem| note(format_args!("{}: {problem}", map.name())));
+    bail!("{}: {last}", map.name())
+}
+
+/// One page, with each command's flags in a section of its own.
+fn manual(out: &mut impl Write) -> Result<()> {
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let page = clap_mangen::Man::new(command.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_options_section(out)?;
+    for subcommand in command.get_subcommands() {
+        let mut section = Vec::new();
+        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut section)?;
+        writeln!(
+            out,
+            ".SH \"TILESCROLL {}\"\n{}",
+            subcommand.get_name().to_uppercase(),
+            subcommand.get_about().unwrap_or_default()
+        )?;
+        out.write_all(String::from_utf8(section)?.replace(".SH ", ".SS ").as_bytes())?;
+    }
+    Ok(page.render_extra_section(out)?)
+}
+
+/// The library's messages name no flags, so advice about those is added here.
+fn load(source: &Source, index: usize) -> Result<(Loaded, Recorder)> {
+    let name = source.maps[index].path().file_name().unwrap_or_default();
+    let _progress = Progress::timer(&format!("loading {}", name.display()));
+    let recorder = source.recorder();
+    match source.load(index, &recorder) {
+        Ok(loaded) => Ok((loaded, recorder)),
+        Err(error) if error.kind() == ErrorKind::NeedsTileSize => bail!(BadFlags(format!("{error}: give --tile-size"))),
+        Err(error) if error.kind() == ErrorKind::NotAMap => bail!("{error}: open a map, and give this to --tileset"),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A message on standard error, which may have been closed.
+fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "tilescroll: {}", printable(&message.to_string()));
+}

@@ -1,0 +1,73 @@
+//! `render`: a map as lines of text, or as a picture.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use tilescroll::geometry::{MapCell, Size};
+use tilescroll::link::{self, Environment, GlyphChoice};
+use tilescroll::render::Rendering;
+use tilescroll::{Colors, Glyphs, Look, Map, Scale};
+
+use super::args::{LookArgs, Zoom};
+use super::progress::Progress;
+use super::{load, note, picture, require_all_files};
+use crate::source::{Loaded, MapSource};
+
+pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
+    let (Loaded { map, background }, recorder) = load(&args.source(vec![MapSource::named(map)?]), 0)?;
+    args.check_layers(&[&map])?;
+    require_all_files(&map)?;
+    map.problems().iter().for_each(note);
+    let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
+    let zoom = match args.zoom {
+        Some(Zoom::Fit) => Scale::fitting_zoom(&map, size.unwrap_or_else(room_on_screen)),
+        _ => args.look().zoom,
+    };
+    let environment = Environment::read();
+    let is_image = args.glyphs() == Some(GlyphChoice::Image);
+    let colors =
+        args.colors().unwrap_or_else(|| if output.is_some() || is_image { Colors::True } else { environment.colors() });
+    let glyphs = match args.glyphs() {
+        None => environment.glyphs(),
+        Some(GlyphChoice::Image) => Glyphs::Half,
+        Some(GlyphChoice::Text(glyphs)) => glyphs,
+    };
+    let look = Look { zoom, colors, glyphs, background, still: true, ..args.look() };
+    note_hidden_shapes(&map, &look);
+    let mut rendering = with_advice(Rendering::new(&map, look, args.at.unwrap_or_default(), size))?;
+    if let Some(output) = output {
+        ensure!(!recorder.has_read(output), picture::would_replace_input(output));
+        return picture::save(&mut [rendering], output);
+    }
+    if is_image {
+        rendering.use_real_pixels(environment, link::cell_size());
+    }
+    let out = &mut io::stdout().lock();
+    // On a terminal, the picture itself shows how far it has come.
+    let progress = (!out.is_terminal()).then(|| Progress::percent("rendering", rendering.rows()));
+    rendering.print(out, |rows| progress.iter().for_each(|progress| progress.set(rows)))?;
+    drop(progress);
+    if rendering.has_run_out_of_pictures() {
+        note("a terminal keeps only so many pictures, and the rest is in half blocks: give --size or a smaller --zoom");
+    }
+    Ok(())
+}
+
+/// Without this, a map whose collision layer is hidden would seem to have no walls.
+fn note_hidden_shapes(map: &Map, look: &Look) {
+    for layer in map.hidden_shape_layers().into_iter().filter(|_| look.objects) {
+        note(format_args!("the map hides the layer {layer}: give --show to draw its shapes"));
+    }
+}
+
+/// The library's messages name no flags.
+pub(super) fn with_advice(rendering: tilescroll::Result<Rendering>) -> Result<Rendering> {
+    rendering.map_err(|error| anyhow!("{error}: give --size or a smaller --zoom"))
+}
+
+/// One row is left for the shell's prompt.
+fn room_on_screen() -> Size<MapCell> {
+    let screen = link::terminal_size().filter(|size| size.width > 0 && size.height > 1);
+    screen.map_or(Size::new(80, 24), |size| Size::new(size.width.into(), i64::from(size.height) - 1))
+}

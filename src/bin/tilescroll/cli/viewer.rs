@@ -1,0 +1,94 @@
+//! Starts the viewer: on a map, on a list of maps, or on two versions of one.
+
+use anyhow::{Context, Result, bail, ensure};
+use tilescroll::Look;
+use tilescroll::diff::Comparison;
+use tilescroll::geometry::TilePos;
+use tilescroll::link;
+use tilescroll::link::LinkOptions;
+use tilescroll::map::Problem;
+use tilescroll::search::Query;
+
+use super::args::{LookArgs, ViewArgs, ViewerArgs, Zoom};
+use super::{find, load, note};
+use crate::app::{self, Content, Files, Settings, Start};
+use crate::source::worker::Watch;
+use crate::source::{MapSource, Source};
+
+/// The harbour town, where the island opens.
+const ISLAND_START: TilePos = TilePos::new(66, 91);
+
+pub(super) fn browse(args: &ViewArgs) -> Result<()> {
+    // Over `ssh` with no terminal, standard input is a pipe that never ends.
+    let maps = match &args.maps[..] {
+        [] if link::has_terminal() && link::has_piped_input() => vec![MapSource::named("-".into())?],
+        [] => vec![MapSource::Island],
+        paths => MapSource::all_named(paths)?,
+    };
+    let source = args.look.source(maps);
+    let has_list = args.maps.len() > 1 || args.maps.iter().any(|path| path.is_dir());
+    // Among many maps a broken one stops nothing. But a name that is no file at all is a slip, such as forgotten quotes.
+    if let Some(path) = args.maps.iter().find(|path| has_list && *path != "-" && path.symlink_metadata().is_err()) {
+        bail!("{}: there is no such file or folder", path.display());
+    }
+    let (first, start) = match &args.go {
+        Some(what) => (Some(map_with(what, &source)?), Start::Search(what.clone())),
+        None if has_list => (None, Start::List),
+        None if args.look.at.is_none() && matches!(source.maps[0], MapSource::Island) => {
+            (Some(0), Start::Center(ISLAND_START))
+        }
+        None => (Some(0), Start::Anywhere),
+    };
+    let (open, watch) = match first {
+        Some(index) => {
+            let (loaded, recorder) = load(&source, index)?;
+            if !has_list {
+                args.look.check_layers(&[&loaded.map])?;
+            }
+            (Some((index, loaded)), Watch::new(index, recorder))
+        }
+        None => (None, None),
+    };
+    let settings = settings(args.look.look(), start, &args.look, &args.viewer)?;
+    let content = Content::Maps { catalog: source.catalog(), open };
+    let problems = app::run(content, Some(Files { source, watch }), &settings)?;
+    // The status line had room only for their names.
+    problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).for_each(note);
+    Ok(())
+}
+
+/// The map that has the best match.
+fn map_with(what: &str, source: &Source) -> Result<usize> {
+    let query: Query = what.parse()?;
+    if query.place().is_some() {
+        return Ok(0);
+    }
+    let survey = find::survey(&query, source);
+    let best = survey.matches.first().map(|found| found.map).or(survey.maps_with_tiles.first().copied());
+    best.with_context(|| format!("nothing matches {what}"))
+}
+
+pub(super) fn compare(comparison: Comparison, look: Look, args: &LookArgs, viewer: &ViewerArgs) -> Result<()> {
+    let start = if args.at.is_some() { Start::Anywhere } else { Start::FirstChange };
+    app::run(Content::Comparison(comparison), None, &settings(look, start, args, viewer)?).map(drop)
+}
+
+fn settings(look: Look, start: Start, args: &LookArgs, viewer: &ViewerArgs) -> Result<Settings> {
+    ensure!(
+        link::has_terminal(),
+        "the viewer needs a terminal: over SSH use `ssh -t`, and to print a map use `tilescroll render MAP`"
+    );
+    let mut link = LinkOptions::default();
+    link.colors = args.colors();
+    link.glyphs = args.glyphs();
+    link.plain_diff = viewer.no_shift;
+    Ok(Settings {
+        look,
+        link,
+        fits: args.zoom == Some(Zoom::Fit),
+        corner: args.at,
+        start,
+        speed: viewer.speed,
+        has_status: !viewer.no_status,
+    })
+}

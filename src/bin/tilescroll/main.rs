@@ -1,0 +1,9 @@
+//! The `tilescroll` program. It is a crate apart from the library, so it can use only what is public there.
+
+mod app;
+mod cli;
+mod source;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

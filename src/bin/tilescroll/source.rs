@@ -1,0 +1,121 @@
+//! Where the program's maps come from, and loading them.
+
+mod catalog;
+mod folder;
+pub(crate) mod git;
+mod recorder;
+mod watch;
+pub(crate) mod worker;
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tilescroll::Result;
+use tilescroll::load::Loader;
+use tilescroll::load::{Disk, Reader};
+use tilescroll::map::{Background, Map, Problem, Rgb};
+
+pub(crate) use self::catalog::{Catalog, Found, MapSource};
+pub(crate) use self::recorder::Recorder;
+
+/// All that is needed to load the maps that the command line covers, again and again.
+pub(crate) struct Source {
+    pub maps: Vec<MapSource>,
+    pub loader: Loader,
+    pub choices: Choices,
+    pub disk: Disk,
+}
+
+/// What the command line changes in every map.
+#[derive(Clone, Default)]
+pub(crate) struct Choices {
+    pub background: Option<BackgroundChoice>,
+    /// The names of layers or groups.
+    pub shown: Vec<String>,
+    pub hidden: Vec<String>,
+}
+
+/// A background that is asked for in place of the map's own.
+#[derive(Clone)]
+pub(crate) enum BackgroundChoice {
+    Color(Rgb),
+    Image(PathBuf),
+}
+
+#[derive(Clone)]
+pub(crate) struct Loaded {
+    pub map: Arc<Map>,
+    pub background: Option<Background>,
+}
+
+impl Source {
+    pub fn new(maps: Vec<MapSource>, loader: Loader, choices: Choices) -> Self {
+        Self { maps, loader, choices, disk: Disk { base: working_folder() } }
+    }
+
+    /// A reader for one load, which remembers what that load has looked at.
+    pub fn recorder(&self) -> Recorder {
+        Recorder::new(self.disk.clone())
+    }
+
+    /// Loads one of the maps, ready to be drawn.
+    pub fn load(&self, index: usize, reader: &dyn Reader) -> Result<Loaded> {
+        let mut map = self.maps[index].load(&self.loader, reader)?;
+        self.choices.show_and_hide(&mut map);
+        Ok(Loaded { map: map.into(), background: self.background(reader)? })
+    }
+
+    pub fn background(&self, reader: &dyn Reader) -> Result<Option<Background>> {
+        Ok(match &self.choices.background {
+            Some(BackgroundChoice::Image(path)) => Some(self.loader.background(reader, path)?),
+            Some(BackgroundChoice::Color(color)) => Some((*color).into()),
+            None => None,
+        })
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        Catalog::new(self.maps.iter().map(|map| map.path().to_owned()).collect())
+    }
+
+    /// A message without the folder of one of the maps, so that it fits the status line.
+    fn shortened(&self, index: usize, message: &str) -> String {
+        match self.maps[index].path().parent().filter(|folder| folder.file_name().is_some()) {
+            Some(folder) => message.replace(&format!("{}/", folder.display()), ""),
+            None => message.to_owned(),
+        }
+    }
+}
+
+impl Choices {
+    /// A group goes before the layers in it, so that one of those can be an exception.
+    pub fn show_and_hide(&self, map: &mut Map) {
+        let hidden = self.hidden.iter().map(|name| (map.layers_named(name), false));
+        let mut all = Vec::from_iter(hidden.chain(self.shown.iter().map(|name| (map.layers_named(name), true))));
+        all.sort_by_key(|(layers, _)| std::cmp::Reverse(layers.len()));
+        for (layers, is_shown) in all {
+            layers.into_iter().for_each(|layer| map.set_visible(layer, is_shown));
+        }
+    }
+}
+
+/// Names the files that a map lacks, if any, in few words.
+pub(crate) fn missing_files(map: &Map) -> Option<String> {
+    let name = |problem: &Problem| match problem {
+        Problem::MissingFile(path) => Some(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()),
+        _ => None,
+    };
+    let names: Vec<String> = map.problems().iter().filter_map(name).collect();
+    (!names.is_empty()).then(|| format!("missing: {}", names.join(", ")))
+}
+
+/// The working folder, by the name that the shell has for it. Unlike `.`, that name still leads to the map when the
+/// folder is made anew, or when a link in it is pointed elsewhere.
+fn working_folder() -> PathBuf {
+    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    let is_current = |path: &PathBuf| path.is_absolute() && identity(path) == identity(Path::new("."));
+    let by_shell = std::env::var_os("PWD").map(PathBuf::from).filter(is_current);
+    let named = by_shell.or_else(|| std::env::current_dir().ok());
+    // The folders above this one may be closed to us.
+    named.filter(is_current).unwrap_or_default()
+}

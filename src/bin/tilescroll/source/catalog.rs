@@ -1,0 +1,187 @@
+//! The maps that the command line covers. No other map is ever opened.
+
+use std::fs::{self, File};
+use std::io;
+use std::ops::ControlFlow;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use foldhash::HashMap;
+use tilescroll::Result;
+use tilescroll::geometry::TilePos;
+use tilescroll::load::Loader;
+use tilescroll::load::{Reader, read_within_limit};
+use tilescroll::map::{Level, Map};
+use tilescroll::search::{Closeness, Location, Match, MatchKind, Query};
+
+use super::folder;
+
+pub(crate) enum MapSource {
+    Island,
+    File(PathBuf),
+    /// What came through a pipe, which can be read only once.
+    Piped {
+        name: PathBuf,
+        bytes: Vec<u8>,
+    },
+}
+
+impl MapSource {
+    /// `-` is standard input. That and a pipe are read to their end at once.
+    pub fn named(path: PathBuf) -> anyhow::Result<Self> {
+        let is_pipe = |kind: fs::FileType| kind.is_fifo() || kind.is_socket();
+        let (name, bytes) = if path == Path::new("-") || path == Path::new("/dev/stdin") {
+            ("standard input".into(), read_within_limit(io::stdin(), 0))
+        } else if path.metadata().is_ok_and(|metadata| is_pipe(metadata.file_type())) {
+            let bytes = File::open(&path).map_err(Into::into).and_then(|pipe| read_within_limit(pipe, 0));
+            (path, bytes)
+        } else {
+            return Ok(Self::File(path));
+        };
+        Ok(Self::Piped { bytes: bytes.with_context(|| name.display().to_string())?, name })
+    }
+
+    /// Each folder stands for the maps in it. A map that is named twice counts once.
+    pub fn all_named(paths: &[PathBuf]) -> anyhow::Result<Vec<Self>> {
+        let mut files = Vec::new();
+        for path in paths {
+            if path.is_dir() {
+                let maps = folder::maps_in(path)?;
+                ensure!(!maps.is_empty(), "{}: there are no maps in this folder", path.display());
+                files.extend(maps);
+            } else {
+                files.push(path.clone());
+            }
+        }
+        let mut seen = foldhash::HashSet::default();
+        files.into_iter().filter(|file| seen.insert(plain(file))).map(Self::named).collect()
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Island => Path::new("island.pcx"),
+            Self::File(path) | Self::Piped { name: path, .. } => path,
+        }
+    }
+
+    pub fn load(&self, loader: &Loader, reader: &dyn Reader) -> Result<Map> {
+        match self {
+            Self::Island => loader.island(reader),
+            Self::File(path) => loader.open(reader, path),
+            Self::Piped { name, bytes } => loader.parse(reader, name, bytes.clone()),
+        }
+    }
+}
+
+/// Without any `.`, which is how loaders spell paths.
+fn plain(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+/// The maps' paths. Everywhere else, a map is an index into these.
+#[derive(Clone)]
+pub(crate) struct Catalog {
+    paths: Vec<PathBuf>,
+    /// The folder that holds them all.
+    root: PathBuf,
+    indexes: HashMap<PathBuf, usize>,
+}
+
+/// A [`Match`] that outlives its map.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Found {
+    pub map: usize,
+    pub kind: MatchKind,
+    pub name: String,
+    pub level: Option<String>,
+    pub layer: Option<String>,
+    pub tile: Option<TilePos>,
+    /// As `name = value`.
+    pub property: Option<String>,
+    pub closeness: Closeness,
+    /// `None` for a whole map.
+    pub location: Option<Location>,
+}
+
+impl Found {
+    pub fn new(map: usize, found: Match) -> Self {
+        /// A property may hold a whole script.
+        const MOST_BYTES: usize = 300;
+        let property = found.property.map(|property| {
+            format!("{} = {}", property.name, &property.text[..property.text.floor_char_boundary(MOST_BYTES)])
+        });
+        Self {
+            map,
+            kind: found.kind,
+            name: found.name.to_owned(),
+            level: found.level.map(str::to_owned),
+            layer: found.layer.map(str::to_owned),
+            tile: found.tile,
+            property,
+            closeness: found.closeness,
+            location: (found.kind != MatchKind::Map).then_some(found.location),
+        }
+    }
+
+    /// A map that matches by its file's name, which is known without reading it.
+    pub fn by_file_name(map: usize, path: &Path, query: &Query) -> Option<Self> {
+        Some(Self {
+            map,
+            kind: MatchKind::Map,
+            name: path.file_name()?.to_string_lossy().into_owned(),
+            level: None,
+            layer: None,
+            tile: None,
+            property: None,
+            closeness: query.closeness_of_file(path)?,
+            location: None,
+        })
+    }
+
+    /// Maps and levels come first, then what is in the map `home`, and then what is in the others. Tiles come last in each.
+    pub fn rank(&self, home: Option<usize>) -> impl Ord + use<> {
+        let is_elsewhere = Some(self.map) != home;
+        let is_inside = !self.kind.is_place();
+        (is_inside, is_inside && is_elsewhere, self.kind == MatchKind::Tile, self.closeness, is_elsewhere, self.map)
+    }
+}
+
+impl Catalog {
+    pub fn new(paths: Vec<PathBuf>) -> Self {
+        let folders = paths.first().into_iter().flat_map(|first| first.ancestors().skip(1));
+        let mut shared = folders.filter(|folder| paths.iter().all(|path| path.starts_with(folder)));
+        let root = shared.next().map(Path::to_owned).unwrap_or_default();
+        let indexes = paths.iter().enumerate().map(|(index, path)| (plain(path), index)).collect();
+        Self { paths, root, indexes }
+    }
+
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// As much of a map's path as tells it from the others.
+    pub fn name(&self, map: usize) -> String {
+        let path = &self.paths[map];
+        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+    }
+
+    pub fn index_of(&self, path: &Path) -> Option<usize> {
+        self.indexes.get(&plain(path)).copied()
+    }
+
+    /// As [`Query::each_match`]. But a level of a world is left out if its own file is here, and would match again.
+    pub fn each_match<B>(
+        &self,
+        query: &Query,
+        map: &Map,
+        mut visit: impl FnMut(Match) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let is_listed = |level: &Level| level.file.as_ref().is_some_and(|file| self.index_of(file).is_some());
+        let is_repeated: Vec<bool> = map.levels().iter().map(is_listed).collect();
+        query.each_match(map, |found| match found.kind {
+            kind if kind != MatchKind::Map && is_repeated[found.location.level] => ControlFlow::Continue(()),
+            _ => visit(found),
+        })
+    }
+}

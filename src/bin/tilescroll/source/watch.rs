@@ -1,0 +1,72 @@
+//! Notices when any file of the open map has changed, and loads it again.
+
+use std::path::PathBuf;
+use std::thread::sleep;
+use std::time::Duration;
+
+use foldhash::HashSet;
+use tilescroll::map::Problem;
+
+use super::worker::attempt;
+use super::{Loaded, Recorder, Source};
+
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(300);
+/// Each poll looks at so many paths at most, which keeps an idle viewer under a thousandth of a core. The first are
+/// the map and its tilesets, and are looked at every time. The rest take turns.
+const ALWAYS_POLLED: usize = 32;
+const POLLED_IN_TURN: usize = 64;
+/// The files must be left alone this long before they are read, since half a text grid may be a valid map. Files
+/// that never rest are read after so many tries.
+const QUIET: Duration = Duration::from_millis(60);
+const MOST_TRIES: usize = 25;
+
+pub(crate) struct Watch {
+    pub(super) map: usize,
+    recorder: Recorder,
+    once_found: HashSet<PathBuf>,
+    /// How many turns the paths that take turns have had.
+    turns: usize,
+}
+
+impl Watch {
+    /// `recorder` has recorded the load of this map. `None` if that read no file.
+    pub fn new(map: usize, recorder: Recorder) -> Option<Self> {
+        let once_found = HashSet::from_iter(recorder.found_paths());
+        (recorder.path_count() > 0).then_some(Self { map, recorder, once_found, turns: 0 })
+    }
+
+    pub(super) fn has_changed(&mut self) -> bool {
+        let always = self.recorder.path_count().min(ALWAYS_POLLED);
+        let others = self.recorder.path_count() - always;
+        let first_turn = self.turns;
+        self.turns += POLLED_IN_TURN.min(others);
+        let in_turn = (first_turn..self.turns).map(|turn| always + turn % others);
+        (0..always).chain(in_turn).any(|index| self.recorder.has_changed(index))
+    }
+
+    /// The new map, or why the old one stays.
+    pub(super) fn reload(&mut self, source: &Source) -> Result<Loaded, String> {
+        self.wait_for_quiet();
+        self.recorder = source.recorder();
+        let loaded = attempt(source, self.map, || source.load(self.map, &self.recorder));
+        // Some editors delete a file before they write it. The last picture is better than a flash of placeholders.
+        let has_vanished = |problem: &&Problem| match problem {
+            Problem::MissingFile(path) => self.once_found.contains(&self.recorder.full_path(path)),
+            _ => false,
+        };
+        let vanished = loaded.iter().flat_map(|loaded| loaded.map.problems()).find(has_vanished);
+        let fault = vanished.map(|problem| source.shortened(self.map, &problem.to_string()));
+        self.once_found.extend(self.recorder.found_paths());
+        fault.map_or(loaded, Err)
+    }
+
+    fn wait_for_quiet(&self) {
+        for _ in 0..MOST_TRIES {
+            let before = self.recorder.fingerprint();
+            sleep(QUIET);
+            if self.recorder.fingerprint() == before {
+                return;
+            }
+        }
+    }
+}

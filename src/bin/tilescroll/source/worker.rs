@@ -1,0 +1,198 @@
+//! The threads that read files for the viewer, so that no key waits for the disk. One loads, and one searches.
+
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use tilescroll::search::Query;
+
+use super::watch::POLL_INTERVAL;
+pub(crate) use super::watch::Watch;
+use super::{Found, Loaded, Recorder, Source, missing_files};
+
+/// A scan's results are sent on no more often than this.
+const BATCH_INTERVAL: Duration = Duration::from_millis(100);
+/// The matches that are kept of one map, and of all together.
+const MOST_IN_A_MAP: usize = 1000;
+const MOST_IN_ALL: usize = 50_000;
+
+/// Each map is an index into the source's.
+pub(crate) enum Job {
+    /// Loads a map, and from then on reloads that one when it is saved.
+    Open(usize),
+    Preview(usize),
+    /// Reads every map without its images. A later scan stops an earlier one.
+    Scan(Scan),
+}
+
+/// The default only finds the broken maps.
+#[derive(Default)]
+pub(crate) struct Scan {
+    /// It comes back with the results. Searches count from 1.
+    pub search_number: u64,
+    pub query: Option<Query>,
+    /// The maps that need not be read.
+    pub skipped: Vec<usize>,
+}
+
+/// Errors are for the user to read.
+pub(crate) enum Report {
+    Opened(usize, Result<Loaded, String>),
+    Reloaded(usize, Result<Loaded, String>),
+    Previewed(usize, Result<Loaded, String>),
+    Scanned { search_number: u64, maps: Vec<ScannedMap>, is_last: bool },
+}
+
+pub(crate) struct ScannedMap {
+    pub map: usize,
+    /// Why it does not load, or what it lacks.
+    pub fault: Option<String>,
+    pub matches: Vec<Found>,
+    /// It has more matches than these.
+    pub is_cut: bool,
+}
+
+pub(crate) struct Worker {
+    loads: Sender<Job>,
+    scans: Sender<Scan>,
+    pub reports: Receiver<Report>,
+}
+
+impl Worker {
+    /// `watch` is that of the map which is open already. `wake` is called after each report is sent.
+    pub fn spawn(source: Source, watch: Option<Watch>, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let (loads, load_jobs) = mpsc::channel();
+        let (scans, scan_jobs) = mpsc::channel();
+        let (sender, reports) = mpsc::channel();
+        // If no one listens, the program is ending.
+        let report = Arc::new(move |report: Report| drop(sender.send(report).map(|()| wake())));
+        let source = Arc::new(source);
+        let (source_to_scan, report_scan) = (source.clone(), report.clone());
+        std::thread::spawn(move || keep_loading(&source, watch, &load_jobs, &*report));
+        std::thread::spawn(move || keep_scanning(&source_to_scan, &scan_jobs, &*report_scan));
+        Self { loads, scans, reports }
+    }
+
+    pub fn start(&self, job: Job) {
+        // The threads end only when this is dropped.
+        match job {
+            Job::Scan(scan) => drop(self.scans.send(scan)),
+            load => drop(self.loads.send(load)),
+        }
+    }
+}
+
+/// A fault in one map, even a panic, must not end the viewer.
+pub(super) fn attempt<T>(
+    source: &Source,
+    map: usize,
+    load: impl FnOnce() -> tilescroll::Result<T>,
+) -> Result<T, String> {
+    let result = catch_unwind(AssertUnwindSafe(load)).map_err(|_| "internal error while loading")?;
+    result.map_err(|error| source.shortened(map, &error.to_string()))
+}
+
+/// One load of a map, and the files that it has read.
+struct Load {
+    map: usize,
+    result: Result<Loaded, String>,
+    recorder: Recorder,
+}
+
+impl Load {
+    fn of(source: &Source, map: usize) -> Self {
+        let recorder = source.recorder();
+        Self { map, result: attempt(source, map, || source.load(map, &recorder)), recorder }
+    }
+
+    fn is_current(&mut self) -> bool {
+        !(0..self.recorder.path_count()).any(|index| self.recorder.has_changed(index))
+    }
+}
+
+fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>, report: &dyn Fn(Report)) {
+    // A map is usually opened right after its preview.
+    let mut last_preview: Option<Load> = None;
+    loop {
+        let first = match jobs.recv_timeout(if watch.is_some() { POLL_INTERVAL } else { Duration::MAX }) {
+            Ok(job) => job,
+            Err(RecvTimeoutError::Disconnected) => return,
+            Err(RecvTimeoutError::Timeout) => {
+                if let Some(watch) = watch.as_mut()
+                    && watch.has_changed()
+                {
+                    report(Report::Reloaded(watch.map, watch.reload(source)));
+                }
+                continue;
+            }
+        };
+        // The user has moved on from all but the newest. No job comes after an `Open` until that is answered.
+        match jobs.try_iter().last().unwrap_or(first) {
+            Job::Open(map) => {
+                let previewed = last_preview.take().take_if(|load| load.map == map && load.is_current());
+                let load = previewed.unwrap_or_else(|| Load::of(source, map));
+                if load.result.is_ok() {
+                    watch = Watch::new(map, load.recorder);
+                }
+                report(Report::Opened(map, load.result));
+            }
+            Job::Preview(map) => {
+                let load = last_preview.insert(Load::of(source, map));
+                report(Report::Previewed(map, load.result.clone()));
+            }
+            Job::Scan(_) => {}
+        }
+    }
+}
+
+fn keep_scanning(source: &Source, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) {
+    let mut next = None;
+    while let Some(scan) = next.or_else(|| jobs.recv().ok()) {
+        next = scan_all(source, &scan, jobs, report);
+    }
+}
+
+/// Returns the newer scan that has stopped this one, if any.
+fn scan_all(source: &Source, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) -> Option<Scan> {
+    let loader = source.loader.without_images();
+    let catalog = source.catalog();
+    let mut batch = Vec::new();
+    let mut reported_at = Instant::now();
+    let mut room = MOST_IN_ALL;
+    for (index, map) in source.maps.iter().enumerate().filter(|(index, _)| !scan.skipped.contains(index)) {
+        if let Some(newer) = jobs.try_iter().last() {
+            return Some(newer);
+        }
+        let loaded = attempt(source, index, || map.load(&loader, &source.disk));
+        let mut matches = Vec::new();
+        let is_cut = loaded.as_ref().ok().zip(scan.query.as_ref()).is_some_and(|(map, query)| {
+            let flow = catalog.each_match(query, map, |found| {
+                if !found.kind.is_place() && matches.len() >= room.min(MOST_IN_A_MAP) {
+                    return ControlFlow::Break(());
+                }
+                matches.push(Found::new(index, found));
+                ControlFlow::Continue(())
+            });
+            flow.is_break()
+        });
+        room = room.saturating_sub(matches.len());
+        batch.push(ScannedMap {
+            map: index,
+            fault: loaded.map_or_else(Some, |map| missing_files(&map)),
+            matches,
+            is_cut,
+        });
+        if reported_at.elapsed() >= BATCH_INTERVAL {
+            report(Report::Scanned {
+                search_number: scan.search_number,
+                maps: std::mem::take(&mut batch),
+                is_last: false,
+            });
+            reported_at = Instant::now();
+        }
+    }
+    report(Report::Scanned { search_number: scan.search_number, maps: batch, is_last: true });
+    None
+}

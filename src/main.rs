@@ -1,5 +1,0 @@
-//! The `tilescroll` program.
-
-fn main() -> std::process::ExitCode {
-    tilescroll::cli::main()
-}

@@ -1,0 +1,85 @@
+//! One tile of a layer, as a program reads it.
+
+use std::sync::Arc;
+
+use super::{Content, Flips, Layer, Object, Property, TileGrid, TileImages, TileRef, Tileset, find_property};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
+
+/// A tile that lies somewhere in a layer.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Tile<'a> {
+    /// As the layer numbers it, and as `dump` prints it.
+    pub number: i32,
+    /// How it is mirrored or turned.
+    pub flips: Flips,
+    /// The tileset that its number falls in.
+    pub tileset: Option<&'a Tileset>,
+    /// Its number within that tileset.
+    pub id: u32,
+}
+
+impl<'a> Tile<'a> {
+    pub(super) fn in_grid(grid: &'a TileGrid, tile: TileRef) -> Self {
+        let source = grid.tilesets.find(tile.number());
+        let (tileset, id) = source.map_or((None, 0), |(tileset, id)| (Some(tileset.as_ref()), id));
+        Self { number: tile.number(), flips: tile.flips(), tileset, id }
+    }
+
+    /// Whether its tileset has a picture for it.
+    pub fn has_picture(self) -> bool {
+        self.tileset.is_some_and(|tileset| tileset.picture(self.id).is_some())
+    }
+
+    /// Its class or name comes first, if it has one.
+    pub fn properties(self) -> &'a [Property] {
+        self.tileset.map_or(&[], |tileset| tileset.properties_of(self.id))
+    }
+
+    /// The first of its properties that has this name.
+    pub fn property(self, name: &str) -> Option<&'a Property> {
+        find_property(self.properties(), name)
+    }
+
+    /// Its collision shapes, in the pixels of its own picture, and not flipped.
+    pub fn shapes(self) -> &'a [Object] {
+        self.tileset.and_then(|tileset| tileset.shapes.get(&self.id)).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Layer {
+    /// The tile in its grid at a pixel, and then any of LDtk's stacked tiles there, from the top down.
+    pub fn tiles_at(&self, pixel: ExactPoint<MapPixel>) -> Vec<Tile<'_>> {
+        let Some(grid) = self.grid() else { return Vec::new() };
+        let tile = grid.numbers.get(grid.layout.tile_at(pixel));
+        let mut in_grid = (!tile.is_empty()).then(|| Tile::in_grid(grid, tile));
+        let mut stack = Vec::new();
+        if let Content::StackedTiles { tileset, tiles, .. } = &self.content {
+            tiles.each_near(Area::at(pixel.containing(), Size::splat(1)), |_, stacked| {
+                if stacked.bounds(tileset.tile_size).contains(pixel.containing()) {
+                    let number = stacked.tile.number();
+                    stack.push(Tile { number, flips: stacked.tile.flips(), tileset: Some(tileset), id: number as u32 });
+                }
+            });
+            // Unless the grid holds IntGrid values, it only repeats the top of the stack.
+            let is_repeat = |tile: &mut Tile| tile.tileset.is_some_and(|own| std::ptr::eq(own, Arc::as_ptr(tileset)));
+            in_grid.take_if(|tile| !stack.is_empty() && is_repeat(tile));
+        }
+        in_grid.into_iter().chain(stack.into_iter().rev()).collect()
+    }
+
+    /// The numbers in it that no tileset has, in no order.
+    pub fn unknown_numbers(&self) -> Vec<i32> {
+        let numbers: foldhash::HashSet<i32> = match &self.content {
+            Content::Tiles(grid) => {
+                grid.numbers.distinct_numbers().into_iter().filter(|&number| grid.tilesets.lacks(number)).collect()
+            }
+            Content::StackedTiles { tileset, tiles, .. } if !matches!(tileset.images, TileImages::Missing) => {
+                let numbers = tiles.items().iter().map(|stacked| stacked.tile.number());
+                numbers.filter(|&number| tileset.picture(number as u32).is_none()).collect()
+            }
+            _ => Default::default(),
+        };
+        numbers.into_iter().collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! The viewer's own loop, for any program: it probes the terminal, never queues frames, glides while a key is held, and
+//! shows maps in real pixels where it can.
+//!
+//! A program is an [`App`]. [`run`] drives it on the process's own terminal. An SSH server drives a [`FrameLoop`] itself,
+//! which does no I/O.
+//!
+//! ```no_run
+//! use tilescroll::geometry::{MapCell, Vector};
+//! use tilescroll::link::{Input, Link};
+//! use tilescroll::runtime::{App, Frame, Outcome, Request};
+//! use tilescroll::{Look, Map, MapView};
+//!
+//! struct Scroller(MapView);
+//!
+//! impl App for Scroller {
+//!     fn handle(&mut self, input: &Input, _: &mut Link) -> Outcome {
+//!         match input.event.as_key_press_event() {
+//!             Some(key) if key.code.is_char('q') => Outcome::Request(Request::Quit),
+//!             _ => Outcome::Unchanged,
+//!         }
+//!     }
+//!
+//!     fn step(&mut self, by: Vector<MapCell>) -> Outcome {
+//!         self.0.scroll(by.x, by.y);
+//!         Outcome::Changed
+//!     }
+//!
+//!     fn draw(&mut self, frame: &mut Frame) {
+//!         frame.draw_map(&mut self.0, frame.area());
+//!     }
+//! }
+//!
+//! tilescroll::runtime::run(Scroller(MapView::new(Map::island(), Look::default())))?;
+//! # std::io::Result::Ok(())
+//! ```
+
+mod clock;
+mod effort;
+mod frame;
+mod frame_loop;
+mod glide;
+mod local;
+mod motion;
+
+use std::time::Instant;
+
+use crossterm::event::{KeyCode, KeyEvent};
+
+pub(crate) use self::frame::ViewMemory;
+pub use self::frame::{Frame, Painted};
+pub use self::frame_loop::FrameLoop;
+pub use self::local::run;
+pub use self::motion::Direction;
+use crate::geometry::{MapCell, Vector};
+use crate::terminal::input::Input;
+use crate::terminal::link::Link;
+
+/// A program that a [`FrameLoop`] drives. The [module](self) has an example.
+pub trait App {
+    /// Takes a key, a mouse event or pasted text. If Ctrl-C, Ctrl-Z or Ctrl-L changes nothing, it does what is usual.
+    fn handle(&mut self, input: &Input, link: &mut Link) -> Outcome;
+
+    /// Draws the newest state. It is called only when the link has room, so some states are never drawn.
+    fn draw(&mut self, frame: &mut Frame);
+
+    /// Which keys move. It is asked about releases too. By default the arrows glide.
+    fn movement(&self, key: KeyEvent) -> Option<Movement> {
+        let direction = match key.code {
+            KeyCode::Left => Direction::Left,
+            KeyCode::Right => Direction::Right,
+            KeyCode::Up => Direction::Up,
+            KeyCode::Down => Direction::Down,
+            _ => return None,
+        };
+        Some(Movement::Glide(direction))
+    }
+
+    /// Moves by some cells, for a key that [glides](Movement::Glide). That is one cell for a tap, and usually one for each
+    /// frame of a glide. It is more where that costs no more bytes, so test each cell on the way for walls.
+    fn step(&mut self, _by: Vector<MapCell>) -> Outcome {
+        Outcome::Unchanged
+    }
+
+    /// When the program next changes by itself, if it does.
+    fn next_tick(&self) -> Option<Instant> {
+        None
+    }
+
+    /// Called once [`Self::next_tick`] has come and the link has room. On a slow link that is later, so go by `now`.
+    fn tick(&mut self, _now: Instant) {}
+
+    /// Called before and after each batch of input, and when a [`Waker`](crate::link::Waker) is used. Take up what other
+    /// threads have done here, and what the link has found out.
+    fn poll(&mut self, _link: &mut Link) -> Outcome {
+        Outcome::Unchanged
+    }
+
+    /// Whether animated tiles stand still.
+    fn is_paused(&self) -> bool {
+        false
+    }
+
+    /// Columns a second while a key is held, and half as many rows. 0 moves one cell for each key event. It is asked once.
+    fn speed(&self) -> f64 {
+        60.0
+    }
+}
+
+/// How a key moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Movement {
+    /// A tap is one cell, and a hold glides. The key goes to [`App::step`].
+    Glide(Direction),
+    /// It moves far, as Page Down does. The key goes to [`App::handle`], but repeats are dropped while the screen is behind.
+    Leap(Direction),
+}
+
+/// What an event has done to the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// No frame is needed.
+    Unchanged,
+    /// A frame is needed.
+    Changed,
+    /// Something more is.
+    Request(Request),
+}
+
+/// What only the owner of the terminal can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Request {
+    /// Paint everything again.
+    Redraw,
+    /// Give the shell back, as Ctrl-Z does.
+    Suspend,
+    /// End the loop.
+    Quit,
+}

@@ -1,0 +1,157 @@
+//! What a program draws on. Drawing a map here also tells the link how it has moved, and sharpens it.
+
+use std::time::Duration;
+
+use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::Rect;
+use ratatui::widgets::Widget;
+
+use super::effort::Effort;
+use crate::camera::Camera;
+use crate::debug::short_debug;
+use crate::geometry::{MapCell, Size};
+use crate::paint::{Colors, Glyphs, Look};
+use crate::sharpen::Sharpener;
+use crate::terminal::{Scroll, link};
+use crate::view::MapView;
+
+/// The presenter tries each scroll on the whole screen, which takes time.
+const MOST_SCROLLS: usize = 6;
+
+/// The next picture. It starts empty. [`App::draw`](super::App::draw) is given one.
+pub struct Frame<'a> {
+    pub(super) target: link::Frame<'a>,
+    pub(super) effort: Effort,
+    pub(super) is_at_rest: bool,
+    pub(super) colors: Colors,
+    pub(super) glyphs: Glyphs,
+    /// On the animation's clock.
+    pub(super) time: Duration,
+    pub(super) drawn: Drawn,
+}
+
+short_debug!(Frame<'_>, |it| { area: it.area() });
+
+/// What a frame has turned out to be.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Drawn {
+    /// Until then, the buffer holds an earlier picture.
+    pub is_cleared: bool,
+    /// How far the first map that has moved has done so.
+    pub scroll: Scroll,
+    /// The cells that one of the first map's tiles takes.
+    pub tile: Option<Size<MapCell>>,
+    /// Another frame of the same state would be sharper.
+    pub is_unfinished: bool,
+    /// When an animated tile next changes, on the animation's clock.
+    pub next_change: Option<Duration>,
+}
+
+/// What a view keeps from one frame to the next.
+#[derive(Default)]
+pub(crate) struct ViewMemory {
+    sharpener: Sharpener,
+    /// The map's camera, and then each plane's.
+    cameras: Vec<Camera>,
+}
+
+/// What [`Frame::draw_map`] has drawn.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Painted {
+    /// Every cell is the same, and not for lack of time.
+    pub is_blank: bool,
+}
+
+impl Frame<'_> {
+    /// The whole screen.
+    pub fn area(&self) -> Rect {
+        self.target.buffer.area
+    }
+
+    /// The cells. Do not change their number.
+    pub fn buffer_mut(&mut self) -> &mut Buffer {
+        self.clear_around(Rect::ZERO);
+        self.target.buffer
+    }
+
+    /// Draws any of ratatui's widgets. Over a map, draw `Clear` first.
+    pub fn render_widget(&mut self, widget: impl Widget, area: Rect) {
+        widget.render(area.intersection(self.area()), self.buffer_mut());
+    }
+
+    /// Draws a map in the best colours and glyphs that the terminal has, or in real pixels, and plays its animation.
+    /// What there is no time for is coarse, and later frames finish it.
+    pub fn draw_map(&mut self, view: &mut MapView, area: Rect) -> Painted {
+        let area = area.intersection(self.area());
+        self.clear_around(area);
+        self.follow_terminal(view);
+        view.set_time(self.time);
+        let is_whole = view.render_by(self.effort.for_glyphs(), area, self.target.buffer);
+        let buffer = &*self.target.buffer;
+        let is_blank = is_whole && area.positions().all(|position| buffer[position] == buffer[area.as_position()]);
+
+        let mut memory = std::mem::take(&mut view.memory);
+        self.note_scrolls(view, &mut memory.cameras);
+        view.set_deadline_for_pictures(self.effort.for_pictures());
+        let pictures = self.target.pictures.as_deref_mut();
+        let could_be_sharper = memory.sharpener.draw(view, pictures, self.is_at_rest, self.target.buffer);
+        view.memory = memory;
+
+        self.drawn.is_unfinished |= !is_whole || could_be_sharper;
+        self.drawn.tile.get_or_insert(view.tile_size_in_cells());
+        self.drawn.next_change = self.drawn.next_change.into_iter().chain(view.next_change()).min();
+        Painted { is_blank }
+    }
+
+    /// Draws a map that is not the main thing, such as a minimap, into a buffer of the caller's: in glyphs, and in little
+    /// time. Returns whether it is whole. If not, another frame follows, in which to go on.
+    pub fn paint_thumbnail(&mut self, view: &mut MapView, buffer: &mut Buffer) -> bool {
+        self.follow_terminal(view);
+        let is_whole = view.render_by(self.effort.for_thumbnail(), buffer.area, buffer);
+        self.drawn.is_unfinished |= !is_whole;
+        is_whole
+    }
+
+    /// On a link too slow for the whole frame at once, this area goes first. Use it for a panel that a key has opened.
+    pub fn send_first(&mut self, area: Rect) {
+        self.target.urgent.push(area);
+    }
+
+    /// Empties the buffer, once. Most of it is usually about to be covered by a map, and that part can be left.
+    pub(super) fn clear_around(&mut self, covered: Rect) {
+        if std::mem::replace(&mut self.drawn.is_cleared, true) {
+            return;
+        }
+        let width = usize::from(self.area().width).max(1);
+        for (y, row) in (0..).zip(self.target.buffer.content.chunks_mut(width)) {
+            let is_covered = (covered.top()..covered.bottom()).contains(&y) && !covered.is_empty();
+            let kept = if is_covered { covered.left().into()..covered.right().into() } else { 0..0 };
+            row[..kept.start].iter_mut().for_each(Cell::reset);
+            row[kept.end..].iter_mut().for_each(Cell::reset);
+        }
+    }
+
+    fn follow_terminal(&self, view: &mut MapView) {
+        if view.look().colors != self.colors || view.look().glyphs != self.glyphs {
+            view.set_look(Look { colors: self.colors, glyphs: self.glyphs, ..view.look().clone() });
+        }
+    }
+
+    /// Lists the map's own movement first, and then that of each plane that moves otherwise.
+    fn note_scrolls(&mut self, view: &MapView, last_cameras: &mut Vec<Camera>) {
+        let cameras = std::iter::once(view.camera()).chain(view.plane_cameras());
+        for (index, camera) in cameras.take(MOST_SCROLLS).enumerate() {
+            let Some(last) = last_cameras.get_mut(index) else {
+                last_cameras.push(camera);
+                continue;
+            };
+            let scroll = Scroll::new(camera.x - last.x, camera.y - last.y);
+            *last = camera;
+            if scroll != Scroll::default() && !self.target.scrolls.contains(&scroll) {
+                self.target.scrolls.push(scroll);
+            }
+        }
+        self.drawn.scroll = self.target.scrolls.first().copied().unwrap_or_default();
+    }
+}

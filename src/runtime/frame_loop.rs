@@ -1,0 +1,304 @@
+//! Decides when a program draws: input comes in, and the newest state goes out whenever the link has room.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::layout::Rect;
+
+use super::clock::AnimationClock;
+use super::effort::Effort;
+use super::frame::{Drawn, Frame};
+use super::glide::Glide;
+use super::motion::Motion;
+use super::{App, Movement, Outcome, Request};
+use crate::geometry::{Size, Vector};
+use crate::paint::InputCheck;
+use crate::terminal::Scroll;
+use crate::terminal::input::Input;
+use crate::terminal::link::Link;
+use crate::terminal::pacer::Urgency;
+
+/// The view is at rest when it has not moved for this long. That is longer than the gap between a key's repeats.
+const REST: Duration = Duration::from_millis(100);
+/// How long the first frame of a refinement paints. Each one after it may take longer, so that even a picture that is
+/// too large to cache gets finished.
+const FIRST_REFINEMENT_TIME: Duration = Duration::from_millis(50);
+
+/// Why a frame is drawn.
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    /// A key, a held key, a tick, news from another thread or a new size.
+    Change,
+    /// The frame for a change did not fit in one piece.
+    RestOfChange,
+    Animation,
+    /// The last frame was not as sharp as it can be.
+    Refinement,
+}
+
+impl Cause {
+    fn is_awaited(self) -> bool {
+        matches!(self, Self::Change | Self::RestOfChange)
+    }
+}
+
+/// Drives an [`App`] on a [`Link`]. It does no I/O, so a server can keep one for each connection.
+///
+/// ```
+/// use std::time::Instant;
+///
+/// use ratatui::layout::Size;
+/// use tilescroll::link::{Environment, Input, Link, LinkOptions};
+/// use tilescroll::runtime::{App, Frame, FrameLoop, Outcome, Request};
+///
+/// struct Hello;
+///
+/// impl App for Hello {
+///     fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
+///         Outcome::Unchanged
+///     }
+///
+///     fn draw(&mut self, frame: &mut Frame) {
+///         frame.render_widget("hello", frame.area());
+///     }
+/// }
+///
+/// let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
+/// let mut frames = FrameLoop::new(Hello, Instant::now());
+/// let mut sent = Vec::new();
+/// // The terminal answers the link's queries, and later the user presses Ctrl-C.
+/// for received in [&b""[..], b"\x1b[2;6R\x1b[?62c", b"\x03"] {
+///     link.receive(received, Instant::now());
+///     if frames.handle_input(&mut link, Instant::now()) == Some(Request::Quit) {
+///         link.close(Instant::now());
+///     }
+///     frames.send_frame_if_due(&mut link, Instant::now);
+///     sent.extend_from_slice(link.output());
+///     link.consume(link.output().len());
+///     // A server now waits for bytes, until `link.deadline()` or `frames.next_frame_at(..)` at the latest.
+/// }
+/// assert!(String::from_utf8_lossy(&sent).contains("hello") && !link.is_open());
+/// ```
+pub struct FrameLoop<A> {
+    /// The program.
+    pub app: A,
+    /// Lets long painting give way to a key.
+    pub(super) input_check: InputCheck,
+    clock: AnimationClock,
+    /// What the clock read at its last tick.
+    animation_time: Duration,
+    motion: Motion,
+    glide: Glide,
+    /// That of the frame which is going out, perhaps in several pieces.
+    cause: Cause,
+    last_drawn: Drawn,
+    /// How many frames in a row have been unfinished, since the last change.
+    unfinished_frames: u32,
+    rests_at: Instant,
+    /// The picture was last changed by animation, which then pays for sharpening it too.
+    is_animating: bool,
+    /// What the program has asked for during a glide.
+    request: Option<Request>,
+}
+
+impl<A: App> FrameLoop<A> {
+    /// A loop that has drawn nothing yet.
+    pub fn new(app: A, now: Instant) -> Self {
+        Self {
+            motion: Motion::new(app.speed(), now),
+            app,
+            input_check: Arc::new(|| false),
+            clock: AnimationClock::new(now),
+            animation_time: Duration::ZERO,
+            glide: Glide::default(),
+            cause: Cause::Change,
+            last_drawn: Drawn::default(),
+            unfinished_frames: 0,
+            rests_at: now,
+            is_animating: false,
+            request: None,
+        }
+    }
+
+    /// Handles the link's input, up to the first event that asks for something that only the caller can do. Call it
+    /// until it returns `None`.
+    pub fn handle_input(&mut self, link: &mut Link, now: Instant) -> Option<Request> {
+        let outcome = self.app.poll(link);
+        self.follow(outcome, link);
+        while self.request.is_none()
+            && let Some(input) = link.next_input()
+        {
+            let outcome = self.handle(&input, link, now);
+            self.follow(outcome, link);
+        }
+        if self.request.is_none() {
+            let outcome = self.app.poll(link);
+            self.follow(outcome, link);
+        }
+        self.clock.set_paused(self.app.is_paused(), now);
+        self.request.take()
+    }
+
+    fn follow(&mut self, outcome: Outcome, link: &mut Link) {
+        match outcome {
+            Outcome::Unchanged => {}
+            Outcome::Changed => {
+                link.request_frame();
+                self.cause = Cause::Change;
+            }
+            Outcome::Request(request) => self.request = Some(request),
+        }
+    }
+
+    fn handle(&mut self, input: &Input, link: &mut Link, now: Instant) -> Outcome {
+        if input.event == Event::FocusLost {
+            self.clock.rest(now);
+            self.motion.release_all();
+        } else {
+            self.clock.wake(now);
+        }
+        let Event::Key(key) = input.as_shortcut() else { return self.app.handle(input, link) };
+        self.motion.has_link_stalled = link.has_just_stalled(now);
+        match self.app.movement(key) {
+            // Either kind counts, since Shift may have gone down after the arrow did.
+            Some(Movement::Glide(direction) | Movement::Leap(direction)) if key.is_release() => {
+                self.motion.release(direction);
+                Outcome::Unchanged
+            }
+            Some(Movement::Glide(direction)) => {
+                let is_tap = self.motion.press(direction, key.kind, link.reports_release_of(key.code), now);
+                if is_tap { self.app.step(direction.step()) } else { Outcome::Unchanged }
+            }
+            Some(Movement::Leap(direction)) => {
+                let is_repeat = self.motion.press_far(direction, key.kind, now);
+                let is_behind = link.needs_frame() || !link.is_ready(Urgency::Stream, now);
+                if is_repeat && is_behind { Outcome::Unchanged } else { self.app.handle(input, link) }
+            }
+            None => match self.app.handle(input, link) {
+                Outcome::Unchanged => usual_request(key).map_or(Outcome::Unchanged, Outcome::Request),
+                outcome => outcome,
+            },
+        }
+    }
+
+    fn animation_due_at(&self) -> Option<Instant> {
+        self.clock.due_at(self.last_drawn.next_change)
+    }
+
+    fn refinement_due_at(&self) -> Option<Instant> {
+        (self.unfinished_frames > 0).then_some(self.rests_at)
+    }
+
+    /// When there is something to send and room for it. With nothing to send it is `None`, so idling is free.
+    pub fn next_frame_at(&self, link: &Link, now: Instant) -> Option<Instant> {
+        if self.request.is_some() {
+            return Some(now);
+        }
+        if link.needs_frame() {
+            return link.ready_at(if self.cause.is_awaited() { Urgency::Awaited } else { Urgency::Stream }, now);
+        }
+        let wishes = [self.motion.due_at(now), self.app.next_tick(), self.refinement_due_at(), self.animation_due_at()];
+        Some(wishes.into_iter().flatten().min()?.max(link.ready_at(Urgency::Stream, now)?))
+    }
+
+    /// Draws a frame into the link's output, if one is due. `time` is asked again after drawing, which may have taken long.
+    pub fn send_frame_if_due(&mut self, link: &mut Link, time: impl Fn() -> Instant) {
+        let now = time();
+        if self.request.is_some() || self.next_frame_at(link, now).is_none_or(|due_at| due_at > now) {
+            return;
+        }
+        // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
+        if !link.needs_frame() {
+            let Some(cause) = self.advance(now) else { return };
+            self.cause = cause;
+        }
+        let effort = self.effort();
+        let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
+        link.allow_uploads(is_at_rest, now);
+        let (colors, glyphs) = (link.colors(), link.glyphs());
+        let sent = link.draw(now, |target| {
+            let drawn = Drawn::default();
+            let mut frame = Frame { target, effort, is_at_rest, colors, glyphs, time: self.animation_time, drawn };
+            self.app.draw(&mut frame);
+            frame.clear_around(Rect::ZERO);
+            self.last_drawn = frame.drawn;
+        });
+        let drawn = self.last_drawn;
+        link.finish_drawing(sent, time());
+
+        if self.cause != Cause::Refinement {
+            self.is_animating = self.cause == Cause::Animation;
+        }
+        if self.is_animating {
+            self.clock.charge(sent.bytes, link.time_for(sent.bytes).max(time() - now));
+        }
+        self.unfinished_frames = match self.cause {
+            _ if !drawn.is_unfinished => 0,
+            Cause::Change | Cause::RestOfChange => 1,
+            Cause::Animation | Cause::Refinement => self.unfinished_frames.saturating_add(1),
+        };
+        if !link.needs_frame() {
+            // Whoever requests the next frame has changed something, unless `advance` says otherwise.
+            self.cause = Cause::Change;
+        } else if self.cause == Cause::Change {
+            self.cause = Cause::RestOfChange;
+        }
+        if drawn.scroll != Scroll::default() {
+            self.rests_at = time() + REST;
+            self.clock.note_movement(now);
+            self.glide.measure(drawn.scroll, sent, link);
+        }
+    }
+
+    /// Does the most urgent thing that is due. Returns `None` if that leaves nothing new to draw.
+    fn advance(&mut self, now: Instant) -> Option<Cause> {
+        let is_due = |due_at: Option<Instant>| due_at.is_some_and(|due_at| due_at <= now);
+        let step = self.motion.advance(now, self.glide.limits(self.last_drawn.tile.unwrap_or(Size::splat(1))));
+        let outcome = if step == Vector::zero() { Outcome::Unchanged } else { self.app.step(step) };
+        if let Outcome::Request(request) = outcome {
+            self.request = Some(request);
+        }
+        // A tick shares the frame of a step, so that neither holds the other up.
+        let ticks = is_due(self.app.next_tick());
+        if ticks {
+            self.app.tick(now);
+        }
+        if ticks || outcome == Outcome::Changed {
+            Some(Cause::Change)
+        } else if is_due(self.refinement_due_at()) {
+            Some(Cause::Refinement)
+        } else if is_due(self.animation_due_at()) {
+            self.animation_time = self.clock.tick(now);
+            Some(Cause::Animation)
+        } else {
+            None
+        }
+    }
+
+    fn effort(&self) -> Effort {
+        if self.cause == Cause::Change {
+            return Effort::Quick;
+        }
+        let time = FIRST_REFINEMENT_TIME * self.unfinished_frames.max(1);
+        Effort::Thorough { time, input_check: self.input_check.clone() }
+    }
+}
+
+/// What a terminal driver would do for a key, outside raw mode.
+fn usual_request(key: KeyEvent) -> Option<Request> {
+    match key.code {
+        _ if key.is_release() || !key.modifiers.contains(KeyModifiers::CONTROL) => None,
+        KeyCode::Char('c') => Some(Request::Quit),
+        KeyCode::Char('z') => Some(Request::Suspend),
+        KeyCode::Char('l') => Some(Request::Redraw),
+        _ => None,
+    }
+}
+
+impl<A> fmt::Debug for FrameLoop<A> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("FrameLoop").finish_non_exhaustive()
+    }
+}

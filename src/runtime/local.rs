@@ -1,0 +1,77 @@
+//! Drives a program on this process's own terminal.
+
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use signal_hook::consts::SIGHUP;
+
+use super::{App, FrameLoop, Request};
+use crate::terminal::link::LinkOptions;
+use crate::terminal::session::{Ended, Session};
+
+/// Runs a program until it quits, and returns it. The terminal is put back however it ends, and a panic's message is
+/// printed after that, where it can be read. For other [`LinkOptions`], or a waker, use [`Session::run`].
+///
+/// # Errors
+/// If there is no terminal, or it cannot be read or written.
+pub fn run<A: App>(app: A) -> io::Result<A> {
+    let session = Session::open(LinkOptions::default())?;
+    let last_panic = Arc::new(Mutex::new(String::new()));
+    let earlier_hook = panic::take_hook();
+    let noted = last_panic.clone();
+    panic::set_hook(Box::new(move |info| *noted.lock().unwrap_or_else(PoisonError::into_inner) = info.to_string()));
+    let result = panic::catch_unwind(AssertUnwindSafe(|| session.run(app)));
+    panic::set_hook(earlier_hook);
+    let message = last_panic.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    if !message.is_empty() {
+        // If standard error is closed, there is nowhere to say so.
+        let _ = writeln!(io::stderr(), "{message}");
+    }
+    result.unwrap_or_else(|payload| panic::resume_unwind(payload))
+}
+
+impl Session {
+    /// Runs a program until it quits, puts the terminal back, and returns the program. A signal that asks the process to
+    /// end does so, once the terminal is put back.
+    ///
+    /// # Errors
+    /// If the terminal cannot be read or written.
+    pub fn run<A: App>(mut self, app: A) -> io::Result<A> {
+        let mut frames = FrameLoop::new(app, Instant::now());
+        frames.input_check = self.input_check()?;
+        match self.run_until_quit(&mut frames) {
+            Ok(()) => {}
+            Err(Ended::Failed(error)) => return Err(error),
+            Err(Ended::Signal(signal)) => {
+                if signal == SIGHUP {
+                    self.abandon();
+                } else {
+                    drop(self);
+                }
+                // Dying of the signal tells the parent what happened.
+                signal_hook::low_level::emulate_default_handler(signal)?;
+            }
+        }
+        Ok(frames.app)
+    }
+
+    fn run_until_quit(&mut self, frames: &mut FrameLoop<impl App>) -> Result<(), Ended> {
+        loop {
+            while let Some(request) = frames.handle_input(&mut self.link, Instant::now()) {
+                match request {
+                    Request::Redraw => {
+                        self.link.resend_pictures();
+                        self.redraw();
+                    }
+                    Request::Suspend => self.suspend()?,
+                    Request::Quit => return Ok(()),
+                }
+            }
+            frames.send_frame_if_due(&mut self.link, Instant::now);
+            self.flush()?;
+            self.wait(frames.next_frame_at(&self.link, Instant::now()))?;
+        }
+    }
+}

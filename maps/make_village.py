@@ -7,11 +7,10 @@ from random import Random
 
 import village_art as art
 from make_sky import png
-from village_art import FRAMES, TILE, Sprite
+from tiling import Layer, Sheet, moved, terrain
+from village_art import FRAMES, TILE
 
 WIDTH, HEIGHT, SHEET_COLUMNS = 40, 24, 15
-Point = tuple[int, int]
-Layer = dict[Point, int]
 CELLS = list(product(range(WIDTH), range(HEIGHT)))
 # Paths and ponds lie on the corners between tiles. A path is the ends of a straight run.
 PATHS = [
@@ -34,45 +33,12 @@ BUSHES = [(23, 10), (15, 10), (9, 7), (27, 6), (13, 17), (19, 13)]
 FENCES = [(20, 10, 3), (12, 13, 4), (2, 10, 4), (8, 10, 4), (32, 7, 4), (11, 21, 7)]
 
 
-class Sheet:
-    """Sprites cut into tiles, numbered from 1 as Tiled does."""
-
-    def __init__(self) -> None:
-        self.tiles: list[list[list[str]]] = []
-
-    def add(self, sprite: Sprite) -> Layer:
-        numbers = {}
-        for row, column in product(range(sprite.rows), range(sprite.columns)):
-            xs, ys = range(column * TILE, (column + 1) * TILE), range(row * TILE, (row + 1) * TILE)
-            self.tiles.append([[sprite.pixels.get((x, y), "00000000").ljust(8, "f") for x in xs] for y in ys])
-            numbers[column, row] = len(self.tiles)
-        return numbers
-
-    def add_tile(self, sprite: Sprite) -> int:
-        return self.add(sprite)[0, 0]
-
-    def rows(self) -> list[list[str]]:
-        tiles = self.tiles + [[["00000000"] * TILE] * TILE] * (-len(self.tiles) % SHEET_COLUMNS)
-        shelves = [tiles[at : at + SHEET_COLUMNS] for at in range(0, len(tiles), SHEET_COLUMNS)]
-        return [[pixel for tile in shelf for pixel in tile[y]] for shelf in shelves for y in range(TILE)]
-
-
 def on_path(x: int, y: int) -> bool:
     return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in PATHS)
 
 
 def in_pond(x: int, y: int) -> bool:
     return any(math.hypot((x - across) / wide, (y - down) / high) < 1 for across, down, wide, high in PONDS)
-
-
-def terrain(covered: set[Point], tiles: dict[int, int]) -> Layer:
-    """Gives each cell the tile that matches its covered corners."""
-    masks = {(x, y): sum(((x + bit % 2, y + bit // 2) in covered) << bit for bit in range(4)) for x, y in CELLS}
-    return {cell: tiles[mask] for cell, mask in masks.items() if mask}
-
-
-def moved(stamp: Layer, left: int, top: int) -> Layer:
-    return {(left + x, top + y): number for (x, y), number in stamp.items()}
 
 
 def lay_out(sheet: Sheet, ponds: dict[int, int]) -> dict[str, Layer]:
@@ -85,8 +51,8 @@ def lay_out(sheet: Sheet, ponds: dict[int, int]) -> dict[str, Layer]:
     fence, lilies = sheet.add(art.fence()), sheet.add(art.lilies())
 
     points = list(product(range(WIDTH + 1), range(HEIGHT + 1)))
-    path = terrain({point for point in points if on_path(*point)}, paths)
-    water = terrain({point for point in points if in_pond(*point)}, ponds)
+    path = terrain(CELLS, {point for point in points if on_path(*point)}, paths)
+    water = terrain(CELLS, {point for point in points if in_pond(*point)}, ponds)
     posts = [(left + n, y) for left, y, length in FENCES for n in range(length)]
     things: Layer = {}
     for stamp, places in (oak, OAKS), (cherry, CHERRIES), (bush, BUSHES), (fence, posts), (lilies, LILIES):
@@ -136,7 +102,7 @@ def tmx(sheet: Sheet, animations: list[list[int]], layers: dict[str, Layer], sig
 
 
 def main() -> None:
-    sheet = Sheet()
+    sheet = Sheet(TILE, SHEET_COLUMNS)
     ponds = {mask: [sheet.add_tile(art.water(mask, frame)) for frame in range(FRAMES)] for mask in range(1, 16)}
     layers = lay_out(sheet, {mask: frames[0] for mask, frames in ponds.items()})
     signpost = sheet.add_tile(art.signpost())

@@ -69,12 +69,12 @@ def flowers(random: Random, petal: str) -> Sprite:
     return art
 
 
-def depth(corners: int, x: int, y: int) -> float:
+def depth(corners: int, x: int, y: int, size: int = TILE) -> float:
     """How far a pixel lies inside a terrain that covers these corners: bits 0 to 3 are NW, NE, SW and SE."""
-    u, v = (0.5 - math.cos(math.pi * (n + 0.5) / TILE) / 2 for n in (x, y))
+    u, v = (0.5 - math.cos(math.pi * (n + 0.5) / size) / 2 for n in (x, y))
     weights = (1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v
     # The ripple repeats with the tile, so that edges meet.
-    ripple = math.sin((2 * x + y) * math.tau / TILE) + math.sin((3 * y - 2 * x) * math.tau / TILE)
+    ripple = math.sin((2 * x + y) * math.tau / size) + math.sin((3 * y - 2 * x) * math.tau / size)
     return sum(weight for bit, weight in enumerate(weights) if corners >> bit & 1) + 0.025 * ripple
 
 

@@ -25,7 +25,7 @@ pub use self::camera::Camera;
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
-pub use self::map::{Background, Glyph, Map, Problem, Rgb, SkippedLine, Tileset};
+pub use self::map::{Background, Glyph, Map, Picture, Problem, Rgb, SkippedLine, Tileset};
 pub use self::paint::{Colors, Glyphs, Look, Scale};
 pub use self::terminal::{Capabilities, Presenter, Scroll};
 pub use self::view::MapView;

@@ -10,9 +10,9 @@ mod pcx;
 use anyhow::{Result, ensure};
 use image::RgbaImage;
 
-use super::limits::Budget;
+use super::limits::{self, Budget};
 use super::raster;
-use crate::map::{Image, Rgb, Rgba};
+use crate::map::{Image, Picture, Rgb, Rgba};
 
 pub(super) const EXTENSIONS: [&str; 17] = [
     "png", "jpg", "jpeg", "gif", "bmp", "webp", "tga", "tif", "tiff", "ico", "pbm", "pgm", "ppm", "pnm", "pcx", "ase",
@@ -39,6 +39,17 @@ pub(super) fn decode(bytes: &[u8], extension: &str, options: ImageOptions, budge
     };
     ensure!(!decoded.is_empty(), "the image has no pixels");
     Ok(premultiply(decoded, options.color_key))
+}
+
+impl Picture {
+    /// From the bytes of a PNG, or of any other image that a map can use but a TGA.
+    ///
+    /// # Errors
+    /// If they are no image, or it is over the limit on pixels.
+    pub fn decode(bytes: &[u8]) -> crate::Result<Self> {
+        let image = decode(bytes, "", ImageOptions::default(), &mut Budget::new(limits::PIXELS));
+        Ok(image.map_err(|error| crate::Error::from_chain(&error))?.into())
+    }
 }
 
 /// Whether the content alone shows that a file is an image.

@@ -3,7 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
+use ratatui::buffer::CellWidth;
+
 use super::{Rgb, Rgba};
+use crate::debug::short_debug;
+use crate::error::{Error, Result};
 use crate::geometry::{Area, AreaExt, ImagePixel, MapPixel, Size, Vector};
 
 /// One typed cell of a glyph tile.
@@ -20,6 +24,18 @@ pub struct Glyph {
 impl Glyph {
     /// A cell that shows only what lies behind it.
     pub const CLEAR: Self = Self { symbol: ' ', fg: Rgb(0, 0, 0), bg: None };
+
+    /// Refuses a character that a terminal would obey, or draw in more or less than one column.
+    pub(crate) fn check(self) -> Result<()> {
+        let (symbol, code) = (self.symbol, u32::from(self.symbol));
+        if symbol.is_control() {
+            return Err(Error::invalid(format!("U+{code:04X} is a control character")));
+        }
+        match symbol.encode_utf8(&mut [0; 4]).cell_width() {
+            1 => Ok(()),
+            width => Err(Error::invalid(format!("{symbol:?} (U+{code:04X}) is {width} columns wide, not 1"))),
+        }
+    }
 
     /// Roughly how much of the cell's upper and lower halves the symbol covers, out of 255.
     pub(crate) fn coverage(symbol: char) -> [u8; 2] {
@@ -91,19 +107,77 @@ impl Image {
     }
 }
 
-/// A part of a shared image.
-#[derive(Clone, Debug)]
-pub(crate) struct Picture {
-    pub image: Arc<Image>,
-    pub area: Area<ImagePixel>,
+/// Pixels or typed glyphs, for a sprite or a tile. Its clones and its parts share them.
+///
+/// ```
+/// use tilescroll::geometry::Size;
+/// use tilescroll::{Picture, Rgb};
+///
+/// let red_and_clear = Picture::from_rgba(2, &[255, 0, 0, 255, 0, 0, 0, 0])?;
+/// assert_eq!(red_and_clear.size(), Size::new(2, 1));
+/// let figure = Picture::from_text(&[" o ", "/|\\"], Rgb(255, 255, 0), None)?;
+/// assert_eq!(figure.size(), Size::new(3, 4));
+/// # tilescroll::Result::<()>::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct Picture {
+    pub(crate) image: Arc<Image>,
+    pub(crate) area: Area<ImagePixel>,
 }
 
+short_debug!(Picture, |it| { size: it.size() });
+
 impl Picture {
-    pub fn cropped(image: Arc<Image>, area: Area<ImagePixel>) -> Self {
+    /// From four bytes a pixel, row by row, not premultiplied.
+    ///
+    /// # Errors
+    /// If the bytes are not one or more whole rows.
+    pub fn from_rgba(width: usize, rgba: &[u8]) -> Result<Self> {
+        let (pixels, rest) = rgba.as_chunks();
+        if pixels.is_empty() || !rest.is_empty() || !pixels.len().is_multiple_of(width) {
+            return Err(Error::invalid(format!("{} bytes are not whole rows of {width} RGBA pixels", rgba.len())));
+        }
+        Ok(Image::new(width, pixels.iter().copied().map(Rgba::from_straight).collect()).into())
+    }
+
+    /// From typed cells, row by row.
+    ///
+    /// # Errors
+    /// If they are not one or more whole rows, or a character is not one column wide.
+    pub fn from_glyphs(width: usize, glyphs: &[Glyph]) -> Result<Self> {
+        if glyphs.is_empty() || !glyphs.len().is_multiple_of(width) {
+            return Err(Error::invalid(format!("{} glyphs are not whole rows of {width}", glyphs.len())));
+        }
+        glyphs.iter().try_for_each(|glyph| glyph.check())?;
+        Ok(Image::from_glyphs(width, glyphs.to_vec()).into())
+    }
+
+    /// From lines of characters, in one pair of colours. With no `bg`, spaces are transparent.
+    ///
+    /// # Errors
+    /// As for [`Self::from_glyphs`].
+    pub fn from_text(lines: &[&str], fg: Rgb, bg: Option<Rgb>) -> Result<Self> {
+        let width = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
+        let symbols = lines.iter().flat_map(|line| line.chars().chain(std::iter::repeat(' ')).take(width));
+        Self::from_glyphs(width, &Vec::from_iter(symbols.map(|symbol| Glyph { symbol, fg, bg })))
+    }
+
+    /// Its width and height in pixels. A typed cell is one pixel wide and two high.
+    pub fn size(&self) -> Size<MapPixel> {
+        self.as_ref().size()
+    }
+
+    /// Some of its pixels, such as one figure of a sheet. `None` if the area misses it.
+    pub fn part(&self, area: Area<MapPixel>) -> Option<Self> {
+        let own = area.intersection(&Area::from_size(self.size()))?;
+        Some(Self { image: self.image.clone(), area: own.cast_unit().translate(self.area.min.to_vector()) })
+    }
+
+    pub(crate) fn cropped(image: Arc<Image>, area: Area<ImagePixel>) -> Self {
         Self { area: area.clip(image.area()), image }
     }
 
-    pub fn as_ref(&self) -> PictureRef<'_> {
+    pub(crate) fn as_ref(&self) -> PictureRef<'_> {
         PictureRef { image: &self.image, area: self.area }
     }
 }

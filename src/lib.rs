@@ -15,6 +15,7 @@ pub mod runtime;
 pub mod search;
 #[cfg(feature = "terminal")]
 mod sharpen;
+mod sprite;
 mod terminal;
 #[cfg(test)]
 mod testing;
@@ -26,7 +27,8 @@ pub use self::error::{Error, ErrorKind, Result};
 pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
 pub use self::map::{Background, Glyph, Map, Picture, Problem, Rgb, SkippedLine, Tileset};
-pub use self::paint::{Colors, Glyphs, Look, Scale};
+pub use self::paint::{Colors, Glyphs, Look, Scale, Tint};
+pub use self::sprite::{Sorting, Sprite, SpriteId, SpriteImage};
 pub use self::terminal::{Capabilities, Presenter, Scroll};
 pub use self::view::MapView;
 

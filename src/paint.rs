@@ -9,6 +9,7 @@ mod canvas;
 mod compositor;
 mod deadline;
 mod display_list;
+mod extras;
 mod flatten;
 mod font;
 mod glyphs;
@@ -25,6 +26,9 @@ mod scene;
 mod shapes;
 #[cfg(feature = "terminal")]
 mod sharp;
+mod sprites;
+mod tints;
+mod typed;
 
 use std::num::NonZeroU16;
 
@@ -39,20 +43,21 @@ use self::glyphs::{CellPixels, GlyphChooser, PaintedCell};
 use self::labels::Labels;
 pub use self::look::{Colors, Glyphs, Look};
 pub use self::scale::Scale;
-use self::scene::Scene;
 pub(crate) use self::scene::Viewport;
+use self::scene::{Extras, Scene};
+pub use self::tints::Tint;
 #[cfg(feature = "terminal")]
 pub(crate) use self::{
     deadline::{Deadline, InputCheck},
     palette::Palette,
     sharp::{Appearance, SharpView},
 };
-use crate::camera::BLOCK_COLUMNS;
 #[cfg(feature = "terminal")]
 use crate::camera::Camera;
+use crate::camera::{BLOCK_COLUMNS, BLOCK_SIZE, blocks_of};
 #[cfg(feature = "terminal")]
 use crate::geometry::MapBlock;
-use crate::geometry::{Area, AreaExt, MapCell, Point, Size, Vector};
+use crate::geometry::{Area, AreaExt, MapCell, MapPixel, Point, Size, Vector};
 use crate::map::{Map, Parallax, Rgba};
 
 pub(crate) struct Painter {
@@ -61,6 +66,8 @@ pub(crate) struct Painter {
     #[cfg(feature = "terminal")]
     sharp: sharp::SharpPainter,
     chooser: GlyphChooser,
+    /// Where sprites and tints have changed since the last frame.
+    stale: Vec<Area<MapPixel>>,
     /// They are laid out when they are first drawn.
     labels: Option<Labels>,
     /// With one plane on a plain colour, blocks are kept as finished cells.
@@ -84,7 +91,8 @@ impl Painter {
         Self {
             chooser: GlyphChooser::new(look.glyphs, look.colors),
             blocks: BlockPainter::new(look.glyphs.resolution()),
-            scene: Scene::new(map, look),
+            scene: Scene::new(map, look, Extras::default()),
+            stale: Vec::new(),
             #[cfg(feature = "terminal")]
             sharp: Default::default(),
             labels: None,
@@ -94,6 +102,12 @@ impl Painter {
             background_size: Size::zero(),
             marks_widths: false,
         }
+    }
+
+    /// Starts afresh, but for the sprites and the tints.
+    pub fn set_look(&mut self, map: &Map, look: Look) {
+        let scene = Scene::new(map, look.clone(), std::mem::take(&mut self.scene.extras));
+        *self = Self { scene, marks_widths: self.marks_widths, ..Self::new(map, look) };
     }
 
     pub fn look(&self) -> &Look {
@@ -111,20 +125,42 @@ impl Painter {
 
     /// Takes note of changed tiles or layers.
     pub fn map_changed(&mut self, map: &Map) {
-        let scene = Scene::new(map, self.scene.look.clone());
+        let scene = Scene::new(map, self.scene.look.clone(), std::mem::take(&mut self.scene.extras));
         if scene.background.color != self.scene.background.color || scene.scale.cell != self.scene.scale.cell {
             self.finished = BlockCache::default();
             self.translucent = BlockCache::default();
+            #[cfg(feature = "terminal")]
+            {
+                self.sharp = Default::default();
+            }
         }
         self.scene = scene;
         self.labels = None;
-        #[cfg(feature = "terminal")]
-        {
-            self.sharp = Default::default();
-        }
         self.blocks.compositor.map_changed();
+        self.forget_places();
+    }
+
+    fn forget_places(&mut self) {
+        self.stale.clear();
         self.finished.forget_places();
         self.translucent.forget_places();
+        #[cfg(feature = "terminal")]
+        self.sharp.forget_places();
+    }
+
+    /// Finds the sprites that can be seen, and forgets the blocks that sprites and tints have changed.
+    fn prepare(&mut self, viewport: Viewport) {
+        let scale = self.scene.scale;
+        // Pictures are also made of the blocks just beyond the view.
+        let window = scale.pixels_of(viewport.cells.inflate(2 * BLOCK_SIZE.width, 2 * BLOCK_SIZE.height));
+        self.scene.extras.sprites.prepare(scale, window, &mut self.stale);
+        for pixels in self.stale.drain(..) {
+            let blocks = blocks_of(scale.cells_of(pixels));
+            self.finished.forget_blocks(blocks);
+            self.translucent.forget_blocks(blocks);
+            #[cfg(feature = "terminal")]
+            self.sharp.forget_blocks(blocks);
+        }
     }
 
     /// Fills `target` with the part of the viewport that starts at the cell `corner`. Returns when that part next
@@ -137,6 +173,7 @@ impl Painter {
         target: Rect,
         buffer: &mut Buffer,
     ) -> Option<u64> {
+        self.prepare(viewport);
         let cells = Area::at(corner, Size::new(target.width.into(), target.height.into()));
         let diff_option =
             if self.marks_widths { CellDiffOption::ForcedWidth(NonZeroU16::MIN) } else { CellDiffOption::None };

@@ -16,11 +16,18 @@ const BYTES_PER_CELL: usize = 10;
 
 /// How one block can be shown in this frame.
 pub(crate) enum Showing {
-    Picture(PictureId),
+    Picture(BlockPicture),
     /// Glyphs are exact for it, or the terminal has no room for its picture.
     Glyphs,
     /// Its picture has to wait for a later frame.
     GlyphsForNow,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct BlockPicture {
+    id: PictureId,
+    /// A bit for each cell that a typed sprite keeps.
+    sprite_cells: u32,
 }
 
 /// Remembers what was sharp in the last frame, since to sharpen a block that is on the screen costs bytes.
@@ -47,7 +54,10 @@ impl Sharpener {
         let cells = view.viewport.cells;
         let was_in_view = std::mem::replace(&mut self.blocks_in_view, blocks_of(cells));
         let was_sharp = std::mem::take(&mut self.sharp_blocks);
-        let Some(pictures) = pictures else { return false };
+        let Some(pictures) = pictures.filter(|_| !target.is_empty() && buffer.area.intersection(target) == target)
+        else {
+            return false;
+        };
 
         // A block that has just come into view is cheapest now, before it has been sent in glyphs. So those go
         // first. The sort is stable, and keeps each kind in order from the centre.
@@ -58,11 +68,11 @@ impl Sharpener {
             let is_shown_in_glyphs = was_in_view.contains(block) && !was_sharp.contains(&block);
             let can_afford_cells = !is_shown_in_glyphs || pictures.has_allowance();
             match find_or_upload(painter, view, block, pictures) {
-                Showing::Picture(id) if can_afford_cells => {
+                Showing::Picture(picture) if can_afford_cells => {
                     if is_shown_in_glyphs {
                         pictures.charge(BYTES_PER_CELL * cells_of(block).clip(cells).area() as usize);
                     }
-                    place(id, block, cells.min, target, buffer);
+                    place(picture, block, cells.min, target, buffer);
                     self.sharp_blocks.insert(block);
                 }
                 Showing::Picture(_) | Showing::GlyphsForNow => is_unfinished = true,
@@ -111,24 +121,31 @@ pub(crate) fn find_or_upload(
     let cell_size = pictures.cell_size();
     // Spaces cost less than placeholders, but tmux or a palette might change their colour and leave a seam.
     let has_exact_colors = painter.look().colors == Colors::True && pictures.route() == Route::Direct;
-    let key = match painter.appearance(view, block, cell_size, pictures.has_allowance()) {
+    let (key, sprite_cells) = match painter.appearance(view, block, cell_size, pictures.has_allowance()) {
         Some(Appearance::Picture { is_one_color: true, .. }) if has_exact_colors => return Showing::Glyphs,
-        Some(Appearance::Picture { key, .. }) => key,
+        Some(Appearance::Picture { key, sprite_cells, .. }) => (key, sprite_cells),
         Some(Appearance::Typed) => return Showing::Glyphs,
         None => return Showing::GlyphsForNow,
     };
+    let showing = |id: PictureId| Showing::Picture(BlockPicture { id, sprite_cells });
     if let Some(id) = pictures.find(key) {
-        return Showing::Picture(id);
+        return showing(id);
     }
     if pictures.is_full() {
         return Showing::Glyphs;
     }
     let rgb = pictures.has_allowance().then(|| painter.picture(view, block, key)).flatten();
-    rgb.and_then(|rgb| pictures.upload(key, &rgb)).map_or(Showing::GlyphsForNow, Showing::Picture)
+    rgb.and_then(|rgb| pictures.upload(key, &rgb)).map_or(Showing::GlyphsForNow, showing)
 }
 
 /// Writes a block's placeholders into `target`, whose first cell shows the map's cell `corner`.
-pub(crate) fn place(id: PictureId, block: Point<MapBlock>, corner: Point<MapCell>, target: Rect, buffer: &mut Buffer) {
+pub(crate) fn place(
+    picture: BlockPicture,
+    block: Point<MapBlock>,
+    corner: Point<MapCell>,
+    target: Rect,
+    buffer: &mut Buffer,
+) {
     let whole = cells_of(block);
     let shown = whole.clip(Area::at(corner, Size::new(target.width.into(), target.height.into())));
     for y in shown.y_range() {
@@ -139,7 +156,9 @@ pub(crate) fn place(id: PictureId, block: Point<MapBlock>, corner: Point<MapCell
         for (cell, column) in
             buffer.content[start..][..shown.width() as usize].iter_mut().zip(in_block.x..BLOCK_COLUMNS)
         {
-            *cell = id.cell(column, in_block.y);
+            if picture.sprite_cells >> (in_block.y * BLOCK_COLUMNS + column) & 1 == 0 {
+                *cell = picture.id.cell(column, in_block.y);
+            }
         }
     }
 }

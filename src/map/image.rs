@@ -57,6 +57,11 @@ impl Glyph {
         }
     }
 
+    /// What lies under the character, as an upper and a lower pixel. Block elements are their own pixels.
+    pub(crate) fn pixels_behind(self) -> [Rgba; 2] {
+        if matches!(self.symbol, '▀' | '▄' | '█') { self } else { Self { symbol: ' ', ..self } }.pixels()
+    }
+
     /// The cell as an upper and a lower pixel.
     pub(crate) fn pixels(self) -> [Rgba; 2] {
         let background = self.bg.map_or(Rgba::CLEAR, Rgba::from);

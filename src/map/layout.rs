@@ -56,6 +56,10 @@ impl GridLayout {
         self.orientation.name()
     }
 
+    pub(crate) fn has_rectangular_tiles(&self) -> bool {
+        matches!(self.orientation, Orientation::Orthogonal(_))
+    }
+
     /// Whether its tiles are hexagons.
     pub fn is_hexagonal(&self) -> bool {
         matches!(self.orientation, Orientation::Hexagonal(_))

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::cache::{BlockCache, BlockPlace, CacheEntry};
+use super::canvas::TypedCharacter;
 use super::compositor::{Composited, Compositor, Resolution, Subject, SubjectKind};
 use super::deadline::Deadline;
 use super::glyphs::CellPixels;
@@ -137,6 +138,13 @@ fn cell_pixels(
         if is_line {
             result.typed = None;
         }
+    }
+    if let Some(glyph) = block.sprite_glyphs[cell] {
+        let halves = glyph.pixels_behind();
+        for (index, pixel) in result.pixels[..across * down].iter_mut().enumerate() {
+            *pixel = halves[usize::from(2 * (index / across) >= down)].over(*pixel);
+        }
+        result.typed = Some(TypedCharacter { symbol: glyph.symbol, color: glyph.fg });
     }
     result
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_ROWS};
-use crate::geometry::{MapBlock, MapCell, Point, Size};
+use crate::geometry::{Area, MapBlock, MapCell, Point, Size};
 
 /// Room for a dozen screens of 200x50. Larger screens get more.
 const LEAST_CAPACITY: usize = 4096;
@@ -75,6 +75,20 @@ impl<T> BlockCache<T> {
     /// After the map has changed. The blocks themselves are still right for what they hold.
     pub fn forget_places(&mut self) {
         self.by_place.fill(None);
+    }
+
+    /// After something has changed in some blocks, on every plane.
+    pub fn forget_blocks(&mut self, blocks: Area<MapBlock>) {
+        let TableSize { columns, rows, planes } = self.table;
+        // The table wraps round, so more blocks than this would only name the same places again.
+        for y in blocks.y_range().take(rows) {
+            for x in blocks.x_range().take(columns) {
+                for plane in 0..planes {
+                    let index = self.table_index(BlockPlace { plane, block: Point::new(x, y) });
+                    self.by_place[index].take_if(|(place, _)| blocks.contains(place.block));
+                }
+            }
+        }
     }
 
     fn table_index(&self, BlockPlace { plane, block }: BlockPlace) -> usize {

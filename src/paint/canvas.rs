@@ -7,6 +7,7 @@ use super::mean_colors::MeanColors;
 use super::rasterizer::Rasterizer;
 use super::sampling::Sampling;
 use super::shapes::DrawShape;
+use super::tints::{DrawTint, TintSource};
 use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, ImagePixel, MapPixel, Placement, Point, Size};
 use crate::geometry::{Vector, middle_of, upright};
@@ -85,9 +86,7 @@ impl Canvas {
             return;
         }
         self.typed[cell] = Some(TypedCharacter { symbol: glyph.symbol, color: glyph.fg });
-        // Block elements are their pixels. Behind any other character there is only its background.
-        let behind = if matches!(glyph.symbol, '▀' | '▄' | '█') { glyph } else { Glyph { symbol: ' ', ..glyph } };
-        let halves = behind.pixels();
+        let halves = glyph.pixels_behind();
         if let Some(mut target) = Target::new(&mut self.samples, sampling, Area::at(pixel, Size::new(1, 2))) {
             target.blend(|y| move |_| halves[(y - pixel.y) as usize]);
         }
@@ -96,6 +95,22 @@ impl Canvas {
     pub fn draw_shape(&mut self, sampling: &Sampling, draw: &DrawShape) {
         if let Some(mut target) = Target::new(&mut self.samples, sampling, draw.area) {
             self.rasterizer.draw(draw, target.xs(), target.rows());
+        }
+    }
+
+    pub fn draw_tint(&mut self, sampling: &Sampling, draw: &DrawTint) {
+        let Some(mut target) = Target::new(&mut self.samples, sampling, draw.area) else { return };
+        let xs = target.xs();
+        for (y, row) in target.rows() {
+            match draw.source {
+                // With no look-up in it, this loop is several times faster.
+                TintSource::Even(tint) => {
+                    row.iter_mut().for_each(|sample| *sample = tint.apply(sample.over(draw.backdrop)))
+                }
+                TintSource::ByPixel(..) => row.iter_mut().zip(xs).for_each(|(sample, &x)| {
+                    *sample = draw.at(Point::new(x, y)).apply(sample.over(draw.backdrop));
+                }),
+            }
         }
     }
 

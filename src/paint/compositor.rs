@@ -4,6 +4,7 @@
 //! If a [`Deadline`] is missed, what was hashed or painted under it is incomplete, and must be thrown away.
 
 use std::hash::Hasher;
+use std::ops::Range;
 
 use super::Scale;
 use super::canvas::{Canvas, TypedCharacter};
@@ -11,10 +12,14 @@ use super::deadline::{Deadline, SAMPLES_PER_UNIT};
 use super::display_list::{Command, DisplayList, DrawImage, Mapping};
 use super::planes::Plane;
 use super::sampling::{AxisRequest, Sampling};
+use super::scene::Extras;
 use super::shapes::ShapeSizes;
-use crate::camera::{BLOCK_CELLS, BLOCK_SIZE};
-use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point};
-use crate::map::{Flips, Map, Picture, Rgba};
+use super::sprites::Placed;
+use super::tints::DrawTint;
+use super::typed::TypedCells;
+use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_SIZE};
+use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point, Vector, middle_of};
+use crate::map::{Flips, Layer, Level, Map, Picture, Rgba};
 
 /// The output pixels in one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +52,9 @@ pub(super) enum SubjectKind<'a> {
         is_front: bool,
         has_grid: bool,
         has_shapes: bool,
+        extras: &'a Extras,
+        /// What shows through it, if that is one colour.
+        backdrop: Rgba,
     },
     Background(&'a Picture),
 }
@@ -56,6 +64,11 @@ pub(super) struct Compositor {
     sampling: Sampling,
     canvas: Canvas,
     pixels: Vec<Rgba>,
+    /// The selected cells, if they are one block. Only a block can have typed sprites.
+    block: Option<Area<MapCell>>,
+    sprite_glyphs: TypedCells,
+    /// All that has been drawn over those glyphs since the last of them.
+    cover: Canvas,
 }
 
 /// What has just been painted.
@@ -64,6 +77,8 @@ pub(super) struct Composited<'a> {
     pub pixels: &'a [Rgba],
     /// For a block, the characters that stand on top of its pixels.
     pub typed: &'a [Option<TypedCharacter>; BLOCK_CELLS],
+    /// For a block, the glyphs of typed sprites. They are not in the pixels.
+    pub sprite_glyphs: &'a TypedCells,
     /// When animation makes it stale, in milliseconds.
     pub changes_at: Option<u64>,
 }
@@ -90,6 +105,7 @@ impl Compositor {
 
     /// Chooses the cells that the next calls work on.
     pub fn select(&mut self, subject: Subject, cells: Area<MapCell>, resolution: Resolution) {
+        self.block = Some(cells).filter(|cells| cells.size() == BLOCK_SIZE);
         let Scale { origin, cell } = subject.scale;
         let end = subject.limit().max.to_f64();
         let tile_length = subject.tile_length();
@@ -113,6 +129,7 @@ impl Compositor {
 
     /// Chooses a single sample, in the middle of some cells.
     pub fn select_middle(&mut self, subject: Subject, cells: Area<MapCell>) {
+        self.block = None;
         let pixel = subject.scale.to_pixels(cells.exact_center()).containing();
         for (axis, at) in [(&mut self.sampling.across, pixel.x), (&mut self.sampling.down, pixel.y)] {
             let outputs = at..at + 1;
@@ -135,6 +152,8 @@ impl Compositor {
                     draw.hash_relative_to(window.min, hasher);
                 }
                 Command::Shape(draw) => draw.hash_relative_to(window.min, hasher),
+                Command::Typed(draw) => draw.hash_relative_to(self.block.unwrap_or_default().min, hasher),
+                Command::Tint(draw) => draw.hash_relative_to(window.min, subject.is_far(), hasher),
                 Command::Mosaic(_) => {}
             }
         });
@@ -143,19 +162,75 @@ impl Compositor {
 
     /// With `keeps_typed`, the selection must be a block, of a subject that [has typed cells](Subject::has_typed_cells).
     pub fn paint_selected(&mut self, subject: Subject, keeps_typed: bool, deadline: &mut Deadline) -> Composited<'_> {
-        let Self { sampling, canvas, pixels } = self;
-        debug_assert!(!keeps_typed || sampling.window().width() == BLOCK_SIZE.width);
-        canvas.clear(sampling);
-        let changes_at =
-            subject.list(sampling.window(), sampling.sample_count() as u64, deadline, |command| match command {
-                Command::Image(draw) if keeps_typed => canvas.draw_keeping_typed(sampling, &draw),
-                Command::Image(draw) => canvas.draw(sampling, &draw),
+        debug_assert!(!keeps_typed || self.sampling.window().width() == BLOCK_SIZE.width);
+        self.canvas.clear(&self.sampling);
+        self.sprite_glyphs.fill(None);
+        let mut has_sprite_glyphs = false;
+        let sample_count = self.sampling.sample_count() as u64;
+        let changes_at = subject.list(self.sampling.window(), sample_count, deadline, |command| {
+            let Self { sampling, canvas, .. } = self;
+            match command {
+                Command::Image(draw) => {
+                    if keeps_typed {
+                        canvas.draw_keeping_typed(sampling, &draw)
+                    } else {
+                        canvas.draw(sampling, &draw)
+                    }
+                    if has_sprite_glyphs {
+                        self.cover.draw(sampling, &draw);
+                    }
+                }
                 Command::Shape(draw) => canvas.draw_shape(sampling, &draw),
                 Command::Mosaic(mosaic) => canvas.draw_mosaic(sampling, &mosaic),
-            });
-        deadline.spend(sampling.sample_count() as u64 / SAMPLES_PER_UNIT);
-        sampling.average(&canvas.samples, pixels);
-        Composited { pixels, typed: &canvas.typed, changes_at }
+                Command::Typed(draw) => {
+                    let Some(block) = self.block else { return };
+                    if std::mem::replace(&mut has_sprite_glyphs, true) {
+                        self.drop_covered_glyphs();
+                    }
+                    self.cover.clear(&self.sampling);
+                    draw.draw(block, &mut self.sprite_glyphs);
+                }
+                Command::Tint(draw) => {
+                    canvas.draw_tint(sampling, &draw);
+                    if keeps_typed || has_sprite_glyphs {
+                        self.tint_glyphs(&draw, subject.scale);
+                    }
+                }
+            }
+        });
+        if has_sprite_glyphs {
+            self.drop_covered_glyphs();
+        }
+        deadline.spend(sample_count / SAMPLES_PER_UNIT);
+        self.sampling.average(&self.canvas.samples, &mut self.pixels);
+        Composited { pixels: &self.pixels, typed: &self.canvas.typed, sprite_glyphs: &self.sprite_glyphs, changes_at }
+    }
+
+    /// A character cannot be hidden in part. It goes if half of its cell is covered.
+    fn drop_covered_glyphs(&mut self) {
+        self.sampling.average(&self.cover.samples, &mut self.pixels);
+        let across = self.sampling.across.output_count() / BLOCK_COLUMNS;
+        let down = self.pixels.len() / (BLOCK_CELLS * across);
+        for (cell, glyph) in self.sprite_glyphs.iter_mut().enumerate() {
+            let rows = self.pixels.chunks(BLOCK_COLUMNS * across).skip(cell / BLOCK_COLUMNS * down).take(down);
+            let own_pixels = rows.flat_map(|row| &row[cell % BLOCK_COLUMNS * across..][..across]).copied();
+            glyph.take_if(|_| Rgba::mean(own_pixels).alpha() >= 128);
+        }
+    }
+
+    /// Each character takes the tint at the middle of its cell.
+    fn tint_glyphs(&mut self, draw: &DrawTint, scale: Scale) {
+        let Some(block) = self.block else { return };
+        for (index, (sprite_glyph, typed)) in (0..).zip(self.sprite_glyphs.iter_mut().zip(&mut self.canvas.typed)) {
+            let cell = block.min + Vector::new(index % BLOCK_SIZE.width, index / BLOCK_SIZE.width);
+            let pixel = scale.to_pixels(middle_of(cell)).containing();
+            if draw.area.contains(pixel) {
+                let glyph_colors =
+                    sprite_glyph.iter_mut().flat_map(|glyph| std::iter::once(&mut glyph.fg).chain(&mut glyph.bg));
+                let colors = glyph_colors.chain(typed.iter_mut().map(|typed| &mut typed.color));
+                colors.for_each(|color| *color = draw.at(pixel).apply_to_color(*color));
+            }
+        }
     }
 }
 
@@ -199,7 +274,18 @@ impl Subject<'_> {
         let far_pixel = self.is_far().then_some(self.pixel_width);
         let time = self.time.unwrap_or(0);
         let shape_sizes = ShapeSizes::new(self.pixel_width, self.tile_length());
-        let mut list = DisplayList { far_pixel, shape_sizes, time, changes_at: None, most_samples, deadline, take };
+        let mut list = DisplayList {
+            scale: self.scale,
+            waiting_sprites: &[],
+            layer_with_sprites: None,
+            far_pixel,
+            shape_sizes,
+            time,
+            changes_at: None,
+            most_samples,
+            deadline,
+            take,
+        };
         match self.kind {
             SubjectKind::Background(picture) => {
                 let mapping = Mapping::Unscaled { corner: Point::zero(), flips: Flips::NONE };
@@ -209,17 +295,50 @@ impl Subject<'_> {
                     None,
                 );
             }
-            SubjectKind::Plane { map, plane, is_front, has_shapes, .. } => {
+            SubjectKind::Plane { map, plane, is_front, has_shapes, extras, backdrop, .. } => {
+                let sprites = extras.sprites.in_view();
                 map.each_level_near(if has_shapes { shape_sizes.around(window) } else { window }, |index, level| {
                     let Some(window) = window.intersection(&level.clip) else { return };
-                    let layers = level.layers[plane.layers_of(index)].iter().filter(|layer| layer.visible);
-                    layers.clone().for_each(|layer| list.add_layer(layer, window));
+                    match plane.sprites.get(&index) {
+                        Some(sprite_layers) => {
+                            // In a world, each level draws its own part of a sprite.
+                            let sprite_window = if map.is_world() { window.clip(level.bounds) } else { window };
+                            list.waiting_sprites = over_layers(sprites, &sprite_layers.drawn);
+                            for own in plane.layers_of(index).filter(|&own| level.layers[own].visible) {
+                                let number = sprite_layers.numbers[own];
+                                list.add_waiting_sprites(sprite_window, |sprite| sprite.layer() < number);
+                                list.layer_with_sprites = (!list.waiting_sprites.is_empty()).then_some(number);
+                                list.add_layer(&level.layers[own], window);
+                            }
+                            list.layer_with_sprites = None;
+                            list.add_waiting_sprites(sprite_window, |_| true);
+                        }
+                        None => shown_layers(level, plane, index).for_each(|layer| list.add_layer(layer, window)),
+                    }
                     // Shapes go over all of a level's tiles, or a roof would hide the wall under it.
-                    layers.filter(|_| has_shapes).for_each(|layer| list.add_shapes(layer, window));
+                    shown_layers(level, plane, index)
+                        .filter(|_| has_shapes)
+                        .for_each(|layer| list.add_shapes(layer, window));
                 });
+                if is_front {
+                    list.waiting_sprites = &sprites[sprites.partition_point(|sprite| sprite.layer() < usize::MAX)..];
+                    list.add_waiting_sprites(window, |_| true);
+                }
+                list.add_tints(&extras.tints, plane.parallax.is_none().then_some(map.layout), backdrop, window);
                 map.marks.iter().filter(|_| is_front).for_each(|marks| list.add_marks(marks, window));
             }
         }
         list.changes_at.filter(|_| self.time.is_some())
     }
+}
+
+/// `index` is the level's.
+fn shown_layers<'a>(level: &'a Level, plane: &Plane, index: usize) -> impl Iterator<Item = &'a Layer> {
+    level.layers[plane.layers_of(index)].iter().filter(|layer| layer.visible)
+}
+
+/// `sprites` is sorted by layer.
+fn over_layers<'a>(sprites: &'a [Placed], layers: &Range<usize>) -> &'a [Placed] {
+    let count_below = |layer: usize| sprites.partition_point(|sprite| sprite.layer() < layer);
+    &sprites[count_below(layers.start)..count_below(layers.end)]
 }

@@ -3,9 +3,12 @@
 use std::hash::{Hash, Hasher};
 
 use super::deadline::{Deadline, SAMPLES_PER_UNIT};
-use super::earliest;
 use super::shapes::{DrawShape, ShapeSizes};
-use crate::geometry::{Area, AreaExt, ExactPointExt, MapPixel, MapTile, Placement, PlacementExt};
+use super::sprites::Placed;
+use super::tints::DrawTint;
+use super::typed::DrawTyped;
+use super::{Scale, earliest};
+use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, MapTile, Placement, PlacementExt};
 use crate::geometry::{Point, Size, upright};
 use crate::map::{
     Content, Flips, Image, ImageSource, Layer, PictureRef, PlacedImage, Rgba, StackedTile, TileGrid, Tileset,
@@ -15,6 +18,8 @@ pub(super) enum Command<'a> {
     Image(DrawImage<'a>),
     Mosaic(DrawMosaic<'a>),
     Shape(DrawShape<'a>),
+    Typed(DrawTyped<'a>),
+    Tint(DrawTint<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -88,7 +93,12 @@ struct TileFrame<'a> {
 }
 
 /// The list is never stored: each command goes straight to `take`. It ends early if the deadline is missed.
-pub(super) struct DisplayList<'deadline, F> {
+pub(super) struct DisplayList<'list, F> {
+    pub scale: Scale,
+    /// Those that have not been listed yet, back to front.
+    pub waiting_sprites: &'list [Placed],
+    /// The layer that is being listed, as sprites number it, if any of them stand among its tiles.
+    pub layer_with_sprites: Option<usize>,
     /// The map pixels in an output pixel, if that is more than a tile.
     pub far_pixel: Option<f64>,
     pub shape_sizes: ShapeSizes,
@@ -98,7 +108,7 @@ pub(super) struct DisplayList<'deadline, F> {
     pub changes_at: Option<u64>,
     /// The most samples that `take` draws for one command.
     pub most_samples: u64,
-    pub deadline: &'deadline mut Deadline,
+    pub deadline: &'list mut Deadline,
     pub take: F,
 }
 
@@ -106,9 +116,24 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
     #[inline]
     pub fn push(&mut self, draw: DrawImage<'a>, window: Area<MapPixel>, changes_at: Option<u64>) {
         // Even if this frame misses the window, the next may be larger.
+        self.note_change(changes_at);
+        if let Some(layer) = self.layer_with_sprites.filter(|_| draw.area.overlaps(window)) {
+            self.add_waiting_sprites(window, |sprite| {
+                sprite.layer() == layer && sprite.is_behind_tile(draw.area.max.y)
+            });
+        }
+        self.emit(draw, window);
+    }
+
+    #[inline]
+    pub fn note_change(&mut self, changes_at: Option<u64>) {
         if changes_at.is_some() {
             self.changes_at = earliest(self.changes_at, changes_at);
         }
+    }
+
+    #[inline]
+    pub fn emit(&mut self, draw: DrawImage<'_>, window: Area<MapPixel>) {
         if let Some(area) = draw.area.intersection(&window) {
             self.spend_on(area);
             (self.take)(Command::Image(DrawImage { area, ..draw }));
@@ -182,6 +207,12 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
         let flips = tile.flips();
         let own_size = picture.size();
         let size = if tileset.fit.scaled { grid.layout.tile } else { own_size };
+        if size != own_size
+            && let Some(first_cell) = self.cell_that_fits_glyphs(picture, tile_box)
+        {
+            self.note_change(changes_at);
+            return (self.take)(Command::Typed(DrawTyped { picture, first_cell, flips }));
+        }
         let is_turned_hexagon = grid.layout.is_hexagonal() && (flips.has(Flips::DIAGONAL) || flips.has(Flips::HEX_120));
         let draw = if size == own_size && !is_turned_hexagon {
             let size = if flips.has(Flips::DIAGONAL) { Size::new(size.height, size.width) } else { size };
@@ -192,6 +223,13 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
             DrawImage { picture, mapping: Mapping::of(picture, placement), area: placement.covered(), tint }
         };
         self.push(draw, window, changes_at);
+    }
+
+    /// If a glyph tile is stretched over just as many cells as it has, the first of those.
+    fn cell_that_fits_glyphs(&self, picture: PictureRef, tile_box: Area<MapPixel>) -> Option<Point<MapCell>> {
+        let cells = self.scale.distance_in_cells(tile_box.size().to_f64().to_vector());
+        let fits = cells.x == picture.size().width as f64 && 2.0 * cells.y == picture.size().height as f64;
+        (fits && !picture.image.glyphs.is_empty()).then(|| self.scale.to_cells(tile_box.min.to_f64()).nearest())
     }
 
     fn add_stacked_tile(&mut self, tileset: &'a Tileset, stacked: &StackedTile, tint: Rgba, window: Area<MapPixel>) {

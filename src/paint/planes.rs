@@ -14,11 +14,21 @@ pub(super) struct Plane {
     pub clip: Area<MapPixel>,
     /// For the index of each level, the indexes of its layers that are in this plane.
     layers: HashMap<usize, Range<usize>>,
+    /// For the index of each level, the sprites that this plane draws there.
+    pub sprites: HashMap<usize, SpriteLayers>,
+}
+
+/// Sprites number the layers as [`Map::layer_names`] does, which in a world is not as each level does.
+pub(super) struct SpriteLayers {
+    /// The plane draws the sprites that are over these layers.
+    pub drawn: Range<usize>,
+    /// The number of each of the level's layers.
+    pub numbers: Vec<usize>,
 }
 
 impl Plane {
     fn new(parallax: Option<Parallax>) -> Self {
-        Self { parallax, clip: Area::zero(), layers: HashMap::default() }
+        Self { parallax, clip: Area::zero(), layers: HashMap::default(), sprites: HashMap::default() }
     }
 
     pub fn layers_of(&self, level: usize) -> Range<usize> {
@@ -27,7 +37,7 @@ impl Plane {
 }
 
 /// Back to front, and at least one. Levels share planes as far as the order of their layers allows.
-pub(super) fn of_map(map: &Map, look: &Look) -> Vec<Plane> {
+pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
     let mut planes: Vec<Plane> = Vec::new();
     for (level_index, level) in map.levels.items().iter().enumerate() {
         // The plane of this level's last layer. The next layer goes in that one, or in one in front of it.
@@ -45,9 +55,29 @@ pub(super) fn of_map(map: &Map, look: &Look) -> Vec<Plane> {
             current = Some(index);
         }
     }
-    // The grid's lines and marks are drawn on the front plane, and must move with the map.
-    if planes.last().is_none_or(|front| (look.grid || !map.marks.is_empty()) && front.parallax.is_some()) {
+    // The grid's lines, marks and the topmost sprites are drawn on the front plane, and must move with the map.
+    if planes.last().is_none_or(|front| (look.grid || has_sprites || !map.marks.is_empty()) && front.parallax.is_some())
+    {
         planes.push(Plane::new(None));
     }
+    if has_sprites {
+        share_out_sprites(map, &mut planes);
+    }
     planes
+}
+
+/// Sprites move with the map. So one that is over a layer with parallax goes into the next plane that has none.
+fn share_out_sprites(map: &Map, planes: &mut [Plane]) {
+    let number_of: HashMap<&str, usize> = map.layer_names().into_iter().zip(0..).collect();
+    let front = planes.len() - 1;
+    for (level_index, level) in map.levels().iter().enumerate() {
+        let numbers: Vec<usize> = level.layers.iter().map(|layer| number_of[layer.name.as_str()]).collect();
+        let mut first = 0;
+        for (index, plane) in planes.iter_mut().enumerate().filter(|(_, plane)| plane.parallax.is_none()) {
+            let last_layer = numbers[plane.layers_of(level_index)].iter().max();
+            let end = if index == front { usize::MAX } else { last_layer.map_or(first, |last| first.max(last + 1)) };
+            plane.sprites.insert(level_index, SpriteLayers { drawn: first..end, numbers: numbers.clone() });
+            first = end;
+        }
+    }
 }

@@ -108,6 +108,10 @@ impl Axis {
         }
     }
 
+    pub fn output_count(&self) -> usize {
+        self.outputs.len()
+    }
+
     /// The indexes of the samples that lie in a range of map coordinates.
     #[inline]
     pub fn samples_in(&self, pixels: Range<i64>) -> Range<usize> {

@@ -2,9 +2,11 @@
 
 use super::compositor::{Subject, SubjectKind};
 use super::planes::{self, Plane};
+use super::sprites::Sprites;
+use super::tints::Tints;
 use super::{Look, Scale};
-use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, Vector, transform_area};
-use crate::map::{Background, Map, Parallax, Picture, Rgb};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, Vector, transform_area};
+use crate::map::{Background, Map, Parallax, Picture, Rgb, Rgba};
 
 /// A whole picture of the map, of which the painter may be asked for one part at a time.
 #[derive(Clone, Copy)]
@@ -20,6 +22,14 @@ pub(super) struct Scene {
     pub scale: Scale,
     pub background: Background,
     planes: Vec<Plane>,
+    pub extras: Extras,
+}
+
+/// What a program has put on its view of a map.
+#[derive(Default)]
+pub(super) struct Extras {
+    pub sprites: Sprites,
+    pub tints: Tints,
 }
 
 /// One plane, or the background image, as one viewport sees it.
@@ -35,11 +45,13 @@ pub(super) struct PlaneView<'a> {
 }
 
 impl Scene {
-    pub fn new(map: &Map, look: Look) -> Self {
+    pub fn new(map: &Map, look: Look, mut extras: Extras) -> Self {
+        extras.sprites.forget_places();
         Self {
             scale: Scale::of(map, look.zoom),
             background: look.background.clone().or_else(|| map.background.clone()).unwrap_or(Rgb::default().into()),
-            planes: planes::of_map(map, &look),
+            planes: planes::of_map(map, &look, extras.sprites.has_ever_had_any()),
+            extras,
             look,
         }
     }
@@ -83,6 +95,12 @@ impl Scene {
                     is_front: index + 1 == self.planes.len(),
                     has_grid,
                     has_shapes: self.look.objects,
+                    extras: &self.extras,
+                    backdrop: if index == 0 && self.background.image.is_none() {
+                        self.background.color.into()
+                    } else {
+                        Rgba::CLEAR
+                    },
                 },
                 scale: self.scale,
                 pixel_width: self.scale.cell.width,
@@ -109,5 +127,18 @@ impl Scene {
             clip: Area::EVERYWHERE,
             moves_apart: true,
         }
+    }
+}
+
+impl Scale {
+    /// At least the pixels that some cells show.
+    pub(crate) fn pixels_of(self, cells: Area<MapCell>) -> Area<MapPixel> {
+        Area::around([cells.min, cells.max].map(|corner| self.to_pixels(corner.to_f64())))
+    }
+
+    /// At least the cells that show some pixels.
+    pub(super) fn cells_of(self, pixels: Area<MapPixel>) -> Area<MapCell> {
+        let [first, end] = [pixels.min, pixels.max].map(|corner| self.to_cells(corner.to_f64()));
+        Area::new(first.containing(), end.ceil().containing())
     }
 }

@@ -10,7 +10,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::HashMap;
 
-use super::compositor::{Compositor, Resolution, Subject};
+use super::compositor::{Composited, Compositor, Resolution, Subject};
 use super::deadline::Deadline;
 use super::earliest;
 use super::grid_lines::{each_on_a_line, with_line};
@@ -29,8 +29,8 @@ const PICTURE_WORK: u64 = 10_000;
 pub(crate) enum Appearance {
     /// It has typed characters, which stay characters.
     Typed,
-    /// Blocks with the same pixels have the same key.
-    Picture { key: u64, is_one_color: bool },
+    /// Blocks with the same pixels have the same key. `sprite_cells` has a bit for each cell that a typed sprite keeps.
+    Picture { key: u64, is_one_color: bool, sprite_cells: u32 },
 }
 
 /// What is asked of the painter in one frame.
@@ -66,6 +66,8 @@ pub(super) struct SharpPainter {
     hashing: foldhash::quality::FixedState,
     by_place: HashMap<Point<MapBlock>, KnownPlace>,
     by_recipe: HashMap<u64, Appearance>,
+    /// How often the map has changed. A block that is known by its place is known by this too.
+    generation: u64,
     /// By the hash of what one plane draws in a block. Nothing behind an opaque one matters.
     is_opaque: HashMap<u64, bool>,
     /// The block that was painted last, and its key.
@@ -78,6 +80,26 @@ impl SharpPainter {
     pub fn set_resolution(&mut self, resolution: Resolution) {
         if resolution != self.resolution {
             *self = Self { resolution, deadline: std::mem::take(&mut self.deadline), ..Self::default() };
+        }
+    }
+
+    /// After the map has changed. Recipes still give the same pixels.
+    pub fn forget_places(&mut self) {
+        self.by_place.clear();
+        self.generation += 1;
+        self.compositor.map_changed();
+    }
+
+    /// After something has changed in some blocks.
+    pub fn forget_blocks(&mut self, blocks: Area<MapBlock>) {
+        self.generation += 1;
+        if blocks.to_f64().area() > self.by_place.len() as f64 {
+            return self.by_place.retain(|&block, _| !blocks.contains(block));
+        }
+        for y in blocks.y_range() {
+            for x in blocks.x_range() {
+                self.by_place.remove(&Point::new(x, y));
+            }
         }
     }
 
@@ -145,7 +167,7 @@ impl SharpPainter {
             }
             // Tiles that are smaller than a pixel are not hashed, so the place must stand for them too.
             if subject.is_far() {
-                (depth, cells.translate(-plane.displacement)).hash(&mut plane_hasher);
+                (self.generation, depth, cells.translate(-plane.displacement)).hash(&mut plane_hasher);
             }
             let plane_hash = plane_hasher.finish();
             (plane_hash, shown.translate(-cells.min.to_vector())).hash(&mut hasher);
@@ -185,13 +207,17 @@ impl SharpPainter {
         let cells = cells_of(block);
         let Resolution { across, down } = self.resolution;
         let width = BLOCK_COLUMNS * across;
+        let mut sprite_cells = 0;
         self.pixels_key = None;
         self.pixels.clear();
         self.pixels.resize(BLOCK_CELLS * across * down, scene.background.color.into());
         for plane in scene.plane_views(view.map, view.viewport) {
             let Some(shown) = cells.intersection(&plane.clip) else { continue };
             let subject = self.select(&plane, cells);
-            let front = self.compositor.paint_selected(subject, false, &mut self.deadline).pixels;
+            let Composited { pixels: front, sprite_glyphs, .. } =
+                self.compositor.paint_selected(subject, false, &mut self.deadline);
+            sprite_cells |=
+                (0..).zip(sprite_glyphs).fold(0, |bits, (cell, glyph)| bits | u32::from(glyph.is_some()) << cell);
             if self.deadline.is_missed() {
                 return None;
             }
@@ -213,7 +239,7 @@ impl SharpPainter {
         let is_one_color = self.pixels.iter().all(|pixel| *pixel == self.pixels[0]);
         let key = self.hashing.hash_one(bytemuck::cast_slice::<Rgba, u8>(&self.pixels));
         self.pixels_key = Some(key);
-        Some(Appearance::Picture { key, is_one_color })
+        Some(Appearance::Picture { key, is_one_color, sprite_cells })
     }
 }
 

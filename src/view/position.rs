@@ -1,0 +1,132 @@
+//! Where a view's camera is, and the ways to move it.
+
+use ratatui::layout::Rect;
+
+use super::MapView;
+use crate::camera::Camera;
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, Size, TilePos};
+use crate::map::Parallax;
+
+/// What stays in its place when the view's size or zoom changes.
+#[derive(Clone, Copy)]
+pub(super) enum Anchor {
+    Corner(Camera),
+    /// It holds through zooms, so that out and in again returns to the same view.
+    Center(ExactPoint<MapPixel>),
+    /// A scroll from a centre, which cannot be made until the view's size is known.
+    CenterThenScroll(ExactPoint<MapPixel>, Camera),
+    /// The camera nearest to `from` that has the target in its dead zone.
+    Following {
+        from: Camera,
+        target: ExactPoint<MapPixel>,
+        dead_zone: Size<MapCell>,
+    },
+}
+
+impl MapView {
+    /// Goes to a part of a level that has something to look at. With no level, it goes to the map's top left if that has
+    /// enough. The view must know its area.
+    pub fn show_something(&mut self, level: Option<usize>) {
+        let seen = self.size().to_f64().to_vector().cast_unit().component_mul(self.scale().cell.to_vector());
+        let seen = seen.to_point().nearest().to_vector().to_size().min(self.map.bounds.size()).max(Size::splat(1));
+        let center = match level.and_then(|level| self.map.levels().get(level)) {
+            Some(level) => Some(level.first_sight(seen)),
+            None => self.map.first_sight(seen),
+        };
+        self.anchor = center.map_or(Anchor::Corner(Camera::default()), Anchor::Center);
+    }
+
+    /// Tells the view where it will be drawn, so that positions are right before it is. Drawing does this too.
+    pub fn set_area(&mut self, area: Rect) {
+        let is_new = area != self.area;
+        self.area = area;
+        let is_settled = matches!(self.anchor, Anchor::Corner(_) | Anchor::CenterThenScroll(..));
+        if is_new && is_settled && !area.is_empty() {
+            self.anchor = Anchor::Corner(self.camera());
+        }
+    }
+
+    /// The cell at the top left, kept so that the view stays on the map.
+    pub fn camera(&self) -> Camera {
+        let on_map = |camera: Camera| camera.clamped(self.scale().size_of(&self.map), self.size());
+        let centered_on = |pixel| Camera::at((self.scale().to_cells(pixel) - self.size().to_f64() / 2.0).nearest());
+        on_map(match self.anchor {
+            Anchor::Corner(camera) => camera,
+            Anchor::Center(pixel) => centered_on(pixel),
+            Anchor::CenterThenScroll(pixel, by) => on_map(centered_on(pixel)).moved(by.x, by.y),
+            Anchor::Following { from, target, dead_zone } => {
+                let slack = dead_zone.min(self.size() - Size::splat(1)).max(Size::zero()).to_vector() / 2;
+                let centered = centered_on(target).cell();
+                Camera::at(from.cell().clamp(centered - slack, centered + slack))
+            }
+        })
+    }
+
+    /// Moves the camera to a cell.
+    pub fn set_camera(&mut self, camera: Camera) {
+        self.anchor = Anchor::Corner(camera);
+    }
+
+    /// Moves the camera by some cells.
+    pub fn scroll(&mut self, columns: i64, rows: i64) {
+        self.anchor = match self.anchor {
+            Anchor::Center(pixel) if self.area.is_empty() => {
+                Anchor::CenterThenScroll(pixel, Camera::new(columns, rows))
+            }
+            Anchor::CenterThenScroll(pixel, by) => Anchor::CenterThenScroll(pixel, by.moved(columns, rows)),
+            _ => Anchor::Corner(self.camera().moved(columns, rows)),
+        };
+    }
+
+    /// Moves the camera as little as keeps a target within a dead zone: so many columns and rows in the middle of the
+    /// view. Call it whenever the target has moved. Before the view has a size, it centres on the target.
+    pub fn follow(&mut self, target: ExactPoint<MapPixel>, dead_zone: Size<MapCell>) {
+        if self.area.is_empty() {
+            return self.center_on_pixel(target);
+        }
+        self.anchor = Anchor::Following { from: self.camera(), target, dead_zone };
+    }
+
+    /// Keeps a tile in the middle, as far as the map's edges allow, until the camera is moved.
+    pub fn center_on(&mut self, tile: TilePos) {
+        self.center_on_pixel(self.tile_center(tile));
+    }
+
+    /// The map pixel that is meant to be in the middle. Near the map's edge, another one is.
+    pub fn center(&self) -> ExactPoint<MapPixel> {
+        match self.anchor {
+            Anchor::Center(pixel) => pixel,
+            _ => {
+                let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
+                self.scale().to_pixels(on_map.exact_center())
+            }
+        }
+    }
+
+    /// As [`Self::center_on`], for a pixel.
+    pub fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
+        self.anchor = Anchor::Center(pixel);
+    }
+
+    /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
+    pub fn center_showing(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
+        let Some(Parallax { factor, origin }) = parallax.filter(|_| !self.look().still) else { return pixel };
+        // With the view centred on c, the pixel is drawn at p + (1 - factor) * (c - origin). That is c when
+        // c = origin + (p - origin) / factor. A layer that stays with the view cannot be brought to the middle.
+        let solve = |pixel: f64, origin: f64, factor: f64| {
+            if factor == 0.0 { pixel } else { origin + (pixel - origin) / factor }
+        };
+        ExactPoint::new(solve(pixel.x, origin.x, factor.x), solve(pixel.y, origin.y, factor.y))
+    }
+
+    /// The map pixel in the middle of what shows. Unlike [`Self::center`], it is never one that is out of view.
+    pub fn center_on_screen(&self) -> ExactPoint<MapPixel> {
+        let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
+        let center = self.center();
+        if on_map.contains(self.scale().to_cells(center).containing()) {
+            center
+        } else {
+            self.scale().to_pixels(on_map.exact_center())
+        }
+    }
+}

@@ -66,6 +66,29 @@ impl Map {
         Loader::new(options.clone()).open(&Disk::default(), path.as_ref())
     }
 
+    /// Loads a map from files that are in memory, such as those of `include_bytes!`. Each file is a path and its
+    /// bytes, and `name` is the path of the map's own. Files name each other as they do on a disk, `..` included.
+    ///
+    /// ```
+    /// let map = tilescroll::Map::from_memory("maps/room.csv", &[("maps/room.csv", b"1,2,3\n4,5,6\n")])?;
+    /// assert_eq!(map.size(), (3, 2));
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Map::open`]. A tileset or an image that is not among the files is no error: see [`Map::problems`].
+    pub fn from_memory(name: &str, files: &[(&str, &[u8])]) -> Result<Self> {
+        Self::from_memory_with(name, files, &LoadOptions::default())
+    }
+
+    /// As [`Map::from_memory`], with a tileset of the caller's choice. That is among the files too.
+    ///
+    /// # Errors
+    /// As for [`Map::open`].
+    pub fn from_memory_with(name: &str, files: &[(&str, &[u8])], options: &LoadOptions) -> Result<Self> {
+        Loader::new(options.clone()).open(&Memory::new(files.iter().copied()), Path::new(name))
+    }
+
     /// The island that is built in: 128x128 glyph tiles.
     pub fn island() -> Self {
         Loader::default().island(&Disk::default()).expect("the bundled island is valid")
@@ -133,7 +156,7 @@ impl Loader {
 
     /// The built-in island. `reader` is used only for a tileset that the options name.
     pub fn island(&self, reader: &dyn Reader) -> Result<Map> {
-        let bundled = Memory([(Path::new("island.toml"), ISLAND_TILESET)].into());
+        let bundled = Memory::new([("island.toml", ISLAND_TILESET)]);
         let reader = if self.options.tileset.is_some() { reader } else { &bundled };
         self.parse(reader, Path::new("island.pcx"), ISLAND_MAP.to_vec())
     }

@@ -337,6 +337,44 @@ impl Map {
         find_property(tileset.properties_of(id), name).map(|property| property.text.as_str())
     }
 
+    /// The index of the layer that has this name.
+    pub fn layer_index(&self, name: &str) -> Option<usize> {
+        self.layer_names().iter().position(|own| *own == name)
+    }
+
+    /// The objects and entities of all its layers and levels.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.layers().flat_map(Layer::objects)
+    }
+
+    /// The first object that has this name.
+    pub fn object(&self, name: &str) -> Option<&Object> {
+        self.objects().find(|object| object.name == name)
+    }
+
+    /// A tile with its flips, tileset and properties, or `None` where the layer is empty.
+    pub fn tile_info(&self, layer: usize, at: TilePos) -> Option<Tile<'_>> {
+        let address = self.locate(layer, at.point())?;
+        let grid = self.levels.items()[address.level].layers[address.layer].grid()?;
+        let tile = grid.numbers.get(address.tile);
+        (!tile.is_empty()).then(|| Tile::in_grid(grid, tile))
+    }
+
+    /// The tile that holds a pixel. It may be outside the map.
+    pub fn tile_at_pixel(&self, pixel: ExactPoint<MapPixel>) -> TilePos {
+        TilePos::of(self.layout.tile_at(pixel))
+    }
+
+    /// The pixels around a tile.
+    pub fn tile_bounds(&self, tile: TilePos) -> Area<MapPixel> {
+        self.layout.tile_box(tile.point())
+    }
+
+    /// The first of the map's [own properties](Self::properties) that has this name.
+    pub fn own_property(&self, name: &str) -> Option<&Property> {
+        find_property(self.properties(), name)
+    }
+
     fn grid_and_number(&self, layer: usize, at: TilePos) -> Option<(&TileGrid, i32)> {
         let address = self.locate(layer, at.point())?;
         let grid = self.levels.items()[address.level].layers[address.layer].grid()?;

@@ -23,7 +23,7 @@ pub(super) fn find(reader: &dyn Reader, from: &Path, name: &str) -> Result<PathB
 }
 
 /// Resolves `.` and `..` as text, without looking at the file system.
-fn without_parents(path: &Path) -> PathBuf {
+pub(super) fn without_parents(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();
     for part in path.components() {
         match part {

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::paths::without_parents;
 use super::{limits, memory};
 use crate::debug::short_debug;
 
@@ -77,22 +78,38 @@ pub fn read_within_limit(stream: impl Read, expected_bytes: u64) -> anyhow::Resu
 }
 
 /// Files that are in memory, by their paths.
-pub struct Memory<'a>(pub BTreeMap<&'a Path, &'a [u8]>);
+///
+/// ```
+/// use tilescroll::load::{Entry, Memory, Reader};
+///
+/// let files = Memory::new([("maps/room.csv", &b"1,2"[..])]);
+/// assert_eq!(files.entry("art/../maps".as_ref()), Some(Entry::Folder));
+/// ```
+pub struct Memory<'a>(BTreeMap<PathBuf, &'a [u8]>);
+
+impl<'a> Memory<'a> {
+    /// From paths and their bytes. `.` and `..` are resolved as text.
+    pub fn new(files: impl IntoIterator<Item = (impl AsRef<Path>, &'a [u8])>) -> Self {
+        Self(files.into_iter().map(|(path, bytes)| (without_parents(path.as_ref()), bytes)).collect())
+    }
+}
 
 short_debug!(Memory<'_>, |it| { files: it.0.keys() });
 
 impl Reader for Memory<'_> {
     fn entry(&self, path: &Path) -> Option<Entry> {
-        let inside = self.0.keys().find(|file| file.starts_with(path))?;
+        let path = without_parents(path);
+        let inside = self.0.keys().find(|file| file.starts_with(&path))?;
         Some(if *inside == path { Entry::File } else { Entry::Folder })
     }
 
     fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
-        read_within_limit(*self.0.get(path).ok_or(io::Error::from(io::ErrorKind::NotFound))?, 0)
+        read_within_limit(*self.0.get(&without_parents(path)).ok_or(io::Error::from(io::ErrorKind::NotFound))?, 0)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
-        let names = self.0.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next()?.to_str());
+        let folder = without_parents(folder);
+        let names = self.0.keys().filter_map(|file| file.strip_prefix(&folder).ok()?.iter().next()?.to_str());
         let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).map(str::to_owned).collect();
         names.dedup();
         Ok(names)

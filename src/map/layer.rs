@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, TileRef, Tileset, Tilesets};
+use super::{
+    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, TileRef, Tileset, Tilesets, find_property,
+};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
 use crate::geometry::{MapTile, Point, Size, Vector};
 
@@ -87,6 +89,11 @@ impl Layer {
             properties: Vec::new(),
             id: None,
         }
+    }
+
+    /// The first of its properties that has this name.
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        find_property(&self.properties, name)
     }
 
     /// Its tile numbers, if it has any.

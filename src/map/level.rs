@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Content, GridLayout, Image, Layer, PlacedImage, Properties, Property};
+use super::{Content, GridLayout, Image, Layer, PlacedImage, Properties, Property, find_property};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 
 /// One map of a world. A plain map has a single level.
@@ -77,6 +77,11 @@ impl Level {
         let mut level = Self::clipped(name, bounds, vec![Layer::new("(missing)", Content::images(vec![checks]))]);
         level.set_grid(Size::splat(32));
         level
+    }
+
+    /// The first of its properties that has this name.
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        find_property(&self.properties, name)
     }
 
     /// All that it may draw on.

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use super::{Flips, GridLayout, Properties, Property, Rgb, Tileset};
+use super::{Flips, GridLayout, Properties, Property, Rgb, Tileset, find_property};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
 use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 
@@ -106,6 +106,11 @@ impl Object {
             shape => shape.name(),
         };
         [self.name.as_str(), &self.class].into_iter().find(|name| !name.is_empty()).unwrap_or(kind)
+    }
+
+    /// The first of its properties that has this name.
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        find_property(&self.properties, name)
     }
 
     /// The pixels that it touches, and at least one.

@@ -89,6 +89,22 @@ impl Property {
         typed.unwrap_or(Value::Text(text))
     }
 
+    /// Its value, if that is `true` or `false`. Text that says so counts.
+    pub fn as_bool(&self) -> Option<bool> {
+        self.text.trim().parse().ok()
+    }
+
+    /// Its value, if that is a whole number. Text counts, and so does a float with no fraction.
+    pub fn as_int(&self) -> Option<i64> {
+        let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < i64::MAX as f64;
+        self.text.trim().parse().ok().or_else(|| self.as_float().filter(is_whole).map(|number| number as i64))
+    }
+
+    /// Its value, if that is a finite number. Text counts, and so does an int.
+    pub fn as_float(&self) -> Option<f64> {
+        self.text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
     /// The items of a list, or else the property itself.
     pub(crate) fn items(&self) -> &[Self] {
         match &self.kind {

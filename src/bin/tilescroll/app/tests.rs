@@ -56,7 +56,7 @@ fn town(object_layer_attributes: &str) -> Map {
     let mut sheet = Cursor::new(Vec::new());
     let paints = RgbImage::from_fn(32, 8, |x, _| Rgb([RED, BLUE, YELLOW, GREEN][x as usize / 8]));
     paints.write_to(&mut sheet, ImageFormat::Png).unwrap();
-    let files = Memory([(Path::new("paints.png"), &sheet.get_ref()[..])].into());
+    let files = Memory::new([("paints.png", &sheet.get_ref()[..])]);
     Loader::default().parse(&files, Path::new("town.tmx"), text.into_bytes()).unwrap()
 }
 

@@ -1,0 +1,16 @@
+//! What lies behind a map.
+
+use super::{Picture, Rgb};
+
+/// What shows where a map is transparent: a colour, or an image that stays fixed.
+#[derive(Clone, Debug)]
+pub struct Background {
+    pub(crate) color: Rgb,
+    pub(crate) image: Option<Picture>,
+}
+
+impl From<Rgb> for Background {
+    fn from(color: Rgb) -> Self {
+        Self { color, image: None }
+    }
+}

@@ -1,0 +1,42 @@
+//! What a map was made from.
+
+/// What a map was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// It was built by a program.
+    Code,
+    /// Numbers or characters.
+    Text,
+    /// An image with a palette, whose indexes are tile numbers.
+    IndexedImage,
+    /// Any other image, which has no tile numbers.
+    TrueColorImage,
+    /// A Tiled map.
+    Tiled,
+    /// A Tiled world.
+    TiledWorld,
+    /// An LDtk project.
+    Ldtk,
+    /// A REXPaint image.
+    Rexpaint,
+    /// A tileset, shown as a map of its tiles.
+    Tileset,
+}
+
+impl Format {
+    /// The words for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Code => "code",
+            Self::Text => "text",
+            Self::IndexedImage => "indexed image",
+            Self::TrueColorImage => "true-colour image",
+            Self::Tiled => "tiled",
+            Self::TiledWorld => "tiled world",
+            Self::Ldtk => "ldtk",
+            Self::Rexpaint => "rexpaint",
+            Self::Tileset => "tileset",
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The levels of a map, and which of them shows where.
+
+use super::{Format, Level, Map};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
+
+impl Map {
+    /// Its levels, in the order in which they are drawn. A plain map has one.
+    pub fn levels(&self) -> &[Level] {
+        self.levels.items()
+    }
+
+    /// Whether it has several levels.
+    pub fn is_world(&self) -> bool {
+        self.levels().len() > 1
+    }
+
+    /// Whether its format gives levels names of their own, as LDtk and Tiled's worlds do.
+    pub fn names_levels(&self) -> bool {
+        matches!(self.format, Format::Ldtk | Format::TiledWorld)
+    }
+
+    /// Visits at least the levels that may draw in a window, back to front, with their indexes.
+    pub(crate) fn each_level_near<'a>(&'a self, window: Area<MapPixel>, mut visit: impl FnMut(usize, &'a Level)) {
+        self.levels.each_near(window, |index, level| {
+            if Some(index) != self.front_level {
+                visit(index, level);
+            }
+        });
+        if let Some(index) = self.front_level {
+            visit(index, &self.levels()[index]);
+        }
+    }
+
+    /// The index of the level that shows at a pixel. A plain map's one level is everywhere.
+    pub fn level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
+        let pixel = pixel.containing();
+        let mut topmost = (!self.is_world()).then_some(0);
+        self.each_level_near(Area::at(pixel, Size::splat(1)), |index, level| {
+            if level.bounds.contains(pixel) {
+                topmost = Some(index);
+            }
+        });
+        topmost
+    }
+
+    /// As [`Self::level_at`], had no level been brought to the front.
+    pub fn last_level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
+        self.levels().iter().rposition(|level| level.bounds.contains(pixel.containing()))
+    }
+
+    /// Whether another level lies over part of this one, as the floors of a house do.
+    pub fn is_covered(&self, level: usize) -> bool {
+        let Some(Level { bounds, .. }) = self.levels().get(level) else { return false };
+        let mut is_covered = false;
+        self.each_level_near(*bounds, |index, other| {
+            is_covered = index != level && (is_covered || other.bounds.overlaps(*bounds));
+        });
+        is_covered
+    }
+
+    /// Draws a level over all the others.
+    pub fn bring_to_front(&mut self, level: usize) {
+        self.front_level = Some(level).filter(|&level| level < self.levels().len());
+    }
+
+    /// The level that was last [brought to the front](Self::bring_to_front).
+    pub fn front_level(&self) -> Option<usize> {
+        self.front_level
+    }
+
+    /// A map of one of its levels alone.
+    pub fn only_level(&self, level: usize) -> Option<Self> {
+        let level = self.levels().get(level)?;
+        let alone = Self::of_levels(self.format, level.layout, vec![level.clone()]);
+        Some(Self { background: self.background.clone(), ..alone })
+    }
+
+    /// The same levels, with nothing in them.
+    #[must_use]
+    pub fn emptied(&self) -> Self {
+        let mut empty = Self { problems: Vec::new(), ..self.clone() };
+        empty.empty_levels(|_| true);
+        empty
+    }
+
+    /// Takes the layers and properties out of some levels.
+    pub fn empty_levels(&mut self, is_chosen: impl Fn(&Level) -> bool) {
+        for level in self.levels.items_mut().iter_mut().filter(|level| is_chosen(level)) {
+            level.layers.clear();
+            level.groups.clear();
+            level.properties.clear();
+        }
+    }
+}

@@ -11,6 +11,7 @@ from yardstick import corpus, page
 from yardstick.measures import (
     bench,
     browsing,
+    game,
     heavy,
     idle,
     lag,
@@ -42,6 +43,8 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "heavy": heavy.while_painting,
     "terminals": terminals.scrolled_and_fresh,
     "bench": bench.cargo_bench,
+    "game-cpu": bench.game,
+    "game-lag": game.beside_viewer,
     "open": opening.first_frames,
     "render": render.beside_tmxrasterizer,
     "large": large.loading,

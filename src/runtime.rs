@@ -1,38 +1,4 @@
-//! The viewer's own loop, for any program: it probes the terminal, never queues frames, glides while a key is held, and
-//! shows maps in real pixels where it can.
-//!
-//! A program is an [`App`]. [`run`] drives it on the process's own terminal. An SSH server drives a [`FrameLoop`] itself,
-//! which does no I/O.
-//!
-//! ```no_run
-//! use tilescroll::geometry::{MapCell, Vector};
-//! use tilescroll::link::{Input, Link};
-//! use tilescroll::runtime::{App, Frame, Outcome, Request};
-//! use tilescroll::{Look, Map, MapView};
-//!
-//! struct Scroller(MapView);
-//!
-//! impl App for Scroller {
-//!     fn handle(&mut self, input: &Input, _: &mut Link) -> Outcome {
-//!         match input.event.as_key_press_event() {
-//!             Some(key) if key.code.is_char('q') => Outcome::Request(Request::Quit),
-//!             _ => Outcome::Unchanged,
-//!         }
-//!     }
-//!
-//!     fn step(&mut self, by: Vector<MapCell>) -> Outcome {
-//!         self.0.scroll(by.x, by.y);
-//!         Outcome::Changed
-//!     }
-//!
-//!     fn draw(&mut self, frame: &mut Frame) {
-//!         frame.draw_map(&mut self.0, frame.area());
-//!     }
-//! }
-//!
-//! tilescroll::runtime::run(Scroller(MapView::new(Map::island(), Look::default())))?;
-//! # std::io::Result::Ok(())
-//! ```
+#![doc = include_str!("../docs/games.md")]
 
 mod clock;
 mod effort;

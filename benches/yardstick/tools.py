@@ -19,6 +19,11 @@ def build_tilescroll() -> Path:
     return cargo_build(ROOT, ROOT / "target", "tilescroll")
 
 
+def build_example(name: str) -> Path:
+    subprocess.run(["cargo", "build", "--quiet", "--release", "--locked", "--example", name], cwd=ROOT, check=True)
+    return ROOT / "target/release/examples" / name
+
+
 @cache
 def build_rust_peer(name: str) -> Path:
     return cargo_build(PEERS, SCRATCH, f"{name}-peer")

@@ -133,7 +133,8 @@ impl Scene {
 impl Scale {
     /// At least the pixels that some cells show.
     pub(crate) fn pixels_of(self, cells: Area<MapCell>) -> Area<MapPixel> {
-        Area::around([cells.min, cells.max].map(|corner| self.to_pixels(corner.to_f64())))
+        let [first, end] = [cells.min, cells.max].map(|corner| self.to_pixels(corner.to_f64()));
+        Area::new(first.containing(), end.ceil().containing())
     }
 
     /// At least the cells that show some pixels.

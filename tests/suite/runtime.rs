@@ -1,0 +1,133 @@
+//! A program of a library user's on the frame loop, with no I/O, as an SSH server would drive it.
+
+use std::time::Instant;
+
+use ratatui::layout::{Rect, Size};
+use tilescroll::geometry::{ExactPoint, MapCell, Vector};
+use tilescroll::link::{Input, Link, LinkOptions};
+use tilescroll::runtime::{App, Frame, FrameLoop, Outcome};
+use tilescroll::{Camera, Colors, Look, Map, MapView, Picture, Rgb, Sprite, TilePos, Tint};
+
+use crate::support::VILLAGE;
+use crate::support::emulator::Kind;
+use crate::support::graphics::PLACEHOLDER;
+use crate::support::network::{Network, millis};
+use crate::support::pty::RIGHT;
+
+struct Scroller {
+    view: MapView,
+    caption: &'static str,
+    next_tick: Option<Instant>,
+    ticks: usize,
+}
+
+impl App for Scroller {
+    fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
+        self.caption = "";
+        Outcome::Changed
+    }
+
+    fn step(&mut self, by: Vector<MapCell>) -> Outcome {
+        self.view.scroll(by.x, by.y);
+        Outcome::Changed
+    }
+
+    fn next_tick(&self) -> Option<Instant> {
+        self.next_tick
+    }
+
+    fn tick(&mut self, now: Instant) {
+        self.ticks += 1;
+        self.next_tick = Some(now + millis(100));
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        frame.draw_map(&mut self.view, Rect::new(0, 0, 64, 20));
+        frame.render_widget(self.caption, Rect::new(0, 20, 64, 1));
+    }
+}
+
+struct Server {
+    frames: FrameLoop<Scroller>,
+    network: Network,
+}
+
+impl Server {
+    fn new(kind: Kind, kilobits: u32) -> Self {
+        let mut options = LinkOptions::default();
+        options.colors = Some(Colors::True);
+        let mut network = Network::new(kind, Size::new(64, 21), options, kilobits, millis(100));
+        network.emulator.graphics.cell = (4, 8);
+        let view = MapView::new(Map::open(VILLAGE).unwrap(), Look { still: true, ..Look::default() });
+        let app = Scroller { view, caption: "a caption", next_tick: None, ticks: 0 };
+        let mut server = Self { frames: FrameLoop::new(app, network.now), network };
+        server.pass(5000);
+        server
+    }
+
+    fn pass(&mut self, milliseconds: u64) {
+        for _ in 0..milliseconds {
+            self.network.pass(millis(1));
+            let now = self.network.now;
+            assert_eq!(self.frames.handle_input(&mut self.network.link, now), None);
+            self.frames.send_frame_if_due(&mut self.network.link, || now);
+            self.network.flush();
+        }
+    }
+
+    /// The view, for a change that is drawn soon after.
+    fn view(&mut self) -> &mut MapView {
+        self.network.link.request_frame();
+        &mut self.frames.app.view
+    }
+}
+
+#[test]
+fn a_held_key_glides_beside_the_ticks_and_leaves_no_queue_on_a_slow_link() {
+    let mut server = Server::new(Kind::Basic, 250);
+    server.frames.app.next_tick = Some(server.network.now);
+    for wait in [400].into_iter().chain([33; 60]) {
+        server.network.press(RIGHT);
+        server.pass(wait);
+    }
+    let released_at = server.network.now;
+    server.pass(1000);
+    assert!(server.network.drained_at < released_at + millis(250), "{:?}", server.network.drained_at - released_at);
+    let Camera { x, y } = server.view().camera();
+    assert!(x > 90 && y == 0, "{x},{y}");
+    assert!((25..=35).contains(&server.frames.app.ticks), "{}", server.frames.app.ticks);
+}
+
+#[test]
+fn what_a_frame_leaves_out_is_cleared() {
+    let mut server = Server::new(Kind::Basic, 2000);
+    assert!(server.network.emulator.text().contains("a caption"));
+    server.network.press("x");
+    server.pass(500);
+    assert!(!server.network.emulator.text().contains("a caption"));
+}
+
+#[test]
+fn sprites_and_tints_show_in_real_pixels_and_typed_ones_keep_only_their_own_cells() {
+    let mut server = Server::new(Kind::Pictures, 50_000);
+    let pixels = |server: &Server, x, y| server.network.emulator.pixels_at(x, y).unwrap();
+    let (bare, pictures) = (pixels(&server, 9, 5), server.network.emulator.count(PLACEHOLDER));
+
+    // A cell shows 4x8 pixels of the map.
+    let dot = Sprite::new(Picture::from_rgba(1, &[255, 0, 255, 255]).unwrap());
+    let place = server.view().pixel_at((9, 5).into());
+    let dot = server.view().add_sprite(dot.at(place));
+    let word = Sprite::new(Picture::from_text(&["hi"], Rgb(255, 255, 0), None).unwrap());
+    server.view().add_sprite(word.at(ExactPoint::new(64.0, 48.0)));
+    server.pass(2000);
+    let with_dot = pixels(&server, 9, 5);
+    let changed = Vec::from_iter(with_dot.chunks(3).zip(bare.chunks(3)).filter(|(now, before)| now != before));
+    assert!(changed.iter().all(|(now, _)| *now == [255, 0, 255]) && changed.len() == 1);
+    assert!(server.network.emulator.text().contains("hi"));
+    assert_eq!(server.network.emulator.count(PLACEHOLDER), pictures - 2);
+
+    server.view().remove_sprite(dot);
+    server.view().set_tint(TilePos::new(1, 1), Some(Tint::light(Rgb(0, 255, 255))));
+    server.pass(2000);
+    assert_eq!(pixels(&server, 9, 5), Vec::from_iter(bare.chunks(3).flat_map(|pixel| [0, pixel[1], pixel[2]])));
+}

@@ -12,6 +12,7 @@ use super::glyphs::CellPixels;
 use super::grid_lines::{each_on_a_line, with_line};
 use crate::camera::{BLOCK_COLUMNS, blocks_of, cells_of};
 use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Vector};
+use crate::map::Rgba;
 
 /// How long a frame may spend on coarse blocks, once its deadline has passed.
 const COARSE_TIME: Duration = Duration::from_millis(20);
@@ -120,6 +121,7 @@ impl BlockPainter {
 }
 
 /// Cuts one cell, by its index, out of a block.
+#[inline]
 fn cell_pixels(
     block: &Composited,
     Resolution { across, down }: Resolution,
@@ -128,7 +130,7 @@ fn cell_pixels(
 ) -> CellPixels {
     let column = cell % BLOCK_COLUMNS;
     let row = cell / BLOCK_COLUMNS;
-    let mut result = CellPixels { typed: block.typed[cell], ..CellPixels::default() };
+    let mut result = CellPixels { typed: block.typed[cell], ..CellPixels::filled(Rgba::CLEAR) };
     for y in 0..down {
         let is_line = lines.has(column, 2 * row + usize::from(2 * y >= down));
         for x in 0..across {

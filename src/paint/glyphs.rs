@@ -1,5 +1,8 @@
 //! From a cell's pixels to its character and two colours.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use ratatui::buffer::{Cell, CellDiffOption};
 use ratatui::style::Color;
 use ratatui::symbols::pixel::{OCTANTS, QUADRANTS, SEXTANTS};
@@ -12,6 +15,7 @@ use crate::map::{Glyph, Rgb, Rgba};
 
 /// The most pixels that any glyph tells apart.
 const MOST_PIXELS: usize = 8;
+const RECENT_CELLS: usize = 1 << 13;
 
 /// For each of a quadrant's sixteen shapes, an ASCII character that is drawn in about that place.
 const ASCII_SHAPES: &[u8; 16] = b" `'\",[/F.\\]7_LJ#";
@@ -23,7 +27,7 @@ const GREEN_RAMP: &[u8; 10] = b" ..,,;\"\"ww";
 const BLUE_RAMP: &[u8; 10] = b" .--~~~~oO";
 
 /// What one cell covers, before it is reduced to two colours.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct CellPixels {
     /// Row by row. Only as many as the glyphs tell apart are used.
     pub pixels: [Rgba; MOST_PIXELS],
@@ -31,6 +35,7 @@ pub(super) struct CellPixels {
 }
 
 impl CellPixels {
+    #[inline]
     pub fn filled(color: impl Into<Rgba>) -> Self {
         Self { pixels: [color.into(); MOST_PIXELS], typed: None }
     }
@@ -38,7 +43,9 @@ impl CellPixels {
     #[inline]
     pub fn cover_with(&mut self, front: &Self) {
         if front.typed.is_some() || front.pixels != [Rgba::CLEAR; MOST_PIXELS] {
-            self.pixels = std::array::from_fn(|index| front.pixels[index].over(self.pixels[index]));
+            for (index, behind) in self.pixels.iter_mut().enumerate() {
+                *behind = front.pixels[index].over(*behind);
+            }
             self.typed = front.typed;
         }
     }
@@ -85,16 +92,42 @@ struct Shape {
 pub(super) struct GlyphChooser {
     glyphs: Glyphs,
     palette: Palette,
+    /// Splitting a cell's pixels in two is slow, and a map has the same cells again and again. A new cell takes the place
+    /// of whichever had its slot.
+    recent: Vec<RecentCell>,
+}
+
+#[derive(Clone, Copy)]
+struct RecentCell {
+    pixels: [Rgba; MOST_PIXELS],
+    painted: PaintedCell,
 }
 
 impl GlyphChooser {
     pub fn new(glyphs: Glyphs, colors: Colors) -> Self {
-        Self { glyphs, palette: Palette::new(colors) }
+        Self { glyphs, palette: Palette::new(colors), recent: Vec::new() }
     }
 
     /// `cell` is opaque. `column` is its column on the map, which a dither pattern follows.
     #[inline]
     pub fn choose(&mut self, cell: &CellPixels, column: usize) -> PaintedCell {
+        if self.glyphs == Glyphs::Half || self.palette.colors == Colors::Ansi16 || cell.typed.is_some() {
+            return self.choose_anew(cell, column);
+        }
+        if self.recent.is_empty() {
+            let clear = CellPixels::filled(Rgba::CLEAR);
+            self.recent = vec![RecentCell { pixels: clear.pixels, painted: self.choose_anew(&clear, 0) }; RECENT_CELLS];
+        }
+        let slot =
+            FixedState::default().hash_one(bytemuck::cast_slice::<Rgba, u8>(&cell.pixels)) as usize % RECENT_CELLS;
+        if self.recent[slot].pixels != cell.pixels {
+            self.recent[slot] = RecentCell { pixels: cell.pixels, painted: self.choose_anew(cell, column) };
+        }
+        self.recent[slot].painted
+    }
+
+    #[inline]
+    fn choose_anew(&mut self, cell: &CellPixels, column: usize) -> PaintedCell {
         let Resolution { across, down } = self.glyphs.resolution();
         let typed = cell.typed.filter(|typed| self.keeps_typed(typed.symbol));
         let is_blocks = typed.is_none_or(|typed| matches!(typed.symbol, '▀' | '▄'));

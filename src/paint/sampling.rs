@@ -126,11 +126,18 @@ impl Axis {
     }
 
     /// The taps of each output pixel, and their total weight.
+    #[inline]
     fn each_output(&self) -> impl Iterator<Item = (&[Tap], u32)> {
         let starts = std::iter::once(0).chain(self.outputs.iter().map(|output| output.taps_end));
         starts
             .zip(&self.outputs)
             .map(|(start, output)| (&self.taps[start as usize..output.taps_end as usize], output.total_weight))
+    }
+
+    /// Each output pixel is two whole samples of its own.
+    fn is_halved(&self) -> bool {
+        let is_in_order = |(index, tap): (u32, &Tap)| tap.sample == index && tap.weight == WHOLE_WEIGHT as u32;
+        (0..).zip(&self.taps).all(is_in_order) && self.each_output().all(|(taps, _)| taps.len() == 2)
     }
 
     /// Each output pixel is one sample as it is.
@@ -182,6 +189,9 @@ impl Sampling {
             }
             return;
         }
+        if self.across.is_halved() && self.down.is_halved() {
+            return average_squares(samples, width, pixels);
+        }
         for (row_taps, row_weight) in self.down.each_output() {
             self.sums.clear();
             self.sums.resize(4 * width, 0);
@@ -192,18 +202,38 @@ impl Sampling {
                     *sum += u32::from(u16::from(channel) * tap.weight as u16);
                 }
             }
-            pixels.extend(self.across.each_output().map(|(column_taps, column_weight)| {
+            let sums: &[[u32; 4]] = self.sums.as_chunks().0;
+            for (column_taps, column_weight) in self.across.each_output() {
+                // Plain loops over the channels become vector instructions in any build. `array::map` needs LTO for that.
                 let mut totals = [0_f32; 4];
                 for tap in column_taps {
-                    let sums = &self.sums[4 * tap.sample as usize..][..4];
-                    // By way of i32, the conversion is one vector instruction.
-                    totals = std::array::from_fn(|channel| {
-                        totals[channel] + sums[channel] as i32 as f32 * tap.weight as f32
-                    });
+                    for (total, &sum) in totals.iter_mut().zip(&sums[tap.sample as usize]) {
+                        // By way of i32, the conversion is one instruction.
+                        *total += sum as i32 as f32 * tap.weight as f32;
+                    }
                 }
                 let share = 1.0 / (row_weight as f32 * column_weight as f32);
-                Rgba(totals.map(|total| (total * share + 0.5) as u8))
-            }));
+                let channel = |index: usize| (totals[index] * share + 0.5) as u8;
+                pixels.push(Rgba([channel(0), channel(1), channel(2), channel(3)]));
+            }
+        }
+    }
+}
+
+/// Averages each 2x2 samples. That is what 16-pixel tiles need at the default zoom, and it is several times quicker than
+/// the general way.
+fn average_squares(samples: &[Rgba], width: usize, pixels: &mut Vec<Rgba>) {
+    const LANES: u32 = 0x00ff_00ff;
+    for rows in samples.chunks_exact(2 * width) {
+        let (upper, lower) = rows.split_at(width);
+        for ([a, b], [c, d]) in upper.as_chunks().0.iter().zip(lower.as_chunks().0) {
+            let word = |pixel: &Rgba| u32::from_le_bytes(pixel.0);
+            // Two channels at a time, with 16 bits for each.
+            let mean = |shift: u32| {
+                let lanes = |pixel: &Rgba| word(pixel) >> shift & LANES;
+                (lanes(a) + lanes(b) + lanes(c) + lanes(d) + 0x0002_0002) >> 2 & LANES
+            };
+            pixels.push(Rgba((mean(0) | mean(8) << 8).to_le_bytes()));
         }
     }
 }

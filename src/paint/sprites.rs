@@ -122,8 +122,9 @@ impl Placed {
         self.sprite.sorting == Sorting::ByYWithTiles && self.place.pixels.max.y < bottom
     }
 
+    #[inline]
     pub fn overlaps(&self, window: Area<MapPixel>) -> bool {
-        self.place.pixels.overlaps(window)
+        self.place.pixels.intersects(&window)
     }
 }
 

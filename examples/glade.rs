@@ -70,9 +70,10 @@ impl Game {
         move_figure(&mut self.view, self.hero, feet);
         self.view.follow(feet, DEAD_ZONE);
         self.view.clear_tints();
-        let here = self.view.map().tile_at_pixel(feet);
+        let torch = feet - ExactVector::new(0.0, 3.0);
+        let here = self.view.map().tile_at_pixel(torch);
         for tile in (-3..=3).flat_map(|y| (-3..=3).map(move |x| TilePos::new(here.x + x, here.y + y))) {
-            let distance = self.view.map().tile_bounds(tile).to_f64().center().distance_to(feet);
+            let distance = self.view.map().tile_bounds(tile).to_f64().center().distance_to(torch);
             self.view.set_tint(tile, TORCH.iter().find(|(reach, _)| distance < *reach).map(|&(_, tint)| tint));
         }
     }

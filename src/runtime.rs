@@ -42,7 +42,7 @@ pub trait App {
     }
 
     /// Moves by some cells, for a key that [glides](Movement::Glide). That is one cell for a tap, and usually one for each
-    /// frame of a glide. It is more where that costs no more bytes, so test each cell on the way for walls.
+    /// frame of a glide. It is more at high speeds, or where the terminal cannot shift, so test each cell on the way for walls.
     fn step(&mut self, _by: Vector<MapCell>) -> Outcome {
         Outcome::Unchanged
     }

@@ -19,6 +19,10 @@ impl Painter {
         id
     }
 
+    pub fn has_sprites(&self) -> bool {
+        !self.scene.extras.sprites.is_empty()
+    }
+
     pub fn sprite(&self, id: SpriteId) -> Option<&Sprite> {
         self.scene.extras.sprites.get(id)
     }

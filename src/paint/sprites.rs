@@ -43,6 +43,10 @@ impl Sprites {
         self.added > 0
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     pub fn add(&mut self, sprite: Sprite) -> SpriteId {
         self.added += 1;
         self.all.insert(SpriteId(self.added), Slot { sprite, place: None });

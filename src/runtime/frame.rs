@@ -39,6 +39,7 @@ pub(super) struct Drawn {
     pub is_cleared: bool,
     /// How far the first map that has moved has done so.
     pub scroll: Scroll,
+    pub has_sprites: bool,
     /// The cells that one of the first map's tiles takes.
     pub tile: Option<Size<MapCell>>,
     /// Another frame of the same state would be sharper.
@@ -99,6 +100,7 @@ impl Frame<'_> {
         view.memory = memory;
 
         self.drawn.is_unfinished |= !is_whole || could_be_sharper;
+        self.drawn.has_sprites |= view.has_sprites();
         self.drawn.tile.get_or_insert(view.tile_size_in_cells());
         self.drawn.next_change = self.drawn.next_change.into_iter().chain(view.next_change()).min();
         Painted { is_blank }

@@ -13,7 +13,7 @@ use super::frame::{Drawn, Frame};
 use super::glide::Glide;
 use super::motion::Motion;
 use super::{App, Movement, Outcome, Request};
-use crate::geometry::{Size, Vector};
+use crate::geometry::{MapCell, Size, Vector};
 use crate::paint::InputCheck;
 use crate::terminal::Scroll;
 use crate::terminal::input::Input;
@@ -210,8 +210,10 @@ impl<A: App> FrameLoop<A> {
             return;
         }
         // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
+        let mut step = Vector::zero();
         if !link.needs_frame() {
-            let Some(cause) = self.advance(now) else { return };
+            step = self.motion.advance(now, self.glide.limits(self.last_drawn.tile.unwrap_or(Size::splat(1))));
+            let Some(cause) = self.advance(step, now) else { return };
             self.cause = cause;
         }
         let effort = self.effort();
@@ -245,17 +247,19 @@ impl<A: App> FrameLoop<A> {
         } else if self.cause == Cause::Change {
             self.cause = Cause::RestOfChange;
         }
+        if step != Vector::zero() {
+            self.motion.step_time = link.time_for(sent.bytes);
+        }
         if drawn.scroll != Scroll::default() {
             self.rests_at = time() + REST;
             self.clock.note_movement(now);
-            self.glide.measure(drawn.scroll, sent, link);
+            self.glide.measure(drawn, sent, link);
         }
     }
 
-    /// Does the most urgent thing that is due. Returns `None` if that leaves nothing new to draw.
-    fn advance(&mut self, now: Instant) -> Option<Cause> {
+    /// Makes a glide's step, or else does the most urgent thing that is due. Returns `None` if that leaves nothing new to draw.
+    fn advance(&mut self, step: Vector<MapCell>, now: Instant) -> Option<Cause> {
         let is_due = |due_at: Option<Instant>| due_at.is_some_and(|due_at| due_at <= now);
-        let step = self.motion.advance(now, self.glide.limits(self.last_drawn.tile.unwrap_or(Size::splat(1))));
         let outcome = if step == Vector::zero() { Outcome::Unchanged } else { self.app.step(step) };
         if let Outcome::Request(request) = outcome {
             self.request = Some(request);

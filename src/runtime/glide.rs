@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::frame::Drawn;
 use super::motion::{StepLimit, StepLimits};
 use crate::geometry::{MapCell, Size};
-use crate::terminal::Scroll;
 use crate::terminal::link::{Link, Sent};
 
 /// About what a changed cell costs.
@@ -20,6 +20,7 @@ pub(super) enum Glide {
     #[default]
     ByCells,
     /// A step repaints much more than that, as over a fixed sky. Up to so many may share one frame's cost.
+    /// That is not so where sprites and their light move along, since they repaint more the further they go.
     Joined(u32),
     /// The terminal cannot shift, as in a tmux pane beside another, and the link cannot carry a plain diff for each
     /// cell. After a whole tile's step equal tiles land on each other, so that diff is far smaller.
@@ -28,7 +29,8 @@ pub(super) enum Glide {
 
 impl Glide {
     /// Takes note of a frame in which the camera moved.
-    pub fn measure(&mut self, scroll: Scroll, sent: Sent, link: &Link) {
+    pub fn measure(&mut self, drawn: Drawn, sent: Sent, link: &Link) {
+        let scroll = drawn.scroll;
         let size = link.size();
         let strip = usize::from(size.height) * usize::from(scroll.columns != 0)
             + usize::from(size.width) * usize::from(scroll.rows != 0);
@@ -38,7 +40,7 @@ impl Glide {
         let steps_worth = sent.changed_cells / (2 * strip).max(1);
         *self = if !link.can_shift(scroll) && (is_too_slow || was_leap) {
             Self::ByTiles
-        } else if steps_worth > 1 {
+        } else if steps_worth > 1 && !drawn.has_sprites {
             Self::Joined(steps_worth as u32)
         } else {
             Self::ByCells

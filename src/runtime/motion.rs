@@ -23,6 +23,10 @@ const REPEATS_WITHOUT_DELAY: u32 = 10;
 const HOLD_MEMORY: Duration = millis(140);
 /// Where releases are reported, a key that is down this long glides.
 const HOLD_DELAY: Duration = millis(250);
+/// A step that takes the link no longer than this may begin whenever its key seems to be down.
+const QUICK_STEP: Duration = millis(25);
+/// Any step may begin so soon after a repeat.
+const LEAST_PATIENCE: Duration = millis(8);
 /// At high speeds, cells are joined into frames no closer than this.
 const SHORTEST_FRAME: Duration = millis(8);
 
@@ -111,12 +115,22 @@ pub(super) struct Motion {
     odd_column: bool,
     /// The keys that come now may have been held up by the link.
     pub has_link_stalled: bool,
+    /// How long the last step kept the link busy.
+    pub step_time: Duration,
 }
 
 impl Motion {
     pub fn new(speed: f64, now: Instant) -> Self {
         let tick = (speed > 0.0).then(|| Duration::from_secs_f64(1.0 / speed.clamp(0.01, 1e5)));
-        Self { tick, rhythm: None, glides_from: [None; 4], next_at: now, odd_column: false, has_link_stalled: false }
+        Self {
+            tick,
+            rhythm: None,
+            glides_from: [None; 4],
+            next_at: now,
+            odd_column: false,
+            has_link_stalled: false,
+            step_time: Duration::ZERO,
+        }
     }
 
     /// Takes a press or a repeat. Returns whether it moves one cell now. Otherwise it only starts or keeps up a glide.
@@ -185,12 +199,15 @@ impl Motion {
 
     /// The sum of the directions whose keys are held.
     fn heading(&self, now: Instant) -> Vector<MapCell> {
-        // A repeat may be a little late before the key counts as let go.
-        let inferred = self.rhythm.filter(|rhythm| {
-            rhythm.reach == Reach::OneCell
-                && rhythm.is_hold()
-                && now <= rhythm.last + rhythm.interval * 5 / 4 + millis(14)
-        });
+        let is_still_down = |rhythm: &Rhythm| {
+            // A repeat may be a little late before the key counts as let go. But a slow step that began so late would end
+            // long after the key, so that waits for a repeat.
+            let patience =
+                (rhythm.interval * 5 / 4 + millis(14)).saturating_sub(self.step_time.saturating_sub(QUICK_STEP));
+            now <= rhythm.last + patience.max(LEAST_PATIENCE)
+        };
+        let inferred =
+            self.rhythm.filter(|rhythm| rhythm.reach == Reach::OneCell && rhythm.is_hold()).filter(is_still_down);
         let is_held = |direction: &Direction| {
             self.glides_from[*direction as usize].is_some_and(|from| from <= now)
                 || inferred.is_some_and(|rhythm| rhythm.direction == *direction)

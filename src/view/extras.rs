@@ -11,6 +11,11 @@ impl MapView {
         self.painter.add_sprite(&self.map, sprite)
     }
 
+    /// Whether it has any sprites.
+    pub fn has_sprites(&self) -> bool {
+        self.painter.has_sprites()
+    }
+
     /// A sprite, unless it has been removed.
     pub fn sprite(&self, id: SpriteId) -> Option<&Sprite> {
         self.painter.sprite(id)

@@ -55,6 +55,9 @@ def lag_ms(hold: Hold) -> float:
             if rig.pump():
                 is_still &= rig.shown() == last
         rig.require_running()
+    # The fox's outline is not quite the same on each lap, so the cells next to those are left out too.
+    for axis in (0, 1):
+        is_still &= np.roll(is_still, 1, axis) & np.roll(is_still, -1, axis)
     if (first != last)[is_still].mean() < 0.2:
         raise Failure(f"{hold.command} did not move")
     unsettled = [index for index, (_, screen) in enumerate(screens) if (screen != last)[is_still].any()]

@@ -22,6 +22,12 @@ pub struct Error {
 }
 
 /// The sorts of [`Error`] that a program may want to treat differently.
+///
+/// ```
+/// use tilescroll::{ErrorKind, Rgb};
+///
+/// assert_eq!("no colour".parse::<Rgb>().unwrap_err().kind(), ErrorKind::Invalid);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {

@@ -73,6 +73,21 @@ pub trait App {
 }
 
 /// How a key moves.
+///
+/// ```
+/// use crossterm::event::{KeyCode, KeyEvent};
+/// use tilescroll::runtime::{Direction, Movement};
+///
+/// /// As an `App` might have it.
+/// fn movement(key: KeyEvent) -> Option<Movement> {
+///     match key.code {
+///         KeyCode::Char('d') => Some(Movement::Glide(Direction::Right)),
+///         KeyCode::PageDown => Some(Movement::Leap(Direction::Down)),
+///         _ => None,
+///     }
+/// }
+/// assert_eq!(movement(KeyCode::Char('d').into()), Some(Movement::Glide(Direction::Right)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Movement {
@@ -82,7 +97,7 @@ pub enum Movement {
     Leap(Direction),
 }
 
-/// What an event has done to the picture.
+/// What an event has done to the picture. The [module](self) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// No frame is needed.
@@ -93,7 +108,7 @@ pub enum Outcome {
     Request(Request),
 }
 
-/// What only the owner of the terminal can do.
+/// What only the owner of the terminal can do. [`FrameLoop`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Request {

@@ -11,6 +11,14 @@ use crate::error::{Error, Result};
 use crate::geometry::{Area, AreaExt, ImagePixel, MapPixel, Size, Vector};
 
 /// One typed cell of a glyph tile.
+///
+/// ```
+/// use tilescroll::{Glyph, Picture, Rgb};
+///
+/// let flame = Glyph { symbol: '^', fg: Rgb(255, 160, 0), bg: None };
+/// assert_eq!(Picture::from_glyphs(3, &[Glyph::CLEAR, flame, Glyph::CLEAR])?.size().width, 3);
+/// # tilescroll::Result::<()>::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Glyph {
     /// A character one column wide.

@@ -4,6 +4,13 @@ use super::compositor::Resolution;
 use crate::map::Background;
 
 /// How a map is turned into cells.
+///
+/// ```
+/// use tilescroll::{Look, Map, MapView};
+///
+/// let view = MapView::new(Map::island(), Look { zoom: 16.0, grid: true, ..Look::default() });
+/// assert_eq!(view.tile_size_in_cells().to_tuple(), (16, 8));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Look {
     /// Columns to a tile's width. The height keeps the proportions. It is held between [`Look::MIN_ZOOM`] and
@@ -45,6 +52,15 @@ impl Default for Look {
 }
 
 /// How many colours there are to draw with.
+///
+/// ```
+/// use ratatui::{buffer::Buffer, layout::Rect, style::Color, widgets::Widget};
+/// use tilescroll::{Colors, Look, Map, MapView};
+///
+/// let mut buffer = Buffer::empty(Rect::new(0, 0, 8, 4));
+/// MapView::new(Map::island(), Look { colors: Colors::Ansi256, ..Look::default() }).render(buffer.area, &mut buffer);
+/// assert!(matches!(buffer[(0, 0)].bg, Color::Indexed(_)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Colors {
     /// Any RGB colour.
@@ -58,6 +74,12 @@ pub enum Colors {
 }
 
 /// The characters that pixels are drawn with.
+///
+/// ```
+/// use tilescroll::Glyphs;
+///
+/// assert_eq!((Glyphs::Half.stand_in_for('│'), Glyphs::Ascii.stand_in_for('│')), ('│', '|'));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Glyphs {
     /// Two pixels a cell, in every font

@@ -19,6 +19,18 @@ use crate::view::MapView;
 const MOST_SCROLLS: usize = 6;
 
 /// The next picture. It starts empty. [`App::draw`](super::App::draw) is given one.
+///
+/// ```
+/// use ratatui::layout::{Constraint, Layout};
+/// use tilescroll::MapView;
+/// use tilescroll::runtime::Frame;
+///
+/// fn draw(view: &mut MapView, frame: &mut Frame) {
+///     let [main, status] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
+///     let painted = frame.draw_map(view, main);
+///     frame.render_widget(if painted.is_blank { "nothing here" } else { "q quits" }, status);
+/// }
+/// ```
 pub struct Frame<'a> {
     pub(super) target: link::Frame<'a>,
     pub(super) effort: Effort,
@@ -56,7 +68,7 @@ pub(crate) struct ViewMemory {
     cameras: Vec<Camera>,
 }
 
-/// What [`Frame::draw_map`] has drawn.
+/// What [`Frame::draw_map`] has drawn. [`Frame`] has an example.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Painted {

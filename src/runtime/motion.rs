@@ -31,6 +31,10 @@ const LEAST_PATIENCE: Duration = millis(8);
 const SHORTEST_FRAME: Duration = millis(8);
 
 /// The way that a key moves.
+///
+/// ```
+/// assert_eq!(tilescroll::runtime::Direction::Up.step().to_tuple(), (0, -1));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Direction {
@@ -330,6 +334,18 @@ mod tests {
             motion.has_link_stalled = has_link_stalled;
             let steps = (0..keys).filter(|_| motion.press(Down, KeyEventKind::Press, false, start + millis(6000)));
             assert_eq!(steps.count(), expected);
+        }
+    }
+
+    #[test]
+    fn a_slow_step_begins_only_on_a_repeat() {
+        for (step_time, is_gliding) in [(20, [true, true, false]), (80, [true, false, false])] {
+            let start = Instant::now();
+            let mut motion = Motion { step_time: millis(step_time), ..Motion::new(60.0, start) };
+            for (time, direction, kind) in hold(Right) {
+                motion.press(direction, kind, false, start + millis(time));
+            }
+            assert_eq!([2405, 2440, 2470].map(|time| motion.due_at(start + millis(time)).is_some()), is_gliding);
         }
     }
 

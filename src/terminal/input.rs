@@ -3,6 +3,17 @@
 use crossterm::event::{Event, KeyCode, KeyEvent};
 
 /// A key, a mouse event, pasted text, or a change of focus.
+///
+/// ```
+/// # use std::time::Instant;
+/// # use ratatui::layout::Size;
+/// # use tilescroll::link::*;
+/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
+/// link.receive("й".as_bytes(), Instant::now());
+/// let input = link.next_input().unwrap();
+/// assert!(input.event.as_key_press_event().unwrap().code.is_char('й'));
+/// assert!(input.as_shortcut().as_key_press_event().unwrap().code.is_char('q'));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Input {

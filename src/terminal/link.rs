@@ -48,7 +48,21 @@ const SLOWEST_RATE: f64 = 3000.0;
 /// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
 const MULTIPLEXER_PIECE_BYTES: usize = 32_000;
 
+/// A server's client may claim any size, and each cell takes memory. Only so much of a larger screen is used.
+const LARGEST_SCREEN: Size = Size::new(2048, 1024);
+
 /// What the user has chosen in place of what a [`Link`] would find out.
+///
+/// ```
+/// # use std::time::Instant;
+/// # use ratatui::layout::Size;
+/// use tilescroll::Colors;
+/// use tilescroll::link::{Environment, Link, LinkOptions};
+///
+/// let mut options = LinkOptions::default();
+/// options.colors = Some(Colors::Ansi16);
+/// assert_eq!(Link::new(Environment::default(), options, Size::new(80, 24), Instant::now()).colors(), Colors::Ansi16);
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct LinkOptions {
@@ -60,7 +74,8 @@ pub struct LinkOptions {
     pub plain_diff: bool,
 }
 
-/// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell.
+/// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell. [`Link`] has
+/// an example.
 #[non_exhaustive]
 pub struct Frame<'a> {
     /// It holds an earlier picture, so every cell must be drawn.
@@ -76,6 +91,15 @@ pub struct Frame<'a> {
 short_debug!(Frame<'_>, |it| { area: it.buffer.area });
 
 /// What [`Link::draw`] has sent.
+///
+/// ```
+/// # use std::time::Instant;
+/// # use ratatui::layout::Size;
+/// # use tilescroll::link::*;
+/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
+/// let sent = link.draw(Instant::now(), |frame| frame.buffer.reset());
+/// assert!(sent.bytes > 0 && link.draw(Instant::now(), |frame| frame.buffer.reset()).bytes == 0);
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Sent {
@@ -301,7 +325,8 @@ impl Link {
 
     /// The size of the frames.
     pub fn size(&self) -> Size {
-        self.probe.size(self.size)
+        let size = self.probe.size(self.size);
+        Size::new(size.width.min(LARGEST_SCREEN.width), size.height.min(LARGEST_SCREEN.height))
     }
 
     /// Takes note of the terminal's new size, and paints everything again.

@@ -62,7 +62,7 @@ const FIXED_RATE: f64 = 140_000.0;
 const SILENT_BURST: Duration = millis(200);
 const MULTIPLEXER_BURST: Duration = millis(1000);
 
-/// Why a frame is to be sent.
+/// Why a frame is to be sent. [`Link`](super::link::Link) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Urgency {
     /// Someone is waiting for it.

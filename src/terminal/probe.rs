@@ -24,6 +24,15 @@ const DEFAULT_SIZE: Size = Size::new(80, 24);
 const LAST_TEST_COLUMN: i64 = 11;
 
 /// A program between us and the user's terminal, which keeps a screen of its own and answers queries itself.
+///
+/// ```
+/// # use std::time::Instant;
+/// # use ratatui::layout::Size;
+/// # use tilescroll::link::*;
+/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
+/// link.receive(b"\x1bP>|tmux 3.5a\x1b\\\x1b[?62c", Instant::now());
+/// assert_eq!(link.multiplexer(), Some(Multiplexer::Tmux));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Multiplexer {
@@ -36,6 +45,15 @@ pub enum Multiplexer {
 }
 
 /// How our pane lies in a multiplexer, which decides the shifts that it can pass on to the user's terminal.
+///
+/// ```
+/// # use std::time::Instant;
+/// # use ratatui::layout::Size;
+/// # use tilescroll::link::*;
+/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
+/// link.set_pane(Pane::Narrow);
+/// assert!(!link.can_shift(tilescroll::Scroll::new(1, 0)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pane {
@@ -48,6 +66,14 @@ pub enum Pane {
 }
 
 /// The environment variables that describe a terminal.
+///
+/// ```
+/// use tilescroll::link::Environment;
+///
+/// // An SSH server takes these from its client.
+/// let environment = Environment::from_fn(|name| (name == "COLORTERM").then(|| "truecolor".to_owned()));
+/// assert_eq!(environment.colors(), tilescroll::Colors::True);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     term: String,

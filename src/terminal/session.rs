@@ -13,7 +13,7 @@ use super::probe::{Environment, Pane};
 use super::tty::{self, Tty, Waker};
 use crate::debug::short_debug;
 
-/// Why a session cannot go on.
+/// Why a session cannot go on. [`Session`] has an example.
 #[derive(Debug)]
 pub enum Ended {
     /// A signal asks the program to end. A terminal that is gone counts as `SIGHUP`.
@@ -38,6 +38,19 @@ enum PaneInquiry {
 }
 
 /// Owns the terminal of standard output, and carries the link's bytes.
+///
+/// ```no_run
+/// use tilescroll::link::{Ended, LinkOptions, Session};
+///
+/// let mut session = Session::open(LinkOptions::default())?;
+/// let waker = session.waker();
+/// std::thread::spawn(move || waker.wake());
+/// if let Err(Ended::Signal(number)) = session.wait(None) {
+///     drop(session);
+///     eprintln!("ended by signal {number}");
+/// }
+/// # std::io::Result::Ok(())
+/// ```
 pub struct Session {
     /// Draw on it, and take input from it.
     pub link: Link,

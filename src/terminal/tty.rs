@@ -18,7 +18,7 @@ use rustix::stdio::stdout;
 use rustix::termios::{tcgetpgrp, tcgetwinsize};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
 
-/// Wakes a [`Session`](super::session::Session) from another thread.
+/// Wakes a [`Session`](super::session::Session) from another thread. That has an example.
 #[derive(Clone, Debug)]
 pub struct Waker(Arc<UnixStream>);
 

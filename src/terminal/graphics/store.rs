@@ -21,6 +21,7 @@ struct Slot {
 }
 
 /// The pictures in a terminal, each the size of a block of cells.
+/// [`Sharpener`](crate::link::Sharpener) has an example.
 pub struct Pictures {
     route: Route,
     cell_size: Size,

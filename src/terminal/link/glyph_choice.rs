@@ -14,6 +14,15 @@ const UPLOAD_TIME_IN_MOTION: Duration = Duration::from_millis(10);
 const UPLOAD_TIME_AT_REST: Duration = Duration::from_millis(60);
 
 /// What a map's pixels are drawn with.
+///
+/// ```
+/// # use std::time::Instant;
+/// # use ratatui::layout::Size;
+/// # use tilescroll::link::*;
+/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
+/// link.choose_glyphs(GlyphChoice::Text(tilescroll::Glyphs::Quad));
+/// assert_eq!(link.glyphs(), tilescroll::Glyphs::Quad);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GlyphChoice {
     /// Real pixels, with half blocks until they have arrived.

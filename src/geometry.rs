@@ -199,7 +199,7 @@ pub fn position_in(cell: Point<ScreenCell>, rect: Rect) -> Option<Position> {
 }
 
 /// A tile's column and row. Infinite maps have negative ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TilePos {
     /// The column.
     pub x: i64,
@@ -221,6 +221,43 @@ impl TilePos {
     /// The tile that a point stands for.
     pub fn of(point: Point<MapTile>) -> Self {
         Self::new(point.x, point.y)
+    }
+
+    /// The tile so many columns and rows away.
+    #[must_use]
+    pub const fn moved(self, columns: i64, rows: i64) -> Self {
+        Self::new(self.x.saturating_add(columns), self.y.saturating_add(rows))
+    }
+
+    /// The tiles of an area, in reading order.
+    pub fn all_in(area: Area<MapTile>) -> impl Iterator<Item = Self> {
+        let rows = if area.is_empty() { 0..0 } else { area.y_range() };
+        rows.flat_map(move |y| area.x_range().map(move |x| Self::new(x, y)))
+    }
+}
+
+impl From<(i64, i64)> for TilePos {
+    fn from((x, y): (i64, i64)) -> Self {
+        Self::new(x, y)
+    }
+}
+
+impl From<Point<MapTile>> for TilePos {
+    fn from(point: Point<MapTile>) -> Self {
+        Self::of(point)
+    }
+}
+
+impl From<TilePos> for Point<MapTile> {
+    fn from(tile: TilePos) -> Self {
+        tile.point()
+    }
+}
+
+/// As `3,4`.
+impl std::fmt::Display for TilePos {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{},{}", self.x, self.y)
     }
 }
 

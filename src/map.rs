@@ -16,6 +16,7 @@ mod layout;
 mod level;
 mod lookup;
 mod object;
+mod objects;
 mod problem;
 mod property;
 mod spatial_index;
@@ -35,6 +36,7 @@ pub use self::image::Glyph;
 pub(crate) use self::image::{Image, Picture, PictureRef};
 pub(crate) use self::layer::{Content, ImageSource, PlacedImage, StackedTile};
 pub use self::layer::{Layer, LayerKind, Parallax, TileGrid};
+use self::layer_list::LayerList;
 pub use self::layout::GridLayout;
 pub(crate) use self::layout::{DrawOrder, Orientation, Stagger};
 pub use self::level::{Group, Level};
@@ -77,6 +79,7 @@ pub struct Map {
     pub(crate) zoom_unit: f64,
     pub(crate) background: Option<Background>,
     pub(crate) levels: SpatialIndex<Level>,
+    pub(crate) layer_list: LayerList,
     /// The level that is drawn over all others. Otherwise later levels cover earlier ones.
     pub(crate) front_level: Option<usize>,
     /// Shapes and grids of colours that point things out. They are drawn over everything, and are no part of the file.
@@ -127,6 +130,16 @@ impl Map {
         self.tile_area.size().to_tuple()
     }
 
+    /// The first of its tilesets that has this name.
+    pub fn tileset(&self, name: &str) -> Option<&Arc<Tileset>> {
+        self.tilesets.iter().find(|tileset| tileset.name == name)
+    }
+
+    /// What its file puts behind it.
+    pub fn background(&self) -> Option<&Background> {
+        self.background.as_ref()
+    }
+
     /// The width and height of a tile in pixels.
     pub fn tile_size(&self) -> (i64, i64) {
         self.tile_size.to_tuple()
@@ -140,16 +153,6 @@ impl Map {
     /// The lines of a text file that are not part of its map.
     pub fn skipped_lines(&self) -> &[SkippedLine] {
         &self.skipped_lines
-    }
-
-    /// The objects and entities of all its layers and levels.
-    pub fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.layers().flat_map(Layer::objects)
-    }
-
-    /// The first object that has this name.
-    pub fn object(&self, name: &str) -> Option<&Object> {
-        self.objects().find(|object| object.name == name)
     }
 
     /// The first of the map's [own properties](Self::properties) that has this name.

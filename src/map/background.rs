@@ -9,6 +9,13 @@ pub struct Background {
     pub(crate) image: Option<Picture>,
 }
 
+impl Background {
+    /// Its colour, which is black behind an image.
+    pub fn color(&self) -> Rgb {
+        self.color
+    }
+}
+
 impl From<Rgb> for Background {
     fn from(color: Rgb) -> Self {
         Self { color, image: None }

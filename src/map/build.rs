@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::layer_list::number_namesakes;
+use super::layer_list::{LayerList, number_namesakes};
 use super::{
     Content, Fit, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, TileRef, Tileset, Tilesets,
 };
@@ -28,7 +28,8 @@ impl Map {
         level.layers.push(Layer::new(name, Content::Tiles(grid)));
         number_namesakes(&mut level.layers);
         self.tilesets.push(tileset);
-        Ok(level.layers.len() - 1)
+        self.layer_list = LayerList::of(self.levels());
+        Ok(self.layer_count() - 1)
     }
 
     pub(crate) fn of_grid(format: Format, numbers: Grid, tileset: Tileset) -> Self {
@@ -60,6 +61,7 @@ impl Map {
             bounds,
             zoom_unit: layout.tile.width as f64,
             background: None,
+            layer_list: LayerList::of(&levels),
             levels: SpatialIndex::new(levels, Level::extent),
             front_level: None,
             marks: Vec::new(),

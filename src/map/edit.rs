@@ -15,8 +15,8 @@ impl Map {
             return Err(Error::invalid(format!("{number} is out of range for a tile number")));
         }
         let outside = || Error::invalid(format!("layer {layer} has no tile {},{}", at.x, at.y));
-        let address = self.locate(layer, at.point()).ok_or_else(outside)?;
-        let layer = &mut self.levels.items_mut()[address.level].layers[address.layer];
+        let address = self.locate(layer, at).ok_or_else(outside)?;
+        let layer = self.layer_at_mut(address.layer);
         let Content::Tiles(grid) = &mut layer.content else {
             return Err(Error::invalid(format!("layer {} is not drawn from its grid", layer.name)));
         };

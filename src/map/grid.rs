@@ -77,6 +77,9 @@ impl Flips {
     }
 }
 
+/// No grid that a program makes or widens reaches beyond this, so that its pixels can be counted exactly.
+pub(super) const ALL_PLACES: Area<MapTile> = Area::new(Point::new(-1 << 30, -1 << 30), Point::new(1 << 30, 1 << 30));
+
 const CHUNK_SIDE: i64 = 16;
 type Chunk = [TileRef; (CHUNK_SIDE * CHUNK_SIDE) as usize];
 
@@ -116,6 +119,11 @@ impl Grid {
 
     pub fn area(&self) -> Area<MapTile> {
         self.area
+    }
+
+    /// Whether a tile can be set there.
+    pub fn has_place(&self, at: Point<MapTile>) -> bool {
+        if self.grows { ALL_PLACES.contains(at) } else { self.area.contains(at) }
     }
 
     #[inline]

@@ -25,7 +25,7 @@ impl Map {
         let is_on_a_level = self.level_at(corner.clip(self.bounds).exact_center()).is_some();
         if best.detail == 0 && is_on_a_level {
             // No tiles stand out anywhere, so only an object can be worth going to.
-            let first_object = level.layers.iter().flat_map(Layer::objects).next();
+            let first_object = level.objects().next();
             let object = level.start().or(first_object.map(|object| object.bounds().exact_center()));
             return object.filter(|&pixel| !corner.to_f64().contains(pixel));
         }
@@ -47,13 +47,12 @@ impl Level {
     }
 
     fn start(&self) -> Option<ExactPoint<MapPixel>> {
-        let objects = || self.layers.iter().flat_map(Layer::objects);
         let is_start = |name: &str| {
             let name = name.to_lowercase();
             let mut words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
             START_WORDS.iter().any(|word| name.starts_with(word)) && words.nth(2).is_none()
         };
-        objects().find(|object| is_start(object.label())).map(|object| object.bounds().exact_center())
+        self.objects().find(|object| is_start(object.label())).map(|object| object.bounds().exact_center())
     }
 
     /// With nothing to choose by, it is the middle.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, TileRef, Tileset, Tilesets, find_property,
+    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, Tile, TileRef, Tileset, Tilesets, find_property,
 };
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
-use crate::geometry::{MapTile, Point, Size, Vector};
+use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
 
 /// One layer of one level: tiles, objects or images.
 #[derive(Clone, Debug)]
@@ -94,6 +94,11 @@ impl Layer {
     /// The first of its properties that has this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find_property(&self.properties, name)
+    }
+
+    /// From 0 for clear to 1 for solid, with that of its groups.
+    pub fn opacity(&self) -> f64 {
+        f64::from(self.tint.alpha()) / 255.0
     }
 
     /// Its tile numbers, if it has any.
@@ -259,6 +264,16 @@ impl TileGrid {
     #[inline]
     pub fn number_at(&self, at: Point<MapTile>) -> i32 {
         self.numbers.get(at).number()
+    }
+
+    /// The tiles that are not empty, with their places in this grid.
+    pub fn tiles(&self) -> impl Iterator<Item = (TilePos, Tile<'_>)> {
+        self.numbers.tiles().map(|(at, tile)| (TilePos::of(at), Tile::in_grid(self, tile)))
+    }
+
+    /// Whether its numbers are the values of an LDtk IntGrid.
+    pub fn holds_values(&self) -> bool {
+        self.holds_values
     }
 
     /// The pixels that the boxes of all its tiles take up.

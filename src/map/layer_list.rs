@@ -2,18 +2,86 @@
 
 use foldhash::HashMap;
 
-use super::{Layer, Map};
+use super::{Layer, Level, Map};
+
+/// A map's layers in the order of their indexes. Layers of one name in several levels count as one. It is kept with the
+/// map, so that a look-up in a large world need not walk its levels.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LayerList {
+    names: Vec<String>,
+    indexes: HashMap<String, usize>,
+    /// For each name, the layers that have it, in the order of their levels.
+    members: Vec<Vec<LayerAddress>>,
+}
+
+/// Where one level keeps a layer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LayerAddress {
+    pub level: usize,
+    /// Among that level's layers.
+    pub layer: usize,
+}
+
+impl LayerList {
+    pub fn of(levels: &[Level]) -> Self {
+        let mut list = Self::default();
+        for (level, Level { layers, .. }) in levels.iter().enumerate() {
+            for (layer, Layer { name, .. }) in layers.iter().enumerate() {
+                list.add(name, LayerAddress { level, layer });
+            }
+        }
+        list
+    }
+
+    /// Returns the layer's index. A new name goes last, so that no other index changes.
+    pub(super) fn add(&mut self, name: &str, address: LayerAddress) -> usize {
+        let index = self.indexes.get(name).copied().unwrap_or(self.names.len());
+        if index == self.names.len() {
+            self.names.push(name.to_owned());
+            self.indexes.insert(name.to_owned(), index);
+            self.members.push(Vec::new());
+        }
+        self.members[index].push(address);
+        index
+    }
+
+    pub(super) fn members(&self, layer: usize) -> &[LayerAddress] {
+        self.members.get(layer).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn member_in(&self, level: usize, layer: usize) -> Option<LayerAddress> {
+        let members = self.members(layer);
+        members.binary_search_by_key(&level, |member| member.level).ok().map(|index| members[index])
+    }
+}
 
 impl Map {
     /// The layers, bottom first. Layers of one name in several levels count as one.
     pub fn layer_names(&self) -> Vec<&str> {
-        let mut seen = foldhash::HashSet::default();
-        self.layers().map(|layer| layer.name.as_str()).filter(|name| seen.insert(*name)).collect()
+        self.layer_list.names.iter().map(String::as_str).collect()
     }
 
-    /// The index of the layer that has this name.
+    /// How many [names](Self::layer_names) there are. Every index below this is a layer's.
+    pub fn layer_count(&self) -> usize {
+        self.layer_list.names.len()
+    }
+
+    /// The index of the layer that has this name. A layer in a group is named as in `town/roofs`.
     pub fn layer_index(&self, name: &str) -> Option<usize> {
-        self.layer_names().iter().position(|own| *own == name)
+        self.layer_list.indexes.get(name).copied()
+    }
+
+    /// The layer that has this name. In a world it is that of the first level that has one: see [`Level::layer`].
+    pub fn layer(&self, name: &str) -> Option<&Layer> {
+        self.layer_list.members(self.layer_index(name)?).first().map(|&address| self.layer_at(address))
+    }
+
+    pub(super) fn layer_at(&self, address: LayerAddress) -> &Layer {
+        &self.levels()[address.level].layers[address.layer]
+    }
+
+    pub(super) fn layer_at_mut(&mut self, address: LayerAddress) -> &mut Layer {
+        &mut self.levels.items_mut()[address.level].layers[address.layer]
     }
 
     /// The layers that a name stands for, as indexes into [`Self::layer_names`]. The name may be a group's, may leave
@@ -35,20 +103,15 @@ impl Map {
         self.levels.items().iter().flat_map(|level| &level.layers)
     }
 
-    pub(crate) fn layers_mut(&mut self) -> impl Iterator<Item = &mut Layer> {
-        self.levels.items_mut().iter_mut().flat_map(|level| &mut level.layers)
-    }
-
     /// Whether a layer is shown.
     pub fn is_visible(&self, layer: usize) -> bool {
-        let name = self.layer_names().get(layer).copied();
-        self.layers().any(|layer| Some(layer.name.as_str()) == name && layer.visible)
+        self.layer_list.members(layer).iter().any(|&address| self.layer_at(address).visible)
     }
 
     /// Shows or hides a layer.
     pub fn set_visible(&mut self, layer: usize, visible: bool) {
-        let name = self.layer_names().get(layer).map(|name| name.to_string());
-        for layer in self.layers_mut().filter(|layer| Some(&layer.name) == name.as_ref()) {
+        for address in self.layer_list.members(layer).to_vec() {
+            let layer = self.layer_at_mut(address);
             layer.visible = visible;
             layer.is_overridden = true;
         }

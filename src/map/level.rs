@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Content, GridLayout, Image, Layer, PlacedImage, Properties, Property, find_property};
+use super::{Content, GridLayout, Image, Layer, Object, PlacedImage, Properties, Property, find_property};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 
 /// One map of a world. A plain map has a single level.
@@ -77,6 +77,21 @@ impl Level {
         let mut level = Self::clipped(name, bounds, vec![Layer::new("(missing)", Content::images(vec![checks]))]);
         level.set_grid(Size::splat(32));
         level
+    }
+
+    /// Its layer that has this name.
+    pub fn layer(&self, name: &str) -> Option<&Layer> {
+        self.layers.iter().find(|layer| layer.name == name)
+    }
+
+    /// The objects and entities of all its layers.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.layers.iter().flat_map(Layer::objects)
+    }
+
+    /// Its first object that has this name.
+    pub fn object(&self, name: &str) -> Option<&Object> {
+        self.objects().find(|object| object.name == name)
     }
 
     /// The first of its properties that has this name.

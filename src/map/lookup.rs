@@ -1,13 +1,13 @@
 //! Finds the tile that a layer has at a place.
 
-use super::{Map, Tile, TileGrid, find_property};
-use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel, MapTile, Point, TilePos};
+use super::layer_list::LayerAddress;
+use super::{Map, Tile, TileGrid, TileRef};
+use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactVector, MapPixel, MapTile, Point, Size, TilePos};
 
 /// Where a tile of one layer is stored.
+#[derive(Clone, Copy)]
 pub(super) struct TileAddress {
-    pub level: usize,
-    /// Among that level's layers.
-    pub layer: usize,
+    pub layer: LayerAddress,
     /// In that layer's own grid.
     pub tile: Point<MapTile>,
 }
@@ -15,22 +15,42 @@ pub(super) struct TileAddress {
 impl Map {
     /// The number of a tile, or `None` where the layer is empty.
     pub fn tile(&self, layer: usize, at: TilePos) -> Option<i32> {
-        self.grid_and_number(layer, at).map(|(_, number)| number)
+        self.tile_info(layer, at).map(|tile| tile.number)
     }
 
     /// A tile with its flips, tileset and properties, or `None` where the layer is empty.
     pub fn tile_info(&self, layer: usize, at: TilePos) -> Option<Tile<'_>> {
-        let address = self.locate(layer, at.point())?;
-        let grid = self.levels.items()[address.level].layers[address.layer].grid()?;
-        let tile = grid.numbers.get(address.tile);
-        (!tile.is_empty()).then(|| Tile::in_grid(grid, tile))
+        self.stored_tile(self.locate(layer, at)?)
+    }
+
+    /// The tile of a layer that holds a pixel. It allows for a layer that has an offset, or a grid of its own size.
+    pub fn tile_under(&self, layer: usize, pixel: ExactPoint<MapPixel>) -> Option<Tile<'_>> {
+        self.stored_tile(self.locate_pixel(layer, pixel, Area::at(pixel.containing(), Size::splat(1)))?)
+    }
+
+    /// As [`Self::tile_info`], at a place in the layer's own grid in one level, as the editor counts it.
+    pub fn tile_in_level(&self, level: usize, layer: usize, at: TilePos) -> Option<Tile<'_>> {
+        self.stored_tile(self.locate_in_level(level, layer, at.point())?)
     }
 
     /// A custom property of a tile, from its tileset. A glyph tile's name is its property `name`.
     pub fn property(&self, layer: usize, at: TilePos, name: &str) -> Option<&str> {
-        let (grid, number) = self.grid_and_number(layer, at)?;
-        let (tileset, id) = grid.tilesets.find(number)?;
-        find_property(tileset.properties_of(id), name).map(|property| property.text.as_str())
+        self.tile_info(layer, at)?.property(name).map(|property| property.text.as_str())
+    }
+
+    /// The tiles of a layer that are not empty, with their places, level by level. Empty space that takes no memory
+    /// takes no time.
+    pub fn tiles(&self, layer: usize) -> impl Iterator<Item = (TilePos, Tile<'_>)> {
+        self.grids(layer).flat_map(move |grid| {
+            grid.tiles().map(move |(at, tile)| (if self.is_world() { self.in_world(grid, at) } else { at }, tile))
+        })
+    }
+
+    /// The number that a layer gives to the tile that [`Tileset::find`](super::Tileset::find) finds by this name. The
+    /// maps of a Tiled world may number their tiles differently, and it is then that of the first that has the tile.
+    pub fn tile_number(&self, layer: usize, name: &str) -> Option<i32> {
+        let mut sets = self.grids(layer).flat_map(|grid| &grid.tilesets.sets);
+        sets.find_map(|(first, tileset)| first.checked_add_unsigned(tileset.find(name)?))
     }
 
     /// The tile that holds a pixel. It may be outside the map.
@@ -43,26 +63,62 @@ impl Map {
         self.layout.tile_box(tile.point())
     }
 
-    fn grid_and_number(&self, layer: usize, at: TilePos) -> Option<(&TileGrid, i32)> {
-        let address = self.locate(layer, at.point())?;
-        let grid = self.levels.items()[address.level].layers[address.layer].grid()?;
-        let tile = grid.numbers.get(address.tile);
-        (!tile.is_empty()).then_some((grid, tile.number()))
+    /// The middle of a tile.
+    pub fn tile_center(&self, tile: TilePos) -> ExactPoint<MapPixel> {
+        self.tile_bounds(tile).exact_center()
     }
 
-    /// In a world, it is in the topmost level that has the layer there.
-    pub(super) fn locate(&self, layer: usize, tile: Point<MapTile>) -> Option<TileAddress> {
-        if let [level] = self.levels.items() {
-            let grid = level.layers.get(layer)?.grid()?;
-            return grid.numbers.area().contains(tile).then_some(TileAddress { level: 0, layer, tile });
+    /// Whether a place is within its [extent](Self::tile_area).
+    pub fn contains(&self, tile: TilePos) -> bool {
+        self.tile_area.contains(tile.point())
+    }
+
+    fn grids(&self, layer: usize) -> impl Iterator<Item = &TileGrid> {
+        self.layer_list.members(layer).iter().filter_map(|&address| self.layer_at(address).grid())
+    }
+
+    /// From a level's own tile to the world's.
+    fn in_world(&self, grid: &TileGrid, at: TilePos) -> TilePos {
+        // A level may lie half a tile off the world's grid. The nudge settles that tie as `locate` does.
+        self.tile_at_pixel(grid.layout.tile_box(at.point()).exact_center() - ExactVector::splat(0.01))
+    }
+
+    fn stored_tile(&self, address: TileAddress) -> Option<Tile<'_>> {
+        let tile = self.stored(address);
+        let grid = self.layer_at(address.layer).grid().filter(|_| !tile.is_empty())?;
+        Some(Tile::in_grid(grid, tile))
+    }
+
+    pub(super) fn stored(&self, address: TileAddress) -> TileRef {
+        self.layer_at(address.layer).grid().map_or(TileRef::EMPTY, |grid| grid.numbers.get(address.tile))
+    }
+
+    pub(super) fn locate(&self, layer: usize, at: TilePos) -> Option<TileAddress> {
+        if self.is_world() {
+            self.locate_pixel(layer, self.tile_center(at), self.tile_bounds(at))
+        } else {
+            self.locate_in_level(0, layer, at.point())
         }
-        let name = *self.layer_names().get(layer)?;
-        let center = self.layout.tile_box(tile).exact_center();
-        self.levels.items().iter().enumerate().rev().find_map(|(level_index, level)| {
-            let layer = level.layers.iter().position(|layer| layer.name == name)?;
-            let grid = level.layers[layer].grid()?;
-            let tile = grid.layout.tile_at(center);
-            grid.numbers.area().contains(tile).then_some(TileAddress { level: level_index, layer, tile })
-        })
+    }
+
+    pub(super) fn locate_in_level(&self, level: usize, layer: usize, tile: Point<MapTile>) -> Option<TileAddress> {
+        let layer = self.layer_list.member_in(level, layer)?;
+        self.layer_at(layer).grid()?.numbers.has_place(tile).then_some(TileAddress { layer, tile })
+    }
+
+    /// It is in the topmost of the levels near `around` that has the layer there.
+    fn locate_pixel(&self, layer: usize, pixel: ExactPoint<MapPixel>, around: Area<MapPixel>) -> Option<TileAddress> {
+        let mut topmost = None;
+        self.each_level_near(around, |index, level| {
+            let Some(layer) = self.layer_list.member_in(index, layer) else { return };
+            let Some(grid) = self.layer_at(layer).grid() else { return };
+            let tile = grid.layout.tile_at(pixel);
+            // An infinite map has every place, but must leave room for its neighbours.
+            let is_on_level = grid.numbers.has_place(tile) && level.bounds.contains(pixel.containing());
+            if is_on_level || grid.area().contains(tile) {
+                topmost = Some(TileAddress { layer, tile });
+            }
+        });
+        topmost
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use super::{Flips, GridLayout, Properties, Property, Rgb, Tileset, find_property};
+use super::{Flips, GridLayout, Properties, Property, Rgb, Tile, Tileset, find_property};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
 use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 
@@ -30,7 +30,7 @@ pub struct Object {
     pub color: Rgb,
     /// Whether its editor shows it.
     pub visible: bool,
-    /// With those of its template and its tile.
+    /// With those of its template and its tile. The words of a text object are its property `text`.
     pub properties: Vec<Property>,
     pub(crate) is_hollow: bool,
     pub(crate) tile: Option<ObjectTile>,
@@ -111,6 +111,17 @@ impl Object {
     /// The first of its properties that has this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find_property(&self.properties, name)
+    }
+
+    /// The tile that a Tiled tile object shows. Its number is -1 if only the object's template lists the tileset.
+    pub fn tile(&self) -> Option<Tile<'_>> {
+        let ObjectTile { tileset, id, number, flips } = self.tile.as_ref()?;
+        Some(Tile { number: number.unwrap_or(-1), flips: *flips, tileset: Some(tileset), id: *id })
+    }
+
+    /// The middle of its [bounds](Self::bounds). For a point, it is the point.
+    pub fn center(&self) -> ExactPoint<MapPixel> {
+        if self.shape == Shape::Point { self.position } else { self.bounds().exact_center() }
     }
 
     /// The pixels that it touches, and at least one.

@@ -31,6 +31,11 @@ impl<'a> Tile<'a> {
         self.tileset.is_some_and(|tileset| tileset.picture(self.id).is_some())
     }
 
+    /// Its class in Tiled, or the name of its IntGrid value or glyph tile, or its character.
+    pub fn name(self) -> Option<&'a str> {
+        self.tileset?.name_of(self.id)
+    }
+
     /// Its class or name comes first, if it has one.
     pub fn properties(self) -> &'a [Property] {
         self.tileset.map_or(&[], |tileset| tileset.properties_of(self.id))

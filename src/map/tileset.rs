@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use ratatui::buffer::CellWidth;
 
-use super::{Flips, Glyph, Image, Object, Picture, PictureRef, Properties, Property, Rgb, builtin, characters};
+use super::{Flips, Glyph, Image, Object, Picture, PictureRef, Properties, Property, Rgb, Tile, builtin, characters};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
 use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
@@ -199,6 +199,25 @@ impl Tileset {
             TileImages::Builtin => None,
             TileImages::Missing => Some(0),
         }
+    }
+
+    /// One of its tiles, for its properties and shapes. Its number is its id, as in a map that has only this tileset.
+    pub fn tile(&self, id: u32) -> Tile<'_> {
+        Tile { number: id.try_into().unwrap_or(-1), flips: Flips::NONE, tileset: Some(self), id }
+    }
+
+    /// The lowest id of a tile that has this [name or class](Tile::name), or this enum tag in LDtk. A map may give the
+    /// tile another number: see [`Map::tile_number`](super::Map::tile_number).
+    pub fn find(&self, name: &str) -> Option<u32> {
+        let is_name = |property: &Property| {
+            matches!(property.name.as_str(), "class" | "name" | "character" | "tag") && property.text == name
+        };
+        self.properties.iter().filter(|(_, properties)| properties.iter().any(is_name)).map(|(&id, _)| id).min()
+    }
+
+    /// Those of the whole tileset. A tile's own are in [`Self::tile`].
+    pub fn properties(&self) -> &[Property] {
+        &self.own_properties
     }
 
     /// A tile's class, its name or its character. Loaders make that its first property.

@@ -1,12 +1,22 @@
 //! The levels of a map, and which of them shows where.
 
-use super::{Format, Level, Map};
+use super::{Format, LayerList, Level, Map};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 
 impl Map {
     /// Its levels, in the order in which they are drawn. A plain map has one.
     pub fn levels(&self) -> &[Level] {
         self.levels.items()
+    }
+
+    /// The index of the first level that has this name.
+    pub fn level_index(&self, name: &str) -> Option<usize> {
+        self.levels().iter().position(|level| level.name == name)
+    }
+
+    /// The first level that has this name.
+    pub fn level(&self, name: &str) -> Option<&Level> {
+        self.levels().get(self.level_index(name)?)
     }
 
     /// Whether it has several levels.
@@ -90,5 +100,6 @@ impl Map {
             level.groups.clear();
             level.properties.clear();
         }
+        self.layer_list = LayerList::of(self.levels());
     }
 }

@@ -192,7 +192,7 @@ impl Query {
         // The grid has only the top of each stack, or the values that the tiles were made from.
         let Content::StackedTiles { tileset, tiles, .. } = &layer.content else { return ControlFlow::Continue(()) };
         let mut hits = HashMap::default();
-        for stacked in tiles.items() {
+        for stacked in tiles.iter() {
             let id = stacked.tile.number() as u32;
             let hit = hits.entry(id).or_insert_with(|| Some((name_in(tileset, id), self.tile_hit(tileset, id)?)));
             let Some(found) = hit else { continue };

@@ -96,7 +96,7 @@ pub(super) fn differing_stacks(old: &Layer, new: &Layer, tilesets: &TilesetPairs
 fn stacks(layer: &Layer, new_id: impl Fn(u32) -> Option<u32>) -> BTreeMap<(i64, i64), Vec<InStack>> {
     let mut stacks = BTreeMap::<_, Vec<_>>::new();
     if let Content::StackedTiles { grid, tiles, .. } = &layer.content {
-        for stacked in tiles.items() {
+        for stacked in tiles.iter() {
             let bounds = stacked.bounds(grid.layout.tile);
             let at = grid.layout.tile_at(bounds.exact_center());
             stacks.entry(at.to_tuple()).or_default().push(InStack {

@@ -195,7 +195,7 @@ fn used_ids(map: &Map, tileset: &Tileset) -> BTreeSet<u32> {
                 ids.extend(found.filter(|(other, _)| is_it(other)).map(|(_, id)| id));
             }
             Content::StackedTiles { tileset, tiles, .. } if is_it(tileset) => {
-                ids.extend(tiles.items().iter().map(|stacked| stacked.tile.number() as u32));
+                ids.extend(tiles.iter().map(|stacked| stacked.tile.number() as u32));
             }
             _ => {
                 let tiles = layer.objects().iter().filter_map(|object| object.tile.as_ref());

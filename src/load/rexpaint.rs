@@ -10,21 +10,17 @@ use super::formats::MapFile;
 use super::limits::{self, Budget};
 use super::memory;
 use crate::geometry::{Area, Point, Size};
-use crate::map::{Content, Format, Glyph, Grid, GridLayout, Image, Layer, Map, PlacedImage, Rgb, TileGrid, TileRef};
+use crate::map::{
+    CODE_PAGE, Content, Format, Glyph, Grid, GridLayout, Image, Layer, Map, PlacedImage, Rgb, TileGrid, TileRef,
+};
 
 const TRANSPARENT: Rgb = Rgb(255, 0, 255);
 /// A cell is a 32-bit code, a foreground and a background.
 const CELL_BYTES: usize = 10;
 const DAMAGED: &str = "the file is cut short, or is not a REXPaint image";
 
-/// Code page 437 below the space, and from 127 up.
-const CP437_LOW: &str = " ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼";
-const CP437_HIGH: &str = "⌂ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀\
-                          αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■ ";
-
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let mut data = BufReader::new(flate2::bufread::GzDecoder::new(&file.bytes[..]));
-    let symbols: Vec<char> = CP437_LOW.chars().chain(' '..='~').chain(CP437_HIGH.chars()).collect();
     // A file starts with its version, which is negative, and then the count of layers. The oldest have only the count.
     let count = match integer(&mut data)? {
         ..0 => integer(&mut data)?,
@@ -56,7 +52,7 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
             let code = u32::from_le_bytes([cell[0], cell[1], cell[2], cell[3]]);
             let fg = Rgb(cell[4], cell[5], cell[6]);
             let bg = Rgb(cell[7], cell[8], cell[9]);
-            let symbol = symbols.get(code as usize).copied().unwrap_or_else(|| {
+            let symbol = CODE_PAGE.get(code as usize).copied().unwrap_or_else(|| {
                 context.not_drawn("glyphs above 255, which come from a custom font, show as ?".to_owned());
                 '?'
             });

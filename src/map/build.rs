@@ -2,34 +2,79 @@
 
 use std::sync::Arc;
 
-use super::layer_list::{LayerList, number_namesakes};
-use super::{
-    Content, Fit, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, TileRef, Tileset, Tilesets,
-};
+use super::grid::ALL_PLACES;
+use super::layer_list::{LayerAddress, LayerList, number_namesakes};
+use super::{Content, Fit, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, Tileset, Tilesets};
 use crate::error::{Error, Result};
-use crate::geometry::{Area, AreaExt, ExactPoint, MapTile, Size, UNIT_CORNERS, middle_of, union_of, upright};
+use crate::geometry::{Area, MapTile, Size, union_of};
+
+/// As many as a file may have.
+const MOST_LAYERS: usize = 1 << 16;
 
 impl Map {
-    /// A map with one empty layer.
+    /// A map with one empty layer. A large one takes memory only where it has tiles.
     pub fn new(columns: u16, rows: u16, tileset: Tileset) -> Self {
-        let tiles = vec![TileRef::EMPTY; usize::from(columns) * usize::from(rows)];
-        Self::of_grid(Format::Code, Grid::from_rows(columns.into(), tiles), tileset)
+        Self::of_grid(Format::Code, Grid::empty(Area::from_size(Size::new(columns.into(), rows.into()))), tileset)
     }
 
-    /// Adds an empty layer on top, with the grid of the bottom tile layer, and returns its index.
+    /// As [`Self::new`], over an area of any size that may start anywhere.
+    ///
+    /// ```
+    /// use tilescroll::geometry::{Area, Point};
+    /// use tilescroll::{Map, TilePos, Tileset};
+    ///
+    /// let mut map = Map::with_area(Area::new(Point::splat(-1_000_000), Point::splat(1_000_000)), Tileset::builtin())?;
+    /// map.set_tile(0, TilePos::new(-999_999, 5), Some(3))?;
+    /// assert_eq!(map.tiles(0).count(), 1);
+    /// # anyhow::Ok(())
+    /// ```
     ///
     /// # Errors
-    /// If the map has several levels, or no tile layer.
+    /// If the area is empty, or reaches more than 2<sup>30</sup> tiles from 0,0.
+    pub fn with_area(area: Area<MapTile>, tileset: Tileset) -> Result<Self> {
+        if area.is_empty() || !ALL_PLACES.contains_box(&area) {
+            let most = ALL_PLACES.max.x;
+            return Err(Error::invalid(format!(
+                "a map's area must not be empty, nor reach beyond {most} tiles from 0,0"
+            )));
+        }
+        Ok(Self::of_grid(Format::Code, Grid::empty(area), tileset))
+    }
+
+    /// Adds an empty layer on top, and returns its index. It has the grid of the bottom tile layer. In a world, every
+    /// level gets one, with that level's grid. A name that is taken is numbered, as in `walls (2)`.
+    ///
+    /// # Errors
+    /// If the map has 65,536 layer names already.
     pub fn add_layer(&mut self, name: &str, tileset: Tileset) -> Result<usize> {
-        let [level] = self.levels.items_mut() else { return Err(Error::invalid("a layer cannot be added to a world")) };
-        let bottom = level.layers.iter().find_map(Layer::grid).ok_or_else(|| Error::invalid("the map has no grid"))?;
+        let index = self.layer_count();
+        if index >= MOST_LAYERS {
+            return Err(Error::invalid(format!("a map cannot have more than {MOST_LAYERS} layers")));
+        }
+        let mut free_name = name.to_owned();
+        for count in 2.. {
+            if self.layer_index(&free_name).is_none() {
+                break;
+            }
+            free_name = format!("{name} ({count})");
+        }
         let tileset = Arc::new(Tileset { fit: Fit::STRETCH, ..tileset });
-        let grid = TileGrid::new(Grid::sparse(bottom.numbers.area()), bottom.layout, Tilesets::single(tileset.clone()));
-        level.layers.push(Layer::new(name, Content::Tiles(grid)));
-        number_namesakes(&mut level.layers);
+        let tilesets = Tilesets::single(tileset.clone());
+        let is_world = self.is_world();
+        for level_index in 0..self.levels().len() {
+            let level = &mut self.levels.items_mut()[level_index];
+            let bottom = level.layers.iter().find_map(Layer::grid);
+            let own_grid = bottom.filter(|_| !is_world).map(|grid| (grid.area(), grid.layout));
+            let (area, layout) = own_grid.unwrap_or((level.tile_area, level.layout));
+            let is_infinite = bottom.is_some_and(|grid| grid.numbers.is_unbounded());
+            let numbers = if is_infinite { Grid::unbounded() } else { Grid::sparse(area) };
+            self.layer_list.add(&free_name, LayerAddress { level: level_index, layer: level.layers.len() });
+            level.layers.push(Layer::new(&free_name, Content::Tiles(TileGrid::new(numbers, layout, tilesets.clone()))));
+            let extent = level.extent();
+            self.levels.widen(level_index, extent);
+        }
         self.tilesets.push(tileset);
-        self.layer_list = LayerList::of(self.levels());
-        Ok(self.layer_count() - 1)
+        Ok(index)
     }
 
     pub(crate) fn of_grid(format: Format, numbers: Grid, tileset: Tileset) -> Self {
@@ -49,15 +94,12 @@ impl Map {
     pub(crate) fn of_levels(format: Format, layout: GridLayout, mut levels: Vec<Level>) -> Self {
         levels.iter_mut().for_each(|level| number_namesakes(&mut level.layers));
         let bounds = union_of(levels.iter().map(|level| level.bounds));
-        // The tiles under the four corner pixels bound all the others.
-        let to_corner_pixel = upright(middle_of(bounds.min), (bounds.size() - Size::splat(1)).to_f64());
-        let corner_tile = |corner: ExactPoint<_>| layout.tile_at(to_corner_pixel.transform_point(corner)).to_f64();
         Self {
             name: String::new(),
             format,
             layout,
             tile_size: layout.tile,
-            tile_area: Area::around(UNIT_CORNERS.map(corner_tile)),
+            tile_area: layout.tiles_under(bounds),
             bounds,
             zoom_unit: layout.tile.width as f64,
             background: None,

@@ -77,9 +77,28 @@ impl Flips {
     }
 }
 
+/// Both together.
+impl std::ops::BitOr for Flips {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Turns some flips on where they are off, and off where they are on.
+impl std::ops::BitXor for Flips {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
+    }
+}
+
 /// No grid that a program makes or widens reaches beyond this, so that its pixels can be counted exactly.
 pub(super) const ALL_PLACES: Area<MapTile> = Area::new(Point::new(-1 << 30, -1 << 30), Point::new(1 << 30, 1 << 30));
 
+const MOST_TILES_IN_ROWS: i64 = 1 << 16;
 const CHUNK_SIDE: i64 = 16;
 type Chunk = [TileRef; (CHUNK_SIDE * CHUNK_SIDE) as usize];
 
@@ -94,7 +113,7 @@ pub(crate) struct Grid {
 #[derive(Clone, Debug)]
 enum Store {
     Rows(Vec<TileRef>),
-    /// Empty space takes no memory.
+    /// Empty space takes no memory: a chunk is freed when its last tile goes.
     Chunks(HashMap<Point<MapTile>, Box<Chunk>>),
 }
 
@@ -107,6 +126,15 @@ impl Grid {
     /// An empty grid that takes memory only where tiles are set.
     pub fn sparse(area: Area<MapTile>) -> Self {
         Self { area, grows: false, store: Store::Chunks(HashMap::default()) }
+    }
+
+    /// An empty grid. A small one has all its memory at once, which makes it quicker to read.
+    pub fn empty(area: Area<MapTile>) -> Self {
+        if area.min == Point::zero() && area.area() <= MOST_TILES_IN_ROWS {
+            Self { area, grows: false, store: Store::Rows(vec![TileRef::EMPTY; area.area() as usize]) }
+        } else {
+            Self::sparse(area)
+        }
     }
 
     pub fn unbounded() -> Self {
@@ -155,10 +183,16 @@ impl Grid {
                         tiles[index..index + part.len()].copy_from_slice(part);
                     }
                 }
-                Store::Chunks(chunks) if part.iter().any(|tile| !tile.is_empty()) || chunks.contains_key(&corner) => {
+                Store::Chunks(chunks) if has_tiles(part) || chunks.contains_key(&corner) => {
                     let chunk = chunks.entry(corner).or_insert_with(|| Box::new(Chunk::zeroed()));
                     chunk[index..index + part.len()].copy_from_slice(part);
-                    if self.grows {
+                    if !has_tiles(part) && !has_tiles(&chunk[..]) {
+                        chunks.remove(&corner);
+                        // The table itself would keep the size that it had at its fullest.
+                        if chunks.len() < chunks.capacity() / 8 {
+                            chunks.shrink_to_fit();
+                        }
+                    } else if self.grows {
                         self.area = self.area.union(&Area::at(corner, Size::splat(CHUNK_SIDE)));
                     }
                 }
@@ -167,6 +201,11 @@ impl Grid {
             start.x += part.len() as i64;
             row = rest;
         }
+    }
+
+    /// Whether it is a grid of chunks that has none.
+    pub fn stores_nothing(&self) -> bool {
+        matches!(&self.store, Store::Chunks(chunks) if chunks.is_empty())
     }
 
     /// The tiles in reading order. A grid of chunks has no rows.
@@ -231,6 +270,10 @@ impl Grid {
         }
         numbers
     }
+}
+
+fn has_tiles(run: &[TileRef]) -> bool {
+    run.iter().any(|tile| !tile.is_empty())
 }
 
 #[inline]

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, Tile, TileRef, Tileset, Tilesets, find_property,
+    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, Stacks, Tile, TileRef, Tileset, Tilesets,
+    find_property,
 };
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
 use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
@@ -51,7 +52,7 @@ pub(crate) enum Content {
     StackedTiles {
         grid: TileGrid,
         tileset: Arc<Tileset>,
-        tiles: SpatialIndex<StackedTile>,
+        tiles: Stacks,
     },
     /// REXPaint's characters, as one image. The grid is not drawn, and has their codes.
     TextArt {
@@ -125,7 +126,7 @@ impl Layer {
                 let count = |run: &&[TileRef]| run.iter().filter(|tile| !tile.is_empty()).count();
                 grid.numbers.stored_runs().iter().map(count).sum()
             }
-            Content::StackedTiles { tiles, .. } => tiles.items().len(),
+            Content::StackedTiles { tiles, .. } => tiles.iter().count(),
             Content::Images(images) => images.items().len(),
             Content::Objects { objects, .. } => objects.items().len(),
         }
@@ -298,20 +299,6 @@ fn overhang(layout: GridLayout, tileset: &Tileset, picture: Size<MapPixel>) -> M
 
 fn wider(a: Margins<MapPixel>, b: Margins<MapPixel>) -> Margins<MapPixel> {
     Margins::new(a.top.max(b.top), a.right.max(b.right), a.bottom.max(b.bottom), a.left.max(b.left))
-}
-
-/// Kept small, since a layer may have millions.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct StackedTile {
-    pub corner: euclid::Point2D<i32, MapPixel>,
-    pub tile: TileRef,
-    pub alpha: u8,
-}
-
-impl StackedTile {
-    pub fn bounds(&self, size: Size<MapPixel>) -> Area<MapPixel> {
-        Area::at(self.corner.to_i64(), size)
-    }
 }
 
 /// A picture at any place, size and angle.

@@ -1,7 +1,7 @@
 //! Where each tile of a grid lies among the map's pixels, in every orientation.
 
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Margins, Point, Size};
-use crate::geometry::{Transform, Vector, transform_area, upright};
+use crate::geometry::{Transform, UNIT_CORNERS, Vector, middle_of, transform_area, upright};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Orientation {
@@ -178,6 +178,16 @@ impl GridLayout {
         // A tile reaches right and down beyond its place in the plain grid, so only these four can hold the point.
         let near = [(0, 0), (-1, 0), (0, -1), (-1, -1)].map(|offset| rough + Vector::from(offset));
         near.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(rough)
+    }
+
+    /// The smallest area of tiles that has all those under some pixels.
+    pub(crate) fn tiles_under(&self, pixels: Area<MapPixel>) -> Area<MapTile> {
+        if pixels.is_empty() {
+            return Area::zero();
+        }
+        // The tiles under the four corner pixels bound all the others.
+        let to_corner_pixel = upright(middle_of(pixels.min), (pixels.size() - Size::splat(1)).to_f64());
+        Area::around(UNIT_CORNERS.map(|corner| self.tile_at(to_corner_pixel.transform_point(corner)).to_f64()))
     }
 
     /// Visits, in drawing order, at least those of the tiles in `limit` whose boxes overlap `pixels`.

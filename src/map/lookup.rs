@@ -73,7 +73,7 @@ impl Map {
         self.tile_area.contains(tile.point())
     }
 
-    fn grids(&self, layer: usize) -> impl Iterator<Item = &TileGrid> {
+    pub(super) fn grids(&self, layer: usize) -> impl Iterator<Item = &TileGrid> {
         self.layer_list.members(layer).iter().filter_map(|&address| self.layer_at(address).grid())
     }
 

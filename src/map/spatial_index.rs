@@ -25,13 +25,32 @@ impl<T> SpatialIndex<T> {
     }
 
     /// Call it after items have moved, or have changed places in the list.
-    pub fn reindex(&mut self, bounds: impl Fn(&T) -> Area<MapPixel>) {
+    fn reindex(&mut self, bounds: impl Fn(&T) -> Area<MapPixel>) {
         if size_of::<T>() > size_of::<Area<MapPixel>>() {
             self.boxes = self.items.iter().map(&bounds).collect();
         }
         self.levels = vec![self.items.chunks(FAN_OUT).map(|run| union_of(run.iter().map(&bounds))).collect()];
         while let Some(below) = self.levels.last().filter(|boxes| boxes.len() > 1) {
             self.levels.push(below.chunks(FAN_OUT).map(|run| union_of(run.iter().copied())).collect());
+        }
+    }
+
+    /// Call it after one item has moved or grown. The boxes around it only widen, which is all that a search needs.
+    pub fn widen(&mut self, mut index: usize, bounds: Area<MapPixel>) {
+        if let Some(own) = self.boxes.get_mut(index) {
+            *own = own.union(&bounds);
+        }
+        for boxes in &mut self.levels {
+            index /= FAN_OUT;
+            boxes[index] = boxes[index].union(&bounds);
+        }
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&T) -> bool, bounds: impl Fn(&T) -> Area<MapPixel>) {
+        let count = self.items.len();
+        self.items.retain(keep);
+        if self.items.len() < count {
+            self.reindex(bounds);
         }
     }
 

@@ -60,7 +60,7 @@ impl Layer {
         let mut in_grid = (!tile.is_empty()).then(|| Tile::in_grid(grid, tile));
         let mut stack = Vec::new();
         if let Content::StackedTiles { tileset, tiles, .. } = &self.content {
-            tiles.each_near(Area::at(pixel.containing(), Size::splat(1)), |_, stacked| {
+            tiles.each_near(Area::at(pixel.containing(), Size::splat(1)), |stacked| {
                 if stacked.bounds(tileset.tile_size).contains(pixel.containing()) {
                     let number = stacked.tile.number();
                     stack.push(Tile { number, flips: stacked.tile.flips(), tileset: Some(tileset), id: number as u32 });
@@ -80,7 +80,7 @@ impl Layer {
                 grid.numbers.distinct_numbers().into_iter().filter(|&number| grid.tilesets.lacks(number)).collect()
             }
             Content::StackedTiles { tileset, tiles, .. } if !matches!(tileset.images, TileImages::Missing) => {
-                let numbers = tiles.items().iter().map(|stacked| stacked.tile.number());
+                let numbers = tiles.iter().map(|stacked| stacked.tile.number());
                 numbers.filter(|&number| tileset.picture(number as u32).is_none()).collect()
             }
             _ => Default::default(),

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use ratatui::buffer::CellWidth;
 
 use super::{Flips, Glyph, Image, Object, Picture, PictureRef, Properties, Property, Rgb, Tile, builtin, characters};
 use crate::error::{Error, Result};
@@ -157,17 +156,8 @@ impl Tileset {
     /// # Errors
     /// If a character is not one column wide, or this tileset is not made of separate tiles.
     pub fn add_cells(&mut self, number: u32, cells: [[Glyph; 8]; 4]) -> Result<()> {
-        for &Glyph { symbol, .. } in cells.as_flattened() {
-            let code = u32::from(symbol);
-            if symbol.is_control() {
-                return Err(Error::invalid(format!("tile {number}: U+{code:04X} is a control character")));
-            }
-            let width = symbol.encode_utf8(&mut [0; 4]).cell_width();
-            if width != 1 {
-                return Err(Error::invalid(format!(
-                    "tile {number}: {symbol:?} (U+{code:04X}) is {width} columns wide, not 1"
-                )));
-            }
+        if let Some(fault) = cells.as_flattened().iter().find_map(|glyph| glyph.fault()) {
+            return Err(Error::invalid(format!("tile {number}: {fault}")));
         }
         let TileImages::Pictures(pictures) = &mut self.images else {
             return Err(Error::invalid(format!("tiles cannot be added to {}", self.name)));

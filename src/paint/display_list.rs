@@ -137,7 +137,10 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
         match &layer.content {
             Content::Tiles(grid) => self.add_grid(grid, tint, window),
             Content::StackedTiles { tileset, tiles, .. } => {
-                tiles.each_near(window, |_, tile| self.add_stacked_tile(tileset, tile, tint, window));
+                tiles.each_near(window, |tile| self.add_stacked_tile(tileset, tile, tint, window));
+                if let Some(values) = tiles.flat_values() {
+                    self.add_grid(values, tint, window);
+                }
             }
             Content::TextArt { image, .. } => self.add_image(image, tint, window),
             Content::Images(images) | Content::Objects { images, .. } => {

@@ -9,7 +9,7 @@ use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Point, S
 use crate::load::context::LoadContext;
 use crate::load::limits;
 use crate::map::{
-    Content, Flips, Grid, GridLayout, Layer, Parallax, Rgba, SpatialIndex, StackedTile, TileGrid, TileRef, Tilesets,
+    Content, Fitting, Flips, Grid, GridLayout, Layer, Parallax, Rgba, StackedTile, Stacks, TileGrid, TileRef, Tilesets,
 };
 
 pub(super) fn layer(
@@ -61,31 +61,15 @@ fn tiles(
     };
     let Some(atlas) = atlas else { return Ok(Content::Tiles(values(source)?)) };
     let tileset = atlas.tileset.clone();
-    let mut tiles = stacked_tiles(source, layout.origin, atlas, context)?;
+    let tiles = stacked_tiles(source, layout.origin, atlas, context)?;
     let grid = if source.kind == "IntGrid" {
         values(source)?
     } else {
         TileGrid::new(topmost(&tiles, source, layout), layout, Tilesets::single(tileset.clone()))
     };
     let pivot = [kind.definition.tile_pivot_x, kind.definition.tile_pivot_y].map(|pivot| pivot.clamp(0.0, 1.0));
-    place_by_pivot(&mut tiles, pivot, layout.tile.width - tileset.tile_size.width);
-    Ok(Content::StackedTiles { grid, tiles: SpatialIndex::new(tiles, |tile| tile.bounds(tileset.tile_size)), tileset })
-}
-
-/// Moves tiles that are not the size of the grid, so that the same point of tile and cell meet. A mirrored tile is
-/// mirrored about its cell. `spare` is the cell's side less the tile's.
-fn place_by_pivot(tiles: &mut [StackedTile], [pivot_x, pivot_y]: [f64; 2], spare: i64) {
-    if spare == 0 {
-        return;
-    }
-    for stacked in tiles {
-        let flips = stacked.tile.flips();
-        let shift = |pivot: f64, flip: Flips| {
-            ((if flips.has(flip) { 1.0 - pivot } else { pivot }) * spare as f64).round() as i32
-        };
-        stacked.corner.x += shift(pivot_x, Flips::ACROSS);
-        stacked.corner.y += shift(pivot_y, Flips::DOWN);
-    }
+    let tiles = Stacks::new(tiles, Fitting { layout, tile_size: tileset.tile_size, pivot }, grid.area());
+    Ok(Content::StackedTiles { grid, tiles, tileset })
 }
 
 fn int_grid(source: &mut schema::Layer) -> Result<Grid> {

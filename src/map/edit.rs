@@ -85,9 +85,7 @@ impl Map {
     /// # Errors
     /// If it is another kind of layer or has no such place, or the character is not one column wide.
     pub fn set_glyph(&mut self, layer: usize, at: TilePos, glyph: Glyph) -> Result<()> {
-        if let Some(fault) = glyph.fault() {
-            return Err(Error::invalid(fault));
-        }
+        glyph.check()?;
         let address = found(self.locate(layer, at), layer, at)?;
         let Content::TextArt { grid, image } = &mut self.layer_at_mut(address.layer).content else {
             return Err(Error::invalid(format!("layer {layer} is not made of characters")));

@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use ratatui::buffer::CellWidth;
-
 use super::{Glyph, Image, ImageSource, PlacedImage, Rgb, TileRef};
 use crate::error::{Error, Result};
 use crate::geometry::{MapTile, Point};
@@ -38,19 +36,6 @@ pub(super) fn tile_for(glyph: Glyph) -> TileRef {
     // The space has three codes, and 32 is the usual one.
     let code = CODE_PAGE.iter().position(|&symbol| symbol == glyph.symbol).filter(|_| !glyph.symbol.is_ascii());
     TileRef::new(code.map_or(glyph.symbol as i32, |code| code as i32))
-}
-
-impl Glyph {
-    /// Why a cell cannot hold its character, if it cannot.
-    pub(super) fn fault(self) -> Option<String> {
-        let Self { symbol, .. } = self;
-        let code = u32::from(symbol);
-        if symbol.is_control() {
-            return Some(format!("U+{code:04X} is a control character"));
-        }
-        let width = symbol.encode_utf8(&mut [0; 4]).cell_width();
-        (width != 1).then(|| format!("{symbol:?} (U+{code:04X}) is {width} columns wide, not 1"))
-    }
 }
 
 /// These are for the image of a whole layer, and a place within that layer's grid.

@@ -156,13 +156,12 @@ impl Tileset {
     /// # Errors
     /// If a character is not one column wide, or this tileset is not made of separate tiles.
     pub fn add_cells(&mut self, number: u32, cells: [[Glyph; 8]; 4]) -> Result<()> {
-        if let Some(fault) = cells.as_flattened().iter().find_map(|glyph| glyph.fault()) {
-            return Err(Error::invalid(format!("tile {number}: {fault}")));
-        }
+        let picture = Picture::from_glyphs(8, cells.as_flattened());
+        let picture = picture.map_err(|error| Error::invalid(format!("tile {number}: {error}")))?;
         let TileImages::Pictures(pictures) = &mut self.images else {
             return Err(Error::invalid(format!("tiles cannot be added to {}", self.name)));
         };
-        pictures.insert(number, Image::from_glyphs(8, cells.as_flattened().to_vec()).into());
+        pictures.insert(number, picture);
         Ok(())
     }
 

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use super::grid::ALL_PLACES;
 use super::layer_list::{LayerAddress, LayerList, number_namesakes};
-use super::{Content, Fit, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, Tileset, Tilesets};
+use super::tileset::checked_tile_size;
+use super::{Content, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, Tileset, Tilesets};
 use crate::error::{Error, Result};
-use crate::geometry::{Area, MapTile, Size, union_of};
+use crate::geometry::{Area, MapPixel, MapTile, Size, union_of};
 
 /// As many as a file may have.
 const MOST_LAYERS: usize = 1 << 16;
 
 impl Map {
-    /// A map with one empty layer. A large one takes memory only where it has tiles.
+    /// A map with one empty layer, and the tileset's tile size. A large one takes memory only where it has tiles.
     pub fn new(columns: u16, rows: u16, tileset: Tileset) -> Self {
         Self::of_grid(Format::Code, Grid::empty(Area::from_size(Size::new(columns.into(), rows.into()))), tileset)
     }
@@ -32,17 +33,24 @@ impl Map {
     /// # Errors
     /// If the area is empty, or reaches more than 2<sup>30</sup> tiles from 0,0.
     pub fn with_area(area: Area<MapTile>, tileset: Tileset) -> Result<Self> {
-        if area.is_empty() || !ALL_PLACES.contains_box(&area) {
-            let most = ALL_PLACES.max.x;
-            return Err(Error::invalid(format!(
-                "a map's area must not be empty, nor reach beyond {most} tiles from 0,0"
-            )));
-        }
-        Ok(Self::of_grid(Format::Code, Grid::empty(area), tileset))
+        Ok(Self::of_grid(Format::Code, Grid::empty(checked_area(area)?), tileset))
+    }
+
+    /// As [`Self::with_area`], with places of this width and height in pixels, whatever the tileset's tile size.
+    ///
+    /// An image keeps its own size, and stands on the bottom left corner of its place, so a tall tree reaches over the
+    /// place above. The tiles of a glyph tileset are stretched.
+    ///
+    /// # Errors
+    /// As for [`Self::with_area`], and if a side is not from 1 to 8,192 pixels.
+    pub fn with_grid(area: Area<MapTile>, tile_size: (u32, u32), tileset: Tileset) -> Result<Self> {
+        let tile = checked_tile_size(Size::new(tile_size.0.into(), tile_size.1.into()))?;
+        Ok(Self::of_sized_grid(Format::Code, Grid::empty(checked_area(area)?), tile, tileset.for_any_grid()))
     }
 
     /// Adds an empty layer on top, and returns its index. It has the grid of the bottom tile layer. In a world, every
-    /// level gets one, with that level's grid. A name that is taken is numbered, as in `walls (2)`.
+    /// level gets one, with that level's grid. A name that is taken is numbered, as in `walls (2)`. Tiles meet the grid
+    /// as they do in [`Self::with_grid`].
     ///
     /// # Errors
     /// If the map has 65,536 layer names already.
@@ -58,7 +66,7 @@ impl Map {
             }
             free_name = format!("{name} ({count})");
         }
-        let tileset = Arc::new(Tileset { fit: Fit::STRETCH, ..tileset });
+        let tileset = Arc::new(tileset.for_any_grid());
         let tilesets = Tilesets::single(tileset.clone());
         let is_world = self.is_world();
         for level_index in 0..self.levels().len() {
@@ -78,7 +86,11 @@ impl Map {
     }
 
     pub(crate) fn of_grid(format: Format, numbers: Grid, tileset: Tileset) -> Self {
-        let layout = GridLayout::orthogonal(tileset.tile_size);
+        Self::of_sized_grid(format, numbers, tileset.tile_size, tileset)
+    }
+
+    fn of_sized_grid(format: Format, numbers: Grid, tile: Size<MapPixel>, tileset: Tileset) -> Self {
+        let layout = GridLayout::orthogonal(tile);
         let tile_area = numbers.area();
         let tileset = Arc::new(tileset);
         let tilesets = Tilesets { is_plain: true, ..Arc::unwrap_or_clone(Tilesets::single(tileset.clone())) };
@@ -112,4 +124,12 @@ impl Map {
             skipped_lines: Vec::new(),
         }
     }
+}
+
+fn checked_area(area: Area<MapTile>) -> Result<Area<MapTile>> {
+    if area.is_empty() || !ALL_PLACES.contains_box(&area) {
+        let most = ALL_PLACES.max.x;
+        return Err(Error::invalid(format!("a map's area must not be empty, nor reach beyond {most} tiles from 0,0")));
+    }
+    Ok(area)
 }

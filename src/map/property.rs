@@ -57,6 +57,36 @@ pub enum Value<'a> {
     List(&'a [Property]),
 }
 
+impl<'a> From<&'a str> for Value<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<i32> for Value<'_> {
+    fn from(number: i32) -> Self {
+        Self::Int(number.into())
+    }
+}
+
+impl From<i64> for Value<'_> {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        Self::Float(number)
+    }
+}
+
 impl Property {
     pub(crate) fn new(name: &str, text: impl Into<String>, kind: PropertyKind) -> Self {
         Self { name: name.to_owned(), text: text.into(), kind }
@@ -64,6 +94,22 @@ impl Property {
 
     pub(crate) fn of_text(name: &str, text: impl Into<String>) -> Self {
         Self::new(name, text, PropertyKind::Text)
+    }
+
+    pub(crate) fn of_value(name: &str, value: Value) -> Self {
+        let (text, kind) = match value {
+            Value::Text(text) => (text.to_owned(), PropertyKind::Text),
+            Value::Bool(flag) => (flag.to_string(), PropertyKind::Bool),
+            Value::Int(number) => (number.to_string(), PropertyKind::Int),
+            Value::Float(number) => (number.to_string(), PropertyKind::Float),
+            Value::Color(Rgb(r, g, b), alpha) => (format!("#{alpha:02x}{r:02x}{g:02x}{b:02x}"), PropertyKind::Color),
+            Value::File(path) => (path.to_owned(), PropertyKind::File),
+            Value::Object(id) => (id.to_owned(), PropertyKind::Object),
+            Value::Tile(at) => (at.to_string(), PropertyKind::Tile),
+            Value::Unset => (String::new(), PropertyKind::Unset),
+            Value::List(items) => return Self::of_list(name, items.to_vec()),
+        };
+        Self::new(name, text, kind)
     }
 
     pub(crate) fn of_list(name: &str, items: Vec<Self>) -> Self {

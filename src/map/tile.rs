@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Content, Flips, Layer, Object, Property, TileGrid, TileImages, TileRef, Tileset, find_property};
+use super::{
+    Content, Flips, Layer, Object, Picture, Property, TileGrid, TileImages, TileRef, Tileset, builtin, find_property,
+};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 
 /// A tile that lies somewhere in a layer.
@@ -29,6 +31,19 @@ impl<'a> Tile<'a> {
     /// Whether its tileset has a picture for it.
     pub fn has_picture(self) -> bool {
         self.tileset.is_some_and(|tileset| tileset.picture(self.id).is_some())
+    }
+
+    /// Its picture, not flipped. For an animated tile it is the tile's own, and not a frame.
+    pub fn picture(self) -> Option<Picture> {
+        let tileset = self.tileset?;
+        let area = tileset.picture(self.id)?.area;
+        match &tileset.images {
+            TileImages::Sheet(sheet) => Some(Picture::cropped(sheet.image.clone(), area)),
+            TileImages::Pictures(pictures) => pictures.get(&self.id).cloned(),
+            TileImages::Builtin => Some(builtin::tile(self.id).clone()),
+            TileImages::Missing => None,
+        }
+        .filter(|picture| !picture.area.is_empty())
     }
 
     /// Its class in Tiled, or the name of its IntGrid value or glyph tile, or its character.

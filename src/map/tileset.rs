@@ -1,12 +1,14 @@
 //! What each tile number looks like.
 
+mod build;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Flips, Glyph, Image, Object, Picture, PictureRef, Properties, Property, Rgb, Tile, builtin, characters};
-use crate::error::{Error, Result};
+pub(super) use self::build::checked_tile_size;
+use super::{Flips, Image, Object, Picture, PictureRef, Properties, Property, Tile, builtin, characters};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
 use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 
@@ -78,16 +80,6 @@ pub(crate) struct AnimationFrame {
 }
 
 impl Tileset {
-    /// A glyph tileset with no tiles yet.
-    pub fn new(name: &str) -> Self {
-        Self::of(name, Size::splat(8), TileImages::Pictures(HashMap::default()))
-    }
-
-    /// Tiles that are easy to tell apart, one for every number from 0 up.
-    pub fn builtin() -> Self {
-        Self::of("built-in", Size::splat(8), TileImages::Builtin)
-    }
-
     pub(crate) fn of(name: &str, tile_size: Size<MapPixel>, images: TileImages) -> Self {
         Self {
             name: name.to_owned(),
@@ -134,35 +126,6 @@ impl Tileset {
         let columns = fitting(image.width, tile.width);
         let rows = fitting(image.height, tile.height);
         Self::of(name, tile, TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }))
-    }
-
-    /// Adds a tile of four lines of eight characters, in one pair of colours.
-    ///
-    /// # Errors
-    /// As for [`Self::add_cells`], and if a line is not eight characters long.
-    pub fn add_glyphs(&mut self, number: u32, lines: [&str; 4], fg: Rgb, bg: Option<Rgb>) -> Result<()> {
-        let mut cells = [[Glyph::CLEAR; 8]; 4];
-        for (row, line) in cells.iter_mut().zip(lines) {
-            if line.chars().count() != 8 {
-                return Err(Error::invalid(format!("tile {number}: {line:?} is not 8 characters long")));
-            }
-            row.iter_mut().zip(line.chars()).for_each(|(cell, symbol)| *cell = Glyph { symbol, fg, bg });
-        }
-        self.add_cells(number, cells)
-    }
-
-    /// Adds a tile whose cells each have their own colours.
-    ///
-    /// # Errors
-    /// If a character is not one column wide, or this tileset is not made of separate tiles.
-    pub fn add_cells(&mut self, number: u32, cells: [[Glyph; 8]; 4]) -> Result<()> {
-        let picture = Picture::from_glyphs(8, cells.as_flattened());
-        let picture = picture.map_err(|error| Error::invalid(format!("tile {number}: {error}")))?;
-        let TileImages::Pictures(pictures) = &mut self.images else {
-            return Err(Error::invalid(format!("tiles cannot be added to {}", self.name)));
-        };
-        pictures.insert(number, picture);
-        Ok(())
     }
 
     /// Its name, which for a file is the one that the editor shows.
@@ -276,7 +239,7 @@ impl Tileset {
             if frame.millis == 0 || frames.len() == 1 {
                 return (frame.id, None);
             }
-            end += u64::from(frame.millis);
+            end = end.saturating_add(frame.millis.into());
             if end > time {
                 return (frame.id, Some(end));
             }

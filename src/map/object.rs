@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use super::{Flips, GridLayout, Properties, Property, Rgb, Tile, Tileset, find_property};
+use super::{Flips, GridLayout, Picture, Properties, Property, Rgb, Tile, Tileset, find_property};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
 use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 
@@ -35,6 +35,10 @@ pub struct Object {
     pub(crate) is_hollow: bool,
     pub(crate) tile: Option<ObjectTile>,
     pub(crate) text: Option<Box<Text>>,
+    /// The picture of an LDtk entity.
+    pub(crate) picture: Option<Box<Picture>>,
+    /// What draws it, as an index into its layer's images.
+    pub(crate) image: Option<u32>,
 }
 
 /// The kinds of outline that an [`Object`] can have.
@@ -95,6 +99,8 @@ impl Object {
             is_hollow: false,
             tile: None,
             text: None,
+            picture: None,
+            image: None,
         }
     }
 
@@ -117,6 +123,11 @@ impl Object {
     pub fn tile(&self) -> Option<Tile<'_>> {
         let ObjectTile { tileset, id, number, flips } = self.tile.as_ref()?;
         Some(Tile { number: number.unwrap_or(-1), flips: *flips, tileset: Some(tileset), id: *id })
+    }
+
+    /// The picture of a tile object or of an LDtk entity, at its own size and not flipped.
+    pub fn picture(&self) -> Option<Picture> {
+        self.picture.as_deref().cloned().or_else(|| self.tile()?.picture())
     }
 
     /// The middle of its [bounds](Self::bounds). For a point, it is the point.

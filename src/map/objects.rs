@@ -1,7 +1,7 @@
 //! The objects of a whole map.
 
-use super::{Level, Map, Object};
-use crate::geometry::{ExactPoint, MapPixel};
+use super::{Content, Level, Map, Object};
+use crate::geometry::{Area, ExactPoint, MapPixel};
 
 impl Map {
     /// The objects and entities of all its layers and levels, in the file's order.
@@ -30,5 +30,26 @@ impl Map {
         });
         found.reverse();
         found
+    }
+
+    /// Takes objects off the map with their pictures, such as a coin that has been picked up. Returns how many went.
+    pub fn remove_objects(&mut self, mut is_chosen: impl FnMut(&Object) -> bool) -> usize {
+        let mut count = 0;
+        for layer in self.levels.items_mut().iter_mut().flat_map(|level| &mut level.layers) {
+            let Content::Objects { objects, images } = &mut layer.content else { continue };
+            let stays = |object: &Object| {
+                if !is_chosen(object) {
+                    return true;
+                }
+                // The image is cut to nothing, since the other objects know theirs by its index.
+                if let Some(index) = object.image {
+                    images.items_mut()[index as usize].bounds = Area::zero();
+                }
+                count += 1;
+                false
+            };
+            objects.retain(stays, Object::bounds);
+        }
+        count
     }
 }

@@ -42,8 +42,9 @@ pub(super) fn content(
             position: origin.to_f64() + ExactVector::from(entity.px.map(f64::from)),
             pivot: entity.pivot.map(|pivot| f64::from(pivot).clamp(0.0, 1.0)).into(),
         };
-        let image = picture(&entity, definitions).map(|picture| image(picture, definition, anchor, size));
-        images.extend(image);
+        let picture = picture(&entity, definitions);
+        let image_index = picture.is_some().then_some(images.len() as u32);
+        images.extend(picture.clone().map(|picture| image(picture, definition, anchor, size)));
         if entity.tile.is_some() && definition.tile_render_mode.as_deref() == Some("NineSlice") {
             context.not_drawn(format!("the nine slices of entity {}, which is stretched whole", entity.identifier));
         }
@@ -55,6 +56,8 @@ pub(super) fn content(
             id: entity.iid,
             name: entity.identifier,
             color: entity.color.as_ref().unwrap_or(&definition.color).parse().unwrap_or(Object::DEFAULT_COLOR),
+            picture: picture.map(Box::new),
+            image: image_index,
             is_hollow: definition.hollow,
             properties: schema::properties(entity.field_instances),
             ..geometry

@@ -90,13 +90,16 @@ impl TiledLoader<'_, '_> {
                 continue;
             };
             own.check(self.object_bytes.spend(memory_of(&object) as u64))?;
+            images.extend(image.map(|image| (y, objects.len(), image)));
             objects.push(Object { color, ..object });
-            images.extend(image.map(|image| (y, image)));
         }
         if node.choice("draworder", &[("topdown", true), ("index", false)])? {
-            images.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+            images.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
         }
-        Ok(Content::objects(objects, images.into_iter().map(|(_, image)| image).collect()))
+        for (index, (_, owner, _)) in (0..).zip(&images) {
+            objects[*owner].image = Some(index);
+        }
+        Ok(Content::objects(objects, images.into_iter().map(|(.., image)| image).collect()))
     }
 
     fn object(

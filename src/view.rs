@@ -14,7 +14,7 @@ use ratatui::widgets::Widget;
 use self::position::Anchor;
 use crate::camera::Camera;
 use crate::debug::short_debug;
-use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point, Size, screen_cell};
+use crate::geometry::{Area, AreaExt, MapCell, MapPixel, Point, Size, screen_cell};
 use crate::map::Map;
 use crate::paint::{Look, Painter, Scale, Viewport};
 
@@ -37,6 +37,8 @@ pub struct MapView {
     /// The painter must forget where its blocks are before it draws again.
     has_map_changed: bool,
     anchor: Anchor,
+    /// Where the map's top left was when the anchor was set. An infinite map may have grown since.
+    anchor_origin: Point<MapPixel>,
     area: Rect,
     /// The animation's clock, and when the last picture changes on it, in milliseconds.
     time: u64,
@@ -53,6 +55,7 @@ impl MapView {
         let map = map.into();
         Self {
             painter: Painter::new(&map, look),
+            anchor_origin: map.bounds.min,
             map,
             has_map_changed: false,
             anchor: Anchor::Corner(Camera::default()),
@@ -78,13 +81,8 @@ impl MapView {
     /// Replaces the map with a new version of itself. The view stays on the same tiles even if the map has grown
     /// to the left or upwards.
     pub fn set_map(&mut self, map: impl Into<Arc<Map>>) {
-        let old_corner = self.scale().origin;
         self.map = map.into();
-        let growth = self.scale().to_cells(old_corner).nearest();
         self.has_map_changed = true;
-        if let Anchor::Corner(camera) | Anchor::Following { from: camera, .. } = &mut self.anchor {
-            *camera = camera.moved(growth.x, growth.y);
-        }
     }
 
     /// How the map is drawn.

@@ -33,7 +33,7 @@ impl MapView {
             Some(level) => Some(level.first_sight(seen)),
             None => self.map.first_sight(seen),
         };
-        self.anchor = center.map_or(Anchor::Corner(Camera::default()), Anchor::Center);
+        self.set_anchor(center.map_or(Anchor::Corner(Camera::default()), Anchor::Center));
     }
 
     /// Tells the view where it will be drawn, so that positions are right before it is. Drawing does this too.
@@ -42,7 +42,7 @@ impl MapView {
         self.area = area;
         let is_settled = matches!(self.anchor, Anchor::Corner(_) | Anchor::CenterThenScroll(..));
         if is_new && is_settled && !area.is_empty() {
-            self.anchor = Anchor::Corner(self.camera());
+            self.set_anchor(Anchor::Corner(self.camera()));
         }
     }
 
@@ -50,32 +50,39 @@ impl MapView {
     pub fn camera(&self) -> Camera {
         let on_map = |camera: Camera| camera.clamped(self.scale().size_of(&self.map), self.size());
         let centered_on = |pixel| Camera::at((self.scale().to_cells(pixel) - self.size().to_f64() / 2.0).nearest());
+        let growth = self.scale().to_cells(self.anchor_origin.to_f64()).nearest();
         on_map(match self.anchor {
-            Anchor::Corner(camera) => camera,
+            Anchor::Corner(camera) => camera.moved(growth.x, growth.y),
             Anchor::Center(pixel) => centered_on(pixel),
             Anchor::CenterThenScroll(pixel, by) => on_map(centered_on(pixel)).moved(by.x, by.y),
             Anchor::Following { from, target, dead_zone } => {
                 let slack = dead_zone.min(self.size() - Size::splat(1)).max(Size::zero()).to_vector() / 2;
                 let centered = centered_on(target).cell();
-                Camera::at(from.cell().clamp(centered - slack, centered + slack))
+                Camera::at(from.moved(growth.x, growth.y).cell().clamp(centered - slack, centered + slack))
             }
         })
     }
 
+    fn set_anchor(&mut self, anchor: Anchor) {
+        self.anchor = anchor;
+        self.anchor_origin = self.map.bounds.min;
+    }
+
     /// Moves the camera to a cell.
     pub fn set_camera(&mut self, camera: Camera) {
-        self.anchor = Anchor::Corner(camera);
+        self.set_anchor(Anchor::Corner(camera));
     }
 
     /// Moves the camera by some cells.
     pub fn scroll(&mut self, columns: i64, rows: i64) {
-        self.anchor = match self.anchor {
+        let anchor = match self.anchor {
             Anchor::Center(pixel) if self.area.is_empty() => {
                 Anchor::CenterThenScroll(pixel, Camera::new(columns, rows))
             }
             Anchor::CenterThenScroll(pixel, by) => Anchor::CenterThenScroll(pixel, by.moved(columns, rows)),
             _ => Anchor::Corner(self.camera().moved(columns, rows)),
         };
+        self.set_anchor(anchor);
     }
 
     /// Moves the camera as little as keeps a target within a dead zone: so many columns and rows in the middle of the
@@ -84,7 +91,7 @@ impl MapView {
         if self.area.is_empty() {
             return self.center_on_pixel(target);
         }
-        self.anchor = Anchor::Following { from: self.camera(), target, dead_zone };
+        self.set_anchor(Anchor::Following { from: self.camera(), target, dead_zone });
     }
 
     /// Keeps a tile in the middle, as far as the map's edges allow, until the camera is moved.
@@ -105,7 +112,7 @@ impl MapView {
 
     /// As [`Self::center_on`], for a pixel.
     pub fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
-        self.anchor = Anchor::Center(pixel);
+        self.set_anchor(Anchor::Center(pixel));
     }
 
     /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.

@@ -113,7 +113,7 @@ impl<Space> AreaExt<Space> for Area<Space> {
 
     #[inline]
     fn at(corner: Point<Space>, size: Size<Space>) -> Self {
-        Self::from_origin_and_size(corner, size)
+        Self::new(corner, Point::new(corner.x.saturating_add(size.width), corner.y.saturating_add(size.height)))
     }
 
     fn around(points: impl IntoIterator<Item = ExactPoint<Space>>) -> Self {
@@ -135,7 +135,7 @@ impl<Space> AreaExt<Space> for Area<Space> {
     }
 
     fn placement(self) -> Placement<Space> {
-        upright(self.min.to_f64(), self.size().to_f64())
+        upright(self.min.to_f64(), self.to_f64().size())
     }
 }
 

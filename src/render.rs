@@ -24,6 +24,9 @@ use crate::terminal::probe::{Environment, Probe};
 /// The widest piece that is painted at once.
 const PIECE_COLUMNS: i64 = 2048;
 
+/// No map has pixels beyond this.
+const REACH: Area<MapPixel> = Area::new(Point::new(-1 << 44, -1 << 44), Point::new(1 << 44, 1 << 44));
+
 /// What is to be rendered.
 ///
 /// ```
@@ -69,8 +72,13 @@ impl<'a> Rendering<'a> {
     /// Some pixels of a map, which may reach beyond its edges.
     ///
     /// # Errors
-    /// As for [`Self::new`].
+    /// As for [`Self::new`], and if the pixels lie more than 2<sup>44</sup> from 0,0.
     pub fn of_pixels(map: &'a Map, look: Look, pixels: Area<MapPixel>) -> Result<Self> {
+        if !REACH.contains_box(&pixels) {
+            return Err(Error::invalid("the pixels to render lie too far from any map"));
+        }
+        // An empty area may have its corners anywhere.
+        let pixels = if pixels.is_empty() { Area::at(map.bounds.min, Size::zero()) } else { pixels };
         let painter = Painter::new(map, look);
         let scale = painter.scale();
         let pixel_rows = scale.columns_for(pixels.height());

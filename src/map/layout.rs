@@ -37,9 +37,9 @@ pub(crate) struct Stagger {
 pub struct GridLayout {
     pub(crate) orientation: Orientation,
     /// The size of the box around one tile.
-    pub tile: Size<MapPixel>,
+    pub(crate) tile: Size<MapPixel>,
     /// The top left of tile 0,0's box, before any stagger or skew.
-    pub origin: Point<MapPixel>,
+    pub(crate) origin: Point<MapPixel>,
 }
 
 impl GridLayout {
@@ -49,6 +49,16 @@ impl GridLayout {
 
     pub(crate) fn moved(self, by: Vector<MapPixel>) -> Self {
         Self { origin: self.origin + by, ..self }
+    }
+
+    /// The size of the box around one tile.
+    pub fn tile_size(&self) -> Size<MapPixel> {
+        self.tile
+    }
+
+    /// The top left of tile 0,0's box, before any stagger or skew.
+    pub fn origin(&self) -> Point<MapPixel> {
+        self.origin
     }
 
     /// Tiled's word for its orientation, such as `isometric`.
@@ -80,7 +90,8 @@ impl GridLayout {
 
     /// The pixels around one tile.
     #[inline]
-    pub fn tile_box(&self, Point { x, y, .. }: Point<MapTile>) -> Area<MapPixel> {
+    pub fn tile_box(&self, tile: Point<MapTile>) -> Area<MapPixel> {
+        let Point { x, y, .. } = within_reach(tile);
         let Size { width, height, .. } = self.tile;
         let offset = match self.orientation {
             Orientation::Orthogonal(_) => Vector::new(x * width, y * height),
@@ -118,6 +129,7 @@ impl GridLayout {
 
     /// The pixels that an area of tiles takes up, as Tiled measures them.
     pub fn bounds(&self, tiles: Area<MapTile>) -> Area<MapPixel> {
+        let tiles = Area::new(within_reach(tiles.min), within_reach(tiles.max));
         if tiles.is_empty() {
             return Area::zero();
         }
@@ -244,6 +256,12 @@ impl GridLayout {
             (first_x..=last_x).for_each(|x| visit(Point::new(x, sum - x)));
         }
     }
+}
+
+/// Brings a tile that lies far beyond every map nearer, so that its pixels cannot overflow at any size or skew.
+#[inline]
+fn within_reach(tile: Point<MapTile>) -> Point<MapTile> {
+    tile.clamp(Point::splat(-3 << 30), Point::splat(3 << 30))
 }
 
 /// The tiles that may overlap some pixels, if they stand `pitch` apart from the origin on and are `size` big.

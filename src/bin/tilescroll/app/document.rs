@@ -264,7 +264,7 @@ impl Document {
     /// Moves the cursor by whole tiles, and the view as far as it takes to keep the cursor's frame on the screen.
     pub fn move_cursor(&mut self, by: Vector<MapCell>) {
         let map = self.view.map();
-        let tile = self.view.scale().distance_in_cells(self.cursor().layout(map).tile.to_f64().to_vector());
+        let tile = self.view.scale().distance_in_cells(self.cursor().layout(map).tile_size().to_f64().to_vector());
         let in_tiles = |cells: i64, tile: f64| cells.signum() * ((cells.abs() as f64 / tile).round() as i64).max(1);
         let cursor = self.cursor().moved(Vector::<MapTile>::new(in_tiles(by.x, tile.x), in_tiles(by.y, tile.y)), map);
         let (frame, screen) = (cursor.tile_frame(&self.view), screen_area(self.view.area()));

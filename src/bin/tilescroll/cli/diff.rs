@@ -188,7 +188,7 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
 /// The old map on the left and the new one on the right, each cut to the changes and their surroundings.
 fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> Result<()> {
     let Comparison { old, new, .. } = comparison;
-    let margin = new.layout().tile * MARGIN_TILES;
+    let margin = new.layout().tile_size() * MARGIN_TILES;
     let mut shown = comparison.bounds().inflate(margin.width, margin.height).clip(old.bounds().union(&new.bounds()));
     let zoom = match args.look.zoom {
         Some(Zoom::Columns(zoom)) => zoom,

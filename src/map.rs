@@ -6,6 +6,7 @@ mod builtin;
 mod characters;
 mod color;
 mod edit;
+mod flips;
 mod format;
 mod grid;
 mod image;
@@ -31,8 +32,8 @@ use std::sync::Arc;
 pub use self::background::Background;
 pub use self::color::Rgb;
 pub(crate) use self::color::Rgba;
+pub use self::flips::Flips;
 pub use self::format::Format;
-pub use self::grid::Flips;
 pub(crate) use self::grid::{Grid, TileRef};
 pub use self::image::{Glyph, Picture};
 pub(crate) use self::image::{Image, PictureRef};
@@ -53,6 +54,7 @@ pub(crate) use self::text_art::CODE_PAGE;
 pub use self::tile::Tile;
 pub use self::tileset::Tileset;
 pub(crate) use self::tileset::{AnimationFrame, Fit, Sheet, TileImages, Tilesets};
+use crate::debug::short_debug;
 use crate::geometry::{Area, MapPixel, MapTile, Size};
 
 /// Layers of numbered tiles, with the tilesets that give them their looks.
@@ -67,7 +69,7 @@ use crate::geometry::{Area, MapPixel, MapTile, Size};
 /// assert_eq!(map.tile(0, TilePos::new(3, 2)), Some(7));
 /// # anyhow::Ok(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Map {
     pub(crate) name: String,
     pub(crate) format: Format,
@@ -92,6 +94,8 @@ pub struct Map {
     pub(crate) problems: Vec<Problem>,
     pub(crate) skipped_lines: Vec<SkippedLine>,
 }
+
+short_debug!(Map, |it| { name: it.name, format: it.format, size: it.size(), levels: it.levels().len(), layers: it.layer_count() });
 
 impl Map {
     /// The name of its file, without the folder.

@@ -71,6 +71,7 @@ impl Location {
 /// What a [`Match`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum MatchKind {
     /// A whole map, by its file's name or its properties.
     Map,

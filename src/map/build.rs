@@ -8,9 +8,10 @@ use super::tileset::checked_tile_size;
 use super::{Content, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, Tileset, Tilesets};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, MapPixel, MapTile, Size, union_of};
+use crate::load::limits;
 
 /// As many as a file may have.
-const MOST_LAYERS: usize = 1 << 16;
+const MOST_LAYERS: usize = limits::LAYERS.most as usize;
 
 impl Map {
     /// A map with one empty layer, and the tileset's tile size. A large one takes memory only where it has tiles.

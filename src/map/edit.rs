@@ -4,9 +4,10 @@ use super::lookup::TileAddress;
 use super::{Content, Flips, Glyph, Layer, Map, TileRef, text_art};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, MapTile, Point, TilePos};
+use crate::load::limits;
 
 /// The most places that one call fills, which is as many as a file may have.
-const MOST_FILLED: f64 = (1 << 28) as f64;
+const MOST_FILLED: f64 = limits::TILES.most as f64;
 
 impl Map {
     /// Changes a tile, and keeps the flips that its place has. `None` empties the place, flips and all.

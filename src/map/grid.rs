@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 
-use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, MapTile, Point, Size, Transform, UnitSquare, upright};
+use super::Flips;
+use crate::geometry::{Area, AreaExt, MapTile, Point, Size};
 
 /// A tile number and its flips, packed as Tiled packs them: the number plus one, under four flag bits.
 ///
@@ -46,52 +47,6 @@ impl TileRef {
 
     pub const fn flipped(self, flips: Flips) -> Self {
         Self(self.0 & Self::MASK | (flips.0 as u32) << 28)
-    }
-}
-
-/// How a tile is mirrored or turned, as Tiled has it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Flips(pub(crate) u8);
-
-impl Flips {
-    /// As it is in its tileset.
-    pub const NONE: Self = Self(0);
-    /// Left and right change places.
-    pub const ACROSS: Self = Self(8);
-    /// Top and bottom change places.
-    pub const DOWN: Self = Self(4);
-    /// Swaps x and y before the other two. On hexagons it turns by 60 degrees instead.
-    pub const DIAGONAL: Self = Self(2);
-    /// Turns a hexagon by 120 degrees.
-    pub const HEX_120: Self = Self(1);
-
-    /// Whether this is among them.
-    pub const fn has(self, flip: Self) -> bool {
-        self.0 & flip.0 != 0
-    }
-
-    /// Mirrors the unit square in place, across and down.
-    pub(crate) fn mirror(self) -> Transform<UnitSquare, UnitSquare> {
-        let [x, y] = [Self::ACROSS, Self::DOWN].map(|flip| if self.has(flip) { 1.0 } else { 0.0 });
-        upright(ExactPoint::new(x, y), ExactSize::new(1.0 - 2.0 * x, 1.0 - 2.0 * y))
-    }
-}
-
-/// Both together.
-impl std::ops::BitOr for Flips {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-/// Turns some flips on where they are off, and off where they are on.
-impl std::ops::BitXor for Flips {
-    type Output = Self;
-
-    fn bitxor(self, other: Self) -> Self {
-        Self(self.0 ^ other.0)
     }
 }
 

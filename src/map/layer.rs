@@ -6,11 +6,12 @@ use super::{
     Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, Stacks, Tile, TileRef, Tileset, Tilesets,
     find_property,
 };
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
 use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
 
 /// One layer of one level: tiles, objects or images.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Layer {
     /// With the names of its groups before it, as in `town/roofs`.
@@ -30,9 +31,12 @@ pub struct Layer {
     pub(crate) id: Option<i64>,
 }
 
+short_debug!(Layer, |it| { name: it.name, kind: it.kind(), visible: it.visible });
+
 /// What a [`Layer`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum LayerKind {
     /// Tiles, or IntGrid values.
     Tiles,
@@ -178,6 +182,7 @@ impl Layer {
 
 /// How a layer lags behind the map as the view moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Parallax {
     /// Along each axis, 1 moves with the map, and 0 stays with the view.
     pub factor: ExactVector<MapPixel>,
@@ -198,7 +203,7 @@ impl Parallax {
 }
 
 /// A grid of numbers, with its place and the tilesets that explain them.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct TileGrid {
     pub(crate) numbers: Grid,
     pub(crate) layout: GridLayout,
@@ -208,6 +213,8 @@ pub struct TileGrid {
     /// The numbers are those of an LDtk IntGrid, and its tileset has a flat colour for each.
     pub(crate) holds_values: bool,
 }
+
+short_debug!(TileGrid, |it| { area: it.area(), tile_size: it.layout.tile });
 
 impl TileGrid {
     pub(crate) fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {

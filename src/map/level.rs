@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::{Content, GridLayout, Image, Layer, Object, PlacedImage, Properties, Property, find_property};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 
 /// One map of a world. A plain map has a single level.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Level {
     /// LDtk's identifier, or the name of a Tiled map's file without its extension.
@@ -30,6 +31,8 @@ pub struct Level {
     /// Nothing of it is drawn outside this.
     pub(crate) clip: Area<MapPixel>,
 }
+
+short_debug!(Level, |it| { name: it.name, bounds: it.bounds, layers: it.layers.len() });
 
 /// A folder of layers in Tiled.
 #[derive(Clone, Debug)]

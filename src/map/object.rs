@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 use super::{Flips, GridLayout, Picture, Properties, Property, Rgb, Tile, Tileset, find_property};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
 use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 
@@ -11,7 +12,7 @@ use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 const CIRCLE_SIDES: u32 = 48;
 
 /// A Tiled object or an LDtk entity.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Object {
     /// Tiled's number or LDtk's iid. It is empty if the file has none.
@@ -40,6 +41,8 @@ pub struct Object {
     /// What draws it, as an index into its layer's images.
     pub(crate) image: Option<u32>,
 }
+
+short_debug!(Object, |it| { name: it.name, class: it.class, shape: it.shape, position: it.position });
 
 /// The kinds of outline that an [`Object`] can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,13 +1,14 @@
 //! The custom names and values that editors let people put on maps, layers, objects and tiles.
 
 use super::Rgb;
+use crate::debug::short_debug;
 use crate::geometry::TilePos;
 
 /// In the file's order.
 pub(crate) type Properties = Vec<Property>;
 
 /// A Tiled property or an LDtk field.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Property {
     /// The members of a Tiled class are named as in `door.locked`.
     pub name: String,
@@ -15,6 +16,8 @@ pub struct Property {
     pub text: String,
     pub(crate) kind: PropertyKind,
 }
+
+short_debug!(Property, |it| { name: it.name, value: it.value() });
 
 /// The type that the file gives a property.
 #[derive(Clone, Debug)]

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::{
     Content, Flips, Layer, Object, Picture, Property, TileGrid, TileImages, TileRef, Tileset, builtin, find_property,
 };
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 
 /// A tile that lies somewhere in a layer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Tile<'a> {
     /// As the layer numbers it, and as `dump` prints it.
@@ -20,6 +21,8 @@ pub struct Tile<'a> {
     /// Its number within that tileset.
     pub id: u32,
 }
+
+short_debug!(Tile<'_>, |it| { number: it.number, flips: it.flips, tileset: it.tileset.map(Tileset::name), id: it.id });
 
 impl<'a> Tile<'a> {
     pub(super) fn in_grid(grid: &'a TileGrid, tile: TileRef) -> Self {

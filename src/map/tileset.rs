@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 pub(super) use self::build::checked_tile_size;
 use super::{Flips, Image, Object, Picture, PictureRef, Properties, Property, Tile, builtin, characters};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
 use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 
@@ -21,7 +22,7 @@ use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 /// tileset.add_glyphs(1, ["________", "|___|___", "__|___|_", "|___|___"], Rgb(90, 50, 30), Some(Rgb(180, 100, 60)))?;
 /// # anyhow::Ok(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Tileset {
     pub(crate) name: String,
     pub(crate) images: TileImages,
@@ -41,6 +42,8 @@ pub struct Tileset {
     /// The name of its own file, without the extension. It is empty if the tileset is part of a map.
     pub(crate) file_stem: String,
 }
+
+short_debug!(Tileset, |it| { name: it.name, tile_size: it.tile_size, tiles: it.tile_count() });
 
 #[derive(Clone, Debug)]
 pub(crate) enum TileImages {

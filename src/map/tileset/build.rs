@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use super::{AnimationFrame, Fit, TileImages, Tileset};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, AreaExt, MapPixel, Point, Size};
+use crate::load::limits;
 use crate::map::{Glyph, Picture, Property, Rgb, Value};
 
 /// As in a file.
-const LONGEST_SIDE: i64 = 1 << 13;
+const LONGEST_SIDE: i64 = limits::TILE_SIDE.most as i64;
 const MOST_TILES_IN_A_SHEET: i64 = 1 << 20;
 
 impl Tileset {

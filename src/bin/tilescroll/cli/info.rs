@@ -230,6 +230,7 @@ impl<'a> Info<'a> {
                         LayerKind::Tiles => "tile",
                         LayerKind::Images => "image",
                         LayerKind::Objects => "object",
+                        _ => "thing",
                     }
                 ),
                 if layer.visible { "" } else { ", hidden" }

@@ -27,6 +27,17 @@ use crate::text::counted;
 const MOST_REGIONS: usize = 50;
 
 /// The differences between an old map and a new one.
+///
+/// ```
+/// use tilescroll::{Map, TilePos, Tileset, diff::Diff};
+///
+/// let old = Map::new(4, 4, Tileset::builtin());
+/// let mut new = old.clone();
+/// assert!(Diff::new(&old, &new).is_empty());
+/// new.set_tile(0, TilePos::new(1, 2), Some(7))?;
+/// assert!(!Diff::new(&old, &new).is_empty());
+/// # anyhow::Ok(())
+/// ```
 #[non_exhaustive]
 pub struct Diff<'a> {
     /// For each layer whose tiles differ.
@@ -40,6 +51,16 @@ pub struct Diff<'a> {
 short_debug!(Diff<'_>, |it| { layers: it.tiles.len(), objects: it.objects.len(), other: it.other.len() });
 
 /// The tiles of one layer that differ.
+///
+/// ```
+/// use tilescroll::{Map, TilePos, Tileset, diff::Diff};
+///
+/// let old = Map::new(4, 4, Tileset::builtin());
+/// let mut new = old.clone();
+/// new.set_tile(0, TilePos::new(1, 2), Some(7))?;
+/// assert_eq!(Diff::new(&old, &new).tiles[0].layer, "tiles");
+/// # anyhow::Ok(())
+/// ```
 #[non_exhaustive]
 pub struct LayerChange<'a> {
     /// The name of the level, in a world.
@@ -54,6 +75,17 @@ pub struct LayerChange<'a> {
 short_debug!(LayerChange<'_>, |it| { level: it.level, layer: it.layer });
 
 /// One tile that differs. Its numbers may be equal, if it was flipped or the tilesets were renumbered.
+///
+/// ```
+/// use tilescroll::{Map, TilePos, Tileset, diff::Diff};
+///
+/// let old = Map::new(4, 4, Tileset::builtin());
+/// let mut new = old.clone();
+/// new.set_tile(0, TilePos::new(1, 2), Some(7))?;
+/// let change = Diff::new(&old, &new).tiles[0].tiles().next().unwrap();
+/// assert_eq!((change.at, change.old, change.new), (TilePos::new(1, 2), -1, 7));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TileChange {
@@ -66,6 +98,16 @@ pub struct TileChange {
 }
 
 /// One change, or one region of changed tiles, in words.
+///
+/// ```
+/// use tilescroll::{Map, TilePos, Tileset, diff::Diff};
+///
+/// let old = Map::new(4, 4, Tileset::builtin());
+/// let mut new = old.clone();
+/// new.set_tile(0, TilePos::new(1, 2), Some(7))?;
+/// assert_eq!(Diff::new(&old, &new).summaries()[0].text, "tiles: 1 tile changed at 1,2: empty became 7");
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Summary {
@@ -214,6 +256,16 @@ fn heading(level: Option<&str>, layer: Option<&str>) -> String {
 }
 
 /// Both versions of a map with their differences marked on them, and those differences in words.
+///
+/// ```
+/// use tilescroll::{Map, TilePos, Tileset, diff::Comparison};
+///
+/// let old = Map::new(4, 4, Tileset::builtin());
+/// let mut new = old.clone();
+/// new.set_tile(0, TilePos::new(1, 2), Some(7))?;
+/// assert_eq!(Comparison::new(old, new, |_| {}).bounds().min.to_tuple(), (8, 16));
+/// # anyhow::Ok(())
+/// ```
 #[non_exhaustive]
 pub struct Comparison {
     /// The map before.

@@ -6,6 +6,14 @@
 //!                          ▲                 │ 8x4
 //! ImagePixel ─▶ UnitSquare ┘              MapBlock
 //! ```
+//!
+//! ```
+//! use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Point, Size, Vector};
+//!
+//! let room: Area<MapPixel> = Area::at(Point::new(16, 16), Size::new(32, 16));
+//! let figure = ExactPoint::new(47.5, 20.0).containing();
+//! assert!(room.contains(figure) && !room.contains(figure + Vector::new(1, 0)));
+//! ```
 
 use euclid::{Angle, Box2D, Point2D, SideOffsets2D, Size2D, Transform2D, Vector2D};
 use ratatui::layout::{Position, Rect};
@@ -13,22 +21,55 @@ use ratatui::layout::{Position, Rect};
 use crate::error::Error;
 
 /// Columns and rows of a grid of tiles.
+///
+/// ```
+/// use tilescroll::geometry::{MapTile, Size};
+///
+/// assert_eq!(tilescroll::Map::island().tile_area().size(), Size::<MapTile>::new(128, 128));
+/// ```
 #[derive(Debug)]
 pub enum MapTile {}
 /// The pixels of the whole map, as its editor draws it.
+///
+/// ```
+/// use tilescroll::geometry::{MapPixel, Size};
+///
+/// assert_eq!(tilescroll::Map::island().bounds().size(), Size::<MapPixel>::new(1024, 1024));
+/// ```
 #[derive(Debug)]
 pub enum MapPixel {}
 /// Terminal cells at the current zoom, counted from the map's top left.
+///
+/// ```
+/// use tilescroll::geometry::{MapCell, Size};
+///
+/// let map = tilescroll::Map::island();
+/// assert_eq!(tilescroll::Scale::of(&map, 8.0).size_of(&map), Size::<MapCell>::new(1024, 512));
+/// ```
 #[derive(Debug)]
 pub enum MapCell {}
 /// Groups of 8x4 map cells, which are painted and cached together.
 pub(crate) enum MapBlock {}
 /// The cells of a ratatui buffer. Unlike ratatui's own types, these reach beyond its edges.
+///
+/// ```
+/// use tilescroll::geometry::{Point, ScreenCell, screen_cell};
+///
+/// assert_eq!(screen_cell((3, 4).into()), Point::<ScreenCell>::new(3, 4));
+/// ```
 #[derive(Debug)]
 pub enum ScreenCell {}
 /// The pixels of one image file.
 pub(crate) enum ImagePixel {}
 /// A picture or a shape, from 0,0 at its top left to 1,1 at its bottom right.
+///
+/// ```
+/// use tilescroll::geometry::{Area, AreaExt, ExactPoint, MapPixel, Size, UnitSquare};
+///
+/// let feet = ExactPoint::<UnitSquare>::new(0.5, 1.0);
+/// let figure = Area::<MapPixel>::from_size(Size::new(16, 32));
+/// assert_eq!(figure.placement().transform_point(feet), ExactPoint::new(8.0, 32.0));
+/// ```
 #[derive(Debug)]
 pub enum UnitSquare {}
 
@@ -67,6 +108,13 @@ fn floor(value: f64) -> i64 {
 }
 
 /// Rounding that never panics.
+///
+/// ```
+/// use tilescroll::geometry::{ExactPoint, ExactPointExt, MapPixel};
+///
+/// let point = ExactPoint::<MapPixel>::new(-0.25, 2.5);
+/// assert_eq!((point.containing().to_tuple(), point.nearest().to_tuple()), ((-1, 2), (0, 3)));
+/// ```
 pub trait ExactPointExt<Space> {
     /// The pixel, tile or cell that the point is in.
     fn containing(self) -> Point<Space>;
@@ -90,6 +138,13 @@ pub fn middle_of<Space>(point: Point<Space>) -> ExactPoint<Space> {
 }
 
 /// More for an [`Area`].
+///
+/// ```
+/// use tilescroll::geometry::{Area, AreaExt, MapTile, Point, Size};
+///
+/// let room = Area::<MapTile>::at(Point::new(2, 2), Size::new(4, 4));
+/// assert_eq!(room.clip(Area::from_size(Size::splat(3))).area(), 1);
+/// ```
 pub trait AreaExt<Space> {
     /// Larger than any map.
     const EVERYWHERE: Self;
@@ -199,6 +254,13 @@ pub fn position_in(cell: Point<ScreenCell>, rect: Rect) -> Option<Position> {
 }
 
 /// A tile's column and row. Infinite maps have negative ones.
+///
+/// ```
+/// use tilescroll::TilePos;
+///
+/// assert_eq!("3,4".parse::<TilePos>()?.moved(-1, 0), TilePos::new(2, 4));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TilePos {
     /// The column.

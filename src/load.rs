@@ -40,6 +40,14 @@ const ISLAND_MAP: &[u8] = include_bytes!("../maps/island.pcx");
 const ISLAND_TILESET: &[u8] = include_bytes!("../maps/island.toml");
 
 /// How a grid of numbers or characters is to look. Tiled, LDtk and REXPaint files need none of this.
+///
+/// ```
+/// use tilescroll::{LoadOptions, Map};
+///
+/// let options = LoadOptions { tileset: Some("maps/glade/tiles.png".into()), tile_size: Some((16, 16)) };
+/// assert_eq!(Map::open_with("maps/island.pcx", &options)?.tile_size(), (16, 16));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
     /// A glyph tileset, a sheet image, or a folder of numbered images.
@@ -106,6 +114,15 @@ impl Background {
 }
 
 /// Loads maps, and decodes the images that they share only once. Its clones share what it has decoded.
+///
+/// ```
+/// use tilescroll::load::{Disk, Loader};
+///
+/// let (loader, folder) = (Loader::default(), Disk { base: "maps/glade".into() });
+/// let maps = [loader.open(&folder, "glade.tmx".as_ref())?, loader.open(&folder, "hut.tmx".as_ref())?];
+/// assert_eq!(maps[1].name(), "hut.tmx");
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Loader {
     options: LoadOptions,

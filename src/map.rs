@@ -1,4 +1,6 @@
 //! The one model of every format. It knows nothing of files or terminals.
+//!
+#![doc = include_str!("../docs/maps.md")]
 
 mod background;
 mod build;
@@ -59,7 +61,8 @@ use crate::geometry::{Area, MapPixel, MapTile, Size};
 
 /// Layers of numbered tiles, with the tilesets that give them their looks.
 ///
-/// Layers are counted from the bottom, in the order of [`Map::layer_names`].
+/// Layers are counted from the bottom, in the order of [`Map::layer_names`]. [The manual](crate::map) shows how to read,
+/// build and change one.
 ///
 /// ```
 /// use tilescroll::{Map, TilePos, Tileset};

@@ -15,6 +15,15 @@ use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
 use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset};
 
 /// Where something is in one map.
+///
+/// ```
+/// use tilescroll::search::Location;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let door = Location::of_id(&map, 0, "3").unwrap();
+/// assert_eq!(door.object_in(&map).unwrap().name, "Hut door");
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Location {
@@ -69,6 +78,15 @@ impl Location {
 }
 
 /// What a [`Match`] is.
+///
+/// ```
+/// use std::ops::ControlFlow::Break;
+/// use tilescroll::search::{MatchKind, Query};
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!("treetops".parse::<Query>()?.each_match(&map, |found| Break(found.kind)), Break(MatchKind::Layer));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -86,6 +104,16 @@ pub enum MatchKind {
 }
 
 /// Something that fits a [`Query`].
+///
+/// ```
+/// use std::ops::ControlFlow::Break;
+/// use tilescroll::{TilePos, search::Query};
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let first = "spawn".parse::<Query>()?.each_match(&map, |found| Break(found.tile));
+/// assert_eq!(first, Break(Some(TilePos::new(16, 20))));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Match<'a> {

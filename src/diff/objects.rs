@@ -11,6 +11,16 @@ use crate::map::{Layer, Level, Object};
 use crate::search::Location;
 
 /// What has become of something.
+///
+/// ```
+/// use tilescroll::{Map, diff::Change, diff::Diff};
+///
+/// let old = Map::open("maps/glade/glade.tmx")?;
+/// let mut new = old.clone();
+/// new.remove_objects(|object| object.name == "Fox");
+/// assert_eq!(Diff::new(&old, &new).objects[0].change, Change::Removed);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
@@ -23,6 +33,16 @@ pub enum Change {
 }
 
 /// An object that differs.
+///
+/// ```
+/// use tilescroll::{Map, diff::Diff};
+///
+/// let old = Map::open("maps/glade/glade.tmx")?;
+/// let mut new = old.clone();
+/// new.remove_objects(|object| object.name == "Fox");
+/// assert_eq!(Diff::new(&old, &new).objects[0].object.name, "Fox");
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ObjectChange<'a> {

@@ -11,6 +11,15 @@ use crate::search::Location;
 const MOST_CHARACTERS: usize = 200;
 
 /// A difference that is neither a tile nor an object.
+///
+/// ```
+/// use tilescroll::{Map, Tileset, diff::Diff};
+///
+/// let old = Map::new(4, 4, Tileset::builtin());
+/// let mut new = old.clone();
+/// new.set_visible(0, false);
+/// assert_eq!(Diff::new(&old, &new).other[0].layer, Some("tiles"));
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OtherChange<'a> {

@@ -6,6 +6,12 @@ use crate::error::{Error, ErrorKind};
 use crate::geometry::{MapPixel, Size};
 
 /// The most that there may be of something.
+///
+/// ```
+/// use tilescroll::load::limits::TILE_SIDE;
+///
+/// assert!(TILE_SIDE.check(8192).is_ok() && TILE_SIDE.check(8193).is_err());
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
     what: &'static str,

@@ -10,6 +10,12 @@ use super::{limits, memory};
 use crate::debug::short_debug;
 
 /// What a path names.
+///
+/// ```
+/// use tilescroll::load::{Disk, Entry, Reader};
+///
+/// assert_eq!(Disk::default().entry("maps/glade".as_ref()), Some(Entry::Folder));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
     /// Anything that is not a folder.
@@ -19,6 +25,13 @@ pub enum Entry {
 }
 
 /// All that the loaders know of a file system.
+///
+/// ```
+/// use tilescroll::load::{Memory, Reader};
+///
+/// let files = Memory::new([("maps/Room.csv", &b"1,2"[..])]);
+/// assert_eq!(files.find_ignoring_case("maps".as_ref(), "room.csv").unwrap(), "Room.csv");
+/// ```
 pub trait Reader {
     /// `None` if nothing is there.
     fn entry(&self, path: &Path) -> Option<Entry>;
@@ -37,6 +50,13 @@ pub trait Reader {
 }
 
 /// The file system.
+///
+/// ```
+/// use tilescroll::load::{Disk, Reader};
+///
+/// assert_eq!(Disk { base: "maps".into() }.list("glade".as_ref())?[0], "glade.tmx");
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Disk {
     /// Relative paths start here. If it is empty, they start in the working folder.

@@ -3,6 +3,13 @@
 use super::{Picture, Rgb};
 
 /// What shows where a map is transparent: a colour, or an image that stays fixed.
+///
+/// ```
+/// use tilescroll::{Background, Rgb};
+///
+/// assert_eq!(Background::from(Rgb(100, 149, 237)).color(), "cornflowerblue".parse()?);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Background {
     pub(crate) color: Rgb,

@@ -7,6 +7,11 @@ use bytemuck::{Pod, Zeroable};
 use crate::error::{Error, Result};
 
 /// An opaque sRGB colour. It parses from `#6495ed` or a CSS name.
+///
+/// ```
+/// assert_eq!("#6495ed".parse::<tilescroll::Rgb>()?, tilescroll::Rgb(100, 149, 237));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rgb(pub u8, pub u8, pub u8);
 

@@ -3,6 +3,14 @@
 use crate::geometry::{ExactPoint, ExactSize, Transform, UnitSquare, upright};
 
 /// How a tile is mirrored or turned, as Tiled has it.
+///
+/// ```
+/// use tilescroll::map::Flips;
+///
+/// let half_turn = Flips::ACROSS | Flips::DOWN;
+/// assert!(half_turn.has(Flips::DOWN));
+/// assert_eq!(half_turn ^ Flips::DOWN, Flips::ACROSS);
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flips(pub(crate) u8);
 

@@ -1,6 +1,14 @@
 //! What a map was made from.
 
 /// What a map was made from.
+///
+/// ```
+/// use tilescroll::map::Format;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!(map.format(), Format::Tiled);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {

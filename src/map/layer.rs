@@ -11,6 +11,13 @@ use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins,
 use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
 
 /// One layer of one level: tiles, objects or images.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let layer = map.layer("objects").unwrap();
+/// assert_eq!((layer.count(), layer.objects()[0].name.as_str()), (4, "spawn"));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Layer {
@@ -34,6 +41,14 @@ pub struct Layer {
 short_debug!(Layer, |it| { name: it.name, kind: it.kind(), visible: it.visible });
 
 /// What a [`Layer`] holds.
+///
+/// ```
+/// use tilescroll::map::LayerKind;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!(map.layer("ground").unwrap().kind(), LayerKind::Tiles);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -181,6 +196,16 @@ impl Layer {
 }
 
 /// How a layer lags behind the map as the view moves.
+///
+/// ```
+/// let tmx = br#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+///     <objectgroup name="hills" parallaxx="0.25"/>
+/// </map>"#;
+/// let map = tilescroll::Map::from_memory("a.tmx", &[("a.tmx", tmx)])?;
+/// let parallax = map.layer("hills").unwrap().parallax.unwrap();
+/// assert_eq!(parallax.displacement((100.0, 100.0).into()).to_tuple(), (75.0, 0.0));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parallax {
@@ -203,6 +228,14 @@ impl Parallax {
 }
 
 /// A grid of numbers, with its place and the tilesets that explain them.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let grid = map.layer("ground").unwrap().grid().unwrap();
+/// assert_eq!(grid.area().size().to_tuple(), (72, 40));
+/// assert_eq!(grid.number_at((-1, 0).into()), -1);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone)]
 pub struct TileGrid {
     pub(crate) numbers: Grid,

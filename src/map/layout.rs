@@ -33,6 +33,13 @@ pub(crate) struct Stagger {
 }
 
 /// Converts between the tiles of a grid and the map's pixels.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!(map.layout().tile_at((40.0, 8.0).into()).to_tuple(), (2, 0));
+/// assert_eq!(map.layout().tile_box((2, 0).into()).min.to_tuple(), (32, 0));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GridLayout {
     pub(crate) orientation: Orientation,

@@ -7,6 +7,14 @@ use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 
 /// One map of a world. A plain map has a single level.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let level = map.level("glade").unwrap();
+/// assert_eq!(level.bounds.width(), 72 * 16);
+/// assert_eq!(level.property("dark").unwrap().as_bool(), Some(true));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Level {
@@ -35,6 +43,16 @@ pub struct Level {
 short_debug!(Level, |it| { name: it.name, bounds: it.bounds, layers: it.layers.len() });
 
 /// A folder of layers in Tiled.
+///
+/// ```
+/// let tmx = br#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+///     <group name="town"><properties><property name="music" value="waltz"/></properties></group>
+/// </map>"#;
+/// let map = tilescroll::Map::from_memory("a.tmx", &[("a.tmx", tmx)])?;
+/// let group = &map.levels()[0].groups[0];
+/// assert_eq!((group.name.as_str(), group.properties[0].text.as_str()), ("town", "waltz"));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Group {

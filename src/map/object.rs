@@ -12,6 +12,13 @@ use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 const CIRCLE_SIDES: u32 = 48;
 
 /// A Tiled object or an LDtk entity.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let door = map.object("Hut door").unwrap();
+/// assert_eq!((door.class.as_str(), door.center().to_tuple()), ("door", (328.0, 264.0)));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Object {
@@ -45,6 +52,15 @@ pub struct Object {
 short_debug!(Object, |it| { name: it.name, class: it.class, shape: it.shape, position: it.position });
 
 /// The kinds of outline that an [`Object`] can have.
+///
+/// ```
+/// use tilescroll::map::Shape;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let round = map.object("Fox").unwrap();
+/// assert_eq!((round.shape, round.outline.len()), (Shape::Polygon, 6));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {

@@ -3,6 +3,14 @@
 use std::path::PathBuf;
 
 /// Something that did not stop a map from opening.
+///
+/// ```
+/// use tilescroll::{Map, Problem};
+///
+/// let map = Map::from_memory("glade.tmx", &[("glade.tmx", &std::fs::read("maps/glade/glade.tmx")?)])?;
+/// assert_eq!(map.problems(), [Problem::MissingFile("tiles.tsx".into())]);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Problem {
@@ -22,6 +30,12 @@ impl std::fmt::Display for Problem {
 }
 
 /// A line of a text file that is not part of its map, such as a title.
+///
+/// ```
+/// let map = tilescroll::Map::from_memory("a.txt", &[("a.txt", b"The cellar\n1,2,3\n4,5,6\n7,8,9\n")])?;
+/// assert_eq!(map.skipped_lines()[0].text, "The cellar");
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SkippedLine {

@@ -8,6 +8,13 @@ use crate::geometry::TilePos;
 pub(crate) type Properties = Vec<Property>;
 
 /// A Tiled property or an LDtk field.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let speed = map.object("Fox").unwrap().property("speed").unwrap();
+/// assert_eq!((speed.as_int(), speed.as_float(), speed.as_bool()), (Some(12), Some(12.0), None));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone)]
 pub struct Property {
     /// The members of a Tiled class are named as in `door.locked`.
@@ -35,6 +42,14 @@ pub(crate) enum PropertyKind {
 }
 
 /// A property's value, in the type that the file gives it.
+///
+/// ```
+/// use tilescroll::map::Value;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!(map.own_property("dark").unwrap().value(), Value::Bool(true));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value<'a> {

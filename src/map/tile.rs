@@ -9,6 +9,13 @@ use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 
 /// A tile that lies somewhere in a layer.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let fox = map.tilesets()[0].tile(2);
+/// assert_eq!((fox.name(), fox.picture().unwrap().size().width), (Some("fox"), 16));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Tile<'a> {

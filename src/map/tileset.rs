@@ -20,6 +20,7 @@ use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 ///
 /// let mut tileset = Tileset::new("cave");
 /// tileset.add_glyphs(1, ["________", "|___|___", "__|___|_", "|___|___"], Rgb(90, 50, 30), Some(Rgb(180, 100, 60)))?;
+/// assert_eq!(tileset.tile_count(), Some(1));
 /// # anyhow::Ok(())
 /// ```
 #[derive(Clone)]

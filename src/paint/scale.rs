@@ -5,6 +5,16 @@ use crate::geometry::{ExactPoint, ExactSize, ExactVector, MapCell, MapPixel, Siz
 use crate::map::Map;
 
 /// Converts between a map's pixels and its cells at one zoom. A cell is twice as high as it is wide.
+///
+/// ```
+/// use tilescroll::Scale;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let scale = Scale::of(&map, 8.0);
+/// // A tile of 16x16 pixels takes 8 columns and 4 rows.
+/// assert_eq!(scale.to_cells((16.0, 16.0).into()).to_tuple(), (8.0, 4.0));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Scale {

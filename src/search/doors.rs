@@ -12,6 +12,16 @@ use crate::geometry::{ExactVector, TilePos};
 use crate::map::{Map, Object, Property, Value};
 
 /// The way from an object to another place.
+///
+/// ```
+/// use tilescroll::search::{Door, Location};
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let files = ["glade.tmx".into(), "hut.tmx".into()];
+/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &files, 0).unwrap();
+/// assert_eq!((door.property.as_str(), door.is_certain), ("map", true));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Door {
@@ -26,6 +36,16 @@ pub struct Door {
 }
 
 /// What a [`Door`] leads to.
+///
+/// ```
+/// use tilescroll::search::{Door, DoorTarget, Location};
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let files = ["glade.tmx".into(), "hut.tmx".into()];
+/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &files, 0).unwrap();
+/// assert_eq!(door.target, DoorTarget::File(1));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DoorTarget {
     /// Another object of the same map.
@@ -37,6 +57,15 @@ pub enum DoorTarget {
 }
 
 /// Why an object is no [`Door`].
+///
+/// ```
+/// use tilescroll::search::{DeadEnd, Door, Location};
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &[], 0);
+/// assert_eq!(door.unwrap_err(), DeadEnd::UnknownMap("hut.tmx".into()));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub enum DeadEnd {
     /// No property names a map or an object.
@@ -48,6 +77,18 @@ pub enum DeadEnd {
 }
 
 /// Where a [`Door`] comes out.
+///
+/// ```
+/// use tilescroll::search::{Door, Location};
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let files = ["glade.tmx".into(), "hut.tmx".into()];
+/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &files, 0).unwrap();
+/// let hut = tilescroll::Map::open("maps/glade/hut.tmx")?;
+/// let landing = door.landing_in(&hut).location().unwrap();
+/// assert_eq!(landing.object_in(&hut).unwrap().name, "mat");
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Landing {
     /// The tile or the object that it names.

@@ -16,6 +16,16 @@ use crate::map::{Object, Property, Tileset, Value};
 /// | `tile:12` | The tiles with this number |
 /// | `tile:walls/12` | The tiles with this id in this tileset, in whatever map |
 /// | `3,4` | The tiles at this place |
+///
+/// ```
+/// use std::ops::ControlFlow::Break;
+/// use tilescroll::search::Query;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let first = "speed=12".parse::<Query>()?.each_match(&map, |found| Break(found.name.to_owned()));
+/// assert_eq!(first, Break("Fox".to_owned()));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub(super) pattern: Pattern,
@@ -32,6 +42,12 @@ pub(super) enum Pattern {
 }
 
 /// How well something fits, best first.
+///
+/// ```
+/// use tilescroll::search::Closeness;
+///
+/// assert_eq!(Closeness::of("Hut door", "hut"), Some(Closeness::Start));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Closeness {
     /// Its whole name or class, or the very property or tile that was asked for.

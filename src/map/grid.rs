@@ -243,3 +243,21 @@ fn chunk_index(at: Point<MapTile>) -> (Point<MapTile>, usize) {
     let y = at.y.rem_euclid(CHUNK_SIDE);
     (Point::new(at.x - x, at.y - y), (y * CHUNK_SIDE + x) as usize)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chunk_is_freed_with_its_last_tile() {
+        let mut grid = Grid::empty(Area::from_size(Size::splat(65_535)));
+        let places = [(0, 0), (15, 15), (60_000, 3)].map(Point::from);
+        places.into_iter().for_each(|at| grid.set(at, TileRef::new(4)));
+        assert_eq!(grid.stored_areas().len(), 2);
+        let chunks_left = places.map(|at| {
+            grid.set(at, TileRef::EMPTY);
+            grid.stored_areas().len()
+        });
+        assert_eq!(chunks_left, [2, 1, 0]);
+    }
+}

@@ -14,6 +14,7 @@ mod ldtk;
 mod library;
 mod link;
 mod messages;
+mod model;
 mod objects;
 mod pacing;
 mod painting;

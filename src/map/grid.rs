@@ -53,7 +53,9 @@ impl TileRef {
 /// No grid that a program makes or widens reaches beyond this, so that its pixels can be counted exactly.
 pub(super) const ALL_PLACES: Area<MapTile> = Area::new(Point::new(-1 << 30, -1 << 30), Point::new(1 << 30, 1 << 30));
 
-const MOST_TILES_IN_ROWS: i64 = 1 << 16;
+const MOST_TILES_IN_ROWS: i64 = 1 << 20;
+/// A quarter of the look-ups that painting one block from far out takes.
+const MOST_CHUNKS_TO_TRY: usize = 1 << 10;
 const CHUNK_SIDE: i64 = 16;
 type Chunk = [TileRef; (CHUNK_SIDE * CHUNK_SIDE) as usize];
 
@@ -63,6 +65,8 @@ pub(crate) struct Grid {
     /// Whether `area` widens, by whole chunks, to hold what is set.
     grows: bool,
     store: Store,
+    /// Around all the chunks that it has ever had.
+    ever_stored: Area<MapTile>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,18 +79,18 @@ enum Store {
 impl Grid {
     pub fn from_rows(width: usize, tiles: Vec<TileRef>) -> Self {
         let height = tiles.len().checked_div(width).unwrap_or(0);
-        Self { area: Area::from_size(Size::new(width as i64, height as i64)), grows: false, store: Store::Rows(tiles) }
+        Self { store: Store::Rows(tiles), ..Self::sparse(Area::from_size(Size::new(width as i64, height as i64))) }
     }
 
     /// An empty grid that takes memory only where tiles are set.
     pub fn sparse(area: Area<MapTile>) -> Self {
-        Self { area, grows: false, store: Store::Chunks(HashMap::default()) }
+        Self { area, grows: false, store: Store::Chunks(HashMap::default()), ever_stored: Area::zero() }
     }
 
     /// An empty grid. A small one has all its memory at once, which makes it quicker to read.
     pub fn empty(area: Area<MapTile>) -> Self {
         if area.min == Point::zero() && area.area() <= MOST_TILES_IN_ROWS {
-            Self { area, grows: false, store: Store::Rows(vec![TileRef::EMPTY; area.area() as usize]) }
+            Self { store: Store::Rows(bytemuck::zeroed_vec(area.area() as usize)), ..Self::sparse(area) }
         } else {
             Self::sparse(area)
         }
@@ -147,8 +151,11 @@ impl Grid {
                         if chunks.len() < chunks.capacity() / 8 {
                             chunks.shrink_to_fit();
                         }
-                    } else if self.grows {
-                        self.area = self.area.union(&Area::at(corner, Size::splat(CHUNK_SIDE)));
+                    } else {
+                        self.ever_stored = self.ever_stored.union(&Area::at(corner, Size::splat(CHUNK_SIDE)));
+                        if self.grows {
+                            self.area = self.ever_stored;
+                        }
                     }
                 }
                 Store::Chunks(_) => {}
@@ -156,6 +163,22 @@ impl Grid {
             start.x += part.len() as i64;
             row = rest;
         }
+    }
+
+    /// Whether an area may hold a tile. It says yes if finding out would take long.
+    pub fn may_have_tiles_in(&self, area: Area<MapTile>) -> bool {
+        let Store::Chunks(chunks) = &self.store else { return true };
+        let area = area.clip(self.ever_stored);
+        if area.is_empty() {
+            return false;
+        }
+        let corners = Area::new(chunk_index(area.min).0, area.max);
+        if corners.width().max(corners.height()) <= CHUNK_SIDE * MOST_CHUNKS_TO_TRY.isqrt() as i64 {
+            let every_chunk = |tiles: std::ops::Range<i64>| tiles.step_by(CHUNK_SIDE as usize);
+            let has_chunk = |y| every_chunk(corners.x_range()).any(|x| chunks.contains_key(&Point::new(x, y)));
+            return every_chunk(corners.y_range()).any(has_chunk);
+        }
+        chunks.len() > MOST_CHUNKS_TO_TRY || chunks.keys().any(|&corner| corners.contains(corner))
     }
 
     /// Whether it is a grid of chunks that has none.

@@ -179,6 +179,10 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 
     pub fn add_mosaic(&mut self, grid: &TileGrid, tint: Rgba, window: Area<MapPixel>) {
+        // Most of a huge map may be empty. The margin is for staggered grids, which a mosaic samples roughly.
+        if !grid.numbers.may_have_tiles_in(grid.layout.tiles_under(window).inflate(2, 2)) {
+            return;
+        }
         // Each sample is a look-up, though a quick one.
         self.deadline.spend(self.most_samples / 4);
         (self.take)(Command::Mosaic(DrawMosaic { grid, area: window.clip(grid.bounds()), tint }));

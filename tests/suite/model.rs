@@ -356,6 +356,18 @@ fn a_huge_map_is_filled_and_drawn_anywhere() {
     assert_eq!(Vec::from_iter(view.map().tiles(0).map(|(at, _)| at)), [far]);
     view.set_look(Look { zoom: view.fitting_zoom(), ..Look::default() });
     assert_eq!(letters(&mut view, 2, 1), ".. ..");
+
+    // From far out, a few chunks among empty ones show as they do on a map that is kept whole.
+    let far_out = |mut map: Map| {
+        map.fill(0, Area::at(Point::new(100, 150), Size::new(70, 30)), Some(3)).unwrap();
+        map.fill(0, Area::at(Point::new(900, 900), Size::new(40, 40)), Some(2)).unwrap();
+        [0.1, 0.01].map(|zoom| {
+            frame(&mut MapView::new(map.clone(), Look { zoom, ..Look::default() }), (1000.0 * zoom) as u16, 20)
+        })
+    };
+    let in_chunks = far_out(Map::new(2000, 1000, sheet()));
+    assert_eq!(in_chunks, far_out(Map::new(1000, 1000, sheet())));
+    assert!(in_chunks[1].content.iter().any(|cell| *cell != in_chunks[1].content[0]));
     assert!(view.map_mut().fill(0, Area::EVERYWHERE, Some(0)).is_err());
 }
 

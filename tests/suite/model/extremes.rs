@@ -82,7 +82,7 @@ fn maps() -> Vec<Map> {
 #[test]
 fn a_map_takes_any_numbers() {
     let maps = maps();
-    check(2500, (0..maps.len(), Numbers::any()), |(index, numbers)| {
+    check(10_000, (0..maps.len(), Numbers::any()), |(index, numbers)| {
         let mut map = maps[index].clone();
         change(&mut map, &numbers);
         read(&map, &numbers);
@@ -173,7 +173,7 @@ fn render(map: &Map, numbers: &Numbers) {
 #[test]
 fn geometry_text_tilesets_and_loaders_take_any_numbers() {
     let file = png("RG BY");
-    check(2500, Numbers::any(), |numbers| {
+    check(10_000, Numbers::any(), |numbers| {
         let (area, point) = (numbers.area::<MapPixel>(), numbers.point::<MapPixel>());
         let Numbers { whole: [x, y, ..], index: [width, _], text, .. } = numbers;
         _ = (point.containing(), point.nearest(), geometry::middle_of(area.min), Area::around([point, -point]));

@@ -1,4 +1,6 @@
 //! The one model of every format. It knows nothing of files or terminals.
+//!
+#![doc = include_str!("../docs/maps.md")]
 
 mod background;
 mod build;
@@ -6,6 +8,7 @@ mod builtin;
 mod characters;
 mod color;
 mod edit;
+mod flips;
 mod format;
 mod grid;
 mod image;
@@ -16,9 +19,12 @@ mod layout;
 mod level;
 mod lookup;
 mod object;
+mod objects;
 mod problem;
 mod property;
 mod spatial_index;
+mod stacks;
+mod text_art;
 mod tile;
 mod tileset;
 mod world;
@@ -28,13 +34,14 @@ use std::sync::Arc;
 pub use self::background::Background;
 pub use self::color::Rgb;
 pub(crate) use self::color::Rgba;
+pub use self::flips::Flips;
 pub use self::format::Format;
-pub use self::grid::Flips;
 pub(crate) use self::grid::{Grid, TileRef};
 pub use self::image::{Glyph, Picture};
 pub(crate) use self::image::{Image, PictureRef};
-pub(crate) use self::layer::{Content, ImageSource, PlacedImage, StackedTile};
+pub(crate) use self::layer::{Content, ImageSource, PlacedImage};
 pub use self::layer::{Layer, LayerKind, Parallax, TileGrid};
+use self::layer_list::LayerList;
 pub use self::layout::GridLayout;
 pub(crate) use self::layout::{DrawOrder, Orientation, Stagger};
 pub use self::level::{Group, Level};
@@ -44,14 +51,18 @@ pub use self::problem::{Problem, SkippedLine};
 pub(crate) use self::property::{Properties, PropertyKind, find_property};
 pub use self::property::{Property, Value};
 pub(crate) use self::spatial_index::SpatialIndex;
+pub(crate) use self::stacks::{Fitting, StackedTile, Stacks};
+pub(crate) use self::text_art::CODE_PAGE;
 pub use self::tile::Tile;
 pub use self::tileset::Tileset;
 pub(crate) use self::tileset::{AnimationFrame, Fit, Sheet, TileImages, Tilesets};
+use crate::debug::short_debug;
 use crate::geometry::{Area, MapPixel, MapTile, Size};
 
 /// Layers of numbered tiles, with the tilesets that give them their looks.
 ///
-/// Layers are counted from the bottom, in the order of [`Map::layer_names`].
+/// Layers are counted from the bottom, in the order of [`Map::layer_names`]. [The manual](crate::map) shows how to read,
+/// build and change one.
 ///
 /// ```
 /// use tilescroll::{Map, TilePos, Tileset};
@@ -61,7 +72,7 @@ use crate::geometry::{Area, MapPixel, MapTile, Size};
 /// assert_eq!(map.tile(0, TilePos::new(3, 2)), Some(7));
 /// # anyhow::Ok(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Map {
     pub(crate) name: String,
     pub(crate) format: Format,
@@ -77,6 +88,7 @@ pub struct Map {
     pub(crate) zoom_unit: f64,
     pub(crate) background: Option<Background>,
     pub(crate) levels: SpatialIndex<Level>,
+    pub(crate) layer_list: LayerList,
     /// The level that is drawn over all others. Otherwise later levels cover earlier ones.
     pub(crate) front_level: Option<usize>,
     /// Shapes and grids of colours that point things out. They are drawn over everything, and are no part of the file.
@@ -85,6 +97,8 @@ pub struct Map {
     pub(crate) problems: Vec<Problem>,
     pub(crate) skipped_lines: Vec<SkippedLine>,
 }
+
+short_debug!(Map, |it| { name: it.name, format: it.format, size: it.size(), levels: it.levels().len(), layers: it.layer_count() });
 
 impl Map {
     /// The name of its file, without the folder.
@@ -127,6 +141,16 @@ impl Map {
         self.tile_area.size().to_tuple()
     }
 
+    /// The first of its tilesets that has this name.
+    pub fn tileset(&self, name: &str) -> Option<&Arc<Tileset>> {
+        self.tilesets.iter().find(|tileset| tileset.name == name)
+    }
+
+    /// What its file puts behind it.
+    pub fn background(&self) -> Option<&Background> {
+        self.background.as_ref()
+    }
+
     /// The width and height of a tile in pixels.
     pub fn tile_size(&self) -> (i64, i64) {
         self.tile_size.to_tuple()
@@ -140,16 +164,6 @@ impl Map {
     /// The lines of a text file that are not part of its map.
     pub fn skipped_lines(&self) -> &[SkippedLine] {
         &self.skipped_lines
-    }
-
-    /// The objects and entities of all its layers and levels.
-    pub fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.layers().flat_map(Layer::objects)
-    }
-
-    /// The first object that has this name.
-    pub fn object(&self, name: &str) -> Option<&Object> {
-        self.objects().find(|object| object.name == name)
     }
 
     /// The first of the map's [own properties](Self::properties) that has this name.

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 
-use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, MapTile, Point, Size, Transform, UnitSquare, upright};
+use super::Flips;
+use crate::geometry::{Area, AreaExt, MapTile, Point, Size};
 
 /// A tile number and its flips, packed as Tiled packs them: the number plus one, under four flag bits.
 ///
@@ -49,34 +50,12 @@ impl TileRef {
     }
 }
 
-/// How a tile is mirrored or turned, as Tiled has it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Flips(pub(crate) u8);
+/// No grid that a program makes or widens reaches beyond this, so that its pixels can be counted exactly.
+pub(super) const ALL_PLACES: Area<MapTile> = Area::new(Point::new(-1 << 30, -1 << 30), Point::new(1 << 30, 1 << 30));
 
-impl Flips {
-    /// As it is in its tileset.
-    pub const NONE: Self = Self(0);
-    /// Left and right change places.
-    pub const ACROSS: Self = Self(8);
-    /// Top and bottom change places.
-    pub const DOWN: Self = Self(4);
-    /// Swaps x and y before the other two. On hexagons it turns by 60 degrees instead.
-    pub const DIAGONAL: Self = Self(2);
-    /// Turns a hexagon by 120 degrees.
-    pub const HEX_120: Self = Self(1);
-
-    /// Whether this is among them.
-    pub const fn has(self, flip: Self) -> bool {
-        self.0 & flip.0 != 0
-    }
-
-    /// Mirrors the unit square in place, across and down.
-    pub(crate) fn mirror(self) -> Transform<UnitSquare, UnitSquare> {
-        let [x, y] = [Self::ACROSS, Self::DOWN].map(|flip| if self.has(flip) { 1.0 } else { 0.0 });
-        upright(ExactPoint::new(x, y), ExactSize::new(1.0 - 2.0 * x, 1.0 - 2.0 * y))
-    }
-}
-
+const MOST_TILES_IN_ROWS: i64 = 1 << 20;
+/// A quarter of the look-ups that painting one block from far out takes.
+const MOST_CHUNKS_TO_TRY: usize = 1 << 10;
 const CHUNK_SIDE: i64 = 16;
 type Chunk = [TileRef; (CHUNK_SIDE * CHUNK_SIDE) as usize];
 
@@ -86,24 +65,35 @@ pub(crate) struct Grid {
     /// Whether `area` widens, by whole chunks, to hold what is set.
     grows: bool,
     store: Store,
+    /// Around all the chunks that it has ever had.
+    ever_stored: Area<MapTile>,
 }
 
 #[derive(Clone, Debug)]
 enum Store {
     Rows(Vec<TileRef>),
-    /// Empty space takes no memory.
+    /// Empty space takes no memory: a chunk is freed when its last tile goes.
     Chunks(HashMap<Point<MapTile>, Box<Chunk>>),
 }
 
 impl Grid {
     pub fn from_rows(width: usize, tiles: Vec<TileRef>) -> Self {
         let height = tiles.len().checked_div(width).unwrap_or(0);
-        Self { area: Area::from_size(Size::new(width as i64, height as i64)), grows: false, store: Store::Rows(tiles) }
+        Self { store: Store::Rows(tiles), ..Self::sparse(Area::from_size(Size::new(width as i64, height as i64))) }
     }
 
     /// An empty grid that takes memory only where tiles are set.
     pub fn sparse(area: Area<MapTile>) -> Self {
-        Self { area, grows: false, store: Store::Chunks(HashMap::default()) }
+        Self { area, grows: false, store: Store::Chunks(HashMap::default()), ever_stored: Area::zero() }
+    }
+
+    /// An empty grid. A small one has all its memory at once, which makes it quicker to read.
+    pub fn empty(area: Area<MapTile>) -> Self {
+        if area.min == Point::zero() && area.area() <= MOST_TILES_IN_ROWS {
+            Self { store: Store::Rows(bytemuck::zeroed_vec(area.area() as usize)), ..Self::sparse(area) }
+        } else {
+            Self::sparse(area)
+        }
     }
 
     pub fn unbounded() -> Self {
@@ -116,6 +106,11 @@ impl Grid {
 
     pub fn area(&self) -> Area<MapTile> {
         self.area
+    }
+
+    /// Whether a tile can be set there.
+    pub fn has_place(&self, at: Point<MapTile>) -> bool {
+        if self.grows { ALL_PLACES.contains(at) } else { self.area.contains(at) }
     }
 
     #[inline]
@@ -147,11 +142,20 @@ impl Grid {
                         tiles[index..index + part.len()].copy_from_slice(part);
                     }
                 }
-                Store::Chunks(chunks) if part.iter().any(|tile| !tile.is_empty()) || chunks.contains_key(&corner) => {
+                Store::Chunks(chunks) if has_tiles(part) || chunks.contains_key(&corner) => {
                     let chunk = chunks.entry(corner).or_insert_with(|| Box::new(Chunk::zeroed()));
                     chunk[index..index + part.len()].copy_from_slice(part);
-                    if self.grows {
-                        self.area = self.area.union(&Area::at(corner, Size::splat(CHUNK_SIDE)));
+                    if !has_tiles(part) && !has_tiles(&chunk[..]) {
+                        chunks.remove(&corner);
+                        // The table itself would keep the size that it had at its fullest.
+                        if chunks.len() < chunks.capacity() / 8 {
+                            chunks.shrink_to_fit();
+                        }
+                    } else {
+                        self.ever_stored = self.ever_stored.union(&Area::at(corner, Size::splat(CHUNK_SIDE)));
+                        if self.grows {
+                            self.area = self.ever_stored;
+                        }
                     }
                 }
                 Store::Chunks(_) => {}
@@ -159,6 +163,27 @@ impl Grid {
             start.x += part.len() as i64;
             row = rest;
         }
+    }
+
+    /// Whether an area may hold a tile. It says yes if finding out would take long.
+    pub fn may_have_tiles_in(&self, area: Area<MapTile>) -> bool {
+        let Store::Chunks(chunks) = &self.store else { return true };
+        let area = area.clip(self.ever_stored);
+        if area.is_empty() {
+            return false;
+        }
+        let corners = Area::new(chunk_index(area.min).0, area.max);
+        if corners.width().max(corners.height()) <= CHUNK_SIDE * MOST_CHUNKS_TO_TRY.isqrt() as i64 {
+            let every_chunk = |tiles: std::ops::Range<i64>| tiles.step_by(CHUNK_SIDE as usize);
+            let has_chunk = |y| every_chunk(corners.x_range()).any(|x| chunks.contains_key(&Point::new(x, y)));
+            return every_chunk(corners.y_range()).any(has_chunk);
+        }
+        chunks.len() > MOST_CHUNKS_TO_TRY || chunks.keys().any(|&corner| corners.contains(corner))
+    }
+
+    /// Whether it is a grid of chunks that has none.
+    pub fn stores_nothing(&self) -> bool {
+        matches!(&self.store, Store::Chunks(chunks) if chunks.is_empty())
     }
 
     /// The tiles in reading order. A grid of chunks has no rows.
@@ -225,6 +250,10 @@ impl Grid {
     }
 }
 
+fn has_tiles(run: &[TileRef]) -> bool {
+    run.iter().any(|tile| !tile.is_empty())
+}
+
 #[inline]
 fn row_index(area: Area<MapTile>, at: Point<MapTile>) -> Option<usize> {
     area.contains(at).then(|| (at.y * area.width() + at.x) as usize)
@@ -236,4 +265,22 @@ fn chunk_index(at: Point<MapTile>) -> (Point<MapTile>, usize) {
     let x = at.x.rem_euclid(CHUNK_SIDE);
     let y = at.y.rem_euclid(CHUNK_SIDE);
     (Point::new(at.x - x, at.y - y), (y * CHUNK_SIDE + x) as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chunk_is_freed_with_its_last_tile() {
+        let mut grid = Grid::empty(Area::from_size(Size::splat(65_535)));
+        let places = [(0, 0), (15, 15), (60_000, 3)].map(Point::from);
+        places.into_iter().for_each(|at| grid.set(at, TileRef::new(4)));
+        assert_eq!(grid.stored_areas().len(), 2);
+        let chunks_left = places.map(|at| {
+            grid.set(at, TileRef::EMPTY);
+            grid.stored_areas().len()
+        });
+        assert_eq!(chunks_left, [2, 1, 0]);
+    }
 }

@@ -3,13 +3,22 @@
 use std::sync::Arc;
 
 use super::{
-    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, TileRef, Tileset, Tilesets, find_property,
+    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, Stacks, Tile, TileRef, Tileset, Tilesets,
+    find_property,
 };
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
-use crate::geometry::{MapTile, Point, Size, Vector};
+use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
 
 /// One layer of one level: tiles, objects or images.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let layer = map.layer("objects").unwrap();
+/// assert_eq!((layer.count(), layer.objects()[0].name.as_str()), (4, "spawn"));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Layer {
     /// With the names of its groups before it, as in `town/roofs`.
@@ -29,9 +38,20 @@ pub struct Layer {
     pub(crate) id: Option<i64>,
 }
 
+short_debug!(Layer, |it| { name: it.name, kind: it.kind(), visible: it.visible });
+
 /// What a [`Layer`] holds.
+///
+/// ```
+/// use tilescroll::map::LayerKind;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!(map.layer("ground").unwrap().kind(), LayerKind::Tiles);
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum LayerKind {
     /// Tiles, or IntGrid values.
     Tiles,
@@ -51,7 +71,7 @@ pub(crate) enum Content {
     StackedTiles {
         grid: TileGrid,
         tileset: Arc<Tileset>,
-        tiles: SpatialIndex<StackedTile>,
+        tiles: Stacks,
     },
     /// REXPaint's characters, as one image. The grid is not drawn, and has their codes.
     TextArt {
@@ -96,6 +116,11 @@ impl Layer {
         find_property(&self.properties, name)
     }
 
+    /// From 0 for clear to 1 for solid, with that of its groups.
+    pub fn opacity(&self) -> f64 {
+        f64::from(self.tint.alpha()) / 255.0
+    }
+
     /// Its tile numbers, if it has any.
     pub fn grid(&self) -> Option<&TileGrid> {
         match &self.content {
@@ -120,7 +145,7 @@ impl Layer {
                 let count = |run: &&[TileRef]| run.iter().filter(|tile| !tile.is_empty()).count();
                 grid.numbers.stored_runs().iter().map(count).sum()
             }
-            Content::StackedTiles { tiles, .. } => tiles.items().len(),
+            Content::StackedTiles { tiles, .. } => tiles.iter().count(),
             Content::Images(images) => images.items().len(),
             Content::Objects { objects, .. } => objects.items().len(),
         }
@@ -171,7 +196,18 @@ impl Layer {
 }
 
 /// How a layer lags behind the map as the view moves.
+///
+/// ```
+/// let tmx = br#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+///     <objectgroup name="hills" parallaxx="0.25"/>
+/// </map>"#;
+/// let map = tilescroll::Map::from_memory("a.tmx", &[("a.tmx", tmx)])?;
+/// let parallax = map.layer("hills").unwrap().parallax.unwrap();
+/// assert_eq!(parallax.displacement((100.0, 100.0).into()).to_tuple(), (75.0, 0.0));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Parallax {
     /// Along each axis, 1 moves with the map, and 0 stays with the view.
     pub factor: ExactVector<MapPixel>,
@@ -192,7 +228,15 @@ impl Parallax {
 }
 
 /// A grid of numbers, with its place and the tilesets that explain them.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let grid = map.layer("ground").unwrap().grid().unwrap();
+/// assert_eq!(grid.area().size().to_tuple(), (72, 40));
+/// assert_eq!(grid.number_at((-1, 0).into()), -1);
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone)]
 pub struct TileGrid {
     pub(crate) numbers: Grid,
     pub(crate) layout: GridLayout,
@@ -202,6 +246,8 @@ pub struct TileGrid {
     /// The numbers are those of an LDtk IntGrid, and its tileset has a flat colour for each.
     pub(crate) holds_values: bool,
 }
+
+short_debug!(TileGrid, |it| { area: it.area(), tile_size: it.layout.tile });
 
 impl TileGrid {
     pub(crate) fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {
@@ -261,6 +307,16 @@ impl TileGrid {
         self.numbers.get(at).number()
     }
 
+    /// The tiles that are not empty, with their places in this grid.
+    pub fn tiles(&self) -> impl Iterator<Item = (TilePos, Tile<'_>)> {
+        self.numbers.tiles().map(|(at, tile)| (TilePos::of(at), Tile::in_grid(self, tile)))
+    }
+
+    /// Whether its numbers are the values of an LDtk IntGrid.
+    pub fn holds_values(&self) -> bool {
+        self.holds_values
+    }
+
     /// The pixels that the boxes of all its tiles take up.
     pub fn bounds(&self) -> Area<MapPixel> {
         self.layout.bounds(self.numbers.area())
@@ -283,20 +339,6 @@ fn overhang(layout: GridLayout, tileset: &Tileset, picture: Size<MapPixel>) -> M
 
 fn wider(a: Margins<MapPixel>, b: Margins<MapPixel>) -> Margins<MapPixel> {
     Margins::new(a.top.max(b.top), a.right.max(b.right), a.bottom.max(b.bottom), a.left.max(b.left))
-}
-
-/// Kept small, since a layer may have millions.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct StackedTile {
-    pub corner: euclid::Point2D<i32, MapPixel>,
-    pub tile: TileRef,
-    pub alpha: u8,
-}
-
-impl StackedTile {
-    pub fn bounds(&self, size: Size<MapPixel>) -> Area<MapPixel> {
-        Area::at(self.corner.to_i64(), size)
-    }
 }
 
 /// A picture at any place, size and angle.

@@ -1,7 +1,7 @@
 //! Where each tile of a grid lies among the map's pixels, in every orientation.
 
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Margins, Point, Size};
-use crate::geometry::{Transform, Vector, transform_area, upright};
+use crate::geometry::{Transform, UNIT_CORNERS, Vector, middle_of, transform_area, upright};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Orientation {
@@ -33,13 +33,20 @@ pub(crate) struct Stagger {
 }
 
 /// Converts between the tiles of a grid and the map's pixels.
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!(map.layout().tile_at((40.0, 8.0).into()).to_tuple(), (2, 0));
+/// assert_eq!(map.layout().tile_box((2, 0).into()).min.to_tuple(), (32, 0));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GridLayout {
     pub(crate) orientation: Orientation,
     /// The size of the box around one tile.
-    pub tile: Size<MapPixel>,
+    pub(crate) tile: Size<MapPixel>,
     /// The top left of tile 0,0's box, before any stagger or skew.
-    pub origin: Point<MapPixel>,
+    pub(crate) origin: Point<MapPixel>,
 }
 
 impl GridLayout {
@@ -49,6 +56,16 @@ impl GridLayout {
 
     pub(crate) fn moved(self, by: Vector<MapPixel>) -> Self {
         Self { origin: self.origin + by, ..self }
+    }
+
+    /// The size of the box around one tile.
+    pub fn tile_size(&self) -> Size<MapPixel> {
+        self.tile
+    }
+
+    /// The top left of tile 0,0's box, before any stagger or skew.
+    pub fn origin(&self) -> Point<MapPixel> {
+        self.origin
     }
 
     /// Tiled's word for its orientation, such as `isometric`.
@@ -80,7 +97,8 @@ impl GridLayout {
 
     /// The pixels around one tile.
     #[inline]
-    pub fn tile_box(&self, Point { x, y, .. }: Point<MapTile>) -> Area<MapPixel> {
+    pub fn tile_box(&self, tile: Point<MapTile>) -> Area<MapPixel> {
+        let Point { x, y, .. } = within_reach(tile);
         let Size { width, height, .. } = self.tile;
         let offset = match self.orientation {
             Orientation::Orthogonal(_) => Vector::new(x * width, y * height),
@@ -118,6 +136,7 @@ impl GridLayout {
 
     /// The pixels that an area of tiles takes up, as Tiled measures them.
     pub fn bounds(&self, tiles: Area<MapTile>) -> Area<MapPixel> {
+        let tiles = Area::new(within_reach(tiles.min), within_reach(tiles.max));
         if tiles.is_empty() {
             return Area::zero();
         }
@@ -184,6 +203,16 @@ impl GridLayout {
         near.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(rough)
     }
 
+    /// The smallest area of tiles that has all those under some pixels.
+    pub(crate) fn tiles_under(&self, pixels: Area<MapPixel>) -> Area<MapTile> {
+        if pixels.is_empty() {
+            return Area::zero();
+        }
+        // The tiles under the four corner pixels bound all the others.
+        let to_corner_pixel = upright(middle_of(pixels.min), (pixels.size() - Size::splat(1)).to_f64());
+        Area::around(UNIT_CORNERS.map(|corner| self.tile_at(to_corner_pixel.transform_point(corner)).to_f64()))
+    }
+
     /// Visits, in drawing order, at least those of the tiles in `limit` whose boxes overlap `pixels`.
     #[inline]
     pub(crate) fn each_tile(
@@ -234,6 +263,12 @@ impl GridLayout {
             (first_x..=last_x).for_each(|x| visit(Point::new(x, sum - x)));
         }
     }
+}
+
+/// Brings a tile that lies far beyond every map nearer, so that its pixels cannot overflow at any size or skew.
+#[inline]
+fn within_reach(tile: Point<MapTile>) -> Point<MapTile> {
+    tile.clamp(Point::splat(-3 << 30), Point::splat(3 << 30))
 }
 
 /// The tiles that may overlap some pixels, if they stand `pitch` apart from the origin on and are `size` big.

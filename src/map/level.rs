@@ -2,11 +2,20 @@
 
 use std::path::PathBuf;
 
-use super::{Content, GridLayout, Image, Layer, PlacedImage, Properties, Property, find_property};
+use super::{Content, GridLayout, Image, Layer, Object, PlacedImage, Properties, Property, find_property};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 
 /// One map of a world. A plain map has a single level.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let level = map.level("glade").unwrap();
+/// assert_eq!(level.bounds.width(), 72 * 16);
+/// assert_eq!(level.property("dark").unwrap().as_bool(), Some(true));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Level {
     /// LDtk's identifier, or the name of a Tiled map's file without its extension.
@@ -31,7 +40,19 @@ pub struct Level {
     pub(crate) clip: Area<MapPixel>,
 }
 
+short_debug!(Level, |it| { name: it.name, bounds: it.bounds, layers: it.layers.len() });
+
 /// A folder of layers in Tiled.
+///
+/// ```
+/// let tmx = br#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+///     <group name="town"><properties><property name="music" value="waltz"/></properties></group>
+/// </map>"#;
+/// let map = tilescroll::Map::from_memory("a.tmx", &[("a.tmx", tmx)])?;
+/// let group = &map.levels()[0].groups[0];
+/// assert_eq!((group.name.as_str(), group.properties[0].text.as_str()), ("town", "waltz"));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Group {
@@ -77,6 +98,21 @@ impl Level {
         let mut level = Self::clipped(name, bounds, vec![Layer::new("(missing)", Content::images(vec![checks]))]);
         level.set_grid(Size::splat(32));
         level
+    }
+
+    /// Its layer that has this name.
+    pub fn layer(&self, name: &str) -> Option<&Layer> {
+        self.layers.iter().find(|layer| layer.name == name)
+    }
+
+    /// The objects and entities of all its layers.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.layers.iter().flat_map(Layer::objects)
+    }
+
+    /// Its first object that has this name.
+    pub fn object(&self, name: &str) -> Option<&Object> {
+        self.objects().find(|object| object.name == name)
     }
 
     /// The first of its properties that has this name.

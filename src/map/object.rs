@@ -3,7 +3,8 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use super::{Flips, GridLayout, Properties, Property, Rgb, Tileset, find_property};
+use super::{Flips, GridLayout, Picture, Properties, Property, Rgb, Tile, Tileset, find_property};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
 use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 
@@ -11,7 +12,14 @@ use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 const CIRCLE_SIDES: u32 = 48;
 
 /// A Tiled object or an LDtk entity.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let door = map.object("Hut door").unwrap();
+/// assert_eq!((door.class.as_str(), door.center().to_tuple()), ("door", (328.0, 264.0)));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Object {
     /// Tiled's number or LDtk's iid. It is empty if the file has none.
@@ -30,14 +38,29 @@ pub struct Object {
     pub color: Rgb,
     /// Whether its editor shows it.
     pub visible: bool,
-    /// With those of its template and its tile.
+    /// With those of its template and its tile. The words of a text object are its property `text`.
     pub properties: Vec<Property>,
     pub(crate) is_hollow: bool,
     pub(crate) tile: Option<ObjectTile>,
     pub(crate) text: Option<Box<Text>>,
+    /// The picture of an LDtk entity.
+    pub(crate) picture: Option<Box<Picture>>,
+    /// What draws it, as an index into its layer's images.
+    pub(crate) image: Option<u32>,
 }
 
+short_debug!(Object, |it| { name: it.name, class: it.class, shape: it.shape, position: it.position });
+
 /// The kinds of outline that an [`Object`] can have.
+///
+/// ```
+/// use tilescroll::map::Shape;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let round = map.object("Fox").unwrap();
+/// assert_eq!((round.shape, round.outline.len()), (Shape::Polygon, 6));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {
@@ -95,6 +118,8 @@ impl Object {
             is_hollow: false,
             tile: None,
             text: None,
+            picture: None,
+            image: None,
         }
     }
 
@@ -111,6 +136,22 @@ impl Object {
     /// The first of its properties that has this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find_property(&self.properties, name)
+    }
+
+    /// The tile that a Tiled tile object shows. Its number is -1 if only the object's template lists the tileset.
+    pub fn tile(&self) -> Option<Tile<'_>> {
+        let ObjectTile { tileset, id, number, flips } = self.tile.as_ref()?;
+        Some(Tile { number: number.unwrap_or(-1), flips: *flips, tileset: Some(tileset), id: *id })
+    }
+
+    /// The picture of a tile object or of an LDtk entity, at its own size and not flipped.
+    pub fn picture(&self) -> Option<Picture> {
+        self.picture.as_deref().cloned().or_else(|| self.tile()?.picture())
+    }
+
+    /// The middle of its [bounds](Self::bounds). For a point, it is the point.
+    pub fn center(&self) -> ExactPoint<MapPixel> {
+        if self.shape == Shape::Point { self.position } else { self.bounds().exact_center() }
     }
 
     /// The pixels that it touches, and at least one.

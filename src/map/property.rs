@@ -1,13 +1,21 @@
 //! The custom names and values that editors let people put on maps, layers, objects and tiles.
 
 use super::Rgb;
+use crate::debug::short_debug;
 use crate::geometry::TilePos;
 
 /// In the file's order.
 pub(crate) type Properties = Vec<Property>;
 
 /// A Tiled property or an LDtk field.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let speed = map.object("Fox").unwrap().property("speed").unwrap();
+/// assert_eq!((speed.as_int(), speed.as_float(), speed.as_bool()), (Some(12), Some(12.0), None));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone)]
 pub struct Property {
     /// The members of a Tiled class are named as in `door.locked`.
     pub name: String,
@@ -15,6 +23,8 @@ pub struct Property {
     pub text: String,
     pub(crate) kind: PropertyKind,
 }
+
+short_debug!(Property, |it| { name: it.name, value: it.value() });
 
 /// The type that the file gives a property.
 #[derive(Clone, Debug)]
@@ -32,6 +42,14 @@ pub(crate) enum PropertyKind {
 }
 
 /// A property's value, in the type that the file gives it.
+///
+/// ```
+/// use tilescroll::map::Value;
+///
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// assert_eq!(map.own_property("dark").unwrap().value(), Value::Bool(true));
+/// # anyhow::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value<'a> {
@@ -57,6 +75,36 @@ pub enum Value<'a> {
     List(&'a [Property]),
 }
 
+impl<'a> From<&'a str> for Value<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<i32> for Value<'_> {
+    fn from(number: i32) -> Self {
+        Self::Int(number.into())
+    }
+}
+
+impl From<i64> for Value<'_> {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        Self::Float(number)
+    }
+}
+
 impl Property {
     pub(crate) fn new(name: &str, text: impl Into<String>, kind: PropertyKind) -> Self {
         Self { name: name.to_owned(), text: text.into(), kind }
@@ -64,6 +112,22 @@ impl Property {
 
     pub(crate) fn of_text(name: &str, text: impl Into<String>) -> Self {
         Self::new(name, text, PropertyKind::Text)
+    }
+
+    pub(crate) fn of_value(name: &str, value: Value) -> Self {
+        let (text, kind) = match value {
+            Value::Text(text) => (text.to_owned(), PropertyKind::Text),
+            Value::Bool(flag) => (flag.to_string(), PropertyKind::Bool),
+            Value::Int(number) => (number.to_string(), PropertyKind::Int),
+            Value::Float(number) => (number.to_string(), PropertyKind::Float),
+            Value::Color(Rgb(r, g, b), alpha) => (format!("#{alpha:02x}{r:02x}{g:02x}{b:02x}"), PropertyKind::Color),
+            Value::File(path) => (path.to_owned(), PropertyKind::File),
+            Value::Object(id) => (id.to_owned(), PropertyKind::Object),
+            Value::Tile(at) => (at.to_string(), PropertyKind::Tile),
+            Value::Unset => (String::new(), PropertyKind::Unset),
+            Value::List(items) => return Self::of_list(name, items.to_vec()),
+        };
+        Self::new(name, text, kind)
     }
 
     pub(crate) fn of_list(name: &str, items: Vec<Self>) -> Self {

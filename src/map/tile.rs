@@ -2,11 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{Content, Flips, Layer, Object, Property, TileGrid, TileImages, TileRef, Tileset, find_property};
+use super::{
+    Content, Flips, Layer, Object, Picture, Property, TileGrid, TileImages, TileRef, Tileset, builtin, find_property,
+};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 
 /// A tile that lies somewhere in a layer.
-#[derive(Clone, Copy, Debug)]
+///
+/// ```
+/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
+/// let fox = map.tilesets()[0].tile(2);
+/// assert_eq!((fox.name(), fox.picture().unwrap().size().width), (Some("fox"), 16));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Tile<'a> {
     /// As the layer numbers it, and as `dump` prints it.
@@ -19,6 +29,8 @@ pub struct Tile<'a> {
     pub id: u32,
 }
 
+short_debug!(Tile<'_>, |it| { number: it.number, flips: it.flips, tileset: it.tileset.map(Tileset::name), id: it.id });
+
 impl<'a> Tile<'a> {
     pub(super) fn in_grid(grid: &'a TileGrid, tile: TileRef) -> Self {
         let source = grid.tilesets.find(tile.number());
@@ -29,6 +41,24 @@ impl<'a> Tile<'a> {
     /// Whether its tileset has a picture for it.
     pub fn has_picture(self) -> bool {
         self.tileset.is_some_and(|tileset| tileset.picture(self.id).is_some())
+    }
+
+    /// Its picture, not flipped. For an animated tile it is the tile's own, and not a frame.
+    pub fn picture(self) -> Option<Picture> {
+        let tileset = self.tileset?;
+        let area = tileset.picture(self.id)?.area;
+        match &tileset.images {
+            TileImages::Sheet(sheet) => Some(Picture::cropped(sheet.image.clone(), area)),
+            TileImages::Pictures(pictures) => pictures.get(&self.id).cloned(),
+            TileImages::Builtin => Some(builtin::tile(self.id).clone()),
+            TileImages::Missing => None,
+        }
+        .filter(|picture| !picture.area.is_empty())
+    }
+
+    /// Its class in Tiled, or the name of its IntGrid value or glyph tile, or its character.
+    pub fn name(self) -> Option<&'a str> {
+        self.tileset?.name_of(self.id)
     }
 
     /// Its class or name comes first, if it has one.
@@ -55,7 +85,7 @@ impl Layer {
         let mut in_grid = (!tile.is_empty()).then(|| Tile::in_grid(grid, tile));
         let mut stack = Vec::new();
         if let Content::StackedTiles { tileset, tiles, .. } = &self.content {
-            tiles.each_near(Area::at(pixel.containing(), Size::splat(1)), |_, stacked| {
+            tiles.each_near(Area::at(pixel.containing(), Size::splat(1)), |stacked| {
                 if stacked.bounds(tileset.tile_size).contains(pixel.containing()) {
                     let number = stacked.tile.number();
                     stack.push(Tile { number, flips: stacked.tile.flips(), tileset: Some(tileset), id: number as u32 });
@@ -75,7 +105,7 @@ impl Layer {
                 grid.numbers.distinct_numbers().into_iter().filter(|&number| grid.tilesets.lacks(number)).collect()
             }
             Content::StackedTiles { tileset, tiles, .. } if !matches!(tileset.images, TileImages::Missing) => {
-                let numbers = tiles.items().iter().map(|stacked| stacked.tile.number());
+                let numbers = tiles.iter().map(|stacked| stacked.tile.number());
                 numbers.filter(|&number| tileset.picture(number as u32).is_none()).collect()
             }
             _ => Default::default(),

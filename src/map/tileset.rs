@@ -1,12 +1,15 @@
 //! What each tile number looks like.
 
+mod build;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Flips, Glyph, Image, Object, Picture, PictureRef, Properties, Property, Rgb, builtin, characters};
-use crate::error::{Error, Result};
+pub(super) use self::build::checked_tile_size;
+use super::{Flips, Image, Object, Picture, PictureRef, Properties, Property, Tile, builtin, characters};
+use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
 use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 
@@ -17,9 +20,10 @@ use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 ///
 /// let mut tileset = Tileset::new("cave");
 /// tileset.add_glyphs(1, ["________", "|___|___", "__|___|_", "|___|___"], Rgb(90, 50, 30), Some(Rgb(180, 100, 60)))?;
+/// assert_eq!(tileset.tile_count(), Some(1));
 /// # anyhow::Ok(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Tileset {
     pub(crate) name: String,
     pub(crate) images: TileImages,
@@ -39,6 +43,8 @@ pub struct Tileset {
     /// The name of its own file, without the extension. It is empty if the tileset is part of a map.
     pub(crate) file_stem: String,
 }
+
+short_debug!(Tileset, |it| { name: it.name, tile_size: it.tile_size, tiles: it.tile_count() });
 
 #[derive(Clone, Debug)]
 pub(crate) enum TileImages {
@@ -78,16 +84,6 @@ pub(crate) struct AnimationFrame {
 }
 
 impl Tileset {
-    /// A glyph tileset with no tiles yet.
-    pub fn new(name: &str) -> Self {
-        Self::of(name, Size::splat(8), TileImages::Pictures(HashMap::default()))
-    }
-
-    /// Tiles that are easy to tell apart, one for every number from 0 up.
-    pub fn builtin() -> Self {
-        Self::of("built-in", Size::splat(8), TileImages::Builtin)
-    }
-
     pub(crate) fn of(name: &str, tile_size: Size<MapPixel>, images: TileImages) -> Self {
         Self {
             name: name.to_owned(),
@@ -136,35 +132,6 @@ impl Tileset {
         Self::of(name, tile, TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }))
     }
 
-    /// Adds a tile of four lines of eight characters, in one pair of colours.
-    ///
-    /// # Errors
-    /// As for [`Self::add_cells`], and if a line is not eight characters long.
-    pub fn add_glyphs(&mut self, number: u32, lines: [&str; 4], fg: Rgb, bg: Option<Rgb>) -> Result<()> {
-        let mut cells = [[Glyph::CLEAR; 8]; 4];
-        for (row, line) in cells.iter_mut().zip(lines) {
-            if line.chars().count() != 8 {
-                return Err(Error::invalid(format!("tile {number}: {line:?} is not 8 characters long")));
-            }
-            row.iter_mut().zip(line.chars()).for_each(|(cell, symbol)| *cell = Glyph { symbol, fg, bg });
-        }
-        self.add_cells(number, cells)
-    }
-
-    /// Adds a tile whose cells each have their own colours.
-    ///
-    /// # Errors
-    /// If a character is not one column wide, or this tileset is not made of separate tiles.
-    pub fn add_cells(&mut self, number: u32, cells: [[Glyph; 8]; 4]) -> Result<()> {
-        let picture = Picture::from_glyphs(8, cells.as_flattened());
-        let picture = picture.map_err(|error| Error::invalid(format!("tile {number}: {error}")))?;
-        let TileImages::Pictures(pictures) = &mut self.images else {
-            return Err(Error::invalid(format!("tiles cannot be added to {}", self.name)));
-        };
-        pictures.insert(number, picture);
-        Ok(())
-    }
-
     /// Its name, which for a file is the one that the editor shows.
     pub fn name(&self) -> &str {
         &self.name
@@ -188,6 +155,25 @@ impl Tileset {
             TileImages::Builtin => None,
             TileImages::Missing => Some(0),
         }
+    }
+
+    /// One of its tiles, for its properties and shapes. Its number is its id, as in a map that has only this tileset.
+    pub fn tile(&self, id: u32) -> Tile<'_> {
+        Tile { number: id.try_into().unwrap_or(-1), flips: Flips::NONE, tileset: Some(self), id }
+    }
+
+    /// The lowest id of a tile that has this [name or class](Tile::name), or this enum tag in LDtk. A map may give the
+    /// tile another number: see [`Map::tile_number`](super::Map::tile_number).
+    pub fn find(&self, name: &str) -> Option<u32> {
+        let is_name = |property: &Property| {
+            matches!(property.name.as_str(), "class" | "name" | "character" | "tag") && property.text == name
+        };
+        self.properties.iter().filter(|(_, properties)| properties.iter().any(is_name)).map(|(&id, _)| id).min()
+    }
+
+    /// Those of the whole tileset. A tile's own are in [`Self::tile`].
+    pub fn properties(&self) -> &[Property] {
+        &self.own_properties
     }
 
     /// A tile's class, its name or its character. Loaders make that its first property.
@@ -257,7 +243,7 @@ impl Tileset {
             if frame.millis == 0 || frames.len() == 1 {
                 return (frame.id, None);
             }
-            end += u64::from(frame.millis);
+            end = end.saturating_add(frame.millis.into());
             if end > time {
                 return (frame.id, Some(end));
             }

@@ -3,16 +3,17 @@
 use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
 
-const MODIFIERS: [(Modifier, u8); 9] = [
-    (Modifier::BOLD, 1),
-    (Modifier::DIM, 2),
-    (Modifier::ITALIC, 3),
-    (Modifier::UNDERLINED, 4),
-    (Modifier::SLOW_BLINK, 5),
-    (Modifier::RAPID_BLINK, 6),
-    (Modifier::REVERSED, 7),
-    (Modifier::HIDDEN, 8),
-    (Modifier::CROSSED_OUT, 9),
+/// Each modifier, with the codes that turn it on and off. Some share the code that turns them off.
+const MODIFIERS: [(Modifier, u8, u8); 9] = [
+    (Modifier::BOLD, 1, 22),
+    (Modifier::DIM, 2, 22),
+    (Modifier::ITALIC, 3, 23),
+    (Modifier::UNDERLINED, 4, 24),
+    (Modifier::SLOW_BLINK, 5, 25),
+    (Modifier::RAPID_BLINK, 6, 25),
+    (Modifier::REVERSED, 7, 27),
+    (Modifier::HIDDEN, 8, 28),
+    (Modifier::CROSSED_OUT, 9, 29),
 ];
 
 /// A colour in one word: its kind in the top byte, and its value below. The default colour is 0.
@@ -48,13 +49,23 @@ impl PackedColor {
         Self(codes.find(|(_, named)| *named == color).map_or(0, |(code, _)| Self::NAMED | code))
     }
 
+    /// The same colour, by its place in the palette if it has a name.
+    fn indexed(color: Color) -> Self {
+        let packed = Self::of(color);
+        let code = packed.0 & 0xff;
+        match packed.0 & Self::KIND {
+            Self::NAMED => Self(Self::INDEXED | if code < 90 { code - 30 } else { code - 90 + 8 }),
+            _ => packed,
+        }
+    }
+
     /// About how many bytes its parameters take.
     #[inline]
     pub fn length(self) -> usize {
         (self.0.max(Self::NAMED) >> 24) as usize
     }
 
-    /// `layer` is 0 for the foreground and 10 for the background.
+    /// `layer` is 0 for the foreground, 10 for the background and 20 for the underline.
     #[inline]
     fn write(self, layer: u8, out: &mut Vec<u8>) {
         let [first, second, third, _] = self.0.to_le_bytes();
@@ -84,29 +95,48 @@ pub(crate) struct Pen {
     /// `None` where any will do, as for a blank.
     pub fg: Option<PackedColor>,
     pub bg: PackedColor,
+    /// It has no named colours, since terminals have no codes for them.
+    pub underline: PackedColor,
     pub modifier: Modifier,
 }
 
 impl Pen {
     /// The pen after a reset.
-    pub const DEFAULT: Self = Self { fg: Some(PackedColor(0)), bg: PackedColor(0), modifier: Modifier::empty() };
+    pub const DEFAULT: Self =
+        Self { fg: Some(PackedColor(0)), bg: PackedColor(0), underline: PackedColor(0), modifier: Modifier::empty() };
 
     /// What a cell needs.
     #[inline]
     pub fn of(cell: &Cell) -> Self {
         let is_blank = cell.modifier.is_empty() && cell.symbol() == " ";
+        // Some terminals brighten a named colour in bold. ratatui's backends send the index, which stays as it is.
+        let fg = || {
+            if cell.modifier.contains(Modifier::BOLD) {
+                PackedColor::indexed(cell.fg)
+            } else {
+                PackedColor::of(cell.fg)
+            }
+        };
+        let has_underline_color = !is_blank && cell.underline_color != Color::Reset;
         Self {
-            fg: (!is_blank).then(|| PackedColor::of(cell.fg)),
+            fg: (!is_blank).then(fg),
             bg: PackedColor::of(cell.bg),
+            underline: if has_underline_color { PackedColor::indexed(cell.underline_color) } else { PackedColor(0) },
             modifier: cell.modifier,
         }
+    }
+
+    /// Whether all but the foreground and the background is the same.
+    #[inline]
+    fn has_style_of(self, other: Self) -> bool {
+        self.modifier == other.modifier && self.underline == other.underline
     }
 
     /// One pen that does for both, if there is one.
     #[inline]
     pub fn shared(self, other: Self) -> Option<Self> {
         let agree =
-            self.bg == other.bg && self.modifier == other.modifier && self.fg.zip(other.fg).is_none_or(|(a, b)| a == b);
+            self.bg == other.bg && self.has_style_of(other) && self.fg.zip(other.fg).is_none_or(|(a, b)| a == b);
         agree.then_some(Self { fg: self.fg.or(other.fg), ..self })
     }
 
@@ -115,7 +145,7 @@ impl Pen {
     pub fn distance(self, to: Self) -> usize {
         let fg = to.fg.filter(|&fg| self.fg != Some(fg)).map_or(0, PackedColor::length);
         let parameters =
-            fg + if self.bg == to.bg { 0 } else { to.bg.length() } + if self.modifier == to.modifier { 0 } else { 4 };
+            fg + if self.bg == to.bg { 0 } else { to.bg.length() } + if self.has_style_of(to) { 0 } else { 4 };
         if parameters == 0 { 0 } else { parameters + 2 }
     }
 
@@ -131,14 +161,51 @@ impl Pen {
             return out.extend_from_slice(b"\x1b[m");
         }
         out.extend_from_slice(b"\x1b[");
-        if !to.modifier.contains(self.modifier) {
-            *self = Self::DEFAULT;
-            parameter(0, out);
+        if self.has_style_of(to) {
+            self.write_colors(to, out);
+        } else {
+            self.write_shorter_style(to, out);
         }
-        if to.modifier != self.modifier {
-            let added = MODIFIERS.iter().filter(|(modifier, _)| (to.modifier - self.modifier).contains(*modifier));
-            added.for_each(|(_, code)| parameter(*code, out));
+        out.pop();
+        out.push(b'm');
+    }
+
+    /// Turns off what `to` lacks, or resets everything and starts again, whichever is shorter.
+    #[cold]
+    fn write_shorter_style(&mut self, to: Self, out: &mut Vec<u8>) {
+        let start = out.len();
+        let mut after_reset = Self::DEFAULT;
+        parameter(0, out);
+        after_reset.write_style(to, out);
+        let middle = out.len();
+        self.write_style(to, out);
+        if out.len() - middle < middle - start {
+            out.drain(start..middle);
+        } else {
+            out.truncate(middle);
+            *self = after_reset;
         }
+    }
+
+    fn write_style(&mut self, to: Self, out: &mut Vec<u8>) {
+        for (modifier, _, off) in MODIFIERS {
+            if (self.modifier - to.modifier).contains(modifier) {
+                parameter(off, out);
+                MODIFIERS.iter().filter(|other| other.2 == off).for_each(|other| self.modifier -= other.0);
+            }
+        }
+        let added = MODIFIERS.iter().filter(|(modifier, ..)| (to.modifier - self.modifier).contains(*modifier));
+        added.for_each(|(_, on, _)| parameter(*on, out));
+        let underline = self.underline;
+        self.write_colors(to, out);
+        if to.underline != underline {
+            to.underline.write(20, out);
+        }
+    }
+
+    /// This ends every change, so the pen then does for `to`.
+    #[inline]
+    fn write_colors(&mut self, to: Self, out: &mut Vec<u8>) {
         if let Some(fg) = to.fg.filter(|&fg| self.fg != Some(fg)) {
             fg.write(0, out);
         }
@@ -146,7 +213,5 @@ impl Pen {
             to.bg.write(10, out);
         }
         *self = Self { fg: to.fg.or(self.fg), ..to };
-        out.pop();
-        out.push(b'm');
     }
 }

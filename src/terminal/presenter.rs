@@ -61,8 +61,7 @@ impl ShiftRules {
 
 /// Takes the place of ratatui's `Terminal` in a program that scrolls, and sends a small part of the bytes.
 ///
-/// It needs the whole screen, in raw mode, and nothing else may write to it between frames. It does not draw the
-/// colours of underlines.
+/// It needs the whole screen, in raw mode, and nothing else may write to it between frames.
 ///
 /// ```
 /// use ratatui::{layout::Size, text::Line, widgets::Widget};

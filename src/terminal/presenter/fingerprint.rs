@@ -1,6 +1,7 @@
 //! One word for each cell, so that plans can compare thousands of cells in microseconds.
 
 use ratatui::buffer::{Cell, CellDiffOption, CellWidth};
+use ratatui::style::Color;
 
 use crate::terminal::pen::PackedColor;
 
@@ -31,7 +32,8 @@ impl Fingerprint {
         let bg = PackedColor::of(cell.bg);
         let symbol = Symbol::of(cell.symbol());
         let colors = u64::from(fg.0) << 29 | u64::from(bg.0);
-        let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16;
+        let underline = if cell.underline_color == Color::Reset { 0 } else { PackedColor::of(cell.underline_color).0 };
+        let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16 ^ u64::from(underline) << 32;
         let mixed = (colors ^ text.wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let hash = (mixed >> 32) as u32 & !Self::FACTS;
 

@@ -7,6 +7,7 @@ mod order;
 mod runs;
 mod screen;
 mod shift;
+pub(super) mod symbols;
 mod update;
 
 use std::io::{self, Write};

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use ratatui::buffer::Cell;
+
+use super::symbols;
 use crate::terminal::pen::Pen;
 
 /// A rectangle to copy. Its corners are indexes of cells, in reading order.
@@ -273,18 +276,36 @@ impl Encoder {
         } else {
             (1..count).for_each(|_| self.out.extend_from_slice(symbol.as_bytes()));
         }
-        self.state.column = match x + count {
-            end if end < self.width => Column::At(end),
+        self.advance_to(x + count);
+    }
+
+    #[inline]
+    fn advance_to(&mut self, end: usize) {
+        self.state.column = match end {
+            _ if end < self.width => Column::At(end),
             // The next character would go on the next row, so the column must be set first.
             _ if self.has_autowrap => Column::Unknown,
             _ => Column::Pinned,
         };
     }
 
-    /// Prints a symbol whose width terminals may not agree on.
-    pub fn print_irregular(&mut self, symbol: &str) {
-        self.out.extend_from_slice(if symbol.contains(char::is_control) { b"?" } else { symbol.as_bytes() });
-        self.state.column = Column::Unknown;
+    /// Prints a cell whose width terminals may not agree on, where the cursor is.
+    pub fn print_irregular(&mut self, cell: &Cell, x: usize, y: usize) {
+        let columns = symbols::columns(cell);
+        if symbols::columns_by_character(cell) < columns {
+            // A terminal that draws it narrower would go on showing what was there before.
+            self.print(" ", x, columns, false);
+            self.move_to(x, y, true);
+        }
+        self.out.extend_from_slice(cell.symbol().as_bytes());
+        if x + columns < self.width && symbols::has_agreed_width(cell) {
+            self.advance_to(x + columns);
+        } else {
+            self.state.column = Column::Unknown;
+        }
+        if symbols::has_unknown_effect(cell) {
+            self.state.row = None;
+        }
     }
 
     /// Blanks `count` cells from column `x`, where the cursor is and stays.

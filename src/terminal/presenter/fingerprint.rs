@@ -3,6 +3,7 @@
 use ratatui::buffer::{Cell, CellDiffOption, CellWidth};
 use ratatui::style::Color;
 
+use super::symbols;
 use crate::terminal::pen::PackedColor;
 
 /// Equal for equal cells, and nearly never otherwise. Plans rest on these, but ratatui's diff has the last word,
@@ -15,6 +16,8 @@ pub(super) struct Fingerprint(u32);
 impl Fingerprint {
     /// That of a cell whose content is not known. No real cell has it, since every real cell has a cost.
     pub const UNKNOWN: Self = Self(0);
+    /// That of a cell which a wide symbol on its left covers. It costs nothing to paint.
+    pub const TAIL: Self = Self(Self::IRREGULAR);
     const COST: u32 = 0x1f;
     const BLANK: u32 = 0x20;
     const IRREGULAR: u32 = 0x40;
@@ -138,11 +141,10 @@ impl Symbol {
 
 /// Whether ratatui's diff looks at this cell, and is not told to pass over the next.
 #[inline]
-#[expect(deprecated, reason = "the diff still obeys `skip`")]
 fn is_diffed_as_one_column(cell: &Cell) -> bool {
     match cell.diff_option {
         CellDiffOption::ForcedWidth(width) => width.get() == 1,
-        option => option != CellDiffOption::Skip && !cell.skip,
+        _ => !symbols::is_skipped(cell),
     }
 }
 

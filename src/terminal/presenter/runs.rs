@@ -29,6 +29,8 @@ pub(super) struct Run {
 pub(super) struct RunPainter {
     /// These are covered with their first cell, whatever the others are. Runs are painted on top.
     fills: Vec<Run>,
+    /// These may run over the cells after them, so they go before the other runs.
+    overrunning: Vec<Run>,
     runs: Vec<Run>,
     /// The columns of one row that are to be painted.
     columns: Vec<usize>,
@@ -64,6 +66,7 @@ impl RunPainter {
             self.plan_runs(y, row_status, next);
         }
         paint_all(&self.fills, &mut self.order, encoder, can, |fill, encoder| paint_fill(fill, next, encoder, can));
+        self.overrunning.drain(..).for_each(|run| paint_run(&run, status, next, encoder, can));
         paint_all(&self.runs, &mut self.order, encoder, can, |run, encoder| paint_run(run, status, next, encoder, can));
     }
 
@@ -133,6 +136,8 @@ impl RunPainter {
             {
                 run.length = x + 1 - run.x;
                 run.pen = shared;
+            } else if next.overrun(y * row.len() + x) > 0 {
+                self.overrunning.push(Run { x, y, length: 1, pen });
             } else {
                 self.runs.push(Run { x, y, length: 1, pen });
             }
@@ -200,7 +205,7 @@ fn paint_run(run: &Run, status: &mut [Status], next: &Screen, encoder: &mut Enco
         encoder.move_to(x, y, !erases);
         match same[0].symbol() {
             _ if erases => encoder.erase(x, count),
-            symbol if fingerprint.is_irregular() => encoder.print_irregular(symbol),
+            _ if fingerprint.is_irregular() => encoder.print_irregular(&same[0], x, y),
             symbol => encoder.print(symbol, x, count, can.repeat && !fingerprint.is_placeholder()),
         }
         x += count;

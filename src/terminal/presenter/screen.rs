@@ -4,10 +4,11 @@ use std::iter::repeat_n;
 use std::num::NonZeroU16;
 use std::ops::Range;
 
-use ratatui::buffer::{Buffer, Cell, CellDiffOption, CellWidth};
+use ratatui::buffer::{Buffer, Cell, CellDiffOption};
 use ratatui::layout::Rect;
 
 use super::fingerprint::Fingerprint;
+use super::symbols;
 
 #[derive(Default)]
 pub(super) struct Screen {
@@ -34,6 +35,33 @@ impl Screen {
         for (fingerprint, cell) in self.fingerprints.iter_mut().zip(&self.buffer.content) {
             *fingerprint = Fingerprint::of(cell);
         }
+        for y in 0..self.height() {
+            if !self.row_is_regular(y) {
+                self.mark_tails(y);
+            }
+        }
+    }
+
+    /// Finds the cells of a row that wide symbols cover, and replaces the symbols that cannot be printed.
+    fn mark_tails(&mut self, y: usize) {
+        let end = (y + 1) * self.width();
+        let mut index = y * self.width();
+        while index < end {
+            if self.fingerprints[index].is_irregular() {
+                let cell = &mut self.buffer.content[index];
+                // Only a cell that gives its own width may hold an escape sequence.
+                let has_width = matches!(cell.diff_option, CellDiffOption::ForcedWidth(_));
+                if !has_width && cell.symbol().contains(char::is_control) {
+                    cell.set_symbol("?");
+                } else if index + symbols::columns(cell) > end {
+                    cell.set_symbol(" ").set_diff_option(CellDiffOption::None);
+                }
+                self.fingerprints[index] = Fingerprint::of(cell);
+            }
+            let columns = self.columns(index);
+            self.fingerprints[index + 1..index + columns].fill(Fingerprint::TAIL);
+            index += columns;
+        }
     }
 
     /// Tells ratatui's diff which cells are one column wide, so that it need not look their widths up again.
@@ -53,32 +81,70 @@ impl Screen {
         Fingerprint::all_regular(self.row(y))
     }
 
+    /// Whether a row has cells that something else paints, which must stay where they are.
+    pub fn row_is_shared(&self, y: usize) -> bool {
+        let is_shared = |(fingerprint, cell): (&Fingerprint, &Cell)| {
+            fingerprint.is_irregular() && (symbols::is_skipped(cell) || symbols::has_unknown_effect(cell))
+        };
+        !self.row_is_regular(y) && self.row(y).iter().zip(&self.buffer.content[y * self.width()..]).any(is_shared)
+    }
+
     /// Records that the terminal now shows this cell of `next`.
     #[inline]
     pub fn adopt(&mut self, index: usize, next: &Self) {
-        let follows_irregular =
-            index > 0 && self.fingerprints[index - 1].is_irregular() && !index.is_multiple_of(self.width());
-        if follows_irregular && self.fingerprints[index - 1] != next.fingerprints[index - 1] {
-            // Painting over the tail of a wide symbol wipes its head.
-            self.forget(index - 1..index);
+        if self.fingerprints[index].is_irregular() || next.fingerprints[index].is_irregular() {
+            // Painting over a part of a wide symbol wipes all of it.
+            let end = index + next.columns(index);
+            (index..end).for_each(|index| self.forget_symbol(index));
+            self.fingerprints[index + 1..end].fill(Fingerprint::TAIL);
         }
         self.buffer.content[index].clone_from(&next.buffer.content[index]);
         self.fingerprints[index] = next.fingerprints[index];
-        if next.fingerprints[index].is_irregular() {
-            // What a wide symbol covers must be painted when it is uncovered.
-            let row_end = (index / self.width() + 1) * self.width();
-            self.forget(index + 1..row_end.min(index + next.columns(index)));
+    }
+
+    /// Forgets the cells that a new symbol of `next` runs over in some terminals, so that they are painted after it.
+    pub fn forget_overruns(&mut self, next: &Self) {
+        for y in (0..next.height()).filter(|&y| !next.row_is_regular(y)) {
+            let end = (y + 1) * next.width();
+            for index in y * next.width()..end {
+                if self.fingerprints[index] != next.fingerprints[index] {
+                    let tail_end = index + next.columns(index);
+                    (tail_end..end.min(tail_end + next.overrun(index))).for_each(|index| self.forget_symbol(index));
+                }
+            }
         }
     }
 
     /// How many columns a cell's symbol takes, and at least one.
     #[inline]
     pub fn columns(&self, index: usize) -> usize {
-        if !self.fingerprints[index].is_irregular() {
-            return 1;
+        if self.starts_irregular_symbol(index) { symbols::columns(&self.buffer.content[index]) } else { 1 }
+    }
+
+    /// How many more columns it takes in some terminals.
+    #[inline]
+    pub fn overrun(&self, index: usize) -> usize {
+        if !self.starts_irregular_symbol(index) {
+            return 0;
         }
-        let cell = &self.buffer.content[index];
-        if cell.symbol().len() > 1 { cell.cell_width().max(1).into() } else { 1 }
+        symbols::columns_by_character(&self.buffer.content[index]).saturating_sub(self.columns(index))
+    }
+
+    #[inline]
+    fn starts_irregular_symbol(&self, index: usize) -> bool {
+        self.fingerprints[index].is_irregular() && self.fingerprints[index] != Fingerprint::TAIL
+    }
+
+    /// The cells of the symbol that covers this cell.
+    pub fn symbol_at(&self, index: usize) -> Range<usize> {
+        let is_tail = |fingerprint: &&Fingerprint| **fingerprint == Fingerprint::TAIL;
+        let before = self.fingerprints[..=index].iter().rev().take_while(is_tail).count();
+        let after = self.fingerprints[index + 1..].iter().take_while(is_tail).count();
+        index - before..index + 1 + after
+    }
+
+    pub fn forget_symbol(&mut self, index: usize) {
+        self.forget(self.symbol_at(index));
     }
 
     fn forget(&mut self, cells: Range<usize>) {

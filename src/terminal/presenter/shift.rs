@@ -150,7 +150,7 @@ impl Shifter {
         can_copy: bool,
     ) {
         self.spans.clear();
-        for y in (0..next.height()).filter(|&y| shown.row_is_regular(y)) {
+        for y in (0..next.height()).filter(|&y| !shown.row_is_shared(y) && !next.row_is_shared(y)) {
             self.plan_row(y, next.row(y), shown.row(y), distance);
         }
         if can_copy {
@@ -160,7 +160,10 @@ impl Shifter {
                 self.spans.chunk_by_mut(|above, below| above.columns == below.columns && above.y + 1 == below.y)
             {
                 let by_edits: i32 = stack.iter().map(|span| (span.saving - span.cost).max(0)).sum();
-                if stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST > by_edits {
+                // The edges of a copy must not cut a wide symbol.
+                let is_regular = |span: &Span| Fingerprint::all_regular(&shown.row(span.y)[span.columns.clone()]);
+                let by_copy = stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST;
+                if by_copy > by_edits && stack.iter().all(is_regular) {
                     copy(stack, distance, shown, encoder);
                     // They are shifted now, so the edits below must pass them over.
                     stack.iter_mut().for_each(|span| span.saving = 0);
@@ -280,6 +283,8 @@ fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Opti
 fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
     let width = shown.width();
     let length = distance.unsigned_abs();
+    let inner_edge = if distance > 0 { columns.start + length } else { columns.end - length };
+    [columns.start, inner_edge, columns.end].into_iter().for_each(|x| blank_if_cut(x, *y, shown, encoder));
     // Deleting pulls the rest of the row to the left, and inserting pushes it back, so only the span moves. Deleting
     // goes first, so that nothing falls off the right edge. A span that reaches that edge needs no edit there.
     //
@@ -295,6 +300,18 @@ fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mu
         encoder.edit_row(x, *y, length, RowEdit::Insert);
     }
     shown.shift(y * width + columns.start..y * width + columns.end, distance);
+}
+
+/// Blanks a wide symbol that lies on both sides of the left edge of a cell. Terminals disagree on what is left of
+/// one that is cut.
+fn blank_if_cut(x: usize, y: usize, shown: &mut Screen, encoder: &mut Encoder) {
+    if shown.row(y).get(x) == Some(&Fingerprint::TAIL) {
+        let row_start = y * shown.width();
+        let cells = shown.symbol_at(row_start + x);
+        encoder.move_to(cells.start - row_start, y, true);
+        encoder.print(" ", cells.start - row_start, cells.len(), false);
+        shown.forget_symbol(cells.start);
+    }
 }
 
 fn copy(stack: &[Span], distance: isize, shown: &mut Screen, encoder: &mut Encoder) {

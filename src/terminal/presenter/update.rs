@@ -10,7 +10,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::copies::{CopyFinder, CopySource};
 use super::encoder::{Encoder, RectCopy};
-use super::fingerprint::Tally;
+use super::fingerprint::{Fingerprint, Tally};
 use super::runs::RunPainter;
 use super::screen::Screen;
 use crate::terminal::Capabilities;
@@ -66,6 +66,7 @@ pub(super) struct Progress {
 impl Update<'_> {
     pub fn run(mut self, urgent: &[Rect]) -> Progress {
         let mut changed = std::mem::take(&mut self.scratch.changed);
+        self.shown.forget_overruns(self.next);
         self.diff(&mut changed);
         self.scratch.queued_runs.clear();
         self.queue_urgent(&changed, urgent);
@@ -102,7 +103,7 @@ impl Update<'_> {
         for (x, y, _) in self.shown.buffer.diff_iter(&self.next.buffer) {
             let index = usize::from(y) * self.next.width() + usize::from(x);
             // The diff also lists the tail of some emoji, and painting that would wipe them.
-            if x == 0 || self.next.columns(index - 1) == 1 {
+            if self.next.fingerprints[index] != Fingerprint::TAIL {
                 changed.push(index);
                 status[index] = Status::Wrong;
             }

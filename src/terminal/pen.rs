@@ -126,6 +126,12 @@ impl Pen {
         }
     }
 
+    /// Whether erasing or shifting with this pen leaves plain blanks. With a background, terminals disagree.
+    #[inline]
+    pub fn leaves_plain_blanks(self) -> bool {
+        self.bg == Self::DEFAULT.bg && self.has_style_of(Self::DEFAULT)
+    }
+
     /// Whether all but the foreground and the background is the same.
     #[inline]
     fn has_style_of(self, other: Self) -> bool {

@@ -34,7 +34,9 @@ impl Fingerprint {
         let fg = PackedColor::of(cell.fg);
         let bg = PackedColor::of(cell.bg);
         let symbol = Symbol::of(cell.symbol());
-        let colors = u64::from(fg.0) << 29 | u64::from(bg.0);
+        let is_blank = symbol.code == u64::from(b' ') && cell.modifier.is_empty();
+        // A blank shows no foreground.
+        let colors = u64::from(if is_blank { 0 } else { fg.0 }) << 29 | u64::from(bg.0);
         let underline = if cell.underline_color == Color::Reset { 0 } else { PackedColor::of(cell.underline_color).0 };
         let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16 ^ u64::from(underline) << 32;
         let mixed = (colors ^ text.wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -42,7 +44,6 @@ impl Fingerprint {
 
         // A colour counts half, since a neighbour often has it too.
         let half = |color: PackedColor| color.length() as u32 / 2;
-        let is_blank = symbol.code == u64::from(b' ') && cell.modifier.is_empty();
         let facts =
             if is_blank { Self::BLANK | (Self::BLANK_COST + half(bg)) } else { Self::GLYPH_COST + half(fg) + half(bg) };
         let irregular = if symbol.is_regular && is_diffed_as_one_column(cell) { 0 } else { Self::IRREGULAR };

@@ -201,7 +201,8 @@ fn paint_run(run: &Run, status: &mut [Status], next: &Screen, encoder: &mut Enco
         // An erase leaves the cursor behind, so it pays only for long runs or at the row's end.
         let erasing = if x + count == encoder.width { 3 } else { 2 * sequence_length(count) };
         let printing = if can.repeat { count.min(1 + sequence_length(count - 1)) } else { count };
-        let erases = can.erase && fingerprint.is_blank() && erasing < printing;
+        let can_erase = can.erase || (can.shift && pen.leaves_plain_blanks());
+        let erases = can_erase && fingerprint.is_blank() && erasing < printing;
         encoder.move_to(x, y, !erases);
         match same[0].symbol() {
             _ if erases => encoder.erase(x, count),

@@ -9,6 +9,7 @@ use ratatui::layout::Rect;
 
 use super::fingerprint::Fingerprint;
 use super::symbols;
+use crate::terminal::pen::Pen;
 
 #[derive(Default)]
 pub(super) struct Screen {
@@ -89,6 +90,16 @@ impl Screen {
         !self.row_is_regular(y) && self.row(y).iter().zip(&self.buffer.content[y * self.width()..]).any(is_shared)
     }
 
+    /// Whether both screens have a blank of one colour at a cell. They may still differ in what does not show.
+    #[inline]
+    pub fn has_same_blank(&self, index: usize, next: &Self) -> bool {
+        let wanted = &next.buffer.content[index];
+        next.fingerprints[index].is_blank()
+            && self.fingerprints[index] == next.fingerprints[index]
+            && self.buffer.content[index].bg == wanted.bg
+            && wanted.diff_option != CellDiffOption::AlwaysUpdate
+    }
+
     /// Records that the terminal now shows this cell of `next`.
     #[inline]
     pub fn adopt(&mut self, index: usize, next: &Self) {
@@ -152,8 +163,9 @@ impl Screen {
         self.fingerprints[cells].fill(Fingerprint::UNKNOWN);
     }
 
-    /// Moves some rows up by `distance`, or down if that is negative. The rows that this exposes are unknown.
-    pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
+    /// Moves some rows up by `distance`, or down if that is negative. The terminal did so with this `pen`.
+    pub fn scroll(&mut self, rows: Range<usize>, distance: isize, pen: Pen) {
+        let (cell, fingerprint) = exposed_by(pen);
         let cells = rows.start * self.width()..rows.end * self.width();
         let length = distance.unsigned_abs() * self.width();
         // Removing and inserting is one block move, and several times faster than rotating by so many cells.
@@ -161,15 +173,17 @@ impl Screen {
         let removed = if distance > 0 { cells.start } else { last };
         let inserted = if distance > 0 { last } else { cells.start };
         self.buffer.content.drain(removed..removed + length);
-        self.buffer.content.splice(inserted..inserted, repeat_n(unknown_cell(), length));
+        self.buffer.content.splice(inserted..inserted, repeat_n(cell, length));
         self.fingerprints.drain(removed..removed + length);
-        self.fingerprints.splice(inserted..inserted, repeat_n(Fingerprint::UNKNOWN, length));
+        self.fingerprints.splice(inserted..inserted, repeat_n(fingerprint, length));
     }
 
-    /// Moves some cells of a row left by `distance`, or right if that is negative. The exposed cells are unknown.
-    pub fn shift(&mut self, cells: Range<usize>, distance: isize) {
+    /// Moves some cells of a row left by `distance`, or right if that is negative. The terminal did so with this `pen`.
+    pub fn shift(&mut self, cells: Range<usize>, distance: isize, pen: Pen) {
+        let (cell, fingerprint) = exposed_by(pen);
         let exposed = self.rotate(cells, distance);
-        self.forget(exposed);
+        self.buffer.content[exposed.clone()].fill(cell);
+        self.fingerprints[exposed].fill(fingerprint);
     }
 
     /// As [`Self::shift`], but the exposed cells stay as they were, as after a copy.
@@ -199,6 +213,15 @@ impl Screen {
     fn duplicate(&mut self, from: usize, to: usize) {
         self.buffer.content[to] = self.buffer.content[from].clone();
         self.fingerprints[to] = self.fingerprints[from];
+    }
+}
+
+/// What a shift with this pen leaves behind.
+fn exposed_by(pen: Pen) -> (Cell, Fingerprint) {
+    if pen.leaves_plain_blanks() {
+        (Cell::EMPTY, Fingerprint::of(&Cell::EMPTY))
+    } else {
+        (unknown_cell(), Fingerprint::UNKNOWN)
     }
 }
 

@@ -135,8 +135,8 @@ impl Shifter {
         let current_region = orient_range(encoder.region.clone());
         if let Some(region) = best_region(&self.row_savings, length, current_region) {
             let rows = orient_range(region);
-            shown.scroll(rows.clone(), distance);
-            encoder.scroll(rows, distance);
+            encoder.scroll(rows.clone(), distance);
+            shown.scroll(rows, distance, encoder.state.pen);
         }
     }
 
@@ -299,7 +299,7 @@ fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mu
     if let Some(x) = insert_at {
         encoder.edit_row(x, *y, length, RowEdit::Insert);
     }
-    shown.shift(y * width + columns.start..y * width + columns.end, distance);
+    shown.shift(y * width + columns.start..y * width + columns.end, distance, encoder.state.pen);
 }
 
 /// Blanks a wide symbol that lies on both sides of the left edge of a cell. Terminals disagree on what is left of

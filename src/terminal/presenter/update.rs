@@ -103,7 +103,7 @@ impl Update<'_> {
         for (x, y, _) in self.shown.buffer.diff_iter(&self.next.buffer) {
             let index = usize::from(y) * self.next.width() + usize::from(x);
             // The diff also lists the tail of some emoji, and painting that would wipe them.
-            if self.next.fingerprints[index] != Fingerprint::TAIL {
+            if self.next.fingerprints[index] != Fingerprint::TAIL && !self.shown.has_same_blank(index, self.next) {
                 changed.push(index);
                 status[index] = Status::Wrong;
             }

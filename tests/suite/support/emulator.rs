@@ -203,6 +203,7 @@ impl Emulator {
         }
         portability.check_control(token.trim_start_matches('\x1b'), place);
         match token {
+            _ if !portability.has_background => false,
             "\n" => place.row + 1 == portability.region(place).end,
             "\x1bM" => place.row == portability.region(place).start,
             _ => token.ends_with(['P', '@']) || (self.kind == Kind::Screen && token.ends_with(['J', 'K', 'X'])),

@@ -21,6 +21,8 @@ pub struct Portability {
     /// The last column has been written, and the cursor has not been given a column since.
     has_hit_edge: bool,
     follows_glyph: bool,
+    /// Without one, all terminals leave plain blanks where they erase or shift.
+    pub has_background: bool,
 }
 
 impl Portability {
@@ -48,6 +50,22 @@ impl Portability {
         self.has_hit_edge = place.column + columns >= place.columns;
     }
 
+    fn follow_colors(&mut self, numbers: &[usize]) {
+        self.has_background &= !numbers.is_empty();
+        let mut rest = numbers;
+        while let [code, tail @ ..] = rest {
+            match code {
+                0 | 49 => self.has_background = false,
+                40..=48 | 100..=107 => self.has_background = true,
+                _ => {}
+            }
+            rest = match (code, tail) {
+                (38 | 48 | 58, [5, _, tail @ ..] | [2, _, _, _, tail @ ..]) => tail,
+                _ => tail,
+            };
+        }
+    }
+
     /// `control` is a control character, or an escape sequence without its `ESC`.
     pub fn check_control(&mut self, control: &str, place: Place) {
         let follows_glyph = std::mem::take(&mut self.follows_glyph);
@@ -65,9 +83,13 @@ impl Portability {
             "\n" | "M" => check(is_in_region, "outside the scroll region"),
             "[?7l" | "[?7h" => self.is_autowrap_off = control.ends_with('l'),
             "[c" | "[16t" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" | "[2J" => {}
-            _ if control.starts_with("]4;") || control.starts_with("[?") || control.ends_with("$v") => {}
+            _ if control.starts_with("]4;")
+                || control.starts_with("]8;")
+                || control.starts_with("[?")
+                || control.ends_with("$v") => {}
             _ => match control.as_bytes()[control.len() - 1] {
-                b'm' | b'd' => {}
+                b'm' => self.follow_colors(&numbers),
+                b'd' => {}
                 b'H' | b'G' => self.has_hit_edge = false,
                 b'A' => check(is_in_region && place.row >= region.start + count, "a margin may stop it"),
                 b'B' => check(is_in_region && place.row + count < region.end, "a margin may stop it"),

@@ -22,6 +22,33 @@ struct Span {
     cost: i32,
 }
 
+impl Span {
+    /// A span whose edits are a line feed away from those of the row above. Also returns what its cells cost to paint,
+    /// with the shift or without, whichever is less.
+    fn priced(
+        y: usize,
+        columns: Range<usize>,
+        next: &[Fingerprint],
+        shown: &[Fingerprint],
+        distance: isize,
+    ) -> (Self, i32) {
+        let edits = if columns.end < next.len() { 2 } else { 1 };
+        let (next, shown) = (&next[columns.clone()], &shown[columns.clone()]);
+        let Columns { to, exposed, .. } = Columns::shifted(next.len(), distance);
+        let cost_in_place = repaint_cost(&next[to.clone()], &shown[to]);
+        let cost_shifted = shifted_cost(next, shown, distance);
+        // A copy leaves the exposed cells as they were; deleting or inserting does not.
+        let exposure_cost = fresh_cost(&next[exposed.clone()]) - repaint_cost(&next[exposed.clone()], &shown[exposed]);
+        let cost = edits * (sequence_length(distance.unsigned_abs()) as i32 + 1) + exposure_cost;
+        (Self { y, columns, saving: cost_in_place - cost_shifted, cost }, cost_in_place.min(cost_shifted))
+    }
+
+    /// Bytes saved in all, if it is shifted by deleting and inserting.
+    fn gain(&self) -> i32 {
+        self.saving - self.cost
+    }
+}
+
 /// What a scroll would save on one row, against painting it in place.
 struct RowSaving {
     /// If it gets the content of another row.
@@ -150,16 +177,17 @@ impl Shifter {
         can_copy: bool,
     ) {
         self.spans.clear();
-        for y in (0..next.height()).filter(|&y| !shown.row_is_shared(y) && !next.row_is_shared(y)) {
+        for y in (0..next.height()).filter(|&y| can_shift(y, shown, next)) {
             self.plan_row(y, next.row(y), shown.row(y), distance);
         }
+        self.align_with_pane(shown, next, distance);
         if can_copy {
             // One copy shifts a whole stack of spans that have the same columns.
             self.spans.sort_unstable_by_key(|span| (span.columns.start, span.columns.end, span.y));
             for stack in
                 self.spans.chunk_by_mut(|above, below| above.columns == below.columns && above.y + 1 == below.y)
             {
-                let by_edits: i32 = stack.iter().map(|span| (span.saving - span.cost).max(0)).sum();
+                let by_edits: i32 = stack.iter().map(|span| span.gain().max(0)).sum();
                 // The edges of a copy must not cut a wide symbol.
                 let is_regular = |span: &Span| Fingerprint::all_regular(&shown.row(span.y)[span.columns.clone()]);
                 let by_copy = stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST;
@@ -172,36 +200,74 @@ impl Shifter {
             // The cursor's moves are shortest in reading order.
             self.spans.sort_unstable_by_key(|span| (span.y, span.columns.start));
         }
-        for span in self.spans.iter().filter(|span| span.saving > span.cost) {
-            delete_and_insert(span, distance, shown, encoder);
+        self.spans.retain(|span| span.gain() > 0);
+        for stack in self.spans.chunk_by(|above, below| above.columns == below.columns) {
+            delete_and_insert(stack, distance, shown, encoder);
         }
+    }
+
+    /// Where a pane moves between fixed columns, gives its rows the same span. Their edits then lie one below the
+    /// other, and the cursor goes from each to the next by a line feed.
+    fn align_with_pane(&mut self, shown: &Screen, next: &Screen, distance: isize) {
+        let width = next.width();
+        let has_fixed_edge = self.spans.iter().all(|span| next.row(span.y)[0] == shown.row(span.y)[0]);
+        if !has_fixed_edge || self.spans.iter().all(|span| span.columns.len() == width) {
+            return;
+        }
+        let rows = self.spans[0].y..=self.spans[self.spans.len() - 1].y;
+        let rows = || rows.clone().filter(|&y| can_shift(y, shown, next));
+        self.cell_savings.clear();
+        rows().for_each(|y| self.add_cell_savings(next.row(y), shown.row(y), distance));
+        let Some(stretch) = best_stretch(&self.cell_savings) else { return };
+        // Whichever way the content moves, the exposed cells make up the difference at the end.
+        let pane = stretch.start..stretch.end + distance.unsigned_abs();
+
+        // A span that goes on to the right edge takes one edit fewer, but carries along whatever is there.
+        let span =
+            |y: usize, columns: &Range<usize>| Span::priced(y, columns.clone(), next.row(y), shown.row(y), distance).0;
+        let gain = |columns: &Range<usize>| rows().map(|y| span(y, columns).gain().max(0)).sum::<i32>();
+        let to_edge = pane.start..width;
+        let columns = if gain(&to_edge) >= gain(&pane) { to_edge } else { pane };
+
+        let mut unaligned = std::mem::take(&mut self.spans).into_iter().peekable();
+        for y in rows() {
+            let own: Vec<Span> = std::iter::from_fn(|| unaligned.next_if(|span| span.y == y)).collect();
+            let aligned = span(y, &columns);
+            // A row that steps out of line costs a move for itself, and one for the row after it.
+            let own_gain = own.iter().map(|span| span.gain().max(0)).sum::<i32>() - 2 * MOVE_COST;
+            if aligned.saving >= 0 && aligned.gain().max(0) >= own_gain {
+                self.spans.push(aligned);
+            } else {
+                self.spans.extend(own);
+            }
+        }
+    }
+
+    /// Adds what shifting a row saves on each cell that it does not expose.
+    fn add_cell_savings(&mut self, next: &[Fingerprint], shown: &[Fingerprint], distance: isize) {
+        let Columns { from, to, .. } = Columns::shifted(next.len(), distance);
+        self.cell_savings.resize(to.len(), 0);
+        cell_costs(&next[to.clone()], &shown[to.clone()])
+            .enumerate()
+            .for_each(|(x, cost)| self.cell_savings[x] += cost);
+        cell_costs(&next[to], &shown[from]).enumerate().for_each(|(x, cost)| self.cell_savings[x] -= cost);
     }
 
     /// Adds the spans of one row that may be worth shifting.
     fn plan_row(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize) {
         let length = distance.unsigned_abs();
-        let Columns { to, exposed, .. } = Columns::shifted(next.len(), distance);
-        let cost_in_place = repaint_cost(&next[to.clone()], &shown[to]);
-        let cost_shifted = shifted_cost(next, shown, distance);
+        let (whole, least_cost) = Span::priced(y, 0..next.len(), next, shown, distance);
         let edit_cost = sequence_length(length) as i32;
-        // A copy leaves the exposed cells as they were; deleting or inserting does not.
-        let exposure_cost = fresh_cost(&next[exposed.clone()]) - repaint_cost(&next[exposed.clone()], &shown[exposed]);
-        let whole = Span {
-            y,
-            columns: 0..next.len(),
-            saving: cost_in_place - cost_shifted,
-            cost: edit_cost + 1 + exposure_cost,
-        };
 
         // A part takes an edit at each end, and exposes cells of its own.
         let part_cost = 2 * (edit_cost + MOVE_COST) + next[0].cost() * length.min(4) as i32;
         let first_part = self.spans.len();
-        if cost_shifted.min(cost_in_place) > part_cost {
+        if least_cost > part_cost {
             self.plan_parts(y, next, shown, distance, part_cost);
         }
-        let in_parts: i32 = self.spans[first_part..].iter().map(|span| span.saving - span.cost).sum();
+        let in_parts: i32 = self.spans[first_part..].iter().map(Span::gain).sum();
         // A row that gains nothing is listed too, since it may join the rows above and below in one copy.
-        if (in_parts == 0 && whole.saving >= 0) || whole.saving - whole.cost > in_parts {
+        if (in_parts == 0 && whole.saving >= 0) || whole.gain() > in_parts {
             self.spans.truncate(first_part);
             self.spans.push(whole);
         }
@@ -210,10 +276,9 @@ impl Shifter {
     /// For a row in which something stays put: adds the stretches on which shifting saves more than it costs.
     fn plan_parts(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize, cost: i32) {
         let length = distance.unsigned_abs();
-        let Columns { from, to, .. } = Columns::shifted(next.len(), distance);
+        let Columns { to, .. } = Columns::shifted(next.len(), distance);
         self.cell_savings.clear();
-        self.cell_savings.extend(cell_costs(&next[to.clone()], &shown[to.clone()]));
-        cell_costs(&next[to.clone()], &shown[from]).enumerate().for_each(|(x, cost)| self.cell_savings[x] -= cost);
+        self.add_cell_savings(next, shown, distance);
 
         // A stretch ends where its running sum was highest. That is known once the sum has fallen below 0, or so
         // far below its peak that a new stretch would be cheaper.
@@ -280,11 +345,35 @@ fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Opti
     best
 }
 
-fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
+fn can_shift(y: usize, shown: &Screen, next: &Screen) -> bool {
+    !shown.row_is_shared(y) && !next.row_is_shared(y)
+}
+
+/// The shortest stretch with the highest sum, if any sum is above 0.
+fn best_stretch(savings: &[i32]) -> Option<Range<usize>> {
+    let (mut best, mut best_sum) = (None, 0);
+    let (mut start, mut sum) = (0, 0);
+    for (index, saving) in savings.iter().enumerate() {
+        if sum <= 0 {
+            (start, sum) = (index, 0);
+        }
+        sum += saving;
+        if sum > best_sum {
+            (best, best_sum) = (Some(start..index + 1), sum);
+        }
+    }
+    best
+}
+
+/// Shifts spans that have the same columns.
+fn delete_and_insert(stack: &[Span], distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
     let width = shown.width();
     let length = distance.unsigned_abs();
+    let columns = &stack[0].columns;
     let inner_edge = if distance > 0 { columns.start + length } else { columns.end - length };
-    [columns.start, inner_edge, columns.end].into_iter().for_each(|x| blank_if_cut(x, *y, shown, encoder));
+    for span in stack {
+        [columns.start, inner_edge, columns.end].into_iter().for_each(|x| blank_if_cut(x, span.y, shown, encoder));
+    }
     // Deleting pulls the rest of the row to the left, and inserting pushes it back, so only the span moves. Deleting
     // goes first, so that nothing falls off the right edge. A span that reaches that edge needs no edit there.
     //
@@ -293,13 +382,14 @@ fn delete_and_insert(Span { y, columns, .. }: &Span, distance: isize, shown: &mu
     let end = (columns.end < width).then(|| columns.end - length);
     let delete_at = if distance > 0 { start } else { end };
     let insert_at = if distance > 0 { end } else { start };
-    if let Some(x) = delete_at {
-        encoder.edit_row(x, *y, length, RowEdit::Delete);
+    for (column, edit) in [(delete_at, RowEdit::Delete), (insert_at, RowEdit::Insert)] {
+        if let Some(x) = column {
+            stack.iter().for_each(|span| encoder.edit_row(x, span.y, length, edit));
+        }
     }
-    if let Some(x) = insert_at {
-        encoder.edit_row(x, *y, length, RowEdit::Insert);
+    for Span { y, .. } in stack {
+        shown.shift(y * width + columns.start..y * width + columns.end, distance, encoder.state.pen);
     }
-    shown.shift(y * width + columns.start..y * width + columns.end, distance, encoder.state.pen);
 }
 
 /// Blanks a wide symbol that lies on both sides of the left edge of a cell. Terminals disagree on what is left of

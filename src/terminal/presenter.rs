@@ -10,6 +10,7 @@ mod shift;
 pub(super) mod symbols;
 mod update;
 
+use std::fmt;
 use std::io::{self, Write};
 
 use ratatui::buffer::Buffer;
@@ -18,7 +19,7 @@ use ratatui::layout::{Rect, Size};
 use self::encoder::Encoder;
 use self::screen::Screen;
 use self::shift::Shifter;
-use self::update::{Scratch, Update};
+use self::update::{Progress, Scratch, Update};
 use super::Capabilities;
 use super::pen::Pen;
 
@@ -62,7 +63,8 @@ impl ShiftRules {
 
 /// Takes the place of ratatui's `Terminal` in a program that scrolls, and sends a small part of the bytes.
 ///
-/// It needs the whole screen, in raw mode, and nothing else may write to it between frames.
+/// It needs the whole screen, in raw mode, and nothing else may write to it between frames. Each frame leaves the
+/// terminal as it found it, so a program may end or panic at any time.
 ///
 /// ```
 /// use ratatui::{layout::Size, text::Line, widgets::Widget};
@@ -78,7 +80,7 @@ impl ShiftRules {
 ///         Scroll::new(1, 0)
 ///     })?;
 /// }
-/// assert!(sent.len() < 12);
+/// assert!(sent.len() < 16);
 /// # std::io::Result::Ok(())
 /// ```
 pub struct Presenter {
@@ -96,12 +98,18 @@ pub struct Presenter {
 }
 
 /// The bytes of a frame, or of a part of one.
-#[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only a link sends frames in parts"))]
+#[cfg(feature = "terminal")]
 pub(crate) struct Encoded<'a> {
     pub bytes: &'a [u8],
     /// How many cells differed after the shift.
     pub changed: usize,
     pub is_complete: bool,
+}
+
+impl fmt::Debug for Presenter {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Presenter").field("capabilities", &self.capabilities).finish_non_exhaustive()
+    }
 }
 
 impl Presenter {
@@ -145,7 +153,7 @@ impl Presenter {
     /// write. If nothing has changed, nothing is written.
     ///
     /// # Errors
-    /// If the write fails. The next frame then paints everything.
+    /// If the write fails, or `render` changes the buffer's size. The next frame then paints everything.
     pub fn draw(
         &mut self,
         out: &mut impl Write,
@@ -155,17 +163,19 @@ impl Presenter {
         let buffer = self.buffer(size);
         buffer.reset();
         let scroll = render(buffer);
-        assert_eq!(buffer.area, Rect::from((Default::default(), size)), "the buffer must keep its size");
-        self.next.update_fingerprints();
-        // This is safe only because the buffer is reset before anything is drawn into it again.
-        self.next.mark_widths();
-        let bytes = self.encode_fingerprinted(&[scroll], usize::MAX, &[]).bytes;
+        if buffer.area != Rect::from((Default::default(), size)) || buffer.content.len() != buffer.area.area() as usize
+        {
+            self.next = Screen::default();
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "the buffer must keep its size"));
+        }
+        let bytes = self.encode_clean(&[scroll]);
         let sent = out.write_all(bytes).and_then(|()| out.flush());
         self.is_lost |= sent.is_err();
         sent
     }
 
-    /// Puts back the scroll region, autowrap and the colours. Call it before leaving the alternate screen.
+    /// Puts back the scroll region, autowrap and the colours, and makes the next frame paint everything. Each frame
+    /// puts them back too, so this matters only after a write that failed.
     ///
     /// # Errors
     /// If the write fails.
@@ -188,21 +198,54 @@ impl Presenter {
     /// picture may have moved by different `scrolls`.
     #[cfg(feature = "terminal")]
     pub(crate) fn encode(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
-        self.next.update_fingerprints();
-        self.encode_fingerprinted(scrolls, budget, urgent)
-    }
-
-    fn encode_fingerprinted(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
         self.encoder.out.clear();
         if self.next.buffer.area.is_empty() {
             return Encoded { bytes: &[], changed: 0, is_complete: true };
         }
+        self.next.update_fingerprints();
+        self.line_up(scrolls);
+        self.encoder.set_autowrap(self.needs_autowrap);
+        let Progress { changed, is_complete } = self.update(budget, urgent);
+        Encoded { bytes: &self.encoder.out, changed, is_complete }
+    }
+
+    /// Encodes the whole of the next frame, and leaves nothing set in the terminal. It marks the cells' widths, so
+    /// the caller must reset or replace a cell before it changes the symbol.
+    pub(crate) fn encode_clean(&mut self, scrolls: &[Scroll]) -> &[u8] {
+        self.encoder.out.clear();
+        if self.next.buffer.area.is_empty() {
+            return &[];
+        }
+        self.next.update_fingerprints();
+        self.next.mark_widths();
+        self.line_up(scrolls);
+        if self.paints_down_right_edge() {
+            self.encoder.set_autowrap(false);
+        }
+        self.update(usize::MAX, &[]);
+        self.encoder.leave_clean();
+        &self.encoder.out
+    }
+
+    /// With autowrap off the cursor stays in the last column. From three cells on, that repays turning it off and on.
+    fn paints_down_right_edge(&self) -> bool {
+        let changes_only_last = |&y: &usize| match (self.shown.row(y), self.next.row(y)) {
+            ([.., shown_before, shown_last], [.., before, last]) => shown_before == before && shown_last != last,
+            _ => false,
+        };
+        (0..self.next.height()).filter(changes_only_last).count() >= 3
+    }
+
+    /// Brings what the terminal shows as near to the next frame as it can get without painting.
+    fn line_up(&mut self, scrolls: &[Scroll]) {
         if std::mem::take(&mut self.is_lost) {
             self.start_afresh();
         } else if self.capabilities.shift {
             scrolls.iter().for_each(|&scroll| self.shift(scroll));
         }
-        self.encoder.set_autowrap(self.needs_autowrap);
+    }
+
+    fn update(&mut self, budget: usize, urgent: &[Rect]) -> Progress {
         let update = Update {
             shown: &mut self.shown,
             next: &self.next,
@@ -211,8 +254,7 @@ impl Presenter {
             scratch: &mut self.scratch,
             budget: budget.try_into().unwrap_or(isize::MAX),
         };
-        let progress = update.run(urgent);
-        Encoded { bytes: &self.encoder.out, changed: progress.changed, is_complete: progress.is_complete }
+        update.run(urgent)
     }
 
     fn shift(&mut self, Scroll { columns, rows }: Scroll) {

@@ -137,6 +137,15 @@ impl Encoder {
         *self = Self { out: std::mem::take(&mut self.out), width, height, region: 0..height, ..Self::new() };
     }
 
+    /// Leaves the terminal as other programs expect it, and takes it that they may move the cursor.
+    pub fn leave_clean(&mut self) {
+        self.set_region(0..self.height);
+        self.set_autowrap(true);
+        self.set_pen(Pen::DEFAULT);
+        self.state.column = Column::Unknown;
+        self.state.row = None;
+    }
+
     pub fn set_autowrap(&mut self, is_on: bool) {
         if is_on != self.has_autowrap {
             self.out.extend_from_slice(if is_on { b"\x1b[?7h" } else { b"\x1b[?7l" });

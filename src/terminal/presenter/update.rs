@@ -56,6 +56,7 @@ pub(super) struct Update<'a> {
     pub budget: isize,
 }
 
+#[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only a link sends frames in parts"))]
 pub(super) struct Progress {
     /// How many cells differed.
     pub changed: usize,

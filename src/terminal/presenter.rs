@@ -6,6 +6,7 @@ mod fingerprint;
 mod order;
 mod runs;
 mod screen;
+mod scrolls;
 mod shift;
 pub(super) mod symbols;
 mod update;
@@ -18,6 +19,7 @@ use ratatui::layout::{Rect, Size};
 
 use self::encoder::Encoder;
 use self::screen::Screen;
+use self::scrolls::ScrollFinder;
 use self::shift::Shifter;
 use self::update::{Progress, Scratch, Update};
 use super::Capabilities;
@@ -28,6 +30,10 @@ pub(crate) const RESTORE: &[u8] = b"\x1b[r\x1b[?7h\x1b[m";
 
 /// A cell whose text starts with this shows a part of a picture, in a terminal that has kitty's graphics.
 pub(crate) const PLACEHOLDER: char = '\u{10eeee}';
+
+/// Limits on the search for scrolls that no hint tells of.
+const MOST_PANES: usize = 4;
+const TRIES_PER_PANE: usize = 3;
 
 /// How far the camera has moved since the last frame. The content has moved the other way.
 ///
@@ -87,12 +93,14 @@ pub struct Presenter {
     capabilities: Capabilities,
     shift_rules: ShiftRules,
     needs_autowrap: bool,
+    finds_scrolls: bool,
     /// Exactly what the terminal shows.
     shown: Screen,
     next: Screen,
     /// Nothing is known of the terminal, so the next frame starts afresh.
     is_lost: bool,
     encoder: Encoder,
+    finder: ScrollFinder,
     shifter: Shifter,
     scratch: Scratch,
 }
@@ -119,10 +127,12 @@ impl Presenter {
             capabilities,
             shift_rules: ShiftRules::DIRECT,
             needs_autowrap: false,
+            finds_scrolls: false,
             shown: Screen::default(),
             next: Screen::default(),
             is_lost: true,
             encoder: Encoder::new(),
+            finder: ScrollFinder::default(),
             shifter: Shifter::default(),
             scratch: Scratch::default(),
         }
@@ -142,6 +152,12 @@ impl Presenter {
     #[cfg(feature = "terminal")]
     pub(crate) fn set_autowrap(&mut self, needs_autowrap: bool) {
         self.needs_autowrap = needs_autowrap;
+    }
+
+    /// Makes each frame look for what has scrolled, after it has followed any hints.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn set_finds_scrolls(&mut self, finds_scrolls: bool) {
+        self.finds_scrolls = finds_scrolls;
     }
 
     /// Makes the next frame paint everything. A change of size does so by itself.
@@ -242,6 +258,24 @@ impl Presenter {
             self.start_afresh();
         } else if self.capabilities.shift {
             scrolls.iter().for_each(|&scroll| self.shift(scroll));
+            if self.finds_scrolls {
+                self.find_and_shift();
+            }
+        }
+    }
+
+    /// Shifts one pane after another, for as long as the shifter finds that it gains.
+    fn find_and_shift(&mut self) {
+        for _ in 0..MOST_PANES {
+            let length = self.encoder.out.len();
+            let scrolls = self.finder.find(&self.shown, &self.next);
+            let has_shifted = scrolls.into_iter().take(TRIES_PER_PANE).any(|scroll| {
+                self.shift(scroll);
+                self.encoder.out.len() > length
+            });
+            if !has_shifted {
+                break;
+            }
         }
     }
 

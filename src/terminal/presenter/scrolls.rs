@@ -1,0 +1,112 @@
+//! Finds how far the content has moved, for a program that does not say.
+//!
+//! A few short *windows* of changed cells are looked up in what the terminal shows. Each place where one is found is
+//! a vote for a scroll. Text repeats itself, so the leaders are then checked against every changed cell.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::Scroll;
+use super::fingerprint::Fingerprint;
+use super::screen::Screen;
+
+/// The cells in a window.
+const WINDOW: usize = 5;
+/// About how many windows are looked up.
+const SAMPLES: usize = 64;
+/// How many of the scrolls with most votes are checked.
+const LEADERS: usize = 8;
+/// A scroll that puts fewer cells right cannot repay its own bytes.
+const FEWEST_CELLS: usize = 8;
+/// These are always checked, since a picture with little detail gives few votes.
+const SINGLE_STEPS: [Scroll; 4] = [Scroll::new(0, 1), Scroll::new(0, -1), Scroll::new(1, 0), Scroll::new(-1, 0)];
+
+#[derive(Default)]
+pub(super) struct ScrollFinder {
+    changed_rows: Vec<usize>,
+    /// The column and row at which each changed window that is not flat starts.
+    windows: Vec<(usize, usize)>,
+    /// Some of those, by their hash.
+    samples: HashMap<u64, (usize, usize)>,
+    votes: HashMap<(i64, i64), u32>,
+}
+
+impl ScrollFinder {
+    /// The likeliest scrolls from `shown` to `next`, best first.
+    pub fn find(&mut self, shown: &Screen, next: &Screen) -> Vec<Scroll> {
+        self.changed_rows.clear();
+        self.changed_rows.extend((0..next.height()).filter(|&y| shown.row(y) != next.row(y)));
+        self.take_samples(shown, next);
+        self.vote(shown);
+
+        let mut votes = Vec::from_iter(self.votes.drain());
+        let rank =
+            |&((columns, rows), count): &((i64, i64), u32)| (Reverse(count), columns.abs() + rows.abs(), columns, rows);
+        if votes.len() > LEADERS {
+            votes.select_nth_unstable_by_key(LEADERS, rank);
+            votes.truncate(LEADERS);
+        }
+        votes.sort_unstable_by_key(rank);
+        let leaders = votes.into_iter().map(|((columns, rows), _)| Scroll::new(columns, rows));
+        let mut scored: Vec<_> = SINGLE_STEPS
+            .into_iter()
+            .chain(leaders.filter(|scroll| *scroll != Scroll::default() && !SINGLE_STEPS.contains(scroll)))
+            .map(|scroll| (self.cells_put_right(scroll, shown, next), scroll))
+            .filter(|&(cells, _)| cells >= FEWEST_CELLS)
+            .collect();
+        // Of equals, the first is the shortest or has most votes.
+        scored.sort_by_key(|&(cells, _)| Reverse(cells));
+        scored.into_iter().map(|(_, scroll)| scroll).collect()
+    }
+
+    fn take_samples(&mut self, shown: &Screen, next: &Screen) {
+        self.windows.clear();
+        for &y in &self.changed_rows {
+            let windows = next.row(y).windows(WINDOW).zip(shown.row(y)).enumerate();
+            let changed = windows.filter(|(_, (window, shown))| window[0] != **shown && !starts_flat(window));
+            self.windows.extend(changed.map(|(x, _)| (x, y)));
+        }
+        self.samples.clear();
+        for &(x, y) in self.windows.iter().step_by(1 + self.windows.len() / SAMPLES) {
+            self.samples.entry(hash(&next.row(y)[x..x + WINDOW])).or_insert((x, y));
+        }
+    }
+
+    fn vote(&mut self, shown: &Screen) {
+        // What has moved has left its old row changed too.
+        for &y in &self.changed_rows {
+            for (x, window) in shown.row(y).windows(WINDOW).enumerate().filter(|(_, window)| !starts_flat(window)) {
+                if let Some(&(to_x, to_y)) = self.samples.get(&hash(window)) {
+                    *self.votes.entry((x as i64 - to_x as i64, y as i64 - to_y as i64)).or_default() += 1;
+                }
+            }
+        }
+    }
+
+    /// How many changed cells a scroll would put right. A run of like cells counts once, since it is cheap to paint.
+    fn cells_put_right(&self, scroll: Scroll, shown: &Screen, next: &Screen) -> usize {
+        let from = scroll.columns.max(0) as usize;
+        let to = (-scroll.columns).max(0) as usize;
+        let in_row = |&y: &usize| {
+            let source = y.checked_add_signed(scroll.rows as isize).filter(|&source| source < next.height())?;
+            let wanted = &next.row(y)[to..];
+            let cells = wanted.windows(2).zip(&shown.row(y)[to..]).zip(&shown.row(source)[from..]);
+            let put_right =
+                cells.map(|((pair, old), moved)| (pair[0] != pair[1]) & (pair[0] != *old) & (pair[0] == *moved));
+            Some(put_right.map(u32::from).sum::<u32>() as usize)
+        };
+        self.changed_rows.iter().filter_map(in_row).sum()
+    }
+}
+
+/// Such a window would be found almost anywhere.
+#[inline]
+fn starts_flat(window: &[Fingerprint]) -> bool {
+    window[0] == window[1]
+}
+
+#[inline]
+fn hash(window: &[Fingerprint]) -> u64 {
+    window.iter().fold(0, |hash, cell| hash.rotate_left(13) ^ u64::from(cell.bits()))
+}

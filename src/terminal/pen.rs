@@ -40,13 +40,27 @@ impl PackedColor {
     }
 
     /// Its value is the code that selects it as a foreground.
-    #[cold]
     fn named(color: Color) -> Self {
-        use Color::*;
-        let dim = [Black, Red, Green, Yellow, Blue, Magenta, Cyan, Gray];
-        let bright = [DarkGray, LightRed, LightGreen, LightYellow, LightBlue, LightMagenta, LightCyan, White];
-        let mut codes = (30..).zip(dim).chain((90..).zip(bright));
-        Self(codes.find(|(_, named)| *named == color).map_or(0, |(code, _)| Self::NAMED | code))
+        let code = match color {
+            Color::Black => 30,
+            Color::Red => 31,
+            Color::Green => 32,
+            Color::Yellow => 33,
+            Color::Blue => 34,
+            Color::Magenta => 35,
+            Color::Cyan => 36,
+            Color::Gray => 37,
+            Color::DarkGray => 90,
+            Color::LightRed => 91,
+            Color::LightGreen => 92,
+            Color::LightYellow => 93,
+            Color::LightBlue => 94,
+            Color::LightMagenta => 95,
+            Color::LightCyan => 96,
+            Color::White => 97,
+            Color::Reset | Color::Rgb(..) | Color::Indexed(_) => return Self(0),
+        };
+        Self(Self::NAMED | code)
     }
 
     /// The same colour, by its place in the palette if it has a name.

@@ -108,6 +108,12 @@ impl Fingerprint {
     }
 }
 
+/// Each cell but the first, after the one before it. Unlike `windows`, this is vectorised in any optimised build.
+#[inline]
+pub(super) fn with_previous(cells: &[Fingerprint]) -> impl Iterator<Item = (&Fingerprint, &Fingerprint)> {
+    cells.iter().zip(cells.get(1..).unwrap_or_default())
+}
+
 struct Symbol {
     /// Tells it from other symbols. For ASCII it is the byte.
     code: u64,

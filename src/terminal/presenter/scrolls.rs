@@ -8,13 +8,14 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::Scroll;
-use super::fingerprint::Fingerprint;
+use super::fingerprint::{Fingerprint, with_previous};
 use super::screen::Screen;
 
 /// The cells in a window.
 const WINDOW: usize = 5;
 /// About how many windows are looked up.
 const SAMPLES: usize = 64;
+const START_BITS: u32 = 12;
 /// How many of the scrolls with most votes are checked.
 const LEADERS: usize = 8;
 /// A scroll that puts fewer cells right cannot repay its own bytes.
@@ -25,10 +26,10 @@ const SINGLE_STEPS: [Scroll; 4] = [Scroll::new(0, 1), Scroll::new(0, -1), Scroll
 #[derive(Default)]
 pub(super) struct ScrollFinder {
     changed_rows: Vec<usize>,
-    /// The column and row at which each changed window that is not flat starts.
-    windows: Vec<(usize, usize)>,
-    /// Some of those, by their hash.
+    /// The column and row of each window, by its hash.
     samples: HashMap<u64, (usize, usize)>,
+    /// Which pairs of cells a window may start with. This rules out most places, faster than a look-up would.
+    starts: Vec<bool>,
     votes: HashMap<(i64, i64), u32>,
 }
 
@@ -60,24 +61,39 @@ impl ScrollFinder {
         scored.into_iter().map(|(_, scroll)| scroll).collect()
     }
 
+    /// Takes windows that start at changed cells, evenly spread over them.
     fn take_samples(&mut self, shown: &Screen, next: &Screen) {
-        self.windows.clear();
-        for &y in &self.changed_rows {
-            let windows = next.row(y).windows(WINDOW).zip(shown.row(y)).enumerate();
-            let changed = windows.filter(|(_, (window, shown))| window[0] != **shown && !starts_flat(window));
-            self.windows.extend(changed.map(|(x, _)| (x, y)));
-        }
+        let changed_in =
+            |y: usize| next.row(y).iter().zip(shown.row(y)).map(|(new, old)| u32::from(new != old)).sum::<u32>();
+        let spacing = self.changed_rows.iter().map(|&y| changed_in(y) as usize).sum::<usize>() / SAMPLES;
         self.samples.clear();
-        for &(x, y) in self.windows.iter().step_by(1 + self.windows.len() / SAMPLES) {
-            self.samples.entry(hash(&next.row(y)[x..x + WINDOW])).or_insert((x, y));
+        self.starts.clear();
+        self.starts.resize(1 << START_BITS, false);
+        let mut wait = 0;
+        for &y in &self.changed_rows {
+            let row = next.row(y);
+            for (x, _) in row.iter().zip(shown.row(y)).enumerate().filter(|(_, (new, old))| new != old) {
+                if wait > 0 {
+                    wait -= 1;
+                } else if let Some(window) = row.get(x..x + WINDOW).filter(|window| window[0] != window[1]) {
+                    // One that starts with a run would be found almost anywhere.
+                    self.samples.entry(hash(window)).or_insert((x, y));
+                    self.starts[start_slot(&window[0], &window[1])] = true;
+                    wait = spacing;
+                }
+            }
         }
     }
 
     fn vote(&mut self, shown: &Screen) {
         // What has moved has left its old row changed too.
         for &y in &self.changed_rows {
-            for (x, window) in shown.row(y).windows(WINDOW).enumerate().filter(|(_, window)| !starts_flat(window)) {
-                if let Some(&(to_x, to_y)) = self.samples.get(&hash(window)) {
+            let row = shown.row(y);
+            for (x, (first, second)) in with_previous(row).enumerate() {
+                if self.starts[start_slot(first, second)]
+                    && let Some(window) = row.get(x..x + WINDOW)
+                    && let Some(&(to_x, to_y)) = self.samples.get(&hash(window))
+                {
                     *self.votes.entry((x as i64 - to_x as i64, y as i64 - to_y as i64)).or_default() += 1;
                 }
             }
@@ -90,20 +106,19 @@ impl ScrollFinder {
         let to = (-scroll.columns).max(0) as usize;
         let in_row = |&y: &usize| {
             let source = y.checked_add_signed(scroll.rows as isize).filter(|&source| source < next.height())?;
-            let wanted = &next.row(y)[to..];
-            let cells = wanted.windows(2).zip(&shown.row(y)[to..]).zip(&shown.row(source)[from..]);
+            let wanted = with_previous(&next.row(y)[to..]);
+            let cells = wanted.zip(&shown.row(y)[to..]).zip(&shown.row(source)[from..]);
             let put_right =
-                cells.map(|((pair, old), moved)| (pair[0] != pair[1]) & (pair[0] != *old) & (pair[0] == *moved));
+                cells.map(|(((cell, after), old), moved)| (cell != after) & (cell != old) & (cell == moved));
             Some(put_right.map(u32::from).sum::<u32>() as usize)
         };
         self.changed_rows.iter().filter_map(in_row).sum()
     }
 }
 
-/// Such a window would be found almost anywhere.
 #[inline]
-fn starts_flat(window: &[Fingerprint]) -> bool {
-    window[0] == window[1]
+fn start_slot(first: &Fingerprint, second: &Fingerprint) -> usize {
+    ((first.bits() ^ second.bits() << 7) >> (32 - START_BITS)) as usize
 }
 
 #[inline]

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::encoder::{Encoder, RectCopy, RowEdit, sequence_length};
-use super::fingerprint::Fingerprint;
+use super::fingerprint::{Fingerprint, with_previous};
 use super::screen::Screen;
 
 /// About what a change of the scroll region, and a cursor move within a row, cost.
@@ -69,10 +69,10 @@ pub(super) struct Shifter {
 #[inline]
 fn cell_costs(next: &[Fingerprint], shown: &[Fingerprint]) -> impl Iterator<Item = i32> {
     let first = if next[0] == shown[0] { 0 } else { next[0].cost() };
-    let rest = next.windows(2).zip(shown.windows(2)).map(|(next, shown)| {
+    let rest = with_previous(next).zip(with_previous(shown)).map(|((next_before, next), (shown_before, shown))| {
         // There are no branches here, so that the compiler prices several cells at a time.
-        let continues_a_run = (next[0] == next[1]) & (next[0] != shown[0]);
-        i32::from((next[1] != shown[1]) & !continues_a_run) * next[1].cost()
+        let continues_a_run = (next_before == next) & (next_before != shown_before);
+        i32::from((next != shown) & !continues_a_run) * next.cost()
     });
     std::iter::once(first).chain(rest)
 }
@@ -83,7 +83,7 @@ fn repaint_cost(next: &[Fingerprint], shown: &[Fingerprint]) -> i32 {
 
 /// What it costs to paint every cell.
 fn fresh_cost(next: &[Fingerprint]) -> i32 {
-    next[0].cost() + next.windows(2).map(|pair| i32::from(pair[0] != pair[1]) * pair[1].cost()).sum::<i32>()
+    next[0].cost() + with_previous(next).map(|(before, cell)| i32::from(before != cell) * cell.cost()).sum::<i32>()
 }
 
 /// What a shift does to the columns of a row.

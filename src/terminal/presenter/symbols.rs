@@ -3,6 +3,7 @@
 use ratatui::buffer::{Cell, CellDiffOption, CellWidth};
 
 /// How many columns ratatui gives a cell, and at least one.
+#[inline]
 pub(crate) fn columns(cell: &Cell) -> usize {
     match cell.diff_option {
         _ if is_skipped(cell) => 1,
@@ -30,6 +31,7 @@ pub(crate) fn link_text(cell: &Cell) -> Option<&str> {
 }
 
 /// Whether a cell holds control characters whose effect we cannot know, such as those of an image.
+#[inline]
 pub(crate) fn has_unknown_effect(cell: &Cell) -> bool {
     cell.symbol().contains(char::is_control) && link_text(cell).is_none()
 }

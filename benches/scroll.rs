@@ -2,38 +2,23 @@
 //! and write to memory.
 
 use std::cell::Cell;
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Rect;
 use ratatui::widgets::Widget;
 use ratatui::{Terminal, TerminalOptions, Viewport};
-use rustix::time::{ClockId, clock_gettime};
 use tilescroll::{Camera, Capabilities, Look, Map, MapView, Presenter, Scroll};
+
+use self::meters::{Counter, processor_time};
+
+mod meters;
 
 const SCREEN: Rect = Rect::new(0, 0, 200, 50);
 /// The walk goes round a square of this side, so many times.
 const SIDE: usize = 8;
 const LAPS: usize = 20;
-
-struct Counter<'a>(&'a Cell<usize>);
-
-impl Write for Counter<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.set(self.0.get() + std::hint::black_box(bytes).len());
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-fn processor_time() -> Duration {
-    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
-}
 
 fn walk(
     name: &str,

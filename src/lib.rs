@@ -29,6 +29,8 @@ pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
 pub use self::map::{Background, Glyph, Map, Problem, Rgb, SkippedLine, Tileset};
 pub use self::paint::{Colors, Glyphs, Look};
+#[cfg(feature = "terminal")]
+pub use self::terminal::backend::{DefaultTerminal, ScrollBackend, init, run, try_init};
 pub use self::terminal::{Capabilities, Presenter, Scroll};
 pub use self::view::MapView;
 

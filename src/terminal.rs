@@ -1,5 +1,7 @@
 //! Everything about terminals: modes, input, capabilities, encoding and pacing. It knows nothing of maps.
 
+#[cfg(feature = "terminal")]
+pub(crate) mod backend;
 mod capabilities;
 #[cfg(feature = "terminal")]
 mod decoder;

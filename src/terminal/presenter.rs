@@ -210,6 +210,23 @@ impl Presenter {
         &mut self.next.buffer
     }
 
+    /// Takes it that the terminal is clean and shows the next frame, which something else has drawn. It marks the
+    /// cells' widths, as [`Self::encode_clean`] does.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn assume_shown(&mut self) {
+        self.next.update_fingerprints();
+        self.next.mark_widths();
+        self.shown.copy_from(&self.next);
+        self.encoder.assume_clean(self.next.width(), self.next.height());
+        self.is_lost = false;
+    }
+
+    /// Says whether the device may turn a line feed into a carriage return and a line feed, as it does outside raw mode.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn set_line_feed_returns(&mut self, line_feed_returns: bool) {
+        self.encoder.line_feed_returns = line_feed_returns;
+    }
+
     /// Encodes the next frame, or about `budget` bytes of it, starting with the `urgent` areas. Parts of the
     /// picture may have moved by different `scrolls`.
     #[cfg(feature = "terminal")]

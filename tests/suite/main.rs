@@ -1,5 +1,6 @@
 //! Tests of behaviour, through the library's API and the real program.
 
+mod backend;
 mod bad_files;
 mod browse;
 mod commands;

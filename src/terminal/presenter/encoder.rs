@@ -115,6 +115,8 @@ pub(super) struct Encoder {
     pub region: Range<usize>,
     /// See [`super::ShiftRules::needs_default_pen`].
     pub shifts_with_default_pen: bool,
+    /// A line feed may take the cursor to the first column too.
+    pub line_feed_returns: bool,
     has_autowrap: bool,
 }
 
@@ -127,6 +129,7 @@ impl Encoder {
             height: 0,
             region: 0..0,
             shifts_with_default_pen: false,
+            line_feed_returns: false,
             has_autowrap: false,
         }
     }
@@ -134,7 +137,17 @@ impl Encoder {
     /// Takes over a terminal in any state. With autowrap off, the last column is safe to write.
     pub fn reset(&mut self, width: usize, height: usize) {
         self.out.extend_from_slice(b"\x1b[r\x1b[?7l\x1b[m");
-        *self = Self { out: std::mem::take(&mut self.out), width, height, region: 0..height, ..Self::new() };
+        self.assume_clean(width, height);
+        self.has_autowrap = false;
+    }
+
+    /// Takes over a terminal that is as [`Self::leave_clean`] leaves it.
+    pub fn assume_clean(&mut self, width: usize, height: usize) {
+        self.state = Self::new().state;
+        self.width = width;
+        self.height = height;
+        self.region = 0..height;
+        self.has_autowrap = true;
     }
 
     /// Leaves the terminal as other programs expect it, and takes it that they may move the cursor.
@@ -212,6 +225,7 @@ impl Encoder {
             _ if y == row => Step::STAY,
             // At the region's edge a relative move would stop or scroll.
             _ if !self.region.contains(&row) || !self.region.contains(&y) => Step::Sequence(y + 1, b'd'),
+            _ if y > row && self.line_feed_returns && x > 0 => Step::Sequence(y - row, b'B'),
             _ if y > row => Step::Repeat(b"\n", y - row).or(Step::Sequence(y - row, b'B')),
             _ => Step::Repeat(b"\x1bM", row - y).or(Step::Sequence(row - y, b'A')).or(Step::Sequence(y + 1, b'd')),
         };
@@ -367,7 +381,7 @@ impl Encoder {
         self.set_pen_for_shift();
         let row = if distance > 0 { rows.end - 1 } else { rows.start };
         let feed: &[u8] = if distance > 0 { b"\n" } else { b"\x1bM" };
-        if self.state.row != Some(row) {
+        if self.state.row != Some(row) || self.line_feed_returns {
             self.move_to(0, row, false);
         }
         self.step(Step::Repeat(feed, distance.unsigned_abs()));

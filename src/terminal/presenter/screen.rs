@@ -23,6 +23,18 @@ impl Screen {
         Self { buffer: Buffer::filled(area, unknown_cell()), fingerprints }
     }
 
+    #[cfg(feature = "terminal")]
+    pub fn copy_from(&mut self, next: &Self) {
+        self.buffer.area = next.buffer.area;
+        self.buffer.content.clone_from(&next.buffer.content);
+        self.fingerprints.clone_from(&next.fingerprints);
+        // What a wide symbol covers must be painted when it is uncovered.
+        let cells = self.buffer.content.iter_mut().zip(&self.fingerprints);
+        cells
+            .filter(|(_, fingerprint)| **fingerprint == Fingerprint::TAIL)
+            .for_each(|(cell, _)| *cell = unknown_cell());
+    }
+
     pub fn width(&self) -> usize {
         self.buffer.area.width.into()
     }

@@ -267,6 +267,11 @@ impl Emulator {
         self.resolved(self.strict.as_ref().unwrap().alacritty.cells())
     }
 
+    /// Whether a strict one has no scroll region and no background, and has autowrap on.
+    pub fn is_clean(&self) -> bool {
+        self.strict.as_ref().unwrap().portability.is_clean()
+    }
+
     pub fn text(&self) -> String {
         self.terminal.screen().visible_rows().map(|row| row.text() + "\n").collect()
     }

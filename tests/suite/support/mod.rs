@@ -3,7 +3,7 @@ pub mod graphics;
 pub mod network;
 mod portability;
 pub mod pty;
-mod second_emulator;
+pub mod second_emulator;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

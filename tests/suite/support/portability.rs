@@ -30,6 +30,10 @@ impl Portability {
         self.region.clone().unwrap_or(0..place.rows)
     }
 
+    pub fn is_clean(&self) -> bool {
+        self.region.is_none() && !self.is_autowrap_off && !self.has_background
+    }
+
     pub fn check_text(&mut self, text: &str, place: Place) {
         self.advance(text.cell_width().into(), place);
         self.follows_glyph = true;

@@ -145,17 +145,26 @@ impl Screen {
         self.child.wait().unwrap()
     }
 
-    /// What keeps the terminal from being as a shell expects it.
-    pub fn leftover(&self) -> Option<String> {
+    pub fn is_raw(&self) -> bool {
+        !tcgetattr(&self.pts).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO)
+    }
+
+    /// A mode that the program has set, and not put back.
+    pub fn mode_left_set(&self) -> Option<String> {
         let output = String::from_utf8_lossy(&self.output);
         let modes =
             ["?1049", "?1004", "?1002", "?1006", "?2004"].map(|mode| (format!("[{mode}h"), format!("[{mode}l")));
         let mut undone = modes.into_iter().chain(["?25", "?7"].map(|mode| (format!("[{mode}l"), format!("[{mode}h"))));
+        let left = undone.find(|(set, unset)| output.rfind(set) > output.rfind(unset)).map(|(set, _)| set);
+        left.or_else(|| self.is_raw().then(|| "raw mode".to_owned()))
+    }
+
+    /// What keeps the terminal from being as a shell expects it.
+    pub fn leftover(&self) -> Option<String> {
+        let output = String::from_utf8_lossy(&self.output);
         let faults = [
-            undone.find(|(set, unset)| output.rfind(set) > output.rfind(unset)).map(|(set, _)| set),
+            self.mode_left_set(),
             (!output.contains("\x1b[r\x1b[?7h\x1b[m")).then(|| "the scroll region".to_owned()),
-            (!tcgetattr(&self.pts).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO))
-                .then(|| "raw mode".to_owned()),
             (!self.emulator.keyboard_flags.is_empty()).then(|| "the keyboard protocol".to_owned()),
             // An answer that came too late would be echoed.
             output.contains("^[").then(|| "an answer to a query".to_owned()),

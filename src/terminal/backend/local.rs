@@ -1,0 +1,106 @@
+//! Sets up the local terminal as `ratatui::init` does, and puts it back.
+
+use std::io::{self, Stdout, stdout};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crossterm::cursor::Show;
+use crossterm::execute;
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use ratatui::layout::Rect;
+use ratatui::{Terminal, TerminalOptions, Viewport};
+
+use super::ScrollBackend;
+
+/// What [`init`] returns. It takes the place of `ratatui::DefaultTerminal`.
+pub type DefaultTerminal = Terminal<ScrollBackend<Stdout>>;
+
+/// Runs a program on the local terminal, and puts the terminal back. It takes the place of `ratatui::run`.
+///
+/// ```no_run
+/// tilescroll::run(|terminal| terminal.draw(|frame| frame.render_widget("Hello", frame.area())).map(drop))?;
+/// # std::io::Result::Ok(())
+/// ```
+pub fn run<F: FnOnce(&mut DefaultTerminal) -> R, R>(program: F) -> R {
+    program(&mut init())
+}
+
+/// Enters raw mode and the alternate screen. It takes the place of `ratatui::init`.
+///
+/// Both are left when the result is dropped, on a panic, or by `ratatui::restore`, whichever comes first. If there is
+/// no terminal, this does not panic: each `draw` returns the error.
+///
+/// ```no_run
+/// let mut terminal = tilescroll::init();
+/// terminal.draw(|frame| frame.render_widget("Hello", frame.area()))?;
+/// # std::io::Result::Ok(())
+/// ```
+pub fn init() -> DefaultTerminal {
+    try_init().unwrap_or_else(|error| {
+        let backend = ScrollBackend { modes: Err(error), ..ScrollBackend::new(stdout()) };
+        let options = TerminalOptions { viewport: Viewport::Fixed(Rect::ZERO) };
+        Terminal::with_options(backend, options).expect("a fixed viewport asks nothing of its backend")
+    })
+}
+
+/// As [`init`], but says at once if it fails. It takes the place of `ratatui::try_init`.
+///
+/// ```no_run
+/// let terminal = tilescroll::try_init()?;
+/// # std::io::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If there is no terminal, or it cannot be written to.
+pub fn try_init() -> io::Result<DefaultTerminal> {
+    let modes = Modes::enter()?;
+    Terminal::new(ScrollBackend { modes: Ok(Some(modes)), ..ScrollBackend::new(stdout()) })
+}
+
+/// How often the modes have been entered.
+static ENTRIES: AtomicUsize = AtomicUsize::new(0);
+
+/// Raw mode and the alternate screen, which last until this is dropped.
+pub(super) struct Modes {
+    entry: usize,
+}
+
+impl Modes {
+    fn enter() -> io::Result<Self> {
+        static HOOK: Once = Once::new();
+        // The message of a panic would be lost on the alternate screen, so dropping comes too late for it.
+        HOOK.call_once(|| {
+            let print_message = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                leave();
+                print_message(panic);
+            }));
+        });
+        terminal::enable_raw_mode()?;
+        let modes = Self { entry: ENTRIES.fetch_add(1, Ordering::Relaxed) + 1 };
+        execute!(stdout(), EnterAlternateScreen)?;
+        Ok(modes)
+    }
+}
+
+impl Drop for Modes {
+    fn drop(&mut self) {
+        // After `terminal = init()` the old terminal is dropped, and the modes belong to the new one.
+        if self.entry == ENTRIES.load(Ordering::Relaxed) {
+            leave();
+        }
+    }
+}
+
+pub(super) fn is_raw() -> bool {
+    terminal::is_raw_mode_enabled().unwrap_or(false)
+}
+
+fn leave() {
+    // Leaving the alternate screen again would move the cursor back over what has been printed since.
+    if is_raw() {
+        // If these fail the terminal has gone, and there is nobody to tell.
+        let _ = terminal::disable_raw_mode();
+        let _ = execute!(stdout(), LeaveAlternateScreen, Show);
+    }
+}

@@ -1,0 +1,162 @@
+//! Rebuilds each frame from the changes that ratatui passes on, so that the presenter can encode it.
+
+use std::collections::BTreeSet;
+use std::mem::take;
+
+use crossterm::style::Colored;
+use ratatui::backend::{Backend, CrosstermBackend};
+use ratatui::buffer::Cell;
+use ratatui::layout::{Rect, Size};
+use ratatui::style::Color;
+
+use super::Change;
+use super::wide_symbols::WideSymbols;
+use crate::terminal::presenter::symbols;
+use crate::terminal::{Capabilities, Presenter};
+
+/// An SSH client may claim any size, and the screen is kept twice.
+const MOST_CELLS: u32 = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// The screen is blank. The next frame says how large it is.
+    Cleared,
+    Following(Size),
+    /// Nothing is known of the screen until it is cleared.
+    Lost,
+}
+
+pub(super) struct Mirror {
+    /// Its buffer is the frame.
+    presenter: Presenter,
+    state: State,
+    symbols: WideSymbols,
+    /// The cells that hold an image, or some other escape sequence that we cannot follow.
+    foreign: BTreeSet<usize>,
+    must_repaint: bool,
+    bytes: Vec<u8>,
+}
+
+impl Mirror {
+    /// As ratatui does, it takes the screen to be blank at first.
+    pub fn new() -> Self {
+        let mut presenter = Presenter::new(Capabilities::default());
+        presenter.set_finds_scrolls(true);
+        Self {
+            presenter,
+            state: State::Cleared,
+            symbols: WideSymbols::default(),
+            foreign: BTreeSet::new(),
+            must_repaint: false,
+            bytes: Vec::new(),
+        }
+    }
+
+    pub fn set_capabilities(&mut self, capabilities: Capabilities) {
+        self.presenter.set_capabilities(capabilities);
+    }
+
+    pub fn clear(&mut self) {
+        self.state = State::Cleared;
+    }
+
+    pub fn lose(&mut self) {
+        self.state = State::Lost;
+    }
+
+    /// After a write that failed, the terminal may have had any part of the frame.
+    pub fn repaint(&mut self) {
+        self.must_repaint = true;
+    }
+
+    /// The bytes for a frame, or `None` if the stock backend must draw it. A screen that is shared has no `size`.
+    pub fn encode(&mut self, changes: &[Change], size: Option<Size>, is_raw: bool) -> Option<&[u8]> {
+        let Some(size) = size.filter(|&size| Rect::from(size).area() <= MOST_CELLS) else {
+            self.lose();
+            return None;
+        };
+        if self.state == State::Cleared {
+            self.start(size);
+        }
+        let State::Following(own_size) = self.state else { return None };
+        if changes.iter().any(|&(x, y, _)| x >= own_size.width || y >= own_size.height) {
+            self.lose();
+            return None;
+        }
+        let had_foreign = !self.foreign.is_empty();
+        let has_emoji_tails = self.apply(changes, own_size);
+        if had_foreign || !self.foreign.is_empty() || own_size != size {
+            self.presenter.assume_shown();
+            return None;
+        }
+
+        let must_repaint = take(&mut self.must_repaint);
+        if must_repaint {
+            self.presenter.invalidate();
+        }
+        self.presenter.set_line_feed_returns(!is_raw);
+        self.bytes.clear();
+        self.bytes.extend_from_slice(self.presenter.encode_clean(&[]));
+        // The stock backend prints an emoji's tail a column too far in most terminals, so it is no way out for those.
+        if !must_repaint && !has_emoji_tails && self.bytes.len() > fewest_stock_bytes(changes) {
+            self.take_stock_bytes_if_fewer(changes, size);
+        }
+        Some(&self.bytes)
+    }
+
+    fn start(&mut self, size: Size) {
+        self.state = State::Following(size);
+        let frame = self.presenter.buffer(size);
+        frame.reset();
+        self.symbols.reset(frame.content.len());
+        self.foreign.clear();
+        self.presenter.assume_shown();
+    }
+
+    /// Returns whether ratatui has listed a cell that an emoji covers.
+    fn apply(&mut self, changes: &[Change], size: Size) -> bool {
+        let frame = self.presenter.buffer(size);
+        let has_colors = !Colored::ansi_color_disabled_memoized();
+        let mut has_emoji_tails = false;
+        let mut covered = 0..0;
+        for &(x, y, cell) in changes {
+            let index = usize::from(y) * usize::from(size.width) + usize::from(x);
+            if covered.contains(&index) && index != covered.start {
+                has_emoji_tails = true;
+                continue;
+            }
+            let columns = symbols::columns(cell);
+            let is_foreign = symbols::has_unknown_effect(cell) || columns > usize::from(size.width - x);
+            let mut cell = if is_foreign { Cell::EMPTY } else { cell.clone() };
+            if !has_colors {
+                (cell.fg, cell.bg, cell.underline_color) = (Color::Reset, Color::Reset, Color::Reset);
+            }
+            covered = index..index + if is_foreign { 1 } else { columns };
+            for index in covered.clone() {
+                self.symbols.break_up(index, frame);
+                self.foreign.remove(&index);
+            }
+            self.symbols.put(index, cell, covered.len(), frame);
+            if is_foreign {
+                self.foreign.insert(index);
+            }
+        }
+        has_emoji_tails
+    }
+
+    /// The presenter plans by estimates. This makes sure that a bad plan never costs more than the stock backend.
+    fn take_stock_bytes_if_fewer(&mut self, changes: &[Change], size: Size) {
+        let frame = &*self.presenter.buffer(size);
+        let mut stock_bytes = Vec::new();
+        let cells = changes.iter().map(|&(x, y, _)| (x, y, &frame[(x, y)]));
+        if CrosstermBackend::new(&mut stock_bytes).draw(cells).is_ok() && stock_bytes.len() < self.bytes.len() {
+            self.bytes = stock_bytes;
+        }
+    }
+}
+
+/// The stock backend sends at least each symbol, and a cursor address wherever the cells are not neighbours.
+fn fewest_stock_bytes(changes: &[Change]) -> usize {
+    let runs = changes.chunk_by(|left, right| (left.0 + 1, left.1) == (right.0, right.1)).count();
+    runs * b"\x1b[1;1H".len() + changes.iter().map(|(.., cell)| cell.symbol().len()).sum::<usize>()
+}

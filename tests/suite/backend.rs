@@ -193,6 +193,32 @@ fn any_program_shows_what_the_stock_backend_shows_in_no_more_bytes() {
     assert!(coverage.shifted_with_wide_symbols > 50 && coverage.with_links > 200, "{coverage:?}");
 }
 
+/// The presenter sees whole frames, so it has no cell to miss.
+#[test]
+fn the_presenter_shows_exactly_the_frame_of_any_program() {
+    check(100, (vec(change(), 1..30), scene(), size(), any::<bool>()), |(changes, mut scene, size, widens_emoji)| {
+        let mut pair = Pair::new(size, Capabilities::default(), widens_emoji);
+        let mut presenter = Presenter::new(Capabilities::default());
+        for (step, change) in changes.iter().enumerate() {
+            scene.apply(change);
+            let frame = pair.stock.draw(|frame| scene.render(frame)).unwrap().buffer.clone();
+            let render = |buffer: &mut Buffer| {
+                buffer.clone_from(&frame);
+                if let Change::Scroll(x, y) = *change { Scroll::new(x.into(), y.into()) } else { Scroll::new(1, 0) }
+            };
+            presenter.draw(&mut pair.wires[0], size, render).unwrap();
+            let [sent, _] = pair.deliver();
+            let (shown, fresh) = (pair.screens[0].details(), pair.fresh(&frame));
+            let wrong = (0..fresh.len()).find(|&index| shown[index] != fresh[index]);
+            assert_eq!(
+                wrong.map(|index| (frame.pos_of(index), &shown[index], &fresh[index])),
+                None,
+                "step {step}: {sent:?}"
+            );
+        }
+    });
+}
+
 /// Lines that are all unlike.
 fn page(top: u16, left: u16) -> Paragraph<'static> {
     let line = |row: u64| {

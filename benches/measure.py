@@ -42,6 +42,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "heavy": heavy.while_painting,
     "terminals": terminals.scrolled_and_fresh,
     "bench": bench.cargo_bench,
+    "backend": bench.backend,
     "open": opening.first_frames,
     "render": render.beside_tmxrasterizer,
     "large": large.loading,

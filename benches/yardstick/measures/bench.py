@@ -1,4 +1,4 @@
-"""The benchmark that needs only Rust."""
+"""The benchmarks that need only Rust."""
 
 import subprocess
 
@@ -6,6 +6,15 @@ from ..setup import ROOT, Setup
 
 
 def cargo_bench(_: Setup) -> str:
-    """What `cargo bench` prints, always for this checkout."""
-    output = subprocess.check_output(["cargo", "bench", "--quiet", "--bench", "scroll"], cwd=ROOT, text=True)
+    """What `cargo bench --bench scroll` prints, always for this checkout."""
+    return output_of("scroll")
+
+
+def backend(_: Setup) -> str:
+    """What `cargo bench --bench backend` prints, always for this checkout."""
+    return output_of("backend")
+
+
+def output_of(name: str) -> str:
+    output = subprocess.check_output(["cargo", "bench", "--quiet", "--bench", name], cwd=ROOT, text=True)
     return f"```text\n{output.rstrip()}\n```"

@@ -92,6 +92,7 @@ impl ShiftRules {
 pub struct Presenter {
     capabilities: Capabilities,
     shift_rules: ShiftRules,
+    #[cfg(feature = "terminal")]
     needs_autowrap: bool,
     finds_scrolls: bool,
     /// Exactly what the terminal shows.
@@ -126,6 +127,7 @@ impl Presenter {
         Self {
             capabilities,
             shift_rules: ShiftRules::DIRECT,
+            #[cfg(feature = "terminal")]
             needs_autowrap: false,
             finds_scrolls: false,
             shown: Screen::default(),

@@ -43,6 +43,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "heavy": heavy.while_painting,
     "terminals": terminals.scrolled_and_fresh,
     "bench": bench.cargo_bench,
+    "backend": bench.backend,
     "game-cpu": bench.game,
     "game-lag": game.beside_viewer,
     "open": opening.first_frames,

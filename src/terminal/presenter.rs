@@ -6,9 +6,12 @@ mod fingerprint;
 mod order;
 mod runs;
 mod screen;
+mod scrolls;
 mod shift;
+pub(super) mod symbols;
 mod update;
 
+use std::fmt;
 use std::io::{self, Write};
 
 use ratatui::buffer::Buffer;
@@ -16,8 +19,9 @@ use ratatui::layout::{Rect, Size};
 
 use self::encoder::Encoder;
 use self::screen::Screen;
+use self::scrolls::ScrollFinder;
 use self::shift::Shifter;
-use self::update::{Scratch, Update};
+use self::update::{Progress, Scratch, Update};
 use super::Capabilities;
 use super::pen::Pen;
 
@@ -26,6 +30,10 @@ pub(crate) const RESTORE: &[u8] = b"\x1b[r\x1b[?7h\x1b[m";
 
 /// A cell whose text starts with this shows a part of a picture, in a terminal that has kitty's graphics.
 pub(crate) const PLACEHOLDER: char = '\u{10eeee}';
+
+/// Limits on the search for scrolls that no hint tells of.
+const MOST_PANES: usize = 4;
+const TRIES_PER_PANE: usize = 3;
 
 /// How far the camera has moved since the last frame. The content has moved the other way.
 ///
@@ -61,8 +69,8 @@ impl ShiftRules {
 
 /// Takes the place of ratatui's `Terminal` in a program that scrolls, and sends a small part of the bytes.
 ///
-/// It needs the whole screen, in raw mode, and nothing else may write to it between frames. It does not draw the
-/// colours of underlines.
+/// It needs the whole screen, in raw mode, and nothing else may write to it between frames. Each frame leaves the
+/// terminal as it found it, so a program may end or panic at any time.
 ///
 /// ```
 /// use ratatui::{layout::Size, text::Line, widgets::Widget};
@@ -78,30 +86,39 @@ impl ShiftRules {
 ///         Scroll::new(1, 0)
 ///     })?;
 /// }
-/// assert!(sent.len() < 12);
+/// assert!(sent.len() < 16);
 /// # std::io::Result::Ok(())
 /// ```
 pub struct Presenter {
     capabilities: Capabilities,
     shift_rules: ShiftRules,
+    #[cfg(feature = "terminal")]
     needs_autowrap: bool,
+    finds_scrolls: bool,
     /// Exactly what the terminal shows.
     shown: Screen,
     next: Screen,
     /// Nothing is known of the terminal, so the next frame starts afresh.
     is_lost: bool,
     encoder: Encoder,
+    finder: ScrollFinder,
     shifter: Shifter,
     scratch: Scratch,
 }
 
 /// The bytes of a frame, or of a part of one.
-#[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only a link sends frames in parts"))]
+#[cfg(feature = "terminal")]
 pub(crate) struct Encoded<'a> {
     pub bytes: &'a [u8],
     /// How many cells differed after the shift.
     pub changed: usize,
     pub is_complete: bool,
+}
+
+impl fmt::Debug for Presenter {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Presenter").field("capabilities", &self.capabilities).finish_non_exhaustive()
+    }
 }
 
 impl Presenter {
@@ -110,11 +127,14 @@ impl Presenter {
         Self {
             capabilities,
             shift_rules: ShiftRules::DIRECT,
+            #[cfg(feature = "terminal")]
             needs_autowrap: false,
+            finds_scrolls: false,
             shown: Screen::default(),
             next: Screen::default(),
             is_lost: true,
             encoder: Encoder::new(),
+            finder: ScrollFinder::default(),
             shifter: Shifter::default(),
             scratch: Scratch::default(),
         }
@@ -136,6 +156,12 @@ impl Presenter {
         self.needs_autowrap = needs_autowrap;
     }
 
+    /// Makes each frame look for what has scrolled, after it has followed any hints.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn set_finds_scrolls(&mut self, finds_scrolls: bool) {
+        self.finds_scrolls = finds_scrolls;
+    }
+
     /// Makes the next frame paint everything. A change of size does so by itself.
     pub fn invalidate(&mut self) {
         self.is_lost = true;
@@ -145,7 +171,7 @@ impl Presenter {
     /// write. If nothing has changed, nothing is written.
     ///
     /// # Errors
-    /// If the write fails. The next frame then paints everything.
+    /// If the write fails, or `render` changes the buffer's size. The next frame then paints everything.
     pub fn draw(
         &mut self,
         out: &mut impl Write,
@@ -155,17 +181,19 @@ impl Presenter {
         let buffer = self.buffer(size);
         buffer.reset();
         let scroll = render(buffer);
-        assert_eq!(buffer.area, Rect::from((Default::default(), size)), "the buffer must keep its size");
-        self.next.update_fingerprints();
-        // This is safe only because the buffer is reset before anything is drawn into it again.
-        self.next.mark_widths();
-        let bytes = self.encode_fingerprinted(&[scroll], usize::MAX, &[]).bytes;
+        if buffer.area != Rect::from((Default::default(), size)) || buffer.content.len() != buffer.area.area() as usize
+        {
+            self.next = Screen::default();
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "the buffer must keep its size"));
+        }
+        let bytes = self.encode_clean(&[scroll]);
         let sent = out.write_all(bytes).and_then(|()| out.flush());
         self.is_lost |= sent.is_err();
         sent
     }
 
-    /// Puts back the scroll region, autowrap and the colours. Call it before leaving the alternate screen.
+    /// Puts back the scroll region, autowrap and the colours, and makes the next frame paint everything. Each frame
+    /// puts them back too, so this matters only after a write that failed.
     ///
     /// # Errors
     /// If the write fails.
@@ -184,25 +212,93 @@ impl Presenter {
         &mut self.next.buffer
     }
 
+    /// Takes it that the terminal is clean and shows the next frame, which something else has drawn. It marks the
+    /// cells' widths, as [`Self::encode_clean`] does.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn assume_shown(&mut self) {
+        self.next.update_fingerprints();
+        self.next.mark_widths();
+        self.shown.copy_from(&self.next);
+        self.encoder.assume_clean(self.next.width(), self.next.height());
+        self.is_lost = false;
+    }
+
+    /// Says whether the device may turn a line feed into a carriage return and a line feed, as it does outside raw mode.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn set_line_feed_returns(&mut self, line_feed_returns: bool) {
+        self.encoder.line_feed_returns = line_feed_returns;
+    }
+
     /// Encodes the next frame, or about `budget` bytes of it, starting with the `urgent` areas. Parts of the
     /// picture may have moved by different `scrolls`.
     #[cfg(feature = "terminal")]
     pub(crate) fn encode(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
-        self.next.update_fingerprints();
-        self.encode_fingerprinted(scrolls, budget, urgent)
-    }
-
-    fn encode_fingerprinted(&mut self, scrolls: &[Scroll], budget: usize, urgent: &[Rect]) -> Encoded<'_> {
         self.encoder.out.clear();
         if self.next.buffer.area.is_empty() {
             return Encoded { bytes: &[], changed: 0, is_complete: true };
         }
+        self.next.update_fingerprints();
+        self.line_up(scrolls);
+        self.encoder.set_autowrap(self.needs_autowrap);
+        let Progress { changed, is_complete } = self.update(budget, urgent);
+        Encoded { bytes: &self.encoder.out, changed, is_complete }
+    }
+
+    /// Encodes the whole of the next frame, and leaves nothing set in the terminal. It marks the cells' widths, so
+    /// the caller must reset or replace a cell before it changes the symbol.
+    pub(crate) fn encode_clean(&mut self, scrolls: &[Scroll]) -> &[u8] {
+        self.encoder.out.clear();
+        if self.next.buffer.area.is_empty() {
+            return &[];
+        }
+        self.next.update_fingerprints();
+        self.next.mark_widths();
+        self.line_up(scrolls);
+        if self.paints_down_right_edge() {
+            self.encoder.set_autowrap(false);
+        }
+        self.update(usize::MAX, &[]);
+        self.encoder.leave_clean();
+        &self.encoder.out
+    }
+
+    /// With autowrap off the cursor stays in the last column. From three cells on, that repays turning it off and on.
+    fn paints_down_right_edge(&self) -> bool {
+        let changes_only_last = |&y: &usize| match (self.shown.row(y), self.next.row(y)) {
+            ([.., shown_before, shown_last], [.., before, last]) => shown_before == before && shown_last != last,
+            _ => false,
+        };
+        (0..self.next.height()).filter(changes_only_last).count() >= 3
+    }
+
+    /// Brings what the terminal shows as near to the next frame as it can get without painting.
+    fn line_up(&mut self, scrolls: &[Scroll]) {
         if std::mem::take(&mut self.is_lost) {
             self.start_afresh();
         } else if self.capabilities.shift {
             scrolls.iter().for_each(|&scroll| self.shift(scroll));
+            if self.finds_scrolls {
+                self.find_and_shift();
+            }
         }
-        self.encoder.set_autowrap(self.needs_autowrap);
+    }
+
+    /// Shifts one pane after another, for as long as the shifter finds that it gains.
+    fn find_and_shift(&mut self) {
+        for _ in 0..MOST_PANES {
+            let length = self.encoder.out.len();
+            let scrolls = self.finder.find(&self.shown, &self.next);
+            let has_shifted = scrolls.into_iter().take(TRIES_PER_PANE).any(|scroll| {
+                self.shift(scroll);
+                self.encoder.out.len() > length
+            });
+            if !has_shifted {
+                break;
+            }
+        }
+    }
+
+    fn update(&mut self, budget: usize, urgent: &[Rect]) -> Progress {
         let update = Update {
             shown: &mut self.shown,
             next: &self.next,
@@ -211,8 +307,7 @@ impl Presenter {
             scratch: &mut self.scratch,
             budget: budget.try_into().unwrap_or(isize::MAX),
         };
-        let progress = update.run(urgent);
-        Encoded { bytes: &self.encoder.out, changed: progress.changed, is_complete: progress.is_complete }
+        update.run(urgent)
     }
 
     fn shift(&mut self, Scroll { columns, rows }: Scroll) {

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use ratatui::buffer::Cell;
+
+use super::symbols;
 use crate::terminal::pen::Pen;
 
 /// A rectangle to copy. Its corners are indexes of cells, in reading order.
@@ -112,6 +115,8 @@ pub(super) struct Encoder {
     pub region: Range<usize>,
     /// See [`super::ShiftRules::needs_default_pen`].
     pub shifts_with_default_pen: bool,
+    /// A line feed may take the cursor to the first column too.
+    pub line_feed_returns: bool,
     has_autowrap: bool,
 }
 
@@ -124,6 +129,7 @@ impl Encoder {
             height: 0,
             region: 0..0,
             shifts_with_default_pen: false,
+            line_feed_returns: false,
             has_autowrap: false,
         }
     }
@@ -131,7 +137,26 @@ impl Encoder {
     /// Takes over a terminal in any state. With autowrap off, the last column is safe to write.
     pub fn reset(&mut self, width: usize, height: usize) {
         self.out.extend_from_slice(b"\x1b[r\x1b[?7l\x1b[m");
-        *self = Self { out: std::mem::take(&mut self.out), width, height, region: 0..height, ..Self::new() };
+        self.assume_clean(width, height);
+        self.has_autowrap = false;
+    }
+
+    /// Takes over a terminal that is as [`Self::leave_clean`] leaves it.
+    pub fn assume_clean(&mut self, width: usize, height: usize) {
+        self.state = Self::new().state;
+        self.width = width;
+        self.height = height;
+        self.region = 0..height;
+        self.has_autowrap = true;
+    }
+
+    /// Leaves the terminal as other programs expect it, and takes it that they may move the cursor.
+    pub fn leave_clean(&mut self) {
+        self.set_region(0..self.height);
+        self.set_autowrap(true);
+        self.set_pen(Pen::DEFAULT);
+        self.state.column = Column::Unknown;
+        self.state.row = None;
     }
 
     pub fn set_autowrap(&mut self, is_on: bool) {
@@ -200,6 +225,7 @@ impl Encoder {
             _ if y == row => Step::STAY,
             // At the region's edge a relative move would stop or scroll.
             _ if !self.region.contains(&row) || !self.region.contains(&y) => Step::Sequence(y + 1, b'd'),
+            _ if y > row && self.line_feed_returns && x > 0 => Step::Sequence(y - row, b'B'),
             _ if y > row => Step::Repeat(b"\n", y - row).or(Step::Sequence(y - row, b'B')),
             _ => Step::Repeat(b"\x1bM", row - y).or(Step::Sequence(row - y, b'A')).or(Step::Sequence(y + 1, b'd')),
         };
@@ -273,18 +299,36 @@ impl Encoder {
         } else {
             (1..count).for_each(|_| self.out.extend_from_slice(symbol.as_bytes()));
         }
-        self.state.column = match x + count {
-            end if end < self.width => Column::At(end),
+        self.advance_to(x + count);
+    }
+
+    #[inline]
+    fn advance_to(&mut self, end: usize) {
+        self.state.column = match end {
+            _ if end < self.width => Column::At(end),
             // The next character would go on the next row, so the column must be set first.
             _ if self.has_autowrap => Column::Unknown,
             _ => Column::Pinned,
         };
     }
 
-    /// Prints a symbol whose width terminals may not agree on.
-    pub fn print_irregular(&mut self, symbol: &str) {
-        self.out.extend_from_slice(if symbol.contains(char::is_control) { b"?" } else { symbol.as_bytes() });
-        self.state.column = Column::Unknown;
+    /// Prints a cell whose width terminals may not agree on, where the cursor is.
+    pub fn print_irregular(&mut self, cell: &Cell, x: usize, y: usize) {
+        let columns = symbols::columns(cell);
+        if symbols::columns_by_character(cell) < columns {
+            // A terminal that draws it narrower would go on showing what was there before.
+            self.print(" ", x, columns, false);
+            self.move_to(x, y, true);
+        }
+        self.out.extend_from_slice(cell.symbol().as_bytes());
+        if x + columns < self.width && symbols::has_agreed_width(cell) {
+            self.advance_to(x + columns);
+        } else {
+            self.state.column = Column::Unknown;
+        }
+        if symbols::has_unknown_effect(cell) {
+            self.state.row = None;
+        }
     }
 
     /// Blanks `count` cells from column `x`, where the cursor is and stays.
@@ -337,7 +381,7 @@ impl Encoder {
         self.set_pen_for_shift();
         let row = if distance > 0 { rows.end - 1 } else { rows.start };
         let feed: &[u8] = if distance > 0 { b"\n" } else { b"\x1bM" };
-        if self.state.row != Some(row) {
+        if self.state.row != Some(row) || self.line_feed_returns {
             self.move_to(0, row, false);
         }
         self.step(Step::Repeat(feed, distance.unsigned_abs()));

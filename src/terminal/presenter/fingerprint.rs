@@ -1,7 +1,9 @@
 //! One word for each cell, so that plans can compare thousands of cells in microseconds.
 
 use ratatui::buffer::{Cell, CellDiffOption, CellWidth};
+use ratatui::style::Color;
 
+use super::symbols;
 use crate::terminal::pen::PackedColor;
 
 /// Equal for equal cells, and nearly never otherwise. Plans rest on these, but ratatui's diff has the last word,
@@ -14,6 +16,8 @@ pub(super) struct Fingerprint(u32);
 impl Fingerprint {
     /// That of a cell whose content is not known. No real cell has it, since every real cell has a cost.
     pub const UNKNOWN: Self = Self(0);
+    /// That of a cell which a wide symbol on its left covers. It costs nothing to paint.
+    pub const TAIL: Self = Self(Self::IRREGULAR);
     const COST: u32 = 0x1f;
     const BLANK: u32 = 0x20;
     const IRREGULAR: u32 = 0x40;
@@ -30,14 +34,16 @@ impl Fingerprint {
         let fg = PackedColor::of(cell.fg);
         let bg = PackedColor::of(cell.bg);
         let symbol = Symbol::of(cell.symbol());
-        let colors = u64::from(fg.0) << 29 | u64::from(bg.0);
-        let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16;
+        let is_blank = symbol.code == u64::from(b' ') && cell.modifier.is_empty();
+        // A blank shows no foreground.
+        let colors = u64::from(if is_blank { 0 } else { fg.0 }) << 29 | u64::from(bg.0);
+        let underline = if cell.underline_color == Color::Reset { 0 } else { PackedColor::of(cell.underline_color).0 };
+        let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16 ^ u64::from(underline) << 32;
         let mixed = (colors ^ text.wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let hash = (mixed >> 32) as u32 & !Self::FACTS;
 
         // A colour counts half, since a neighbour often has it too.
         let half = |color: PackedColor| color.length() as u32 / 2;
-        let is_blank = symbol.code == u64::from(b' ') && cell.modifier.is_empty();
         let facts =
             if is_blank { Self::BLANK | (Self::BLANK_COST + half(bg)) } else { Self::GLYPH_COST + half(fg) + half(bg) };
         let irregular = if symbol.is_regular && is_diffed_as_one_column(cell) { 0 } else { Self::IRREGULAR };
@@ -102,6 +108,12 @@ impl Fingerprint {
     }
 }
 
+/// Each cell but the first, after the one before it. Unlike `windows`, this is vectorised in any optimised build.
+#[inline]
+pub(super) fn with_previous(cells: &[Fingerprint]) -> impl Iterator<Item = (&Fingerprint, &Fingerprint)> {
+    cells.iter().zip(cells.get(1..).unwrap_or_default())
+}
+
 struct Symbol {
     /// Tells it from other symbols. For ASCII it is the byte.
     code: u64,
@@ -136,11 +148,10 @@ impl Symbol {
 
 /// Whether ratatui's diff looks at this cell, and is not told to pass over the next.
 #[inline]
-#[expect(deprecated, reason = "the diff still obeys `skip`")]
 fn is_diffed_as_one_column(cell: &Cell) -> bool {
     match cell.diff_option {
         CellDiffOption::ForcedWidth(width) => width.get() == 1,
-        option => option != CellDiffOption::Skip && !cell.skip,
+        _ => !symbols::is_skipped(cell),
     }
 }
 

@@ -4,10 +4,12 @@ use std::iter::repeat_n;
 use std::num::NonZeroU16;
 use std::ops::Range;
 
-use ratatui::buffer::{Buffer, Cell, CellDiffOption, CellWidth};
+use ratatui::buffer::{Buffer, Cell, CellDiffOption};
 use ratatui::layout::Rect;
 
 use super::fingerprint::Fingerprint;
+use super::symbols;
+use crate::terminal::pen::Pen;
 
 #[derive(Default)]
 pub(super) struct Screen {
@@ -19,6 +21,18 @@ impl Screen {
     pub fn unknown(area: Rect) -> Self {
         let fingerprints = vec![Fingerprint::UNKNOWN; area.area() as usize];
         Self { buffer: Buffer::filled(area, unknown_cell()), fingerprints }
+    }
+
+    #[cfg(feature = "terminal")]
+    pub fn copy_from(&mut self, next: &Self) {
+        self.buffer.area = next.buffer.area;
+        self.buffer.content.clone_from(&next.buffer.content);
+        self.fingerprints.clone_from(&next.fingerprints);
+        // What a wide symbol covers must be painted when it is uncovered.
+        let cells = self.buffer.content.iter_mut().zip(&self.fingerprints);
+        cells
+            .filter(|(_, fingerprint)| **fingerprint == Fingerprint::TAIL)
+            .for_each(|(cell, _)| *cell = unknown_cell());
     }
 
     pub fn width(&self) -> usize {
@@ -33,6 +47,33 @@ impl Screen {
         self.fingerprints.resize(self.buffer.content.len(), Fingerprint::UNKNOWN);
         for (fingerprint, cell) in self.fingerprints.iter_mut().zip(&self.buffer.content) {
             *fingerprint = Fingerprint::of(cell);
+        }
+        for y in 0..self.height() {
+            if !self.row_is_regular(y) {
+                self.mark_tails(y);
+            }
+        }
+    }
+
+    /// Finds the cells of a row that wide symbols cover, and replaces the symbols that cannot be printed.
+    fn mark_tails(&mut self, y: usize) {
+        let end = (y + 1) * self.width();
+        let mut index = y * self.width();
+        while index < end {
+            if self.fingerprints[index].is_irregular() {
+                let cell = &mut self.buffer.content[index];
+                // Only a cell that gives its own width may hold an escape sequence.
+                let has_width = matches!(cell.diff_option, CellDiffOption::ForcedWidth(_));
+                if !has_width && cell.symbol().contains(char::is_control) {
+                    cell.set_symbol("?");
+                } else if index + symbols::columns(cell) > end {
+                    cell.set_symbol(" ").set_diff_option(CellDiffOption::None);
+                }
+                self.fingerprints[index] = Fingerprint::of(cell);
+            }
+            let columns = self.columns(index);
+            self.fingerprints[index + 1..index + columns].fill(Fingerprint::TAIL);
+            index += columns;
         }
     }
 
@@ -53,32 +94,80 @@ impl Screen {
         Fingerprint::all_regular(self.row(y))
     }
 
+    /// Whether a row has cells that something else paints, which must stay where they are.
+    pub fn row_is_shared(&self, y: usize) -> bool {
+        let is_shared = |(fingerprint, cell): (&Fingerprint, &Cell)| {
+            fingerprint.is_irregular() && (symbols::is_skipped(cell) || symbols::has_unknown_effect(cell))
+        };
+        !self.row_is_regular(y) && self.row(y).iter().zip(&self.buffer.content[y * self.width()..]).any(is_shared)
+    }
+
+    /// Whether both screens have a blank of one colour at a cell. They may still differ in what does not show.
+    #[inline]
+    pub fn has_same_blank(&self, index: usize, next: &Self) -> bool {
+        let wanted = &next.buffer.content[index];
+        next.fingerprints[index].is_blank()
+            && self.fingerprints[index] == next.fingerprints[index]
+            && self.buffer.content[index].bg == wanted.bg
+            && wanted.diff_option != CellDiffOption::AlwaysUpdate
+    }
+
     /// Records that the terminal now shows this cell of `next`.
     #[inline]
     pub fn adopt(&mut self, index: usize, next: &Self) {
-        let follows_irregular =
-            index > 0 && self.fingerprints[index - 1].is_irregular() && !index.is_multiple_of(self.width());
-        if follows_irregular && self.fingerprints[index - 1] != next.fingerprints[index - 1] {
-            // Painting over the tail of a wide symbol wipes its head.
-            self.forget(index - 1..index);
+        if self.fingerprints[index].is_irregular() || next.fingerprints[index].is_irregular() {
+            // Painting over a part of a wide symbol wipes all of it.
+            let end = index + next.columns(index);
+            (index..end).for_each(|index| self.forget_symbol(index));
+            self.fingerprints[index + 1..end].fill(Fingerprint::TAIL);
         }
         self.buffer.content[index].clone_from(&next.buffer.content[index]);
         self.fingerprints[index] = next.fingerprints[index];
-        if next.fingerprints[index].is_irregular() {
-            // What a wide symbol covers must be painted when it is uncovered.
-            let row_end = (index / self.width() + 1) * self.width();
-            self.forget(index + 1..row_end.min(index + next.columns(index)));
+    }
+
+    /// Forgets the cells that a new symbol of `next` runs over in some terminals, so that they are painted after it.
+    pub fn forget_overruns(&mut self, next: &Self) {
+        for y in (0..next.height()).filter(|&y| !next.row_is_regular(y)) {
+            let end = (y + 1) * next.width();
+            for index in y * next.width()..end {
+                if self.fingerprints[index] != next.fingerprints[index] {
+                    let tail_end = index + next.columns(index);
+                    (tail_end..end.min(tail_end + next.overrun(index))).for_each(|index| self.forget_symbol(index));
+                }
+            }
         }
     }
 
     /// How many columns a cell's symbol takes, and at least one.
     #[inline]
     pub fn columns(&self, index: usize) -> usize {
-        if !self.fingerprints[index].is_irregular() {
-            return 1;
+        if self.starts_irregular_symbol(index) { symbols::columns(&self.buffer.content[index]) } else { 1 }
+    }
+
+    /// How many more columns it takes in some terminals.
+    #[inline]
+    pub fn overrun(&self, index: usize) -> usize {
+        if !self.starts_irregular_symbol(index) {
+            return 0;
         }
-        let cell = &self.buffer.content[index];
-        if cell.symbol().len() > 1 { cell.cell_width().max(1).into() } else { 1 }
+        symbols::columns_by_character(&self.buffer.content[index]).saturating_sub(self.columns(index))
+    }
+
+    #[inline]
+    fn starts_irregular_symbol(&self, index: usize) -> bool {
+        self.fingerprints[index].is_irregular() && self.fingerprints[index] != Fingerprint::TAIL
+    }
+
+    /// The cells of the symbol that covers this cell.
+    pub fn symbol_at(&self, index: usize) -> Range<usize> {
+        let is_tail = |fingerprint: &&Fingerprint| **fingerprint == Fingerprint::TAIL;
+        let before = self.fingerprints[..=index].iter().rev().take_while(is_tail).count();
+        let after = self.fingerprints[index + 1..].iter().take_while(is_tail).count();
+        index - before..index + 1 + after
+    }
+
+    pub fn forget_symbol(&mut self, index: usize) {
+        self.forget(self.symbol_at(index));
     }
 
     fn forget(&mut self, cells: Range<usize>) {
@@ -86,8 +175,9 @@ impl Screen {
         self.fingerprints[cells].fill(Fingerprint::UNKNOWN);
     }
 
-    /// Moves some rows up by `distance`, or down if that is negative. The rows that this exposes are unknown.
-    pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
+    /// Moves some rows up by `distance`, or down if that is negative. The terminal did so with this `pen`.
+    pub fn scroll(&mut self, rows: Range<usize>, distance: isize, pen: Pen) {
+        let (cell, fingerprint) = exposed_by(pen);
         let cells = rows.start * self.width()..rows.end * self.width();
         let length = distance.unsigned_abs() * self.width();
         // Removing and inserting is one block move, and several times faster than rotating by so many cells.
@@ -95,15 +185,17 @@ impl Screen {
         let removed = if distance > 0 { cells.start } else { last };
         let inserted = if distance > 0 { last } else { cells.start };
         self.buffer.content.drain(removed..removed + length);
-        self.buffer.content.splice(inserted..inserted, repeat_n(unknown_cell(), length));
+        self.buffer.content.splice(inserted..inserted, repeat_n(cell, length));
         self.fingerprints.drain(removed..removed + length);
-        self.fingerprints.splice(inserted..inserted, repeat_n(Fingerprint::UNKNOWN, length));
+        self.fingerprints.splice(inserted..inserted, repeat_n(fingerprint, length));
     }
 
-    /// Moves some cells of a row left by `distance`, or right if that is negative. The exposed cells are unknown.
-    pub fn shift(&mut self, cells: Range<usize>, distance: isize) {
+    /// Moves some cells of a row left by `distance`, or right if that is negative. The terminal did so with this `pen`.
+    pub fn shift(&mut self, cells: Range<usize>, distance: isize, pen: Pen) {
+        let (cell, fingerprint) = exposed_by(pen);
         let exposed = self.rotate(cells, distance);
-        self.forget(exposed);
+        self.buffer.content[exposed.clone()].fill(cell);
+        self.fingerprints[exposed].fill(fingerprint);
     }
 
     /// As [`Self::shift`], but the exposed cells stay as they were, as after a copy.
@@ -133,6 +225,15 @@ impl Screen {
     fn duplicate(&mut self, from: usize, to: usize) {
         self.buffer.content[to] = self.buffer.content[from].clone();
         self.fingerprints[to] = self.fingerprints[from];
+    }
+}
+
+/// What a shift with this pen leaves behind.
+fn exposed_by(pen: Pen) -> (Cell, Fingerprint) {
+    if pen.leaves_plain_blanks() {
+        (Cell::EMPTY, Fingerprint::of(&Cell::EMPTY))
+    } else {
+        (unknown_cell(), Fingerprint::UNKNOWN)
     }
 }
 

@@ -10,7 +10,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::copies::{CopyFinder, CopySource};
 use super::encoder::{Encoder, RectCopy};
-use super::fingerprint::Tally;
+use super::fingerprint::{Fingerprint, Tally};
 use super::runs::RunPainter;
 use super::screen::Screen;
 use crate::terminal::Capabilities;
@@ -56,6 +56,7 @@ pub(super) struct Update<'a> {
     pub budget: isize,
 }
 
+#[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only a link sends frames in parts"))]
 pub(super) struct Progress {
     /// How many cells differed.
     pub changed: usize,
@@ -66,6 +67,7 @@ pub(super) struct Progress {
 impl Update<'_> {
     pub fn run(mut self, urgent: &[Rect]) -> Progress {
         let mut changed = std::mem::take(&mut self.scratch.changed);
+        self.shown.forget_overruns(self.next);
         self.diff(&mut changed);
         self.scratch.queued_runs.clear();
         self.queue_urgent(&changed, urgent);
@@ -102,7 +104,7 @@ impl Update<'_> {
         for (x, y, _) in self.shown.buffer.diff_iter(&self.next.buffer) {
             let index = usize::from(y) * self.next.width() + usize::from(x);
             // The diff also lists the tail of some emoji, and painting that would wipe them.
-            if x == 0 || self.next.columns(index - 1) == 1 {
+            if self.next.fingerprints[index] != Fingerprint::TAIL && !self.shown.has_same_blank(index, self.next) {
                 changed.push(index);
                 status[index] = Status::Wrong;
             }

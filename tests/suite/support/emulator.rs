@@ -203,6 +203,7 @@ impl Emulator {
         }
         portability.check_control(token.trim_start_matches('\x1b'), place);
         match token {
+            _ if !portability.has_background => false,
             "\n" => place.row + 1 == portability.region(place).end,
             "\x1bM" => place.row == portability.region(place).start,
             _ => token.ends_with(['P', '@']) || (self.kind == Kind::Screen && token.ends_with(['J', 'K', 'X'])),
@@ -264,6 +265,11 @@ impl Emulator {
     /// What the second emulator of a strict one shows.
     pub fn second_opinion(&self) -> Cells {
         self.resolved(self.strict.as_ref().unwrap().alacritty.cells())
+    }
+
+    /// Whether a strict one has no scroll region and no background, and has autowrap on.
+    pub fn is_clean(&self) -> bool {
+        self.strict.as_ref().unwrap().portability.is_clean()
     }
 
     pub fn text(&self) -> String {

@@ -219,6 +219,8 @@ impl<A: App> FrameLoop<A> {
         let effort = self.effort();
         let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
         link.allow_uploads(is_at_rest, now);
+        // A map says how it has moved, and other widgets do not.
+        link.set_finds_scrolls(self.last_drawn.tile.is_none());
         let (colors, glyphs) = (link.colors(), link.glyphs());
         let sent = link.draw(now, |target| {
             let drawn = Drawn::default();

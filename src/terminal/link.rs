@@ -366,6 +366,11 @@ impl Link {
         self.pane = pane;
     }
 
+    /// Makes frames look for what has scrolled, beyond what their hints say. That takes some time for each.
+    pub fn set_finds_scrolls(&mut self, finds_scrolls: bool) {
+        self.presenter.set_finds_scrolls(finds_scrolls);
+    }
+
     /// Whether the terminal can be made to move its picture this way. If not, a scroll is a plain diff.
     pub fn can_shift(&self, scroll: Scroll) -> bool {
         let rules = self.shift_rules();

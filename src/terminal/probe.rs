@@ -30,7 +30,7 @@ const LAST_TEST_COLUMN: i64 = 11;
 /// # use ratatui::layout::Size;
 /// # use tilescroll::link::*;
 /// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
-/// link.receive(b"\x1bP>|tmux 3.5a\x1b\\\x1b[?62c", Instant::now());
+/// link.receive(b"\x1b[>84;0;0c", Instant::now());
 /// assert_eq!(link.multiplexer(), Some(Multiplexer::Tmux));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

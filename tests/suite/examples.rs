@@ -28,6 +28,28 @@ fn the_widget_scrolls_in_its_layout() {
 }
 
 #[test]
+fn the_table_scrolls_by_shifting() {
+    let mut screen = start("table", Kind::Basic);
+    screen.shows("number 1").send(&DOWN.repeat(30)).shows("number 31");
+    let before = screen.output.len();
+    screen.send(DOWN).shows("number 32");
+    assert!(screen.output.len() - before < 400, "{:?}", String::from_utf8_lossy(&screen.output[before..]));
+    assert!(screen.send("q").exit().success());
+    assert_eq!(screen.mode_left_set(), None);
+}
+
+#[test]
+fn a_program_for_an_earlier_release_still_walks() {
+    let mut screen = start("walk", Kind::Basic);
+    screen.shows("▄    ▄");
+    screen.send(&[RIGHT, DOWN].concat()).wait(|screen| {
+        (!String::from_utf8_lossy(&screen.output).contains("\x1b[P")).then(|| "nothing was shifted".to_owned())
+    });
+    assert!(screen.send("q").exit().success());
+    assert_eq!(screen.mode_left_set(), None);
+}
+
+#[test]
 fn the_hero_is_stopped_by_a_rock_and_goes_through_the_door_and_back() {
     let mut screen = start("glade", Kind::Basic);
     screen.shows("glade.tmx 16,20").send(&walk(UP, 6)).shows("glade.tmx 16,18");

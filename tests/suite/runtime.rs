@@ -99,6 +99,34 @@ fn a_held_key_glides_beside_the_ticks_and_leaves_no_queue_on_a_slow_link() {
 }
 
 #[test]
+fn text_with_no_map_is_shifted_with_no_hint() {
+    struct Log(u64);
+    impl App for Log {
+        fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
+            Outcome::Unchanged
+        }
+
+        fn draw(&mut self, frame: &mut Frame) {
+            for (line, row) in (self.0..).zip(frame.area().rows()) {
+                frame.render_widget(format!("{:x}", line.pow(9)).repeat(4), row);
+            }
+        }
+    }
+    let mut network = Network::new(Kind::Basic, Size::new(40, 20), LinkOptions::default(), 2000, millis(10));
+    let mut frames = FrameLoop::new(Log(50), network.now);
+    let sent = [(); 2].map(|()| {
+        network.pass(millis(1000));
+        let (before, now) = (network.bytes_sent, network.now);
+        frames.app.0 += 1;
+        network.link.request_frame();
+        frames.send_frame_if_due(&mut network.link, || now);
+        network.flush();
+        network.bytes_sent - before
+    });
+    assert!(sent[0] > 800 && sent[1] < 70, "{sent:?}");
+}
+
+#[test]
 fn what_a_frame_leaves_out_is_cleared() {
     let mut server = Server::new(Kind::Basic, 2000);
     assert!(server.network.emulator.text().contains("a caption"));

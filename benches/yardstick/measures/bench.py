@@ -15,6 +15,11 @@ def backend(_: Setup) -> str:
     return output_of("backend")
 
 
+def game(_: Setup) -> str:
+    """What `cargo bench --bench game` prints, always for this checkout."""
+    return output_of("game")
+
+
 def output_of(name: str) -> str:
     output = subprocess.check_output(["cargo", "bench", "--quiet", "--bench", name], cwd=ROOT, text=True)
     return f"```text\n{output.rstrip()}\n```"

@@ -7,7 +7,7 @@ use pty_process::blocking::Command;
 use crate::support::PROGRAM;
 use crate::support::emulator::Kind;
 use crate::support::graphics::PLACEHOLDER;
-use crate::support::pty::{DOWN, RIGHT, Screen, UP};
+use crate::support::pty::{DOWN, LEFT, RIGHT, Screen, UP};
 
 fn start(example: &str, kind: Kind) -> Screen {
     let program = Path::new(PROGRAM).with_file_name("examples").join(example);
@@ -42,7 +42,7 @@ fn the_table_scrolls_by_shifting() {
 fn a_program_for_an_earlier_release_still_walks() {
     let mut screen = start("walk", Kind::Basic);
     screen.shows("▄    ▄");
-    screen.send(&[RIGHT, DOWN].concat()).wait(|screen| {
+    screen.send(&[LEFT, RIGHT, RIGHT].concat()).wait(|screen| {
         (!String::from_utf8_lossy(&screen.output).contains("\x1b[P")).then(|| "nothing was shifted".to_owned())
     });
     assert!(screen.send("q").exit().success());

@@ -60,7 +60,7 @@ impl Game {
 
     fn is_solid(&self, pixel: Pixel) -> bool {
         let map = self.view.map();
-        let tiles = (0..map.layer_names().len()).filter_map(|layer| map.tile_info(layer, map.tile_at_pixel(pixel)));
+        let tiles = (0..map.layer_count()).filter_map(|layer| map.tile_info(layer, map.tile_at_pixel(pixel)));
         tiles.filter_map(|tile| tile.property("solid")?.as_bool()).any(|is_solid| is_solid)
     }
 
@@ -73,7 +73,7 @@ impl Game {
         let torch = feet - ExactVector::new(0.0, 3.0);
         let here = self.view.map().tile_at_pixel(torch);
         for tile in (-3..=3).flat_map(|y| (-3..=3).map(move |x| TilePos::new(here.x + x, here.y + y))) {
-            let distance = self.view.map().tile_bounds(tile).to_f64().center().distance_to(torch);
+            let distance = self.view.map().tile_center(tile).distance_to(torch);
             self.view.set_tint(tile, TORCH.iter().find(|(reach, _)| distance < *reach).map(|&(_, tint)| tint));
         }
     }

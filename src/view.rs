@@ -90,10 +90,11 @@ impl MapView {
         self.painter.look()
     }
 
-    /// Changes how the map is drawn. A new zoom keeps the centre where it is.
+    /// Changes how the map is drawn. A new zoom keeps the centre where it is, or centres on what is followed.
     pub fn set_look(&mut self, look: Look) {
         if look.zoom != self.look().zoom && !self.area.is_empty() {
-            self.anchor = Anchor::Center(self.center());
+            self.anchor =
+                Anchor::Center(if let Anchor::Following { target, .. } = self.anchor { target } else { self.center() });
         }
         self.painter.set_look(&self.map, look);
     }

@@ -24,7 +24,9 @@ pub(super) struct LayerAddress {
 
 impl LayerList {
     pub fn of(levels: &[Level]) -> Self {
-        let mut list = Self::default();
+        let names: Vec<String> = bottom_first(levels).into_iter().map(str::to_owned).collect();
+        let indexes = names.iter().cloned().zip(0..).collect();
+        let mut list = Self { members: vec![Vec::new(); names.len()], names, indexes };
         for (level, Level { layers, .. }) in levels.iter().enumerate() {
             for (layer, Layer { name, .. }) in layers.iter().enumerate() {
                 list.add(name, LayerAddress { level, layer });
@@ -53,6 +55,26 @@ impl LayerList {
         let members = self.members(layer);
         members.binary_search_by_key(&level, |member| member.level).ok().map(|index| members[index])
     }
+}
+
+/// Every name once. A layer that earlier levels lack goes right under the one that its own level has over it.
+fn bottom_first(levels: &[Level]) -> Vec<&str> {
+    // A linked list, from the top down. The key `None` leads to its first name.
+    let mut under = HashMap::<Option<&str>, Option<&str>>::default();
+    for level in levels {
+        let mut above = None;
+        for name in level.layers.iter().rev().map(|layer| Some(layer.name.as_str())) {
+            if !under.contains_key(&name) {
+                let next = under.insert(above, name).flatten();
+                under.insert(name, next);
+            }
+            above = name;
+        }
+    }
+    let next = |name| under.get(&name).copied().flatten();
+    let mut names = Vec::from_iter(std::iter::successors(next(None), |&name| next(Some(name))));
+    names.reverse();
+    names
 }
 
 impl Map {

@@ -228,7 +228,13 @@ impl Compositor {
                 let glyph_colors =
                     sprite_glyph.iter_mut().flat_map(|glyph| std::iter::once(&mut glyph.fg).chain(&mut glyph.bg));
                 let colors = glyph_colors.chain(typed.iter_mut().map(|typed| &mut typed.color));
-                colors.for_each(|color| *color = draw.at(pixel).apply_to_color(*color));
+                let tint = draw.at(pixel);
+                colors.for_each(|color| *color = tint.apply_to_color(*color));
+                // With no colours, or once it is selected, a character would show through any darkness.
+                if tint.hides_all() {
+                    *sprite_glyph = None;
+                    *typed = None;
+                }
             }
         }
     }
@@ -297,6 +303,11 @@ impl Subject<'_> {
             }
             SubjectKind::Plane { map, plane, is_front, has_shapes, extras, backdrop, .. } => {
                 let sprites = extras.sprites.in_view();
+                if map.is_world() && plane.sprites.get(&0).is_some_and(|layers| layers.drawn.start == 0) {
+                    // These show between the levels. Each level covers its part of them, and draws that again.
+                    list.waiting_sprites = over_layers(sprites, &(0..usize::MAX));
+                    list.add_waiting_sprites(window, |_| true);
+                }
                 map.each_level_near(if has_shapes { shape_sizes.around(window) } else { window }, |index, level| {
                     let Some(window) = window.intersection(&level.clip) else { return };
                     match plane.sprites.get(&index) {

@@ -1,7 +1,7 @@
 //! Changes a painter's sprites and tints, and notes which pixels that makes stale.
 
 use super::{Painter, Tint};
-use crate::geometry::{MapTile, Point};
+use crate::geometry::{Area, AreaExt, MapTile, Point, Size};
 use crate::map::Map;
 use crate::sprite::{Sprite, SpriteId};
 
@@ -46,7 +46,10 @@ impl Painter {
             None => by_tile.remove(&tile),
         };
         if before != tint {
-            self.stale.push(map.layout.tile_box(tile));
+            let pixels = map.layout.tile_box(tile);
+            // A skewed tile leans out of its box, and a diamond of odd size by a pixel.
+            let leaning = || pixels.union(&map.layout.bounds(Area::at(tile, Size::splat(1)))).inflate(1, 1);
+            self.stale.push(if map.layout.has_rectangular_tiles() { pixels } else { leaning() });
         }
         if self.stale.len() > MOST_STALE_AREAS {
             self.forget_places();

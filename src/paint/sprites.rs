@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Scale;
 use super::display_list::{Command, DisplayList, DrawImage, Mapping};
 use super::typed::DrawTyped;
-use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point, Size};
+use crate::geometry::{Area, AreaExt, ExactPointExt, ExactVector, MapCell, MapPixel, Point, Size};
 use crate::map::{Flips, Image, PictureRef, Rgba};
 use crate::sprite::{Sorting, Sprite, SpriteId, SpriteImage};
 
@@ -109,8 +109,10 @@ impl Place {
             return Self { pixels: Area::at(corner.nearest(), size), first_cell: None };
         }
         let size = Size::<MapCell>::new(width, (height + 1) / 2);
-        let corner = scale.to_cells(sprite.position) - anchor.cast_unit().component_mul(size.to_f64().to_vector());
-        let cells = Area::at(corner.nearest(), size);
+        // It hangs on the cell that shows its position. The margin keeps a rounding error from choosing the one before.
+        let anchor_cell = (scale.to_cells(sprite.position) + ExactVector::splat(1e-6)).containing();
+        let to_anchor = anchor.cast_unit().component_mul(size.to_f64().to_vector()).to_point().containing();
+        let cells = Area::at(anchor_cell - to_anchor.to_vector(), size);
         Self { pixels: scale.pixels_of(cells), first_cell: Some(cells.min) }
     }
 }

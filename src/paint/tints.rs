@@ -61,6 +61,10 @@ impl Tint {
         Rgba([mixed(0), mixed(1), mixed(2), alpha])
     }
 
+    pub(super) fn hides_all(self) -> bool {
+        self.light == Rgb(0, 0, 0) || self.fog_opacity == u8::MAX
+    }
+
     pub(super) fn apply_to_color(self, color: Rgb) -> Rgb {
         self.apply(color.into()).rgb()
     }
@@ -117,7 +121,7 @@ impl DrawTint<'_> {
         match self.source {
             TintSource::Even(tint) => tint.hash(hasher),
             TintSource::ByPixel(..) if is_far => {}
-            TintSource::ByPixel(tints, layout) => layout.each_tile(self.area, Area::EVERYWHERE, |tile| {
+            TintSource::ByPixel(tints, layout) => layout.each_tile(self.area.inflate(1, 1), Area::EVERYWHERE, |tile| {
                 (layout.tile_box(tile).min + to_local, tints.of(tile)).hash(hasher);
             }),
         }

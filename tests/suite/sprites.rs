@@ -25,8 +25,10 @@ const YELLOW: Rgb = Rgb(255, 255, 0);
 /// 12x12 tiles of green ground. At 2,1 is a red roof, whose right half is clear.
 fn yard(tile: usize, map: &str, roofs: &str) -> Arc<Map> {
     let folder = Folder::new();
-    folder
-        .image("a.png", &format!("{}{}{} ", "G".repeat(tile), "R".repeat(tile / 2), ".".repeat(tile / 2)).repeat(tile));
+    folder.image(
+        "a.png",
+        &format!("{}{}{} ", "G".repeat(tile), "R".repeat(tile / 2), ".".repeat(tile.div_ceil(2))).repeat(tile),
+    );
     let size = format!(r#"tilewidth="{tile}" tileheight="{tile}""#);
     let gids = Vec::from_iter((0..144).map(|index| if index == 14 { "2" } else { "0" })).join(",");
     let body = [
@@ -36,6 +38,22 @@ fn yard(tile: usize, map: &str, roofs: &str) -> Arc<Map> {
     ];
     folder.write("a.tmx", tmx(&format!(r#"{map} width="12" height="12" {size}"#), &body.concat()));
     Map::open(folder.path("a.tmx")).unwrap().into()
+}
+
+/// Two levels of 2x1 tiles, a tile apart. Only the second has walls, under its roofs, and those roofs are red.
+fn world() -> Map {
+    let folder = Folder::new();
+    folder.image("a.png", &"GGGGGGGGRRRRRRRR ".repeat(8));
+    let level = |layers: &[(&str, &str)]| {
+        let layers = String::from_iter(layers.iter().map(|(name, gids)| csv_layer(&format!(r#"name="{name}""#), gids)));
+        let tileset =
+            r#"<tileset firstgid="1" name="a" tilewidth="8" tileheight="8"><image source="a.png"/></tileset>"#;
+        tmx(r#"width="2" height="1" tilewidth="8" tileheight="8""#, &(tileset.to_owned() + &layers))
+    };
+    folder.write("a.tmx", level(&[("ground", "1,1"), ("roofs", "0,0")]));
+    folder.write("b.tmx", level(&[("ground", "1,1"), ("walls", "0,0"), ("roofs", "2,2")]));
+    let maps = r#"[{"fileName": "a.tmx", "x": 0, "y": 0}, {"fileName": "b.tmx", "x": 24, "y": 0}]"#;
+    Map::open(folder.write("w.world", format!(r#"{{"type": "world", "maps": {maps}}}"#)).path("w.world")).unwrap()
 }
 
 fn view_of_yard(tile: usize) -> MapView {
@@ -84,7 +102,7 @@ fn typed_glyphs_stay_as_typed_on_any_tile_size_and_zoom() {
     for (tile, zoom) in [(8, 8.0), (16, 8.0), (32, 8.0), (24, 5.5), (8, 32.0)] {
         let mut view = MapView::new(yard(tile, "", ""), Look { zoom, ..Look::default() });
         view.set_area(SCREEN);
-        let corner = view.pixel_at(Position::new(5, 10)) - view.scale().cell / 2.0;
+        let corner = view.pixel_at(Position::new(5, 10));
         let id = view.add_sprite(typed(&["(o>/ x"]).at(corner));
         let buffer = draw(&mut view);
         assert_eq!(text_at(&buffer, 4, 10, 8), " (o>/ x ", "{tile} at {zoom}");
@@ -143,6 +161,26 @@ fn a_layer_with_parallax_covers_the_sprites_below_it_only() {
 }
 
 #[test]
+fn in_a_world_a_sprite_keeps_to_each_levels_order_and_shows_between_them() {
+    let mut view = MapView::new(world(), Look::default());
+    assert_eq!(view.map().layer_names(), ["ground", "walls", "roofs"]);
+    let id = view.add_sprite(square(16, [0, 0, 255]).at(pixel(12, 0)).over_layer(1));
+    assert_eq!([11, 12, 20, 24].map(|x| draw(&mut view)[(x, 0)].bg), [GREEN, BLUE, BLUE, RED]);
+    view.sprite_mut(id).unwrap().layer = Some(2);
+    assert_eq!(draw(&mut view)[(24, 0)].bg, BLUE);
+}
+
+#[test]
+fn darkness_and_thick_fog_hide_characters_too() {
+    for tint in [Tint::light(Rgb(0, 0, 0)), Tint::fog(Rgb(0, 0, 0), 255)] {
+        let mut view = MapView::new(Map::island(), Look::default());
+        view.add_sprite(typed(&["@"]));
+        view.set_ambient_tint(tint);
+        assert!(draw(&mut view).content.iter().all(|cell| cell.symbol() == " "));
+    }
+}
+
+#[test]
 fn tints_colour_tiles_sprites_and_typed_glyphs() {
     let mut view = view_of_yard(16);
     view.add_sprite(square(16, [255, 255, 255]).at(pixel(16, 0)));
@@ -172,6 +210,9 @@ fn the_camera_follows_only_when_the_target_leaves_the_dead_zone() {
     assert_eq!(camera_after(&mut view, 500, 400), Camera::new(480, 192));
     assert_eq!(camera_after(&mut view, 505, 396), Camera::new(480, 192));
     assert_eq!(camera_after(&mut view, 508, 394), Camera::new(483, 191));
+    view.set_look(Look { zoom: 32.0, ..Look::default() });
+    assert_eq!(view.cell_of_pixel(pixel(508, 394)), Some(Position::new(20, 8)));
+    view.set_look(Look::default());
     assert_eq!(camera_after(&mut view, 0, 0), Camera::new(0, 0));
     assert_eq!(view.visible_tiles(), Area::new(Point::new(0, 0), Point::new(5, 4)));
 }
@@ -262,9 +303,12 @@ fn after_any_edits_a_view_shows_what_a_new_one_does() {
         Map::island().into(),
         Map::open(VILLAGE).unwrap().into(),
         yard(16, r#"orientation="isometric""#, ""),
+        yard(16, r#"orientation="oblique" skewx="9" skewy="-5""#, ""),
+        yard(15, r#"orientation="staggered""#, ""),
+        world().into(),
         yard(8, "", r#"parallaxx="0.5""#),
     ];
-    check(150, (0..maps.len(), prop::collection::vec(edit(), 1..30)), |(map, edits)| {
+    check(300, (0..maps.len(), prop::collection::vec(edit(), 1..30)), |(map, edits)| {
         let [kept, fresh] = [true, false].map(|draws_each_time| {
             let (mut view, mut sprites) = (MapView::new(maps[map].clone(), Look::default()), Vec::new());
             view.set_area(SCREEN);

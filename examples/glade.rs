@@ -116,12 +116,13 @@ impl App for Game {
         (!self.foxes.is_empty()).then(|| self.ticked_at + TICK)
     }
 
-    fn tick(&mut self, now: Instant) {
+    fn tick(&mut self, now: Instant) -> Outcome {
         self.ticked_at = now;
         for (fox, route) in &self.foxes {
             let speed = route.property("speed").and_then(Property::as_float).unwrap_or(10.0);
             move_figure(&mut self.view, *fox, along(&route.outline, speed * (now - self.began_at).as_secs_f64()));
         }
+        Outcome::Changed
     }
 
     fn draw(&mut self, frame: &mut Frame) {

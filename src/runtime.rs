@@ -53,7 +53,9 @@ pub trait App {
     }
 
     /// Called once [`Self::next_tick`] has come and the link has room. On a slow link that is later, so go by `now`.
-    fn tick(&mut self, _now: Instant) {}
+    fn tick(&mut self, _now: Instant) -> Outcome {
+        Outcome::Unchanged
+    }
 
     /// Called before and after each batch of input, and when a [`Waker`](crate::link::Waker) is used. Take up what other
     /// threads have done here, and what the link has found out.

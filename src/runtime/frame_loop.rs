@@ -29,10 +29,12 @@ const FIRST_REFINEMENT_TIME: Duration = Duration::from_millis(50);
 /// Why a frame is drawn.
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
-    /// A key, a held key, a tick, news from another thread or a new size.
+    /// A key, a held key, news from another thread or a new size.
     Change,
     /// The frame for a change did not fit in one piece.
     RestOfChange,
+    /// The program has changed by itself.
+    Tick,
     Animation,
     /// The last frame was not as sharp as it can be.
     Refinement,
@@ -91,7 +93,7 @@ pub struct FrameLoop<A> {
     animation_time: Duration,
     motion: Motion,
     glide: Glide,
-    /// That of the frame which is going out, perhaps in several pieces.
+    /// That of the frame which is going out, perhaps in several pieces. Between frames it is `Change`.
     cause: Cause,
     last_drawn: Drawn,
     /// How many frames in a row have been unfinished, since the last change.
@@ -99,7 +101,7 @@ pub struct FrameLoop<A> {
     rests_at: Instant,
     /// The picture was last changed by animation, which then pays for sharpening it too.
     is_animating: bool,
-    /// What the program has asked for during a glide.
+    /// What the program has asked for, until the caller takes it.
     request: Option<Request>,
 }
 
@@ -215,6 +217,8 @@ impl<A: App> FrameLoop<A> {
             step = self.motion.advance(now, self.glide.limits(self.last_drawn.tile.unwrap_or(Size::splat(1))));
             let Some(cause) = self.advance(step, now) else { return };
             self.cause = cause;
+        } else if self.cause == Cause::Change {
+            self.is_animating = false;
         }
         let effort = self.effort();
         let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
@@ -232,16 +236,13 @@ impl<A: App> FrameLoop<A> {
         let drawn = self.last_drawn;
         link.finish_drawing(sent, time());
 
-        if self.cause != Cause::Refinement {
-            self.is_animating = self.cause == Cause::Animation;
-        }
         if self.is_animating {
             self.clock.charge(sent.bytes, link.time_for(sent.bytes).max(time() - now));
         }
         self.unfinished_frames = match self.cause {
             _ if !drawn.is_unfinished => 0,
             Cause::Change | Cause::RestOfChange => 1,
-            Cause::Animation | Cause::Refinement => self.unfinished_frames.saturating_add(1),
+            Cause::Tick | Cause::Animation | Cause::Refinement => self.unfinished_frames.saturating_add(1),
         };
         if !link.needs_frame() {
             // Whoever requests the next frame has changed something, unless `advance` says otherwise.
@@ -262,25 +263,28 @@ impl<A: App> FrameLoop<A> {
     /// Makes a glide's step, or else does the most urgent thing that is due. Returns `None` if that leaves nothing new to draw.
     fn advance(&mut self, step: Vector<MapCell>, now: Instant) -> Option<Cause> {
         let is_due = |due_at: Option<Instant>| due_at.is_some_and(|due_at| due_at <= now);
-        let outcome = if step == Vector::zero() { Outcome::Unchanged } else { self.app.step(step) };
-        if let Outcome::Request(request) = outcome {
-            self.request = Some(request);
-        }
+        let stepped = if step == Vector::zero() { Outcome::Unchanged } else { self.app.step(step) };
         // A tick shares the frame of a step, so that neither holds the other up.
-        let ticks = is_due(self.app.next_tick());
-        if ticks {
-            self.app.tick(now);
+        let ticked = if is_due(self.app.next_tick()) { self.app.tick(now) } else { Outcome::Unchanged };
+        for outcome in [stepped, ticked] {
+            if let Outcome::Request(request) = outcome {
+                self.request = Some(request);
+            }
         }
-        if ticks || outcome == Outcome::Changed {
-            Some(Cause::Change)
-        } else if is_due(self.refinement_due_at()) {
-            Some(Cause::Refinement)
-        } else if is_due(self.animation_due_at()) {
+        let is_animation_due = is_due(self.animation_due_at());
+        let cause = match (stepped, ticked) {
+            (Outcome::Changed, _) => Cause::Change,
+            (_, Outcome::Changed) => Cause::Tick,
+            _ if is_due(self.refinement_due_at()) => return Some(Cause::Refinement),
+            _ if is_animation_due => Cause::Animation,
+            _ => return None,
+        };
+        // Ticks may leave no frame free, so animation goes along with them.
+        self.is_animating = is_animation_due && (cause == Cause::Animation || ticked == Outcome::Changed);
+        if self.is_animating {
             self.animation_time = self.clock.tick(now);
-            Some(Cause::Animation)
-        } else {
-            None
         }
+        Some(cause)
     }
 
     fn effort(&self) -> Effort {

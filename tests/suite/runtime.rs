@@ -5,7 +5,7 @@ use std::time::Instant;
 use ratatui::layout::{Rect, Size};
 use tilescroll::geometry::{ExactPoint, MapCell, Vector};
 use tilescroll::link::{Input, Link, LinkOptions};
-use tilescroll::runtime::{App, Frame, FrameLoop, Outcome};
+use tilescroll::runtime::{App, Frame, FrameLoop, Outcome, Request};
 use tilescroll::{Camera, Colors, Look, Map, MapView, Picture, Rgb, Sprite, TilePos, Tint};
 
 use crate::support::VILLAGE;
@@ -36,9 +36,10 @@ impl App for Scroller {
         self.next_tick
     }
 
-    fn tick(&mut self, now: Instant) {
+    fn tick(&mut self, now: Instant) -> Outcome {
         self.ticks += 1;
         self.next_tick = Some(now + millis(100));
+        Outcome::Changed
     }
 
     fn draw(&mut self, frame: &mut Frame) {
@@ -124,6 +125,47 @@ fn text_with_no_map_is_shifted_with_no_hint() {
         network.bytes_sent - before
     });
     assert!(sent[0] > 800 && sent[1] < 70, "{sent:?}");
+}
+
+#[test]
+fn animation_plays_among_ticks_that_are_always_due_and_a_tick_can_quit() {
+    struct Busy {
+        view: MapView,
+        ends_at: Instant,
+    }
+    impl App for Busy {
+        fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
+            Outcome::Unchanged
+        }
+
+        fn next_tick(&self) -> Option<Instant> {
+            Some(self.ends_at - millis(3000))
+        }
+
+        fn tick(&mut self, now: Instant) -> Outcome {
+            if now < self.ends_at { Outcome::Changed } else { Outcome::Request(Request::Quit) }
+        }
+
+        fn draw(&mut self, frame: &mut Frame) {
+            frame.draw_map(&mut self.view, frame.area());
+        }
+    }
+    let mut network = Network::new(Kind::Basic, Size::new(16, 8), LinkOptions::default(), 2000, millis(10));
+    let mut view =
+        MapView::new(Map::open(concat!(env!("CARGO_MANIFEST_DIR"), "/maps/glade/glade.tmx")).unwrap(), Look::default());
+    // The pond.
+    view.center_on(TilePos::new(34, 13));
+    let mut frames = FrameLoop::new(Busy { view, ends_at: network.now + millis(3000) }, network.now);
+    let mut pictures = Vec::new();
+    while frames.handle_input(&mut network.link, network.now).is_none() {
+        let now = network.now;
+        assert!(now < frames.app.ends_at + millis(100));
+        frames.send_frame_if_due(&mut network.link, || now);
+        network.pass(millis(5));
+        pictures.push(network.emulator.cells());
+    }
+    pictures.dedup();
+    assert!(pictures.len() > 6, "{}", pictures.len());
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ratatui::buffer::{Buffer, Cell};
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Color;
 use ratatui::widgets::Widget;
 
 use super::effort::Effort;
@@ -51,6 +52,8 @@ pub(super) struct Drawn {
     pub is_cleared: bool,
     /// How far the first map that has moved has done so.
     pub scroll: Scroll,
+    /// It holds all the maps.
+    pub map_area: Rect,
     pub has_sprites: bool,
     /// The cells that one of the first map's tiles takes.
     pub tile: Option<Size<MapCell>>,
@@ -82,15 +85,30 @@ impl Frame<'_> {
         self.target.buffer.area
     }
 
-    /// The cells. Do not change their number.
+    /// The cells. Do not change their number. Reset a cell of a map before writing into it.
     pub fn buffer_mut(&mut self) -> &mut Buffer {
         self.clear_around(Rect::ZERO);
         self.target.buffer
     }
 
-    /// Draws any of ratatui's widgets. Over a map, draw `Clear` first.
+    /// Draws any of ratatui's widgets. Over a map, text has its own colours and not the map's, and a background hides the map.
     pub fn render_widget(&mut self, widget: impl Widget, area: Rect) {
-        widget.render(area.intersection(self.area()), self.buffer_mut());
+        /// No widget writes this private character, so it shows which cells one has left alone.
+        const UNTOUCHED: &str = "\u{10fffd}";
+        let area = area.intersection(self.area());
+        let over_map = area.intersection(self.drawn.map_area);
+        let buffer = self.buffer_mut();
+        let lift = |position: Position| std::mem::replace(&mut buffer[position], Cell::new(UNTOUCHED));
+        let lifted = Vec::from_iter(over_map.positions().map(lift));
+        widget.render(area, buffer);
+        for (position, lifted) in over_map.positions().zip(lifted) {
+            let cell = &mut buffer[position];
+            if cell.symbol() == UNTOUCHED && cell.bg == Color::Reset {
+                *cell = lifted;
+            } else if cell.symbol() == UNTOUCHED {
+                cell.set_symbol(" ");
+            }
+        }
     }
 
     /// Draws a map in the best colours and glyphs that the terminal has, or in real pixels, and plays its animation.
@@ -112,6 +130,7 @@ impl Frame<'_> {
         view.memory = memory;
 
         self.drawn.is_unfinished |= !is_whole || could_be_sharper;
+        self.drawn.map_area = if self.drawn.map_area.is_empty() { area } else { self.drawn.map_area.union(area) };
         self.drawn.has_sprites |= view.has_sprites();
         self.drawn.tile.get_or_insert(view.tile_size_in_cells());
         self.drawn.next_change = self.drawn.next_change.into_iter().chain(view.next_change()).min();

@@ -17,6 +17,8 @@ use crate::support::pty::RIGHT;
 struct Scroller {
     view: MapView,
     caption: &'static str,
+    /// It is written over the map.
+    label: &'static str,
     next_tick: Option<Instant>,
     ticks: usize,
 }
@@ -45,6 +47,7 @@ impl App for Scroller {
     fn draw(&mut self, frame: &mut Frame) {
         frame.draw_map(&mut self.view, Rect::new(0, 0, 64, 20));
         frame.render_widget(self.caption, Rect::new(0, 20, 64, 1));
+        frame.render_widget(self.label, frame.area());
     }
 }
 
@@ -60,7 +63,7 @@ impl Server {
         let mut network = Network::new(kind, Size::new(64, 21), options, kilobits, millis(100));
         network.emulator.graphics.cell = (4, 8);
         let view = MapView::new(Map::open(VILLAGE).unwrap(), Look { still: true, ..Look::default() });
-        let app = Scroller { view, caption: "a caption", next_tick: None, ticks: 0 };
+        let app = Scroller { view, caption: "a caption", label: "", next_tick: None, ticks: 0 };
         let mut server = Self { frames: FrameLoop::new(app, network.now), network };
         server.pass(5000);
         server
@@ -166,6 +169,21 @@ fn animation_plays_among_ticks_that_are_always_due_and_a_tick_can_quit() {
     }
     pictures.dedup();
     assert!(pictures.len() > 6, "{}", pictures.len());
+}
+
+#[test]
+fn text_over_a_map_has_its_own_colours_and_hides_no_more_than_its_cells() {
+    for kind in [Kind::Basic, Kind::Pictures] {
+        let mut server = Server::new(kind, 50_000);
+        let before = server.network.emulator.cells();
+        server.frames.app.label = "HP 地 10";
+        server.view();
+        server.pass(500);
+        let after = server.network.emulator.cells();
+        assert!(server.network.emulator.text().starts_with("HP 地"));
+        assert!(after[0][..8].iter().all(|cell| cell.fg.is_none() && cell.bg.is_none()));
+        assert!(after[0][8..] == before[0][8..] && after[1..] == before[1..]);
+    }
 }
 
 #[test]

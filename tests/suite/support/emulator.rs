@@ -53,7 +53,7 @@ impl Kind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Seen {
     pub symbol: char,
-    fg: Option<Color>,
+    pub fg: Option<Color>,
     pub bg: Option<Color>,
     is_bold: bool,
     is_reversed: bool,

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::encoder::{Encoder, RectCopy, RowEdit, sequence_length};
 use super::fingerprint::{Fingerprint, with_previous};
 use super::screen::Screen;
+use crate::terminal::pen::Pen;
 
 /// About what a change of the scroll region, and a cursor move within a row, cost.
 const REGION_COST: i32 = 12;
@@ -202,7 +203,7 @@ impl Shifter {
         }
         self.spans.retain(|span| span.gain() > 0);
         for stack in self.spans.chunk_by(|above, below| above.columns == below.columns) {
-            delete_and_insert(stack, distance, shown, encoder);
+            delete_and_insert(stack, distance, shown, next, encoder);
         }
     }
 
@@ -366,7 +367,7 @@ fn best_stretch(savings: &[i32]) -> Option<Range<usize>> {
 }
 
 /// Shifts spans that have the same columns.
-fn delete_and_insert(stack: &[Span], distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
+fn delete_and_insert(stack: &[Span], distance: isize, shown: &mut Screen, next: &Screen, encoder: &mut Encoder) {
     let width = shown.width();
     let length = distance.unsigned_abs();
     let columns = &stack[0].columns;
@@ -382,14 +383,42 @@ fn delete_and_insert(stack: &[Span], distance: isize, shown: &mut Screen, encode
     let end = (columns.end < width).then(|| columns.end - length);
     let delete_at = if distance > 0 { start } else { end };
     let insert_at = if distance > 0 { end } else { start };
-    for (column, edit) in [(delete_at, RowEdit::Delete), (insert_at, RowEdit::Insert)] {
-        if let Some(x) = column {
-            stack.iter().for_each(|span| encoder.edit_row(x, span.y, length, edit));
+    if let Some(x) = delete_at {
+        stack.iter().for_each(|span| encoder.edit_row(x, span.y, length, RowEdit::Delete));
+    }
+    // Inserting leaves the cursor on the exposed cell. To paint it then saves coming back.
+    let paints = length == 1 && end.is_some() && !encoder.shifts_with_default_pen;
+    let pen = insert_at.filter(|_| paints).and_then(|x| commonest_pen(stack, x, next));
+    if let Some(pen) = pen {
+        encoder.set_pen(pen);
+    }
+    for &Span { y, .. } in stack {
+        if let Some(x) = insert_at {
+            encoder.edit_row(x, y, length, RowEdit::Insert);
+        }
+        shown.shift(y * width + columns.start..y * width + columns.end, distance, encoder.state.pen);
+        if let Some(x) = insert_at.filter(|&x| pen.is_some() && plain_pen(y * width + x, next) == pen) {
+            encoder.print(next.buffer.content[y * width + x].symbol(), x, 1, false);
+            shown.adopt(y * width + x, next);
         }
     }
-    for Span { y, .. } in stack {
-        shown.shift(y * width + columns.start..y * width + columns.end, distance, encoder.state.pen);
-    }
+}
+
+/// The pen of a cell, if the cell is an ordinary character and inserting with that pen leaves plain blanks.
+fn plain_pen(index: usize, next: &Screen) -> Option<Pen> {
+    let (fingerprint, pen) = (next.fingerprints[index], Pen::of(&next.buffer.content[index]));
+    let is_ordinary = !fingerprint.is_blank() && !fingerprint.is_irregular() && !fingerprint.is_placeholder();
+    (is_ordinary && pen.leaves_plain_blanks()).then_some(pen)
+}
+
+/// The plain pen that most rows need in column `x`, if that is at least half of those that need one. With fewer,
+/// the gaps that they leave make the moves between the others longer.
+fn commonest_pen(stack: &[Span], x: usize, next: &Screen) -> Option<Pen> {
+    let mut pens = Vec::from_iter(stack.iter().filter_map(|span| plain_pen(span.y * next.width() + x, next)));
+    // Plain pens differ only in their foreground.
+    pens.sort_unstable_by_key(|pen| pen.fg.map(|fg| fg.0));
+    let commonest = pens.chunk_by(Pen::eq).max_by_key(|same| same.len())?;
+    (commonest.len() >= 3 && 2 * commonest.len() >= pens.len()).then_some(commonest[0])
 }
 
 /// Blanks a wide symbol that lies on both sides of the left edge of a cell. Terminals disagree on what is left of

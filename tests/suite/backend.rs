@@ -13,7 +13,8 @@ use pty_process::blocking::Command;
 use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::{Buffer, CellDiffOption, CellWidth};
 use ratatui::layout::{Position, Rect, Size};
-use ratatui::style::Stylize;
+use ratatui::style::{Style, Stylize};
+use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Widget};
 use ratatui::{Frame, Terminal, TerminalOptions, Viewport};
 use tilescroll::{Capabilities, Presenter, Scroll, ScrollBackend};
@@ -140,6 +141,9 @@ impl Pair {
     }
 }
 
+/// Two blanks, and two cursor addresses on a screen of under 100 columns and rows.
+const BYTES_PER_EMOJI: usize = 2 + 2 * "\x1b[99;99H".len();
+
 #[derive(Debug, Default)]
 struct Coverage {
     frames: usize,
@@ -156,7 +160,8 @@ fn compare(mut pair: Pair, mut scene: Scene, changes: &[Change], coverage: &mut 
         scene.apply(change);
         let ([ours, stock], buffer) = pair.draw(|frame| scene.render(frame));
         // The stock backend is short, and wrong, where it prints the tail of an emoji.
-        assert!(ours.len() <= stock.len() || stock.contains("⚠️"), "step {step}: {ours:?} against {stock:?}");
+        let allowance = BYTES_PER_EMOJI * stock.matches("⚠️").count();
+        assert!(ours.len() <= stock.len() + allowance, "step {step}: {ours:?} against {stock:?}");
         assert_eq!(pair.screens[0].cursor(), pair.screens[1].cursor(), "step {step}");
         assert!(pair.strict.is_clean(), "step {step}: {ours:?}");
 
@@ -279,6 +284,39 @@ fn an_emoji_leaves_nothing_behind_however_wide_it_is_drawn() {
         }
         assert_eq!(pair.text(), expected);
     }
+}
+
+/// Draws rows of text, each with a popup's corner in a column if it has one, and expects the last to be exact.
+fn assert_ends_right(frames: &[(Line, Option<u16>)]) {
+    for widens_emoji in [false, true] {
+        let mut pair = Pair::new(Size::new(8, 1), Capabilities::default(), widens_emoji);
+        let mut last = Buffer::default();
+        for (line, corner) in frames {
+            (_, last) = pair.draw(|frame| {
+                frame.render_widget(line, frame.area());
+                if let Some(x) = *corner {
+                    frame.buffer_mut().set_string(x, 0, "┌─", Style::new());
+                }
+            });
+        }
+        assert_eq!(pair.screens[0].details(), pair.fresh(&last), "widens_emoji: {widens_emoji}");
+    }
+}
+
+#[test]
+fn an_underlined_emoji_leaves_no_underline_on_a_blank() {
+    assert_ends_right(&[(Line::from_iter(["a".into(), "⚠️".underlined()]), None), ("地".into(), None)]);
+}
+
+#[test]
+fn a_corner_comes_back_from_under_an_emoji() {
+    assert_ends_right(&[("ab".into(), Some(2)), ("a⚠️".into(), Some(2)), ("ab".into(), Some(2))]);
+    assert_ends_right(&[("a⚠️".into(), Some(2)), ("ab".into(), Some(2))]);
+}
+
+#[test]
+fn a_corner_that_has_gone_from_under_an_emoji_stays_away() {
+    assert_ends_right(&[("a⚠️".into(), Some(2)), ("a⚠️".into(), None), ("ab".into(), None)]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use ratatui::layout::{Rect, Size};
 use ratatui::style::Color;
 
 use super::Change;
-use super::wide_symbols::WideSymbols;
+use super::wide_symbols::{WideSymbols, is_emoji};
 use crate::terminal::presenter::symbols;
 use crate::terminal::{Capabilities, Presenter};
 
@@ -84,7 +84,7 @@ impl Mirror {
             return None;
         }
         let had_foreign = !self.foreign.is_empty();
-        let has_emoji_tails = self.apply(changes, own_size);
+        self.apply(changes, own_size);
         if had_foreign || !self.foreign.is_empty() || own_size != size {
             self.presenter.assume_shown();
             return None;
@@ -97,8 +97,7 @@ impl Mirror {
         self.presenter.set_line_feed_returns(!is_raw);
         self.bytes.clear();
         self.bytes.extend_from_slice(self.presenter.encode_clean(&[]));
-        // The stock backend prints an emoji's tail a column too far in most terminals, so it is no way out for those.
-        if !must_repaint && !has_emoji_tails && self.bytes.len() > fewest_stock_bytes(changes) {
+        if !must_repaint && self.bytes.len() > fewest_stock_bytes(changes) {
             self.take_stock_bytes_if_fewer(changes, size);
         }
         Some(&self.bytes)
@@ -113,43 +112,55 @@ impl Mirror {
         self.presenter.assume_shown();
     }
 
-    /// Returns whether ratatui has listed a cell that an emoji covers.
-    fn apply(&mut self, changes: &[Change], size: Size) -> bool {
+    fn apply(&mut self, changes: &[Change], size: Size) {
         let frame = self.presenter.buffer(size);
         let has_colors = !Colored::ansi_color_disabled_memoized();
-        let mut has_emoji_tails = false;
+        self.symbols.start_frame();
         let mut covered = 0..0;
         for &(x, y, cell) in changes {
-            let index = usize::from(y) * usize::from(size.width) + usize::from(x);
-            if covered.contains(&index) && index != covered.start {
-                has_emoji_tails = true;
-                continue;
-            }
+            let index = frame.index_of(x, y);
             let columns = symbols::columns(cell);
             let is_foreign = symbols::has_unknown_effect(cell) || columns > usize::from(size.width - x);
             let mut cell = if is_foreign { Cell::EMPTY } else { cell.clone() };
             if !has_colors {
                 (cell.fg, cell.bg, cell.underline_color) = (Color::Reset, Color::Reset, Color::Reset);
             }
+            if covered.contains(&index) && index != covered.start {
+                self.symbols.set_tail(index, cell);
+                continue;
+            }
             covered = index..index + if is_foreign { 1 } else { columns };
             for index in covered.clone() {
-                self.symbols.break_up(index, frame);
                 self.foreign.remove(&index);
             }
-            self.symbols.put(index, cell, covered.len(), frame);
+            self.symbols.replace(index, cell, covered.len(), frame);
             if is_foreign {
                 self.foreign.insert(index);
             }
         }
-        has_emoji_tails
+        self.symbols.finish_frame(frame);
     }
 
-    /// The presenter plans by estimates. This makes sure that a bad plan never costs more than the stock backend.
+    /// The presenter plans by estimates. This makes sure that a bad plan costs no more than the stock backend, but for
+    /// what it takes to get emoji right.
     fn take_stock_bytes_if_fewer(&mut self, changes: &[Change], size: Size) {
         let frame = &*self.presenter.buffer(size);
+        let listed = changes.iter().map(|&(x, y, _)| frame.index_of(x, y));
+        let indexes = BTreeSet::from_iter(listed.chain(self.symbols.uncovered()));
+        let mut cells = Vec::new();
+        for index in indexes.into_iter().filter(|&index| !self.symbols.is_covered(index)) {
+            let ((x, y), cell) = (frame.pos_of(index), &frame.content[index]);
+            if is_emoji(cell) {
+                // The tail goes first. After the emoji, it would land a column too far where that is drawn wide.
+                let mut blank = cell.clone();
+                blank.set_symbol(" ");
+                cells.extend([(x, y, blank.clone()), (x + 1, y, blank)]);
+            }
+            cells.push((x, y, cell.clone()));
+        }
         let mut stock_bytes = Vec::new();
-        let cells = changes.iter().map(|&(x, y, _)| (x, y, &frame[(x, y)]));
-        if CrosstermBackend::new(&mut stock_bytes).draw(cells).is_ok() && stock_bytes.len() < self.bytes.len() {
+        let drawn = CrosstermBackend::new(&mut stock_bytes).draw(cells.iter().map(|(x, y, cell)| (*x, *y, cell)));
+        if drawn.is_ok() && stock_bytes.len() < self.bytes.len() {
             self.bytes = stock_bytes;
         }
     }

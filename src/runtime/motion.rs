@@ -141,7 +141,12 @@ impl Motion {
     pub fn press(&mut self, direction: Direction, kind: KeyEventKind, will_be_released: bool, now: Instant) -> bool {
         let Some(tick) = self.tick else { return true };
         let was_gliding = self.heading(now) != Vector::zero();
-        if !was_gliding {
+        // Between two repeats a slow glide only waits, so it keeps its schedule.
+        let continues_hold = self.rhythm.is_some_and(|rhythm| {
+            let is_same_key = rhythm.direction == direction && rhythm.reach == Reach::OneCell;
+            is_same_key && rhythm.is_hold() && now - rhythm.last < HOLD_MEMORY
+        });
+        if !was_gliding && !continues_hold {
             self.next_at = self.next_at.clamp(now, now + 2 * tick);
         }
         if kind == KeyEventKind::Repeat {
@@ -346,6 +351,28 @@ mod tests {
                 motion.press(direction, kind, false, start + millis(time));
             }
             assert_eq!([2405, 2440, 2470].map(|time| motion.due_at(start + millis(time)).is_some()), is_gliding);
+        }
+    }
+
+    #[test]
+    fn slow_steps_of_whole_tiles_keep_to_the_speed() {
+        let whole_tiles = StepLimit { multiple: 8, most: 32 };
+        // The link is free at all times, or only now and then.
+        for frame_interval in [1, 300] {
+            let start = Instant::now();
+            let mut motion = Motion { step_time: millis(80), ..Motion::new(60.0, start) };
+            let keys = hold(Right);
+            let mut columns = 0;
+            for time in 0..3000 {
+                let now = start + millis(time);
+                for &(_, direction, kind) in keys.iter().filter(|key| key.0 == time) {
+                    motion.press(direction, kind, false, now);
+                }
+                if time % frame_interval == 0 {
+                    columns += motion.advance(now, StepLimits { across: whole_tiles, down: whole_tiles }).x;
+                }
+            }
+            assert!((104..=128).contains(&columns), "{columns} columns, with a frame each {frame_interval} ms");
         }
     }
 

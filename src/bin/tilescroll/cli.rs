@@ -139,9 +139,13 @@ fn run(cli: Cli) -> Result<Outcome> {
     Ok(Outcome::Yes)
 }
 
+/// The problems that are missing files.
+fn missing_among(problems: &[Problem]) -> impl Iterator<Item = &Problem> {
+    problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_)))
+}
+
 fn require_all_files(map: &Map) -> Result<()> {
-    let mut missing: Vec<&Problem> =
-        map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).collect();
+    let mut missing: Vec<&Problem> = missing_among(map.problems()).collect();
     let Some(last) = missing.pop() else { return Ok(()) };
     missing.into_iter().for_each(|problem| note(format_args!("{}: {problem}", map.name())));
     bail!("{}: {last}", map.name())

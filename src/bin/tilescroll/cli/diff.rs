@@ -8,7 +8,7 @@ use serde::Serialize;
 use tilescroll::diff::{Change, Comparison, Diff};
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, Size};
 use tilescroll::load::Reader;
-use tilescroll::map::{Map, Problem};
+use tilescroll::map::Map;
 use tilescroll::render::Rendering;
 use tilescroll::text::printable;
 use tilescroll::{Look, Scale};
@@ -16,7 +16,7 @@ use tilescroll::{Look, Scale};
 use super::args::{BadFlags, DiffArgs, Zoom};
 use super::progress::Progress;
 use super::render::with_advice;
-use super::{Outcome, json, note, picture, viewer};
+use super::{Outcome, json, missing_among, note, picture, viewer};
 use crate::source::git::Revision;
 use crate::source::{Catalog, MapSource, Recorder, Source};
 
@@ -100,7 +100,7 @@ fn of_two_files(args: &DiffArgs, source: &Source) -> Result<Versions> {
     let mut recorders = vec![old_recorder, new_recorder];
     let mut sides = [old?, new?];
     // A copy that lies elsewhere, or comes through a pipe, finds its tilesets beside the other version.
-    let lacks = |side: &Option<Map>| side.as_ref().map(|map| missing_files(map).count());
+    let lacks = |side: &Option<Map>| side.as_ref().map(|map| missing_among(map.problems()).count());
     for (index, other) in [(0, 1), (1, 0)].into_iter().filter(|_| place.is_none()) {
         if lacks(&sides[index]).zip(lacks(&sides[other])).is_some_and(|(ours, theirs)| ours > theirs) {
             let (again, recorder) = load(index, Some(source.maps[other].path()));
@@ -152,13 +152,9 @@ fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Res
         (None, None) => bail!("neither side is a map"),
     };
     for (side, map) in [("old", &old), ("new", &new)] {
-        missing_files(map).for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name())));
+        missing_among(map.problems()).for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name())));
     }
     Ok(Versions { old, new, change, recorders })
-}
-
-fn missing_files(map: &Map) -> impl Iterator<Item = &Problem> {
-    map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_)))
 }
 
 fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use tilescroll::map::{Map, Problem};
+use tilescroll::map::Map;
 use tilescroll::search::{MatchKind, Query};
 use tilescroll::text::printable;
 
 use super::progress::Progress;
-use super::{Outcome, json, note};
+use super::{Outcome, json, missing_among, note};
 use crate::source::{Found, Source};
 
 #[derive(Serialize)]
@@ -53,7 +53,7 @@ pub(super) fn survey(query: &Query, source: &Source) -> Survey {
                 continue;
             }
         };
-        for problem in map.problems().iter().filter(|problem| matches!(problem, Problem::MissingFile(_))) {
+        for problem in missing_among(map.problems()) {
             progress.suspend(|| note(format_args!("{}: {problem}", catalog.paths()[index].display())));
         }
         let flow = catalog.each_match(query, &map, |found| {

@@ -6,11 +6,10 @@ use tilescroll::diff::Comparison;
 use tilescroll::geometry::TilePos;
 use tilescroll::link;
 use tilescroll::link::LinkOptions;
-use tilescroll::map::Problem;
 use tilescroll::search::Query;
 
 use super::args::{LookArgs, ViewArgs, ViewerArgs, Zoom};
-use super::{find, load, note};
+use super::{find, load, missing_among, note};
 use crate::app::{self, Content, Files, Settings, Start};
 use crate::source::worker::Watch;
 use crate::source::{MapSource, Source};
@@ -53,7 +52,7 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     let content = Content::Maps { catalog: source.catalog(), open };
     let problems = app::run(content, Some(Files { source, watch }), &settings)?;
     // The status line had room only for their names.
-    problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_))).for_each(note);
+    missing_among(&problems).for_each(note);
     Ok(())
 }
 

@@ -34,7 +34,7 @@ impl Search {
         let mut search = Self { text: text.to_owned(), number, home: document.map_index(), ..Self::default() };
         let Ok(query) = text.parse::<Query>() else { return (search, None) };
         // The levels of an open world are searched as part of it.
-        let levels = document.view().map().levels().iter().filter_map(|level| catalog.index_of(level.file.as_ref()?));
+        let levels = document.view().map().levels().iter().filter_map(|level| catalog.index_of_level(level));
         let skipped: Vec<usize> = levels.chain(search.home).collect();
         let others = || catalog.paths().iter().enumerate().filter(|(map, _)| !skipped.contains(map));
         // Maps that match by name need not wait for the scan.

@@ -77,7 +77,7 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
 
 /// A map of a world tells its changes under its own name, and need not tell them again under the world's.
 fn empty_listed_levels(world: &mut Map, catalog: &Catalog) {
-    world.empty_levels(|level| level.file.as_ref().is_some_and(|file| catalog.index_of(file).is_some()));
+    world.empty_levels(|level| catalog.index_of_level(level).is_some());
 }
 
 /// Does two things at once.

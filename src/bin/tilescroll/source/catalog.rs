@@ -166,8 +166,9 @@ impl Catalog {
         path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
     }
 
-    pub fn index_of(&self, path: &Path) -> Option<usize> {
-        self.indexes.get(&plain(path)).copied()
+    /// The index of a world's level, if that is a map of its own in the catalog.
+    pub fn index_of_level(&self, level: &Level) -> Option<usize> {
+        self.indexes.get(&plain(level.file.as_ref()?)).copied()
     }
 
     /// As [`Query::each_match`]. But a level of a world is left out if its own file is here, and would match again.
@@ -177,7 +178,7 @@ impl Catalog {
         map: &Map,
         mut visit: impl FnMut(Match) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let is_listed = |level: &Level| level.file.as_ref().is_some_and(|file| self.index_of(file).is_some());
+        let is_listed = |level: &Level| self.index_of_level(level).is_some();
         let is_repeated: Vec<bool> = map.levels().iter().map(is_listed).collect();
         query.each_match(map, |found| match found.kind {
             kind if kind != MatchKind::Map && is_repeated[found.location.level] => ControlFlow::Continue(()),

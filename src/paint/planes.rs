@@ -68,10 +68,9 @@ pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
 
 /// Sprites move with the map. So one that is over a layer with parallax goes into the next plane that has none.
 fn share_out_sprites(map: &Map, planes: &mut [Plane]) {
-    let number_of: HashMap<&str, usize> = map.layer_names().into_iter().zip(0..).collect();
     let front = planes.len() - 1;
     for (level_index, level) in map.levels().iter().enumerate() {
-        let numbers: Vec<usize> = level.layers.iter().map(|layer| number_of[layer.name.as_str()]).collect();
+        let numbers: Vec<usize> = level.layers.iter().filter_map(|layer| map.layer_index(&layer.name)).collect();
         let mut first = 0;
         for (index, plane) in planes.iter_mut().enumerate().filter(|(_, plane)| plane.parallax.is_none()) {
             let last_layer = numbers[plane.layers_of(level_index)].iter().max();

@@ -148,10 +148,8 @@ impl Document {
             }
         }
         let map = self.view.map();
-        let shown: foldhash::HashSet<&str> =
-            map.layers().filter(|layer| layer.visible).map(|layer| &*layer.name).collect();
-        let state = |name: &str| LayerState { name: name.to_owned(), is_shown: shown.contains(name) };
-        self.layers = map.layer_names().into_iter().map(state).collect();
+        let state = |(index, name)| LayerState { name, is_shown: map.is_visible(index) };
+        self.layers = names.into_iter().enumerate().map(state).collect();
         self.revision += 1;
     }
 

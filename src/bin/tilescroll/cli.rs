@@ -23,7 +23,7 @@ use tilescroll::ErrorKind;
 use tilescroll::map::{Map, Problem};
 use tilescroll::text::printable;
 
-use self::args::{BadFlags, Cli, Command};
+use self::args::{BadFlags, Cli, Command, ReportArgs};
 use self::progress::Progress;
 use crate::source::{Loaded, MapSource, Recorder, Source};
 
@@ -115,7 +115,7 @@ fn run(cli: Cli) -> Result<Outcome> {
             let (Loaded { map, .. }, _) = load(&tileset.source(vec![MapSource::named(map)?]), 0)?;
             dump::print(&map, layer.as_deref(), out)?;
         }
-        Some(Command::Info { maps, json, tileset }) => {
+        Some(Command::Info(ReportArgs { maps, json, tileset })) => {
             let source = tileset.source(MapSource::all_named(&maps)?);
             if maps.len() > 1 || maps[0].is_dir() {
                 info::check_all(&source, json, out)?;
@@ -125,7 +125,7 @@ fn run(cli: Cli) -> Result<Outcome> {
                 require_all_files(&map)?;
             }
         }
-        Some(Command::Find { what, maps, json, tileset }) => {
+        Some(Command::Find { what, report: ReportArgs { maps, json, tileset } }) => {
             return find::print(&what.parse()?, &tileset.source(MapSource::all_named(&maps)?), json, out);
         }
         Some(Command::Diff(args)) => return diff::run(&args, out),

@@ -72,6 +72,18 @@ pub(super) struct ViewerArgs {
 }
 
 #[derive(Args)]
+pub(super) struct ReportArgs {
+    /// Maps, folders of maps, or - for standard input
+    #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
+    pub maps: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub tileset: TilesetArgs,
+}
+
+#[derive(Args)]
 pub(super) struct DiffArgs {
     /// The old map and the new one; with --rev, maps or folders as they are now
     #[arg(required = true, value_name = "MAP", value_hint = ValueHint::AnyPath)]
@@ -125,28 +137,13 @@ pub(super) enum Command {
         tileset: TilesetArgs,
     },
     /// List a map's size, properties, layers, tilesets, levels and problems, or check many maps
-    Info {
-        /// Maps, folders of maps, or - for standard input
-        #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
-        maps: Vec<PathBuf>,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-        #[command(flatten)]
-        tileset: TilesetArgs,
-    },
+    Info(ReportArgs),
     /// Print where something is
     Find {
         #[arg(help = WHAT, value_parser = what, allow_hyphen_values = true)]
         what: String,
-        /// Maps, folders of maps, or - for standard input
-        #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
-        maps: Vec<PathBuf>,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
         #[command(flatten)]
-        tileset: TilesetArgs,
+        report: ReportArgs,
     },
     /// Tell what has changed between two versions of a map
     Diff(DiffArgs),

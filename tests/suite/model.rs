@@ -17,16 +17,8 @@ use tilescroll::map::{Flips, Value};
 use tilescroll::{ErrorKind, Glyph, LoadOptions, Look, Map, MapView, Picture, Problem, Rgb, TilePos, Tileset};
 
 use crate::ldtk::project;
-use crate::support::check;
+use crate::support::{COLORS, check};
 
-const COLORS: [(char, [u8; 4]); 6] = [
-    ('.', [0, 0, 0, 0]),
-    ('R', [255, 0, 0, 255]),
-    ('G', [0, 255, 0, 255]),
-    ('B', [0, 0, 255, 255]),
-    ('Y', [255, 255, 0, 255]),
-    ('W', [255, 255, 255, 255]),
-];
 /// Four tiles of 2x2: one of four colours, one with a clear half, a yellow one and a green one.
 const SHEET: &str = "RGW.YYGG BYW.YYGG";
 

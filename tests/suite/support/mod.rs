@@ -18,7 +18,7 @@ pub const VILLAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/village.tmx
 pub const BRICKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/bricks.txt");
 
 /// One letter for each colour, so that pictures can be written as text.
-const COLORS: [(char, [u8; 4]); 9] = [
+pub const COLORS: [(char, [u8; 4]); 9] = [
     ('.', [0, 0, 0, 0]),
     ('R', [255, 0, 0, 255]),
     ('G', [0, 255, 0, 255]),

@@ -38,11 +38,12 @@ pub use self::view::MapView;
 #[cfg(feature = "terminal")]
 pub mod link {
     pub use crate::sharpen::Sharpener;
+    pub use crate::terminal::environment::Environment;
     pub use crate::terminal::graphics::Pictures;
     pub use crate::terminal::input::Input;
     pub use crate::terminal::link::{Frame, GlyphChoice, Link, LinkOptions, Sent};
+    pub use crate::terminal::multiplexer::{Multiplexer, Pane};
     pub use crate::terminal::pacer::Urgency;
-    pub use crate::terminal::probe::{Environment, Multiplexer, Pane};
     pub use crate::terminal::session::{Ended, Session};
     pub use crate::terminal::tty::{Waker, cell_size, has_piped_input, has_terminal, terminal_size};
 }

@@ -17,9 +17,9 @@ use crate::load::limits;
 use crate::map::Map;
 use crate::paint::{Look, Painter, SharpView, Viewport};
 use crate::sharpen::{self, Showing};
+use crate::terminal::environment::Environment;
 use crate::terminal::graphics::Pictures;
 use crate::terminal::pen::Pen;
-use crate::terminal::probe::{Environment, Probe};
 
 /// The widest piece that is painted at once.
 const PIECE_COLUMNS: i64 = 2048;
@@ -103,7 +103,7 @@ impl<'a> Rendering<'a> {
 
     /// Makes [`Self::print`] write real pixels, for kitty or Ghostty, whose cells have this many.
     pub fn use_real_pixels(&mut self, environment: Environment, cell_size: Option<ScreenSize>) {
-        self.pictures = Some(Pictures::shared(Probe::new(environment).route(), cell_size));
+        self.pictures = Some(Pictures::shared(environment.route(), cell_size));
     }
 
     /// Whether more pictures were needed than a terminal keeps, so that the rest was printed in glyphs.

@@ -6,13 +6,19 @@ mod capabilities;
 #[cfg(feature = "terminal")]
 mod decoder;
 #[cfg(feature = "terminal")]
+pub(crate) mod environment;
+#[cfg(feature = "terminal")]
 pub(crate) mod graphics;
 #[cfg(feature = "terminal")]
 mod identity;
 #[cfg(feature = "terminal")]
 pub(crate) mod input;
 #[cfg(feature = "terminal")]
+mod known;
+#[cfg(feature = "terminal")]
 pub(crate) mod link;
+#[cfg(feature = "terminal")]
+pub(crate) mod multiplexer;
 #[cfg(feature = "terminal")]
 pub(crate) mod pacer;
 #[cfg(feature = "terminal")]
@@ -20,7 +26,7 @@ mod pane;
 pub(crate) mod pen;
 mod presenter;
 #[cfg(feature = "terminal")]
-pub(crate) mod probe;
+mod probe;
 #[cfg(feature = "terminal")]
 mod query;
 #[cfg(feature = "terminal")]

@@ -1,36 +1,40 @@
-//! What a terminal is known to draw, by the name and version that it gives. No query reveals these things.
+//! What a terminal says of itself.
 
-/// These draw sextants themselves, whatever the font.
-const WITH_SEXTANTS: [&str; 6] = ["kitty(", "ghostty", "foot(", "wezterm", "konsole", "vte("];
-
-/// An answer to XTVERSION, such as `kitty(0.41.1)` or `tmux 3.6a`.
+/// A terminal's answers to XTVERSION, DA1 and DA2. Each is empty if the terminal has not given it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Identity(String);
+pub(super) struct Identity {
+    /// The name and version, such as `kitty(0.41.1)` or `tmux 3.6a`.
+    pub name: String,
+    /// The primary device attributes: a level, and then features.
+    pub primary: Vec<i64>,
+    /// The secondary device attributes: a family, a version and one more number.
+    pub secondary: Vec<i64>,
+}
 
 impl Identity {
-    pub fn new(answer: &str) -> Self {
-        Self(answer.to_lowercase())
+    /// Whether the name starts with `prefix`, in any letter case.
+    pub fn is(&self, prefix: &str) -> bool {
+        self.name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
     }
 
-    /// `name` is in lower case.
-    pub fn is(&self, name: &str) -> bool {
-        self.0.starts_with(name)
-    }
-
-    pub fn is_at_least(&self, name: &str, version: &[u32]) -> bool {
-        let Some(own) = self.0.strip_prefix(name) else { return false };
+    pub fn is_at_least(&self, prefix: &str, version: &[u32]) -> bool {
+        let Some(own) = self.name.get(prefix.len()..).filter(|_| self.is(prefix)) else { return false };
         // tmux calls a version that is not out yet `next-3.7`. OpenBSD's gives the system's version instead.
         let parts = own.trim_start_matches("next-").split(|character: char| !character.is_ascii_digit());
         let numbers: Vec<u32> = parts.map_while(|part| part.parse().ok()).collect();
         numbers[..] >= *version
     }
 
-    /// Konsole and WezTerm take the pictures too, but draw boxes for the placeholders.
-    pub fn draws_placeholders(&self) -> bool {
-        self.is_at_least("kitty(", &[0, 28]) || self.is("ghostty")
+    /// The secondary attributes of a terminal that gives no name. Terminals borrow each other's attributes, so one
+    /// that gives a name is known by that alone.
+    pub fn unnamed(&self) -> Option<&[i64]> {
+        self.name.is_empty().then_some(&self.secondary)
     }
 
-    pub fn draws_sextants(&self) -> bool {
-        WITH_SEXTANTS.iter().any(|name| self.is(name))
+    /// Whether the primary attributes list feature 28, rectangular editing, and 21, horizontal scrolling. 28 alone is
+    /// not enough: xterm as a VT340 lists it, and ignores DECCRA.
+    pub fn offers_copy(&self) -> bool {
+        let features = self.primary.get(1..).unwrap_or_default();
+        features.contains(&21) && features.contains(&28)
     }
 }

@@ -12,11 +12,13 @@ use ratatui::layout::{Rect, Size};
 pub use self::glyph_choice::GlyphChoice;
 use self::glyph_choice::OuterTerminal;
 use super::decoder::{Answer, Decoded, Decoder};
+use super::environment::Environment;
 use super::graphics::{Graphics, Pictures, Route};
 use super::input::Input;
+use super::multiplexer::{Multiplexer, Pane};
 use super::pacer::{Pacer, Urgency};
 use super::presenter::{RESTORE, ShiftRules};
-use super::probe::{Environment, Multiplexer, Pane, Probe};
+use super::probe::Probe;
 use super::query::Query;
 use super::{Capabilities, Presenter, Scroll};
 use crate::debug::short_debug;
@@ -223,9 +225,10 @@ impl Link {
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
         self.received_at = now;
         self.decoder.feed(bytes, now);
+        let mut has_news = false;
         for decoded in self.decoder.take(now) {
             match decoded {
-                Decoded::Answer(answer) => self.handle_answer(answer, now),
+                Decoded::Answer(answer) => has_news |= self.handle_answer(answer, now),
                 Decoded::Input(input) if self.is_open() => {
                     self.pacer.user_acted(now);
                     if input.event == Event::FocusGained {
@@ -236,13 +239,18 @@ impl Link {
                 Decoded::Input(_) => {}
             }
         }
+        if has_news && self.probe.is_complete() && self.is_open() {
+            self.ask_outer_terminal();
+            self.apply_probe(now);
+        }
         if self.is_open() && self.pacer.retry_at().is_some_and(|retry_at| now >= retry_at) {
             let query = self.write_query(self.pacer.retry_query());
             self.pacer.retried(query, now);
         }
     }
 
-    fn handle_answer(&mut self, answer: Answer, now: Instant) {
+    /// Returns whether the answer told the probe anything new.
+    fn handle_answer(&mut self, answer: Answer, now: Instant) -> bool {
         if let Some(query) = Query::answered_by(&answer) {
             self.pacer.answered(query, now);
         }
@@ -250,28 +258,27 @@ impl Link {
             *keyboard = KeyboardEnhancementFlags::from_bits_truncate(*flags as u8);
         }
         self.graphics.handle_answer(&answer);
-        if self.probe.is_complete() {
-            match answer {
-                Answer::Version(name) => self.set_outer_terminal(&name),
-                Answer::CellSize { .. } | Answer::GraphicsSupported => self.request_frame(),
-                _ => {}
+        match answer {
+            // tmux has given its own name by then, so this is that of the terminal it runs in.
+            Answer::Version(name) if self.probe.is_complete() && self.multiplexer() == Some(Multiplexer::Tmux) => {
+                self.set_outer_terminal(&name);
             }
-            return;
+            Answer::CellSize { .. } | Answer::GraphicsSupported => self.request_frame(),
+            _ => {
+                let assumed = (self.size(), self.colors(), self.glyphs());
+                let is_news = self.probe.handle_answer(answer);
+                if assumed != (self.size(), self.colors(), self.glyphs()) {
+                    self.redraw();
+                }
+                return is_news;
+            }
         }
-        let assumed = (self.size(), self.colors(), self.glyphs());
-        self.probe.handle_answer(answer);
-        if assumed != (self.size(), self.colors(), self.glyphs()) {
-            self.redraw();
-        }
-        if self.probe.is_complete() && self.is_open() {
-            self.ask_outer_terminal();
-            self.apply_probe(now);
-        }
+        false
     }
 
     fn apply_probe(&mut self, now: Instant) {
         self.follow_glyph_choice();
-        if self.probe.offers_keyboard_protocol() && self.keyboard.is_none() {
+        if self.probe.offers_keyboard_protocol && self.keyboard.is_none() {
             self.output.extend_from_slice(PUSH_KEYBOARD);
             self.keyboard = Some(KeyboardEnhancementFlags::empty());
         }
@@ -291,11 +298,12 @@ impl Link {
         let query = if self.probe.forwards_palette_queries() {
             // Themes set the first sixteen colours in tmux, which then answers for those itself.
             Query::Palette((16 + self.queries_sent % 240) as u8)
-        } else if self.probe.is_complete() {
+        } else if self.probe.may_ask(wanted) {
             wanted
-        } else {
-            // Until the probe is complete, a cursor report is the result of one of its tests.
+        } else if wanted == Query::Cursor {
             Query::Attributes
+        } else {
+            Query::Cursor
         };
         query.write(&mut self.output);
         query
@@ -505,8 +513,7 @@ impl Link {
         self.output.extend_from_slice(MODES_OFF);
         // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an
         // earlier answer that was lost cannot be waited for in vain.
-        let cursor = self.probe.is_complete().then_some(Query::Cursor);
-        for query in cursor.into_iter().chain([Query::Attributes]) {
+        for query in [Query::Cursor, Query::Attributes].into_iter().filter(|&query| self.probe.may_ask(query)) {
             query.write(&mut self.output);
             self.pacer.sent(0, query, now);
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
 
-use super::probe::{Multiplexer, Pane};
+use super::multiplexer::{Multiplexer, Pane};
 
 pub(super) struct Surroundings {
     pub pane: Pane,
@@ -21,7 +21,7 @@ pub(super) fn can_ask(multiplexer: Multiplexer) -> bool {
     match multiplexer {
         Multiplexer::Tmux => std::env::var_os("TMUX").is_some(),
         Multiplexer::Screen => std::env::var_os("STY").is_some(),
-        Multiplexer::Mosh => false,
+        Multiplexer::Mosh | Multiplexer::Zellij => false,
     }
 }
 
@@ -46,7 +46,7 @@ fn ask(multiplexer: Multiplexer, columns: u16) -> Option<Surroundings> {
         Multiplexer::Screen => {
             ask_screen(columns).map(|pane| Surroundings { pane, outer_terminal: String::new(), awaits_name: false })
         }
-        Multiplexer::Mosh => None,
+        Multiplexer::Mosh | Multiplexer::Zellij => None,
     }
 }
 

@@ -90,7 +90,6 @@ impl ShiftRules {
 /// # std::io::Result::Ok(())
 /// ```
 pub struct Presenter {
-    capabilities: Capabilities,
     shift_rules: ShiftRules,
     #[cfg(feature = "terminal")]
     needs_autowrap: bool,
@@ -117,7 +116,7 @@ pub(crate) struct Encoded<'a> {
 
 impl fmt::Debug for Presenter {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Presenter").field("capabilities", &self.capabilities).finish_non_exhaustive()
+        formatter.debug_struct("Presenter").field("capabilities", &self.encoder.capabilities).finish_non_exhaustive()
     }
 }
 
@@ -125,7 +124,6 @@ impl Presenter {
     /// A presenter that knows nothing of what is on the screen.
     pub fn new(capabilities: Capabilities) -> Self {
         Self {
-            capabilities,
             shift_rules: ShiftRules::DIRECT,
             #[cfg(feature = "terminal")]
             needs_autowrap: false,
@@ -133,7 +131,7 @@ impl Presenter {
             shown: Screen::default(),
             next: Screen::default(),
             is_lost: true,
-            encoder: Encoder::new(),
+            encoder: Encoder::new(capabilities),
             finder: ScrollFinder::default(),
             shifter: Shifter::default(),
             scratch: Scratch::default(),
@@ -142,7 +140,7 @@ impl Presenter {
 
     /// Changes what the terminal is taken to understand.
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
-        self.capabilities = capabilities;
+        self.encoder.capabilities = capabilities;
     }
 
     #[cfg(feature = "terminal")]
@@ -254,7 +252,7 @@ impl Presenter {
         self.next.update_fingerprints();
         self.next.mark_widths();
         self.line_up(scrolls);
-        if self.paints_down_right_edge() {
+        if self.encoder.capabilities.last_column && self.paints_down_right_edge() {
             self.encoder.set_autowrap(false);
         }
         self.update(usize::MAX, &[]);
@@ -275,7 +273,7 @@ impl Presenter {
     fn line_up(&mut self, scrolls: &[Scroll]) {
         if std::mem::take(&mut self.is_lost) {
             self.start_afresh();
-        } else if self.capabilities.shift {
+        } else if self.encoder.capabilities.shift {
             scrolls.iter().for_each(|&scroll| self.shift(scroll));
             if self.finds_scrolls {
                 self.find_and_shift();
@@ -303,7 +301,6 @@ impl Presenter {
             shown: &mut self.shown,
             next: &self.next,
             encoder: &mut self.encoder,
-            capabilities: self.capabilities,
             scratch: &mut self.scratch,
             budget: budget.try_into().unwrap_or(isize::MAX),
         };
@@ -323,7 +320,7 @@ impl Presenter {
                 shifter.shift_vertically(shown, next, encoder, rows as isize, columns as isize);
             }
             if columns != 0 {
-                shifter.shift_horizontally(shown, next, encoder, columns as isize, self.capabilities.copy);
+                shifter.shift_horizontally(shown, next, encoder, columns as isize);
             }
         }
     }
@@ -338,7 +335,7 @@ impl Presenter {
         blanks.sort_unstable_by_key(|&index| fingerprints[index]);
         let commonest = blanks.chunk_by(|&a, &b| fingerprints[a] == fingerprints[b]).max_by_key(|same| same.len());
         // For fewer than three cells, clearing saves nothing.
-        if let Some(&[index, _, _, ..]) = commonest.filter(|_| self.capabilities.erase) {
+        if let Some(&[index, _, _, ..]) = commonest.filter(|_| encoder.capabilities.erase) {
             encoder.set_pen(Pen::of(&next.buffer.content[index]));
             encoder.erase_screen();
             shown.buffer.content.fill(next.buffer.content[index].clone());

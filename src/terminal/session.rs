@@ -7,9 +7,10 @@ use std::time::Instant;
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGTSTP, SIGWINCH};
 
+use super::environment::Environment;
 use super::link::{Link, LinkOptions};
+use super::multiplexer::Pane;
 use super::pane::{self, Surroundings};
-use super::probe::{Environment, Pane};
 use super::tty::{self, Tty, Waker};
 use crate::debug::short_debug;
 

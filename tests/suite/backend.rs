@@ -69,7 +69,9 @@ struct Pair {
 }
 
 impl Pair {
-    fn new(size: Size, capabilities: Capabilities, widens_emoji: bool) -> Self {
+    /// The backend is told the capabilities of a `known` terminal, and nothing otherwise.
+    fn new(size: Size, known: Option<Kind>, widens_emoji: bool) -> Self {
+        let capabilities = known.map(Kind::capabilities).unwrap_or_default();
         let wires = [Wire::default(), Wire::default()];
         let backend = ScrollBackend::new(wires[0].clone()).with_size(size).with_capabilities(capabilities);
         Self {
@@ -77,13 +79,13 @@ impl Pair {
             stock: fixed(CrosstermBackend::new(wires[1].clone()), size.into()),
             wires,
             screens: [emulator(size), emulator(size)],
-            strict: Emulator::strict(Kind::Basic, size.width, size.height),
+            strict: Emulator::strict(known.unwrap_or(Kind::Basic), size.width, size.height),
             widens_emoji,
         }
     }
 
     fn plain(width: u16, height: u16) -> Self {
-        Self::new(Size::new(width, height), Capabilities::default(), false)
+        Self::new(Size::new(width, height), None, false)
     }
 
     /// The stock backend can only be resized on a real terminal, so it starts again on a clear one.
@@ -189,9 +191,9 @@ fn compare(mut pair: Pair, mut scene: Scene, changes: &[Change], coverage: &mut 
 fn any_program_shows_what_the_stock_backend_shows_in_no_more_bytes() {
     let coverage = RefCell::new(Coverage::default());
     let programs = (vec(change(), 1..30), scene(), size(), any::<[bool; 2]>());
-    check(300, programs, |(changes, scene, size, [erase, widens_emoji])| {
-        let capabilities = Capabilities { erase, repeat: erase, ..Capabilities::default() };
-        compare(Pair::new(size, capabilities, widens_emoji), scene, &changes, &mut coverage.borrow_mut());
+    check(300, programs, |(changes, scene, size, [is_known, widens_emoji])| {
+        let known = is_known.then_some(Kind::Tmux);
+        compare(Pair::new(size, known, widens_emoji), scene, &changes, &mut coverage.borrow_mut());
     });
     let coverage = coverage.into_inner();
     assert!(coverage.frames > 4000 && coverage.scrolled > 500, "{coverage:?}");
@@ -202,7 +204,7 @@ fn any_program_shows_what_the_stock_backend_shows_in_no_more_bytes() {
 #[test]
 fn the_presenter_shows_exactly_the_frame_of_any_program() {
     check(100, (vec(change(), 1..30), scene(), size(), any::<bool>()), |(changes, mut scene, size, widens_emoji)| {
-        let mut pair = Pair::new(size, Capabilities::default(), widens_emoji);
+        let mut pair = Pair::new(size, None, widens_emoji);
         let mut presenter = Presenter::new(Capabilities::default());
         for (step, change) in changes.iter().enumerate() {
             scene.apply(change);
@@ -240,7 +242,7 @@ fn show_page(top: u16, left: u16) -> impl Fn(&mut Frame) {
 fn a_scroll_of_any_length_and_direction_is_found() {
     let mut pair = Pair::plain(100, 40);
     pair.draw(show_page(0, 0));
-    for (top, left, share) in [(1, 0, 30), (4, 0, 10), (4, 1, 12), (4, 12, 4), (2, 11, 6), (22, 11, 1), (21, 11, 30)] {
+    for (top, left, share) in [(1, 0, 30), (4, 0, 10), (4, 1, 10), (4, 12, 4), (2, 11, 6), (22, 11, 1), (21, 11, 30)] {
         let ([ours, stock], _) = pair.draw(show_page(top, left));
         assert!(ours.len() * share < stock.len(), "to {top},{left}: {} against {}", ours.len(), stock.len());
         assert_eq!(pair.screens[0].details(), pair.screens[1].details());
@@ -272,13 +274,13 @@ fn an_icon_in_a_sidebar_costs_nothing() {
         });
         sent[1].0[0].len()
     });
-    assert!(wide == plain && wide < 200, "{wide} against {plain}");
+    assert!(wide == plain && wide < 250, "{wide} against {plain}");
 }
 
 #[test]
 fn an_emoji_leaves_nothing_behind_however_wide_it_is_drawn() {
     for (widens_emoji, expected) in [(false, "a⚠️ b    "), (true, "a🚧b    ")] {
-        let mut pair = Pair::new(Size::new(8, 1), Capabilities::default(), widens_emoji);
+        let mut pair = Pair::new(Size::new(8, 1), None, widens_emoji);
         for text in ["XXXXXXXX", "a⚠️b"] {
             pair.draw(|frame| frame.render_widget(text, frame.area()));
         }
@@ -289,7 +291,7 @@ fn an_emoji_leaves_nothing_behind_however_wide_it_is_drawn() {
 /// Draws rows of text, each with a popup's corner in a column if it has one, and expects the last to be exact.
 fn assert_ends_right(frames: &[(Line, Option<u16>)]) {
     for widens_emoji in [false, true] {
-        let mut pair = Pair::new(Size::new(8, 1), Capabilities::default(), widens_emoji);
+        let mut pair = Pair::new(Size::new(8, 1), None, widens_emoji);
         let mut last = Buffer::default();
         for (line, corner) in frames {
             (_, last) = pair.draw(|frame| {

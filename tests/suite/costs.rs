@@ -7,8 +7,9 @@ use ratatui::widgets::{Block, Clear, Paragraph, Widget};
 use tilescroll::{Camera, Capabilities, Look, Map, MapView, Presenter, Scroll};
 
 use crate::support::BRICKS;
+use crate::support::emulator::Kind;
 
-const ALL: Capabilities = Capabilities { shift: true, erase: true, repeat: true, copy: true };
+const XTERM: Capabilities = Kind::Vt420.capabilities();
 
 fn draw_panel(area: Rect, buffer: &mut Buffer) {
     Clear.render(area, buffer);
@@ -42,7 +43,7 @@ fn island_costs(capabilities: Capabilities, panel: Rect, steps: &[(i64, i64)]) -
 fn a_step_sends_its_strip_and_no_change_sends_nothing() {
     let steps = [(1, 0), (-1, 0), (0, 1), (0, -1), (0, 0)];
     let [plain, shifted, copied] =
-        [Capabilities::PLAIN, Capabilities::default(), ALL].map(|can| island_costs(can, Rect::ZERO, &steps));
+        [Capabilities::PLAIN, Capabilities::default(), XTERM].map(|can| island_costs(can, Rect::ZERO, &steps));
     for step in 1..=4 {
         assert!(shifted[step] * if step <= 2 { 80 } else { 25 } < plain[step], "{shifted:?} against {plain:?}");
         assert!(copied[step] < shifted[step], "{copied:?} against {shifted:?}");
@@ -63,7 +64,7 @@ fn a_panel_is_not_sent_again_for_a_step_across() {
 fn a_fixed_background_is_never_dearer_than_a_plain_diff() {
     let steps = [(1, 0), (1, 0), (0, 1), (3, 1), (-1, 0), (0, -1), (8, 0)];
     let cost = |can| costs(Map::open(BRICKS).unwrap(), Camera::new(30, 2), can, Rect::ZERO, &steps);
-    for can in [Capabilities::default(), ALL] {
+    for can in [Capabilities::default(), XTERM] {
         assert!(cost(can).iter().zip(cost(Capabilities::PLAIN)).all(|(ours, plain)| *ours <= plain));
     }
 }
@@ -78,7 +79,7 @@ fn copying_never_costs_more_than_not_copying() {
     for (map, (x, y)) in island.into_iter().chain(bricks) {
         // The first frame, the steps across, and the steps up and down.
         let totals = |copy: bool| {
-            let costs = costs(map.clone(), Camera::new(x, y), Capabilities { copy, ..ALL }, Rect::ZERO, &square);
+            let costs = costs(map.clone(), Camera::new(x, y), Capabilities { copy, ..XTERM }, Rect::ZERO, &square);
             let side = |index: usize| costs[1 + index * SIDE..][..SIDE].iter().sum::<usize>();
             [costs[0], side(0) + side(2), side(1) + side(3)]
         };

@@ -271,8 +271,9 @@ struct Connection {
 prop_compose! {
     fn connection()(
         kind in prop_oneof![
-            6 => select(&[Kind::Basic, Kind::Vt420, Kind::Vt420, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen][..]),
-            1 => select(&[Kind::Pictures, Kind::TmuxWithPictures][..]),
+            6 => select(&[Kind::Basic, Kind::Vt420, Kind::Windows, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen][..]),
+            3 => select(&[Kind::Libvterm, Kind::Libvterm, Kind::WezTerm, Kind::Zellij][..]),
+            2 => select(&[Kind::Pictures, Kind::TmuxWithPictures][..]),
         ],
         size in size(),
         plain_diff in proptest::bool::weighted(0.08),

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use ratatui::layout::Size;
 use ratatui::widgets::Widget;
 use tilescroll::link::{LinkOptions, Urgency};
 use tilescroll::{Camera, Colors, Look, Map, MapView, Scroll};
 
-use crate::support::emulator::Kind;
+use crate::support::emulator::{Emulator, Kind};
 use crate::support::network::{Network, millis};
 
 const FRAME: Duration = millis(16);
@@ -27,9 +26,13 @@ struct Outcome {
 
 impl Glide {
     fn start(kind: Kind, kilobits: u32, round_trip: Duration) -> Self {
+        Self::start_on(Emulator::strict(kind, 200, 12), kilobits, round_trip)
+    }
+
+    fn start_on(emulator: Emulator, kilobits: u32, round_trip: Duration) -> Self {
         let mut options = LinkOptions::default();
         options.colors = Some(Colors::True);
-        let network = Network::new(kind, Size::new(200, 12), options, kilobits, round_trip);
+        let network = Network::to(emulator, options, kilobits, round_trip);
         let mut glide = Self { network, view: MapView::new(Map::island(), Look::default()), steps: 0 };
         glide.view.set_camera(Camera::new(420, 330));
         glide.finish_frame();
@@ -61,6 +64,17 @@ impl Glide {
 
     fn rest(&mut self, time: Duration) {
         (0..time.as_millis()).for_each(|_| self.network.pass(millis(1)));
+    }
+
+    /// Returns how long it took until the shell could have the terminal.
+    fn quit(&mut self) -> Duration {
+        let start = self.network.now;
+        self.network.link.close(start);
+        self.network.flush();
+        while !self.network.link.is_done(self.network.now) {
+            self.network.pass(millis(1));
+        }
+        self.network.now - start
     }
 
     /// Steps up and down as often as the link allows, up to 62 times a second.
@@ -160,4 +174,17 @@ fn a_terminal_that_stops_answering_still_gets_its_frames() {
     glide.network.answers_to_lose = usize::MAX;
     glide.hold_key(millis(4000));
     assert!(glide.hold_key(millis(1000)).steps >= 55);
+}
+
+#[test]
+fn a_query_that_is_never_answered_holds_up_neither_frames_nor_quitting() {
+    for query in ["[c", "[6n", "[>c", "[>0q", "[?u"] {
+        let mut emulator = Emulator::strict(Kind::Libvterm, 200, 12);
+        emulator.ignored_query = Some(query);
+        let mut glide = Glide::start_on(emulator, 2000, millis(80));
+        glide.network.link.redraw();
+        assert!(glide.finish_frame() < millis(300), "without {query}");
+        assert!(glide.hold_key(millis(1000)).steps >= 55, "without {query}");
+        assert!(glide.quit() < millis(150), "without {query}");
+    }
 }

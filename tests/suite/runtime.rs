@@ -88,7 +88,7 @@ impl Server {
 
 #[test]
 fn a_held_key_glides_beside_the_ticks_and_leaves_no_queue_on_a_slow_link() {
-    let mut server = Server::new(Kind::Basic, 250);
+    let mut server = Server::new(Kind::Libvterm, 250);
     server.frames.app.next_tick = Some(server.network.now);
     for wait in [400].into_iter().chain([33; 60]) {
         server.network.press(RIGHT);

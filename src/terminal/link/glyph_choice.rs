@@ -7,6 +7,7 @@ use ratatui::layout::Size;
 use super::Link;
 use crate::paint::{Colors, Glyphs};
 use crate::terminal::graphics::Route;
+use crate::terminal::known::Sharpest;
 
 /// While the view moves, uploads fill only the time that the link would idle before the next step.
 const UPLOAD_TIME_IN_MOTION: Duration = Duration::from_millis(10);
@@ -59,8 +60,10 @@ impl Link {
     pub fn glyph_choice(&self) -> GlyphChoice {
         self.switched_to.or(self.options.glyphs).unwrap_or_else(|| match self.colors() {
             // Whoever asks for fewer colours does not want pictures in all of them.
-            Colors::True if self.probe.draws_placeholders() => GlyphChoice::Image,
-            Colors::True | Colors::Ansi256 if self.probe.draws_sextants() => GlyphChoice::Text(Glyphs::Sextant),
+            Colors::True if self.probe.draws(Sharpest::Placeholders) => GlyphChoice::Image,
+            Colors::True | Colors::Ansi256 if self.probe.draws(Sharpest::Sextants) => {
+                GlyphChoice::Text(Glyphs::Sextant)
+            }
             _ => GlyphChoice::Text(self.probe.glyphs()),
         })
     }
@@ -69,9 +72,9 @@ impl Link {
     pub fn glyph_choices(&self) -> Vec<GlyphChoice> {
         let has_blocks = self.probe.glyphs() != Glyphs::Ascii;
         let all = [
-            (GlyphChoice::Image, self.probe.draws_placeholders()),
+            (GlyphChoice::Image, self.probe.draws(Sharpest::Placeholders)),
             (GlyphChoice::Text(Glyphs::Octant), false),
-            (GlyphChoice::Text(Glyphs::Sextant), self.probe.draws_sextants()),
+            (GlyphChoice::Text(Glyphs::Sextant), self.probe.draws(Sharpest::Sextants)),
             (GlyphChoice::Text(Glyphs::Quad), has_blocks),
             (GlyphChoice::Text(Glyphs::Half), has_blocks),
             (GlyphChoice::Text(Glyphs::Ascii), true),
@@ -105,7 +108,7 @@ impl Link {
 
     /// Whether the terminal is known to take graphics commands, or the user says that it does.
     pub(super) fn takes_graphics(&self) -> bool {
-        self.forces_pictures() || self.probe.draws_placeholders()
+        self.forces_pictures() || self.probe.draws(Sharpest::Placeholders)
     }
 
     /// Lets the next frame upload pictures, in the time that the link has to spare.
@@ -136,7 +139,7 @@ impl Link {
     pub(super) fn check_outer_terminal(&mut self) {
         if self.is_open() && self.probe.is_complete() && self.probe.route() == Route::ThroughTmux {
             self.resend_pictures();
-            self.outer.is_in_doubt = self.probe.draws_placeholders() && !self.forces_pictures();
+            self.outer.is_in_doubt = self.probe.draws(Sharpest::Placeholders) && !self.forces_pictures();
             self.outer.needs_inquiry = true;
             self.ask_outer_terminal();
         }

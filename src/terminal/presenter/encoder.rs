@@ -5,6 +5,7 @@ use std::ops::Range;
 use ratatui::buffer::Cell;
 
 use super::symbols;
+use crate::terminal::Capabilities;
 use crate::terminal::pen::Pen;
 
 /// A rectangle to copy. Its corners are indexes of cells, in reading order.
@@ -29,8 +30,8 @@ impl RectCopy {
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
     At(usize),
-    /// The last column has just been written. Terminals agree that the next character goes there too, but not on
-    /// where a relative move or an erase would start.
+    /// The last column has just been written, in a terminal that puts the next character there too. Even those do not
+    /// agree on where a relative move or an erase would start.
     Pinned,
     Unknown,
 }
@@ -41,6 +42,10 @@ pub(super) struct State {
     column: Column,
     row: Option<usize>,
     pub pen: Pen,
+}
+
+impl State {
+    const CLEAN: Self = Self { column: Column::Unknown, row: None, pen: Pen::DEFAULT };
 }
 
 pub(super) struct Checkpoint {
@@ -107,6 +112,7 @@ fn absolute_move_length(x: usize, y: usize) -> usize {
 }
 
 pub(super) struct Encoder {
+    pub capabilities: Capabilities,
     pub out: Vec<u8>,
     pub state: State,
     pub width: usize,
@@ -121,10 +127,11 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
-    pub fn new() -> Self {
+    pub fn new(capabilities: Capabilities) -> Self {
         Self {
+            capabilities,
             out: Vec::new(),
-            state: State { column: Column::Unknown, row: None, pen: Pen::DEFAULT },
+            state: State::CLEAN,
             width: 0,
             height: 0,
             region: 0..0,
@@ -143,7 +150,7 @@ impl Encoder {
 
     /// Takes over a terminal that is as [`Self::leave_clean`] leaves it.
     pub fn assume_clean(&mut self, width: usize, height: usize) {
-        self.state = Self::new().state;
+        self.state = State::CLEAN;
         self.width = width;
         self.height = height;
         self.region = 0..height;
@@ -155,6 +162,11 @@ impl Encoder {
         self.set_region(0..self.height);
         self.set_autowrap(true);
         self.set_pen(Pen::DEFAULT);
+        self.forget_cursor();
+    }
+
+    /// Makes the next move an absolute one.
+    pub fn forget_cursor(&mut self) {
         self.state.column = Column::Unknown;
         self.state.row = None;
     }
@@ -294,11 +306,16 @@ impl Encoder {
     #[inline]
     pub fn print(&mut self, symbol: &str, x: usize, count: usize, may_repeat: bool) {
         self.out.extend_from_slice(symbol.as_bytes());
-        if may_repeat && (count - 1) * symbol.len() > sequence_length(count - 1) {
-            self.sequence(count - 1, b'b');
-        } else {
-            (1..count).for_each(|_| self.out.extend_from_slice(symbol.as_bytes()));
+        let mut left = count - 1;
+        if left > 0 && may_repeat && self.capabilities.repeats(symbol) {
+            let must_spell_last = x + count == self.width && !self.capabilities.repeat_to_edge;
+            let repeats = left - usize::from(must_spell_last);
+            if repeats * symbol.len() > sequence_length(repeats) {
+                self.sequence(repeats, b'b');
+                left -= repeats;
+            }
         }
+        (0..left).for_each(|_| self.out.extend_from_slice(symbol.as_bytes()));
         self.advance_to(x + count);
     }
 
@@ -306,9 +323,9 @@ impl Encoder {
     fn advance_to(&mut self, end: usize) {
         self.state.column = match end {
             _ if end < self.width => Column::At(end),
-            // The next character would go on the next row, so the column must be set first.
-            _ if self.has_autowrap => Column::Unknown,
-            _ => Column::Pinned,
+            _ if self.capabilities.last_column && !self.has_autowrap => Column::Pinned,
+            // The next character might go on the next row, or nowhere, so the column must be set first.
+            _ => Column::Unknown,
         };
     }
 
@@ -336,8 +353,10 @@ impl Encoder {
         if x + count == self.width { self.out.extend_from_slice(b"\x1b[K") } else { self.sequence(count, b'X') }
     }
 
+    /// Erases from the top left on. VS Code takes `CSI 2J` for "scroll the screen away", and leaves it without colour.
     pub fn erase_screen(&mut self) {
-        self.sequence(2, b'J');
+        self.move_to(0, 0, false);
+        self.out.extend_from_slice(b"\x1b[J");
     }
 
     fn set_region(&mut self, rows: Range<usize>) {
@@ -351,8 +370,7 @@ impl Encoder {
             self.out.extend_from_slice(format!("\x1b[{};{}r", rows.start + 1, rows.end).as_bytes());
         }
         self.region = rows;
-        self.state.column = Column::Unknown;
-        self.state.row = None;
+        self.forget_cursor();
     }
 
     /// Deletes or inserts `count` characters at a cell, which moves the rest of its row.

@@ -41,14 +41,8 @@ pub(super) struct RunPainter {
 
 impl RunPainter {
     /// Paints the cells in `queue`, which is in rising order, and makes their status `Right`.
-    pub fn paint(
-        &mut self,
-        queue: &[usize],
-        status: &mut [Status],
-        next: &Screen,
-        encoder: &mut Encoder,
-        can: Capabilities,
-    ) {
+    pub fn paint(&mut self, queue: &[usize], status: &mut [Status], next: &Screen, encoder: &mut Encoder) {
+        let can = encoder.capabilities;
         self.fills.clear();
         self.runs.clear();
         let width = next.width();
@@ -65,14 +59,15 @@ impl RunPainter {
             }
             self.plan_runs(y, row_status, next);
         }
-        paint_all(&self.fills, &mut self.order, encoder, can, |fill, encoder| paint_fill(fill, next, encoder, can));
-        self.overrunning.drain(..).for_each(|run| paint_run(&run, status, next, encoder, can));
-        paint_all(&self.runs, &mut self.order, encoder, can, |run, encoder| paint_run(run, status, next, encoder, can));
+        paint_all(&self.fills, &mut self.order, encoder, |fill, encoder| paint_fill(fill, next, encoder));
+        self.overrunning.drain(..).for_each(|run| paint_run(&run, status, next, encoder));
+        paint_all(&self.runs, &mut self.order, encoder, |run, encoder| paint_run(run, status, next, encoder));
     }
 
     /// Where one cell comes again and again in a row, plans to erase or repeat across all of it at once.
     fn plan_fill(&mut self, y: usize, status: &mut [Status], next: &Screen, can: Capabilities) {
         let row = next.row(y);
+        let cells = &next.buffer.content[y * row.len()..];
         self.tally.clear();
         let mut filler = Fingerprint::UNKNOWN;
         let mut saving = 0;
@@ -80,7 +75,7 @@ impl RunPainter {
             let cell = row[run[0]];
             let saved = self.tally.count(cell) * if cell.is_blank() { BLANK_RUN_SAVING } else { GLYPH_RUN_SAVING };
             self.tally.add(cell);
-            if saved > saving && (cell.is_blank() || (can.repeat && !cell.is_placeholder())) {
+            if saved > saving && (cell.is_blank() || (can.repeats(cells[run[0]].symbol()) && !cell.is_placeholder())) {
                 filler = cell;
                 saving = saved;
             }
@@ -96,7 +91,6 @@ impl RunPainter {
         {
             return;
         }
-        let cells = &next.buffer.content[y * row.len()..];
         let is_filled = |x: usize| row[x] == filler && cells[x] == cells[first];
         // Erasing to the end of the row is the shorter sequence.
         let reaches_end =
@@ -146,14 +140,8 @@ impl RunPainter {
 }
 
 /// Paints runs pen by pen or in reading order, whichever is shorter.
-fn paint_all(
-    runs: &[Run],
-    order: &mut PenOrder,
-    encoder: &mut Encoder,
-    can: Capabilities,
-    mut paint: impl FnMut(&Run, &mut Encoder),
-) {
-    if !can.shift || runs.len() <= 2 {
+fn paint_all(runs: &[Run], order: &mut PenOrder, encoder: &mut Encoder, mut paint: impl FnMut(&Run, &mut Encoder)) {
+    if !encoder.capabilities.shift || runs.len() <= 2 {
         return runs.iter().for_each(|run| paint(run, encoder));
     }
     let start = encoder.checkpoint();
@@ -169,11 +157,11 @@ fn paint_all(
     });
 }
 
-fn paint_fill(fill: &Run, next: &Screen, encoder: &mut Encoder, can: Capabilities) {
+fn paint_fill(fill: &Run, next: &Screen, encoder: &mut Encoder) {
     let first = fill.y * encoder.width + fill.x;
     encoder.set_pen(fill.pen);
     encoder.move_to(fill.x, fill.y, false);
-    if can.erase && next.fingerprints[first].is_blank() {
+    if encoder.capabilities.erase && next.fingerprints[first].is_blank() {
         encoder.erase(fill.x, fill.length);
     } else {
         encoder.print(next.buffer.content[first].symbol(), fill.x, fill.length, true);
@@ -181,8 +169,9 @@ fn paint_fill(fill: &Run, next: &Screen, encoder: &mut Encoder, can: Capabilitie
 }
 
 #[inline]
-fn paint_run(run: &Run, status: &mut [Status], next: &Screen, encoder: &mut Encoder, can: Capabilities) {
+fn paint_run(run: &Run, status: &mut [Status], next: &Screen, encoder: &mut Encoder) {
     let Run { mut x, y, length, pen } = *run;
+    let can = encoder.capabilities;
     let row_start = y * encoder.width;
     let status = &mut status[row_start..];
     encoder.set_pen(pen);
@@ -207,7 +196,7 @@ fn paint_run(run: &Run, status: &mut [Status], next: &Screen, encoder: &mut Enco
         match same[0].symbol() {
             _ if erases => encoder.erase(x, count),
             _ if fingerprint.is_irregular() => encoder.print_irregular(&same[0], x, y),
-            symbol => encoder.print(symbol, x, count, can.repeat && !fingerprint.is_placeholder()),
+            symbol => encoder.print(symbol, x, count, !fingerprint.is_placeholder()),
         }
         x += count;
     }

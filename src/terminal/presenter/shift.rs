@@ -169,20 +169,13 @@ impl Shifter {
     }
 
     /// Shifts each row, or the parts of it between panels, or leaves it to be painted in place.
-    pub fn shift_horizontally(
-        &mut self,
-        shown: &mut Screen,
-        next: &Screen,
-        encoder: &mut Encoder,
-        distance: isize,
-        can_copy: bool,
-    ) {
+    pub fn shift_horizontally(&mut self, shown: &mut Screen, next: &Screen, encoder: &mut Encoder, distance: isize) {
         self.spans.clear();
         for y in (0..next.height()).filter(|&y| can_shift(y, shown, next)) {
             self.plan_row(y, next.row(y), shown.row(y), distance);
         }
         self.align_with_pane(shown, next, distance);
-        if can_copy {
+        if encoder.capabilities.copy {
             // One copy shifts a whole stack of spans that have the same columns.
             self.spans.sort_unstable_by_key(|span| (span.columns.start, span.columns.end, span.y));
             for stack in

@@ -13,7 +13,6 @@ use super::encoder::{Encoder, RectCopy};
 use super::fingerprint::{Fingerprint, Tally};
 use super::runs::RunPainter;
 use super::screen::Screen;
-use crate::terminal::Capabilities;
 
 /// A frame with no more runs than this is encoded both with and without its late copies.
 const FEW_RUNS: usize = 80;
@@ -50,7 +49,6 @@ pub(super) struct Update<'a> {
     pub shown: &'a mut Screen,
     pub next: &'a Screen,
     pub encoder: &'a mut Encoder,
-    pub capabilities: Capabilities,
     pub scratch: &'a mut Scratch,
     /// About how many more bytes may be sent.
     pub budget: isize,
@@ -71,8 +69,8 @@ impl Update<'_> {
         self.diff(&mut changed);
         self.scratch.queued_runs.clear();
         self.queue_urgent(&changed, urgent);
-        let is_copying =
-            self.capabilities.copy && self.scratch.finder.start(&changed, &self.scratch.status, self.shown, self.next);
+        let is_copying = self.encoder.capabilities.copy
+            && self.scratch.finder.start(&changed, &self.scratch.status, self.shown, self.next);
         if is_copying {
             self.copy_large_pieces(&changed);
         }
@@ -141,8 +139,8 @@ impl Update<'_> {
         let continues_a_run =
             index > 0 && status[index - 1] == Status::Queued && self.next.fingerprints[index - 1] == fingerprint;
         let cost = if continues_a_run {
-            if self.capabilities.repeat { 0 } else { fingerprint.symbol_cost() }
-        } else if self.capabilities.shift {
+            if self.encoder.capabilities.repeat { 0 } else { fingerprint.symbol_cost() }
+        } else if self.encoder.capabilities.shift {
             // Runs are painted pen by pen, so only the first of each pays for the colours.
             queued_runs.add(fingerprint);
             fingerprint.run_cost() + if queued_runs.count(fingerprint) == 1 { fingerprint.pen_cost() } else { 0 }
@@ -238,11 +236,11 @@ impl Update<'_> {
             planned.iter().for_each(|&index| status_without_copies[index] = Status::Queued);
         }
         let start = self.encoder.checkpoint();
-        painter.paint(queue, status, self.next, self.encoder, self.capabilities);
+        painter.paint(queue, status, self.next, self.encoder);
         late_copies.drain(..).for_each(|copy| self.encoder.copy(copy));
         if tries_painting_all {
             self.encoder.try_instead(start, |encoder, _| {
-                painter.paint(planned, status_without_copies, self.next, encoder, self.capabilities);
+                painter.paint(planned, status_without_copies, self.next, encoder);
             });
         }
     }

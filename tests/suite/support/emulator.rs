@@ -5,6 +5,7 @@ use std::fmt::Write;
 use avt::Color;
 use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::style::{Color as Ratatui, Modifier};
+use tilescroll::Capabilities;
 
 use super::graphics::{Graphics, PLACEHOLDER};
 use super::portability::{Place, Portability};
@@ -18,9 +19,18 @@ pub const MISSING_PICTURE: char = '\u{fffd}';
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    /// A terminal that tilescroll has never seen. It takes no shortcut but a repeat within a row.
     Basic,
     /// Copies rectangles, and says so as xterm does.
     Vt420,
+    /// Answers as libvterm does. It deletes and inserts columns, and has left and right margins.
+    Libvterm,
+    /// Answers as WezTerm does. It has left and right margins, and a repeat must not end in the last column.
+    WezTerm,
+    /// Answers as Windows Terminal does. It copies rectangles, and does not repeat sextants.
+    Windows,
+    /// Answers as Zellij does, and takes no shortcut.
+    Zellij,
     /// Has the kitty keyboard protocol.
     Kitty,
     /// Answers nothing.
@@ -40,6 +50,21 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The shortcuts that a strict emulator of this kind lets pass.
+    pub const fn capabilities(self) -> Capabilities {
+        let base = Capabilities { shift: true, repeat: true, ..Capabilities::PLAIN };
+        let common = Capabilities { erase: true, last_column: true, repeat_to_edge: true, repeat_astral: true, ..base };
+        match self {
+            Self::Basic | Self::Kitty | Self::Silent | Self::WideBlocks | Self::Zellij => base,
+            Self::Vt420 => Capabilities { copy: true, ..common },
+            Self::Libvterm => Capabilities { columns: true, margins: true, ..common },
+            Self::WezTerm => Capabilities { repeat_to_edge: false, margins: true, ..common },
+            Self::Windows => Capabilities { repeat_astral: false, copy: true, ..common },
+            Self::Screen => Capabilities { erase: false, ..common },
+            Self::Tmux | Self::TmuxWithPictures | Self::Pictures | Self::Named(_) => common,
+        }
+    }
+
     pub fn is_tmux(self) -> bool {
         matches!(self, Self::Tmux | Self::TmuxWithPictures)
     }
@@ -77,6 +102,8 @@ pub struct Emulator {
     unread: Vec<u8>,
     pub keyboard_flags: Vec<u32>,
     has_reported_cursor: bool,
+    /// The start of the queries that it never answers, such as `[c`.
+    pub ignored_query: Option<&'static str>,
     strict: Option<Strict>,
 }
 
@@ -95,6 +122,7 @@ impl Emulator {
             unread: Vec::new(),
             keyboard_flags: Vec::new(),
             has_reported_cursor: false,
+            ignored_query: None,
             strict: None,
         }
     }
@@ -102,7 +130,7 @@ impl Emulator {
     /// One that also feeds a second emulator, and panics at output that real terminals would not agree on.
     pub fn strict(kind: Kind, columns: u16, rows: u16) -> Self {
         let alacritty = Alacritty::new(columns.into(), rows.into());
-        let strict = Strict { portability: Portability::default(), alacritty };
+        let strict = Strict { portability: Portability::new(kind.capabilities()), alacritty };
         Self { strict: Some(strict), ..Self::new(kind, columns, rows) }
     }
 
@@ -136,7 +164,7 @@ impl Emulator {
                 Some("[>31u") => self.keyboard_flags.push(31),
                 Some("[<u") => drop(self.keyboard_flags.pop().unwrap()),
                 Some(copy) if copy.ends_with("$v") => {
-                    assert_eq!(self.kind, Kind::Vt420, "copying was not offered");
+                    assert!(self.kind.capabilities().copy, "copying was not offered");
                     let numbers = copy[1..copy.len() - 2].split(';').map(|number| number.parse().unwrap_or(1));
                     self.copy(&Vec::from_iter(numbers));
                 }
@@ -206,19 +234,26 @@ impl Emulator {
             _ if !portability.has_background => false,
             "\n" => place.row + 1 == portability.region(place).end,
             "\x1bM" => place.row == portability.region(place).start,
-            _ => token.ends_with(['P', '@']) || (self.kind == Kind::Screen && token.ends_with(['J', 'K', 'X'])),
+            _ => token.ends_with(['P', '@']) || (!self.kind.capabilities().erase && token.ends_with(['J', 'K', 'X'])),
         }
     }
 
     fn answer(&mut self, query: &str) -> Option<String> {
         let cursor = self.terminal.cursor();
         let answer = match (query, self.kind) {
+            _ if self.ignored_query.is_some_and(|ignored| query.starts_with(ignored)) => return None,
             ("[6n", Kind::WideBlocks) if !std::mem::replace(&mut self.has_reported_cursor, true) => "[2;11R",
             ("[6n", _) => &format!("[{};{}R", cursor.row + 1, cursor.col + 1),
             ("[c", Kind::Vt420) => "[?64;1;21;22;28c",
+            ("[c", Kind::Windows) => "[?61;4;21;22;28c",
             ("[c", _) => "[?62;22c",
             ("[>c", kind) if kind.is_tmux() => "[>84;0;0c",
             ("[>c", Kind::Screen) => "[>83;40900;0c",
+            ("[>c", Kind::Vt420) => "[>41;379;0c",
+            ("[>c", Kind::Libvterm) => "[>0;100;0c",
+            ("[>c", Kind::Windows) => "[>0;10;1c",
+            ("[>0q", Kind::WezTerm) => "P>|WezTerm 20240203\x1b\\",
+            ("[>0q", Kind::Zellij) => "P>|Zellij(4301)\x1b\\",
             ("[>0q", kind) if kind.is_tmux() => "P>|tmux 3.6a\x1b\\",
             ("[>0q", Kind::Pictures) => "P>|kitty(0.41.1)\x1b\\",
             ("[>0q", Kind::Named(name)) => &format!("P>|{name}\x1b\\"),

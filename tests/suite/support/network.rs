@@ -31,12 +31,18 @@ pub struct Network {
 
 impl Network {
     pub fn new(kind: Kind, size: Size, options: LinkOptions, kilobits: u32, round_trip: Duration) -> Self {
+        Self::to(Emulator::strict(kind, size.width, size.height), options, kilobits, round_trip)
+    }
+
+    pub fn to(emulator: Emulator, options: LinkOptions, kilobits: u32, round_trip: Duration) -> Self {
         let now = Instant::now();
+        let (kind, (columns, rows)) = (emulator.kind, emulator.terminal.size());
+        let size = Size::new(columns as u16, rows as u16);
         let term = if kind == Kind::Screen { "screen" } else { "xterm" };
         let environment = Environment::from_fn(|name| (name == "TERM").then(|| term.to_owned()));
         let mut network = Self {
             link: Link::new(environment, options, size, now),
-            emulator: Emulator::strict(kind, size.width, size.height),
+            emulator,
             now,
             bytes_per_second: f64::from(kilobits) * 125.0,
             round_trip,
@@ -62,8 +68,9 @@ impl Network {
         self.drained_at = start + Duration::from_secs_f64(bytes as f64 / self.bytes_per_second);
         for answer in answers {
             // A multiplexer is on our side of the network, and gives most answers itself.
-            let is_local =
-                (self.emulator.kind.is_tmux() || self.emulator.kind == Kind::Screen) && !answer.starts_with("\x1b]");
+            let is_multiplexer =
+                self.emulator.kind.is_tmux() || matches!(self.emulator.kind, Kind::Screen | Kind::Zellij);
+            let is_local = is_multiplexer && !answer.starts_with("\x1b]");
             self.send_back(if is_local { self.now } else { self.drained_at + self.round_trip }, answer);
         }
     }

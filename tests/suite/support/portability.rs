@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ratatui::buffer::CellWidth;
+use tilescroll::Capabilities;
 
 /// Where the cursor is, from 0, and the size of the screen, before some output takes effect.
 #[derive(Clone, Copy)]
@@ -15,17 +16,24 @@ pub struct Place {
 
 #[derive(Default)]
 pub struct Portability {
+    /// The shortcuts that this terminal is known to get right.
+    capabilities: Capabilities,
     /// `None` is the whole screen.
     region: Option<Range<usize>>,
     is_autowrap_off: bool,
     /// The last column has been written, and the cursor has not been given a column since.
     has_hit_edge: bool,
-    follows_glyph: bool,
+    /// The character that was printed, if nothing has come since.
+    last_glyph: Option<char>,
     /// Without one, all terminals leave plain blanks where they erase or shift.
     pub has_background: bool,
 }
 
 impl Portability {
+    pub fn new(capabilities: Capabilities) -> Self {
+        Self { capabilities, ..Self::default() }
+    }
+
     pub fn region(&self, place: Place) -> Range<usize> {
         self.region.clone().unwrap_or(0..place.rows)
     }
@@ -35,15 +43,17 @@ impl Portability {
     }
 
     pub fn check_text(&mut self, text: &str, place: Place) {
+        let has_column = !self.has_hit_edge || !self.is_autowrap_off || self.capabilities.last_column;
+        assert!(has_column, "Zellij drops a character that follows one in the last column");
         self.advance(text.cell_width().into(), place);
-        self.follows_glyph = true;
+        self.last_glyph = text.chars().next_back();
     }
 
     /// Call it after the text that it speaks of.
     pub fn check_placeholder(&mut self, ends_with_one: bool, is_in_last_column_of_tmux: bool) {
         assert!(!(is_in_last_column_of_tmux && self.is_autowrap_off), "tmux would join the marks to the wrong cell");
         // A repeat would take only its last mark.
-        self.follows_glyph &= !ends_with_one;
+        self.last_glyph.take_if(|_| ends_with_one);
     }
 
     fn advance(&mut self, columns: usize, place: Place) {
@@ -72,7 +82,8 @@ impl Portability {
 
     /// `control` is a control character, or an escape sequence without its `ESC`.
     pub fn check_control(&mut self, control: &str, place: Place) {
-        let follows_glyph = std::mem::take(&mut self.follows_glyph);
+        let last_glyph = self.last_glyph.take();
+        let can = self.capabilities;
         let region = self.region(place);
         let numbers: Vec<usize> =
             control.get(1..control.len() - 1).unwrap_or("").split(';').flat_map(str::parse).collect();
@@ -86,7 +97,8 @@ impl Portability {
             "\x08" => check_column(self),
             "\n" | "M" => check(is_in_region, "outside the scroll region"),
             "[?7l" | "[?7h" => self.is_autowrap_off = control.ends_with('l'),
-            "[c" | "[16t" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" | "[2J" => {}
+            "[c" | "[16t" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" => {}
+            "[2J" => check(!self.has_background, "VS Code leaves the screen without colour"),
             _ if control.starts_with("]4;")
                 || control.starts_with("]8;")
                 || control.starts_with("[?")
@@ -102,9 +114,14 @@ impl Portability {
                     check_column(self);
                     check(is_in_region, "libvterm ignores it outside the scroll region");
                     check(place.column + count <= place.columns, "Alacritty wipes more if the count is too high");
+                    check(place.column + 1 < place.columns, "iTerm2 deletes nothing in the last column");
                 }
                 b'b' => {
-                    check(follows_glyph, "xterm and VTE repeat only a glyph that comes right before");
+                    check(last_glyph.is_some(), "xterm and VTE repeat only a glyph that comes right before");
+                    check(can.repeat_astral || last_glyph <= Some('\u{ffff}'), "Windows Terminal repeats half of it");
+                    // The probe's test may run over a narrow screen, and its result is then not used.
+                    let is_probe = !self.is_autowrap_off && place.column == 1 && count == 4;
+                    check(can.repeat_to_edge || is_probe || place.column + count < place.columns, "WezTerm wraps");
                     self.advance(count, place);
                 }
                 b'r' => {

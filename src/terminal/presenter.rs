@@ -20,7 +20,7 @@ use ratatui::layout::{Rect, Size};
 use self::encoder::Encoder;
 use self::screen::Screen;
 use self::scrolls::ScrollFinder;
-use self::shift::Shifter;
+use self::shift::{HorizontalShifter, VerticalShifter};
 use self::update::{Progress, Scratch, Update};
 use super::Capabilities;
 use super::pen::Pen;
@@ -101,7 +101,8 @@ pub struct Presenter {
     is_lost: bool,
     encoder: Encoder,
     finder: ScrollFinder,
-    shifter: Shifter,
+    vertical: VerticalShifter,
+    horizontal: HorizontalShifter,
     scratch: Scratch,
 }
 
@@ -133,7 +134,8 @@ impl Presenter {
             is_lost: true,
             encoder: Encoder::new(capabilities),
             finder: ScrollFinder::default(),
-            shifter: Shifter::default(),
+            vertical: VerticalShifter::default(),
+            horizontal: HorizontalShifter::default(),
             scratch: Scratch::default(),
         }
     }
@@ -308,7 +310,7 @@ impl Presenter {
     }
 
     fn shift(&mut self, Scroll { columns, rows }: Scroll) {
-        let Self { shown, next, encoder, shifter, .. } = self;
+        let Self { shown, next, encoder, vertical, horizontal, .. } = self;
         let rules = self.shift_rules;
         // Shifting along one axis alone lines nothing up when the content has moved along both.
         if (columns != 0 && !rules.across) || (rows != 0 && !rules.down) {
@@ -317,10 +319,10 @@ impl Presenter {
         encoder.shifts_with_default_pen = rules.needs_default_pen;
         if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
             if rows != 0 {
-                shifter.shift_vertically(shown, next, encoder, rows as isize, columns as isize);
+                vertical.shift(shown, next, encoder, rows as isize, columns as isize);
             }
             if columns != 0 {
-                shifter.shift_horizontally(shown, next, encoder, columns as isize);
+                horizontal.shift(shown, next, encoder, columns as isize);
             }
         }
     }

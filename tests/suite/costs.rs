@@ -91,3 +91,12 @@ fn copying_never_costs_more_than_not_copying() {
         );
     }
 }
+
+#[test]
+fn deleting_columns_saves_an_edit_on_every_row() {
+    let steps = [(1, 0), (-1, 0)];
+    let with = Kind::Libvterm.capabilities();
+    let [with, without] =
+        [with, Capabilities { columns: false, ..with }].map(|can| island_costs(can, Rect::ZERO, &steps));
+    assert!((1..=2).all(|step| with[step] + 150 < without[step]), "{with:?} against {without:?}");
+}

@@ -387,6 +387,18 @@ impl Encoder {
         }
     }
 
+    /// Deletes or inserts `count` columns at column `x`, which moves the rest of all these rows.
+    pub fn edit_columns(&mut self, x: usize, rows: Range<usize>, count: usize, edit: RowEdit) {
+        self.set_region(rows.clone());
+        let y = self.state.row.filter(|row| rows.contains(row)).unwrap_or(rows.start);
+        self.move_to(x, y, false);
+        self.sequence(count, b'\'');
+        self.out.push(match edit {
+            RowEdit::Delete => b'~',
+            RowEdit::Insert => b'}',
+        });
+    }
+
     fn set_pen_for_shift(&mut self) {
         if self.shifts_with_default_pen {
             self.set_pen(Pen::DEFAULT);

@@ -168,6 +168,7 @@ impl Emulator {
                     let numbers = copy[1..copy.len() - 2].split(';').map(|number| number.parse().unwrap_or(1));
                     self.copy(&Vec::from_iter(numbers));
                 }
+                Some(edit) if edit.ends_with("'~") || edit.ends_with("'}") => self.edit_columns(edit),
                 _ if is_undefined => self.apply(&format!("\x1b7{UNDEFINED_BACKGROUND}{token}\x1b8")),
                 _ => self.apply(token),
             }
@@ -219,13 +220,12 @@ impl Emulator {
 
     /// Returns whether the token blanks cells with a colour that differs among terminals.
     fn check(&mut self, token: &str) -> bool {
+        let place = self.place();
         let Some(Strict { portability, .. }) = &mut self.strict else { return false };
-        let ((columns, rows), cursor) = (self.terminal.size(), self.terminal.cursor());
-        let place = Place { column: cursor.col.min(columns - 1), row: cursor.row, columns, rows };
         if !token.starts_with(char::is_control) {
             portability.check_text(token, place);
             let is_placeholder = |character: char| character >= '\u{f0000}';
-            let ends_row = place.column + token.chars().count() >= columns && token.ends_with(is_placeholder);
+            let ends_row = place.column + token.chars().count() >= place.columns && token.ends_with(is_placeholder);
             portability.check_placeholder(token.ends_with(is_placeholder), ends_row && self.kind.is_tmux());
             return false;
         }
@@ -289,6 +289,23 @@ impl Emulator {
         self.apply(&(text + "\x1b8"));
     }
 
+    fn portability(&self) -> &Portability {
+        &self.strict.as_ref().expect("only a strict emulator follows the scroll region").portability
+    }
+
+    fn place(&self) -> Place {
+        let ((columns, rows), cursor) = (self.terminal.size(), self.terminal.cursor());
+        Place { column: cursor.col.min(columns - 1), row: cursor.row, columns, rows }
+    }
+
+    /// Takes DECDC or DECIC as the same edit of each row in the scroll region.
+    fn edit_columns(&mut self, sequence: &str) {
+        let edit = sequence.replace("'~", "P").replace("'}", "@");
+        let background = if self.portability().has_background { UNDEFINED_BACKGROUND } else { "" };
+        let rows = self.portability().region(self.place()).map(|y| format!("\x1b[{}d\x1b{edit}", y + 1));
+        self.apply(&format!("\x1b7{background}{}\x1b8", String::from_iter(rows)));
+    }
+
     pub fn cells(&self) -> Cells {
         let seen = |cell: &avt::Cell| match (cell.width(), cell.pen()) {
             (0, _) => Seen::COVERED,
@@ -304,7 +321,7 @@ impl Emulator {
 
     /// Whether a strict one has no scroll region and no background, and has autowrap on.
     pub fn is_clean(&self) -> bool {
-        self.strict.as_ref().unwrap().portability.is_clean()
+        self.portability().is_clean()
     }
 
     pub fn text(&self) -> String {

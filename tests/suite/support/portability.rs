@@ -86,7 +86,7 @@ impl Portability {
         let can = self.capabilities;
         let region = self.region(place);
         let numbers: Vec<usize> =
-            control.get(1..control.len() - 1).unwrap_or("").split(';').flat_map(str::parse).collect();
+            control.get(1..control.len() - 1).unwrap_or("").split([';', '\'']).flat_map(str::parse).collect();
         let count = numbers.first().copied().unwrap_or(1);
         let is_in_region = region.contains(&place.row);
         let check = |holds: bool, fault: &str| assert!(holds, "{control:?} at {},{}: {fault}", place.column, place.row);
@@ -110,7 +110,8 @@ impl Portability {
                 b'A' => check(is_in_region && place.row >= region.start + count, "a margin may stop it"),
                 b'B' => check(is_in_region && place.row + count < region.end, "a margin may stop it"),
                 b'C' | b'D' | b'K' | b'X' => check_column(self),
-                b'P' | b'@' => {
+                end @ (b'P' | b'@' | b'~' | b'}') => {
+                    check(can.columns || matches!(end, b'P' | b'@'), "most terminals ignore it");
                     check_column(self);
                     check(is_in_region, "libvterm ignores it outside the scroll region");
                     check(place.column + count <= place.columns, "Alacritty wipes more if the count is too high");

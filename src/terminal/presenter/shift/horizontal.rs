@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Columns, MOVE_COST, cell_costs, fresh_cost, repaint_cost, shifted_cost};
+use super::{Columns, MOVE_COST, REGION_COST, cell_costs, fresh_cost, repaint_cost, shifted_cost};
 use crate::terminal::pen::Pen;
 use crate::terminal::presenter::encoder::{Encoder, RectCopy, RowEdit, sequence_length};
 use crate::terminal::presenter::fingerprint::Fingerprint;
@@ -15,7 +15,9 @@ struct Span {
     /// Bytes saved in painting.
     saving: i32,
     /// Bytes spent on deleting and inserting characters.
-    cost: i32,
+    edit_cost: i32,
+    /// Bytes spent on the exposed cells, which a copy would leave as they were.
+    exposure_cost: i32,
 }
 
 impl Span {
@@ -33,15 +35,17 @@ impl Span {
         let Columns { to, exposed, .. } = Columns::shifted(next.len(), distance);
         let cost_in_place = repaint_cost(&next[to.clone()], &shown[to]);
         let cost_shifted = shifted_cost(next, shown, distance);
-        // A copy leaves the exposed cells as they were; deleting or inserting does not.
         let exposure_cost = fresh_cost(&next[exposed.clone()]) - repaint_cost(&next[exposed.clone()], &shown[exposed]);
-        let cost = edits * (sequence_length(distance.unsigned_abs()) as i32 + 1) + exposure_cost;
-        (Self { y, columns, saving: cost_in_place - cost_shifted, cost }, cost_in_place.min(cost_shifted))
+        let edit_cost = edits * (sequence_length(distance.unsigned_abs()) as i32 + 1);
+        (
+            Self { y, columns, saving: cost_in_place - cost_shifted, edit_cost, exposure_cost },
+            cost_in_place.min(cost_shifted),
+        )
     }
 
     /// Bytes saved in all, if it is shifted by deleting and inserting.
     fn gain(&self) -> i32 {
-        self.saving - self.cost
+        self.saving - self.edit_cost - self.exposure_cost
     }
 }
 
@@ -60,21 +64,15 @@ impl HorizontalShifter {
             self.plan_row(y, next.row(y), shown.row(y), distance);
         }
         self.align_with_pane(shown, next, distance);
-        if encoder.capabilities.copy {
-            // One copy shifts a whole stack of spans that have the same columns.
+        if encoder.capabilities.copy || encoder.capabilities.columns {
+            // One sequence shifts a whole stack: spans that have the same columns, on rows that follow each other.
+            let shift_stack = if encoder.capabilities.copy { try_copy } else { try_columns };
             self.spans.sort_unstable_by_key(|span| (span.columns.start, span.columns.end, span.y));
             for stack in
                 self.spans.chunk_by_mut(|above, below| above.columns == below.columns && above.y + 1 == below.y)
             {
-                let by_edits: i32 = stack.iter().map(|span| span.gain().max(0)).sum();
-                // The edges of a copy must not cut a wide symbol.
-                let is_regular = |span: &Span| Fingerprint::all_regular(&shown.row(span.y)[span.columns.clone()]);
-                let by_copy = stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST;
-                if by_copy > by_edits && stack.iter().all(is_regular) {
-                    copy(stack, distance, shown, encoder);
-                    // They are shifted now, so the edits below must pass them over.
-                    stack.iter_mut().for_each(|span| span.saving = 0);
-                }
+                // The edits below must pass over what is shifted already.
+                shift_stack(stack, distance, shown, encoder).iter_mut().for_each(|span| span.saving = 0);
             }
             // The cursor's moves are shortest in reading order.
             self.spans.sort_unstable_by_key(|span| (span.y, span.columns.start));
@@ -134,16 +132,9 @@ impl HorizontalShifter {
 
     /// Adds the spans of one row that may be worth shifting.
     fn plan_row(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize) {
-        let length = distance.unsigned_abs();
         let (whole, least_cost) = Span::priced(y, 0..next.len(), next, shown, distance);
-        let edit_cost = sequence_length(length) as i32;
-
-        // A part takes an edit at each end, and exposes cells of its own.
-        let part_cost = 2 * (edit_cost + MOVE_COST) + next[0].cost() * length.min(4) as i32;
         let first_part = self.spans.len();
-        if least_cost > part_cost {
-            self.plan_parts(y, next, shown, distance, part_cost);
-        }
+        self.plan_parts(y, next, shown, distance, least_cost);
         let in_parts: i32 = self.spans[first_part..].iter().map(Span::gain).sum();
         // A row that gains nothing is listed too, since it may join the rows above and below in one copy.
         if (in_parts == 0 && whole.saving >= 0) || whole.gain() > in_parts {
@@ -152,9 +143,17 @@ impl HorizontalShifter {
         }
     }
 
-    /// For a row in which something stays put: adds the stretches on which shifting saves more than it costs.
-    fn plan_parts(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize, cost: i32) {
+    /// For a row in which something stays put: adds the stretches on which shifting saves more than it costs. None can
+    /// save more than `row_cost`, which is what the row costs without them.
+    fn plan_parts(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize, row_cost: i32) {
         let length = distance.unsigned_abs();
+        // A part takes an edit at each end, and exposes cells of its own.
+        let edit_cost = 2 * (sequence_length(length) as i32 + MOVE_COST);
+        let exposure_cost = next[0].cost() * length.min(4) as i32;
+        let cost = edit_cost + exposure_cost;
+        if row_cost <= cost {
+            return;
+        }
         let Columns { to, .. } = Columns::shifted(next.len(), distance);
         self.cell_savings.clear();
         self.add_cell_savings(next, shown, distance);
@@ -180,7 +179,7 @@ impl HorizontalShifter {
                 };
                 if peak > cost && columns.start >= first_free {
                     first_free = columns.end;
-                    self.spans.push(Span { y, columns, saving: peak, cost });
+                    self.spans.push(Span { y, columns, saving: peak, edit_cost, exposure_cost });
                 }
                 stretch = x + 1..x + 1;
                 sum = 0;
@@ -210,7 +209,81 @@ fn best_stretch(savings: &[i32]) -> Option<Range<usize>> {
     best
 }
 
-/// Shifts spans that have the same columns.
+/// The columns at which to delete and to insert, in order to shift a span.
+///
+/// Deleting pulls the rest of the row to the left, and inserting pushes it back, so only the span moves. Deleting goes
+/// first, so that nothing falls off the right edge. A span that reaches that edge needs no edit there.
+///
+/// ```text
+/// ab[cdef]gh   delete at c: abdefgh   insert after f: ab[def ]gh
+/// ```
+struct Edits {
+    delete_at: Option<usize>,
+    insert_at: Option<usize>,
+}
+
+impl Edits {
+    fn of(columns: &Range<usize>, distance: isize, width: usize) -> Self {
+        let start = Some(columns.start);
+        let end = (columns.end < width).then(|| columns.end - distance.unsigned_abs());
+        if distance > 0 { Self { delete_at: start, insert_at: end } } else { Self { delete_at: end, insert_at: start } }
+    }
+}
+
+/// Shifts a stack with one copy, if that is cheaper than row by row. Returns the spans that it has shifted.
+fn try_copy<'a>(stack: &'a mut [Span], distance: isize, shown: &mut Screen, encoder: &mut Encoder) -> &'a mut [Span] {
+    let by_edits: i32 = stack.iter().map(|span| span.gain().max(0)).sum();
+    let by_copy = stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST;
+    // The edges of a copy must not cut a wide symbol.
+    let is_regular = |span: &Span| Fingerprint::all_regular(&shown.row(span.y)[span.columns.clone()]);
+    if by_copy <= by_edits || !stack.iter().all(is_regular) {
+        return &mut [];
+    }
+    let width = shown.width();
+    let start = |span: &Span| span.y * width + span.columns.start;
+    let Columns { from, to, .. } = Columns::shifted(stack[0].columns.len(), distance);
+    let corner = start(&stack[0]);
+    encoder.copy(RectCopy { from: corner + from.start, to: corner + to.start, columns: to.len(), rows: stack.len() });
+    for span in &*stack {
+        shown.shift_by_copy(start(span)..start(span) + span.columns.len(), distance);
+    }
+    stack
+}
+
+/// Shifts the rows of a stack that gain from it by deleting and inserting whole columns, and returns their spans.
+fn try_columns<'a>(
+    stack: &'a mut [Span],
+    distance: isize,
+    shown: &mut Screen,
+    encoder: &mut Encoder,
+) -> &'a mut [Span] {
+    let savings = Vec::from_iter(stack.iter().map(|span| span.saving - span.exposure_cost - span.gain().max(0)));
+    let (top, width, length) = (stack[0].y, shown.width(), distance.unsigned_abs());
+    let rows_of = |part: &Range<usize>| top + part.start..top + part.end;
+    let gain = |part: &Range<usize>| {
+        let region_cost = if rows_of(part) == encoder.region { 0 } else { REGION_COST + MOVE_COST };
+        savings[part.clone()].iter().sum::<i32>() - region_cost - 2 * stack[0].edit_cost
+    };
+    // A scroll region has at least two rows, and an edit must not cut a wide symbol.
+    let is_possible = |part: &Range<usize>| part.len() > 1 && rows_of(part).all(|y| shown.row_is_regular(y));
+    let parts = best_stretch(&savings).into_iter().chain(std::iter::once(0..stack.len()));
+    let Some(part) = parts.filter(|part| gain(part) > 0 && is_possible(part)).max_by_key(gain) else { return &mut [] };
+
+    let columns = stack[0].columns.clone();
+    let Edits { delete_at, insert_at } = Edits::of(&columns, distance, width);
+    if let Some(x) = delete_at {
+        encoder.edit_columns(x, rows_of(&part), length, RowEdit::Delete);
+    }
+    if let Some(x) = insert_at {
+        encoder.edit_columns(x, rows_of(&part), length, RowEdit::Insert);
+    }
+    for y in rows_of(&part) {
+        shown.shift(y * width + columns.start..y * width + columns.end, distance, encoder.state.pen);
+    }
+    &mut stack[part]
+}
+
+/// Shifts spans that have the same columns, row by row.
 fn delete_and_insert(stack: &[Span], distance: isize, shown: &mut Screen, next: &Screen, encoder: &mut Encoder) {
     let width = shown.width();
     let length = distance.unsigned_abs();
@@ -219,19 +292,12 @@ fn delete_and_insert(stack: &[Span], distance: isize, shown: &mut Screen, next: 
     for span in stack {
         [columns.start, inner_edge, columns.end].into_iter().for_each(|x| blank_if_cut(x, span.y, shown, encoder));
     }
-    // Deleting pulls the rest of the row to the left, and inserting pushes it back, so only the span moves. Deleting
-    // goes first, so that nothing falls off the right edge. A span that reaches that edge needs no edit there.
-    //
-    //     ab[cdef]gh   delete at c: abdefgh   insert after f: ab[def ]gh
-    let start = Some(columns.start);
-    let end = (columns.end < width).then(|| columns.end - length);
-    let delete_at = if distance > 0 { start } else { end };
-    let insert_at = if distance > 0 { end } else { start };
+    let Edits { delete_at, insert_at } = Edits::of(columns, distance, width);
     if let Some(x) = delete_at {
         stack.iter().for_each(|span| encoder.edit_row(x, span.y, length, RowEdit::Delete));
     }
     // Inserting leaves the cursor on the exposed cell. To paint it then saves coming back.
-    let paints = length == 1 && end.is_some() && !encoder.shifts_with_default_pen;
+    let paints = length == 1 && columns.end < width && !encoder.shifts_with_default_pen;
     let pen = insert_at.filter(|_| paints).and_then(|x| commonest_pen(stack, x, next));
     if let Some(pen) = pen {
         encoder.set_pen(pen);
@@ -274,16 +340,5 @@ fn blank_if_cut(x: usize, y: usize, shown: &mut Screen, encoder: &mut Encoder) {
         encoder.move_to(cells.start - row_start, y, true);
         encoder.print(" ", cells.start - row_start, cells.len(), false);
         shown.forget_symbol(cells.start);
-    }
-}
-
-fn copy(stack: &[Span], distance: isize, shown: &mut Screen, encoder: &mut Encoder) {
-    let width = shown.width();
-    let start = |span: &Span| span.y * width + span.columns.start;
-    let Columns { from, to, .. } = Columns::shifted(stack[0].columns.len(), distance);
-    let corner = start(&stack[0]);
-    encoder.copy(RectCopy { from: corner + from.start, to: corner + to.start, columns: to.len(), rows: stack.len() });
-    for span in stack {
-        shown.shift_by_copy(start(span)..start(span) + span.columns.len(), distance);
     }
 }

@@ -17,7 +17,7 @@ use std::io::{self, Write};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-use self::encoder::Encoder;
+use self::encoder::{Encoder, MARGINS_OFF};
 use self::screen::Screen;
 use self::scrolls::ScrollFinder;
 use self::shift::{HorizontalShifter, VerticalShifter};
@@ -199,6 +199,9 @@ impl Presenter {
     /// If the write fails.
     pub fn restore(&mut self, out: &mut impl Write) -> io::Result<()> {
         self.invalidate();
+        if self.encoder.capabilities.margins {
+            out.write_all(MARGINS_OFF)?;
+        }
         out.write_all(RESTORE).and_then(|()| out.flush())
     }
 

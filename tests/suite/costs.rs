@@ -100,3 +100,13 @@ fn deleting_columns_saves_an_edit_on_every_row() {
         [with, Capabilities { columns: false, ..with }].map(|can| island_costs(can, Rect::ZERO, &steps));
     assert!((1..=2).all(|step| with[step] + 150 < without[step]), "{with:?} against {without:?}");
 }
+
+#[test]
+fn with_margins_a_panel_is_not_sent_again_for_a_step_up_or_down() {
+    let (can, steps) = (Kind::WezTerm.capabilities(), [(0, 1), (0, -1), (1, 1), (0, 4)]);
+    let bare = island_costs(can, Rect::ZERO, &steps);
+    for panel in [Rect::new(150, 0, 50, 16), Rect::new(70, 10, 60, 20), Rect::new(1, 30, 40, 20)] {
+        let costs = island_costs(can, panel, &steps);
+        assert!((1..=4).all(|step| costs[step] < 2 * bare[step] + 200), "{panel}: {costs:?} against {bare:?}");
+    }
+}

@@ -340,6 +340,8 @@ struct Coverage {
     interrupted_frames: usize,
     frames_with_two_scrolls: usize,
     frames_with_pictures: usize,
+    frames_with_margins: usize,
+    frames_with_column_edits: usize,
 }
 
 fn take_walk(walk: &Walk, coverage: &mut Coverage) {
@@ -375,6 +377,9 @@ fn take_walk(walk: &Walk, coverage: &mut Coverage) {
             });
             shown_cameras = scene.cameras();
             let is_split = network.link.needs_frame();
+            let sent = String::from_utf8_lossy(network.link.output());
+            coverage.frames_with_margins += usize::from(sent.contains("\x1b[?69h"));
+            coverage.frames_with_column_edits += usize::from(sent.contains("'~"));
             network.flush();
             if walk.connection.kind.shows_pictures() {
                 assert_eq!(network.emulator.count(MISSING_PICTURE), 0, "step {index}");
@@ -407,6 +412,18 @@ fn after_any_walk_the_terminal_shows_a_fresh_render() {
     assert!(coverage.whole_frames > 10_000 && coverage.frames_with_two_scrolls > 500, "{coverage:?}");
     assert!(coverage.frames_with_pictures > 500, "{coverage:?}");
     assert!(coverage.splits > 400 && coverage.interrupted_frames > 200, "too few frames were split: {coverage:?}");
+}
+
+#[test]
+fn a_walk_beside_a_panel_is_right_with_margins_and_column_edits() {
+    let coverage = RefCell::new(Coverage::default());
+    check(60, (walk(), any::<[Index; 4]>(), 12..40_u16), |(mut walk, panel, rows)| {
+        walk.connection = Connection { kind: Kind::Libvterm, size: Size::new(3 * rows, rows), ..walk.connection };
+        walk.steps[0].change = Change::PanelArea(panel);
+        take_walk(&walk, &mut coverage.borrow_mut());
+    });
+    let coverage = coverage.into_inner();
+    assert!(coverage.frames_with_margins > 30 && coverage.frames_with_column_edits > 30, "{coverage:?}");
 }
 
 #[test]

@@ -8,6 +8,9 @@ use super::symbols;
 use crate::terminal::Capabilities;
 use crate::terminal::pen::Pen;
 
+/// Turns left and right margins off (DECLRMM).
+pub(super) const MARGINS_OFF: &[u8] = b"\x1b[?69l";
+
 /// A rectangle to copy. Its corners are indexes of cells, in reading order.
 #[derive(Clone, Copy)]
 pub(super) struct RectCopy {
@@ -25,6 +28,12 @@ impl RectCopy {
     pub fn offsets(self, width: usize) -> impl Iterator<Item = usize> {
         (0..self.rows).flat_map(move |row| row * width..row * width + self.columns)
     }
+}
+
+/// A rectangle that scrolls up or down by itself.
+pub(super) struct ScrollArea {
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -143,6 +152,10 @@ impl Encoder {
 
     /// Takes over a terminal in any state. With autowrap off, the last column is safe to write.
     pub fn reset(&mut self, width: usize, height: usize) {
+        // A write that failed may have left margins set. The first frame ever follows no such write.
+        if self.capabilities.margins && self.width > 0 {
+            self.out.extend_from_slice(MARGINS_OFF);
+        }
         self.out.extend_from_slice(b"\x1b[r\x1b[?7l\x1b[m");
         self.assume_clean(width, height);
         self.has_autowrap = false;
@@ -405,14 +418,36 @@ impl Encoder {
         }
     }
 
+    /// Scrolls each area as [`Self::scroll`] does whole rows, between left and right margins. It leaves none set.
+    pub fn scroll_between_margins(&mut self, areas: &[ScrollArea], distance: isize) {
+        self.out.extend_from_slice(b"\x1b[?69h");
+        for ScrollArea { columns, rows } in areas {
+            self.set_margins(columns.clone());
+            self.feed_lines(columns.start, rows.clone(), distance);
+        }
+        // Some terminals remember the margins while the mode is off.
+        self.set_margins(0..self.width);
+        self.out.extend_from_slice(MARGINS_OFF);
+    }
+
+    fn set_margins(&mut self, columns: Range<usize>) {
+        self.out.extend_from_slice(format!("\x1b[{};{}s", columns.start + 1, columns.end).as_bytes());
+        self.forget_cursor();
+    }
+
     /// Moves the content of some rows up by `distance`, or down if that is negative.
     pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
+        self.feed_lines(0, rows, distance);
+    }
+
+    /// Scrolls by line feeds or reverse indexes at the region's edge. If the cursor must move, it goes to column `x`.
+    fn feed_lines(&mut self, x: usize, rows: Range<usize>, distance: isize) {
         self.set_region(rows.clone());
         self.set_pen_for_shift();
         let row = if distance > 0 { rows.end - 1 } else { rows.start };
         let feed: &[u8] = if distance > 0 { b"\n" } else { b"\x1bM" };
         if self.state.row != Some(row) || self.line_feed_returns {
-            self.move_to(0, row, false);
+            self.move_to(x, row, false);
         }
         self.step(Step::Repeat(feed, distance.unsigned_abs()));
     }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use ratatui::buffer::{Buffer, Cell, CellDiffOption};
 use ratatui::layout::Rect;
 
+use super::encoder::ScrollArea;
 use super::fingerprint::Fingerprint;
 use super::symbols;
 use crate::terminal::pen::Pen;
@@ -188,6 +189,25 @@ impl Screen {
         self.buffer.content.splice(inserted..inserted, repeat_n(cell, length));
         self.fingerprints.drain(removed..removed + length);
         self.fingerprints.splice(inserted..inserted, repeat_n(fingerprint, length));
+    }
+
+    /// As [`Self::scroll`], within left and right margins. What the exposed cells hold is not relied on.
+    pub fn scroll_area(&mut self, ScrollArea { columns, rows }: &ScrollArea, distance: isize) {
+        let width = self.width();
+        for step in 0..rows.len() {
+            // Each row is read before it is overwritten.
+            let y = if distance > 0 { rows.start + step } else { rows.end - 1 - step };
+            let cells = y * width + columns.start..y * width + columns.end;
+            if y.checked_add_signed(distance).is_some_and(|source| rows.contains(&source)) {
+                for index in cells {
+                    let source = index.wrapping_add_signed(distance * width as isize);
+                    self.buffer.content.swap(index, source);
+                    self.fingerprints.swap(index, source);
+                }
+            } else {
+                self.forget(cells);
+            }
+        }
     }
 
     /// Moves some cells of a row left by `distance`, or right if that is negative. The terminal did so with this `pen`.

@@ -1,6 +1,7 @@
 //! An independent terminal: avt, with the queries and the rectangle copy that it lacks.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use avt::Color;
 use ratatui::buffer::{Buffer, CellWidth};
@@ -169,6 +170,10 @@ impl Emulator {
                     self.copy(&Vec::from_iter(numbers));
                 }
                 Some(edit) if edit.ends_with("'~") || edit.ends_with("'}") => self.edit_columns(edit),
+                Some(margins) if margins.ends_with('s') && self.margins().is_some() => {}
+                _ if matches!(token.as_str(), "\n" | "\x1bM") && self.margins().is_some() => {
+                    self.scroll_between_margins(token == "\n");
+                }
                 _ if is_undefined => self.apply(&format!("\x1b7{UNDEFINED_BACKGROUND}{token}\x1b8")),
                 _ => self.apply(token),
             }
@@ -296,6 +301,22 @@ impl Emulator {
     fn place(&self) -> Place {
         let ((columns, rows), cursor) = (self.terminal.size(), self.terminal.cursor());
         Place { column: cursor.col.min(columns - 1), row: cursor.row, columns, rows }
+    }
+
+    fn margins(&self) -> Option<Range<usize>> {
+        self.strict.as_ref()?.portability.margins.clone()
+    }
+
+    /// Takes a line feed or a reverse index as a copy, and leaves a colour in the exposed row that no frame has.
+    fn scroll_between_margins(&mut self, is_up: bool) {
+        let (columns, rows) = (self.margins().unwrap(), self.portability().region(self.place()));
+        let (left, top, bottom) = (columns.start + 1, rows.start + 1, rows.end);
+        let exposed = if is_up { bottom } else { top };
+        assert_eq!(self.place().row + 1, exposed, "the cursor is not at the region's edge");
+        let (from, to) = if is_up { (top + 1, top) } else { (top, top + 1) };
+        self.copy(&[from, left, from + rows.len() - 2, columns.end, 1, to, left]);
+        let blanks = " ".repeat(columns.len());
+        self.apply(&format!("\x1b7\x1b[{exposed};{left}H{UNDEFINED_BACKGROUND}{blanks}\x1b8"));
     }
 
     /// Takes DECDC or DECIC as the same edit of each row in the scroll region.

@@ -20,6 +20,8 @@ pub struct Portability {
     capabilities: Capabilities,
     /// `None` is the whole screen.
     region: Option<Range<usize>>,
+    /// The left and right margins, while their mode is on. They are empty until they are set.
+    pub margins: Option<Range<usize>>,
     is_autowrap_off: bool,
     /// The last column has been written, and the cursor has not been given a column since.
     has_hit_edge: bool,
@@ -39,10 +41,11 @@ impl Portability {
     }
 
     pub fn is_clean(&self) -> bool {
-        self.region.is_none() && !self.is_autowrap_off && !self.has_background
+        self.region.is_none() && self.margins.is_none() && !self.is_autowrap_off && !self.has_background
     }
 
     pub fn check_text(&mut self, text: &str, place: Place) {
+        assert!(self.margins.is_none(), "text would wrap at a margin");
         let has_column = !self.has_hit_edge || !self.is_autowrap_off || self.capabilities.last_column;
         assert!(has_column, "Zellij drops a character that follows one in the last column");
         self.advance(text.cell_width().into(), place);
@@ -92,7 +95,15 @@ impl Portability {
         let check = |holds: bool, fault: &str| assert!(holds, "{control:?} at {},{}: {fault}", place.column, place.row);
         let check_column =
             |this: &Self| check(!this.has_hit_edge, "after the last column, terminals disagree on the column");
+        if let Some(margins) = &self.margins {
+            let is_feed = matches!(control, "\n" | "M") && margins.contains(&place.column);
+            check(is_feed || control.ends_with(['H', 'r', 's', 'l']), "terminals disagree on it between margins");
+        }
         match control {
+            "[?69h" | "[?69l" => {
+                check(can.margins, "most terminals have no margins");
+                self.margins = control.ends_with('h').then_some(0..0);
+            }
             "\r" => self.has_hit_edge = false,
             "\x08" => check_column(self),
             "\n" | "M" => check(is_in_region, "outside the scroll region"),
@@ -124,6 +135,11 @@ impl Portability {
                     let is_probe = !self.is_autowrap_off && place.column == 1 && count == 4;
                     check(can.repeat_to_edge || is_probe || place.column + count < place.columns, "WezTerm wraps");
                     self.advance(count, place);
+                }
+                b's' => {
+                    check(self.margins.is_some(), "it saves the cursor");
+                    check(numbers[0] < numbers[1] && numbers[1] <= place.columns, "these are no margins");
+                    self.margins = Some(numbers[0] - 1..numbers[1]);
                 }
                 b'r' => {
                     self.region = match numbers[..] {

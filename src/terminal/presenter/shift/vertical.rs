@@ -2,10 +2,39 @@
 
 use std::ops::Range;
 
-use super::{MOVE_COST, REGION_COST, fresh_cost, repaint_cost, shifted_cost};
-use crate::terminal::presenter::encoder::Encoder;
+use super::{Columns, MOVE_COST, REGION_COST, fresh_cost, repaint_cost, shifted_cost};
+use crate::terminal::presenter::encoder::{Encoder, ScrollArea};
 use crate::terminal::presenter::fingerprint::Fingerprint;
 use crate::terminal::presenter::screen::Screen;
+
+/// About what it costs to turn left and right margins on and off, and to set them for one area.
+const MARGIN_MODE_COST: i32 = 20;
+const MARGINS_COST: i32 = 16;
+/// A narrower strip beside a panel is painted again with the panel's own columns.
+const LEAST_BAND_COLUMNS: usize = 4;
+/// More bands than this mean that nothing like a panel is there.
+const MOST_BANDS: usize = 9;
+
+/// How far the content moves: by this scroll, and by the horizontal shift that will follow it.
+#[derive(Clone, Copy)]
+struct Motion {
+    distance: isize,
+    across: isize,
+}
+
+impl Motion {
+    /// The search knows only scrolls towards index 0. For the other way it sees the screen upside down. This converts
+    /// from its indexes to the screen's rows, and back.
+    fn orient(self, rows: Range<usize>, height: usize) -> Range<usize> {
+        if self.distance > 0 { rows } else { height - rows.end..height - rows.start }
+    }
+}
+
+/// Rows to scroll, and the bytes that this saves.
+struct Region {
+    rows: Range<usize>,
+    saving: i32,
+}
 
 /// What a scroll would save on one row, against painting it in place.
 struct RowSaving {
@@ -36,33 +65,89 @@ impl VerticalShifter {
     /// ```
     ///
     /// `across` is the horizontal shift that will follow. On a diagonal, rows match only after both.
+    ///
+    /// With left and right margins, the same is tried for each of the [`bands`] by itself, so that a panel can stay.
     pub fn shift(&mut self, shown: &mut Screen, next: &Screen, encoder: &mut Encoder, distance: isize, across: isize) {
-        let height = next.height();
-        let length = distance.unsigned_abs();
-        // The search knows only scrolls towards index 0. For the other way it sees the screen upside down. Each of
-        // these two converts from its indexes to the screen's rows, and back.
-        let orient_row = |index: usize| if distance > 0 { index } else { height - 1 - index };
-        let orient_range =
-            |rows: Range<usize>| if distance > 0 { rows } else { height - rows.end..height - rows.start };
+        let motion = Motion { distance, across };
+        self.price_rows(0..next.width(), shown, next, motion);
+        let current = motion.orient(encoder.region.clone(), next.height());
+        let whole_rows = best_region(&self.row_savings, distance.unsigned_abs(), current);
 
+        // A terminal that copies puts a panel back for less than margins cost.
+        if encoder.capabilities.margins && !encoder.capabilities.copy {
+            let mut areas = Vec::new();
+            let mut saving = -MARGIN_MODE_COST;
+            for band in bands(shown, next, motion) {
+                self.price_rows(band.clone(), shown, next, motion);
+                for region in best_regions(&self.row_savings, distance.unsigned_abs()) {
+                    saving += region.saving - MARGINS_COST;
+                    areas.push(ScrollArea { columns: band.clone(), rows: motion.orient(region.rows, next.height()) });
+                }
+            }
+            if saving > whole_rows.as_ref().map_or(0, |region| region.saving) {
+                encoder.scroll_between_margins(&areas, distance);
+                return areas.iter().for_each(|area| shown.scroll_area(area, distance));
+            }
+        }
+        if let Some(region) = whole_rows {
+            let rows = motion.orient(region.rows, next.height());
+            encoder.scroll(rows.clone(), distance);
+            shown.scroll(rows, distance, encoder.state.pen);
+        }
+    }
+
+    /// Prices some columns of each row, in the order of [`Motion::orient`].
+    fn price_rows(&mut self, columns: Range<usize>, shown: &Screen, next: &Screen, motion: Motion) {
+        let (height, length) = (next.height(), motion.distance.unsigned_abs());
+        let row = |index: usize| motion.orient(index..index + 1, height).start;
         self.row_savings.clear();
         for index in 0..height {
-            let wanted = next.row(orient_row(index));
-            let cost_from = |source: usize| row_cost(wanted, shown.row(orient_row(source)), across);
+            let wanted = &next.row(row(index))[columns.clone()];
+            let cost_from = |source: usize| row_cost(wanted, &shown.row(row(source))[columns.clone()], motion.across);
             let cost_in_place = cost_from(index);
             // The last rows have nothing to move into them. They can only be exposed, so this is never read.
             let cost_moved = if index + length < height { cost_from(index + length) } else { 0 };
             self.row_savings
                 .push(RowSaving { moved: cost_in_place - cost_moved, exposed: cost_in_place - fresh_cost(wanted) });
         }
+    }
+}
 
-        let current_region = orient_range(encoder.region.clone());
-        if let Some(region) = best_region(&self.row_savings, length, current_region) {
-            let rows = orient_range(region);
-            encoder.scroll(rows.clone(), distance);
-            shown.scroll(rows, distance, encoder.state.pen);
+/// Splits the screen's columns at the sides of whatever does not move with the rest, such as a panel. It gives no
+/// bands if there is no such thing, or too many.
+fn bands(shown: &Screen, next: &Screen, Motion { distance, across }: Motion) -> Vec<Range<usize>> {
+    let (width, height) = (next.width(), next.height());
+    let Columns { from, to, .. } = Columns::shifted(width, across);
+    let mut is_missed = vec![false; width];
+    for y in 0..height {
+        let Some(source) = y.checked_add_signed(distance).filter(|&source| source < height) else { continue };
+        let misses =
+            || next.row(y)[to.clone()].iter().zip(&shown.row(source)[from.clone()]).map(|(new, old)| new != old);
+        // A row that is missed nearly everywhere, such as a status line, says nothing about columns.
+        if (1..to.len() * 7 / 8).contains(&misses().map(usize::from).sum()) {
+            is_missed[to.clone()].iter_mut().zip(misses()).for_each(|(column, miss)| *column |= miss);
         }
     }
+
+    // A run of columns that move well becomes a band if it is wide enough. What lies between those is a band too.
+    let least_width = LEAST_BAND_COLUMNS.max(across.unsigned_abs() + 1);
+    let mut edges = vec![0, width];
+    let mut x = 0;
+    for run in is_missed.chunk_by(bool::eq) {
+        if !run[0] && run.len() >= least_width {
+            edges.extend([x, x + run.len()]);
+        }
+        x += run.len();
+    }
+    edges.sort_unstable();
+    edges.dedup();
+    let cuts_symbol = |&x: &usize| (0..height).any(|y| shown.row(y).get(x) == Some(&Fingerprint::TAIL));
+    let has_shared_cells = || (0..height).any(|y| shown.row_is_shared(y) || next.row_is_shared(y));
+    if !(2..=MOST_BANDS).contains(&(edges.len() - 1)) || edges.iter().any(cuts_symbol) || has_shared_cells() {
+        return Vec::new();
+    }
+    // Margins need two columns, and pricing needs more than the shift across takes away.
+    edges.windows(2).map(|pair| pair[0]..pair[1]).filter(|band| band.len() > across.unsigned_abs().max(1)).collect()
 }
 
 /// What it costs to turn one row into another, with a horizontal shift by `across` first if that is cheaper.
@@ -71,11 +156,23 @@ fn row_cost(next: &[Fingerprint], shown: &[Fingerprint], across: isize) -> i32 {
     if across == 0 { unshifted } else { unshifted.min(shifted_cost(next, shown, across) + MOVE_COST) }
 }
 
+/// The best region, and the best on each side of it: a band has map above and below its panel.
+fn best_regions(rows: &[RowSaving], length: usize) -> Vec<Region> {
+    let best_within = |part: Range<usize>| {
+        let region = (part.len() > length).then(|| best_region(&rows[part.clone()], length, 0..0))??;
+        let rows = part.start + region.rows.start..part.start + region.rows.end;
+        (region.saving > MARGINS_COST).then_some(Region { rows, ..region })
+    };
+    let Some(best) = best_within(0..rows.len()) else { return Vec::new() };
+    let sides = [0..best.rows.start, best.rows.end..rows.len()].map(best_within);
+    sides.into_iter().flatten().chain([best]).collect()
+}
+
 /// The rows that save most if they scroll towards row 0 by `length`, if any save more than the scroll costs.
 ///
 /// A region saves `exposed` on its last `length` rows and `moved` on the rest. The `current` region costs nothing to
 /// set, and the whole screen nothing to undo, so those two are tried besides the ones that the search finds.
-fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Option<Range<usize>> {
+fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Option<Region> {
     let exposed = |end: usize| rows[end - length..end].iter().map(|row| row.exposed).sum::<i32>();
     let mut best = None;
     let mut best_saving = MOVE_COST + length as i32;
@@ -85,7 +182,7 @@ fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Opti
         let saving = moved + exposed(region.end) - changes * REGION_COST;
         if saving > best_saving {
             best_saving = saving;
-            best = Some(region);
+            best = Some(Region { rows: region, saving });
         }
     };
     for region in [current.clone(), 0..rows.len()].into_iter().filter(|region| region.len() > length) {

@@ -100,15 +100,20 @@ impl PictureId {
         let packed = encoder.write_all(rgb).and_then(|()| encoder.finish()).expect("a Vec takes any write");
         let width = BLOCK_COLUMNS * usize::from(cell.width);
         let height = BLOCK_ROWS * usize::from(cell.height);
-        // Transmit and place for placeholders, as RGB packed with zlib.
+        // These keys transmit RGB that is packed with zlib, and place it for placeholders. Without an id for the
+        // placement (`p`), Ghostty adds one more for each upload, and searches them all on every frame.
         let mut keys =
-            format!("a=T,U=1,c={BLOCK_COLUMNS},r={BLOCK_ROWS},i={},f=24,s={width},v={height},o=z,", self.number());
+            format!("a=T,U=1,p=1,c={BLOCK_COLUMNS},r={BLOCK_ROWS},i={},f=24,s={width},v={height},o=z,", self.number());
         let mut chunks = packed.chunks(CHUNK_BYTES).peekable();
         while let Some(chunk) = chunks.next() {
-            let has_more = u8::from(chunks.peek().is_some());
+            let more = match chunks.peek() {
+                Some(_) => ",m=1",
+                None if packed.len() > CHUNK_BYTES => ",m=0",
+                None => "",
+            };
             let payload = base64::engine::general_purpose::STANDARD.encode(chunk);
             // `q=2` asks for no answer.
-            route.write(format!("\x1b_G{keys}q=2,m={has_more};{payload}\x1b\\").as_bytes(), out);
+            route.write(format!("\x1b_G{keys}q=2{more};{payload}\x1b\\").as_bytes(), out);
             keys.clear();
         }
     }

@@ -57,7 +57,10 @@ impl Graphics {
             "T" => {
                 // A picture of the wrong size may have been on its way when the font changed. No cell may show it.
                 let [width, height]: [usize; 2] = ["s", "v"].map(|key| keys[key].parse().unwrap());
-                assert_eq!(["U", "c", "r", "f", "o"].map(|key| keys[key].as_str()), ["1", "8", "4", "24", "z"]);
+                assert_eq!(
+                    ["U", "p", "c", "r", "f", "o"].map(|key| keys[key].as_str()),
+                    ["1", "1", "8", "4", "24", "z"]
+                );
                 let packed = base64::engine::general_purpose::STANDARD.decode(payload).unwrap();
                 let mut pixels = Vec::new();
                 flate2::read::ZlibDecoder::new(&packed[..]).read_to_end(&mut pixels).unwrap();

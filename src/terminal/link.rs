@@ -43,8 +43,11 @@ const QUERY_CYCLE: [Query; 5] = [Query::Cursor, Query::Attributes, Query::Cursor
 const WAIT_FOR_SAVINGS: Duration = Duration::from_millis(20);
 const WAIT_FOR_COLORS: Duration = Duration::from_millis(350);
 /// How long the last answers are waited for, from a terminal that has answered before and from one that has not.
-const WAIT_FOR_ANSWERS: Duration = Duration::from_secs(2);
+/// tmux 3.6 may hold an answer back for three seconds.
+const WAIT_FOR_ANSWERS: Duration = Duration::from_millis(3500);
 const WAIT_FOR_SILENT: Duration = Duration::from_millis(500);
+/// A terminal that has not answered a palette query this long after the first one never will.
+const WAIT_FOR_PALETTE: Duration = Duration::from_secs(1);
 /// Bytes a second. Deleting all pictures may take 120 kB, and the last answers come only after that.
 const SLOWEST_RATE: f64 = 3000.0;
 /// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
@@ -321,12 +324,13 @@ impl Link {
             State::Closed { .. } if self.pacer.is_all_answered() => {
                 Some(self.outer.name_due_by.unwrap_or(self.received_at))
             }
+            State::Closed { .. } if self.awaits_first_palette() => {
+                self.outer.name_due_by.max(Some(self.pacer.started_at + WAIT_FOR_PALETTE))
+            }
             State::Closed { drained_at } => {
                 let heard_at = self.pacer.answered_at().map_or(drained_at, |answered_at| answered_at.max(drained_at));
-                let is_silent = !self.probe.is_complete() && self.pacer.answered_at().is_none();
-                Some(
-                    heard_at + if is_silent { WAIT_FOR_SILENT } else { WAIT_FOR_ANSWERS + 2 * self.pacer.round_trip() },
-                )
+                let wait = if self.pacer.answered_at().is_none() { WAIT_FOR_SILENT } else { WAIT_FOR_ANSWERS };
+                Some(heard_at + wait + 2 * self.pacer.round_trip())
             }
         }
     }
@@ -511,12 +515,21 @@ impl Link {
         self.state = State::Closed { drained_at: now + deleting };
         self.output.extend_from_slice(RESTORE);
         self.output.extend_from_slice(MODES_OFF);
+        // tmux would hold its own answers back for seconds, behind the palette queries that get none.
+        if self.awaits_first_palette() {
+            return;
+        }
         // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an
         // earlier answer that was lost cannot be waited for in vain.
         for query in [Query::Cursor, Query::Attributes].into_iter().filter(|&query| self.probe.may_ask(query)) {
             query.write(&mut self.output);
             self.pacer.sent(0, query, now);
         }
+    }
+
+    /// Whether tmux passes our palette queries on to a terminal that has answered none. mosh never does.
+    fn awaits_first_palette(&self) -> bool {
+        self.probe.forwards_palette_queries() && self.pacer.answered_at().is_none()
     }
 
     /// Whether the link is closed, and no answer is left that a shell would take for typing.

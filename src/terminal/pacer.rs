@@ -93,6 +93,7 @@ struct Retries {
 }
 
 pub(super) struct Pacer {
+    pub started_at: Instant,
     in_flight: VecDeque<InFlight>,
     /// When the last answer came.
     answered_at: Option<Instant>,
@@ -114,6 +115,7 @@ pub(super) struct Pacer {
 impl Pacer {
     pub fn new(now: Instant) -> Self {
         Self {
+            started_at: now,
             in_flight: VecDeque::new(),
             answered_at: None,
             round_trip: None,

@@ -74,6 +74,7 @@ impl Glide {
         while !self.network.link.is_done(self.network.now) {
             self.network.pass(millis(1));
         }
+        assert_eq!(self.network.on_the_way_back.back(), None, "the shell would take this for typing");
         self.network.now - start
     }
 
@@ -187,4 +188,20 @@ fn a_query_that_is_never_answered_holds_up_neither_frames_nor_quitting() {
         assert!(glide.hold_key(millis(1000)).steps >= 55, "without {query}");
         assert!(glide.quit() < millis(150), "without {query}");
     }
+}
+
+#[test]
+fn quitting_in_tmux_leaves_no_answer_behind_if_the_outer_terminal_ignores_palette_queries() {
+    let mut emulator = Emulator::strict(Kind::Tmux, 200, 12);
+    emulator.ignored_query = Some("]4;");
+    let mut glide = Glide::start_on(emulator, 2000, millis(80));
+    assert!(glide.hold_key(millis(1000)).steps >= 55);
+    glide.rest(millis(50));
+    assert!(glide.quit() < millis(10));
+
+    // tmux has been attached from such a terminal since the start.
+    let mut glide = Glide::start(Kind::Tmux, 2000, millis(80));
+    glide.network.emulator.ignored_query = Some("]4;");
+    glide.draw(Scroll::new(0, 1));
+    assert!(glide.quit() < millis(3100));
 }

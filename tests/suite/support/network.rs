@@ -26,7 +26,9 @@ pub struct Network {
     /// When the last byte that was sent leaves the network's queue.
     pub drained_at: Instant,
     pub bytes_sent: usize,
-    on_the_way_back: VecDeque<(Instant, String)>,
+    /// tmux 3.6 holds its own answers back behind a palette query that gets none.
+    held_until: Instant,
+    pub on_the_way_back: VecDeque<(Instant, String)>,
 }
 
 impl Network {
@@ -50,6 +52,7 @@ impl Network {
             answers_to_lose: 0,
             drained_at: now,
             bytes_sent: 0,
+            held_until: now,
             on_the_way_back: VecDeque::new(),
         };
         network.flush();
@@ -62,6 +65,7 @@ impl Network {
             return;
         }
         let answers = self.emulator.feed(self.link.output());
+        let has_palette_query = self.link.output().windows(4).any(|bytes| bytes == b"\x1b]4;");
         self.link.consume(bytes);
         self.bytes_sent += bytes;
         let start = self.drained_at.max(self.now).max(self.stalled_until);
@@ -71,7 +75,13 @@ impl Network {
             let is_multiplexer =
                 self.emulator.kind.is_tmux() || matches!(self.emulator.kind, Kind::Screen | Kind::Zellij);
             let is_local = is_multiplexer && !answer.starts_with("\x1b]");
-            self.send_back(if is_local { self.now } else { self.drained_at + self.round_trip }, answer);
+            self.send_back(
+                if is_local { self.now.max(self.held_until) } else { self.drained_at + self.round_trip },
+                answer,
+            );
+        }
+        if has_palette_query && self.emulator.ignored_query == Some("]4;") {
+            self.held_until = self.now + millis(3000);
         }
     }
 

@@ -33,6 +33,8 @@ mod query;
 pub(crate) mod session;
 #[cfg(feature = "terminal")]
 pub(crate) mod tty;
+#[cfg(feature = "terminal")]
+mod zellij;
 
 pub use self::capabilities::Capabilities;
 pub use self::presenter::{Presenter, Scroll};

@@ -212,13 +212,18 @@ impl<A: App> FrameLoop<A> {
             return;
         }
         // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
-        let mut step = Vector::zero();
+        let limits = self.glide.limits(self.last_drawn.tile.unwrap_or(Size::splat(1)));
+        let step = if link.is_frame_in_part() { Vector::zero() } else { self.motion.advance(now, limits) };
         if !link.needs_frame() {
-            step = self.motion.advance(now, self.glide.limits(self.last_drawn.tile.unwrap_or(Size::splat(1))));
             let Some(cause) = self.advance(step, now) else { return };
             self.cause = cause;
         } else if self.cause == Cause::Change {
             self.is_animating = false;
+            // The glide shares a frame that a key has asked for, since there may be room for only one.
+            if step != Vector::zero() {
+                let outcome = self.app.step(step);
+                self.follow(outcome, link);
+            }
         }
         let effort = self.effort();
         let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;

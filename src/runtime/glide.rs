@@ -34,7 +34,7 @@ impl Glide {
         let size = link.size();
         let strip = usize::from(size.height) * usize::from(scroll.columns != 0)
             + usize::from(size.width) * usize::from(scroll.rows != 0);
-        let is_too_slow = link.time_for(sent.changed_cells * BYTES_PER_CELL) > AFFORDABLE;
+        let is_too_slow = link.time_for(sent.bytes.max(sent.changed_cells * BYTES_PER_CELL)) > AFFORDABLE;
         // A tile's step being cheap is no reason to go back to single cells.
         let was_leap = matches!(self, Self::ByTiles) && scroll.columns.abs().max(scroll.rows.abs()) > 1;
         let steps_worth = sent.changed_cells / (2 * strip).max(1);

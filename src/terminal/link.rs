@@ -16,10 +16,11 @@ use super::environment::Environment;
 use super::graphics::{Graphics, Pictures, Route};
 use super::input::Input;
 use super::multiplexer::{Multiplexer, Pane};
-use super::pacer::{Pacer, Urgency};
+use super::pacer::{FixedRate, Pacer, Urgency};
 use super::presenter::{RESTORE, ShiftRules};
 use super::probe::Probe;
 use super::query::Query;
+use super::zellij::{self, DrawingPause};
 use super::{Capabilities, Presenter, Scroll};
 use crate::debug::short_debug;
 use crate::paint::{Colors, Glyphs};
@@ -108,7 +109,7 @@ short_debug!(Frame<'_>, |it| { area: it.buffer.area });
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Sent {
-    /// The bytes of this piece of the frame.
+    /// The bytes of this piece of the frame. Behind Zellij, it is an estimate of what Zellij sends on.
     pub bytes: usize,
     /// How many cells differed after shifting, including any that are left for the next piece.
     pub changed_cells: usize,
@@ -169,6 +170,7 @@ pub struct Link {
     presenter: Presenter,
     size: Size,
     pane: Pane,
+    drawing_pause: DrawingPause,
     needs_frame: bool,
     is_frame_in_part: bool,
     /// The parts of kitty's keyboard protocol that are on, once we have asked for it.
@@ -198,6 +200,7 @@ impl Link {
             presenter: Presenter::new(Capabilities::PLAIN),
             size,
             pane: Pane::FullWidth,
+            drawing_pause: DrawingPause::default(),
             needs_frame: true,
             is_frame_in_part: false,
             keyboard: None,
@@ -237,10 +240,17 @@ impl Link {
                     if input.event == Event::FocusGained {
                         self.check_outer_terminal();
                     }
+                    if self.is_in_zellij() {
+                        let read_at = self.pacer.answered_at().filter(|_| self.pacer.is_all_answered());
+                        self.drawing_pause.extend(read_at, now, &mut self.output);
+                    }
                     self.inputs.push_back(input);
                 }
                 Decoded::Input(_) => {}
             }
+        }
+        if self.drawing_pause.ends_at.is_some_and(|ends_at| now >= ends_at) {
+            self.drawing_pause.end(&mut self.output);
         }
         if has_news && self.probe.is_complete() && self.is_open() {
             self.ask_outer_terminal();
@@ -292,6 +302,9 @@ impl Link {
             self.pacer.sent(0, query, now);
         } else {
             self.pacer.answers_are_local = self.probe.multiplexer().is_some();
+            if self.is_in_zellij() {
+                self.pacer.fixed_rate = FixedRate::OF_DELIVERED_BYTES;
+            }
         }
     }
 
@@ -320,7 +333,9 @@ impl Link {
     /// When [`receive`](Self::receive) should be called even if no bytes have come.
     pub fn deadline(&self) -> Option<Instant> {
         match self.state {
-            State::Open { .. } => self.decoder.deadline().into_iter().chain(self.pacer.retry_at()).min(),
+            State::Open { .. } => {
+                [self.decoder.deadline(), self.pacer.retry_at(), self.drawing_pause.ends_at].into_iter().flatten().min()
+            }
             State::Closed { .. } if self.pacer.is_all_answered() => {
                 Some(self.outer.name_due_by.unwrap_or(self.received_at))
             }
@@ -357,7 +372,12 @@ impl Link {
     }
 
     fn piece_budget(&self) -> usize {
-        self.pacer.budget().min(if self.multiplexer().is_some() { MULTIPLEXER_PIECE_BYTES } else { usize::MAX })
+        match self.multiplexer() {
+            None => self.pacer.budget(),
+            // A key between two pieces would make Zellij send the first one's rows again.
+            Some(Multiplexer::Zellij) => usize::MAX,
+            Some(_) => self.pacer.budget().min(MULTIPLEXER_PIECE_BYTES),
+        }
     }
 
     /// Whether a press of this key will be followed by a release.
@@ -389,10 +409,22 @@ impl Link {
         !self.options.plain_diff && (scroll.columns == 0 || rules.across) && (scroll.rows == 0 || rules.down)
     }
 
+    fn is_in_zellij(&self) -> bool {
+        self.multiplexer() == Some(Multiplexer::Zellij)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        // Zellij, and screen in a narrow region, repaint the rows that have changed, again for each read. So painting
+        // colour by colour would multiply the bytes.
+        let is_in_narrow_screen = self.multiplexer() == Some(Multiplexer::Screen) && self.pane != Pane::FullWidth;
+        let needs_reading_order = self.is_in_zellij() || is_in_narrow_screen;
+        if self.options.plain_diff || needs_reading_order { Capabilities::PLAIN } else { self.probe.capabilities() }
+    }
+
     fn shift_rules(&self) -> ShiftRules {
         ShiftRules {
-            across: self.pane == Pane::FullWidth,
-            down: self.pane != Pane::Narrow,
+            across: self.pane == Pane::FullWidth && !self.is_in_zellij(),
+            down: self.pane != Pane::Narrow && !self.is_in_zellij(),
             needs_default_pen: self.multiplexer() == Some(Multiplexer::Tmux),
         }
     }
@@ -421,6 +453,11 @@ impl Link {
     /// Whether a frame was requested, or the last one went only in part.
     pub fn needs_frame(&self) -> bool {
         self.needs_frame
+    }
+
+    /// Whether the last frame went only in part.
+    pub(crate) fn is_frame_in_part(&self) -> bool {
+        self.is_frame_in_part
     }
 
     /// When the link has room for a frame, which may be in the past. `None` means not until more is written or
@@ -459,15 +496,7 @@ impl Link {
         let length_before = self.output.len();
         self.graphics.pictures.take_commands(&mut self.output);
 
-        // In a narrow region, screen repaints each row from the first change in it to the last, again for each read. So
-        // painting colour by colour would multiply the bytes.
-        let needs_reading_order = self.multiplexer() == Some(Multiplexer::Screen) && self.pane != Pane::FullWidth;
-        let capabilities = if self.options.plain_diff || needs_reading_order {
-            Capabilities::PLAIN
-        } else {
-            self.probe.capabilities()
-        };
-        self.presenter.set_capabilities(capabilities);
+        self.presenter.set_capabilities(self.capabilities());
         self.presenter.set_shift_rules(self.shift_rules());
         self.presenter.set_autowrap(cell_size.is_some() && self.probe.route() == Route::ThroughTmux);
         let budget = self.piece_budget();
@@ -476,7 +505,11 @@ impl Link {
         self.is_frame_in_part = !encoded.is_complete;
         self.graphics.pictures.end_frame(encoded.is_complete);
         self.output.extend_from_slice(encoded.bytes);
-        let sent = Sent { bytes: self.output.len() - length_before, changed_cells: encoded.changed };
+        let mut sent = Sent { bytes: self.output.len() - length_before, changed_cells: encoded.changed };
+        if self.is_in_zellij() && sent.changed_cells > 0 {
+            sent.bytes = zellij::bytes_for(self.presenter.changed_rows());
+            self.drawing_pause.end(&mut self.output);
+        }
         if sent.bytes > 0 {
             let query = self.write_query(QUERY_CYCLE[self.queries_sent % QUERY_CYCLE.len()]);
             self.pacer.sent(sent.bytes, query, now);
@@ -503,6 +536,7 @@ impl Link {
             return;
         }
         self.inputs.clear();
+        self.drawing_pause.end(&mut self.output);
         if self.keyboard.take().is_some() {
             self.output.extend_from_slice(POP_KEYBOARD);
         }

@@ -55,12 +55,25 @@ const ANSWER_TIMEOUT: Duration = millis(3000);
 /// Older queries are forgotten. It is less than the number of palette indexes, so those in flight all differ.
 const MOST_IN_FLIGHT: usize = 200;
 
-/// Bytes a second where answers say nothing of the link. It leaves room on 2 Mbit/s for a multiplexer, which
-/// encodes our frames again in more bytes.
-const FIXED_RATE: f64 = 140_000.0;
-/// How far awaited frames may run ahead of the fixed rate: if the terminal gives no answers, and if a multiplexer does.
+/// How far awaited frames may run ahead of the fixed rate, if the terminal gives no answers.
 const SILENT_BURST: Duration = millis(200);
-const MULTIPLEXER_BURST: Duration = millis(1000);
+/// No more than this of what was sent counts against the fixed rate.
+const LONGEST_BACKLOG: Duration = millis(2000);
+
+/// The pace where answers say nothing of the link. It suits a link of 2 Mbit/s.
+#[derive(Clone, Copy)]
+pub(super) struct FixedRate {
+    bytes_per_second: f64,
+    /// How far awaited frames may run ahead of it, if a multiplexer gives the answers.
+    burst: Duration,
+}
+
+impl FixedRate {
+    /// This leaves room for a multiplexer that encodes our frames again in more bytes.
+    const OF_OUR_BYTES: Self = Self { bytes_per_second: 140_000.0, burst: millis(1000) };
+    /// This is for bytes that are counted as the multiplexer sends them.
+    pub const OF_DELIVERED_BYTES: Self = Self { bytes_per_second: 225_000.0, burst: millis(400) };
+}
 
 /// Why a frame is to be sent. [`Link`](super::link::Link) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +123,7 @@ pub(super) struct Pacer {
     fixed_rate_free_at: Instant,
     /// A multiplexer gives the answers, so they say nothing of the link beyond it.
     pub answers_are_local: bool,
+    pub fixed_rate: FixedRate,
 }
 
 impl Pacer {
@@ -126,6 +140,7 @@ impl Pacer {
             user_waiting_since: None,
             fixed_rate_free_at: now,
             answers_are_local: false,
+            fixed_rate: FixedRate::OF_OUR_BYTES,
         }
     }
 
@@ -135,8 +150,8 @@ impl Pacer {
         }
         self.in_flight.push_back(InFlight { bytes, query, sent_at: now });
         // Frames on a fast link run far ahead of the fixed rate. That must not count if the answers then stop.
-        let start = self.fixed_rate_free_at.clamp(now, now + 2 * MULTIPLEXER_BURST);
-        self.fixed_rate_free_at = start + Duration::from_secs_f64(bytes as f64 / FIXED_RATE);
+        let start = self.fixed_rate_free_at.clamp(now, now + LONGEST_BACKLOG);
+        self.fixed_rate_free_at = start + Duration::from_secs_f64(bytes as f64 / self.fixed_rate.bytes_per_second);
     }
 
     /// The last frame did not go until now.
@@ -223,12 +238,12 @@ impl Pacer {
 
     /// Bytes a second between us and whatever answers, which may be a multiplexer.
     fn measured_rate(&self) -> f64 {
-        self.rate.bytes_per_second().unwrap_or(FIXED_RATE)
+        self.rate.bytes_per_second().unwrap_or(self.fixed_rate.bytes_per_second)
     }
 
     /// How long so many bytes keep the link to the user's terminal busy.
     pub fn time_for(&self, bytes: usize) -> Duration {
-        let most = if self.answers_are_local { FIXED_RATE } else { f64::INFINITY };
+        let most = if self.answers_are_local { self.fixed_rate.bytes_per_second } else { f64::INFINITY };
         Duration::from_secs_f64(bytes as f64 / self.measured_rate().min(most))
     }
 
@@ -314,7 +329,7 @@ impl Pacer {
         }
         let predicted = self.ready_at_measured_rate(now);
         if self.answers_are_local {
-            Some(predicted.max(self.ready_at_fixed_rate(urgency, MULTIPLEXER_BURST, now)))
+            Some(predicted.max(self.ready_at_fixed_rate(urgency, self.fixed_rate.burst, now)))
         } else {
             Some(predicted)
         }
@@ -335,7 +350,7 @@ impl Pacer {
         link_free_at.and_then(|free_at| free_at.checked_sub(HEAD_START)).unwrap_or(now)
     }
 
-    /// A leaky bucket that drains at [`FIXED_RATE`]. An awaited frame may go while `burst` of it is left to drain, so
+    /// A leaky bucket that drains at the fixed rate. An awaited frame may go while `burst` of it is left to drain, so
     /// that a key is answered at once. A stream waits until it is all but empty, which keeps that room for keys.
     fn ready_at_fixed_rate(&self, urgency: Urgency, burst: Duration, now: Instant) -> Instant {
         let lead = match urgency {

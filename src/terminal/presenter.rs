@@ -247,6 +247,14 @@ impl Presenter {
         Encoded { bytes: &self.encoder.out, changed, is_complete }
     }
 
+    /// The rows of the last frame in which any cell differed after the shift.
+    #[cfg(feature = "terminal")]
+    pub(crate) fn changed_rows(&self) -> impl Iterator<Item = &[ratatui::buffer::Cell]> {
+        let width = self.next.width();
+        let rows = self.scratch.changed.chunk_by(move |a, b| a / width == b / width);
+        rows.filter_map(move |cells| self.next.buffer.content.chunks(width.max(1)).nth(cells[0] / width))
+    }
+
     /// Encodes the whole of the next frame, and leaves nothing set in the terminal. It marks the cells' widths, so
     /// the caller must reset or replace a cell before it changes the symbol.
     pub(crate) fn encode_clean(&mut self, scrolls: &[Scroll]) -> &[u8] {

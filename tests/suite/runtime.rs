@@ -87,6 +87,29 @@ impl Server {
 }
 
 #[test]
+fn in_zellij_a_held_key_leaps_and_whole_rows_count_against_the_link() {
+    let mut server = Server::new(Kind::Zellij, 2000);
+    server.network.emulator.resize(200, 50);
+    server.network.link.resize(Size::new(200, 50));
+    server.pass(3000);
+    let (mut frames, mut pauses) = (0, 0);
+    for wait in [400].into_iter().chain([33; 60]).chain([1000]) {
+        server.network.press(RIGHT);
+        pauses += usize::from(server.network.emulator.is_drawing_paused);
+        for _ in 0..wait {
+            let before = server.network.bytes_sent;
+            server.pass(1);
+            frames += usize::from(server.network.bytes_sent > before + 100);
+        }
+    }
+    // Zellij sends each of them on in full, which is over 100 kB.
+    assert!(frames <= 8, "{frames} frames");
+    assert!(pauses >= 40, "Zellij was free to send its top row again for all but {pauses} keys");
+    assert!(!server.network.emulator.is_drawing_paused);
+    assert!(server.view().camera().x >= 30, "{:?}", server.view().camera());
+}
+
+#[test]
 fn a_held_key_glides_beside_the_ticks_and_leaves_no_queue_on_a_slow_link() {
     let mut server = Server::new(Kind::Libvterm, 250);
     server.frames.app.next_tick = Some(server.network.now);

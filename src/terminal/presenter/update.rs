@@ -32,7 +32,8 @@ pub(super) enum Status {
 /// Memory that is kept from frame to frame.
 #[derive(Default)]
 pub(super) struct Scratch {
-    changed: Vec<usize>,
+    /// The cells that differed after the shift, in rising order.
+    pub changed: Vec<usize>,
     status: Vec<Status>,
     status_without_copies: Vec<Status>,
     /// The cells that are painted or copied in the last two stages, and those of them that are painted.

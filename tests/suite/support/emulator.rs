@@ -103,6 +103,8 @@ pub struct Emulator {
     unread: Vec<u8>,
     pub keyboard_flags: Vec<u32>,
     has_reported_cursor: bool,
+    /// A synchronized update is open.
+    pub is_drawing_paused: bool,
     /// The start of the queries that it never answers, such as `[c`.
     pub ignored_query: Option<&'static str>,
     strict: Option<Strict>,
@@ -123,6 +125,7 @@ impl Emulator {
             unread: Vec::new(),
             keyboard_flags: Vec::new(),
             has_reported_cursor: false,
+            is_drawing_paused: false,
             ignored_query: None,
             strict: None,
         }
@@ -162,6 +165,10 @@ impl Emulator {
             match token.strip_prefix('\x1b') {
                 Some("[?u" | "[>0q" | "[>c" | "[16t") => {}
                 Some("[>31u" | "[<u") if self.kind != Kind::Kitty => panic!("the keyboard protocol was not offered"),
+                Some(mode @ ("[?2026h" | "[?2026l")) => {
+                    assert_eq!(self.kind, Kind::Zellij, "tmux would redraw the whole pane");
+                    self.is_drawing_paused = mode.ends_with('h');
+                }
                 Some("[>31u") => self.keyboard_flags.push(31),
                 Some("[<u") => drop(self.keyboard_flags.pop().unwrap()),
                 Some(copy) if copy.ends_with("$v") => {

@@ -1,6 +1,7 @@
 //! The conversation with one terminal, with no I/O and no clock: bytes and the time go in, input and bytes come out.
 
 mod glyph_choice;
+mod report;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -401,6 +402,11 @@ impl Link {
     /// Makes frames look for what has scrolled, beyond what their hints say. That takes some time for each.
     pub fn set_finds_scrolls(&mut self, finds_scrolls: bool) {
         self.presenter.set_finds_scrolls(finds_scrolls);
+    }
+
+    /// Has this area sent again after each frame, with no shortcut, so that it can be compared with the rest.
+    pub fn set_plain_area(&mut self, area: Rect) {
+        self.presenter.plain_area = area;
     }
 
     /// Whether the terminal can be made to move its picture this way. If not, a scroll is a plain diff.

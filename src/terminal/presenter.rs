@@ -93,6 +93,9 @@ pub struct Presenter {
     shift_rules: ShiftRules,
     #[cfg(feature = "terminal")]
     needs_autowrap: bool,
+    /// These cells are sent again after each whole frame, with nothing but cursor addresses and colours.
+    #[cfg(feature = "terminal")]
+    pub(crate) plain_area: Rect,
     finds_scrolls: bool,
     /// Exactly what the terminal shows.
     shown: Screen,
@@ -128,6 +131,8 @@ impl Presenter {
             shift_rules: ShiftRules::DIRECT,
             #[cfg(feature = "terminal")]
             needs_autowrap: false,
+            #[cfg(feature = "terminal")]
+            plain_area: Rect::ZERO,
             finds_scrolls: false,
             shown: Screen::default(),
             next: Screen::default(),
@@ -244,7 +249,27 @@ impl Presenter {
         self.line_up(scrolls);
         self.encoder.set_autowrap(self.needs_autowrap);
         let Progress { changed, is_complete } = self.update(budget, urgent);
+        if is_complete && !self.encoder.out.is_empty() {
+            self.paint_plain_area();
+        }
         Encoded { bytes: &self.encoder.out, changed, is_complete }
+    }
+
+    #[cfg(feature = "terminal")]
+    fn paint_plain_area(&mut self) {
+        let Self { next, encoder, .. } = self;
+        for row in self.plain_area.intersection(next.buffer.area).rows() {
+            encoder.forget_cursor();
+            for (x, y) in row.positions().map(|position| (usize::from(position.x), usize::from(position.y))) {
+                let index = y * next.width() + x;
+                // A wide symbol has been painted already, and without any shortcut.
+                if !next.fingerprints[index].is_irregular() {
+                    encoder.set_pen(Pen::of(&next.buffer.content[index]));
+                    encoder.move_to(x, y, false);
+                    encoder.print(next.buffer.content[index].symbol(), x, 1, false);
+                }
+            }
+        }
     }
 
     /// The rows of the last frame in which any cell differed after the shift.

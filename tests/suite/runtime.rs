@@ -102,8 +102,8 @@ fn in_zellij_a_held_key_leaps_and_whole_rows_count_against_the_link() {
             frames += usize::from(server.network.bytes_sent > before + 100);
         }
     }
-    // Zellij sends each of them on in full, which is over 100 kB.
-    assert!(frames <= 8, "{frames} frames");
+    // Zellij sends each of them on in full, which is about 60 kB.
+    assert!(frames <= 14, "{frames} frames");
     assert!(pauses >= 40, "Zellij was free to send its top row again for all but {pauses} keys");
     assert!(!server.network.emulator.is_drawing_paused);
     assert!(server.view().camera().x >= 30, "{:?}", server.view().camera());

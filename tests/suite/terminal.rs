@@ -199,3 +199,43 @@ fn a_small_map_sits_at_the_top_left_on_the_background() {
     screen.send(RIGHT).shows("tile 1,0").matches_at(&look, (0, 0), (16, 4));
     assert_eq!(screen.emulator.cells()[8][59].bg, Some(avt::Color::rgb(0x64, 0x95, 0xed)));
 }
+
+/// Runs `tilescroll terminal` until its tour has ended, and returns whether the halves of the pattern are alike.
+fn test_pattern(emulator: Emulator) -> (Screen, bool) {
+    let command = Command::new(PROGRAM).arg("terminal").env_clear().env("TERM", "xterm\x1b]0;title\x07");
+    let mut screen = Screen::spawn_on(emulator, (80, 24), command);
+    // The tour ends 20 columns to the right and 2 rows down, which puts these letters at the start of row 4.
+    screen.wait(|screen| {
+        let has_ended = screen.emulator.text().lines().nth(4).is_some_and(|row| row.starts_with("yzab"));
+        (!has_ended || !screen.output.ends_with(b"n") && !screen.output.ends_with(b"c"))
+            .then(|| "the tour goes on".to_owned())
+    });
+    let is_alike = screen.emulator.cells()[4..].iter().all(|row| row[..40] == row[40..]);
+    (screen, is_alike)
+}
+
+#[test]
+fn the_terminal_command_uses_every_shortcut_and_reports_them() {
+    let cases = [
+        (Kind::Libvterm, "libvterm, known from running it", &["'~", "'}", "\x1b[?69h", "\x1b[K"][..]),
+        (Kind::Vt420, "repeat_astral copy\n", &["$v"]),
+        (Kind::Basic, "shortcuts on   shift repeat\n", &["\x1b[P", "\x1b[@", "\x1bM"]),
+    ];
+    for (kind, fact, sequences) in cases {
+        let (mut screen, is_alike) = test_pattern(Emulator::strict(kind, 80, 24));
+        assert!(is_alike && screen.send("y").exit().success(), "{kind:?}");
+        let output = String::from_utf8_lossy(&screen.output).replace('\r', "");
+        for part in sequences.iter().chain(&[fact, "the halves look the same", r"xterm\u{1b}]0;title"]) {
+            assert!(output.contains(part), "{kind:?}: no {part:?}");
+        }
+        assert_eq!(screen.leftover(), None);
+    }
+}
+
+#[test]
+fn the_test_pattern_shows_a_terminal_that_lacks_a_shortcut() {
+    // Only a strict emulator deletes columns.
+    let (mut screen, is_alike) = test_pattern(Emulator::new(Kind::Libvterm, 80, 24));
+    assert!(!is_alike);
+    screen.send("n").shows("THE HALVES DIFFER");
+}

@@ -9,6 +9,7 @@ mod json;
 mod picture;
 mod progress;
 mod render;
+mod terminal;
 mod viewer;
 
 use std::io::{self, Write};
@@ -129,6 +130,7 @@ fn run(cli: Cli) -> Result<Outcome> {
             return find::print(&what.parse()?, &tileset.source(MapSource::all_named(&maps)?), json, out);
         }
         Some(Command::Diff(args)) => return diff::run(&args, out),
+        Some(Command::Terminal) => terminal::run(out)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tilescroll", &mut script);

@@ -176,7 +176,9 @@ impl Emulator {
                     let numbers = copy[1..copy.len() - 2].split(';').map(|number| number.parse().unwrap_or(1));
                     self.copy(&Vec::from_iter(numbers));
                 }
-                Some(edit) if edit.ends_with("'~") || edit.ends_with("'}") => self.edit_columns(edit),
+                Some(edit) if (edit.ends_with("'~") || edit.ends_with("'}")) && self.strict.is_some() => {
+                    self.edit_columns(edit)
+                }
                 Some(margins) if margins.ends_with('s') && self.margins().is_some() => {}
                 _ if matches!(token.as_str(), "\n" | "\x1bM") && self.margins().is_some() => {
                     self.scroll_between_margins(token == "\n");
@@ -302,7 +304,7 @@ impl Emulator {
     }
 
     fn portability(&self) -> &Portability {
-        &self.strict.as_ref().expect("only a strict emulator follows the scroll region").portability
+        &self.strict.as_ref().unwrap().portability
     }
 
     fn place(&self) -> Place {

@@ -104,6 +104,8 @@ impl Portability {
                 check(can.margins, "most terminals have no margins");
                 self.margins = control.ends_with('h').then_some(0..0);
             }
+            // The tests send this mark themselves.
+            "\0" => {}
             "\r" => self.has_hit_edge = false,
             "\x08" => check_column(self),
             "\n" | "M" => check(is_in_region, "outside the scroll region"),

@@ -147,6 +147,8 @@ pub(super) enum Command {
     },
     /// Tell what has changed between two versions of a map
     Diff(DiffArgs),
+    /// Scroll a test pattern, and print what was found out about this terminal
+    Terminal,
     /// Print a completion script for a shell
     Completions {
         /// The shell

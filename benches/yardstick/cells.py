@@ -41,6 +41,25 @@ ORIGIN = Point(0, 0)
 FULL_SCREEN = Size(200, 50)
 
 
+def rgb_of(color: int) -> int:
+    """0xRRGGBB. The default colour and the first sixteen, which the user chooses, count as black."""
+    index = color ^ INDEXED
+    if not color & INDEXED:
+        return color & 0xFFFFFF
+    if index >= 232:
+        return (8 + 10 * (index - 232)) * 0x010101
+    levels = [(index - 16) // step % 6 for step in (36, 6, 1)] if index >= 16 else []
+    return int.from_bytes(bytes(55 + 40 * level if level else 0 for level in levels))
+
+
+def with_rgb_colors(cells: Cells) -> Cells:
+    """The same cells, with RGB in place of the indexed colours from 16 on, which are alike in all terminals."""
+    cells = cells.copy()
+    for color in np.unique(cells[cells >= INDEXED + 16]).tolist():
+        cells[cells == color] = RGB | rgb_of(color)
+    return cells
+
+
 def looks(cells: Cells) -> Looks:
     glyph, fg, bg = (cells[..., part].astype(np.uint64) for part in range(3))
     # ncurses cannot show the eight darkest true colours: it keeps their numbers for the ANSI ones.

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import INDEXED, Point, Size
+from .cells import INDEXED, Point, Size, rgb_of
+from .identity import KITTY
 from .screen import Screen
 from .setup import Failure
 
@@ -35,11 +36,10 @@ MARK = rb"[\xcc-\xdb][\x80-\xbf]"
 FIRST_STAND_IN = 0xF0000
 FIRST_BLOCK_GLYPH = ord("▀")
 
-COMMAND = re.compile(rb"(\x1b_G[^\x1b]*\x1b\\|\x1b\[>0?q|\x1b\[16t)")
+COMMAND = re.compile(rb"(\x1b_G[^\x1b]*\x1b\\|\x1b\[16t)")
 CUT_COMMAND = re.compile(rb"\x1b(_[^\x1b]*\x1b?|\[[>0-9]*)?\Z")
 CELL = re.compile(PLACEHOLDER + rb"((?:%s)*)" % MARK)
 CUT_CELL = re.compile(rb"(%s((?:%s)*)[\xcc-\xdb]?|\xf4\x8e?\xbb?)\Z" % (PLACEHOLDER, MARK))
-KITTY_ATTRIBUTES = {b"[?1;2c": b"[?62;c", b"[>0;100;0c": b"[>1;4000;41c"}
 
 
 @dataclass
@@ -74,7 +74,7 @@ class KittyScreen(Screen):
     cell_pixels = (CELL_WIDTH, CELL_HEIGHT)
 
     def __init__(self, size: Size) -> None:
-        super().__init__(size)
+        super().__init__(size, KITTY)
         self.uploads: dict[int, Upload] = {}
         self.arriving: Upload | None = None
         self.unfinished = b""
@@ -89,14 +89,9 @@ class KittyScreen(Screen):
         return b"".join(self.obey(part) if index % 2 else self.show(part) for index, part in enumerate([*parts, rest]))
 
     def show(self, text: bytes) -> bytes:
-        answers = super().feed(CELL.sub(lambda cell: stand_in(cell[1]), text))
-        for own, kittys in KITTY_ATTRIBUTES.items():
-            answers = answers.replace(own, kittys)
-        return answers
+        return super().feed(CELL.sub(lambda cell: stand_in(cell[1]), text))
 
     def obey(self, command: bytes) -> bytes:
-        if command.endswith(b"q"):
-            return b"\x1bP>|kitty(0.41.1)\x1b\\"
         if command.endswith(b"t"):
             return b"\x1b[6;%d;%dt" % (CELL_HEIGHT, CELL_WIDTH)
         control, _, payload = command[3:-2].partition(b";")
@@ -146,14 +141,3 @@ class KittyScreen(Screen):
                 top, left = place // BLOCK.columns * CELL_HEIGHT, place % BLOCK.columns * CELL_WIDTH
                 shown[y, :, x] = upload.picture()[top : top + CELL_HEIGHT, left : left + CELL_WIDTH]
         return shown.reshape(len(cells) * CELL_HEIGHT, -1, 3)
-
-
-def rgb_of(color: int) -> int:
-    """0xRRGGBB. The default colour and the first sixteen, which the user chooses, count as black."""
-    index = color ^ INDEXED
-    if not color & INDEXED:
-        return color & 0xFFFFFF
-    if index >= 232:
-        return (8 + 10 * (index - 232)) * 0x010101
-    levels = [(index - 16) // step % 6 for step in (36, 6, 1)] if index >= 16 else []
-    return int.from_bytes(bytes(55 + 40 * level if level else 0 for level in levels))

@@ -10,12 +10,13 @@ import termios
 import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from .cells import Looks, looks
+from .cells import Looks, Size, looks
 from .link import Link
 from .screen import Screen
 from .setup import ENVIRONMENT, Command, Failure
@@ -37,8 +38,7 @@ class Rig:
         self.sent_compressed = 0
         self.compressor = zlib.compressobj(6)
         self.pty, self.tty = os.openpty()
-        rows, columns, (width, height) = screen.size.rows, screen.size.columns, screen.cell_pixels
-        fcntl.ioctl(self.pty, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, columns * width, rows * height))
+        self.report_size()
         self.process = subprocess.Popen(
             command,
             stdin=self.tty,
@@ -60,15 +60,35 @@ class Rig:
         os.close(self.pty)
         os.close(self.tty)
 
+    def report_size(self) -> None:
+        rows, columns, (width, height) = self.screen.size.rows, self.screen.size.columns, self.screen.cell_pixels
+        fcntl.ioctl(self.pty, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, columns * width, rows * height))
+
+    def resize(self, size: Size) -> None:
+        self.screen.emulator.resize(size)
+        self.report_size()
+
     def press(self, key: bytes) -> None:
         self.link.send_up(key)
 
     def shown(self) -> Looks:
         return looks(self.screen.cells())
 
+    def thread_files(self, name: str) -> list[str]:
+        """What the file of that name in /proc says for each of the program's threads."""
+        texts = []
+        for thread in Path(f"/proc/{self.process.pid}/task").iterdir():
+            # A thread may end after it has been listed.
+            with suppress(FileNotFoundError, ProcessLookupError):
+                texts.append((thread / name).read_text())
+        return texts
+
     def cpu_seconds(self) -> float:
-        threads = Path(f"/proc/{self.process.pid}/task").iterdir()
-        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+        return sum(int(text.split()[0]) for text in self.thread_files("schedstat")) / 1e9
+
+    def is_asleep(self) -> bool:
+        """Unlike silence, this tells a program that has nothing to do from one that is waiting for a core."""
+        return all(text.rpartition(") ")[2].startswith("S") for text in self.thread_files("stat"))
 
     def pump(self) -> bool:
         """Moves whatever is due, waiting a tick at most. True if the terminal received something."""
@@ -101,9 +121,11 @@ class Rig:
 
     def rest(self, quiet: float, limit: float) -> bool:
         """Waits until nothing has crossed the link for `quiet` seconds. False if `limit` seconds pass first."""
-        start = time.monotonic()
-        while self.link.is_busy() or time.monotonic() - max(self.last_heard, start) < quiet:
-            self.pump()
+        start = quiet_since = time.monotonic()
+        while self.link.is_busy() or time.monotonic() - quiet_since < quiet:
+            # The time that a slow emulator takes over a frame does not count as quiet.
+            if self.pump():
+                quiet_since = time.monotonic()
             if time.monotonic() - start > limit:
                 return False
         return True

@@ -1,51 +1,45 @@
-"""The terminal emulators at the far end of the link."""
+"""The terminal at the far end of the link: an emulator, and what is added to its answers and abilities."""
 
-import codecs
-import ctypes
 import re
-from functools import cache
-
-import numpy as np
+from collections.abc import Callable
 
 from .cells import Cells, Size
+from .emulators import Emulator, Libvterm
+from .identity import ALACRITTY, CUT_QUERY, QUERY, XTERM, Identity
 from .setup import Failure
-from .tools import build_emulator
-
-
-@cache
-def libvterm() -> ctypes.CDLL:
-    library = ctypes.CDLL(str(build_emulator()))
-    library.screen_new.restype = ctypes.c_void_p
-    library.screen_feed.restype = ctypes.c_size_t
-    return library
 
 
 class Screen:
-    """libvterm, the emulator inside Vim and Neovim."""
+    """An emulator that says it is `identity`, or with None gives its own answers.
+
+    The defaults make a typical terminal: one that tilescroll knows, with no column deletion, margins or copying.
+    """
 
     # The width and height that the pseudo-terminal reports, or 0 for none.
     cell_pixels = (0, 0)
 
-    def __init__(self, size: Size) -> None:
-        self.size = size
-        self.handle = ctypes.c_void_p(libvterm().screen_new(size.columns, size.rows))
-        # libvterm garbles a character that comes in two parts, and tmux cuts characters when it drops output.
-        self.whole_characters = codecs.getincrementaldecoder("utf-8")("replace")
+    def __init__(
+        self, size: Size, identity: Identity | None = ALACRITTY, emulator: Callable[[Size], Emulator] = Libvterm
+    ) -> None:
+        self.emulator, self.identity = emulator(size), identity
+        self.cut_query = b""
 
-    def __del__(self) -> None:
-        libvterm().vterm_free(self.handle)
+    @property
+    def size(self) -> Size:
+        return self.emulator.size
 
     def feed(self, data: bytes) -> bytes:
         """Returns the terminal's answers."""
-        data, answers = self.whole_characters.decode(data).encode(), ctypes.create_string_buffer(4096)
-        length, room = ctypes.c_size_t(len(data)), ctypes.c_size_t(len(answers))
-        count = libvterm().screen_feed(self.handle, data, length, answers, room)
-        return answers.raw[:count]
+        if not self.identity:
+            return self.emulator.feed(data)
+        data, self.cut_query = self.cut_query + data, b""
+        if cut := CUT_QUERY.search(data):
+            data, self.cut_query = data[: cut.start()], cut[0]
+        parts = enumerate(QUERY.split(data))
+        return b"".join(self.identity.answer(part) if index % 2 else self.emulator.feed(part) for index, part in parts)
 
     def cells(self) -> Cells:
-        cells = np.empty((self.size.rows, self.size.columns, 3), np.uint32)
-        libvterm().screen_cells(self.handle, self.size.columns, self.size.rows, cells.ctypes.data_as(ctypes.c_void_p))
-        return cells
+        return self.emulator.cells()
 
     def text(self) -> str:
         return self.cells()[..., 0].astype("<u4").tobytes().decode("utf-32-le", "replace")
@@ -71,8 +65,9 @@ class PaletteScreen(Screen):
 class CopyingScreen(Screen):
     """Also copies rectangles (DECCRA), and gives xterm's answers about itself."""
 
-    XTERM_ANSWERS = {b"[?1;2c": b"[?64;1;2;6;9;15;16;17;18;21;22;28c", b"[>0;100;0c": b"[>41;379;0c"}
-    unfinished = b""
+    def __init__(self, size: Size) -> None:
+        super().__init__(size, XTERM)
+        self.unfinished = b""
 
     def feed(self, data: bytes) -> bytes:
         data, self.unfinished = self.unfinished + data, b""
@@ -81,8 +76,6 @@ class CopyingScreen(Screen):
         answers = b""
         for index, part in enumerate(re.split(rb"\x1b\[([0-9;]*)\$v", data)):
             answers += super().feed(self.repainting(part) if index % 2 else part)
-        for own, xterms in self.XTERM_ANSWERS.items():
-            answers = answers.replace(own, xterms)
         return answers
 
     def repainting(self, parameters: bytes) -> bytes:

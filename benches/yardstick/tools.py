@@ -1,5 +1,7 @@
-"""Builds the programs that are measured, and the emulator."""
+"""Builds the programs that are measured, and the emulators."""
 
+import filecmp
+import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -7,12 +9,13 @@ from pathlib import Path
 from .setup import ROOT, SCRATCH, Command
 
 PEERS = ROOT / "benches/.peers"
+EMULATORS = ROOT / "benches/.emulators"
 
 
-def cargo_build(crate: Path, target: Path, name: str) -> Path:
-    command: Command = ["cargo", "build", "--quiet", "--release", "--locked", "--target-dir", target, "--bin", name]
-    subprocess.run(command, cwd=crate, check=True)
-    return target / "release" / name
+def cargo_build(crate: Path, target: Path, name: str, profile: str = "release") -> Path:
+    flags: Command = ["--quiet", "--locked", "--profile", profile, "--target-dir", target, "--bin", name]
+    subprocess.run(["cargo", "build", *flags], cwd=crate, check=True)
+    return target / ("debug" if profile == "dev" else profile) / name
 
 
 def build_tilescroll() -> Path:
@@ -43,3 +46,24 @@ def build_ncurses_peer() -> Path:
 
 def build_emulator() -> Path:
     return build_c(Path(__file__).with_name("screen.c"), "-shared", "-fPIC", "-lvterm")
+
+
+@cache
+def build_wezterm() -> Path:
+    return cargo_build(EMULATORS, SCRATCH, "wezterm-emulator", "dev")
+
+
+@cache
+def install_node_modules() -> Path:
+    """Installs the emulators that come from npm, unless the same lock file has been installed already."""
+    folder, lock = SCRATCH / "node", EMULATORS / "package-lock.json"
+    # This copy is made last, so an installation that was cut short has none.
+    installed_lock = folder / "node_modules/installed-lock.json"
+    if not (installed_lock.exists() and filecmp.cmp(lock, installed_lock, shallow=False)):
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in (lock, EMULATORS / "package.json"):
+            shutil.copy(file, folder)
+        flags = ["--loglevel=error", "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run(["npm", "ci", *flags], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        shutil.copy(lock, installed_lock)
+    return installed_lock.parent

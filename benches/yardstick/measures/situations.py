@@ -26,11 +26,14 @@ SITUATIONS = {
     "tmux side pane, zelda, down": Situation(corpus.ZELDA, zoom=8, through=Through.TMUX_SIDE_PANE, keys=[DOWN]),
     "tmux side pane, desert": Situation(through=Through.TMUX_SIDE_PANE),
     "screen side pane, desert": Situation(through=Through.SCREEN_SIDE_PANE),
+    "zellij, zelda": Situation(corpus.ZELDA, zoom=8, through=Through.ZELLIJ),
+    "zellij, zelda, down": Situation(corpus.ZELDA, zoom=8, through=Through.ZELLIJ, keys=[DOWN]),
+    "zellij, desert": Situation(through=Through.ZELLIJ),
 }
 
 
 def on_both_links(setup: Setup) -> str:
-    """Lag in sixteen situations, on two links, with the first tmux on the PATH."""
+    """Lag in nineteen situations, on two links, with the first tmux and zellij on the PATH."""
     cases = {f"{speed}: {name}": (name, speed) for speed in (FAIR, POOR) for name in SITUATIONS}
     chosen = [cases[case] for case in setup.chosen(cases)]
     outcomes = hold_all(setup, [Run(SITUATIONS[name], speed) for name, speed in chosen])

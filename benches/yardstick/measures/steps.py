@@ -1,9 +1,10 @@
 """Bytes and CPU time for a step of one cell."""
 
 from dataclasses import astuple
+from itertools import zip_longest
 from statistics import geometric_mean
 
-from .. import corpus
+from .. import corpus, screens
 from ..cells import FULL_SCREEN, Point, Size, looks
 from ..keys import MINIMAP
 from ..page import Row, table
@@ -27,7 +28,21 @@ FLAT_MAPS = {
     "Zelda details": "zelda-tutorial/map/map_Details.csv",
     "isometric": "tiled/isometric_grass_and_water.tmx",
 }
-OUR_ROWS = {"tilescroll": Screen, "tilescroll, copy": CopyingScreen}
+# The rows are named for what tilescroll may use in each terminal.
+STEP_TERMINALS: dict[str, screens.NewScreen] = {
+    "unknown terminal": screens.UNKNOWN_TERMINAL,
+    "known terminal": screens.KNOWN_TERMINAL,
+    "column deletion": screens.XTERM_JS_6_1,
+    "copy": CopyingScreen,
+}
+MINIMAP_TERMINALS: dict[str, screens.NewScreen] = {
+    "known terminal": screens.KNOWN_TERMINAL,
+    "margins, WezTerm": screens.WEZTERM,
+    "margins, Ghostty": screens.DESKTOP_GHOSTTY,
+    "margins, libvterm": screens.LIBVTERM,
+    "copy": CopyingScreen,
+}
+OUR_ROWS = {f"{TILESCROLL}, {label}": screen for label, screen in STEP_TERMINALS.items()}
 HEADINGS = ["First frame, B", "Across, B", "Up or down, B", "`ssh -C`, B", "CPU, µs"]
 
 
@@ -35,6 +50,11 @@ def costs(view: View, program: str, screen: Screen) -> Costs:
     cells = view.render(Size(view.at.x + screen.size.columns + SIDE, view.at.y + screen.size.rows + SIDE))
     with view.command(program, cells, ONE_CELL_A_KEY) as command, Rig(command, screen) as rig:
         return walk(rig, view.at, looks(cells))
+
+
+def in_half_blocks(setup: Setup, path: str) -> View:
+    """Some terminals would get sharper glyphs, and their figures could not be compared with the others'."""
+    return View(setup.program, [*corpus.arguments(setup.corpus, path), "--glyphs", "half"], START)
 
 
 def best_of(peers: list[Costs]) -> Costs:
@@ -46,14 +66,15 @@ def beside_peers(setup: Setup) -> str:
     rows: list[Row] = []
     gains: dict[str, list[list[float]]] = {label: [] for label in OUR_ROWS}
     for name in setup.chosen(MAPS):
-        view = View(setup.program, corpus.arguments(setup.corpus, MAPS[name]), START)
+        view = in_half_blocks(setup, MAPS[name])
         peers = {peer: costs(view, peer, Screen(FULL_SCREEN)) for peer in PEERS}
         ours = {label: costs(view, TILESCROLL, screen(FULL_SCREEN)) for label, screen in OUR_ROWS.items()}
         rows += [[name if label == PEERS[0] else "", label, *astuple(cost)] for label, cost in (peers | ours).items()]
         best = astuple(best_of(list(peers.values())))
         for label, cost in ours.items():
             gains[label].append([theirs / own for theirs, own in zip(best, astuple(cost), strict=True)])
-    for title, label in zip(["**Times fewer than the better peer**", "(geometric mean)"], OUR_ROWS, strict=True):
+    titles = ["**Times fewer than the better peer**", "(geometric mean)"]
+    for title, label in zip_longest(titles, OUR_ROWS, fillvalue=""):
         means = map(geometric_mean, zip(*gains[label], strict=True))
         rows.append([title, label, *(f"{mean:.1f}" if mean < 100 else mean for mean in means)])
     return table(["Map", "Program"], HEADINGS, rows)
@@ -75,12 +96,12 @@ def on_small_screens(setup: Setup) -> str:
 
 def with_minimap(setup: Setup) -> str:
     """Bytes a step with the minimap open."""
-    view = View(setup.program, corpus.arguments(setup.corpus, corpus.ZELDA), START)
+    view = in_half_blocks(setup, corpus.ZELDA)
     rows: list[Row] = []
-    for label in setup.chosen(OUR_ROWS):
-        with Rig(view.viewer(ONE_CELL_A_KEY), OUR_ROWS[label](FULL_SCREEN)) as rig:
+    for label in setup.chosen(MINIMAP_TERMINALS):
+        with Rig(view.viewer(ONE_CELL_A_KEY), MINIMAP_TERMINALS[label](FULL_SCREEN)) as rig:
             rig.wait_for_first_frame()
             rig.seconds_to_answer(MINIMAP)
             cost = walk(rig, START)
         rows.append([label, cost.across_bytes, cost.up_or_down_bytes])
-    return table(["Program"], HEADINGS[1:3], rows)
+    return table(["Terminal"], HEADINGS[1:3], rows)

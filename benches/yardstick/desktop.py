@@ -1,7 +1,9 @@
 """A real terminal on an X server of its own: keys go in, and screenshots come out."""
 
 import os
+import pwd
 import shlex
+import shutil
 import signal
 import struct
 import subprocess
@@ -50,13 +52,17 @@ def end_group(leader: int) -> None:
 
 
 class Desktop:
-    """Runs `command` in `terminal`, a command line that opens a window of `size`, until the `with` block ends."""
+    """Runs `command` in `terminal`, a command line that opens a window of `size`, until the `with` block ends.
 
-    def __init__(self, terminal: Command, size: Size, command: Command) -> None:
+    If `user` is given, the terminal and the command run as that user.
+    """
+
+    def __init__(self, terminal: Command, size: Size, command: Command, user: str | None = None) -> None:
         with ExitStack() as self.cleanup:
             self.home = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
             self.environment = ENVIRONMENT | {
                 "HOME": str(self.home),
+                "XDG_RUNTIME_DIR": str(self.home),
                 "TMUX_TMPDIR": str(self.home),
                 "SCREENDIR": str(self.home / "screen"),
                 "NO_AT_BRIDGE": "1",
@@ -64,7 +70,7 @@ class Desktop:
                 "WINIT_X11_SCALE_FACTOR": "1",
             }
             self.start_server(size)
-            self.start_terminal(terminal, size, command)
+            self.start_terminal(terminal, size, command, user)
             self.cleanup = self.cleanup.pop_all()
 
     def __enter__(self) -> Self:
@@ -73,7 +79,7 @@ class Desktop:
     def __exit__(self, *_: object) -> None:
         self.cleanup.close()
 
-    def start(self, command: Command) -> subprocess.Popen[bytes]:
+    def start(self, command: Command, user: str | None = None) -> subprocess.Popen[bytes]:
         child = subprocess.Popen(
             command,
             env=self.environment,
@@ -81,6 +87,9 @@ class Desktop:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
+            user=user,
+            group=pwd.getpwnam(user).pw_gid if user else None,
+            extra_groups=[] if user else None,
         )
         self.cleanup.enter_context(child)
         self.cleanup.callback(end_group, child.pid)
@@ -88,17 +97,20 @@ class Desktop:
 
     def start_server(self, size: Size) -> None:
         flags = "-displayfd 1 -nolisten tcp -noreset -nocursor -dpi 96 -ardelay 250 -arinterval 33"
-        area = f"{size.columns * 10 + 40}x{size.rows * 20 + 40}x24"
+        # Beside the cells there is room for toolbars and padding.
+        area = f"{size.columns * 10 + 40}x{size.rows * 20 + 200}x24"
         server = self.start(["Xvfb", *flags.split(), "-screen", "0", area, "-fbdir", self.home])
         if not (server.stdout and (display := server.stdout.readline())):
             raise Failure("Xvfb did not start")
         self.environment["DISPLAY"] = f":{int(display)}"
 
-    def start_terminal(self, terminal: Command, size: Size, command: Command) -> None:
+    def start_terminal(self, terminal: Command, size: Size, command: Command, user: str | None) -> None:
         fill = "".join(rf"\033[{row + 1}H{' ' * size.columns}" for row in range(size.rows))
         script = SCRIPT.format(rows=size.rows, columns=size.columns, fill=fill, command=shlex.join(map(str, command)))
         (self.home / "run").write_text(script)
-        self.start([*terminal, "/bin/sh", self.home / "run"])
+        if user:
+            shutil.chown(self.home, user)
+        self.start([*terminal, "/bin/sh", self.home / "run"], user)
         self.cleanup.callback(self.end_script)
         until(f"{terminal[0]} to open at {size}", lambda: MAGENTA in self.pixels())
         self.window = self.xdotool("search", "--onlyvisible", "--maxdepth", "1", "--name", "").split()[-1]

@@ -1,5 +1,6 @@
 """In real terminals, a screen that was reached by scrolling must equal a fresh start at the same place."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 
@@ -34,6 +35,13 @@ ALACRITTY_SETTINGS = [
     f"window.dimensions.columns={SIZE.columns}",
     f"window.dimensions.lines={SIZE.rows}",
 ]
+KONSOLE_SETTINGS = [f"Font={FONT},10", f"TerminalColumns={SIZE.columns}", f"TerminalRows={SIZE.rows}"]
+KONSOLE = ["konsole", "--hide-menubar", "--hide-tabbar", *(f"-p={each}" for each in KONSOLE_SETTINGS), "-e"]
+# foot needs Wayland, which cage provides. cage does not start unless Xwayland is installed.
+# Its window has 1024x768 pixels, in which these settings leave room for SIZE.
+CAGE = ["env", "WLR_BACKENDS=x11", "WLR_RENDERER=pixman", "cage", "--"]
+FOOT_SETTINGS = [f"font={FONT}:pixelsize=13", "line-height=16px", "pad=112x144", "csd.preferred=none"]
+FOOT = [*CAGE, "foot", *(f"--override={each}" for each in FOOT_SETTINGS)]
 VTE_WINDOW = f"""
 import gi, sys
 gi.require_versions({{"Gtk": "3.0", "Vte": "2.91"}})
@@ -50,14 +58,38 @@ Gtk.main()
 class Terminal:
     debian_package: str
     command: Command
+    gets_sextants: bool = False
+    refuses_root: bool = False
+
+    def open(self, command: Command) -> Desktop:
+        return Desktop(self.command, SIZE, command, "nobody" if self.refuses_root and os.geteuid() == 0 else None)
+
+
+@dataclass(frozen=True)
+class Case:
+    # With no flag for glyphs, the viewer has to choose sextants by itself.
+    in_sextants: bool
+    has_minimap: bool
+
+
+CASES = {
+    "Half blocks": Case(in_sextants=False, has_minimap=False),
+    "Half blocks, minimap": Case(in_sextants=False, has_minimap=True),
+    "Sextants": Case(in_sextants=True, has_minimap=False),
+    "Sextants, minimap": Case(in_sextants=True, has_minimap=True),
+}
 
 
 TERMINALS = {
     "xterm": Terminal("xterm", XTERM),
-    "kitty": Terminal("kitty", ["kitty", "--config", "NONE", *(f"--override={each}" for each in KITTY_SETTINGS)]),
+    "kitty": Terminal(
+        "kitty", ["kitty", "--config", "NONE", *(f"--override={each}" for each in KITTY_SETTINGS)], gets_sextants=True
+    ),
     "Alacritty": Terminal("alacritty", ["alacritty", *(f"--option={each}" for each in ALACRITTY_SETTINGS), "-e"]),
     "st": Terminal("stterm", ["stterm", "-f", f"{FONT}:size=10", "-g", str(SIZE), "-e"]),
-    "VTE": Terminal("gir1.2-vte-2.91", ["/usr/bin/python3", "-c", VTE_WINDOW]),
+    "VTE": Terminal("gir1.2-vte-2.91", ["/usr/bin/python3", "-c", VTE_WINDOW], gets_sextants=True),
+    "Konsole": Terminal("konsole", KONSOLE, gets_sextants=True),
+    "foot": Terminal("foot", FOOT, gets_sextants=True, refuses_root=True),
     "urxvt": Terminal(
         "rxvt-unicode", ["urxvt", "-fn", f"xft:{FONT}:size=10", "+sb", *BLACK, "-geometry", str(SIZE), "-e"]
     ),
@@ -83,22 +115,40 @@ def differing_cells(one: Pixels, other: Pixels) -> int:
     return int((differs.reshape(SIZE.rows, height, SIZE.columns, width).mean((1, 3)) >= WRONG_SHARE).sum())
 
 
+def wrong_cells(setup: Setup, name: str, case: Case) -> int:
+    glyphs = [] if case.in_sextants else ["--glyphs", "half"]
+    viewer: Command = [setup.program, *corpus.arguments(setup.corpus, corpus.DESERT), *glyphs, "--at"]
+
+    def first_screenshot(desktop: Desktop) -> Pixels:
+        if case.has_minimap:
+            desktop.still_pixels()
+            desktop.tap("m")
+        return desktop.screenshot()
+
+    with TERMINALS[name].open([*viewer, str(START)]) as desktop:
+        first = first_screenshot(desktop)
+        for key in HELD:
+            desktop.hold(key, 1.5)
+        for key in TAPPED:
+            desktop.tap(key)
+        scrolled = desktop.screenshot()
+    with TERMINALS[name].open([*viewer, str(END)]) as desktop:
+        fresh = first_screenshot(desktop)
+    if not differing_cells(first, fresh):
+        raise Failure(f"{name} shows the same for two places, so it does not show the map")
+    return differing_cells(scrolled, fresh)
+
+
 def scrolled_and_fresh(setup: Setup) -> str:
-    """Cells that differ between scrolling and a fresh start, in ten real terminals and multiplexers."""
-    viewer: Command = [setup.program, *corpus.arguments(setup.corpus, corpus.DESERT), "--glyphs", "half", "--at"]
-    rows: list[Row] = []
-    for name in setup.chosen(TERMINALS):
-        label = with_version(name)
-        with Desktop(TERMINALS[name].command, SIZE, [*viewer, str(START)]) as desktop:
-            first = desktop.screenshot()
-            for key in HELD:
-                desktop.hold(key, 1.5)
-            for key in TAPPED:
-                desktop.tap(key)
-            scrolled = desktop.screenshot()
-        with Desktop(TERMINALS[name].command, SIZE, [*viewer, str(END)]) as desktop:
-            fresh = desktop.screenshot()
-        if not differing_cells(first, fresh):
-            raise Failure(f"{name} shows the same for two places, so it does not show the map")
-        rows.append([label, differing_cells(scrolled, fresh)])
-    return table(["Terminal"], [f"Wrong cells of {SIZE.columns * SIZE.rows:,}"], rows)
+    """Cells that differ between scrolling and a fresh start, in twelve real terminals and multiplexers."""
+    runs = {
+        f"{name}: {heading}": (name, heading)
+        for name, terminal in TERMINALS.items()
+        for heading, case in CASES.items()
+        if terminal.gets_sextants or not case.in_sextants
+    }
+    counts: dict[str, dict[str, int]] = {}
+    for name, heading in (runs[run] for run in setup.chosen(runs)):
+        counts.setdefault(with_version(name), {})[heading] = wrong_cells(setup, name, CASES[heading])
+    rows: list[Row] = [[label, *map(by_case.get, CASES)] for label, by_case in counts.items()]
+    return table([f"Wrong cells of {SIZE.columns * SIZE.rows:,}"], list(CASES), rows)

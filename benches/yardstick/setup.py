@@ -28,7 +28,11 @@ class Setup:
     only: str
 
     def chosen(self, names: Iterable[str]) -> list[str]:
-        names = list(names)
-        if matches := [name for name in names if re.search(self.only, name)]:
-            return matches
-        raise Failure(f"--only matches none of: {'; '.join(names)}")
+        return matching(self.only, names)
+
+
+def matching(only: str, names: Iterable[str]) -> list[str]:
+    names = list(names)
+    if matches := [name for name in names if re.search(only, name)]:
+        return matches
+    raise Failure(f"--only matches none of: {'; '.join(names)}")

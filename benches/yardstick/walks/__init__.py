@@ -1,0 +1,1 @@
+"""Random walks, which compare every cell of a terminal with a reference after every step."""

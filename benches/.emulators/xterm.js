@@ -5,8 +5,8 @@ const { Terminal } = require(process.argv[2]);
 
 const terminal = new Terminal({
   // A window is often made smaller before a program starts. The alternate screen then keeps spare lines, into which
-  // LF scrolls as if they were scrollback.
-  rows: 50,
+  // LF scrolls as if they were scrollback. After the window has grown, LF may move the wrong rows.
+  rows: 24,
   allowProposedApi: true,
   scrollback: 1000,
   // With this option `CSI 2J` scrolls the screen away, and does not fill it with the current background.

@@ -34,8 +34,9 @@ class Plan:
     steps: Sequence[Step]
 
 
-def random_size(random: Random) -> Size:
-    return Size(random.randint(60, 120), random.randint(18, 36))
+def random_sizes(random: Random) -> list[Size]:
+    """The screen starts low, grows and then changes at random. benches/.emulators/xterm.js says why."""
+    return [Size(random.randint(60, 120), random.randint(*rows)) for rows in [(18, 23), (28, 36), (18, 36)]]
 
 
 def random_moves(random: Random) -> list[Step]:
@@ -50,23 +51,25 @@ def random_moves(random: Random) -> list[Step]:
 
 def viewer(program: Path, map_name: str, glyphs: str, random: Random) -> Plan:
     """Moves with no panel, with each panel, and with two at once. The screen is resized twice on the way."""
+    first_size, *later_sizes = random_sizes(random)
     steps = random_moves(random)
     resized_with = random.sample(PANELS, 2)
     for panel in random.sample(PANELS, len(PANELS)):
         # A resize could overtake a key. So it follows a key whose effect is always seen, as a move's is not.
-        resize = [random_size(random)] if panel in resized_with else []
+        resize = [later_sizes.pop(0)] if panel in resized_with else []
         steps += [panel, *resize, *random_moves(random), panel]
     steps += [MINIMAP, INSPECTOR, *random_moves(random)[:3], INSPECTOR, MINIMAP, *random_moves(random)[:3]]
     at = f"{random.randint(20, 60)},{random.randint(8, 20)}"
     flags = ["--at", at, "--glyphs", glyphs, "--colors", "true", "--still", ONE_CELL_A_KEY]
     command: Command = [program, *MAPS[map_name], *flags]
-    return Plan(command, [*command, "--no-shift"], random_size(random), steps)
+    return Plan(command, [*command, "--no-shift"], first_size, steps)
 
 
 def backend(panes: Path, random: Random) -> Plan:
     """Goes through the program's layouts twice, with two resizes on the way."""
     steps: list[Step] = [b" "] * (2 * PANES_STEPS)
-    for half in range(2):
-        steps.insert(half * PANES_STEPS + random.randrange(1, PANES_STEPS), random_size(random))
+    first_size, *later_sizes = random_sizes(random)
+    for half, size in enumerate(later_sizes):
+        steps.insert(half * PANES_STEPS + random.randrange(1, PANES_STEPS), size)
     seed = str(random.getrandbits(32))
-    return Plan([panes, "ours", seed], [panes, "stock", seed], random_size(random), steps)
+    return Plan([panes, "ours", seed], [panes, "stock", seed], first_size, steps)

@@ -43,8 +43,14 @@ fn walk(
 
 fn main() -> anyhow::Result<()> {
     let bricks = Map::open(concat!(env!("CARGO_MANIFEST_DIR"), "/maps/bricks.txt"))?;
-    let basic =
-        Capabilities { erase: true, last_column: true, repeat: true, repeat_to_edge: true, ..Capabilities::default() };
+    let basic = Capabilities {
+        erase: true,
+        last_column: true,
+        line_feed: true,
+        repeat: true,
+        repeat_to_edge: true,
+        ..Capabilities::default()
+    };
     println!("{:26}{:>12}{:>12}{:>12}{:>12}", "200x50, true colour", "first B", "across B", "up/down B", "step us");
     for (name, map, start) in
         [("island", Map::island(), Camera::new(420, 320)), ("bricks, on a fixed sky", bricks, Camera::new(99, 1))]

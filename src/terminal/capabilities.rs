@@ -10,6 +10,9 @@ pub struct Capabilities {
     pub erase: bool,
     /// With autowrap off, the cursor stays in the last column, and the next character goes there too. Zellij drops it.
     pub last_column: bool,
+    /// A line feed scrolls a region that starts at the top row, and leaves the rows below it. xterm.js moves those too,
+    /// once its window has shrunk and grown.
+    pub line_feed: bool,
     /// `REP` repeats block glyphs, and not only ASCII.
     pub repeat: bool,
     /// A `REP` may end in the last column. WezTerm then goes on to the next row, or scrolls.
@@ -30,6 +33,7 @@ impl Capabilities {
         shift: false,
         erase: false,
         last_column: false,
+        line_feed: false,
         repeat: false,
         repeat_to_edge: false,
         repeat_astral: false,

@@ -55,6 +55,7 @@ const COMMON: Capabilities = Capabilities {
     shift: true,
     erase: true,
     last_column: true,
+    line_feed: true,
     repeat: true,
     repeat_to_edge: true,
     repeat_astral: true,
@@ -143,7 +144,7 @@ static TABLE: [KnownTerminal; 21] = {
         },
         // xterm.js draws sextants too, but VS Code's rule of least contrast turns them into noise.
         KnownTerminal {
-            capabilities: Capabilities { columns: true, ..COMMON },
+            capabilities: Capabilities { line_feed: false, columns: true, ..COMMON },
             ..row("xterm.js", Run, |it| it.is("xterm.js") || matches!(it.unnamed(), Some([0, 276, 0])))
         },
         KnownTerminal {

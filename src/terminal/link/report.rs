@@ -87,13 +87,24 @@ fn describe_test(result: Option<RepeatTest>) -> &'static str {
 }
 
 /// The pattern lists every field, so that a new capability cannot be left out of the report.
-fn named(capabilities: Capabilities) -> [(&'static str, bool); 9] {
-    let Capabilities { shift, erase, last_column, repeat, repeat_to_edge, repeat_astral, columns, margins, copy } =
-        capabilities;
+fn named(capabilities: Capabilities) -> [(&'static str, bool); 10] {
+    let Capabilities {
+        shift,
+        erase,
+        last_column,
+        line_feed,
+        repeat,
+        repeat_to_edge,
+        repeat_astral,
+        columns,
+        margins,
+        copy,
+    } = capabilities;
     [
         ("shift", shift),
         ("erase", erase),
         ("last_column", last_column),
+        ("line_feed", line_feed),
         ("repeat", repeat),
         ("repeat_to_edge", repeat && repeat_to_edge),
         ("repeat_astral", repeat && repeat_astral),

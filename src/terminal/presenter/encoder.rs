@@ -423,7 +423,7 @@ impl Encoder {
         self.out.extend_from_slice(b"\x1b[?69h");
         for ScrollArea { columns, rows } in areas {
             self.set_margins(columns.clone());
-            self.feed_lines(columns.start, rows.clone(), distance);
+            self.scroll_from_column(columns.start, rows.clone(), distance);
         }
         // Some terminals remember the margins while the mode is off.
         self.set_margins(0..self.width);
@@ -437,13 +437,18 @@ impl Encoder {
 
     /// Moves the content of some rows up by `distance`, or down if that is negative.
     pub fn scroll(&mut self, rows: Range<usize>, distance: isize) {
-        self.feed_lines(0, rows, distance);
+        self.scroll_from_column(0, rows, distance);
     }
 
     /// Scrolls by line feeds or reverse indexes at the region's edge. If the cursor must move, it goes to column `x`.
-    fn feed_lines(&mut self, x: usize, rows: Range<usize>, distance: isize) {
+    fn scroll_from_column(&mut self, x: usize, rows: Range<usize>, distance: isize) {
         self.set_region(rows.clone());
         self.set_pen_for_shift();
+        if distance > 0 && rows.start == 0 && rows.end < self.height && !self.capabilities.line_feed {
+            // Deleting lines has the same effect. Only some terminals then go to the left margin, so it starts there.
+            self.move_to(x, 0, false);
+            return self.sequence(distance.unsigned_abs(), b'M');
+        }
         let row = if distance > 0 { rows.end - 1 } else { rows.start };
         let feed: &[u8] = if distance > 0 { b"\n" } else { b"\x1bM" };
         if self.state.row != Some(row) || self.line_feed_returns {

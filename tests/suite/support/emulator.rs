@@ -54,7 +54,14 @@ impl Kind {
     /// The shortcuts that a strict emulator of this kind lets pass.
     pub const fn capabilities(self) -> Capabilities {
         let base = Capabilities { shift: true, repeat: true, ..Capabilities::PLAIN };
-        let common = Capabilities { erase: true, last_column: true, repeat_to_edge: true, repeat_astral: true, ..base };
+        let common = Capabilities {
+            erase: true,
+            last_column: true,
+            line_feed: true,
+            repeat_to_edge: true,
+            repeat_astral: true,
+            ..base
+        };
         match self {
             Self::Basic | Self::Kitty | Self::Silent | Self::WideBlocks | Self::Zellij => base,
             Self::Vt420 => Capabilities { copy: true, ..common },
@@ -248,7 +255,10 @@ impl Emulator {
             _ if !portability.has_background => false,
             "\n" => place.row + 1 == portability.region(place).end,
             "\x1bM" => place.row == portability.region(place).start,
-            _ => token.ends_with(['P', '@']) || (!self.kind.capabilities().erase && token.ends_with(['J', 'K', 'X'])),
+            _ => {
+                token.ends_with(['P', '@', 'M'])
+                    || (!self.kind.capabilities().erase && token.ends_with(['J', 'K', 'X']))
+            }
         }
     }
 

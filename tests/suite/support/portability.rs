@@ -108,6 +108,9 @@ impl Portability {
             "\0" => {}
             "\r" => self.has_hit_edge = false,
             "\x08" => check_column(self),
+            "\n" if region.start == 0 && place.row + 1 == region.end && region.end < place.rows => {
+                check(can.line_feed, "xterm.js may move the rows below the region too");
+            }
             "\n" | "M" => check(is_in_region, "outside the scroll region"),
             "[?7l" | "[?7h" => self.is_autowrap_off = control.ends_with('l'),
             "[c" | "[16t" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" => {}
@@ -119,6 +122,7 @@ impl Portability {
             _ => match control.as_bytes()[control.len() - 1] {
                 b'm' => self.follow_colors(&numbers),
                 b'd' => {}
+                b'M' => check(is_in_region && place.column == 0, "terminals disagree on the column after it"),
                 b'H' | b'G' => self.has_hit_edge = false,
                 b'A' => check(is_in_region && place.row >= region.start + count, "a margin may stop it"),
                 b'B' => check(is_in_region && place.row + count < region.end, "a margin may stop it"),

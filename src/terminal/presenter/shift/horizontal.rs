@@ -8,6 +8,9 @@ use crate::terminal::presenter::encoder::{Encoder, RectCopy, RowEdit, sequence_l
 use crate::terminal::presenter::fingerprint::Fingerprint;
 use crate::terminal::presenter::screen::Screen;
 
+/// About what an exposed cell of a flat row costs, when the cells above and below it are painted too.
+const FLAT_CELL_COST: i32 = 2;
+
 /// A stretch of a row to shift, the cells that this exposes included.
 struct Span {
     y: usize,
@@ -257,8 +260,13 @@ fn try_columns<'a>(
     shown: &mut Screen,
     encoder: &mut Encoder,
 ) -> &'a mut [Span] {
-    let savings = Vec::from_iter(stack.iter().map(|span| span.saving - span.exposure_cost - span.gain().max(0)));
     let (top, width, length) = (stack[0].y, shown.width(), distance.unsigned_abs());
+    // A row that would be shifted anyway is spared its own edits. Any other gets exposed cells that it would not have had.
+    let saving = |span: &Span| match span.gain() {
+        1.. => span.edit_cost,
+        _ => span.saving - span.exposure_cost.min(FLAT_CELL_COST * length as i32),
+    };
+    let savings = Vec::from_iter(stack.iter().map(saving));
     let rows_of = |part: &Range<usize>| top + part.start..top + part.end;
     let gain = |part: &Range<usize>| {
         let region_cost = if rows_of(part) == encoder.region { 0 } else { REGION_COST + MOVE_COST };

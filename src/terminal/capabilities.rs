@@ -10,8 +10,8 @@ pub struct Capabilities {
     pub erase: bool,
     /// With autowrap off, the cursor stays in the last column, and the next character goes there too. Zellij drops it.
     pub last_column: bool,
-    /// A line feed scrolls a region that starts at the top row, and leaves the rows below it. xterm.js moves those too,
-    /// once its window has shrunk and grown.
+    /// A line feed may scroll a region that starts at the top row. xterm.js can take that for a scroll into history,
+    /// and then moves the wrong rows once its window has grown.
     pub line_feed: bool,
     /// `REP` repeats block glyphs, and not only ASCII.
     pub repeat: bool,

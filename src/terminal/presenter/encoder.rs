@@ -444,7 +444,7 @@ impl Encoder {
     fn scroll_from_column(&mut self, x: usize, rows: Range<usize>, distance: isize) {
         self.set_region(rows.clone());
         self.set_pen_for_shift();
-        if distance > 0 && rows.start == 0 && rows.end < self.height && !self.capabilities.line_feed {
+        if distance > 0 && rows.start == 0 && !self.capabilities.line_feed {
             // Deleting lines has the same effect. Only some terminals then go to the left margin, so it starts there.
             self.move_to(x, 0, false);
             return self.sequence(distance.unsigned_abs(), b'M');

@@ -108,8 +108,8 @@ impl Portability {
             "\0" => {}
             "\r" => self.has_hit_edge = false,
             "\x08" => check_column(self),
-            "\n" if region.start == 0 && place.row + 1 == region.end && region.end < place.rows => {
-                check(can.line_feed, "xterm.js may move the rows below the region too");
+            "\n" if region.start == 0 && place.row + 1 == region.end => {
+                check(can.line_feed, "xterm.js may take it for a scroll into history");
             }
             "\n" | "M" => check(is_in_region, "outside the scroll region"),
             "[?7l" | "[?7h" => self.is_autowrap_off = control.ends_with('l'),

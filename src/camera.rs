@@ -1,13 +1,6 @@
 //! Where the view is, in cells.
 
-use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Size, Vector};
-
-/// The columns of a block.
-pub(crate) const BLOCK_COLUMNS: usize = 8;
-/// The rows of a block.
-pub(crate) const BLOCK_ROWS: usize = 4;
-pub(crate) const BLOCK_CELLS: usize = BLOCK_COLUMNS * BLOCK_ROWS;
-pub(crate) const BLOCK_SIZE: Size<MapCell> = Size::new(BLOCK_COLUMNS as i64, BLOCK_ROWS as i64);
+use crate::geometry::{Area, AreaExt, BLOCK_SIZE, MapBlock, MapCell, Point, Size, Vector};
 
 /// The cell of the map that is at the view's top left.
 ///

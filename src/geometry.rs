@@ -20,6 +20,13 @@ use ratatui::layout::{Position, Rect};
 
 use crate::error::Error;
 
+/// The columns of a block.
+pub(crate) const BLOCK_COLUMNS: usize = 8;
+/// The rows of a block.
+pub(crate) const BLOCK_ROWS: usize = 4;
+pub(crate) const BLOCK_CELLS: usize = BLOCK_COLUMNS * BLOCK_ROWS;
+pub(crate) const BLOCK_SIZE: Size<MapCell> = Size::new(BLOCK_COLUMNS as i64, BLOCK_ROWS as i64);
+
 /// Columns and rows of a grid of tiles.
 ///
 /// ```

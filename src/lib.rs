@@ -10,6 +10,7 @@ pub mod map;
 mod paint;
 #[cfg(feature = "terminal")]
 pub mod render;
+mod repertoire;
 #[cfg(feature = "terminal")]
 pub mod runtime;
 pub mod search;
@@ -27,7 +28,8 @@ pub use self::error::{Error, ErrorKind, Result};
 pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
 pub use self::map::{Background, Glyph, Map, Picture, Problem, Rgb, SkippedLine, Tileset};
-pub use self::paint::{Colors, Glyphs, Look, Scale, Tint};
+pub use self::paint::{Look, Scale, Tint};
+pub use self::repertoire::{Colors, Glyphs};
 pub use self::sprite::{Sorting, Sprite, SpriteId, SpriteImage};
 #[cfg(feature = "terminal")]
 pub use self::terminal::backend::{DefaultTerminal, ScrollBackend, init, run, try_init};

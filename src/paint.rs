@@ -41,7 +41,7 @@ use self::compositor::Resolution;
 pub(crate) use self::flatten::flatten;
 use self::glyphs::{CellPixels, GlyphChooser, PaintedCell};
 use self::labels::Labels;
-pub use self::look::{Colors, Glyphs, Look};
+pub use self::look::Look;
 pub use self::scale::Scale;
 pub(crate) use self::scene::Viewport;
 use self::scene::{Extras, Scene};
@@ -59,6 +59,7 @@ use crate::camera::{BLOCK_COLUMNS, BLOCK_SIZE, blocks_of};
 use crate::geometry::MapBlock;
 use crate::geometry::{Area, AreaExt, MapCell, MapPixel, Point, Size, Vector};
 use crate::map::{Map, Parallax, Rgba};
+use crate::repertoire::{Colors, Glyphs};
 
 pub(crate) struct Painter {
     scene: Scene,

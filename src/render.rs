@@ -9,10 +9,10 @@ use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::{Rect, Size as ScreenSize};
 
 pub use self::png::write_png;
-use crate::camera::{BLOCK_ROWS, Camera, blocks_of, cells_of};
+use crate::camera::{Camera, blocks_of, cells_of};
 use crate::debug::short_debug;
 use crate::error::{Error, Result};
-use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point, Size};
+use crate::geometry::{Area, AreaExt, BLOCK_ROWS, ExactPointExt, MapCell, MapPixel, Point, Size};
 use crate::load::limits;
 use crate::map::Map;
 use crate::paint::{Look, Painter, SharpView, Viewport};

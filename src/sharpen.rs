@@ -4,10 +4,11 @@ use foldhash::HashSet;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::camera::{BLOCK_COLUMNS, blocks_of, cells_of};
+use crate::camera::{blocks_of, cells_of};
 use crate::debug::short_debug;
-use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Size};
-use crate::paint::{Appearance, Colors, Painter, SharpView};
+use crate::geometry::{Area, AreaExt, BLOCK_COLUMNS, MapBlock, MapCell, Point, Size};
+use crate::paint::{Appearance, Painter, SharpView};
+use crate::repertoire::Colors;
 use crate::terminal::graphics::{PictureId, Pictures, Route};
 use crate::view::MapView;
 

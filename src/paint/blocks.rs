@@ -10,8 +10,8 @@ use super::compositor::{Composited, Compositor, Resolution, Subject, SubjectKind
 use super::deadline::Deadline;
 use super::glyphs::CellPixels;
 use super::grid_lines::{each_on_a_line, with_line};
-use crate::camera::{BLOCK_COLUMNS, blocks_of, cells_of};
-use crate::geometry::{Area, AreaExt, MapBlock, MapCell, Point, Vector};
+use crate::camera::{blocks_of, cells_of};
+use crate::geometry::{Area, AreaExt, BLOCK_COLUMNS, MapBlock, MapCell, Point, Vector};
 use crate::map::Rgba;
 
 /// How long a frame may spend on coarse blocks, once its deadline has passed.

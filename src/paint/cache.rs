@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_ROWS};
-use crate::geometry::{Area, MapBlock, MapCell, Point, Size};
+use crate::geometry::{Area, BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_ROWS, MapBlock, MapCell, Point, Size};
 
 /// Room for a dozen screens of 200x50. Larger screens get more.
 const LEAST_CAPACITY: usize = 4096;

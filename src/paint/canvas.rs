@@ -8,8 +8,9 @@ use super::rasterizer::Rasterizer;
 use super::sampling::Sampling;
 use super::shapes::DrawShape;
 use super::tints::{DrawTint, TintSource};
-use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS};
-use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, ImagePixel, MapPixel, Placement, Point, Size};
+use crate::geometry::{
+    Area, AreaExt, BLOCK_CELLS, BLOCK_COLUMNS, ExactPoint, ExactVector, ImagePixel, MapPixel, Placement, Point, Size,
+};
 use crate::geometry::{Vector, middle_of, upright};
 use crate::map::{Flips, Glyph, PictureRef, Rgb, Rgba, TileRef};
 

@@ -17,8 +17,9 @@ use super::shapes::ShapeSizes;
 use super::sprites::Placed;
 use super::tints::DrawTint;
 use super::typed::TypedCells;
-use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_SIZE};
-use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, Point, Vector, middle_of};
+use crate::geometry::{
+    Area, AreaExt, BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_SIZE, ExactPointExt, MapCell, MapPixel, Point, Vector, middle_of,
+};
 use crate::map::{Flips, Layer, Level, Map, Picture, Rgba};
 
 /// The output pixels in one cell.

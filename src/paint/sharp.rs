@@ -15,8 +15,8 @@ use super::deadline::Deadline;
 use super::earliest;
 use super::grid_lines::{each_on_a_line, with_line};
 use super::scene::{PlaneView, Scene, Viewport};
-use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS, cells_of};
-use crate::geometry::{Area, MapBlock, MapCell, Point};
+use crate::camera::cells_of;
+use crate::geometry::{Area, BLOCK_CELLS, BLOCK_COLUMNS, MapBlock, MapCell, Point};
 use crate::map::{Map, Rgba};
 
 /// Each table starts afresh at this size.

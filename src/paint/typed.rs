@@ -2,8 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::camera::{BLOCK_CELLS, BLOCK_COLUMNS};
-use crate::geometry::{Area, AreaExt, MapCell, Point, Size, Vector};
+use crate::geometry::{Area, AreaExt, BLOCK_CELLS, BLOCK_COLUMNS, MapCell, Point, Size, Vector};
 use crate::map::{Flips, Glyph, PictureRef};
 
 /// Neighbours in these are mirror images.

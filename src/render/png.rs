@@ -6,7 +6,8 @@ use super::Rendering;
 use crate::camera::Camera;
 use crate::geometry::{Area, AreaExt, MapCell, Size, Vector};
 use crate::map::{Rgb, Rgba};
-use crate::paint::{Colors, Palette};
+use crate::paint::Palette;
+use crate::repertoire::Colors;
 
 /// About how many map pixels are composited at once, along a side: small enough for the processor's cache.
 const PIECE_SIDE: f64 = 256.0;

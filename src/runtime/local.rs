@@ -40,7 +40,7 @@ impl Session {
     /// If the terminal cannot be read or written.
     pub fn run<A: App>(mut self, app: A) -> io::Result<A> {
         let mut frames = FrameLoop::new(app, Instant::now());
-        frames.input_check = self.input_check()?;
+        frames.input_check = Arc::new(self.input_check()?);
         match self.run_until_quit(&mut frames) {
             Ok(()) => {}
             Err(Ended::Failed(error)) => return Err(error),

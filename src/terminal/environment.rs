@@ -3,7 +3,7 @@
 use ratatui::layout::Size;
 
 use super::graphics::Route;
-use crate::paint::{Colors, Glyphs};
+use crate::repertoire::{Colors, Glyphs};
 
 /// A `TERM` that holds one of these names a terminal with true colour.
 const TRUE_COLOR_TERMS: [&str; 10] =

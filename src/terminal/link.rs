@@ -24,7 +24,7 @@ use super::query::Query;
 use super::zellij::{self, DrawingPause};
 use super::{Capabilities, Presenter, Scroll};
 use crate::debug::short_debug;
-use crate::paint::{Colors, Glyphs};
+use crate::repertoire::{Colors, Glyphs};
 
 /// The alternate screen, no cursor, and reports of focus, drags, far mouse positions and pastes. crossterm's own mouse
 /// capture would report every move of the pointer.

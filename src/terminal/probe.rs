@@ -10,7 +10,7 @@ use super::identity::Identity;
 use super::known::{self, KnownTerminal, Sharpest, TrueColor};
 use super::multiplexer::Multiplexer;
 use super::query::Query;
-use crate::paint::{Colors, Glyphs};
+use crate::repertoire::{Colors, Glyphs};
 
 /// The furthest column that the repeat test can leave the cursor in: after five glyphs of two columns.
 const LAST_TEST_COLUMN: i64 = 11;

@@ -83,8 +83,8 @@ impl Session {
     }
 
     /// A function that tells whether [`wait`](Self::wait) has input, a signal or a wake-up to return at once.
-    pub(crate) fn input_check(&self) -> io::Result<crate::paint::InputCheck> {
-        Ok(std::sync::Arc::new(self.tty.input_check()?))
+    pub(crate) fn input_check(&self) -> io::Result<impl Fn() -> bool + Send + Sync + 'static> {
+        self.tty.input_check()
     }
 
     /// Writes as much of the link's output as the terminal takes at once.

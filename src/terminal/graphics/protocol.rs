@@ -12,7 +12,7 @@ use ratatui::buffer::{Cell, CellDiffOption};
 use ratatui::layout::Size;
 use ratatui::style::Color;
 
-use crate::camera::{BLOCK_COLUMNS, BLOCK_ROWS};
+use crate::geometry::{BLOCK_COLUMNS, BLOCK_ROWS};
 use crate::terminal::presenter::PLACEHOLDER;
 
 pub(super) const CELL_SIZE_QUERY: &[u8] = b"\x1b[16t";

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use ratatui::layout::Size;
 
 use super::protocol::{IDS_PER_PAGE, PAGES, PictureId, Route};
-use crate::camera::BLOCK_CELLS;
 use crate::debug::short_debug;
+use crate::geometry::BLOCK_CELLS;
 
 /// kitty gets slow with many more pictures than this.
 const MOST_PICTURES: usize = 4000;

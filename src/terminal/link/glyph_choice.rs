@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use ratatui::layout::Size;
 
 use super::Link;
-use crate::paint::{Colors, Glyphs};
+use crate::repertoire::{Colors, Glyphs};
 use crate::terminal::graphics::Route;
 use crate::terminal::known::Sharpest;
 

@@ -1,7 +1,7 @@
 //! What a link has found out about its terminal, in words, for a report of a fault.
 
 use super::{GlyphChoice, Link};
-use crate::paint::Colors;
+use crate::repertoire::Colors;
 use crate::terminal::Capabilities;
 use crate::terminal::known::{Evidence, KnownTerminal};
 use crate::terminal::probe::{Probe, RepeatTest};

@@ -12,7 +12,6 @@ use std::time::Instant;
 
 use crossterm::event::{KeyCode, KeyEvent};
 
-pub(crate) use self::frame::ViewMemory;
 pub use self::frame::{Frame, Painted};
 pub use self::frame_loop::FrameLoop;
 pub use self::local::run;

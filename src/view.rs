@@ -5,6 +5,8 @@ mod extras;
 mod position;
 
 use std::sync::Arc;
+#[cfg(feature = "terminal")]
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use ratatui::buffer::Buffer;
@@ -43,8 +45,9 @@ pub struct MapView {
     /// The animation's clock, and when the last picture changes on it, in milliseconds.
     time: u64,
     changes_at: Option<u64>,
+    /// No other view has this number. The frame loop remembers by it what the view last showed.
     #[cfg(feature = "terminal")]
-    pub(crate) memory: crate::runtime::ViewMemory,
+    pub(crate) id: u64,
 }
 
 short_debug!(MapView, |it| { map: it.map.name, camera: it.camera(), area: it.area });
@@ -52,6 +55,8 @@ short_debug!(MapView, |it| { map: it.map.name, camera: it.camera(), area: it.are
 impl MapView {
     /// A view of the map's top left corner. Several views can share a map in an [`Arc`].
     pub fn new(map: impl Into<Arc<Map>>, look: Look) -> Self {
+        #[cfg(feature = "terminal")]
+        static VIEWS_MADE: AtomicU64 = AtomicU64::new(0);
         let map = map.into();
         Self {
             painter: Painter::new(&map, look),
@@ -63,7 +68,7 @@ impl MapView {
             time: 0,
             changes_at: None,
             #[cfg(feature = "terminal")]
-            memory: Default::default(),
+            id: VIEWS_MADE.fetch_add(1, Ordering::Relaxed),
         }
     }
 

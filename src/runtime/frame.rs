@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use foldhash::HashMap;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Color;
@@ -42,6 +43,7 @@ pub struct Frame<'a> {
     /// On the animation's clock.
     pub(super) time: Duration,
     pub(super) drawn: Drawn,
+    pub(super) views: &'a mut ViewMemories,
 }
 
 short_debug!(Frame<'_>, |it| { area: it.area() });
@@ -64,9 +66,23 @@ pub(super) struct Drawn {
     pub next_change: Option<Duration>,
 }
 
-/// What a view keeps from one frame to the next.
+/// What the loop remembers of each view that was drawn, by the view's id.
 #[derive(Default)]
-pub(crate) struct ViewMemory {
+pub(super) struct ViewMemories {
+    last_frame: HashMap<u64, ViewMemory>,
+    this_frame: HashMap<u64, ViewMemory>,
+}
+
+impl ViewMemories {
+    /// Forgets the views that this frame has not drawn, since nothing of them is on the screen.
+    pub fn end_frame(&mut self) {
+        std::mem::swap(&mut self.last_frame, &mut self.this_frame);
+        self.this_frame.clear();
+    }
+}
+
+#[derive(Default)]
+struct ViewMemory {
     sharpener: Sharpener,
     /// The map's camera, and then each plane's.
     cameras: Vec<Camera>,
@@ -123,12 +139,12 @@ impl Frame<'_> {
         let buffer = &*self.target.buffer;
         let is_blank = is_whole && area.positions().all(|position| buffer[position] == buffer[area.as_position()]);
 
-        let mut memory = std::mem::take(&mut view.memory);
+        let mut memory = self.views.last_frame.remove(&view.id).unwrap_or_default();
         self.note_scrolls(view, &mut memory.cameras);
         view.set_deadline_for_pictures(self.effort.for_pictures());
         let pictures = self.target.pictures.as_deref_mut();
         let could_be_sharper = memory.sharpener.draw(view, pictures, self.is_at_rest, self.target.buffer);
-        view.memory = memory;
+        self.views.this_frame.insert(view.id, memory);
 
         self.drawn.is_unfinished |= !is_whole || could_be_sharper;
         self.drawn.map_area = if self.drawn.map_area.is_empty() { area } else { self.drawn.map_area.union(area) };

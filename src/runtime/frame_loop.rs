@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 
 use super::clock::AnimationClock;
 use super::effort::Effort;
-use super::frame::{Drawn, Frame};
+use super::frame::{Drawn, Frame, ViewMemories};
 use super::glide::Glide;
 use super::motion::Motion;
 use super::{App, Movement, Outcome, Request};
@@ -96,6 +96,7 @@ pub struct FrameLoop<A> {
     /// That of the frame which is going out, perhaps in several pieces. Between frames it is `Change`.
     cause: Cause,
     last_drawn: Drawn,
+    views: ViewMemories,
     /// How many frames in a row have been unfinished, since the last change.
     unfinished_frames: u32,
     rests_at: Instant,
@@ -117,6 +118,7 @@ impl<A: App> FrameLoop<A> {
             glide: Glide::default(),
             cause: Cause::Change,
             last_drawn: Drawn::default(),
+            views: ViewMemories::default(),
             unfinished_frames: 0,
             rests_at: now,
             is_animating: false,
@@ -232,12 +234,14 @@ impl<A: App> FrameLoop<A> {
         link.set_finds_scrolls(self.last_drawn.tile.is_none());
         let (colors, glyphs) = (link.colors(), link.glyphs());
         let sent = link.draw(now, |target| {
-            let drawn = Drawn::default();
-            let mut frame = Frame { target, effort, is_at_rest, colors, glyphs, time: self.animation_time, drawn };
+            let (drawn, views) = (Drawn::default(), &mut self.views);
+            let mut frame =
+                Frame { target, effort, is_at_rest, colors, glyphs, time: self.animation_time, drawn, views };
             self.app.draw(&mut frame);
             frame.clear_around(Rect::ZERO);
             self.last_drawn = frame.drawn;
         });
+        self.views.end_frame();
         let drawn = self.last_drawn;
         link.finish_drawing(sent, time());
 

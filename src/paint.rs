@@ -54,10 +54,10 @@ pub(crate) use self::{
 };
 #[cfg(feature = "terminal")]
 use crate::camera::Camera;
-use crate::camera::{BLOCK_COLUMNS, BLOCK_SIZE, blocks_of};
+use crate::camera::blocks_of;
 #[cfg(feature = "terminal")]
 use crate::geometry::MapBlock;
-use crate::geometry::{Area, AreaExt, MapCell, MapPixel, Point, Size, Vector};
+use crate::geometry::{Area, AreaExt, BLOCK_COLUMNS, BLOCK_SIZE, MapCell, MapPixel, Point, Size, Vector};
 use crate::map::{Map, Parallax, Rgba};
 use crate::repertoire::{Colors, Glyphs};
 

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use anyhow::Context;
 use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::{Rect, Size as ScreenSize};
+use ratatui_scroll::stream::Pen;
 
 pub use self::png::write_png;
 use crate::camera::{Camera, blocks_of, cells_of};
@@ -19,7 +20,6 @@ use crate::paint::{Look, Painter, SharpView, Viewport};
 use crate::sharpen::{self, Showing};
 use crate::terminal::environment::Environment;
 use crate::terminal::graphics::Pictures;
-use crate::terminal::pen::Pen;
 
 /// The widest piece that is painted at once.
 const PIECE_COLUMNS: i64 = 2048;

@@ -7,6 +7,7 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Color;
 use ratatui::widgets::Widget;
+use ratatui_scroll::Scroll;
 
 use super::effort::Effort;
 use crate::camera::Camera;
@@ -15,7 +16,7 @@ use crate::geometry::{MapCell, Size};
 use crate::paint::Look;
 use crate::repertoire::{Colors, Glyphs};
 use crate::sharpen::Sharpener;
-use crate::terminal::{Scroll, link};
+use crate::terminal::link;
 use crate::view::MapView;
 
 /// The presenter tries each scroll on the whole screen, which takes time.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Rect;
+use ratatui_scroll::Scroll;
 
 use super::clock::AnimationClock;
 use super::effort::Effort;
@@ -15,7 +16,6 @@ use super::motion::Motion;
 use super::{App, Movement, Outcome, Request};
 use crate::geometry::{MapCell, Size, Vector};
 use crate::paint::InputCheck;
-use crate::terminal::Scroll;
 use crate::terminal::input::Input;
 use crate::terminal::link::Link;
 use crate::terminal::pacer::Urgency;

@@ -1,7 +1,8 @@
 //! The table of known terminals: how each is recognised, and what it gets beyond the base. No query reveals these
 //! things. A terminal that is not in the table gets the base, which costs bytes and never a cell.
 
-use super::Capabilities;
+use ratatui_scroll::Capabilities;
+
 use super::identity::Identity;
 use super::multiplexer::Multiplexer;
 

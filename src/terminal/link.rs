@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use crossterm::event::{Event, KeyCode, KeyboardEnhancementFlags};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
+use ratatui_scroll::stream::{EncodeOptions, FrameEncoder, RESTORE};
+use ratatui_scroll::{Capabilities, Scroll};
 
 pub use self::glyph_choice::GlyphChoice;
 use self::glyph_choice::OuterTerminal;
@@ -18,11 +20,9 @@ use super::graphics::{Graphics, Pictures, Route};
 use super::input::Input;
 use super::multiplexer::{Multiplexer, Pane};
 use super::pacer::{FixedRate, Pacer, Urgency};
-use super::presenter::{RESTORE, ShiftRules};
 use super::probe::Probe;
 use super::query::Query;
 use super::zellij::{self, DrawingPause};
-use super::{Capabilities, Presenter, Scroll};
 use crate::debug::short_debug;
 use crate::repertoire::{Colors, Glyphs};
 
@@ -168,7 +168,9 @@ pub struct Link {
     decoder: Decoder,
     probe: Probe,
     pacer: Pacer,
-    presenter: Presenter,
+    frames: FrameEncoder,
+    finds_scrolls: bool,
+    plain_area: Rect,
     size: Size,
     pane: Pane,
     drawing_pause: DrawingPause,
@@ -198,7 +200,9 @@ impl Link {
             decoder: Decoder::new(),
             probe: Probe::new(environment),
             pacer: Pacer::new(now),
-            presenter: Presenter::new(Capabilities::PLAIN),
+            frames: FrameEncoder::default(),
+            finds_scrolls: false,
+            plain_area: Rect::ZERO,
             size,
             pane: Pane::FullWidth,
             drawing_pause: DrawingPause::default(),
@@ -401,18 +405,22 @@ impl Link {
 
     /// Makes frames look for what has scrolled, beyond what their hints say. That takes some time for each.
     pub fn set_finds_scrolls(&mut self, finds_scrolls: bool) {
-        self.presenter.set_finds_scrolls(finds_scrolls);
+        self.finds_scrolls = finds_scrolls;
     }
 
     /// Has this area sent again after each frame, with no shortcut, so that it can be compared with the rest.
     pub fn set_plain_area(&mut self, area: Rect) {
-        self.presenter.plain_area = area;
+        self.plain_area = area;
     }
 
     /// Whether the terminal can be made to move its picture this way. If not, a scroll is a plain diff.
     pub fn can_shift(&self, scroll: Scroll) -> bool {
-        let rules = self.shift_rules();
-        !self.options.plain_diff && (scroll.columns == 0 || rules.across) && (scroll.rows == 0 || rules.down)
+        let is_passed_on = match self.pane {
+            Pane::FullWidth => true,
+            Pane::NarrowWithMargins => scroll.columns == 0,
+            Pane::Narrow => false,
+        };
+        is_passed_on && !self.options.plain_diff && !self.is_in_zellij()
     }
 
     fn is_in_zellij(&self) -> bool {
@@ -425,14 +433,6 @@ impl Link {
         let is_in_narrow_screen = self.multiplexer() == Some(Multiplexer::Screen) && self.pane != Pane::FullWidth;
         let needs_reading_order = self.is_in_zellij() || is_in_narrow_screen;
         if self.options.plain_diff || needs_reading_order { Capabilities::PLAIN } else { self.probe.capabilities() }
-    }
-
-    fn shift_rules(&self) -> ShiftRules {
-        ShiftRules {
-            across: self.pane == Pane::FullWidth && !self.is_in_zellij(),
-            down: self.pane != Pane::Narrow && !self.is_in_zellij(),
-            needs_default_pen: self.multiplexer() == Some(Multiplexer::Tmux),
-        }
     }
 
     /// About how long so many bytes keep the link busy.
@@ -452,7 +452,7 @@ impl Link {
 
     /// Forgets what is on the screen, so that the next frame paints everything.
     pub fn redraw(&mut self) {
-        self.presenter.invalidate();
+        self.frames.invalidate();
         self.request_frame();
     }
 
@@ -493,27 +493,35 @@ impl Link {
         if let Some(cell_size) = cell_size {
             let has_lost_pictures = self.graphics.pictures.set_cell_size(cell_size);
             if has_lost_pictures {
-                self.presenter.invalidate();
+                self.frames.invalidate();
             }
         }
         let pictures = cell_size.map(|_| &mut self.graphics.pictures);
-        let buffer = self.presenter.buffer(size);
+        let buffer = self.frames.buffer(size);
         render(Frame { buffer, scrolls: &mut self.scrolls, urgent: &mut self.urgent, pictures });
         let length_before = self.output.len();
         self.graphics.pictures.take_commands(&mut self.output);
 
-        self.presenter.set_capabilities(self.capabilities());
-        self.presenter.set_shift_rules(self.shift_rules());
-        self.presenter.set_autowrap(cell_size.is_some() && self.probe.route() == Route::ThroughTmux);
-        let budget = self.piece_budget();
-        let encoded = self.presenter.encode(&self.scrolls, budget, &self.urgent);
-        self.needs_frame = !encoded.is_complete;
-        self.is_frame_in_part = !encoded.is_complete;
-        self.graphics.pictures.end_frame(encoded.is_complete);
-        self.output.extend_from_slice(encoded.bytes);
-        let mut sent = Sent { bytes: self.output.len() - length_before, changed_cells: encoded.changed };
-        if self.is_in_zellij() && sent.changed_cells > 0 {
-            sent.bytes = zellij::bytes_for(self.presenter.changed_rows());
+        let mut options = EncodeOptions::default();
+        options.capabilities = self.capabilities();
+        options.scrolls = &self.scrolls;
+        options.finds_scrolls = self.finds_scrolls;
+        options.budget = self.piece_budget();
+        options.urgent = &self.urgent;
+        options.plain_area = self.plain_area;
+        options.shifts_across = self.can_shift(Scroll::new(1, 0));
+        options.shifts_down = self.can_shift(Scroll::new(0, 1));
+        options.shifts_with_default_pen = self.multiplexer() == Some(Multiplexer::Tmux);
+        options.autowrap = cell_size.is_some() && self.probe.route() == Route::ThroughTmux;
+        let is_in_zellij = self.is_in_zellij();
+        let piece = self.frames.encode(&options);
+        self.needs_frame = !piece.is_complete;
+        self.is_frame_in_part = !piece.is_complete;
+        self.graphics.pictures.end_frame(piece.is_complete);
+        self.output.extend_from_slice(piece.bytes);
+        let mut sent = Sent { bytes: self.output.len() - length_before, changed_cells: piece.changed.len() };
+        if is_in_zellij && sent.changed_cells > 0 {
+            sent.bytes = zellij::bytes_for(&piece);
             self.drawing_pause.end(&mut self.output);
         }
         if sent.bytes > 0 {

@@ -1,8 +1,8 @@
 //! Asks a terminal about itself, and decides from its answers and the environment what it gets.
 
 use ratatui::layout::Size;
+use ratatui_scroll::Capabilities;
 
-use super::Capabilities;
 use super::decoder::Answer;
 use super::environment::Environment;
 use super::graphics::Route;

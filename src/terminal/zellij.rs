@@ -6,8 +6,7 @@
 use std::time::{Duration, Instant};
 
 use ratatui::buffer::Cell;
-
-use super::pen::Pen;
+use ratatui_scroll::stream::{Pen, Piece};
 
 /// Zellij starts each row with a cursor address, and with a reset of every attribute in turn.
 const ROW_START_BYTES: usize = 70;
@@ -16,16 +15,18 @@ const DRAWING_TIME: Duration = Duration::from_millis(25);
 /// A pause ends this long after the last key, since the pane cannot be redrawn for any other reason until then.
 const PAUSE_TIME: Duration = Duration::from_millis(80);
 
-/// About how many bytes Zellij sends for these rows: every symbol, and a sequence for each colour that changes.
-pub(super) fn bytes_for<'a>(rows: impl Iterator<Item = &'a [Cell]>) -> usize {
+/// About how many bytes Zellij sends for a piece: for each changed row, every symbol, and a sequence for each colour that changes.
+pub(super) fn bytes_for(piece: &Piece) -> usize {
+    let width = usize::from(piece.frame.area.width);
     let mut colors = Vec::new();
     let mut bytes = 0;
-    for row in rows {
+    for changed in piece.changed.chunk_by(|a, b| a / width == b / width) {
+        let mut last = &Cell::EMPTY;
         let mut pen = Pen::DEFAULT;
-        for cell in row {
-            let wanted = Pen::of(cell);
-            pen.change(Pen { fg: wanted.fg, ..pen }, &mut colors);
-            pen.change(wanted, &mut colors);
+        for cell in &piece.frame.content[changed[0] / width * width..][..width] {
+            pen.change(Pen::of(cell.clone().set_bg(last.bg)), &mut colors);
+            pen.change(Pen::of(cell), &mut colors);
+            last = cell;
             bytes += cell.symbol().len();
         }
         bytes += ROW_START_BYTES + colors.len();

@@ -13,7 +13,9 @@ use ratatui::layout::Size;
 use ratatui::style::Color;
 
 use crate::geometry::{BLOCK_COLUMNS, BLOCK_ROWS};
-use crate::terminal::presenter::PLACEHOLDER;
+
+/// A cell whose text starts with this shows a part of a picture.
+const PLACEHOLDER: char = '\u{10eeee}';
 
 pub(super) const CELL_SIZE_QUERY: &[u8] = b"\x1b[16t";
 /// Asks whether a picture of one pixel would be taken. It is not stored.

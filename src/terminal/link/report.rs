@@ -1,8 +1,9 @@
 //! What a link has found out about its terminal, in words, for a report of a fault.
 
+use ratatui_scroll::Capabilities;
+
 use super::{GlyphChoice, Link};
 use crate::repertoire::Colors;
-use crate::terminal::Capabilities;
 use crate::terminal::known::{Evidence, KnownTerminal};
 use crate::terminal::probe::{Probe, RepeatTest};
 

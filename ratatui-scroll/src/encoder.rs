@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use ratatui::buffer::Cell;
+use ratatui_core::buffer::Cell;
 
-use super::symbols;
-use crate::terminal::Capabilities;
-use crate::terminal::pen::Pen;
+use crate::Capabilities;
+use crate::pen::Pen;
+use crate::symbols;
 
 /// Turns left and right margins off (DECLRMM).
-pub(super) const MARGINS_OFF: &[u8] = b"\x1b[?69l";
+pub(crate) const MARGINS_OFF: &[u8] = b"\x1b[?69l";
 
 /// A rectangle to copy. Its corners are indexes of cells, in reading order.
 #[derive(Clone, Copy)]
-pub(super) struct RectCopy {
+pub(crate) struct RectCopy {
     pub from: usize,
     pub to: usize,
     pub columns: usize,
@@ -31,7 +31,7 @@ impl RectCopy {
 }
 
 /// A rectangle that scrolls up or down by itself.
-pub(super) struct ScrollArea {
+pub(crate) struct ScrollArea {
     pub columns: Range<usize>,
     pub rows: Range<usize>,
 }
@@ -47,17 +47,19 @@ enum Column {
 
 /// The cursor and the pen.
 #[derive(Clone, Copy)]
-pub(super) struct State {
+pub(crate) struct State {
     column: Column,
     row: Option<usize>,
     pub pen: Pen,
 }
 
-impl State {
-    const CLEAN: Self = Self { column: Column::Unknown, row: None, pen: Pen::DEFAULT };
+impl Default for State {
+    fn default() -> Self {
+        Self { column: Column::Unknown, row: None, pen: Pen::DEFAULT }
+    }
 }
 
-pub(super) struct Checkpoint {
+pub(crate) struct Checkpoint {
     length: usize,
     state: State,
 }
@@ -98,7 +100,7 @@ enum Route {
 
 /// Moves the rest of a row sideways.
 #[derive(Clone, Copy)]
-pub(super) enum RowEdit {
+pub(crate) enum RowEdit {
     Delete,
     Insert,
 }
@@ -111,7 +113,7 @@ fn parameter_length(value: usize) -> usize {
 
 /// The length of a sequence with one parameter.
 #[inline]
-pub(super) fn sequence_length(parameter: usize) -> usize {
+pub(crate) fn sequence_length(parameter: usize) -> usize {
     3 + parameter_length(parameter)
 }
 
@@ -120,7 +122,8 @@ fn absolute_move_length(x: usize, y: usize) -> usize {
     sequence_length(y + 1) + if x == 0 { 0 } else { 1 + parameter_length(x + 1) }
 }
 
-pub(super) struct Encoder {
+#[derive(Default)]
+pub(crate) struct Encoder {
     pub capabilities: Capabilities,
     pub out: Vec<u8>,
     pub state: State,
@@ -128,7 +131,7 @@ pub(super) struct Encoder {
     height: usize,
     /// The rows that a line feed scrolls.
     pub region: Range<usize>,
-    /// See [`super::ShiftRules::needs_default_pen`].
+    /// The pen is reset before each shift.
     pub shifts_with_default_pen: bool,
     /// A line feed may take the cursor to the first column too.
     pub line_feed_returns: bool,
@@ -136,20 +139,6 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(capabilities: Capabilities) -> Self {
-        Self {
-            capabilities,
-            out: Vec::new(),
-            state: State::CLEAN,
-            width: 0,
-            height: 0,
-            region: 0..0,
-            shifts_with_default_pen: false,
-            line_feed_returns: false,
-            has_autowrap: false,
-        }
-    }
-
     /// Takes over a terminal in any state. With autowrap off, the last column is safe to write.
     pub fn reset(&mut self, width: usize, height: usize) {
         // A write that failed may have left margins set. The first frame ever follows no such write.
@@ -163,7 +152,7 @@ impl Encoder {
 
     /// Takes over a terminal that is as [`Self::leave_clean`] leaves it.
     pub fn assume_clean(&mut self, width: usize, height: usize) {
-        self.state = State::CLEAN;
+        self.state = State::default();
         self.width = width;
         self.height = height;
         self.region = 0..height;

@@ -7,10 +7,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::encoder::RectCopy;
-use super::fingerprint::{Fingerprint, Tally};
-use super::screen::Screen;
-use super::update::Status;
+use crate::encoder::RectCopy;
+use crate::fingerprint::{Fingerprint, Tally};
+use crate::screen::Screen;
+use crate::update::Status;
 
 const BUCKET_BITS: u32 = 12;
 /// A copy must save this much, since estimates are rough.
@@ -35,7 +35,7 @@ const SETUP_EFFORT: i32 = 16;
 
 /// Which picture a copy reads.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum CopySource {
+pub(crate) enum CopySource {
     /// What the terminal shows now.
     Shown,
     /// The cells of the next frame that are right, or are planned for already.
@@ -44,7 +44,7 @@ pub(super) enum CopySource {
     Next,
 }
 
-pub(super) struct Found {
+pub(crate) struct Found {
     pub copy: RectCopy,
     pub source: CopySource,
 }
@@ -89,7 +89,7 @@ fn bucket(cells: &[Fingerprint], place: usize, stride: usize) -> usize {
 }
 
 #[derive(Default)]
-pub(super) struct CopyFinder {
+pub(crate) struct CopyFinder {
     /// The cells that are right or planned for, as the next frame has them.
     settled: HashChains,
     /// The cells that are wrong, as the terminal shows them.

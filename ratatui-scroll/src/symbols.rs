@@ -1,6 +1,6 @@
 //! Symbols that are not one plain character of one column: wide ones, clusters of characters, and links.
 
-use ratatui::buffer::{Cell, CellDiffOption, CellWidth};
+use ratatui_core::buffer::{Cell, CellDiffOption, CellWidth};
 
 /// How many columns ratatui gives a cell, and at least one.
 #[inline]
@@ -16,7 +16,7 @@ pub(crate) fn columns(cell: &Cell) -> usize {
 /// Whether the program paints this cell by some other means.
 #[inline]
 #[expect(deprecated, reason = "the diff still obeys `skip`")]
-pub(super) fn is_skipped(cell: &Cell) -> bool {
+pub(crate) fn is_skipped(cell: &Cell) -> bool {
     cell.diff_option == CellDiffOption::Skip || (cell.skip && cell.diff_option == CellDiffOption::None)
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn has_unknown_effect(cell: &Cell) -> bool {
 
 /// How many columns a cell takes in a terminal that measures each character alone, as many do. That makes `⚠️`
 /// narrower than ratatui has it, and a family of emoji wider.
-pub(super) fn columns_by_character(cell: &Cell) -> usize {
+pub(crate) fn columns_by_character(cell: &Cell) -> usize {
     if has_unknown_effect(cell) {
         return columns(cell);
     }
@@ -47,7 +47,7 @@ pub(super) fn columns_by_character(cell: &Cell) -> usize {
 }
 
 /// Whether every terminal moves its cursor by [`columns`] when it prints the cell.
-pub(super) fn has_agreed_width(cell: &Cell) -> bool {
+pub(crate) fn has_agreed_width(cell: &Cell) -> bool {
     // Kana, ideographs and Hangul. Emoji were narrow before Unicode 9, and still are in some terminals.
     let is_east_asian =
         |character| matches!(character, '\u{3041}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}');

@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 
-use ratatui::layout::Size;
+use ratatui_core::layout::Size;
 
 #[derive(Default)]
 pub(super) struct Ownership {

@@ -6,20 +6,20 @@
 //! 2. All the painting, in one go, so that each colour is selected once.
 //! 3. Copies of cells that are right by then, in the order in which they were planned.
 
-use ratatui::layout::{Position, Rect};
+use ratatui_core::layout::{Position, Rect};
 
-use super::copies::{CopyFinder, CopySource};
-use super::encoder::{Encoder, RectCopy};
-use super::fingerprint::{Fingerprint, Tally};
-use super::runs::RunPainter;
-use super::screen::Screen;
+use crate::copies::{CopyFinder, CopySource};
+use crate::encoder::{Encoder, RectCopy};
+use crate::fingerprint::{Fingerprint, Tally};
+use crate::runs::RunPainter;
+use crate::screen::Screen;
 
 /// A frame with no more runs than this is encoded both with and without its late copies.
 const FEW_RUNS: usize = 80;
 
 /// How far a cell has come in this frame.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Status {
+pub(crate) enum Status {
     Right,
     /// It differs, and nothing is planned for it. If the budget runs out it stays so.
     Wrong,
@@ -31,7 +31,7 @@ pub(super) enum Status {
 
 /// Memory that is kept from frame to frame.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     /// The cells that differed after the shift, in rising order.
     pub changed: Vec<usize>,
     status: Vec<Status>,
@@ -46,7 +46,7 @@ pub(super) struct Scratch {
     painter: RunPainter,
 }
 
-pub(super) struct Update<'a> {
+pub(crate) struct Update<'a> {
     pub shown: &'a mut Screen,
     pub next: &'a Screen,
     pub encoder: &'a mut Encoder,
@@ -55,16 +55,9 @@ pub(super) struct Update<'a> {
     pub budget: isize,
 }
 
-#[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only a link sends frames in parts"))]
-pub(super) struct Progress {
-    /// How many cells differed.
-    pub changed: usize,
-    /// All of them are now right.
-    pub is_complete: bool,
-}
-
 impl Update<'_> {
-    pub fn run(mut self, urgent: &[Rect]) -> Progress {
+    /// Returns whether the budget had room for every cell.
+    pub fn run(mut self, urgent: &[Rect]) -> bool {
         let mut changed = std::mem::take(&mut self.scratch.changed);
         self.shown.forget_overruns(self.next);
         self.diff(&mut changed);
@@ -91,7 +84,7 @@ impl Update<'_> {
         }
         self.send(&changed);
         self.scratch.changed = changed;
-        Progress { changed: self.scratch.changed.len(), is_complete }
+        is_complete
     }
 
     /// Lists the cells that ratatui's diff finds, and sets every cell's status.

@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 use std::mem::take;
 
-use crossterm::style::Colored;
-use ratatui::backend::{Backend, CrosstermBackend};
-use ratatui::buffer::Cell;
-use ratatui::layout::{Rect, Size};
-use ratatui::style::Color;
+use ratatui_core::backend::Backend;
+use ratatui_core::buffer::Cell;
+use ratatui_core::layout::{Rect, Size};
+use ratatui_core::style::Color;
+use ratatui_crossterm::CrosstermBackend;
+use ratatui_crossterm::crossterm::style::Colored;
 
 use super::Change;
 use super::wide_symbols::{WideSymbols, is_emoji};
-use crate::terminal::presenter::symbols;
-use crate::terminal::{Capabilities, Presenter};
+use crate::Capabilities;
+use crate::frame_encoder::{EncodeOptions, FrameEncoder};
+use crate::symbols;
 
 /// An SSH client may claim any size, and the screen is kept twice.
 const MOST_CELLS: u32 = 1 << 20;
@@ -28,7 +30,8 @@ enum State {
 
 pub(super) struct Mirror {
     /// Its buffer is the frame.
-    presenter: Presenter,
+    presenter: FrameEncoder,
+    capabilities: Capabilities,
     state: State,
     symbols: WideSymbols,
     /// The cells that hold an image, or some other escape sequence that we cannot follow.
@@ -40,10 +43,9 @@ pub(super) struct Mirror {
 impl Mirror {
     /// As ratatui does, it takes the screen to be blank at first.
     pub fn new() -> Self {
-        let mut presenter = Presenter::new(Capabilities::default());
-        presenter.set_finds_scrolls(true);
         Self {
-            presenter,
+            presenter: FrameEncoder::default(),
+            capabilities: Capabilities::default(),
             state: State::Cleared,
             symbols: WideSymbols::default(),
             foreign: BTreeSet::new(),
@@ -53,7 +55,7 @@ impl Mirror {
     }
 
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
-        self.presenter.set_capabilities(capabilities);
+        self.capabilities = capabilities;
     }
 
     pub fn clear(&mut self) {
@@ -96,7 +98,11 @@ impl Mirror {
         }
         self.presenter.set_line_feed_returns(!is_raw);
         self.bytes.clear();
-        self.bytes.extend_from_slice(self.presenter.encode_clean(&[]));
+        self.bytes.extend_from_slice(self.presenter.encode_clean(&EncodeOptions {
+            capabilities: self.capabilities,
+            finds_scrolls: true,
+            ..EncodeOptions::default()
+        }));
         if !must_repaint && self.bytes.len() > fewest_stock_bytes(changes) {
             self.take_stock_bytes_if_fewer(changes, size);
         }

@@ -1,12 +1,12 @@
 //! Paints the queued cells in few bytes, as runs: cells in a row that one pen paints.
 
-use super::encoder::{Encoder, sequence_length};
-use super::fingerprint::{Fingerprint, Tally};
-use super::order::PenOrder;
-use super::screen::Screen;
-use super::update::Status;
-use crate::terminal::Capabilities;
-use crate::terminal::pen::Pen;
+use crate::Capabilities;
+use crate::encoder::{Encoder, sequence_length};
+use crate::fingerprint::{Fingerprint, Tally};
+use crate::order::PenOrder;
+use crate::pen::Pen;
+use crate::screen::Screen;
+use crate::update::Status;
 
 /// The shortest move to the right takes this many bytes, so a gap of no more is printed over.
 const GAP_BYTES: usize = 3;
@@ -18,7 +18,7 @@ const GLYPH_RUN_SAVING: i32 = 4;
 const REPEAT_COST: i32 = 20;
 
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(crate) struct Run {
     pub x: usize,
     pub y: usize,
     length: usize,
@@ -26,7 +26,7 @@ pub(super) struct Run {
 }
 
 #[derive(Default)]
-pub(super) struct RunPainter {
+pub(crate) struct RunPainter {
     /// These are covered with their first cell, whatever the others are. Runs are painted on top.
     fills: Vec<Run>,
     /// These may run over the cells after them, so they go before the other runs.

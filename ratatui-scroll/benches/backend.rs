@@ -2,7 +2,8 @@
 //! that is told the true scroll. All three draw the same widgets, and write to memory.
 
 use std::cell::Cell;
-use std::io;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
 
 use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
@@ -11,11 +12,7 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, List, Paragraph, Row, Table, Widget};
 use ratatui::{Terminal, TerminalOptions, Viewport};
-use tilescroll::{Capabilities, Presenter, Scroll, ScrollBackend};
-
-use self::meters::{Counter, processor_time};
-
-mod meters;
+use ratatui_scroll::{Capabilities, Presenter, Scroll, ScrollBackend};
 
 /// The walk goes so many steps down, right, left and up.
 const SIDE: usize = 30;
@@ -112,7 +109,7 @@ fn code(_: &mut Random) -> Buffer {
         let tokens = line.split_inclusive(|character: char| !character.is_alphanumeric() && character != '_');
         Line::from_iter(tokens.map(|token| token.fg(color(token))))
     };
-    page_of(Paragraph::new(Vec::from_iter(include_str!("meters/source.txt").lines().map(line))))
+    page_of(Paragraph::new(Vec::from_iter(include_str!("source.txt").lines().map(line))))
 }
 
 /// A sidebar, a part of the page in a border, and a status line.
@@ -131,11 +128,25 @@ fn draw(page: &Buffer, at: Scroll, buffer: &mut Buffer) {
         .render(status, buffer);
 }
 
-/// The bytes of the steps along one axis, and the processor time that they took.
+/// Counts the bytes that are written to it.
+struct Counter<'a>(&'a Cell<usize>);
+
+impl Write for Counter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.set(self.0.get() + std::hint::black_box(bytes).len());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The bytes of the steps along one axis, and the time that they took.
 #[derive(Clone, Default)]
 struct Steps {
     bytes: Vec<usize>,
-    micros: u128,
+    time: Duration,
 }
 
 impl Steps {
@@ -145,7 +156,7 @@ impl Steps {
 
     fn columns(&self) -> String {
         let worst = self.bytes.iter().max().unwrap_or(&0);
-        format!("{:>8}{worst:>7}{:>6}", self.mean(), self.micros / self.bytes.len() as u128)
+        format!("{:>8}{worst:>7}{:>6}", self.mean(), self.time.as_micros() / self.bytes.len() as u128)
     }
 }
 
@@ -157,10 +168,10 @@ fn walk(sent: &Cell<usize>, mut frame: impl FnMut(Scroll, Scroll) -> io::Result<
     sent.take();
     for step in LEGS.into_iter().flat_map(|step| [step; SIDE]) {
         at = Scroll::new(at.columns + step.columns, at.rows + step.rows);
-        let start = processor_time();
+        let start = Instant::now();
         frame(at, step)?;
         let steps = &mut by_axis[usize::from(step.columns != 0)];
-        steps.micros += (processor_time() - start).as_micros();
+        steps.time += start.elapsed();
         steps.bytes.push(sent.take());
     }
     Ok(by_axis)

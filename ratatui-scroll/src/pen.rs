@@ -1,7 +1,7 @@
 //! The terminal's current colours and attributes, and the shortest way to change them.
 
-use ratatui::buffer::Cell;
-use ratatui::style::{Color, Modifier};
+use ratatui_core::buffer::Cell;
+use ratatui_core::style::{Color, Modifier};
 
 /// Each modifier, with the codes that turn it on and off. Some share the code that turns them off.
 const MODIFIERS: [(Modifier, u8, u8); 9] = [
@@ -104,14 +104,25 @@ fn parameter(value: u8, out: &mut Vec<u8>) {
     out.truncate(out.len() - unused);
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Pen {
+/// The colours and attributes that a terminal prints with.
+///
+/// ```
+/// use ratatui::{buffer::Cell, style::Color};
+/// use ratatui_scroll::stream::Pen;
+///
+/// let (mut pen, mut out) = (Pen::DEFAULT, Vec::new());
+/// pen.change(Pen::of(Cell::new("x").set_fg(Color::Red)), &mut out);
+/// pen.change(Pen::DEFAULT, &mut out);
+/// assert_eq!(out, b"\x1b[31m\x1b[m");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pen {
     /// `None` where any will do, as for a blank.
-    pub fg: Option<PackedColor>,
-    pub bg: PackedColor,
+    pub(crate) fg: Option<PackedColor>,
+    pub(crate) bg: PackedColor,
     /// It has no named colours, since terminals have no codes for them.
-    pub underline: PackedColor,
-    pub modifier: Modifier,
+    pub(crate) underline: PackedColor,
+    pub(crate) modifier: Modifier,
 }
 
 impl Pen {
@@ -142,7 +153,7 @@ impl Pen {
 
     /// Whether erasing or shifting with this pen leaves plain blanks. With a background, terminals disagree.
     #[inline]
-    pub fn leaves_plain_blanks(self) -> bool {
+    pub(crate) fn leaves_plain_blanks(self) -> bool {
         self.bg == Self::DEFAULT.bg && self.has_style_of(Self::DEFAULT)
     }
 
@@ -154,7 +165,7 @@ impl Pen {
 
     /// One pen that does for both, if there is one.
     #[inline]
-    pub fn shared(self, other: Self) -> Option<Self> {
+    pub(crate) fn shared(self, other: Self) -> Option<Self> {
         let agree =
             self.bg == other.bg && self.has_style_of(other) && self.fg.zip(other.fg).is_none_or(|(a, b)| a == b);
         agree.then_some(Self { fg: self.fg.or(other.fg), ..self })
@@ -162,7 +173,7 @@ impl Pen {
 
     /// About how many bytes [`Self::change`] would write.
     #[inline]
-    pub fn distance(self, to: Self) -> usize {
+    pub(crate) fn distance(self, to: Self) -> usize {
         let fg = to.fg.filter(|&fg| self.fg != Some(fg)).map_or(0, PackedColor::length);
         let parameters =
             fg + if self.bg == to.bg { 0 } else { to.bg.length() } + if self.has_style_of(to) { 0 } else { 4 };

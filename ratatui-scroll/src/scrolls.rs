@@ -7,9 +7,8 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::Scroll;
-use super::fingerprint::{Fingerprint, with_previous};
-use super::screen::Screen;
+use crate::fingerprint::{Fingerprint, with_previous};
+use crate::screen::Screen;
 
 /// The cells in a window.
 const WINDOW: usize = 5;
@@ -23,8 +22,27 @@ const FEWEST_CELLS: usize = 8;
 /// These are always checked, since a picture with little detail gives few votes.
 const SINGLE_STEPS: [Scroll; 4] = [Scroll::new(0, 1), Scroll::new(0, -1), Scroll::new(1, 0), Scroll::new(-1, 0)];
 
+/// How far the camera has moved since the last frame. The content has moved the other way.
+///
+/// It is only a hint: a wrong one may cost bytes, and never a cell. The presenter finds for itself which parts of
+/// the screen have moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scroll {
+    /// To the right.
+    pub columns: i64,
+    /// Down.
+    pub rows: i64,
+}
+
+impl Scroll {
+    /// A move of the camera to the right and down.
+    pub const fn new(columns: i64, rows: i64) -> Self {
+        Self { columns, rows }
+    }
+}
+
 #[derive(Default)]
-pub(super) struct ScrollFinder {
+pub(crate) struct ScrollFinder {
     changed_rows: Vec<usize>,
     /// The column and row of each window, by its hash.
     samples: HashMap<u64, (usize, usize)>,

@@ -5,9 +5,9 @@
 
 use foldhash::HashMap;
 
-use super::encoder::Encoder;
-use super::runs::Run;
-use crate::terminal::pen::Pen;
+use crate::encoder::Encoder;
+use crate::pen::Pen;
+use crate::runs::Run;
 
 /// Each run is in four circular lists, each in reading order: of all runs, of those with its pen, with its
 /// background, and with its foreground.
@@ -21,7 +21,7 @@ struct Neighbors {
 }
 
 #[derive(Default)]
-pub(super) struct PenOrder {
+pub(crate) struct PenOrder {
     links: Vec<[Neighbors; LISTS]>,
     /// The first run of each list, by the list's key.
     firsts: HashMap<u64, u32>,

@@ -8,20 +8,21 @@ mod wide_symbols;
 use std::fmt;
 use std::io::{self, Write};
 
-use ratatui::backend::{Backend, ClearType, CrosstermBackend, WindowSize};
-use ratatui::buffer::Cell;
-use ratatui::layout::{Position, Size};
+use ratatui_core::backend::{Backend, ClearType, WindowSize};
+use ratatui_core::buffer::Cell;
+use ratatui_core::layout::{Position, Size};
+use ratatui_crossterm::CrosstermBackend;
 
 use self::local::Modes;
 pub use self::local::{DefaultTerminal, init, run, try_init};
 use self::mirror::Mirror;
 use self::ownership::Ownership;
-use super::Capabilities;
+use crate::Capabilities;
 
 /// A cell that has changed, with its column and row.
 type Change<'a> = (u16, u16, &'a Cell);
 
-#[doc = include_str!("../../docs/backend.md")]
+/// A backend.
 pub struct ScrollBackend<W: Write> {
     out: W,
     mirror: Mirror,

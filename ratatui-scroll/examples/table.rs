@@ -16,7 +16,7 @@ fn main() -> std::io::Result<()> {
     let mut state = TableState::new().with_selected(0);
 
     // This was `ratatui::run`.
-    tilescroll::run(|terminal| {
+    ratatui_scroll::run(|terminal| {
         loop {
             terminal.draw(|frame| frame.render_stateful_widget(&table, frame.area(), &mut state))?;
             match event::read()?.as_key_press_event().map(|key| key.code) {

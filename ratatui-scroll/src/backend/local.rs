@@ -4,11 +4,11 @@ use std::io::{self, Stdout, stdout};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crossterm::cursor::Show;
-use crossterm::execute;
-use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use ratatui::layout::Rect;
-use ratatui::{Terminal, TerminalOptions, Viewport};
+use ratatui_core::layout::Rect;
+use ratatui_core::terminal::{Terminal, TerminalOptions, Viewport};
+use ratatui_crossterm::crossterm::cursor::Show;
+use ratatui_crossterm::crossterm::execute;
+use ratatui_crossterm::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 
 use super::ScrollBackend;
 
@@ -18,7 +18,7 @@ pub type DefaultTerminal = Terminal<ScrollBackend<Stdout>>;
 /// Runs a program on the local terminal, and puts the terminal back. It takes the place of `ratatui::run`.
 ///
 /// ```no_run
-/// tilescroll::run(|terminal| terminal.draw(|frame| frame.render_widget("Hello", frame.area())).map(drop))?;
+/// ratatui_scroll::run(|terminal| terminal.draw(|frame| frame.render_widget("Hello", frame.area())).map(drop))?;
 /// # std::io::Result::Ok(())
 /// ```
 pub fn run<F: FnOnce(&mut DefaultTerminal) -> R, R>(program: F) -> R {
@@ -31,7 +31,7 @@ pub fn run<F: FnOnce(&mut DefaultTerminal) -> R, R>(program: F) -> R {
 /// no terminal, this does not panic: each `draw` returns the error.
 ///
 /// ```no_run
-/// let mut terminal = tilescroll::init();
+/// let mut terminal = ratatui_scroll::init();
 /// terminal.draw(|frame| frame.render_widget("Hello", frame.area()))?;
 /// # std::io::Result::Ok(())
 /// ```
@@ -46,7 +46,7 @@ pub fn init() -> DefaultTerminal {
 /// As [`init`], but says at once if it fails. It takes the place of `ratatui::try_init`.
 ///
 /// ```no_run
-/// let terminal = tilescroll::try_init()?;
+/// let terminal = ratatui_scroll::try_init()?;
 /// # std::io::Result::Ok(())
 /// ```
 ///

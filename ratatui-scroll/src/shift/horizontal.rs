@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Columns, MOVE_COST, REGION_COST, cell_costs, fresh_cost, repaint_cost, shifted_cost};
-use crate::terminal::pen::Pen;
-use crate::terminal::presenter::encoder::{Encoder, RectCopy, RowEdit, sequence_length};
-use crate::terminal::presenter::fingerprint::Fingerprint;
-use crate::terminal::presenter::screen::Screen;
+use crate::encoder::{Encoder, RectCopy, RowEdit, sequence_length};
+use crate::fingerprint::Fingerprint;
+use crate::pen::Pen;
+use crate::screen::Screen;
 
 /// About what an exposed cell of a flat row costs, when the cells above and below it are painted too.
 const FLAT_CELL_COST: i32 = 2;
@@ -53,7 +53,7 @@ impl Span {
 }
 
 #[derive(Default)]
-pub(in crate::terminal::presenter) struct HorizontalShifter {
+pub(crate) struct HorizontalShifter {
     spans: Vec<Span>,
     /// For each cell of one row, what shifting saves on it.
     cell_savings: Vec<i32>,

@@ -7,9 +7,9 @@ mod vertical;
 
 use std::ops::Range;
 
-pub(super) use self::horizontal::HorizontalShifter;
-pub(super) use self::vertical::VerticalShifter;
-use super::fingerprint::{Fingerprint, with_previous};
+pub(crate) use self::horizontal::HorizontalShifter;
+pub(crate) use self::vertical::VerticalShifter;
+use crate::fingerprint::{Fingerprint, with_previous};
 
 /// About what a change of the scroll region, and a cursor move within a row, cost.
 const REGION_COST: i32 = 12;

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::ops::Range;
 
-use ratatui::buffer::{Buffer, Cell};
-use ratatui::layout::Rect;
-use ratatui::style::{Color, Modifier};
+use ratatui_core::buffer::{Buffer, Cell};
+use ratatui_core::layout::Rect;
+use ratatui_core::style::{Color, Modifier};
 
-use crate::terminal::presenter::symbols;
+use crate::symbols;
 
 /// The same as in ratatui's diff.
 const SHOWS_ON_A_BLANK: Modifier = Modifier::REVERSED

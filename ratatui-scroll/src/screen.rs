@@ -4,16 +4,16 @@ use std::iter::repeat_n;
 use std::num::NonZeroU16;
 use std::ops::Range;
 
-use ratatui::buffer::{Buffer, Cell, CellDiffOption};
-use ratatui::layout::Rect;
+use ratatui_core::buffer::{Buffer, Cell, CellDiffOption};
+use ratatui_core::layout::Rect;
 
-use super::encoder::ScrollArea;
-use super::fingerprint::Fingerprint;
-use super::symbols;
-use crate::terminal::pen::Pen;
+use crate::encoder::ScrollArea;
+use crate::fingerprint::Fingerprint;
+use crate::pen::Pen;
+use crate::symbols;
 
 #[derive(Default)]
-pub(super) struct Screen {
+pub(crate) struct Screen {
     pub buffer: Buffer,
     pub fingerprints: Vec<Fingerprint>,
 }
@@ -24,7 +24,6 @@ impl Screen {
         Self { buffer: Buffer::filled(area, unknown_cell()), fingerprints }
     }
 
-    #[cfg(feature = "terminal")]
     pub fn copy_from(&mut self, next: &Self) {
         self.buffer.area = next.buffer.area;
         self.buffer.content.clone_from(&next.buffer.content);

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Columns, MOVE_COST, REGION_COST, fresh_cost, repaint_cost, shifted_cost};
-use crate::terminal::presenter::encoder::{Encoder, ScrollArea};
-use crate::terminal::presenter::fingerprint::Fingerprint;
-use crate::terminal::presenter::screen::Screen;
+use crate::encoder::{Encoder, ScrollArea};
+use crate::fingerprint::Fingerprint;
+use crate::screen::Screen;
 
 /// About what it costs to turn left and right margins on and off, and to set them for one area.
 const MARGIN_MODE_COST: i32 = 20;
@@ -45,7 +45,7 @@ struct RowSaving {
 }
 
 #[derive(Default)]
-pub(in crate::terminal::presenter) struct VerticalShifter {
+pub(crate) struct VerticalShifter {
     row_savings: Vec<RowSaving>,
 }
 

@@ -1,17 +1,20 @@
 //! One word for each cell, so that plans can compare thousands of cells in microseconds.
 
-use ratatui::buffer::{Cell, CellDiffOption, CellWidth};
-use ratatui::style::Color;
+use ratatui_core::buffer::{Cell, CellDiffOption, CellWidth};
+use ratatui_core::style::Color;
 
-use super::symbols;
-use crate::terminal::pen::PackedColor;
+use crate::pen::PackedColor;
+use crate::symbols;
+
+/// A cell whose text starts with this shows a part of a picture, in a terminal that has kitty's graphics.
+const PLACEHOLDER: char = '\u{10eeee}';
 
 /// Equal for equal cells, and nearly never otherwise. Plans rest on these, but ratatui's diff has the last word,
 /// so a collision costs bytes and never a cell.
 ///
 /// The high bits are a hash. The low eight are exact facts about the cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Fingerprint(u32);
+pub(crate) struct Fingerprint(u32);
 
 impl Fingerprint {
     /// That of a cell whose content is not known. No real cell has it, since every real cell has a cost.
@@ -110,7 +113,7 @@ impl Fingerprint {
 
 /// Each cell but the first, after the one before it. Unlike `windows`, this is vectorised in any optimised build.
 #[inline]
-pub(super) fn with_previous(cells: &[Fingerprint]) -> impl Iterator<Item = (&Fingerprint, &Fingerprint)> {
+pub(crate) fn with_previous(cells: &[Fingerprint]) -> impl Iterator<Item = (&Fingerprint, &Fingerprint)> {
     cells.iter().zip(cells.get(1..).unwrap_or_default())
 }
 
@@ -138,7 +141,7 @@ impl Symbol {
     #[inline(never)]
     fn of_any(symbol: &str) -> Self {
         let hash = symbol.bytes().fold(1, |hash: u64, byte| hash.rotate_left(9) ^ u64::from(byte));
-        let is_placeholder = symbol.starts_with(super::PLACEHOLDER) && !symbol.contains(char::is_control);
+        let is_placeholder = symbol.starts_with(PLACEHOLDER) && !symbol.contains(char::is_control);
         let is_one_character = || symbol.parse::<char>().is_ok_and(|character| !character.is_control());
         let is_regular = is_placeholder || (is_one_character() && symbol.cell_width() == 1);
         // The top bit keeps it from being taken for a space.
@@ -156,11 +159,11 @@ fn is_diffed_as_one_column(cell: &Cell) -> bool {
 }
 
 /// Counts cells by fingerprint. Unlike cells may share a count, which only makes an estimate a little worse.
-pub(super) struct Tally([u16; 1 << Self::BITS]);
+pub(crate) struct Tally([u16; 1 << Self::BITS]);
 
 impl Default for Tally {
     fn default() -> Self {
-        Self([0; _])
+        Self([0; 1 << Self::BITS])
     }
 }
 

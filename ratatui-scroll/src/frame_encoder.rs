@@ -1,0 +1,281 @@
+//! Shifts what the terminal shows, and then diffs: from one frame to the next in few bytes.
+
+use std::fmt;
+
+use ratatui_core::buffer::Buffer;
+use ratatui_core::layout::{Rect, Size};
+
+use crate::encoder::Encoder;
+use crate::pen::Pen;
+use crate::screen::Screen;
+use crate::scrolls::ScrollFinder;
+use crate::shift::{HorizontalShifter, VerticalShifter};
+use crate::update::{Scratch, Update};
+use crate::{Capabilities, Scroll};
+
+/// These bytes undo what a [`FrameEncoder`] leaves set: the scroll region, autowrap and the colours.
+pub const RESTORE: &[u8] = b"\x1b[r\x1b[?7h\x1b[m";
+
+/// The search for scrolls that no hint tells of stops at these limits.
+const MOST_PANES: usize = 4;
+const TRIES_PER_PANE: usize = 3;
+
+/// How one frame is to be encoded. A wrong hint may cost bytes, and never a cell.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct EncodeOptions<'a> {
+    /// The shortcuts that the terminal gets right.
+    pub capabilities: Capabilities,
+    /// How far parts of the picture have moved since the last frame.
+    pub scrolls: &'a [Scroll],
+    /// Whether to search for scrolls beyond those, which takes some time.
+    pub finds_scrolls: bool,
+    /// About how many bytes the piece may have. The rest of the frame is left for the next call.
+    pub budget: usize,
+    /// These areas go first if the frame does not fit in the budget.
+    pub urgent: &'a [Rect],
+    /// These cells are sent again after a whole frame, with no shortcut, so that they can be compared with the rest.
+    pub plain_area: Rect,
+    /// Whether shifting sideways saves bytes. A multiplexer may answer it with a repaint.
+    pub shifts_across: bool,
+    /// Whether shifting up and down saves bytes.
+    pub shifts_down: bool,
+    /// Whether to reset the colours before a shift. tmux otherwise repaints each shifted row, unless its own terminal has `bce`.
+    pub shifts_with_default_pen: bool,
+    /// Whether autowrap stays on. Without it, tmux joins combining marks in the last column to the wrong cell.
+    pub autowrap: bool,
+}
+
+impl Default for EncodeOptions<'_> {
+    fn default() -> Self {
+        Self {
+            capabilities: Capabilities::default(),
+            scrolls: &[],
+            finds_scrolls: false,
+            budget: usize::MAX,
+            urgent: &[],
+            plain_area: Rect::ZERO,
+            shifts_across: true,
+            shifts_down: true,
+            shifts_with_default_pen: false,
+            autowrap: false,
+        }
+    }
+}
+
+/// As much of a frame as its budget had room for.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Piece<'a> {
+    /// These must all reach the terminal, before those of the next piece.
+    pub bytes: &'a [u8],
+    /// The whole frame.
+    pub frame: &'a Buffer,
+    /// The indexes of the cells that differed after shifting, in rising order. Some may be left for the next piece.
+    pub changed: &'a [usize],
+    /// Whether the terminal now shows the whole frame.
+    pub is_complete: bool,
+}
+
+/// Encodes frames for a program that has the terminal to itself, and paces its own output.
+///
+/// The cursor, the colours and the scroll region carry over from piece to piece, so send [`RESTORE`] at the end.
+///
+/// ```
+/// use ratatui::{layout::Size, widgets::Widget};
+/// use ratatui_scroll::stream::{EncodeOptions, FrameEncoder};
+///
+/// let mut frames = FrameEncoder::default();
+/// let buffer = frames.buffer(Size::new(80, 24));
+/// "hello".render(buffer.area, buffer);
+/// let mut options = EncodeOptions::default();
+/// options.budget = 10;
+/// assert!(!frames.encode(&options).is_complete);
+/// assert!(frames.encode(&EncodeOptions::default()).is_complete);
+/// ```
+#[derive(Default)]
+pub struct FrameEncoder {
+    /// This is exactly what the terminal shows.
+    shown: Screen,
+    next: Screen,
+    /// Until this is set, nothing is known of the terminal, and the next frame starts afresh.
+    is_shown_known: bool,
+    encoder: Encoder,
+    finder: ScrollFinder,
+    vertical: VerticalShifter,
+    horizontal: HorizontalShifter,
+    scratch: Scratch,
+}
+
+impl fmt::Debug for FrameEncoder {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("FrameEncoder").field("area", &self.next.buffer.area).finish_non_exhaustive()
+    }
+}
+
+impl FrameEncoder {
+    /// Makes the next frame paint everything. A change of size does so by itself.
+    pub fn invalidate(&mut self) {
+        self.is_shown_known = false;
+    }
+
+    /// The buffer to draw the next frame in. It still holds the last one. Do not change its size.
+    pub fn buffer(&mut self, size: Size) -> &mut Buffer {
+        let area = Rect::new(0, 0, size.width, size.height);
+        if self.next.buffer.area != area {
+            self.next.buffer = Buffer::empty(area);
+            self.invalidate();
+        }
+        &mut self.next.buffer
+    }
+
+    /// Encodes the difference between what the terminal shows and the buffer.
+    pub fn encode(&mut self, options: &EncodeOptions) -> Piece<'_> {
+        self.encoder.out.clear();
+        self.scratch.changed.clear();
+        let mut is_complete = true;
+        if !self.next.buffer.area.is_empty() {
+            self.next.update_fingerprints();
+            self.line_up(options);
+            self.encoder.set_autowrap(options.autowrap);
+            is_complete = self.update(options);
+            if is_complete && !self.encoder.out.is_empty() {
+                self.paint_plainly(options.plain_area);
+            }
+        }
+        Piece { bytes: &self.encoder.out, frame: &self.next.buffer, changed: &self.scratch.changed, is_complete }
+    }
+
+    fn paint_plainly(&mut self, area: Rect) {
+        let Self { next, encoder, .. } = self;
+        for row in area.intersection(next.buffer.area).rows() {
+            encoder.forget_cursor();
+            for (x, y) in row.positions().map(|position| (usize::from(position.x), usize::from(position.y))) {
+                let index = y * next.width() + x;
+                // A wide symbol has been painted already, and without any shortcut.
+                if !next.fingerprints[index].is_irregular() {
+                    encoder.set_pen(Pen::of(&next.buffer.content[index]));
+                    encoder.move_to(x, y, false);
+                    encoder.print(next.buffer.content[index].symbol(), x, 1, false);
+                }
+            }
+        }
+    }
+
+    /// Takes it that the terminal is clean and shows the next frame, which something else has drawn. It marks the
+    /// cells' widths, as [`Self::encode_clean`] does.
+    pub(crate) fn assume_shown(&mut self) {
+        self.next.update_fingerprints();
+        self.next.mark_widths();
+        self.shown.copy_from(&self.next);
+        self.encoder.assume_clean(self.next.width(), self.next.height());
+        self.is_shown_known = true;
+    }
+
+    /// Says whether the device may turn a line feed into a carriage return and a line feed, as it does outside raw mode.
+    pub(crate) fn set_line_feed_returns(&mut self, line_feed_returns: bool) {
+        self.encoder.line_feed_returns = line_feed_returns;
+    }
+
+    /// Encodes the whole of the next frame, and leaves nothing set in the terminal. It marks the cells' widths, so
+    /// the caller must reset or replace a cell before it changes the symbol.
+    pub(crate) fn encode_clean(&mut self, options: &EncodeOptions) -> &[u8] {
+        self.encoder.out.clear();
+        if self.next.buffer.area.is_empty() {
+            return &[];
+        }
+        self.next.update_fingerprints();
+        self.next.mark_widths();
+        self.line_up(options);
+        if self.encoder.capabilities.last_column && self.paints_down_right_edge() {
+            self.encoder.set_autowrap(false);
+        }
+        self.update(options);
+        self.encoder.leave_clean();
+        &self.encoder.out
+    }
+
+    /// With autowrap off the cursor stays in the last column. From three cells on, that repays turning it off and on.
+    fn paints_down_right_edge(&self) -> bool {
+        let changes_only_last = |&y: &usize| match (self.shown.row(y), self.next.row(y)) {
+            ([.., shown_before, shown_last], [.., before, last]) => shown_before == before && shown_last != last,
+            _ => false,
+        };
+        (0..self.next.height()).filter(changes_only_last).count() >= 3
+    }
+
+    /// Brings what the terminal shows as near to the next frame as it can get without painting.
+    fn line_up(&mut self, options: &EncodeOptions) {
+        self.encoder.capabilities = options.capabilities;
+        self.encoder.shifts_with_default_pen = options.shifts_with_default_pen;
+        if !std::mem::replace(&mut self.is_shown_known, true) {
+            self.start_afresh();
+        } else if self.encoder.capabilities.shift {
+            options.scrolls.iter().for_each(|&scroll| self.shift(scroll, options));
+            if options.finds_scrolls {
+                self.find_and_shift(options);
+            }
+        }
+    }
+
+    /// Shifts one pane after another, for as long as the shifter finds that it gains.
+    fn find_and_shift(&mut self, options: &EncodeOptions) {
+        for _ in 0..MOST_PANES {
+            let length = self.encoder.out.len();
+            let scrolls = self.finder.find(&self.shown, &self.next);
+            let has_shifted = scrolls.into_iter().take(TRIES_PER_PANE).any(|scroll| {
+                self.shift(scroll, options);
+                self.encoder.out.len() > length
+            });
+            if !has_shifted {
+                break;
+            }
+        }
+    }
+
+    /// Returns whether the terminal now shows the whole frame.
+    fn update(&mut self, options: &EncodeOptions) -> bool {
+        let update = Update {
+            shown: &mut self.shown,
+            next: &self.next,
+            encoder: &mut self.encoder,
+            scratch: &mut self.scratch,
+            budget: options.budget.try_into().unwrap_or(isize::MAX),
+        };
+        update.run(options.urgent)
+    }
+
+    fn shift(&mut self, Scroll { columns, rows }: Scroll, options: &EncodeOptions) {
+        let Self { shown, next, encoder, vertical, horizontal, .. } = self;
+        // Shifting along one axis alone lines nothing up when the content has moved along both.
+        if (columns != 0 && !options.shifts_across) || (rows != 0 && !options.shifts_down) {
+            return;
+        }
+        if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
+            if rows != 0 {
+                vertical.shift(shown, next, encoder, rows as isize, columns as isize);
+            }
+            if columns != 0 {
+                horizontal.shift(shown, next, encoder, columns as isize);
+            }
+        }
+    }
+
+    /// Clears the screen, if the terminal can, to the flat colour that the frame has most of.
+    fn start_afresh(&mut self) {
+        let Self { shown, next, encoder, .. } = self;
+        encoder.reset(next.width(), next.height());
+        *shown = Screen::unknown(next.buffer.area);
+        let fingerprints = &next.fingerprints;
+        let mut blanks: Vec<usize> = (0..fingerprints.len()).filter(|&index| fingerprints[index].is_blank()).collect();
+        blanks.sort_unstable_by_key(|&index| fingerprints[index]);
+        let commonest = blanks.chunk_by(|&a, &b| fingerprints[a] == fingerprints[b]).max_by_key(|same| same.len());
+        // For fewer than three cells, clearing saves nothing.
+        if let Some(&[index, _, _, ..]) = commonest.filter(|_| encoder.capabilities.erase) {
+            encoder.set_pen(Pen::of(&next.buffer.content[index]));
+            encoder.erase_screen();
+            shown.buffer.content.fill(next.buffer.content[index].clone());
+            shown.fingerprints.fill(fingerprints[index]);
+        }
+    }
+}

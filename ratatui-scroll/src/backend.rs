@@ -1,35 +1,58 @@
-//! A backend for ratatui's own `Terminal`, which sends each frame through the presenter.
+//! A backend for ratatui's own `Terminal`, which sends each frame through the encoder.
 
+mod commands;
+mod doubts;
 mod local;
 mod mirror;
-mod ownership;
-mod wide_symbols;
 
 use std::fmt;
 use std::io::{self, Write};
 
 use ratatui_core::backend::{Backend, ClearType, WindowSize};
 use ratatui_core::buffer::Cell;
-use ratatui_core::layout::{Position, Size};
+use ratatui_core::layout::{Position, Rect, Size};
 use ratatui_crossterm::CrosstermBackend;
 
 use self::local::Modes;
-pub use self::local::{DefaultTerminal, init, run, try_init};
+pub use self::local::{DefaultTerminal, init, init_with_options, run, try_init, try_init_with_options};
 use self::mirror::Mirror;
-use self::ownership::Ownership;
 use crate::Capabilities;
+
+/// An SSH client may claim any size, and the screen is kept twice. A larger one is left to the stock backend.
+const MOST_CELLS: u32 = 1 << 20;
+/// More bytes than this between two frames are taken to have drawn something.
+const MOST_COMMAND_BYTES: usize = 1 << 20;
 
 /// A cell that has changed, with its column and row.
 type Change<'a> = (u16, u16, &'a Cell);
 
-/// A backend.
+/// What the backend knows of the screen.
+enum State {
+    /// No frame has been drawn since the start, or since the screen was cleared.
+    Fresh {
+        is_blank: bool,
+    },
+    Following(Box<Mirror>),
+    /// Something has been drawn that cannot be followed. The stock backend draws until the screen is cleared.
+    Lost,
+}
+
+/// Takes the place of `CrosstermBackend`. It has the terminal move what has scrolled, and sends only the rest.
+///
+/// The [crate's page](crate) has examples, and says when it saves less.
 pub struct ScrollBackend<W: Write> {
     out: W,
-    mirror: Mirror,
-    ownership: Ownership,
+    capabilities: Capabilities,
+    state: State,
+    /// The program has said that the whole screen is its own, or ratatui has cleared all of it.
+    owns_screen: bool,
+    /// Only an inline viewport moves lines for itself. It shares the screen with the shell, so nothing is shifted.
+    is_inline: bool,
     /// The size of a terminal that is not the local one.
     given_size: Option<Size>,
-    /// What has been sent about the cursor and still holds.
+    /// The bytes that the program has written through the backend since the last frame.
+    commands: Vec<u8>,
+    /// These two are what was last sent about the cursor, as long as it still holds.
     is_cursor_visible: Option<bool>,
     cursor: Option<Position>,
     /// Where the cursor was last put, even if drawing has moved it since.
@@ -39,13 +62,19 @@ pub struct ScrollBackend<W: Write> {
 }
 
 impl<W: Write> ScrollBackend<W> {
-    /// A backend for the local terminal, as `CrosstermBackend::new` is. It sets no modes.
+    /// Makes a backend for the local terminal, as `CrosstermBackend::new` does. It sets no modes.
+    ///
+    /// It is not told its viewport, so it shifts only rows that the program has drawn on, and only once the program has
+    /// drawn in both the first and the last column. After `Terminal::clear` of a full screen, it shifts any row.
     pub fn new(out: W) -> Self {
         Self {
             out,
-            mirror: Mirror::new(),
-            ownership: Ownership::default(),
+            capabilities: Capabilities::default(),
+            state: State::Fresh { is_blank: false },
+            owns_screen: false,
+            is_inline: false,
             given_size: None,
+            commands: Vec::new(),
             is_cursor_visible: None,
             cursor: None,
             last_cursor: Position::ORIGIN,
@@ -64,7 +93,7 @@ impl<W: Write> ScrollBackend<W> {
     /// Says what the terminal understands beyond the default, which is safe on all of them.
     #[must_use]
     pub fn with_capabilities(mut self, capabilities: Capabilities) -> Self {
-        self.mirror.set_capabilities(capabilities);
+        self.capabilities = capabilities;
         self
     }
 
@@ -72,14 +101,15 @@ impl<W: Write> ScrollBackend<W> {
     /// `Terminal::resize` afterwards.
     pub fn set_size(&mut self, size: Size) {
         self.given_size = Some(size);
+        self.owns_screen = true;
     }
 
-    /// Where the output goes.
+    /// Returns the writer that the output goes to.
     pub fn writer(&self) -> &W {
         &self.out
     }
 
-    /// Where the output goes. To send the terminal commands, write to the backend itself.
+    /// Returns the writer that the output goes to. To send the terminal anything, write to the backend itself.
     pub fn writer_mut(&mut self) -> &mut W {
         &mut self.out
     }
@@ -101,11 +131,36 @@ impl<W: Write> ScrollBackend<W> {
         Ok(())
     }
 
-    /// Only an inline viewport moves lines for itself, and it shares the screen with the shell.
     fn move_lines(&mut self) -> CrosstermBackend<&mut W> {
-        self.ownership.share();
+        self.is_inline = true;
         self.cursor = None;
         self.stock()
+    }
+
+    fn note_cleared(&mut self) {
+        self.commands.clear();
+        self.state = State::Fresh { is_blank: true };
+    }
+
+    /// Brings the state up to date for a frame with these changes.
+    fn follow(&mut self, changes: &[Change]) {
+        let is_fresh = matches!(self.state, State::Fresh { .. });
+        let has_drawn =
+            self.commands.len() > MOST_COMMAND_BYTES || !commands::leave_cells_alone(&self.commands, is_fresh);
+        self.commands.clear();
+        if has_drawn || self.is_inline || matches!(self.state, State::Lost) {
+            self.state = State::Lost;
+            return;
+        }
+        let holds_changes = |size: &Size| changes.iter().all(|&(x, y, _)| x < size.width && y < size.height);
+        let size = self.size().ok().filter(|&size| Rect::from(size).area() <= MOST_CELLS).filter(holds_changes);
+        match (&self.state, size) {
+            (&State::Fresh { is_blank }, Some(size)) => {
+                self.state = State::Following(Box::new(Mirror::new(size, is_blank, self.owns_screen)));
+            }
+            (State::Following(mirror), Some(size)) if mirror.size == size => {}
+            _ => self.state = State::Lost,
+        }
     }
 }
 
@@ -116,17 +171,19 @@ impl<W: Write> Backend for ScrollBackend<W> {
         if let Err(error) = &self.modes {
             return Err(io::Error::new(error.kind(), format!("cannot set up the terminal: {error}")));
         }
-        let size = self.ownership.size_for_frame(self.given_size);
-        let changes = Vec::from_iter(content);
+        // Room for the changes of a whole screen spares growing the list step by step.
+        let cells = if let State::Following(mirror) = &self.state { Rect::from(mirror.size).area() } else { 0 };
+        let mut changes = Vec::with_capacity(cells as usize);
+        changes.extend(content);
         if changes.is_empty() {
             return Ok(());
         }
         self.cursor = None;
-        let is_raw = self.given_size.is_some() || local::is_raw();
-        match self.mirror.encode(&changes, size, is_raw) {
-            Some(bytes) => self.out.write_all(bytes).inspect_err(|_| self.mirror.repaint()),
-            None => self.stock().draw(changes.into_iter()),
-        }
+        self.follow(&changes);
+        let State::Following(mirror) = &mut self.state else { return self.stock().draw(changes.into_iter()) };
+        let line_feed_returns = self.given_size.is_none() && local::line_feed_returns();
+        let bytes = mirror.encode(&changes, self.capabilities, line_feed_returns)?;
+        self.out.write_all(bytes).inspect_err(|_| mirror.repaint())
     }
 
     fn append_lines(&mut self, count: u16) -> io::Result<()> {
@@ -148,7 +205,7 @@ impl<W: Write> Backend for ScrollBackend<W> {
     fn set_cursor_position<P: Into<Position>>(&mut self, position: P) -> io::Result<()> {
         let position = position.into();
         // On a shared screen, the program may have printed something since.
-        if self.cursor.take() != Some(position) || !self.ownership.is_whole() {
+        if self.cursor.take() != Some(position) || !self.owns_screen || self.is_inline {
             // crossterm adds 1 to each, which must not overflow.
             self.stock().set_cursor_position((position.x.min(u16::MAX - 1), position.y.min(u16::MAX - 1)))?;
         }
@@ -158,15 +215,19 @@ impl<W: Write> Backend for ScrollBackend<W> {
     }
 
     fn clear(&mut self) -> io::Result<()> {
-        self.clear_region(ClearType::All)
+        self.note_cleared();
+        self.forget_cursor();
+        self.stock().clear()
     }
 
     fn clear_region(&mut self, clear_type: ClearType) -> io::Result<()> {
         let is_from_corner = clear_type == ClearType::AfterCursor && self.cursor == Some(Position::ORIGIN);
         if clear_type == ClearType::All || is_from_corner {
-            self.mirror.clear()
+            // ratatui clears no more than its viewport.
+            self.owns_screen = true;
+            self.note_cleared();
         } else {
-            self.mirror.lose()
+            self.state = State::Lost;
         }
         // A program clears after another one has had the terminal.
         self.forget_cursor();
@@ -174,9 +235,7 @@ impl<W: Write> Backend for ScrollBackend<W> {
     }
 
     fn size(&self) -> io::Result<Size> {
-        let size = self.given_size.map_or_else(|| CrosstermBackend::new(io::sink()).size(), Ok)?;
-        self.ownership.note_size(size);
-        Ok(size)
+        self.given_size.map_or_else(|| CrosstermBackend::new(io::sink()).size(), Ok)
     }
 
     fn window_size(&mut self) -> io::Result<WindowSize> {
@@ -204,7 +263,11 @@ impl<W: Write> Backend for ScrollBackend<W> {
 impl<W: Write> Write for ScrollBackend<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.forget_cursor();
-        self.out.write(bytes)
+        let count = self.out.write(bytes)?;
+        if self.commands.len() <= MOST_COMMAND_BYTES {
+            self.commands.extend_from_slice(&bytes[..count]);
+        }
+        Ok(count)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -100,6 +100,10 @@ pub struct FrameEncoder {
     next: Screen,
     /// Until this is set, nothing is known of the terminal, and the next frame starts afresh.
     is_shown_known: bool,
+    /// For each row, whether it must not be shifted, since something else paints a part of it.
+    fixed_rows: Vec<bool>,
+    /// For each row, whether something else paints all of it. It is empty if nothing does.
+    foreign_rows: Vec<bool>,
     encoder: Encoder,
     finder: ScrollFinder,
     vertical: VerticalShifter,
@@ -162,21 +166,6 @@ impl FrameEncoder {
         }
     }
 
-    /// Takes it that the terminal is clean and shows the next frame, which something else has drawn. It marks the
-    /// cells' widths, as [`Self::encode_clean`] does.
-    pub(crate) fn assume_shown(&mut self) {
-        self.next.update_fingerprints();
-        self.next.mark_widths();
-        self.shown.copy_from(&self.next);
-        self.encoder.assume_clean(self.next.width(), self.next.height());
-        self.is_shown_known = true;
-    }
-
-    /// Says whether the device may turn a line feed into a carriage return and a line feed, as it does outside raw mode.
-    pub(crate) fn set_line_feed_returns(&mut self, line_feed_returns: bool) {
-        self.encoder.line_feed_returns = line_feed_returns;
-    }
-
     /// Encodes the whole of the next frame, and leaves nothing set in the terminal. It marks the cells' widths, so
     /// the caller must reset or replace a cell before it changes the symbol.
     pub(crate) fn encode_clean(&mut self, options: &EncodeOptions) -> &[u8] {
@@ -186,6 +175,10 @@ impl FrameEncoder {
         }
         self.next.update_fingerprints();
         self.next.mark_widths();
+        self.encode_marked(options)
+    }
+
+    fn encode_marked(&mut self, options: &EncodeOptions) -> &[u8] {
         self.line_up(options);
         if self.encoder.capabilities.last_column && self.paints_down_right_edge() {
             self.encoder.set_autowrap(false);
@@ -211,6 +204,11 @@ impl FrameEncoder {
         if !std::mem::replace(&mut self.is_shown_known, true) {
             self.start_afresh();
         } else if self.encoder.capabilities.shift {
+            let Self { shown, next, foreign_rows, fixed_rows, .. } = self;
+            let is_fixed =
+                |y: usize| foreign_rows.get(y) == Some(&true) || shown.row_is_shared(y) || next.row_is_shared(y);
+            fixed_rows.clear();
+            fixed_rows.extend((0..next.height()).map(is_fixed));
             options.scrolls.iter().for_each(|&scroll| self.shift(scroll, options));
             if options.finds_scrolls {
                 self.find_and_shift(options);
@@ -240,23 +238,24 @@ impl FrameEncoder {
             next: &self.next,
             encoder: &mut self.encoder,
             scratch: &mut self.scratch,
+            foreign_rows: &self.foreign_rows,
             budget: options.budget.try_into().unwrap_or(isize::MAX),
         };
         update.run(options.urgent)
     }
 
     fn shift(&mut self, Scroll { columns, rows }: Scroll, options: &EncodeOptions) {
-        let Self { shown, next, encoder, vertical, horizontal, .. } = self;
+        let Self { shown, next, encoder, vertical, horizontal, fixed_rows, .. } = self;
         // Shifting along one axis alone lines nothing up when the content has moved along both.
         if (columns != 0 && !options.shifts_across) || (rows != 0 && !options.shifts_down) {
             return;
         }
         if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
             if rows != 0 {
-                vertical.shift(shown, next, encoder, rows as isize, columns as isize);
+                vertical.shift(shown, next, fixed_rows, encoder, rows as isize, columns as isize);
             }
             if columns != 0 {
-                horizontal.shift(shown, next, encoder, columns as isize);
+                horizontal.shift(shown, next, fixed_rows, encoder, columns as isize);
             }
         }
     }
@@ -277,5 +276,44 @@ impl FrameEncoder {
             shown.buffer.content.fill(next.buffer.content[index].clone());
             shown.fingerprints.fill(fingerprints[index]);
         }
+    }
+}
+
+/// The backend keeps the frame up to date cell by cell, and leaves some rows to ratatui's stock backend.
+#[cfg(feature = "crossterm")]
+impl FrameEncoder {
+    /// Makes an encoder for a terminal that is blank, and in which nothing is set.
+    pub(crate) fn on_blank_screen(size: Size) -> Self {
+        let mut frames = Self::default();
+        frames.buffer(size);
+        frames.next.update_fingerprints();
+        frames.next.mark_widths();
+        frames.shown = frames.next.clone();
+        frames.is_shown_known = true;
+        frames.encoder.assume_clean(size.width.into(), size.height.into());
+        frames
+    }
+
+    pub(crate) fn next_mut(&mut self) -> &mut Screen {
+        &mut self.next
+    }
+
+    pub(crate) fn forget_row(&mut self, y: usize) {
+        self.shown.forget(y * self.shown.width()..(y + 1) * self.shown.width());
+    }
+
+    /// As [`Self::encode_clean`], but it neither reads nor changes the terminal's `foreign_rows`.
+    pub(crate) fn encode_rows(
+        &mut self,
+        options: &EncodeOptions,
+        foreign_rows: &[bool],
+        line_feed_returns: bool,
+    ) -> &[u8] {
+        let mut options = *options;
+        options.capabilities.copy &= !foreign_rows.contains(&true);
+        foreign_rows.clone_into(&mut self.foreign_rows);
+        self.encoder.line_feed_returns = line_feed_returns;
+        self.encoder.out.clear();
+        self.encode_marked(&options)
     }
 }

@@ -18,7 +18,9 @@ mod symbols;
 mod update;
 
 #[cfg(feature = "crossterm")]
-pub use self::backend::{DefaultTerminal, ScrollBackend, init, run, try_init};
+pub use self::backend::{
+    DefaultTerminal, ScrollBackend, init, init_with_options, run, try_init, try_init_with_options,
+};
 pub use self::capabilities::Capabilities;
 pub use self::presenter::Presenter;
 pub use self::scrolls::Scroll;

@@ -12,7 +12,7 @@ use crate::fingerprint::Fingerprint;
 use crate::pen::Pen;
 use crate::symbols;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Screen {
     pub buffer: Buffer,
     pub fingerprints: Vec<Fingerprint>,
@@ -24,15 +24,13 @@ impl Screen {
         Self { buffer: Buffer::filled(area, unknown_cell()), fingerprints }
     }
 
-    pub fn copy_from(&mut self, next: &Self) {
-        self.buffer.area = next.buffer.area;
-        self.buffer.content.clone_from(&next.buffer.content);
-        self.fingerprints.clone_from(&next.fingerprints);
-        // What a wide symbol covers must be painted when it is uncovered.
-        let cells = self.buffer.content.iter_mut().zip(&self.fingerprints);
-        cells
-            .filter(|(_, fingerprint)| **fingerprint == Fingerprint::TAIL)
-            .for_each(|(cell, _)| *cell = unknown_cell());
+    /// Replaces one cell, whose fingerprint the caller has already.
+    #[cfg(feature = "crossterm")]
+    #[inline]
+    pub fn set(&mut self, index: usize, cell: &Cell, fingerprint: Fingerprint) {
+        self.buffer.content[index].clone_from(cell);
+        self.fingerprints[index] = fingerprint;
+        mark_width(&mut self.buffer.content[index], fingerprint);
     }
 
     pub fn width(&self) -> usize {
@@ -80,9 +78,7 @@ impl Screen {
     /// Tells ratatui's diff which cells are one column wide, so that it need not look their widths up again.
     pub fn mark_widths(&mut self) {
         for (cell, fingerprint) in self.buffer.content.iter_mut().zip(&self.fingerprints) {
-            if cell.diff_option == CellDiffOption::None && !fingerprint.is_irregular() {
-                cell.diff_option = CellDiffOption::ForcedWidth(NonZeroU16::MIN);
-            }
+            mark_width(cell, *fingerprint);
         }
     }
 
@@ -125,12 +121,15 @@ impl Screen {
         self.fingerprints[index] = next.fingerprints[index];
     }
 
-    /// Forgets the cells that a new symbol of `next` runs over in some terminals, so that they are painted after it.
+    /// Forgets the cells that a new symbol of `next` runs over in some terminals, so that they are painted after it. Also
+    /// forgets those that `next` skips, since something else paints them.
     pub fn forget_overruns(&mut self, next: &Self) {
         for y in (0..next.height()).filter(|&y| !next.row_is_regular(y)) {
             let end = (y + 1) * next.width();
             for index in y * next.width()..end {
-                if self.fingerprints[index] != next.fingerprints[index] {
+                if next.starts_irregular_symbol(index) && symbols::is_skipped(&next.buffer.content[index]) {
+                    self.forget_symbol(index);
+                } else if self.fingerprints[index] != next.fingerprints[index] {
                     let tail_end = index + next.columns(index);
                     (tail_end..end.min(tail_end + next.overrun(index))).for_each(|index| self.forget_symbol(index));
                 }
@@ -170,7 +169,7 @@ impl Screen {
         self.forget(self.symbol_at(index));
     }
 
-    fn forget(&mut self, cells: Range<usize>) {
+    pub fn forget(&mut self, cells: Range<usize>) {
         self.buffer.content[cells.clone()].fill_with(unknown_cell);
         self.fingerprints[cells].fill(Fingerprint::UNKNOWN);
     }
@@ -244,6 +243,13 @@ impl Screen {
     fn duplicate(&mut self, from: usize, to: usize) {
         self.buffer.content[to] = self.buffer.content[from].clone();
         self.fingerprints[to] = self.fingerprints[from];
+    }
+}
+
+#[inline]
+fn mark_width(cell: &mut Cell, fingerprint: Fingerprint) {
+    if cell.diff_option == CellDiffOption::None && !fingerprint.is_irregular() {
+        cell.diff_option = CellDiffOption::ForcedWidth(NonZeroU16::MIN);
     }
 }
 

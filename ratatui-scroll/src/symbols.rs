@@ -46,6 +46,12 @@ pub(crate) fn columns_by_character(cell: &Cell) -> usize {
     link_text(cell).unwrap_or(cell.symbol()).chars().map(width).sum()
 }
 
+/// Whether terminals are known to disagree on a cell's width, as on that of `⚠️` or of a family of emoji.
+#[cfg(feature = "crossterm")]
+pub(crate) fn has_disputed_width(cell: &Cell) -> bool {
+    columns(cell) != columns_by_character(cell) || (columns(cell) > 1 && cell.symbol().contains('\u{fe0f}'))
+}
+
 /// Whether every terminal moves its cursor by [`columns`] when it prints the cell.
 pub(crate) fn has_agreed_width(cell: &Cell) -> bool {
     // Kana, ideographs and Hangul. Emoji were narrow before Unicode 9, and still are in some terminals.

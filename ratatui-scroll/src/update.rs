@@ -51,6 +51,8 @@ pub(crate) struct Update<'a> {
     pub next: &'a Screen,
     pub encoder: &'a mut Encoder,
     pub scratch: &'a mut Scratch,
+    /// For each row, whether something else paints it. It is empty if nothing does.
+    pub foreign_rows: &'a [bool],
     /// About how many more bytes may be sent.
     pub budget: isize,
 }
@@ -95,6 +97,9 @@ impl Update<'_> {
         changed.clear();
         for (x, y, _) in self.shown.buffer.diff_iter(&self.next.buffer) {
             let index = usize::from(y) * self.next.width() + usize::from(x);
+            if self.foreign_rows.get(usize::from(y)) == Some(&true) {
+                continue;
+            }
             // The diff also lists the tail of some emoji, and painting that would wipe them.
             if self.next.fingerprints[index] != Fingerprint::TAIL && !self.shown.has_same_blank(index, self.next) {
                 changed.push(index);

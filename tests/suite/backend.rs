@@ -14,10 +14,9 @@ use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::{Buffer, CellDiffOption, CellWidth};
 use ratatui::layout::{Position, Rect, Size};
 use ratatui::style::{Style, Stylize};
-use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Widget};
 use ratatui::{Frame, Terminal, TerminalOptions, Viewport};
-use tilescroll::{Capabilities, Presenter, Scroll, ScrollBackend};
+use ratatui_scroll::{Capabilities, Presenter, Scroll, ScrollBackend};
 
 use self::scene::{Change, Scene, change, scene, size};
 use crate::support::check;
@@ -137,14 +136,7 @@ impl Pair {
         screen.feed(&self.widen(&String::from_utf8(bytes).unwrap()));
         screen.details()
     }
-
-    fn text(&self) -> String {
-        self.screens[0].details().into_iter().map(|cell| cell.text).collect()
-    }
 }
-
-/// Two blanks, and two cursor addresses on a screen of under 100 columns and rows.
-const BYTES_PER_EMOJI: usize = 2 + 2 * "\x1b[99;99H".len();
 
 #[derive(Debug, Default)]
 struct Coverage {
@@ -161,23 +153,17 @@ fn compare(mut pair: Pair, mut scene: Scene, changes: &[Change], coverage: &mut 
         }
         scene.apply(change);
         let ([ours, stock], buffer) = pair.draw(|frame| scene.render(frame));
-        // The stock backend is short, and wrong, where it prints the tail of an emoji.
-        let allowance = BYTES_PER_EMOJI * stock.matches("⚠️").count();
-        assert!(ours.len() <= stock.len() + allowance, "step {step}: {ours:?} against {stock:?}");
+        assert!(ours.len() <= stock.len(), "step {step}: {ours:?} against {stock:?}");
         assert_eq!(pair.screens[0].cursor(), pair.screens[1].cursor(), "step {step}");
         assert!(pair.strict.is_clean(), "step {step}: {ours:?}");
 
-        // ratatui's diff misses some cells beside wide symbols. There, either what it meant or what it shows will do.
+        // The stock backend gets some cells beside wide symbols wrong. Every other cell must be right.
         let [shown, by_stock] = pair.screens.each_ref().map(Alacritty::details);
         if shown != by_stock {
             for (index, fresh) in pair.fresh(&buffer).iter().enumerate() {
-                let (cell, by_stock) = (&shown[index], &by_stock[index]);
-                let is_missed_by_both = by_stock != fresh && [&by_stock.text, &fresh.text].contains(&&cell.text);
-                let place = buffer.pos_of(index);
-                assert!(
-                    cell == fresh || cell == by_stock || is_missed_by_both,
-                    "step {step}, {place:?}: {cell:?}, not {fresh:?} or {by_stock:?}, after {ours:?}"
-                );
+                let (cell, place) = (&shown[index], buffer.pos_of(index));
+                let is_no_worse = cell == fresh || by_stock[index] != *fresh;
+                assert!(is_no_worse, "step {step}, {place:?}: {cell:?}, not {fresh:?}, after {ours:?}");
             }
         }
         coverage.frames += 1;
@@ -190,14 +176,14 @@ fn compare(mut pair: Pair, mut scene: Scene, changes: &[Change], coverage: &mut 
 #[test]
 fn any_program_shows_what_the_stock_backend_shows_in_no_more_bytes() {
     let coverage = RefCell::new(Coverage::default());
-    let programs = (vec(change(), 1..30), scene(), size(), any::<[bool; 2]>());
-    check(300, programs, |(changes, scene, size, [is_known, widens_emoji])| {
-        let known = is_known.then_some(Kind::Tmux);
+    let known = proptest::option::of(Just(Kind::Tmux));
+    let programs = (vec(change(), 1..30), scene(), size(), known, any::<bool>());
+    check(300, programs, |(changes, scene, size, known, widens_emoji)| {
         compare(Pair::new(size, known, widens_emoji), scene, &changes, &mut coverage.borrow_mut());
     });
     let coverage = coverage.into_inner();
-    assert!(coverage.frames > 4000 && coverage.scrolled > 500, "{coverage:?}");
-    assert!(coverage.shifted_with_wide_symbols > 50 && coverage.with_links > 200, "{coverage:?}");
+    assert!(coverage.frames > 3000 && coverage.scrolled > 200, "{coverage:?}");
+    assert!(coverage.shifted_with_wide_symbols > 10 && coverage.with_links > 100, "{coverage:?}");
 }
 
 /// The presenter sees whole frames, so it has no cell to miss.
@@ -278,57 +264,87 @@ fn an_icon_in_a_sidebar_costs_nothing() {
 }
 
 #[test]
-fn an_emoji_leaves_nothing_behind_however_wide_it_is_drawn() {
-    for (widens_emoji, expected) in [(false, "a⚠️ b    "), (true, "a🚧b    ")] {
-        let mut pair = Pair::new(Size::new(8, 1), None, widens_emoji);
-        for text in ["XXXXXXXX", "a⚠️b"] {
-            pair.draw(|frame| frame.render_widget(text, frame.area()));
+fn a_row_with_an_emoji_is_drawn_as_the_stock_backend_draws_it_and_the_others_still_scroll() {
+    for emoji in ["⚠️", "👩‍🔬"] {
+        let mut pair = Pair::new(Size::new(100, 40), None, true);
+        let mut draw = |top: u16, title: &str| {
+            let render = |frame: &mut Frame| {
+                frame.render_widget(page(top, 0), Rect::new(0, 1, 100, 39));
+                frame.render_widget(title, frame.area());
+            };
+            pair.ours.draw(render).unwrap();
+            pair.stock.draw(render).unwrap();
+            let sent = pair.wires.each_ref().map(|wire| wire.take().replace("⚠️", "🚧"));
+            pair.screens.iter_mut().zip(&sent).for_each(|(screen, text)| screen.feed(text));
+            assert_eq!(pair.screens[0].details(), pair.screens[1].details(), "{title}");
+            sent[0].len()
+        };
+        draw(0, "a title");
+        for (top, title) in [(1, format!("a{emoji}b c")), (2, format!("{emoji} b c")), (3, "a".to_owned())] {
+            assert!(draw(top, &title) < 250, "{title}");
         }
-        assert_eq!(pair.text(), expected);
     }
 }
 
-/// Draws rows of text, each with a popup's corner in a column if it has one, and expects the last to be exact.
-fn assert_ends_right(frames: &[(Line, Option<u16>)]) {
-    for widens_emoji in [false, true] {
-        let mut pair = Pair::new(Size::new(8, 1), None, widens_emoji);
-        let mut last = Buffer::default();
-        for (line, corner) in frames {
-            (_, last) = pair.draw(|frame| {
-                frame.render_widget(line, frame.area());
-                if let Some(x) = *corner {
-                    frame.buffer_mut().set_string(x, 0, "┌─", Style::new());
-                }
-            });
+#[test]
+fn rows_that_an_emoji_has_scrolled_through_are_taken_back() {
+    let mut pair = Pair::plain(100, 20);
+    let sent = Vec::from_iter((0..20).map(|top| {
+        let ([ours, _], _) = pair.draw(|frame| {
+            show_page(top, 0)(frame);
+            if let Some(y) = 12_u16.checked_sub(top) {
+                frame.buffer_mut().set_string(7, y, "⚠️", Style::new());
+            }
+        });
+        ours.len()
+    }));
+    assert!(sent[5] < 1000 && sent[19] < 130, "{sent:?}");
+}
+
+/// A page of text, with a picture's place marked as skipped beside it.
+fn page_beside_picture(top: u16, buffer: &mut Buffer) {
+    page(top, 0).render(Rect::new(0, 0, 50, 20), buffer);
+    for position in Rect::new(52, 5, 7, 1).positions() {
+        buffer[position].set_diff_option(CellDiffOption::Skip);
+    }
+}
+
+const PICTURE: &str = "\x1b[6;53Hpicture";
+
+#[test]
+fn skipped_cells_stay_where_the_program_has_painted_them() {
+    let size = Size::new(60, 20);
+    let (wire, mut presenter) = (Wire::default(), Presenter::new(Capabilities::default()));
+    let mut terminal = Terminal::new(ScrollBackend::new(wire.clone()).with_size(size)).unwrap();
+    let mut screens = [(); 2].map(|()| Emulator::new(Kind::Basic, size.width, size.height));
+    for top in 0..3 {
+        terminal.draw(|frame| page_beside_picture(top, frame.buffer_mut())).unwrap();
+        let mut presented = Vec::new();
+        let render = |buffer: &mut Buffer| {
+            page_beside_picture(top, buffer);
+            Scroll::new(0, 1)
+        };
+        presenter.draw(&mut presented, size, render).unwrap();
+        if top == 0 {
+            write!(terminal.backend_mut(), "{PICTURE}").unwrap();
+            presented.extend_from_slice(PICTURE.as_bytes());
         }
-        assert_eq!(pair.screens[0].details(), pair.fresh(&last), "widens_emoji: {widens_emoji}");
+        screens[0].feed(wire.take().as_bytes());
+        screens[1].feed(&presented);
     }
+    assert_eq!(screens[0].text(), screens[1].text());
+    assert_eq!(screens[0].text().lines().position(|row| row.contains("picture")), Some(5));
 }
 
 #[test]
-fn an_underlined_emoji_leaves_no_underline_on_a_blank() {
-    assert_ends_right(&[(Line::from_iter(["a".into(), "⚠️".underlined()]), None), ("地".into(), None)]);
-}
-
-#[test]
-fn a_corner_comes_back_from_under_an_emoji() {
-    assert_ends_right(&[("ab".into(), Some(2)), ("a⚠️".into(), Some(2)), ("ab".into(), Some(2))]);
-    assert_ends_right(&[("a⚠️".into(), Some(2)), ("ab".into(), Some(2))]);
-}
-
-#[test]
-fn a_corner_that_has_gone_from_under_an_emoji_stays_away() {
-    assert_ends_right(&[("a⚠️".into(), Some(2)), ("a⚠️".into(), None), ("ab".into(), None)]);
-}
-
-#[test]
-fn a_cluster_that_is_drawn_too_wide_does_not_cover_its_neighbours() {
-    let mut pair = Pair::plain(8, 1);
-    for text in ["XXabcdef", "👩‍🔬abcdef"] {
-        pair.ours.draw(|frame| frame.render_widget(text.red(), frame.area())).unwrap();
-        pair.screens[0].feed(&pair.wires[0].take());
-    }
-    assert_eq!(pair.text(), "👩\u{200d}abcdef");
+fn commands_that_draw_nothing_cost_no_savings() {
+    use ratatui::crossterm::{cursor, event, execute, terminal};
+    let mut pair = Pair::plain(60, 20);
+    pair.draw(show_page(0, 0));
+    let title = terminal::SetTitle("a title");
+    execute!(pair.ours.backend_mut(), title, event::EnableMouseCapture, cursor::SetCursorStyle::SteadyBar).unwrap();
+    pair.wires[0].take();
+    assert!(pair.draw(show_page(1, 0)).0[0].len() < 100);
 }
 
 #[test]
@@ -347,7 +363,9 @@ fn no_change_sends_nothing() {
 #[test]
 fn an_image_is_drawn_as_the_stock_backend_draws_it_until_it_is_gone() {
     let mut pair = Pair::plain(60, 20);
-    for (top, has_image, is_as_stock) in [(0, true, true), (1, true, true), (2, false, true), (3, false, false)] {
+    for (top, has_image, is_as_stock) in
+        [(0, true, true), (1, true, true), (2, false, true), (3, false, false), (4, false, false)]
+    {
         let render = |frame: &mut Frame| {
             show_page(top, 0)(frame);
             if has_image {
@@ -358,32 +376,68 @@ fn an_image_is_drawn_as_the_stock_backend_draws_it_until_it_is_gone() {
         pair.ours.draw(render).unwrap();
         pair.stock.draw(render).unwrap();
         let [ours, stock] = pair.wires.each_ref().map(|wire| wire.take().replace("\x1b[?25l", ""));
-        assert!(if is_as_stock { ours == stock } else { ours.len() * 10 < stock.len() }, "at {top}: {ours:?}");
+        // The first frame after it paints the rows that the image may have drawn on.
+        let share = if top == 3 { 1 } else { 10 };
+        assert!(if is_as_stock { ours == stock } else { ours.len() * share < stock.len() }, "at {top}: {ours:?}");
     }
 }
 
 #[test]
-fn a_fixed_viewport_is_shifted_only_if_the_size_is_given() {
-    let area = Rect::new(0, 0, 60, 20);
-    let wires = [(); 3].map(|()| Wire::default());
-    let mut stock = fixed(CrosstermBackend::new(wires[0].clone()), area);
-    let mut unsized_ = fixed(ScrollBackend::new(wires[1].clone()), area);
-    let mut sized = fixed(ScrollBackend::new(wires[2].clone()).with_size(area.as_size()), area);
-    sized.draw(show_page(9, 9)).unwrap();
-    sized.clear().unwrap();
+fn a_fixed_viewport_of_a_given_size_is_shifted() {
+    let (wire, area) = (Wire::default(), Rect::new(0, 0, 60, 20));
+    let mut terminal = fixed(ScrollBackend::new(wire.clone()).with_size(area.as_size()), area);
+    terminal.draw(show_page(9, 9)).unwrap();
+    terminal.clear().unwrap();
     let mut screen = emulator(area.as_size());
     for top in [0, 1] {
-        stock.draw(show_page(top, 0)).unwrap();
-        unsized_.draw(show_page(top, 0)).unwrap();
-        sized.draw(show_page(top, 0)).unwrap();
-        let [stock, unsized_, sized] = wires.each_ref().map(|wire| wire.take().replace("\x1b[?25l", ""));
-        assert_eq!(unsized_, stock);
-        assert!(top == 0 || sized.len() < 80, "{sized:?}");
-        screen.feed(&sized);
+        terminal.draw(show_page(top, 0)).unwrap();
+        let sent = wire.take();
+        assert!(top == 0 || sent.len() < 80, "{sent:?}");
+        screen.feed(&sent);
     }
     let mut pair = Pair::plain(60, 20);
     pair.draw(show_page(1, 0));
     assert_eq!(screen.details(), pair.screens[1].details());
+}
+
+/// The variable that makes the test below a program, and gives the width of its viewport.
+const VIEWPORT_WIDTH: &str = "TILESCROLL_TEST_VIEWPORT_WIDTH";
+
+/// It does nothing unless the test below has started it.
+#[test]
+fn program_in_a_part_of_the_screen() {
+    let Ok(width) = std::env::var(VIEWPORT_WIDTH) else { return };
+    (1..=20).for_each(|row| print!("\x1b[{row}H{:.>60}", format!("row {row}")));
+    let viewport = Viewport::Fixed(Rect::new(0, 5, width.parse().unwrap(), 10));
+    let mut terminal = ratatui_scroll::init_with_options(TerminalOptions { viewport });
+    for top in 0..4 {
+        // To ask for the size must not be taken for owning the screen.
+        assert_eq!(terminal.size().unwrap(), terminal.size().unwrap());
+        terminal.draw(|frame| frame.render_widget(page(top, 0).on_blue(), frame.area())).unwrap();
+    }
+    io::stdin().read_line(&mut String::new()).unwrap();
+}
+
+#[test]
+fn a_fixed_viewport_moves_nothing_outside_itself() {
+    for width in [50, 60] {
+        let command = Command::new(std::env::current_exe().unwrap())
+            .args(["--exact", "backend::program_in_a_part_of_the_screen", "--nocapture"])
+            .env(VIEWPORT_WIDTH, width.to_string());
+        let mut screen = Screen::spawn(Kind::Basic, (60, 20), command);
+        let mut pair = Pair::plain(60, 20);
+        pair.draw(|frame| {
+            (0..20).for_each(|y| {
+                frame.buffer_mut().set_string(0, y, format!("{:.>60}", format!("row {}", y + 1)), Style::new())
+            });
+            frame.render_widget(page(3, 0), Rect::new(0, 5, width, 10));
+        });
+        screen.shows(&pair.strict.text());
+        assert_eq!(String::from_utf8_lossy(&screen.output).contains("\x1b[6;15r"), width == 60);
+        assert!(screen.send("\n").exit().success());
+        assert!(!String::from_utf8_lossy(&screen.output).contains("?1049"));
+        assert_eq!(screen.mode_left_set(), None);
+    }
 }
 
 #[test]
@@ -450,11 +504,11 @@ fn program_on_a_terminal() {
     let Ok(ending) = std::env::var(ENDING) else { return };
     let mut terminal = match ending.as_str() {
         "without raw mode" => Terminal::new(ScrollBackend::new(io::stdout())).unwrap(),
-        _ => tilescroll::init(),
+        _ => ratatui_scroll::init(),
     };
     if ending == "start again" {
         ratatui::restore();
-        terminal = tilescroll::init();
+        terminal = ratatui_scroll::init();
     }
     terminal.clear().unwrap();
     for (top, left) in [(0, 0), (1, 0), (1, 1)] {

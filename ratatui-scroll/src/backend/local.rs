@@ -2,7 +2,7 @@
 
 use std::io::{self, Stdout, stdout};
 use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use ratatui_core::layout::Rect;
 use ratatui_core::terminal::{Terminal, TerminalOptions, Viewport};
@@ -10,7 +10,7 @@ use ratatui_crossterm::crossterm::cursor::Show;
 use ratatui_crossterm::crossterm::execute;
 use ratatui_crossterm::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 
-use super::ScrollBackend;
+use super::{ScrollBackend, State};
 
 /// What [`init`] returns. It takes the place of `ratatui::DefaultTerminal`.
 pub type DefaultTerminal = Terminal<ScrollBackend<Stdout>>;
@@ -36,11 +36,14 @@ pub fn run<F: FnOnce(&mut DefaultTerminal) -> R, R>(program: F) -> R {
 /// # std::io::Result::Ok(())
 /// ```
 pub fn init() -> DefaultTerminal {
-    try_init().unwrap_or_else(|error| {
-        let backend = ScrollBackend { modes: Err(error), ..ScrollBackend::new(stdout()) };
-        let options = TerminalOptions { viewport: Viewport::Fixed(Rect::ZERO) };
-        Terminal::with_options(backend, options).expect("a fixed viewport asks nothing of its backend")
-    })
+    try_init().unwrap_or_else(failed)
+}
+
+/// A terminal whose every frame returns the error.
+fn failed(error: io::Error) -> DefaultTerminal {
+    let backend = ScrollBackend { modes: Err(error), ..ScrollBackend::new(stdout()) };
+    let options = TerminalOptions { viewport: Viewport::Fixed(Rect::ZERO) };
+    Terminal::with_options(backend, options).expect("a fixed viewport asks nothing of its backend")
 }
 
 /// As [`init`], but says at once if it fails. It takes the place of `ratatui::try_init`.
@@ -54,13 +57,38 @@ pub fn init() -> DefaultTerminal {
 /// If there is no terminal, or it cannot be written to.
 pub fn try_init() -> io::Result<DefaultTerminal> {
     let modes = Modes::enter()?;
-    Terminal::new(ScrollBackend { modes: Ok(Some(modes)), ..ScrollBackend::new(stdout()) })
+    HAS_ALTERNATE_SCREEN.store(true, Ordering::Relaxed);
+    execute!(stdout(), EnterAlternateScreen)?;
+    let state = State::Fresh { is_blank: true };
+    Terminal::new(ScrollBackend { modes: Ok(Some(modes)), owns_screen: true, state, ..ScrollBackend::new(stdout()) })
 }
 
-/// How often the modes have been entered.
-static ENTRIES: AtomicUsize = AtomicUsize::new(0);
+/// Enters raw mode, but not the alternate screen. It takes the place of `ratatui::init_with_options`, and is otherwise
+/// as [`init`].
+///
+/// ```no_run
+/// use ratatui::{TerminalOptions, Viewport};
+///
+/// let terminal = ratatui_scroll::init_with_options(TerminalOptions { viewport: Viewport::Inline(8) });
+/// ```
+pub fn init_with_options(options: TerminalOptions) -> DefaultTerminal {
+    try_init_with_options(options).unwrap_or_else(failed)
+}
 
-/// Raw mode and the alternate screen, which last until this is dropped.
+/// As [`init_with_options`], but says at once if it fails. It takes the place of `ratatui::try_init_with_options`.
+///
+/// # Errors
+/// If there is no terminal, or it cannot be written to.
+pub fn try_init_with_options(options: TerminalOptions) -> io::Result<DefaultTerminal> {
+    let (modes, owns_screen) = (Ok(Some(Modes::enter()?)), options.viewport == Viewport::Fullscreen);
+    Terminal::with_options(ScrollBackend { modes, owns_screen, ..ScrollBackend::new(stdout()) }, options)
+}
+
+/// This counts how often the modes have been entered.
+static ENTRIES: AtomicUsize = AtomicUsize::new(0);
+static HAS_ALTERNATE_SCREEN: AtomicBool = AtomicBool::new(false);
+
+/// Raw mode, and the alternate screen if it is entered, last until this is dropped.
 pub(super) struct Modes {
     entry: usize,
 }
@@ -77,9 +105,7 @@ impl Modes {
             }));
         });
         terminal::enable_raw_mode()?;
-        let modes = Self { entry: ENTRIES.fetch_add(1, Ordering::Relaxed) + 1 };
-        execute!(stdout(), EnterAlternateScreen)?;
-        Ok(modes)
+        Ok(Self { entry: ENTRIES.fetch_add(1, Ordering::Relaxed) + 1 })
     }
 }
 
@@ -92,15 +118,25 @@ impl Drop for Modes {
     }
 }
 
-pub(super) fn is_raw() -> bool {
+/// Whether a line feed may take the cursor to the first column too. A terminal driver does that outside raw mode, and
+/// the Windows console does it in crossterm's raw mode as well.
+pub(super) fn line_feed_returns() -> bool {
+    cfg!(windows) || !is_raw()
+}
+
+fn is_raw() -> bool {
     terminal::is_raw_mode_enabled().unwrap_or(false)
 }
 
 fn leave() {
-    // Leaving the alternate screen again would move the cursor back over what has been printed since.
+    let has_alternate_screen = HAS_ALTERNATE_SCREEN.swap(false, Ordering::Relaxed);
+    // Leaving the alternate screen again, after `ratatui::restore`, would move the cursor back over what has been printed.
     if is_raw() {
         // If these fail the terminal has gone, and there is nobody to tell.
         let _ = terminal::disable_raw_mode();
-        let _ = execute!(stdout(), LeaveAlternateScreen, Show);
+        if has_alternate_screen {
+            let _ = execute!(stdout(), LeaveAlternateScreen);
+        }
+        let _ = execute!(stdout(), Show);
     }
 }

@@ -1,7 +1,6 @@
-//! Rebuilds each frame from the changes that ratatui passes on, so that the presenter can encode it.
+//! Follows one screen from frame to frame, and decides which of its rows the encoder draws and which the stock backend.
 
-use std::collections::BTreeSet;
-use std::mem::take;
+use std::io;
 
 use ratatui_core::backend::Backend;
 use ratatui_core::buffer::Cell;
@@ -11,169 +10,163 @@ use ratatui_crossterm::CrosstermBackend;
 use ratatui_crossterm::crossterm::style::Colored;
 
 use super::Change;
-use super::wide_symbols::{WideSymbols, is_emoji};
-use crate::Capabilities;
-use crate::frame_encoder::{EncodeOptions, FrameEncoder};
-use crate::symbols;
-
-/// An SSH client may claim any size, and the screen is kept twice.
-const MOST_CELLS: u32 = 1 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    /// The screen is blank. The next frame says how large it is.
-    Cleared,
-    Following(Size),
-    /// Nothing is known of the screen until it is cleared.
-    Lost,
-}
+use super::doubts::Doubts;
+use crate::encoder::MARGINS_OFF;
+use crate::frame_encoder::{EncodeOptions, FrameEncoder, RESTORE};
+use crate::{Capabilities, symbols};
 
 pub(super) struct Mirror {
-    /// Its buffer is the frame.
-    presenter: FrameEncoder,
-    capabilities: Capabilities,
-    state: State,
-    symbols: WideSymbols,
-    /// The cells that hold an image, or some other escape sequence that we cannot follow.
-    foreign: BTreeSet<usize>,
+    pub size: Size,
+    /// Its buffer is the program's frame.
+    frames: FrameEncoder,
+    doubts: Doubts,
+    /// This lies within the program's viewport. ratatui does not tell a backend the viewport itself.
+    owned: Rect,
+    /// For each row, whether the stock backend draws it in this frame.
+    stock_rows: Vec<bool>,
+    /// For each row, whether the terminal may show something else than the frame, so that it must be painted whole.
+    stale_rows: Vec<bool>,
+    /// The terminal may have had any part of the last frame.
     must_repaint: bool,
     bytes: Vec<u8>,
 }
 
 impl Mirror {
-    /// As ratatui does, it takes the screen to be blank at first.
-    pub fn new() -> Self {
+    /// Unless the screen `is_blank`, a cell may show anything until it is drawn. Unless it `is_owned`, only the area that
+    /// the program draws on is known to be the program's.
+    pub fn new(size: Size, is_blank: bool, is_owned: bool) -> Self {
+        let height = usize::from(size.height);
         Self {
-            presenter: FrameEncoder::default(),
-            capabilities: Capabilities::default(),
-            state: State::Cleared,
-            symbols: WideSymbols::default(),
-            foreign: BTreeSet::new(),
+            size,
+            frames: FrameEncoder::on_blank_screen(size),
+            doubts: Doubts::new(size.width.into(), height),
+            owned: if is_owned { size.into() } else { Rect::ZERO },
+            stock_rows: vec![false; height],
+            stale_rows: vec![!is_blank; height],
             must_repaint: false,
             bytes: Vec::new(),
         }
     }
 
-    pub fn set_capabilities(&mut self, capabilities: Capabilities) {
-        self.capabilities = capabilities;
-    }
-
-    pub fn clear(&mut self) {
-        self.state = State::Cleared;
-    }
-
-    pub fn lose(&mut self) {
-        self.state = State::Lost;
-    }
-
-    /// After a write that failed, the terminal may have had any part of the frame.
+    /// Takes note that a write has failed. ratatui then lists the same changes again, but the failed frame may also have
+    /// shifted other cells.
     pub fn repaint(&mut self) {
+        self.stale_rows.fill(true);
         self.must_repaint = true;
     }
 
-    /// The bytes for a frame, or `None` if the stock backend must draw it. A screen that is shared has no `size`.
-    pub fn encode(&mut self, changes: &[Change], size: Option<Size>, is_raw: bool) -> Option<&[u8]> {
-        let Some(size) = size.filter(|&size| Rect::from(size).area() <= MOST_CELLS) else {
-            self.lose();
-            return None;
-        };
-        if self.state == State::Cleared {
-            self.start(size);
+    /// The bytes for a frame. The changes must lie on the screen.
+    pub fn encode(
+        &mut self,
+        changes: &[Change],
+        capabilities: Capabilities,
+        line_feed_returns: bool,
+    ) -> io::Result<&[u8]> {
+        let had_foreign_cells = self.doubts.has_foreign_cells();
+        let must_repaint = std::mem::take(&mut self.must_repaint);
+        // A stale row is taken back when it changes. To paint it any sooner would cost more than the stock backend does.
+        for (y, is_stock) in self.stock_rows.iter_mut().enumerate() {
+            *is_stock = self.stale_rows[y] && !must_repaint;
         }
-        let State::Following(own_size) = self.state else { return None };
-        if changes.iter().any(|&(x, y, _)| x >= own_size.width || y >= own_size.height) {
-            self.lose();
-            return None;
-        }
-        let had_foreign = !self.foreign.is_empty();
-        self.apply(changes, own_size);
-        if had_foreign || !self.foreign.is_empty() || own_size != size {
-            self.presenter.assume_shown();
-            return None;
-        }
-
-        let must_repaint = take(&mut self.must_repaint);
-        if must_repaint {
-            self.presenter.invalidate();
-        }
-        self.presenter.set_line_feed_returns(!is_raw);
+        let may_spill = self.apply(changes);
         self.bytes.clear();
-        self.bytes.extend_from_slice(self.presenter.encode_clean(&EncodeOptions {
-            capabilities: self.capabilities,
-            finds_scrolls: true,
-            ..EncodeOptions::default()
-        }));
-        if !must_repaint && self.bytes.len() > fewest_stock_bytes(changes) {
-            self.take_stock_bytes_if_fewer(changes, size);
+        if must_repaint {
+            if capabilities.margins {
+                self.bytes.extend_from_slice(MARGINS_OFF);
+            }
+            self.bytes.extend_from_slice(RESTORE);
         }
-        Some(&self.bytes)
+        // Rows move as a whole, so none may move while a part of it could be another program's.
+        if had_foreign_cells || self.doubts.has_foreign_cells() || may_spill || self.owned.width < self.size.width {
+            self.stale_rows.fill(true);
+            draw_as_stock(changes.iter().copied(), &mut self.bytes)?;
+            return Ok(&self.bytes);
+        }
+
+        for (y, (is_stale, &is_stock)) in self.stale_rows.iter_mut().zip(&self.stock_rows).enumerate() {
+            *is_stale |= is_stock;
+            if *is_stale {
+                self.frames.forget_row(y);
+            }
+        }
+        let options = EncodeOptions { capabilities, finds_scrolls: true, ..EncodeOptions::default() };
+        self.bytes.extend_from_slice(self.frames.encode_rows(&options, &self.stock_rows, line_feed_returns));
+        if self.stock_rows.contains(&true) {
+            let in_stock_rows = changes.iter().copied().filter(|&(_, y, _)| self.stock_rows[usize::from(y)]);
+            draw_as_stock(in_stock_rows, &mut self.bytes)?;
+        }
+
+        // The encoder plans by estimates, and stale rows cost more. So the stock backend's bytes may be fewer.
+        if !must_repaint && !is_longer_as_stock(changes, self.bytes.len()) {
+            let length = self.bytes.len();
+            draw_as_stock(changes.iter().copied(), &mut self.bytes)?;
+            if self.bytes.len() - length < length {
+                return Ok(&self.bytes[length..]);
+            }
+            self.bytes.truncate(length);
+        }
+        self.stale_rows.clone_from(&self.stock_rows);
+        Ok(&self.bytes)
     }
 
-    fn start(&mut self, size: Size) {
-        self.state = State::Following(size);
-        let frame = self.presenter.buffer(size);
-        frame.reset();
-        self.symbols.reset(frame.content.len());
-        self.foreign.clear();
-        self.presenter.assume_shown();
-    }
-
-    fn apply(&mut self, changes: &[Change], size: Size) {
-        let frame = self.presenter.buffer(size);
+    /// Puts the changes into the frame, and chooses the stock backend's rows. Returns whether the stock backend's bytes
+    /// may run past the end of a row in some terminal, and so reach the next row or scroll the screen.
+    fn apply(&mut self, changes: &[Change]) -> bool {
         let has_colors = !Colored::ansi_color_disabled_memoized();
-        self.symbols.start_frame();
-        let mut covered = 0..0;
-        for &(x, y, cell) in changes {
-            let index = frame.index_of(x, y);
-            let columns = symbols::columns(cell);
-            let is_foreign = symbols::has_unknown_effect(cell) || columns > usize::from(size.width - x);
-            let mut cell = if is_foreign { Cell::EMPTY } else { cell.clone() };
-            if !has_colors {
-                (cell.fg, cell.bg, cell.underline_color) = (Color::Reset, Color::Reset, Color::Reset);
+        let mut may_spill = false;
+        for row in changes.chunk_by(|a, b| a.1 == b.1) {
+            let (first, y, _) = row[0];
+            self.stock_rows[usize::from(y)] = self.doubts.in_row(y.into());
+            let frame = self.frames.next_mut();
+            let mut covered = 0..0;
+            for &(x, _, cell) in row {
+                let x = usize::from(x);
+                // ratatui may list the cell that an emoji covers, too.
+                if !covered.contains(&x) {
+                    let without_colors = (!has_colors).then(|| colorless(cell));
+                    covered = x..x + self.doubts.put(x, y.into(), without_colors.as_ref().unwrap_or(cell), frame);
+                }
             }
-            if covered.contains(&index) && index != covered.start {
-                self.symbols.set_tail(index, cell);
-                continue;
-            }
-            covered = index..index + if is_foreign { 1 } else { columns };
-            for index in covered.clone() {
-                self.foreign.remove(&index);
-            }
-            self.symbols.replace(index, cell, covered.len(), frame);
-            if is_foreign {
-                self.foreign.insert(index);
-            }
+            let drawn = Rect::new(first, y, (covered.end as u16).saturating_sub(first).max(1), 1);
+            self.owned = if self.owned.is_empty() { drawn } else { self.owned.union(drawn) };
+            may_spill |= self.doubts.in_row(y.into()) && runs_past(row, self.size.width);
         }
-        self.symbols.finish_frame(frame);
-    }
-
-    /// The presenter plans by estimates. This makes sure that a bad plan costs no more than the stock backend, but for
-    /// what it takes to get emoji right.
-    fn take_stock_bytes_if_fewer(&mut self, changes: &[Change], size: Size) {
-        let frame = &*self.presenter.buffer(size);
-        let listed = changes.iter().map(|&(x, y, _)| frame.index_of(x, y));
-        let indexes = BTreeSet::from_iter(listed.chain(self.symbols.uncovered()));
-        let mut cells = Vec::new();
-        for index in indexes.into_iter().filter(|&index| !self.symbols.is_covered(index)) {
-            let ((x, y), cell) = (frame.pos_of(index), &frame.content[index]);
-            if is_emoji(cell) {
-                // The tail goes first. After the emoji, it would land a column too far where that is drawn wide.
-                let mut blank = cell.clone();
-                blank.set_symbol(" ");
-                cells.extend([(x, y, blank.clone()), (x + 1, y, blank)]);
-            }
-            cells.push((x, y, cell.clone()));
+        for (y, is_stock) in self.stock_rows.iter_mut().enumerate() {
+            let is_owned = (self.owned.top()..self.owned.bottom()).contains(&(y as u16));
+            *is_stock |= self.doubts.in_row(y) || !is_owned;
         }
-        let mut stock_bytes = Vec::new();
-        let drawn = CrosstermBackend::new(&mut stock_bytes).draw(cells.iter().map(|(x, y, cell)| (*x, *y, cell)));
-        if drawn.is_ok() && stock_bytes.len() < self.bytes.len() {
-            self.bytes = stock_bytes;
-        }
+        may_spill
     }
 }
 
-/// The stock backend sends at least each symbol, and a cursor address wherever the cells are not neighbours.
-fn fewest_stock_bytes(changes: &[Change]) -> usize {
-    let runs = changes.chunk_by(|left, right| (left.0 + 1, left.1) == (right.0, right.1)).count();
-    runs * b"\x1b[1;1H".len() + changes.iter().map(|(.., cell)| cell.symbol().len()).sum::<usize>()
+/// The stock backend leaves colours out if `NO_COLOR` is set.
+#[cold]
+fn colorless(cell: &Cell) -> Cell {
+    let mut cell = cell.clone();
+    (cell.fg, cell.bg, cell.underline_color) = (Color::Reset, Color::Reset, Color::Reset);
+    cell
+}
+
+/// The stock backend places the cursor only for a cell that does not follow the last one. Where a terminal draws a
+/// symbol wider than that allows for, the rest of the run lands too far to the right.
+fn runs_past(row: &[Change], width: u16) -> bool {
+    let widest = |&(.., cell): &Change| symbols::columns(cell).max(symbols::columns_by_character(cell));
+    let end = |run: &[Change]| usize::from(run[0].0) + run.iter().map(widest).sum::<usize>();
+    row.chunk_by(|left, right| left.0 + 1 == right.0).any(|run| end(run) > usize::from(width))
+}
+
+fn draw_as_stock<'a>(changes: impl Iterator<Item = Change<'a>>, out: &mut Vec<u8>) -> io::Result<()> {
+    let mut changes = changes.peekable();
+    // Even with no changes, the stock backend would reset the colours.
+    if changes.peek().is_none() { Ok(()) } else { CrosstermBackend::new(out).draw(changes) }
+}
+
+/// Whether the stock backend is sure to send at least `length` bytes. It sends each symbol, and a cursor address
+/// wherever the cells are not neighbours.
+fn is_longer_as_stock(changes: &[Change], length: usize) -> bool {
+    let mut bytes = 0;
+    changes.chunk_by(|left, right| (left.0 + 1, left.1) == (right.0, right.1)).any(|run| {
+        bytes += "\x1b[1;1H".len() + run.iter().map(|(.., cell)| cell.symbol().len()).sum::<usize>();
+        bytes >= length
+    })
 }

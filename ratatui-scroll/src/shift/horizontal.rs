@@ -61,12 +61,19 @@ pub(crate) struct HorizontalShifter {
 
 impl HorizontalShifter {
     /// Shifts each row, or the parts of it between panels, or leaves it to be painted in place.
-    pub fn shift(&mut self, shown: &mut Screen, next: &Screen, encoder: &mut Encoder, distance: isize) {
+    pub fn shift(
+        &mut self,
+        shown: &mut Screen,
+        next: &Screen,
+        fixed_rows: &[bool],
+        encoder: &mut Encoder,
+        distance: isize,
+    ) {
         self.spans.clear();
-        for y in (0..next.height()).filter(|&y| can_shift(y, shown, next)) {
+        for y in (0..next.height()).filter(|&y| !fixed_rows[y]) {
             self.plan_row(y, next.row(y), shown.row(y), distance);
         }
-        self.align_with_pane(shown, next, distance);
+        self.align_with_pane(shown, next, fixed_rows, distance);
         if encoder.capabilities.copy || encoder.capabilities.columns {
             // One sequence shifts a whole stack: spans that have the same columns, on rows that follow each other.
             let shift_stack = if encoder.capabilities.copy { try_copy } else { try_columns };
@@ -88,14 +95,14 @@ impl HorizontalShifter {
 
     /// Where a pane moves between fixed columns, gives its rows the same span. Their edits then lie one below the
     /// other, and the cursor goes from each to the next by a line feed.
-    fn align_with_pane(&mut self, shown: &Screen, next: &Screen, distance: isize) {
+    fn align_with_pane(&mut self, shown: &Screen, next: &Screen, fixed_rows: &[bool], distance: isize) {
         let width = next.width();
         let has_fixed_edge = self.spans.iter().all(|span| next.row(span.y)[0] == shown.row(span.y)[0]);
         if !has_fixed_edge || self.spans.iter().all(|span| span.columns.len() == width) {
             return;
         }
         let rows = self.spans[0].y..=self.spans[self.spans.len() - 1].y;
-        let rows = || rows.clone().filter(|&y| can_shift(y, shown, next));
+        let rows = || rows.clone().filter(|&y| !fixed_rows[y]);
         self.cell_savings.clear();
         rows().for_each(|y| self.add_cell_savings(next.row(y), shown.row(y), distance));
         let Some(stretch) = best_stretch(&self.cell_savings) else { return };
@@ -190,10 +197,6 @@ impl HorizontalShifter {
             }
         }
     }
-}
-
-fn can_shift(y: usize, shown: &Screen, next: &Screen) -> bool {
-    !shown.row_is_shared(y) && !next.row_is_shared(y)
 }
 
 /// The shortest stretch with the highest sum, if any sum is above 0.

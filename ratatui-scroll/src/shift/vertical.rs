@@ -8,8 +8,8 @@ use crate::fingerprint::Fingerprint;
 use crate::screen::Screen;
 
 /// About what it costs to turn left and right margins on and off, and to set them for one area.
-const MARGIN_MODE_COST: i32 = 20;
-const MARGINS_COST: i32 = 16;
+const MARGIN_MODE_COST: i64 = 20;
+const MARGINS_COST: i64 = 16;
 /// A narrower strip beside a panel is painted again with the panel's own columns.
 const LEAST_BAND_COLUMNS: usize = 4;
 /// More bands than this mean that nothing like a panel is there.
@@ -33,15 +33,20 @@ impl Motion {
 /// Rows to scroll, and the bytes that this saves.
 struct Region {
     rows: Range<usize>,
-    saving: i32,
+    saving: i64,
 }
 
 /// What a scroll would save on one row, against painting it in place.
 struct RowSaving {
     /// If it gets the content of another row.
-    moved: i32,
+    moved: i64,
     /// If it is left empty. This is never more than 0.
-    exposed: i32,
+    exposed: i64,
+}
+
+impl RowSaving {
+    /// No other rows can make up for this, so no region holds such a row.
+    const FORBIDDEN: Self = Self { moved: -(1 << 40), exposed: -(1 << 40) };
 }
 
 #[derive(Default)]
@@ -67,9 +72,17 @@ impl VerticalShifter {
     /// `across` is the horizontal shift that will follow. On a diagonal, rows match only after both.
     ///
     /// With left and right margins, the same is tried for each of the [`bands`] by itself, so that a panel can stay.
-    pub fn shift(&mut self, shown: &mut Screen, next: &Screen, encoder: &mut Encoder, distance: isize, across: isize) {
+    pub fn shift(
+        &mut self,
+        shown: &mut Screen,
+        next: &Screen,
+        fixed_rows: &[bool],
+        encoder: &mut Encoder,
+        distance: isize,
+        across: isize,
+    ) {
         let motion = Motion { distance, across };
-        self.price_rows(0..next.width(), shown, next, motion);
+        self.price_rows(0..next.width(), shown, next, fixed_rows, motion);
         let current = motion.orient(encoder.region.clone(), next.height());
         let whole_rows = best_region(&self.row_savings, distance.unsigned_abs(), current);
 
@@ -78,7 +91,7 @@ impl VerticalShifter {
             let mut areas = Vec::new();
             let mut saving = -MARGIN_MODE_COST;
             for band in bands(shown, next, motion) {
-                self.price_rows(band.clone(), shown, next, motion);
+                self.price_rows(band.clone(), shown, next, fixed_rows, motion);
                 for region in best_regions(&self.row_savings, distance.unsigned_abs()) {
                     saving += region.saving - MARGINS_COST;
                     areas.push(ScrollArea { columns: band.clone(), rows: motion.orient(region.rows, next.height()) });
@@ -97,18 +110,29 @@ impl VerticalShifter {
     }
 
     /// Prices some columns of each row, in the order of [`Motion::orient`].
-    fn price_rows(&mut self, columns: Range<usize>, shown: &Screen, next: &Screen, motion: Motion) {
+    fn price_rows(
+        &mut self,
+        columns: Range<usize>,
+        shown: &Screen,
+        next: &Screen,
+        fixed_rows: &[bool],
+        motion: Motion,
+    ) {
         let (height, length) = (next.height(), motion.distance.unsigned_abs());
         let row = |index: usize| motion.orient(index..index + 1, height).start;
         self.row_savings.clear();
         for index in 0..height {
+            if fixed_rows[row(index)] {
+                self.row_savings.push(RowSaving::FORBIDDEN);
+                continue;
+            }
             let wanted = &next.row(row(index))[columns.clone()];
             let cost_from = |source: usize| row_cost(wanted, &shown.row(row(source))[columns.clone()], motion.across);
             let cost_in_place = cost_from(index);
             // The last rows have nothing to move into them. They can only be exposed, so this is never read.
             let cost_moved = if index + length < height { cost_from(index + length) } else { 0 };
-            self.row_savings
-                .push(RowSaving { moved: cost_in_place - cost_moved, exposed: cost_in_place - fresh_cost(wanted) });
+            let [moved, exposed] = [cost_moved, fresh_cost(wanted)].map(|cost| i64::from(cost_in_place - cost));
+            self.row_savings.push(RowSaving { moved, exposed });
         }
     }
 }
@@ -142,8 +166,7 @@ fn bands(shown: &Screen, next: &Screen, Motion { distance, across }: Motion) -> 
     edges.sort_unstable();
     edges.dedup();
     let cuts_symbol = |&x: &usize| (0..height).any(|y| shown.row(y).get(x) == Some(&Fingerprint::TAIL));
-    let has_shared_cells = || (0..height).any(|y| shown.row_is_shared(y) || next.row_is_shared(y));
-    if !(2..=MOST_BANDS).contains(&(edges.len() - 1)) || edges.iter().any(cuts_symbol) || has_shared_cells() {
+    if !(2..=MOST_BANDS).contains(&(edges.len() - 1)) || edges.iter().any(cuts_symbol) {
         return Vec::new();
     }
     // Margins need two columns, and pricing needs more than the shift across takes away.
@@ -173,13 +196,13 @@ fn best_regions(rows: &[RowSaving], length: usize) -> Vec<Region> {
 /// A region saves `exposed` on its last `length` rows and `moved` on the rest. The `current` region costs nothing to
 /// set, and the whole screen nothing to undo, so those two are tried besides the ones that the search finds.
 fn best_region(rows: &[RowSaving], length: usize, current: Range<usize>) -> Option<Region> {
-    let exposed = |end: usize| rows[end - length..end].iter().map(|row| row.exposed).sum::<i32>();
+    let exposed = |end: usize| rows[end - length..end].iter().map(|row| row.exposed).sum::<i64>();
     let mut best = None;
-    let mut best_saving = MOVE_COST + length as i32;
-    let mut consider = |region: Range<usize>, moved: i32| {
+    let mut best_saving = i64::from(MOVE_COST) + length as i64;
+    let mut consider = |region: Range<usize>, moved: i64| {
         // A region that leaves rows out will have to be undone before those can shift sideways.
         let changes = i32::from(region != current) + i32::from(region.len() < rows.len());
-        let saving = moved + exposed(region.end) - changes * REGION_COST;
+        let saving = moved + exposed(region.end) - i64::from(changes * REGION_COST);
         if saving > best_saving {
             best_saving = saving;
             best = Some(Region { rows: region, saving });

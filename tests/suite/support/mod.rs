@@ -30,9 +30,11 @@ pub const COLORS: [(char, [u8; 4]); 9] = [
     ('r', [255, 0, 0, 128]),
 ];
 
-/// Property tests try the same cases on every run.
+/// Property tests try the same cases on every run, unless `PROPTEST_RNG_SEED` gives another seed.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    let usual = Config::default();
+    let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { usual.rng_seed };
+    Config { cases, rng_seed, failure_persistence: None, ..usual }
 }
 
 /// Runs `test` on seeded values, and reports the smallest that makes it panic. Unlike `proptest!`, it lets the cases

@@ -180,10 +180,14 @@ impl<W: Write> Backend for ScrollBackend<W> {
         }
         self.cursor = None;
         self.follow(&changes);
-        let State::Following(mirror) = &mut self.state else { return self.stock().draw(changes.into_iter()) };
         let line_feed_returns = self.given_size.is_none() && local::line_feed_returns();
-        let bytes = mirror.encode(&changes, self.capabilities, line_feed_returns)?;
-        self.out.write_all(bytes).inspect_err(|_| mirror.repaint())
+        if let State::Following(mirror) = &mut self.state
+            && let Some(bytes) = mirror.encode(&changes, self.capabilities, line_feed_returns)
+        {
+            return self.out.write_all(bytes).inspect_err(|_| mirror.repaint());
+        }
+        self.state = State::Lost;
+        self.stock().draw(changes.into_iter())
     }
 
     fn append_lines(&mut self, count: u16) -> io::Result<()> {

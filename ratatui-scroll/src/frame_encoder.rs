@@ -302,6 +302,16 @@ impl FrameEncoder {
         self.shown.forget(y * self.shown.width()..(y + 1) * self.shown.width());
     }
 
+    /// Takes note that something else brings a row up to date.
+    pub(crate) fn assume_row_shown(&mut self, y: usize) {
+        self.forget_row(y);
+        let mut index = y * self.next.width();
+        while index < (y + 1) * self.next.width() {
+            self.shown.adopt(index, &self.next);
+            index += self.next.columns(index);
+        }
+    }
+
     /// As [`Self::encode_clean`], but it neither reads nor changes the terminal's `foreign_rows`.
     pub(crate) fn encode_rows(
         &mut self,

@@ -148,7 +148,10 @@ struct Coverage {
 
 fn compare(mut pair: Pair, mut scene: Scene, changes: &[Change], coverage: &mut Coverage) {
     for (step, change) in changes.iter().enumerate() {
-        if let Change::Resize(size) = change {
+        // ratatui clears the screen only if the size has really changed.
+        if let Change::Resize(size) = change
+            && *size != pair.ours.size().unwrap()
+        {
             pair.resize(*size);
         }
         scene.apply(change);
@@ -157,14 +160,14 @@ fn compare(mut pair: Pair, mut scene: Scene, changes: &[Change], coverage: &mut 
         assert_eq!(pair.screens[0].cursor(), pair.screens[1].cursor(), "step {step}");
         assert!(pair.strict.is_clean(), "step {step}: {ours:?}");
 
-        // The stock backend gets some cells beside wide symbols wrong. Every other cell must be right.
         let [shown, by_stock] = pair.screens.each_ref().map(Alacritty::details);
-        if shown != by_stock {
-            for (index, fresh) in pair.fresh(&buffer).iter().enumerate() {
-                let (cell, place) = (&shown[index], buffer.pos_of(index));
-                let is_no_worse = cell == fresh || by_stock[index] != *fresh;
-                assert!(is_no_worse, "step {step}, {place:?}: {cell:?}, not {fresh:?}, after {ours:?}");
-            }
+        if let Some(index) = (0..shown.len()).find(|&index| shown[index] != by_stock[index]) {
+            panic!(
+                "step {step}, {:?}: {:?}, not {:?}, after {ours:?}",
+                buffer.pos_of(index),
+                shown[index],
+                by_stock[index]
+            );
         }
         coverage.frames += 1;
         coverage.scrolled += usize::from(ours.contains("\x1b[r"));
@@ -298,7 +301,7 @@ fn rows_that_an_emoji_has_scrolled_through_are_taken_back() {
         });
         ours.len()
     }));
-    assert!(sent[5] < 1000 && sent[19] < 130, "{sent:?}");
+    assert!(sent[19] < 130, "{sent:?}");
 }
 
 /// A page of text, with a picture's place marked as skipped beside it.

@@ -7,6 +7,7 @@
 use ratatui_core::buffer::Cell;
 use ratatui_core::style::Color;
 
+use super::Change;
 use crate::fingerprint::Fingerprint;
 use crate::screen::Screen;
 use crate::symbols;
@@ -16,7 +17,7 @@ use crate::symbols;
 enum Knowledge {
     /// The frame has this cell right.
     Known,
-    /// The cell was uncovered and not listed, or it holds a symbol whose width terminals disagree on.
+    /// The cell was uncovered and not listed, or a symbol whose width terminals disagree on may have reached it.
     Doubtful,
     /// The cell holds an image, or another escape sequence that may draw on any row.
     Foreign,
@@ -39,6 +40,10 @@ impl Doubts {
 
     pub fn in_row(&self, y: usize) -> bool {
         self.per_row[y] > 0
+    }
+
+    pub fn is_any(&self) -> bool {
+        self.per_row.iter().any(|&count| count > 0)
     }
 
     pub fn has_foreign_cells(&self) -> bool {
@@ -73,6 +78,29 @@ impl Doubts {
         frame.fingerprints[index + 1..covered.end].fill(Fingerprint::TAIL);
         covered.clone().for_each(|index| self.set(index, knowledge));
         covered.len()
+    }
+
+    /// Takes note of a run of cells that the stock backend prints one after another. After a symbol of disputed width,
+    /// some terminals put the rest too far to the right, or on the next row. Returns `None` if that may scroll the screen.
+    pub fn follow_run(&mut self, run: &[Change], frame: &Screen) -> Option<()> {
+        let Some(disputed) = run.iter().position(|(.., cell)| symbols::has_disputed_width(cell)) else {
+            return Some(());
+        };
+        let (x, y, _) = run[disputed];
+        let widest = |&(.., cell): &Change| symbols::columns(cell).max(symbols::columns_by_character(cell));
+        let end = usize::from(x) + run[disputed..].iter().map(widest).sum::<usize>();
+        // One more cell is in doubt, since a wide symbol may be cut in two, or may not fit in the last column.
+        let end = if end == self.width { end } else { end + 1 };
+        let row_start = usize::from(y) * self.width;
+        if row_start + end > self.cells.len() {
+            return None;
+        }
+        for index in row_start + usize::from(x)..frame.symbol_at(row_start + end - 1).end {
+            if self.cells[index] == Knowledge::Known {
+                self.set(index, Knowledge::Doubtful);
+            }
+        }
+        Some(())
     }
 
     /// Removes the wide symbol that covers a cell, if one does.

@@ -1,19 +1,17 @@
 //! Follows one screen from frame to frame, and decides which of its rows the encoder draws and which the stock backend.
 
-use std::io;
-
 use ratatui_core::backend::Backend;
 use ratatui_core::buffer::Cell;
-use ratatui_core::layout::{Rect, Size};
+use ratatui_core::layout::{Position, Rect, Size};
 use ratatui_core::style::Color;
 use ratatui_crossterm::CrosstermBackend;
 use ratatui_crossterm::crossterm::style::Colored;
 
 use super::Change;
 use super::doubts::Doubts;
+use crate::Capabilities;
 use crate::encoder::MARGINS_OFF;
 use crate::frame_encoder::{EncodeOptions, FrameEncoder, RESTORE};
-use crate::{Capabilities, symbols};
 
 pub(super) struct Mirror {
     pub size: Size,
@@ -55,20 +53,27 @@ impl Mirror {
         self.must_repaint = true;
     }
 
-    /// The bytes for a frame. The changes must lie on the screen.
-    pub fn encode(
-        &mut self,
-        changes: &[Change],
-        capabilities: Capabilities,
-        line_feed_returns: bool,
-    ) -> io::Result<&[u8]> {
+    /// The bytes for a frame, or `None` if the screen cannot be followed any further. The changes must lie on the screen.
+    pub fn encode(&mut self, changes: &[Change], capabilities: Capabilities, line_feed_returns: bool) -> Option<&[u8]> {
         let had_foreign_cells = self.doubts.has_foreign_cells();
         let must_repaint = std::mem::take(&mut self.must_repaint);
         // A stale row is taken back when it changes. To paint it any sooner would cost more than the stock backend does.
-        for (y, is_stock) in self.stock_rows.iter_mut().enumerate() {
-            *is_stock = self.stale_rows[y] && !must_repaint;
+        for (is_stock, &is_stale) in self.stock_rows.iter_mut().zip(&self.stale_rows) {
+            *is_stock = is_stale && !must_repaint;
         }
-        let may_spill = self.apply(changes);
+        self.apply(changes)?;
+        if had_foreign_cells || self.doubts.has_foreign_cells() {
+            self.stale_rows.fill(true);
+            self.stock_rows.fill(true);
+        }
+        for (y, (&is_stale, &is_stock)) in self.stale_rows.iter().zip(&self.stock_rows).enumerate() {
+            if is_stale {
+                self.frames.forget_row(y);
+            } else if is_stock {
+                self.frames.assume_row_shown(y);
+            }
+        }
+
         self.bytes.clear();
         if must_repaint {
             if capabilities.margins {
@@ -76,48 +81,33 @@ impl Mirror {
             }
             self.bytes.extend_from_slice(RESTORE);
         }
-        // Rows move as a whole, so none may move while a part of it could be another program's.
-        if had_foreign_cells || self.doubts.has_foreign_cells() || may_spill || self.owned.width < self.size.width {
-            self.stale_rows.fill(true);
-            draw_as_stock(changes.iter().copied(), &mut self.bytes)?;
-            return Ok(&self.bytes);
-        }
-
-        for (y, (is_stale, &is_stock)) in self.stale_rows.iter_mut().zip(&self.stock_rows).enumerate() {
-            *is_stale |= is_stock;
-            if *is_stale {
-                self.frames.forget_row(y);
-            }
-        }
         let options = EncodeOptions { capabilities, finds_scrolls: true, ..EncodeOptions::default() };
         self.bytes.extend_from_slice(self.frames.encode_rows(&options, &self.stock_rows, line_feed_returns));
         if self.stock_rows.contains(&true) {
             let in_stock_rows = changes.iter().copied().filter(|&(_, y, _)| self.stock_rows[usize::from(y)]);
-            draw_as_stock(in_stock_rows, &mut self.bytes)?;
+            draw_as_stock(in_stock_rows, &mut self.bytes);
         }
 
         // The encoder plans by estimates, and stale rows cost more. So the stock backend's bytes may be fewer.
-        if !must_repaint && !is_longer_as_stock(changes, self.bytes.len()) {
-            let length = self.bytes.len();
-            draw_as_stock(changes.iter().copied(), &mut self.bytes)?;
+        let length = self.bytes.len();
+        if !must_repaint && self.stock_rows.contains(&false) && !is_longer_as_stock(changes, length) {
+            draw_as_stock(changes.iter().copied(), &mut self.bytes);
             if self.bytes.len() - length < length {
-                return Ok(&self.bytes[length..]);
+                return Some(&self.bytes[length..]);
             }
-            self.bytes.truncate(length);
         }
-        self.stale_rows.clone_from(&self.stock_rows);
-        Ok(&self.bytes)
+        self.stale_rows.iter_mut().zip(&self.stock_rows).for_each(|(is_stale, is_stock)| *is_stale &= is_stock);
+        Some(&self.bytes[..length])
     }
 
-    /// Puts the changes into the frame, and chooses the stock backend's rows. Returns whether the stock backend's bytes
-    /// may run past the end of a row in some terminal, and so reach the next row or scroll the screen.
-    fn apply(&mut self, changes: &[Change]) -> bool {
+    /// Puts the changes into the frame, and chooses the stock backend's rows. Returns `None` if its bytes may scroll
+    /// the screen.
+    fn apply(&mut self, changes: &[Change]) -> Option<()> {
         let has_colors = !Colored::ansi_color_disabled_memoized();
-        let mut may_spill = false;
-        for row in changes.chunk_by(|a, b| a.1 == b.1) {
+        let frame = self.frames.next_mut();
+        for row in changes.chunk_by(|left, right| left.1 == right.1) {
             let (first, y, _) = row[0];
             self.stock_rows[usize::from(y)] = self.doubts.in_row(y.into());
-            let frame = self.frames.next_mut();
             let mut covered = 0..0;
             for &(x, _, cell) in row {
                 let x = usize::from(x);
@@ -129,14 +119,24 @@ impl Mirror {
             }
             let drawn = Rect::new(first, y, (covered.end as u16).saturating_sub(first).max(1), 1);
             self.owned = if self.owned.is_empty() { drawn } else { self.owned.union(drawn) };
-            may_spill |= self.doubts.in_row(y.into()) && runs_past(row, self.size.width);
         }
-        for (y, is_stock) in self.stock_rows.iter_mut().enumerate() {
-            let is_owned = (self.owned.top()..self.owned.bottom()).contains(&(y as u16));
-            *is_stock |= self.doubts.in_row(y) || !is_owned;
+        if self.doubts.is_any() {
+            for run in changes.chunk_by(is_next_to) {
+                self.doubts.follow_run(run, frame)?;
+            }
         }
-        may_spill
+        for (y, is_stock) in (0..).zip(&mut self.stock_rows) {
+            // A row moves as a whole, so it must not move while a part of it could be another program's.
+            let is_owned = self.owned.width == self.size.width && self.owned.contains(Position::new(0, y));
+            *is_stock |= self.doubts.in_row(y.into()) || !is_owned;
+        }
+        Some(())
     }
+}
+
+/// The stock backend places the cursor only for a cell that is not next to the last one.
+fn is_next_to(left: &Change, right: &Change) -> bool {
+    (left.0 + 1, left.1) == (right.0, right.1)
 }
 
 /// The stock backend leaves colours out if `NO_COLOR` is set.
@@ -147,25 +147,19 @@ fn colorless(cell: &Cell) -> Cell {
     cell
 }
 
-/// The stock backend places the cursor only for a cell that does not follow the last one. Where a terminal draws a
-/// symbol wider than that allows for, the rest of the run lands too far to the right.
-fn runs_past(row: &[Change], width: u16) -> bool {
-    let widest = |&(.., cell): &Change| symbols::columns(cell).max(symbols::columns_by_character(cell));
-    let end = |run: &[Change]| usize::from(run[0].0) + run.iter().map(widest).sum::<usize>();
-    row.chunk_by(|left, right| left.0 + 1 == right.0).any(|run| end(run) > usize::from(width))
-}
-
-fn draw_as_stock<'a>(changes: impl Iterator<Item = Change<'a>>, out: &mut Vec<u8>) -> io::Result<()> {
+fn draw_as_stock<'a>(changes: impl Iterator<Item = Change<'a>>, out: &mut Vec<u8>) {
     let mut changes = changes.peekable();
     // Even with no changes, the stock backend would reset the colours.
-    if changes.peek().is_none() { Ok(()) } else { CrosstermBackend::new(out).draw(changes) }
+    if changes.peek().is_some() {
+        CrosstermBackend::new(out).draw(changes).expect("a Vec takes any write");
+    }
 }
 
 /// Whether the stock backend is sure to send at least `length` bytes. It sends each symbol, and a cursor address
 /// wherever the cells are not neighbours.
 fn is_longer_as_stock(changes: &[Change], length: usize) -> bool {
     let mut bytes = 0;
-    changes.chunk_by(|left, right| (left.0 + 1, left.1) == (right.0, right.1)).any(|run| {
+    changes.chunk_by(is_next_to).any(|run| {
         bytes += "\x1b[1;1H".len() + run.iter().map(|(.., cell)| cell.symbol().len()).sum::<usize>();
         bytes >= length
     })

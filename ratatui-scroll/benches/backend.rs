@@ -1,5 +1,5 @@
-//! Bytes and processor time for a step in ordinary text programs: on the stock backend, on ours, and on a presenter
-//! that is told the true scroll. All three draw the same widgets, and write to memory.
+//! Bytes and time for a step in ordinary text programs, on the stock backend and on ours. Both draw the same widgets,
+//! and write to memory.
 
 use std::cell::Cell;
 use std::io::{self, Write};
@@ -12,11 +12,13 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, List, Paragraph, Row, Table, Widget};
 use ratatui::{Terminal, TerminalOptions, Viewport};
-use ratatui_scroll::{Capabilities, Presenter, Scroll, ScrollBackend};
+use ratatui_scroll::{Scroll, ScrollBackend};
 
 /// The walk goes so many steps down, right, left and up.
 const SIDE: usize = 30;
 const LEGS: [Scroll; 4] = [Scroll::new(0, 1), Scroll::new(1, 0), Scroll::new(-1, 0), Scroll::new(0, -1)];
+/// Each walk is timed so many times.
+const ROUNDS: usize = 7;
 /// All that a pane can be scrolled to.
 const PAGE: Rect = Rect::new(0, 0, 240, 100);
 
@@ -142,39 +144,26 @@ impl Write for Counter<'_> {
     }
 }
 
-/// The bytes of the steps along one axis, and the time that they took.
-#[derive(Clone, Default)]
-struct Steps {
-    bytes: Vec<usize>,
+/// What one step has cost.
+#[derive(Clone, Copy)]
+struct Cost {
+    is_across: bool,
+    bytes: usize,
     time: Duration,
 }
 
-impl Steps {
-    fn mean(&self) -> usize {
-        self.bytes.iter().sum::<usize>() / self.bytes.len()
-    }
-
-    fn columns(&self) -> String {
-        let worst = self.bytes.iter().max().unwrap_or(&0);
-        format!("{:>8}{worst:>7}{:>6}", self.mean(), self.time.as_micros() / self.bytes.len() as u128)
-    }
-}
-
-/// The steps up and down, and those across. `frame` is given the place, and the step that led there.
-fn walk(sent: &Cell<usize>, mut frame: impl FnMut(Scroll, Scroll) -> io::Result<()>) -> io::Result<[Steps; 2]> {
+/// `frame` draws the page at a place.
+fn walk(sent: &Cell<usize>, mut frame: impl FnMut(Scroll) -> io::Result<()>) -> io::Result<Vec<Cost>> {
     let mut at = Scroll::default();
-    let mut by_axis = [Steps::default(), Steps::default()];
-    frame(at, at)?;
+    frame(at)?;
     sent.take();
-    for step in LEGS.into_iter().flat_map(|step| [step; SIDE]) {
+    let take_step = |step: Scroll| {
         at = Scroll::new(at.columns + step.columns, at.rows + step.rows);
         let start = Instant::now();
-        frame(at, step)?;
-        let steps = &mut by_axis[usize::from(step.columns != 0)];
-        steps.time += start.elapsed();
-        steps.bytes.push(sent.take());
-    }
-    Ok(by_axis)
+        frame(at)?;
+        Ok(Cost { is_across: step.columns != 0, time: start.elapsed(), bytes: sent.take() })
+    };
+    LEGS.into_iter().flat_map(|step| [step; SIDE]).map(take_step).collect()
 }
 
 fn walk_on(
@@ -182,32 +171,63 @@ fn walk_on(
     page: &Buffer,
     size: Size,
     sent: &Cell<usize>,
-) -> io::Result<[Steps; 2]> {
+) -> io::Result<Vec<Cost>> {
     let mut terminal = Terminal::with_options(backend, TerminalOptions { viewport: Viewport::Fixed(size.into()) })?;
-    walk(sent, |at, _| terminal.draw(|frame| draw(page, at, frame.buffer_mut())).map(drop))
+    terminal.backend_mut().clear()?;
+    walk(sent, |at| terminal.draw(|frame| draw(page, at, frame.buffer_mut())).map(drop))
+}
+
+/// Walks on the stock backend and on ours in turn. Each step counts with its shortest time, since other programs can
+/// only have made it longer.
+fn walk_on_both(page: &Buffer, size: Size) -> io::Result<[Vec<Cost>; 2]> {
+    let sent = &Cell::new(0);
+    let round = || -> io::Result<_> {
+        let stock = walk_on(CrosstermBackend::new(io::BufWriter::new(Counter(sent))), page, size, sent)?;
+        Ok([stock, walk_on(ScrollBackend::new(Counter(sent)).with_size(size), page, size, sent)?])
+    };
+    let mut best = round()?;
+    for _ in 1..ROUNDS {
+        for (best, cost) in best.iter_mut().flatten().zip(round()?.into_iter().flatten()) {
+            best.time = best.time.min(cost.time);
+        }
+    }
+    Ok(best)
+}
+
+/// The costs of the steps along one axis.
+struct Summary {
+    mean_bytes: f64,
+    most_bytes: usize,
+    mean_micros: f64,
+}
+
+impl Summary {
+    fn of(costs: &[Cost], is_across: bool) -> Self {
+        let costs = Vec::from_iter(costs.iter().filter(|cost| cost.is_across == is_across));
+        let mean = |value: fn(&Cost) -> f64| costs.iter().map(|cost| value(cost)).sum::<f64>() / costs.len() as f64;
+        Self {
+            mean_bytes: mean(|cost| cost.bytes as f64),
+            most_bytes: costs.iter().map(|cost| cost.bytes).max().unwrap_or(0),
+            mean_micros: mean(|cost| cost.time.as_secs_f64() * 1e6),
+        }
+    }
+
+    fn columns(&self) -> String {
+        format!("{:>8.0}{:>7}{:>6.0}", self.mean_bytes, self.most_bytes, self.mean_micros)
+    }
 }
 
 fn main() -> io::Result<()> {
-    let sent = &Cell::new(0);
-    println!("{:16}{:>21}{:>21}{:>21}{:>8}{:>8}", "", "stock", "ScrollBackend", "perfect hint", "stock", "ours");
+    println!("{:16}{:>21}{:>21}{:>13}{:>13}", "", "stock", "ScrollBackend", "times fewer", "times as");
     for size in [Size::new(200, 50), Size::new(80, 24)] {
-        println!("{:16}{}{:>8}{:>8}", size.to_string(), "  mean B  worst    us".repeat(3), "/ ours", "/ hint");
+        println!("{:16}{}{:>13}{:>13}", size.to_string(), "  mean B  worst    us".repeat(2), "bytes", "long");
         let random = &mut Random(1);
         for (name, page) in [("table", table(random)), ("log", log(random)), ("code", code(random))] {
-            let stock = walk_on(CrosstermBackend::new(io::BufWriter::new(Counter(sent))), &page, size, sent)?;
-            let ours = walk_on(ScrollBackend::new(Counter(sent)).with_size(size), &page, size, sent)?;
-            let mut presenter = Presenter::new(Capabilities::default());
-            let hinted = walk(sent, |at, step| {
-                presenter.draw(&mut Counter(sent), size, |buffer| {
-                    draw(&page, at, buffer);
-                    step
-                })
-            })?;
-            for (index, axis) in ["up/down", "across"].into_iter().enumerate() {
-                let [stock, ours, hinted] = [&stock[index], &ours[index], &hinted[index]];
-                let ratio = |more: &Steps, fewer: &Steps| more.mean() as f64 / fewer.mean() as f64;
-                let columns = [stock, ours, hinted].map(Steps::columns).concat();
-                println!("  {name:6}{axis:8}{columns}{:>8.1}{:>8.2}", ratio(stock, ours), ratio(ours, hinted));
+            let walks = walk_on_both(&page, size)?;
+            for (axis, is_across) in [("up/down", false), ("across", true)] {
+                let [stock, ours] = walks.each_ref().map(|costs| Summary::of(costs, is_across));
+                let (bytes, time) = (stock.mean_bytes / ours.mean_bytes, ours.mean_micros / stock.mean_micros);
+                println!("  {name:6}{axis:8}{}{}{bytes:>13.1}{time:>13.2}", stock.columns(), ours.columns());
             }
         }
     }

@@ -218,15 +218,18 @@ impl FrameEncoder {
 
     /// Shifts one pane after another, for as long as the shifter finds that it gains.
     fn find_and_shift(&mut self, options: &EncodeOptions) {
-        for _ in 0..MOST_PANES {
+        for pane in 0..MOST_PANES {
             let length = self.encoder.out.len();
             let scrolls = self.finder.find(&self.shown, &self.next);
-            let has_shifted = scrolls.into_iter().take(TRIES_PER_PANE).any(|scroll| {
+            let shifted_by = scrolls.into_iter().take(TRIES_PER_PANE).find(|&scroll| {
                 self.shift(scroll, options);
                 self.encoder.out.len() > length
             });
-            if !has_shifted {
+            if shifted_by.is_none() {
                 break;
+            }
+            if pane == 0 {
+                self.finder.likely = shifted_by;
             }
         }
     }

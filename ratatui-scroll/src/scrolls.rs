@@ -43,6 +43,8 @@ impl Scroll {
 
 #[derive(Default)]
 pub(crate) struct ScrollFinder {
+    /// The first scroll that the last frame was shifted by.
+    pub likely: Option<Scroll>,
     changed_rows: Vec<usize>,
     /// The column and row of each window, by its hash.
     samples: HashMap<u64, (usize, usize)>,
@@ -55,8 +57,27 @@ impl ScrollFinder {
     /// The likeliest scrolls from `shown` to `next`, best first.
     pub fn find(&mut self, shown: &Screen, next: &Screen) -> Vec<Scroll> {
         self.changed_rows.clear();
-        self.changed_rows.extend((0..next.height()).filter(|&y| shown.row(y) != next.row(y)));
-        self.take_samples(shown, next);
+        let mut changed_runs = 0;
+        for y in 0..next.height() {
+            let runs = with_previous(next.row(y))
+                .zip(shown.row(y))
+                .map(|((cell, after), old)| (cell != after) & (cell != old));
+            let runs = runs.map(u32::from).sum::<u32>() as usize;
+            // A row in which only an exposed cell or two differ has nothing to find.
+            if runs > 2 {
+                self.changed_rows.push(y);
+                changed_runs += runs;
+            }
+        }
+        if changed_runs < FEWEST_CELLS {
+            return Vec::new();
+        }
+        // A key that is held, or a wheel, scrolls as it did the last time. If that explains the frame, no search is needed.
+        let explains_frame = |&scroll: &Scroll| 4 * self.cells_put_right(scroll, shown, next) > 3 * changed_runs;
+        if let Some(scroll) = self.likely.filter(explains_frame) {
+            return vec![scroll];
+        }
+        self.take_samples(changed_runs, shown, next);
         self.vote(shown);
 
         let mut votes = Vec::from_iter(self.votes.drain());
@@ -80,10 +101,8 @@ impl ScrollFinder {
     }
 
     /// Takes windows that start at changed cells, evenly spread over them.
-    fn take_samples(&mut self, shown: &Screen, next: &Screen) {
-        let changed_in =
-            |y: usize| next.row(y).iter().zip(shown.row(y)).map(|(new, old)| u32::from(new != old)).sum::<u32>();
-        let spacing = self.changed_rows.iter().map(|&y| changed_in(y) as usize).sum::<usize>() / SAMPLES;
+    fn take_samples(&mut self, changed_runs: usize, shown: &Screen, next: &Screen) {
+        let spacing = changed_runs / SAMPLES;
         self.samples.clear();
         self.starts.clear();
         self.starts.resize(1 << START_BITS, false);
@@ -120,6 +139,9 @@ impl ScrollFinder {
 
     /// How many changed cells a scroll would put right. A run of like cells counts once, since it is cheap to paint.
     fn cells_put_right(&self, scroll: Scroll, shown: &Screen, next: &Screen) -> usize {
+        if scroll.columns.unsigned_abs() >= next.width() as u64 {
+            return 0;
+        }
         let from = scroll.columns.max(0) as usize;
         let to = (-scroll.columns).max(0) as usize;
         let in_row = |&y: &usize| {

@@ -4,6 +4,7 @@ mod commands;
 mod doubts;
 mod local;
 mod mirror;
+mod numbering;
 
 use std::fmt;
 use std::io::{self, Write};

@@ -10,7 +10,7 @@ use crate::symbols;
 const PLACEHOLDER: char = '\u{10eeee}';
 
 /// Equal for equal cells, and nearly never otherwise. Plans rest on these, but ratatui's diff has the last word,
-/// so a collision costs bytes and never a cell.
+/// so a collision costs bytes and never a cell. The backend numbers its cells instead, so that none collide.
 ///
 /// The high bits are a hash. The low eight are exact facts about the cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,8 @@ impl Fingerprint {
         // A blank shows no foreground.
         let colors = u64::from(if is_blank { 0 } else { fg.0 }) << 29 | u64::from(bg.0);
         let underline = if cell.underline_color == Color::Reset { 0 } else { PackedColor::of(cell.underline_color).0 };
-        let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16 ^ u64::from(underline) << 32;
+        // The empty cell has a hash of 0, as it has the number 0 where cells are numbered.
+        let text = symbol.code ^ u64::from(b' ') ^ u64::from(cell.modifier.bits()) << 16 ^ u64::from(underline) << 32;
         let mixed = (colors ^ text.wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let hash = (mixed >> 32) as u32 & !Self::FACTS;
 
@@ -52,6 +53,14 @@ impl Fingerprint {
         let irregular = if symbol.is_regular && is_diffed_as_one_column(cell) { 0 } else { Self::IRREGULAR };
         let placeholder = if symbol.is_placeholder { Self::PLACEHOLDER } else { 0 };
         Self(hash | facts | irregular | placeholder)
+    }
+
+    /// The same facts, with a number below 2^24 in place of the hash. Different numbers give different fingerprints.
+    #[cfg(feature = "crossterm")]
+    #[inline]
+    pub fn numbered(self, number: u32) -> Self {
+        // An odd factor spreads the numbers over the high bits, and maps no two of them to one.
+        Self(number.wrapping_mul(0x9e_3779) << 8 | self.0 & Self::FACTS)
     }
 
     /// About how many bytes the cell takes to paint, when it does not continue a run and nothing is known of the

@@ -3,9 +3,13 @@
 use std::fmt;
 
 use ratatui_core::buffer::Buffer;
+#[cfg(feature = "crossterm")]
+use ratatui_core::buffer::Cell;
 use ratatui_core::layout::{Rect, Size};
 
 use crate::encoder::Encoder;
+#[cfg(feature = "crossterm")]
+use crate::fingerprint::Fingerprint;
 use crate::pen::Pen;
 use crate::screen::Screen;
 use crate::scrolls::ScrollFinder;
@@ -290,8 +294,7 @@ impl FrameEncoder {
         let mut frames = Self::default();
         frames.buffer(size);
         frames.next.update_fingerprints();
-        frames.next.mark_widths();
-        frames.shown = frames.next.clone();
+        frames.shown = frames.next.without_cells();
         frames.is_shown_known = true;
         frames.encoder.assume_clean(size.width.into(), size.height.into());
         frames
@@ -307,12 +310,17 @@ impl FrameEncoder {
 
     /// Takes note that something else brings a row up to date.
     pub(crate) fn assume_row_shown(&mut self, y: usize) {
-        self.forget_row(y);
-        let mut index = y * self.next.width();
-        while index < (y + 1) * self.next.width() {
-            self.shown.adopt(index, &self.next);
-            index += self.next.columns(index);
+        self.shown.fingerprints[y * self.next.width()..][..self.next.width()].copy_from_slice(self.next.row(y));
+    }
+
+    /// Gives the last frame's cells new fingerprints. Rows that the terminal does not show must then be forgotten again.
+    pub(crate) fn renumber(&mut self, mut fingerprint_of: impl FnMut(&Cell) -> Fingerprint) {
+        for (fingerprint, cell) in self.next.fingerprints.iter_mut().zip(&self.next.buffer.content) {
+            if *fingerprint != Fingerprint::TAIL {
+                *fingerprint = fingerprint_of(cell);
+            }
         }
+        self.shown = self.next.without_cells();
     }
 
     /// As [`Self::encode_clean`], but it neither reads nor changes the terminal's `foreign_rows`.

@@ -12,8 +12,9 @@ use crate::fingerprint::Fingerprint;
 use crate::pen::Pen;
 use crate::symbols;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Screen {
+    /// It has an area and no content where the fingerprints are exact, and nothing is painted from this screen.
     pub buffer: Buffer,
     pub fingerprints: Vec<Fingerprint>,
 }
@@ -30,7 +31,17 @@ impl Screen {
     pub fn set(&mut self, index: usize, cell: &Cell, fingerprint: Fingerprint) {
         self.buffer.content[index].clone_from(cell);
         self.fingerprints[index] = fingerprint;
-        mark_width(&mut self.buffer.content[index], fingerprint);
+    }
+
+    /// A copy that has only the fingerprints, which must be exact.
+    #[cfg(feature = "crossterm")]
+    pub fn without_cells(&self) -> Self {
+        Self { buffer: Buffer { area: self.buffer.area, content: Vec::new() }, fingerprints: self.fingerprints.clone() }
+    }
+
+    #[inline]
+    pub fn has_cells(&self) -> bool {
+        !self.buffer.content.is_empty()
     }
 
     pub fn width(&self) -> usize {
@@ -78,7 +89,9 @@ impl Screen {
     /// Tells ratatui's diff which cells are one column wide, so that it need not look their widths up again.
     pub fn mark_widths(&mut self) {
         for (cell, fingerprint) in self.buffer.content.iter_mut().zip(&self.fingerprints) {
-            mark_width(cell, *fingerprint);
+            if cell.diff_option == CellDiffOption::None && !fingerprint.is_irregular() {
+                cell.diff_option = CellDiffOption::ForcedWidth(NonZeroU16::MIN);
+            }
         }
     }
 
@@ -95,7 +108,9 @@ impl Screen {
         let is_shared = |(fingerprint, cell): (&Fingerprint, &Cell)| {
             fingerprint.is_irregular() && (symbols::is_skipped(cell) || symbols::has_unknown_effect(cell))
         };
-        !self.row_is_regular(y) && self.row(y).iter().zip(&self.buffer.content[y * self.width()..]).any(is_shared)
+        self.has_cells()
+            && !self.row_is_regular(y)
+            && self.row(y).iter().zip(&self.buffer.content[y * self.width()..]).any(is_shared)
     }
 
     /// Whether both screens have a blank of one colour at a cell. They may still differ in what does not show.
@@ -117,7 +132,9 @@ impl Screen {
             (index..end).for_each(|index| self.forget_symbol(index));
             self.fingerprints[index + 1..end].fill(Fingerprint::TAIL);
         }
-        self.buffer.content[index].clone_from(&next.buffer.content[index]);
+        if self.has_cells() {
+            self.buffer.content[index].clone_from(&next.buffer.content[index]);
+        }
         self.fingerprints[index] = next.fingerprints[index];
     }
 
@@ -170,8 +187,14 @@ impl Screen {
     }
 
     pub fn forget(&mut self, cells: Range<usize>) {
-        self.buffer.content[cells.clone()].fill_with(unknown_cell);
-        self.fingerprints[cells].fill(Fingerprint::UNKNOWN);
+        self.fill(cells, unknown_cell(), Fingerprint::UNKNOWN);
+    }
+
+    fn fill(&mut self, cells: Range<usize>, cell: Cell, fingerprint: Fingerprint) {
+        if self.has_cells() {
+            self.buffer.content[cells.clone()].fill(cell);
+        }
+        self.fingerprints[cells].fill(fingerprint);
     }
 
     /// Moves some rows up by `distance`, or down if that is negative. The terminal did so with this `pen`.
@@ -183,8 +206,10 @@ impl Screen {
         let last = cells.end - length;
         let removed = if distance > 0 { cells.start } else { last };
         let inserted = if distance > 0 { last } else { cells.start };
-        self.buffer.content.drain(removed..removed + length);
-        self.buffer.content.splice(inserted..inserted, repeat_n(cell, length));
+        if self.has_cells() {
+            self.buffer.content.drain(removed..removed + length);
+            self.buffer.content.splice(inserted..inserted, repeat_n(cell, length));
+        }
         self.fingerprints.drain(removed..removed + length);
         self.fingerprints.splice(inserted..inserted, repeat_n(fingerprint, length));
     }
@@ -197,11 +222,7 @@ impl Screen {
             let y = if distance > 0 { rows.start + step } else { rows.end - 1 - step };
             let cells = y * width + columns.start..y * width + columns.end;
             if y.checked_add_signed(distance).is_some_and(|source| rows.contains(&source)) {
-                for index in cells {
-                    let source = index.wrapping_add_signed(distance * width as isize);
-                    self.buffer.content.swap(index, source);
-                    self.fingerprints.swap(index, source);
-                }
+                cells.for_each(|index| self.duplicate(index.wrapping_add_signed(distance * width as isize), index));
             } else {
                 self.forget(cells);
             }
@@ -212,8 +233,7 @@ impl Screen {
     pub fn shift(&mut self, cells: Range<usize>, distance: isize, pen: Pen) {
         let (cell, fingerprint) = exposed_by(pen);
         let exposed = self.rotate(cells, distance);
-        self.buffer.content[exposed.clone()].fill(cell);
-        self.fingerprints[exposed].fill(fingerprint);
+        self.fill(exposed, cell, fingerprint);
     }
 
     /// As [`Self::shift`], but the exposed cells stay as they were, as after a copy.
@@ -235,21 +255,18 @@ impl Screen {
     fn rotate(&mut self, cells: Range<usize>, distance: isize) -> Range<usize> {
         let length = distance.unsigned_abs();
         let turn = if distance > 0 { length } else { cells.len() - length };
-        self.buffer.content[cells.clone()].rotate_left(turn);
+        if self.has_cells() {
+            self.buffer.content[cells.clone()].rotate_left(turn);
+        }
         self.fingerprints[cells.clone()].rotate_left(turn);
         if distance > 0 { cells.end - length..cells.end } else { cells.start..cells.start + length }
     }
 
     fn duplicate(&mut self, from: usize, to: usize) {
-        self.buffer.content[to] = self.buffer.content[from].clone();
+        if self.has_cells() {
+            self.buffer.content[to] = self.buffer.content[from].clone();
+        }
         self.fingerprints[to] = self.fingerprints[from];
-    }
-}
-
-#[inline]
-fn mark_width(cell: &mut Cell, fingerprint: Fingerprint) {
-    if cell.diff_option == CellDiffOption::None && !fingerprint.is_irregular() {
-        cell.diff_option = CellDiffOption::ForcedWidth(NonZeroU16::MIN);
     }
 }
 

@@ -51,7 +51,7 @@ pub(crate) struct Update<'a> {
     pub next: &'a Screen,
     pub encoder: &'a mut Encoder,
     pub scratch: &'a mut Scratch,
-    /// For each row, whether something else paints it. It is empty if nothing does.
+    /// For each row, whether something else paints it. Only the backend, whose `shown` has no cells, sets these.
     pub foreign_rows: &'a [bool],
     /// About how many more bytes may be sent.
     pub budget: isize,
@@ -89,23 +89,25 @@ impl Update<'_> {
         is_complete
     }
 
-    /// Lists the cells that ratatui's diff finds, and sets every cell's status.
+    /// Lists the cells that differ, and sets every cell's status.
     fn diff(&mut self, changed: &mut Vec<usize>) {
-        let status = &mut self.scratch.status;
-        status.clear();
-        status.resize(self.next.fingerprints.len(), Status::Right);
+        let Self { shown, next, .. } = self;
         changed.clear();
-        for (x, y, _) in self.shown.buffer.diff_iter(&self.next.buffer) {
-            let index = usize::from(y) * self.next.width() + usize::from(x);
-            if self.foreign_rows.get(usize::from(y)) == Some(&true) {
-                continue;
-            }
-            // The diff also lists the tail of some emoji, and painting that would wipe them.
-            if self.next.fingerprints[index] != Fingerprint::TAIL && !self.shown.has_same_blank(index, self.next) {
-                changed.push(index);
-                status[index] = Status::Wrong;
+        if shown.has_cells() {
+            let indexes = shown.buffer.diff_iter(&next.buffer).map(|(x, y, _)| next.buffer.index_of(x, y));
+            changed.extend(indexes.filter(|&index| !shown.has_same_blank(index, next)));
+        } else {
+            for y in (0..next.height()).filter(|&y| !self.foreign_rows[y] && shown.row(y) != next.row(y)) {
+                let cells = (y * next.width()..).zip(shown.row(y).iter().zip(next.row(y)));
+                changed.extend(cells.filter(|(_, (old, new))| old != new).map(|(index, _)| index));
             }
         }
+        // To paint the tail of a wide symbol would wipe the symbol.
+        changed.retain(|&index| next.fingerprints[index] != Fingerprint::TAIL);
+        let status = &mut self.scratch.status;
+        status.clear();
+        status.resize(next.fingerprints.len(), Status::Right);
+        changed.iter().for_each(|&index| status[index] = Status::Wrong);
     }
 
     fn is_wrong(&self, index: usize) -> bool {
@@ -214,6 +216,9 @@ impl Update<'_> {
 
     /// The finder compares fingerprints, which may collide. This compares the cells.
     fn is_exact(&self, copy: RectCopy, source: &Screen) -> bool {
+        if !source.has_cells() {
+            return true;
+        }
         let from = &source.buffer.content[copy.from..];
         let to = &self.next.buffer.content[copy.to..];
         copy.offsets(self.next.width()).all(|offset| from[offset] == to[offset])

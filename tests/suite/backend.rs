@@ -559,3 +559,20 @@ fn no_color_turns_off_colours_and_keeps_bold() {
         assert!(String::from_utf8_lossy(&screen.output).contains(pen));
     }
 }
+
+#[test]
+fn cells_stay_right_while_the_colours_keep_changing() {
+    let mut pair = Pair::plain(30, 8);
+    for top in 0..40_u16 {
+        pair.draw(|frame| {
+            show_page(top, 0)(frame);
+            for position in frame.area().positions() {
+                // The right half scrolls with the text, and the left half has new colours in every frame.
+                let blue = if position.x < 15 { top } else { 0 };
+                let color = ratatui::style::Color::Rgb(position.x as u8, (position.y + top) as u8, blue as u8);
+                frame.buffer_mut()[position].set_bg(color);
+            }
+        });
+        assert_eq!(pair.screens[0].details(), pair.screens[1].details(), "at {top}");
+    }
+}

@@ -4,7 +4,7 @@
 //! uncovered. Terminals also disagree on the width of emoji such as `⚠️`. Nothing is guessed about either: the row is
 //! left to the stock backend until ratatui has listed those cells anew.
 
-use ratatui_core::buffer::Cell;
+use ratatui_core::buffer::{Cell, CellDiffOption};
 use ratatui_core::style::Color;
 
 use super::Change;
@@ -52,11 +52,14 @@ impl Doubts {
 
     /// Puts a listed cell into the frame, and returns how many columns it covers.
     #[inline]
-    pub fn put(&mut self, x: usize, y: usize, cell: &Cell, frame: &mut Screen) -> usize {
+    pub fn put(&mut self, x: usize, y: usize, cell: &Cell, fingerprint: Fingerprint, frame: &mut Screen) -> usize {
         let index = y * self.width + x;
-        let fingerprint = Fingerprint::of(cell);
-        if fingerprint.is_irregular() || frame.fingerprints[index].is_irregular() || self.in_row(y) {
-            return self.put_irregular(index, self.width - x, cell, frame);
+        if fingerprint.is_irregular()
+            || cell.diff_option == CellDiffOption::AlwaysUpdate
+            || frame.fingerprints[index].is_irregular()
+            || self.in_row(y)
+        {
+            return self.put_irregular(index, self.width - x, cell, fingerprint, frame);
         }
         frame.set(index, cell, fingerprint);
         1
@@ -64,17 +67,27 @@ impl Doubts {
 
     /// `room` is the number of columns up to the row's end.
     #[cold]
-    fn put_irregular(&mut self, index: usize, room: usize, cell: &Cell, frame: &mut Screen) -> usize {
+    fn put_irregular(
+        &mut self,
+        index: usize,
+        room: usize,
+        cell: &Cell,
+        fingerprint: Fingerprint,
+        frame: &mut Screen,
+    ) -> usize {
         let is_foreign =
             symbols::has_unknown_effect(cell) || symbols::is_skipped(cell) || symbols::columns(cell) > room;
         let (cell, knowledge) = match cell {
             _ if is_foreign => (&Cell::EMPTY, Knowledge::Foreign),
-            _ if symbols::has_disputed_width(cell) => (cell, Knowledge::Doubtful),
+            // A program asks for a cell to be sent always if something else may draw on it.
+            _ if symbols::has_disputed_width(cell) || cell.diff_option == CellDiffOption::AlwaysUpdate => {
+                (cell, Knowledge::Doubtful)
+            }
             _ => (cell, Knowledge::Known),
         };
         let covered = index..index + symbols::columns(cell);
         covered.clone().for_each(|index| self.uncover(index, frame));
-        frame.set(index, cell, Fingerprint::of(cell));
+        frame.set(index, cell, if is_foreign { Fingerprint::of(cell) } else { fingerprint });
         frame.fingerprints[index + 1..covered.end].fill(Fingerprint::TAIL);
         covered.clone().for_each(|index| self.set(index, knowledge));
         covered.len()

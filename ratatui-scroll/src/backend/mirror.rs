@@ -9,15 +9,20 @@ use ratatui_crossterm::crossterm::style::Colored;
 
 use super::Change;
 use super::doubts::Doubts;
+use super::numbering::Numbering;
 use crate::Capabilities;
 use crate::encoder::MARGINS_OFF;
 use crate::frame_encoder::{EncodeOptions, FrameEncoder, RESTORE};
+
+/// The cells are numbered afresh when there are this many numbers for each. One more frame's still fit in 23 bits.
+const NUMBERS_PER_CELL: usize = 4;
 
 pub(super) struct Mirror {
     pub size: Size,
     /// Its buffer is the program's frame.
     frames: FrameEncoder,
     doubts: Doubts,
+    numbering: Numbering,
     /// This lies within the program's viewport. ratatui does not tell a backend the viewport itself.
     owned: Rect,
     /// For each row, whether the stock backend draws it in this frame.
@@ -37,6 +42,7 @@ impl Mirror {
         Self {
             size,
             frames: FrameEncoder::on_blank_screen(size),
+            numbering: Numbering::default(),
             doubts: Doubts::new(size.width.into(), height),
             owned: if is_owned { size.into() } else { Rect::ZERO },
             stock_rows: vec![false; height],
@@ -60,6 +66,11 @@ impl Mirror {
         // A stale row is taken back when it changes. To paint it any sooner would cost more than the stock backend does.
         for (is_stock, &is_stale) in self.stock_rows.iter_mut().zip(&self.stale_rows) {
             *is_stock = is_stale && !must_repaint;
+        }
+        // A program whose colours keep changing would fill the memory with numbers that are no longer in use.
+        if self.numbering.len() > NUMBERS_PER_CELL * Rect::from(self.size).area() as usize {
+            self.numbering = Numbering::default();
+            self.frames.renumber(|cell| self.numbering.fingerprint(cell));
         }
         self.apply(changes)?;
         if had_foreign_cells || self.doubts.has_foreign_cells() {
@@ -114,7 +125,8 @@ impl Mirror {
                 // ratatui may list the cell that an emoji covers, too.
                 if !covered.contains(&x) {
                     let without_colors = (!has_colors).then(|| colorless(cell));
-                    covered = x..x + self.doubts.put(x, y.into(), without_colors.as_ref().unwrap_or(cell), frame);
+                    let cell = without_colors.as_ref().unwrap_or(cell);
+                    covered = x..x + self.doubts.put(x, y.into(), cell, self.numbering.fingerprint(cell), frame);
                 }
             }
             let drawn = Rect::new(first, y, (covered.end as u16).saturating_sub(first).max(1), 1);

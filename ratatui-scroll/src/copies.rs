@@ -58,7 +58,7 @@ struct HashChains {
 
 impl Default for HashChains {
     fn default() -> Self {
-        Self { heads: [Self::END; _], earlier: Vec::new() }
+        Self { heads: [Self::END; 1 << BUCKET_BITS], earlier: Vec::new() }
     }
 }
 

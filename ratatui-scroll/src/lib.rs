@@ -1,4 +1,4 @@
-//! A backend that makes any ratatui program scroll in a small part of the bytes.
+#![doc = include_str!("../README.md")]
 
 #[cfg(feature = "crossterm")]
 mod backend;

@@ -129,7 +129,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let backend = arguments.next().ok_or(USAGE)?;
     let scene = Scene::new(arguments.next().ok_or(USAGE)?.parse()?);
     match backend.as_str() {
-        "ours" => Ok(tilescroll::run(|terminal| walk(terminal, scene))?),
+        "ours" => Ok(ratatui_scroll::run(|terminal| walk(terminal, scene))?),
         "stock" => Ok(ratatui::run(|terminal| walk(terminal, scene))?),
         _ => Err(USAGE.into()),
     }

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md, which gives the method of each."""
+"""Prints the tables of docs/performance.md, and others whose method is in their measure's docstring."""
 
 import argparse
 import os
@@ -57,7 +57,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "diff": questions.comparing,
     "objects": objects.with_and_without,
 }
-COMMANDS = {name: measure.__doc__ for name, measure in MEASURES.items()} | {
+COMMANDS = {name: (measure.__doc__ or "").partition("\n")[0] for name, measure in MEASURES.items()} | {
     "all": "All of the above.",
     "fetch": "Fills the corpus folder with the maps that corpus.toml names.",
 }
@@ -79,7 +79,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--only", default="", metavar="REGEX", help="measure only the cases whose names match")
-    choice.add_argument("--write", action="store_true", help="also put the tables in docs/performance.md")
+    choice.add_argument("--write", action="store_true", help="also rewrite the tables that docs/performance.md has")
     return parser.parse_args()
 
 
@@ -94,8 +94,8 @@ def main() -> None:
     for name in names:
         tables = MEASURES[name](setup)
         print(tables, end="\n\n", flush=True)
-        if arguments.write:
-            page.replace(name, tables)
+        if arguments.write and not page.replace(name, tables):
+            print(f"measure.py: {name} is only printed, as {page.PAGE.name} has no table for it", file=sys.stderr)
 
 
 if __name__ == "__main__":

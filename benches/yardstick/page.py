@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from .setup import ROOT, Failure
+from .setup import ROOT
 
 PAGE = ROOT / "docs/performance.md"
 
@@ -21,10 +21,10 @@ def table(labels: Sequence[str], figures: Sequence[str], rows: Iterable[Row]) ->
     return "\n".join([line([*labels, *figures]), rule, *map(line, rows)])
 
 
-def replace(name: str, tables: str) -> None:
-    """Puts `tables` between the page's two comments for the measure `name`."""
+def replace(name: str, tables: str) -> bool:
+    """Puts `tables` between the page's two comments for the measure `name`, and says whether it has them."""
     text = PAGE.read_text("utf-8")
     place = re.search(rf"<!-- measure\.py {name} -->\n(.*?)<!-- end -->", text, re.DOTALL)
-    if not place:
-        raise Failure(f"{PAGE} has no place for {name}")
-    PAGE.write_text(f"{text[: place.start(1)]}\n{tables}\n\n{text[place.end(1) :]}", "utf-8")
+    if place:
+        PAGE.write_text(f"{text[: place.start(1)]}\n{tables}\n\n{text[place.end(1) :]}", "utf-8")
+    return place is not None

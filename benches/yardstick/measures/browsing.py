@@ -73,7 +73,18 @@ def row(what: str, answers: list[Answer]) -> Row:
 
 
 def list_and_jumps(setup: Setup) -> str:
-    """The time to the list of a game's maps, to a preview, and to the end of each kind of jump."""
+    """The time to the list of a game's maps, to a preview, and to the end of each kind of jump.
+
+    The viewer runs on Tuxemon's maps folder, which has 215 maps and two worlds, in the emulator of `pixels`, with the
+    status line on and no limit on the link. The files are in the system's cache. The list's time is from the start of
+    the program to its title. Each other time is from a key, pressed at rest, to the last byte before the viewer rests
+    for 150 ms, once the title or the status line names the right map. In pixels that includes sharpening. The times
+    include the emulator's own work, and the CPU time is the viewer's alone.
+
+    Down previews each map after the first. Then each map is opened from the list, or every fourth in pixels. If only
+    other maps have doors to it, a search for `transition_teleport NAME` lists them. Enter goes to the first, Enter goes
+    through it, and Backspace returns.
+    """
     cases = {
         f"{part.__name__}, {glyphs}": (part, glyphs) for glyphs in GLYPH_FLAGS for part in (starts, previews, jumps)
     }

@@ -65,7 +65,12 @@ def lag_ms(hold: Hold) -> float:
 
 
 def beside_viewer(setup: Setup) -> str:
-    """Lag of a held key in the example game, and in the viewer on its map."""
+    """Lag of a held key in the example game, and in the viewer on its map.
+
+    The right arrow is held for two seconds at 250 kbit/s with a round trip of 100 ms, four times over. Lag runs from
+    the last key until the screen has its last look. The cells that change by themselves in the next 30 seconds are left
+    out, with their neighbours: the water, the flame and the fox.
+    """
     build_emulator()
     programs: dict[str, Command] = {
         "viewer": [setup.program, ROOT / "maps/glade/glade.tmx", "--go", "16,20"],

@@ -77,7 +77,19 @@ def time_case(program: Path, folder: Path, case: tuple[str, str, str]) -> list[f
 
 
 def while_painting(setup: Setup) -> str:
-    """The slowest answer to a key, and the time to a finished picture, on maps that are slow to paint."""
+    """The slowest answer to a key, and the time to a finished picture, on maps that are slow to paint.
+
+    heavy_maps.py writes these maps of 128x128 tiles of 32 pixels. Every tile is a ring, so none hides what lies under
+    it. The objects are 512 pixels wide. In "4096-pixel tiles", every place of one layer has such a tile.
+
+    Each case runs twice in the emulator of `pixels`, with the status line on and no limit on the link. In one run the
+    KEYS start at the first frame, each 120 ms after the last answer, so they find the viewer painting. In the other
+    they start once the picture is finished, 30 ms after each answer. A key is answered when its panel opens or closes,
+    or the status line changes or goes, though the map may still be coarse.
+
+    The table has the worst of both runs. "Finished" is from the start of the program, loading included, to the last
+    cell that changes. Any wait is given up after 20 seconds. Two cases run at once.
+    """
     known = {
         f"{name}, zoom {zoom}, {glyphs}": (name, zoom, glyphs)
         for name in MAPS

@@ -28,7 +28,11 @@ def watch(rig: Rig, name: str) -> Row:
 
 
 def left_alone(setup: Setup) -> str:
-    """Bytes and CPU a second of a still map and of an animated one, left alone."""
+    """Bytes and CPU a second of a still map and of an animated one, left alone.
+
+    Ten seconds each, at cell 0,0 with animation and the status line on. The maps are Tiled's desert.tmx and
+    rpg/island.tmx.
+    """
     with started(setup, corpus.DESERT) as rig:
         rows = [watch(rig, "Still")]
     with started(setup, ANIMATED) as rig:

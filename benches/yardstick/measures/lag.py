@@ -40,7 +40,11 @@ def beside_peers(setup: Setup) -> str:
 
 
 def quitting(setup: Setup) -> str:
-    """How long quitting takes while the first frame is on its way."""
+    """How long quitting takes while the first frame is on its way.
+
+    From `q` to the shell's prompt on the terminal. It is the worst of four presses, 0 to 0.6 s into the desert's first
+    frame.
+    """
     view = View(setup.program, corpus.arguments(setup.corpus, corpus.DESERT), ORIGIN)
     rows: list[Row] = [
         [str(speed), max(seconds_to_quit(view, speed, n / 5) for n in range(4)) * 1e3] for speed in (FAIR, POOR)

@@ -52,7 +52,10 @@ def loading(setup: Setup) -> str:
 
 
 def viewing(setup: Setup) -> str:
-    """A step, the minimap and zooming out on large maps, beside a small one."""
+    """A step, the minimap and zooming out on large maps, beside a small one.
+
+    CPU time for a step of the walk of `steps`, for `m`, and for the slowest of sixteen presses of `-`.
+    """
     large = generated(LARGE)
     maps: dict[str, Command] = {
         f"TMX, {SMALL}x{SMALL}": [generated(SMALL) / "zlib.tmx"],

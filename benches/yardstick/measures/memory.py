@@ -64,7 +64,11 @@ def while_scrolling(setup: Setup) -> str:
 
 
 def by_kind(setup: Setup) -> str:
-    """Memory for each tile, REXPaint cell and pixel, and for scrolling far."""
+    """Memory for each tile, REXPaint cell and pixel, and for scrolling far.
+
+    The first table is the peak of `tilescroll info` on a large map, less the file's size and the peak on a small map.
+    The second is the viewer's anonymous memory after Page Down on the large TMX map, less 4 bytes a tile.
+    """
     with tempfile.TemporaryDirectory() as folder:
         picture = Path(folder, "picture.png")
         Image.new("RGBA", (LARGE, LARGE), "teal").save(picture)
@@ -91,7 +95,12 @@ def peaks_while_visiting(setup: Setup, glyphs: str) -> dict[int, int]:
 
 
 def while_browsing(setup: Setup) -> str:
-    """Peak memory after visiting ten of a game's maps, all of them, and all of them again and again."""
+    """Peak memory after visiting ten of a game's maps, all of them, and all of them again and again.
+
+    A visit types a map's name into the list, waits for its preview, opens it and waits for the finished screen. Every
+    map and world of Tuxemon is visited in turn, three times over. The figure is the viewer's peak resident memory so
+    far.
+    """
     kinds = setup.chosen(GLYPH_FLAGS)
     build_emulator()
     with ProcessPoolExecutor() as pool:

@@ -72,7 +72,11 @@ class Case:
 
 
 def with_and_without(setup: Setup) -> str:
-    """Bytes a step with and without `--objects`, where a game's maps have the most of them."""
+    """Bytes a step with and without `--objects`, where a game's maps have the most of them.
+
+    The walks are those of `steps` and `pixels`. For each size of screen, they start from the view that holds the most
+    objects, on the five maps of Tuxemon where that is most. Maps with no room for the walk are left out.
+    """
     cases: dict[str, Case] = {}
     for size in SIZES:
         crowds = sorted((greatest_crowd(path, size) for path in game.maps(setup)), reverse=True)[:MAPS_A_SIZE]

@@ -79,7 +79,16 @@ def open_and_hold(view: View, half_blocks: Looks, run: Run) -> Outcome:
 
 
 def beside_half_blocks(setup: Setup) -> str:
-    """The first picture, a held key and the key after it on a slow link, in half blocks and in pixels."""
+    """The first picture, a held key and the key after it on a slow link, in half blocks and in pixels.
+
+    The emulator of `pixels` shows The Mana World's 009-1 from cell 99,50, with the status line on. Times to a picture
+    count from the start of the program, and are the median of six runs. A picture is whole when every cell is the right
+    half block or a placeholder, and sharp when the last cell has changed.
+
+    Then an arrow is held as in `lag`, and `?` is pressed 33, 200 or 400 ms after its last repeat. The answer is the
+    help panel's title on the terminal. The figures for a held key are the worst of those three runs. The cells moved
+    come from finding the last screen, in half blocks, in the output of `render`.
+    """
     view = View(setup.program, corpus.arguments(setup.corpus, corpus.TOWN), START)
     half_blocks = looks(view.render(REACH))
     names = setup.chosen(GLYPH_FLAGS)

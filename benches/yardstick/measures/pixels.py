@@ -91,7 +91,15 @@ def figures(view: View) -> list[float]:
 
 
 def beside_chafa(setup: Setup) -> str:
-    """Bytes a step in real pixels, beside chafa's sixel and kitty output."""
+    """Bytes a step in real pixels, beside chafa's sixel and kitty output.
+
+    The emulator gives kitty 0.41's name and its answer to the graphics query, and keeps what is uploaded. It does not
+    offer kitty's keyboard protocol. A step ends when the viewer has neither sent nor worked for 250 ms. Then every cell
+    must be a space or a placeholder of a stored picture, with the marks of its place.
+
+    chafa gets two opposite corners of the walk, which `render --zoom 64 -o` draws and which are stretched to the
+    screen's 1600x850 pixels. The viewer's screen must match those two pictures to within 8 of 255 in the mean.
+    """
     maps, peer = MAPS | EXTRA_MAPS, chafa.version()
     views = {
         name: View(setup.program, corpus.arguments(setup.corpus, maps[name]), START) for name in setup.chosen(maps)

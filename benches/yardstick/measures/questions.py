@@ -45,7 +45,12 @@ def figures(runs: list[Usage]) -> Row:
 
 
 def beside_pytmx(setup: Setup) -> str:
-    """`find` and `info` on a game's folder, beside loading its maps with pytmx."""
+    """`find` and `info` on a game's folder, beside loading its maps with pytmx.
+
+    Five runs of each whole command on Tuxemon's maps folder, whose files are in the system's cache. pytmx 3.32 loads
+    each map without its images, on one core, and what Python takes to start and import it is left out. tilescroll also
+    reads the two worlds, and `info` decodes the images. Both ratios are against pytmx's median.
+    """
     loader, maps = [sys.executable, "-c", PYTMX], game.maps(setup)
     start = min(runs_of(loader))
     theirs = [run - start for run in runs_of([*loader, *maps])]
@@ -58,7 +63,12 @@ def beside_pytmx(setup: Setup) -> str:
 
 
 def comparing(setup: Setup) -> str:
-    """`diff` of two large maps, beside opening one."""
+    """`diff` of two large maps, beside opening one.
+
+    Five runs of `tilescroll diff` between the zlib TMX map of 4096x4096 tiles and another version of it. "Renumbered"
+    gives the tileset another first number. Opening is `tilescroll info` on the first map, and both ratios are against
+    its median.
+    """
     old = generated(LARGE) / "zlib.tmx"
     opening = runs_of([setup.program, "info", old])
     rows: list[Row] = [["Opening one", *figures(opening), None, None]]

@@ -4,7 +4,7 @@ from .. import corpus
 from ..cells import Point
 from ..hold import Fault, Run, Situation, hold_all
 from ..keys import DOWN, MINIMAP, PAGE_DOWN, RIGHT
-from ..link import FAIR, POOR
+from ..link import FAIR, POOR, Speed
 from ..multiplexers import Through, tmux_version
 from ..page import Row, table
 from ..setup import Setup
@@ -30,6 +30,8 @@ SITUATIONS = {
     "zellij, zelda, down": Situation(corpus.ZELDA, zoom=8, through=Through.ZELLIJ, keys=[DOWN]),
     "zellij, desert": Situation(through=Through.ZELLIJ),
 }
+# The columns of one link.
+HEADINGS = ["{}: lag, ms", "Cells moved", "Sent, kB", "Wrong cells"]
 
 
 def on_both_links(setup: Setup) -> str:
@@ -37,9 +39,15 @@ def on_both_links(setup: Setup) -> str:
     cases = {f"{speed}: {name}": (name, speed) for speed in (FAIR, POOR) for name in SITUATIONS}
     chosen = [cases[case] for case in setup.chosen(cases)]
     outcomes = hold_all(setup, [Run(SITUATIONS[name], speed) for name, speed in chosen])
-    rows: dict[str, list[Row]] = {}
-    for (name, speed), outcome in zip(chosen, outcomes, strict=True):
-        row: Row = [name, outcome.lag_ms, outcome.cells_moved, outcome.sent_bytes / 1e3, outcome.wrong_cells]
-        rows.setdefault(f"{speed}, {tmux_version()}", []).append(row)
-    headings = ["Lag, ms", "Cells moved", "Sent, kB", "Wrong cells"]
-    return "\n\n".join(table([title], headings, part) for title, part in rows.items())
+    figures: dict[tuple[str, Speed], Row] = {
+        case: [outcome.lag_ms, outcome.cells_moved, outcome.sent_bytes / 1e3, outcome.wrong_cells]
+        for case, outcome in zip(chosen, outcomes, strict=True)
+    }
+    names, speeds = dict.fromkeys(name for name, _ in chosen), dict.fromkeys(speed for _, speed in chosen)
+    # `--only` may choose a situation on just one of the links.
+    rows: list[Row] = [
+        [name, *(each for speed in speeds for each in figures.get((name, speed), [None] * len(HEADINGS)))]
+        for name in names
+    ]
+    headings = [heading.format(speed) for speed in speeds for heading in HEADINGS]
+    return table([f"With {tmux_version()}"], headings, rows)

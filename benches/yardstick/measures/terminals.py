@@ -140,7 +140,13 @@ def wrong_cells(setup: Setup, name: str, case: Case) -> int:
 
 
 def scrolled_and_fresh(setup: Setup) -> str:
-    """Cells that differ between scrolling and a fresh start, in twelve real terminals and multiplexers."""
+    """Cells that differ between scrolling and a fresh start, in twelve real terminals and multiplexers.
+
+    Each terminal runs under Xvfb at 100x30, and the multiplexers and mosh run in xterm. Arrows are held and tapped on
+    the desert, and a screenshot is compared with that of a fresh start at the same place. A cell is wrong if a fifth of
+    its pixels differ. Each runs with and without the minimap, in half blocks and, where the viewer chooses them, in
+    sextants. docs/performance.md lists the packages that this needs.
+    """
     runs = {
         f"{name}: {heading}": (name, heading)
         for name, terminal in TERMINALS.items()

@@ -4,7 +4,7 @@ pub use crate::sharpen::Sharpener;
 pub use crate::terminal::environment::Environment;
 pub use crate::terminal::graphics::Pictures;
 pub use crate::terminal::input::Input;
-pub use crate::terminal::link::{Frame, GlyphChoice, Link, LinkOptions, Sent};
+pub use crate::terminal::link::{DrawTarget, GlyphChoice, Link, LinkOptions, Sent};
 pub use crate::terminal::multiplexer::{Multiplexer, Pane};
 pub use crate::terminal::pacer::Urgency;
 pub use crate::terminal::session::{Ended, Session};

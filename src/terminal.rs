@@ -1,5 +1,6 @@
 //! Everything about terminals: modes, input, probing and pacing. It knows nothing of maps.
 
+mod ack;
 mod decoder;
 pub(crate) mod environment;
 pub(crate) mod graphics;
@@ -11,7 +12,6 @@ pub(crate) mod multiplexer;
 pub(crate) mod pacer;
 mod pane;
 mod probe;
-mod query;
 pub(crate) mod session;
 pub(crate) mod tty;
 mod zellij;

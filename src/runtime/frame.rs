@@ -16,7 +16,7 @@ use crate::geometry::{MapCell, Size};
 use crate::paint::Look;
 use crate::repertoire::{Colors, Glyphs};
 use crate::sharpen::Sharpener;
-use crate::terminal::link;
+use crate::terminal::link::DrawTarget;
 use crate::view::MapView;
 
 /// The presenter tries each scroll on the whole screen, which takes time.
@@ -36,7 +36,7 @@ const MOST_SCROLLS: usize = 6;
 /// }
 /// ```
 pub struct Frame<'a> {
-    pub(super) target: link::Frame<'a>,
+    pub(super) target: DrawTarget<'a>,
     pub(super) effort: Effort,
     pub(super) is_at_rest: bool,
     pub(super) colors: Colors,

@@ -14,6 +14,7 @@ use ratatui_scroll::{Capabilities, Scroll};
 
 pub use self::glyph_choice::GlyphChoice;
 use self::glyph_choice::OuterTerminal;
+use super::ack::AckQuery;
 use super::decoder::{Answer, Decoded, Decoder};
 use super::environment::Environment;
 use super::graphics::{Graphics, Pictures, Route};
@@ -21,7 +22,6 @@ use super::input::Input;
 use super::multiplexer::{Multiplexer, Pane};
 use super::pacer::{FixedRate, Pacer, Urgency};
 use super::probe::Probe;
-use super::query::Query;
 use super::zellij::{self, DrawingPause};
 use crate::debug::short_debug;
 use crate::repertoire::{Colors, Glyphs};
@@ -38,7 +38,8 @@ const POP_KEYBOARD: &[u8] = b"\x1b[<u";
 
 /// Answers have no sequence numbers, so two kinds of query alternate unevenly. Up to four lost answers in a row then
 /// show as a break in the pattern.
-const QUERY_CYCLE: [Query; 5] = [Query::Cursor, Query::Attributes, Query::Cursor, Query::Attributes, Query::Cursor];
+const QUERY_CYCLE: [AckQuery; 5] =
+    [AckQuery::Cursor, AckQuery::Attributes, AckQuery::Cursor, AckQuery::Attributes, AckQuery::Cursor];
 
 /// How long the first frame waits for the probe's answers: briefly for a cheaper frame, and longer to spare
 /// painting it twice in different colours.
@@ -84,7 +85,7 @@ pub struct LinkOptions {
 /// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell. [`Link`] has
 /// an example.
 #[non_exhaustive]
-pub struct Frame<'a> {
+pub struct DrawTarget<'a> {
     /// It holds an earlier picture, so every cell must be drawn.
     pub buffer: &'a mut Buffer,
     /// How far the camera has moved since the last frame, and then how far any planes have that move otherwise.
@@ -95,7 +96,7 @@ pub struct Frame<'a> {
     pub pictures: Option<&'a mut Pictures>,
 }
 
-short_debug!(Frame<'_>, |it| { area: it.buffer.area });
+short_debug!(DrawTarget<'_>, |it| { area: it.buffer.area });
 
 /// What [`Link::draw`] has sent.
 ///
@@ -269,7 +270,7 @@ impl Link {
 
     /// Returns whether the answer told the probe anything new.
     fn handle_answer(&mut self, answer: Answer, now: Instant) -> bool {
-        if let Some(query) = Query::answered_by(&answer) {
+        if let Some(query) = AckQuery::answered_by(&answer) {
             self.pacer.answered(query, now);
         }
         if let (Answer::KeyboardFlags(flags), Some(keyboard)) = (&answer, &mut self.keyboard) {
@@ -303,7 +304,7 @@ impl Link {
         if self.probe.forwards_palette_queries() {
             // The answers so far were tmux's own. From here on they come from across the link.
             self.pacer = Pacer::new(now);
-            let query = self.write_query(Query::Attributes);
+            let query = self.write_query(AckQuery::Attributes);
             self.pacer.sent(0, query, now);
         } else {
             self.pacer.answers_are_local = self.probe.multiplexer().is_some();
@@ -314,17 +315,17 @@ impl Link {
     }
 
     /// Writes the query that travels furthest towards the user, which is usually the `wanted` one.
-    fn write_query(&mut self, wanted: Query) -> Query {
+    fn write_query(&mut self, wanted: AckQuery) -> AckQuery {
         self.queries_sent += 1;
         let query = if self.probe.forwards_palette_queries() {
             // Themes set the first sixteen colours in tmux, which then answers for those itself.
-            Query::Palette((16 + self.queries_sent % 240) as u8)
+            AckQuery::Palette((16 + self.queries_sent % 240) as u8)
         } else if self.probe.may_ask(wanted) {
             wanted
-        } else if wanted == Query::Cursor {
-            Query::Attributes
+        } else if wanted == AckQuery::Cursor {
+            AckQuery::Attributes
         } else {
-            Query::Cursor
+            AckQuery::Cursor
         };
         query.write(&mut self.output);
         query
@@ -485,7 +486,7 @@ impl Link {
 
     /// Lets `render` draw the newest picture, and outputs as much of the difference as the link has room for. If some
     /// is left, [`needs_frame`](Self::needs_frame) stays true. If nothing has changed, there is no output.
-    pub fn draw(&mut self, now: Instant, render: impl FnOnce(Frame)) -> Sent {
+    pub fn draw(&mut self, now: Instant, render: impl FnOnce(DrawTarget)) -> Sent {
         self.scrolls.clear();
         self.urgent.clear();
         let size = self.size();
@@ -498,7 +499,7 @@ impl Link {
         }
         let pictures = cell_size.map(|_| &mut self.graphics.pictures);
         let buffer = self.frames.buffer(size);
-        render(Frame { buffer, scrolls: &mut self.scrolls, urgent: &mut self.urgent, pictures });
+        render(DrawTarget { buffer, scrolls: &mut self.scrolls, urgent: &mut self.urgent, pictures });
         let length_before = self.output.len();
         self.graphics.pictures.take_commands(&mut self.output);
 
@@ -569,7 +570,7 @@ impl Link {
         }
         // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an
         // earlier answer that was lost cannot be waited for in vain.
-        for query in [Query::Cursor, Query::Attributes].into_iter().filter(|&query| self.probe.may_ask(query)) {
+        for query in [AckQuery::Cursor, AckQuery::Attributes].into_iter().filter(|&query| self.probe.may_ask(query)) {
             query.write(&mut self.output);
             self.pacer.sent(0, query, now);
         }

@@ -1,7 +1,7 @@
 //! Decides when the link has room for a frame, so that none ever waits in a queue.
 //!
 //! SSH accepts megabytes that it has not delivered, so a write that succeeds says nothing. Each frame therefore ends
-//! with a [`Query`]. The answers give the round trip and the link's rate, and those predict when the frames in flight
+//! with a [`AckQuery`]. The answers give the round trip and the link's rate, and those predict when the frames in flight
 //! will have left:
 //!
 //! ```text
@@ -20,7 +20,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use self::rate::{RateEstimate, Sample};
-use super::query::Query;
+use super::ack::AckQuery;
 
 const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -88,7 +88,7 @@ pub enum Urgency {
 #[derive(Clone, Copy)]
 struct InFlight {
     bytes: usize,
-    query: Query,
+    query: AckQuery,
     sent_at: Instant,
 }
 
@@ -144,7 +144,7 @@ impl Pacer {
         }
     }
 
-    pub fn sent(&mut self, bytes: usize, query: Query, now: Instant) {
+    pub fn sent(&mut self, bytes: usize, query: AckQuery, now: Instant) {
         if self.in_flight.len() == MOST_IN_FLIGHT {
             self.in_flight.pop_front();
         }
@@ -165,7 +165,7 @@ impl Pacer {
     ///
     /// After a loss the answer may really belong to a later query of the same kind. So the pacer may take too much
     /// to be in flight, but never too little.
-    pub fn answered(&mut self, query: Query, now: Instant) {
+    pub fn answered(&mut self, query: AckQuery, now: Instant) {
         let Some(position) = self.in_flight.iter().position(|sent| sent.query == query) else { return };
         if self.is_stalled(now) {
             self.stall_ended_at = Some(now);
@@ -181,7 +181,7 @@ impl Pacer {
         self.rate.age(self.answered_at.map_or(0.0, |last| (earliest - last).as_secs_f64()));
         // A retry's answer is no sample, since its time is mostly our own waiting. A palette query is the exception:
         // tmux drops those answers when the link is slow, so there the wait does measure the link.
-        if answered.bytes > 0 || matches!(query, Query::Palette(_)) {
+        if answered.bytes > 0 || matches!(query, AckQuery::Palette(_)) {
             self.rate.add(Sample { bytes: bytes as f64, seconds }, !self.in_flight.is_empty());
         }
 
@@ -303,14 +303,14 @@ impl Pacer {
     }
 
     /// A query whose answer cannot be taken for that of the overdue frame.
-    pub fn retry_query(&self) -> Query {
+    pub fn retry_query(&self) -> AckQuery {
         match self.in_flight.iter().find(|sent| sent.bytes > 0) {
-            Some(InFlight { query: Query::Attributes, .. }) => Query::Cursor,
-            _ => Query::Attributes,
+            Some(InFlight { query: AckQuery::Attributes, .. }) => AckQuery::Cursor,
+            _ => AckQuery::Attributes,
         }
     }
 
-    pub fn retried(&mut self, query: Query, now: Instant) {
+    pub fn retried(&mut self, query: AckQuery, now: Instant) {
         self.sent(0, query, now);
         self.retries = Some(Retries { count: self.retries.map_or(0, |retries| retries.count + 1), last_at: now });
     }

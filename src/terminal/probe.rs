@@ -3,13 +3,13 @@
 use ratatui::layout::Size;
 use ratatui_scroll::Capabilities;
 
+use super::ack::AckQuery;
 use super::decoder::Answer;
 use super::environment::Environment;
 use super::graphics::Route;
 use super::identity::Identity;
 use super::known::{self, KnownTerminal, Sharpest, TrueColor};
 use super::multiplexer::Multiplexer;
-use super::query::Query;
 use crate::repertoire::{Colors, Glyphs};
 
 /// The furthest column that the repeat test can leave the cursor in: after five glyphs of two columns.
@@ -67,19 +67,19 @@ impl Probe {
     }
 
     /// Writes the queries, and returns those that serve as acknowledgements. No terminal prints any of them.
-    pub fn ask(&mut self, size: Size, is_ascii_only: bool, out: &mut Vec<u8>) -> Vec<Query> {
+    pub fn ask(&mut self, size: Size, is_ascii_only: bool, out: &mut Vec<u8>) -> Vec<AckQuery> {
         // These ask for the secondary attributes, the name, and kitty's keyboard protocol.
         out.extend_from_slice(b"\x1b[>c\x1b[>0q\x1b[?u");
-        Query::Attributes.write(out);
-        let mut queries = vec![Query::Attributes];
+        AckQuery::Attributes.write(out);
+        let mut queries = vec![AckQuery::Attributes];
         if size.width == 0 || size.height == 0 {
             out.extend_from_slice(b"\x1b[999;999H\x1b[6n");
-            queries.push(Query::Cursor);
+            queries.push(AckQuery::Cursor);
         }
         // st takes the keyboard query for "restore cursor", so the repeat test places the cursor after that.
         out.extend_from_slice(if is_ascii_only { "\r." } else { "\r▀" }.as_bytes());
         out.extend_from_slice(b"\x1b[4b\x1b[6n\r\x1b[K");
-        queries.push(Query::Cursor);
+        queries.push(AckQuery::Cursor);
         self.has_room_for_test = size.width == 0 || i64::from(size.width) >= LAST_TEST_COLUMN;
         self.is_test_in_ascii = is_ascii_only;
         queries
@@ -117,11 +117,11 @@ impl Probe {
 
     /// Whether a query may be sent as an acknowledgement. Terminals exist that ignore either kind, so it must be of a
     /// kind that the probe saw answered. Until then, a cursor report would be taken for the repeat test's.
-    pub fn may_ask(&self, query: Query) -> bool {
+    pub fn may_ask(&self, query: AckQuery) -> bool {
         match query {
-            Query::Cursor => self.repeat_test.is_some(),
-            Query::Attributes => self.primary_answers > 0 || !self.is_complete(),
-            Query::Palette(_) => self.forwards_palette_queries(),
+            AckQuery::Cursor => self.repeat_test.is_some(),
+            AckQuery::Attributes => self.primary_answers > 0 || !self.is_complete(),
+            AckQuery::Palette(_) => self.forwards_palette_queries(),
         }
     }
 

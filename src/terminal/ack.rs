@@ -6,7 +6,7 @@ use std::io::Write;
 use super::decoder::Answer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Query {
+pub(super) enum AckQuery {
     /// The cursor's position, which has the shortest answer.
     Cursor,
     /// The primary device attributes.
@@ -16,7 +16,7 @@ pub(super) enum Query {
     Palette(u8),
 }
 
-impl Query {
+impl AckQuery {
     pub fn write(self, out: &mut Vec<u8>) {
         match self {
             Self::Cursor => out.extend_from_slice(b"\x1b[6n"),

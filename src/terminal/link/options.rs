@@ -1,0 +1,27 @@
+//! The choices that a program makes for a link.
+
+use super::GlyphChoice;
+use crate::repertoire::Colors;
+
+/// What the user has chosen in place of what a [`Link`] would find out.
+///
+/// ```
+/// # use std::time::Instant;
+/// # use ratatui::layout::Size;
+/// use tilescroll::Colors;
+/// use tilescroll::link::{Environment, Link, LinkOptions};
+///
+/// let mut options = LinkOptions::default();
+/// options.colors = Some(Colors::Ansi16);
+/// assert_eq!(Link::new(Environment::default(), options, Size::new(80, 24), Instant::now()).colors(), Colors::Ansi16);
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct LinkOptions {
+    /// The colours to use.
+    pub colors: Option<Colors>,
+    /// The glyphs to use, if the terminal gives them one column.
+    pub glyphs: Option<GlyphChoice>,
+    /// Sends a plain diff, for a terminal that shifts wrongly.
+    pub plain_diff: bool,
+}

@@ -7,5 +7,5 @@ pub use crate::terminal::input::Input;
 pub use crate::terminal::link::{DrawTarget, GlyphChoice, Link, LinkOptions, Sent};
 pub use crate::terminal::multiplexer::{Multiplexer, Pane};
 pub use crate::terminal::pacer::Urgency;
-pub use crate::terminal::session::{Ended, Session};
+pub use crate::terminal::session::Session;
 pub use crate::terminal::tty::{Waker, cell_size, has_piped_input, has_terminal, terminal_size};

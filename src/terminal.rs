@@ -13,5 +13,6 @@ pub(crate) mod pacer;
 mod pane;
 mod probe;
 pub(crate) mod session;
+mod signals;
 pub(crate) mod tty;
 mod zellij;

@@ -5,11 +5,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use signal_hook::consts::SIGHUP;
-
 use super::{App, FrameLoop, Request};
 use crate::terminal::link::LinkOptions;
-use crate::terminal::session::{Ended, Session};
+use crate::terminal::session::Session;
 
 /// Runs a program until it quits, and returns it. The terminal is put back however it ends, and a panic's message is
 /// printed after that, where it can be read. For other [`LinkOptions`], or a waker, use [`Session::run`].
@@ -33,32 +31,22 @@ pub fn run<A: App>(app: A) -> io::Result<A> {
 }
 
 impl Session {
-    /// Runs a program until it quits, puts the terminal back, and returns the program. A signal that asks the process to
-    /// end does so, once the terminal is put back.
+    /// Runs a program until it quits, puts the terminal back, and returns the program.
+    ///
+    /// SIGHUP, SIGINT, SIGTERM and SIGQUIT end the process once the terminal is put back. If the process has a handler of
+    /// its own for the signal, that is called and this function returns. A signal that is ignored stays so.
     ///
     /// # Errors
     /// If the terminal cannot be read or written.
     pub fn run<A: App>(mut self, app: A) -> io::Result<A> {
         let mut frames = FrameLoop::new(app, Instant::now());
         frames.input_check = Arc::new(self.input_check()?);
-        match self.run_until_quit(&mut frames) {
-            Ok(()) => {}
-            Err(Ended::Failed(error)) => return Err(error),
-            Err(Ended::Signal(signal)) => {
-                if signal == SIGHUP {
-                    self.abandon();
-                } else {
-                    drop(self);
-                }
-                // Dying of the signal tells the parent what happened.
-                signal_hook::low_level::emulate_default_handler(signal)?;
-            }
-        }
+        self.run_until_quit(&mut frames).inspect_err(|error| self.note_error(error))?;
         Ok(frames.app)
     }
 
-    fn run_until_quit(&mut self, frames: &mut FrameLoop<impl App>) -> Result<(), Ended> {
-        loop {
+    fn run_until_quit(&mut self, frames: &mut FrameLoop<impl App>) -> io::Result<()> {
+        while !self.is_asked_to_end() {
             while let Some(request) = frames.handle_input(&mut self.link, Instant::now()) {
                 match request {
                     Request::Redraw => {
@@ -73,5 +61,6 @@ impl Session {
             self.flush()?;
             self.wait(frames.next_frame_at(&self.link, Instant::now()))?;
         }
+        Ok(())
     }
 }

@@ -11,25 +11,9 @@ use super::environment::Environment;
 use super::link::{Link, LinkOptions};
 use super::multiplexer::Pane;
 use super::pane::{self, Surroundings};
+use super::signals;
 use super::tty::{self, Tty, Waker};
 use crate::debug::short_debug;
-
-/// Why a session cannot go on. [`Session`] has an example.
-#[derive(Debug)]
-pub enum Ended {
-    /// A signal asks the program to end. A terminal that is gone counts as `SIGHUP`.
-    Signal(i32),
-    /// The terminal could not be read or written.
-    Failed(io::Error),
-}
-
-impl From<io::Error> for Ended {
-    fn from(error: io::Error) -> Self {
-        // The signal may never come, but this means the same.
-        let is_hang_up = error.raw_os_error() == Some(rustix::io::Errno::IO.raw_os_error());
-        if is_hang_up { Self::Signal(SIGHUP) } else { Self::Failed(error) }
-    }
-}
 
 /// Where we are in finding out how our pane lies in a multiplexer.
 enum PaneInquiry {
@@ -38,22 +22,22 @@ enum PaneInquiry {
     Done,
 }
 
-/// Owns the terminal of standard output, and carries the link's bytes.
+/// This process's own terminal, in raw mode, with a [`Link`] to it. Dropping the session puts the terminal back.
 ///
 /// ```no_run
-/// use tilescroll::link::{Ended, LinkOptions, Session};
+/// use tilescroll::link::{LinkOptions, Session};
+/// use tilescroll::runtime::App;
 ///
-/// let mut session = Session::open(LinkOptions::default())?;
-/// let waker = session.waker();
-/// std::thread::spawn(move || waker.wake());
-/// if let Err(Ended::Signal(number)) = session.wait(None) {
-///     drop(session);
-///     eprintln!("ended by signal {number}");
+/// fn play(game: impl App) -> std::io::Result<()> {
+///     let session = Session::open(LinkOptions::default())?;
+///     let waker = session.waker();
+///     // This makes the loop call `App::poll`.
+///     std::thread::spawn(move || waker.wake());
+///     session.run(game).map(drop)
 /// }
-/// # std::io::Result::Ok(())
 /// ```
 pub struct Session {
-    /// Draw on it, and take input from it.
+    /// The link to the terminal, which knows its size and colours.
     pub link: Link,
     tty: Tty,
     pane_inquiry: PaneInquiry,
@@ -77,7 +61,7 @@ impl Session {
         Ok(session)
     }
 
-    /// Lets another thread end a [`wait`](Self::wait).
+    /// Lets another thread make the loop call [`App::poll`](crate::runtime::App::poll).
     pub fn waker(&self) -> Waker {
         self.tty.waker()
     }
@@ -88,10 +72,7 @@ impl Session {
     }
 
     /// Writes as much of the link's output as the terminal takes at once.
-    ///
-    /// # Errors
-    /// If the write fails.
-    pub fn flush(&mut self) -> io::Result<()> {
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
         if !self.link.output().is_empty() {
             let written = self.tty.write(self.link.output())?;
             self.link.consume(written);
@@ -100,22 +81,36 @@ impl Session {
     }
 
     /// Sleeps until something happens, or until a time, and passes on to the link whatever did.
-    ///
-    /// # Errors
-    /// If the program should end.
-    pub fn wait(&mut self, until: Option<Instant>) -> Result<(), Ended> {
+    pub(crate) fn wait(&mut self, until: Option<Instant>) -> io::Result<()> {
         self.exchange(until)?;
-        while let Some(signal) = self.tty.take_signal() {
-            match signal {
-                SIGWINCH => self.redraw(),
-                SIGTSTP => self.suspend()?,
-                // We were stopped from outside, and the shell may have changed any mode since.
-                SIGCONT => disable_raw_mode().and_then(|()| self.resume())?,
-                _ => return Err(Ended::Signal(signal)),
-            }
+        if self.is_asked_to_end() {
+            return Ok(());
+        }
+        if self.tty.signals.take(SIGTSTP) {
+            self.suspend()?;
+        }
+        if self.tty.signals.take(SIGCONT) {
+            // We were stopped from outside, and the shell may have changed any mode since.
+            disable_raw_mode()?;
+            self.resume()?;
+        }
+        if self.tty.signals.take(SIGWINCH) {
+            self.redraw();
         }
         self.follow_pane();
         Ok(())
+    }
+
+    /// Whether a signal such as SIGTERM has come. It takes effect when the session is dropped.
+    pub(crate) fn is_asked_to_end(&self) -> bool {
+        self.tty.signals.termination().is_some()
+    }
+
+    /// Takes note of an error from the terminal. EIO means a hang-up, for which SIGHUP itself may never come.
+    pub(crate) fn note_error(&self, error: &io::Error) {
+        if error.raw_os_error() == Some(rustix::io::Errno::IO.raw_os_error()) {
+            self.tty.signals.note_hang_up();
+        }
     }
 
     fn exchange(&mut self, until: Option<Instant>) -> io::Result<()> {
@@ -127,7 +122,7 @@ impl Session {
     }
 
     /// Reads the terminal's size again, and paints everything.
-    pub fn redraw(&mut self) {
+    pub(crate) fn redraw(&mut self) {
         self.link.set_reported_cell_size(tty::cell_size());
         self.link.resize(tty::terminal_size().unwrap_or_default());
         // Splitting or zooming a pane shows only as a new size.
@@ -167,11 +162,8 @@ impl Session {
     }
 
     /// Gives the shell back until the job goes on. It does nothing where there is no shell.
-    ///
-    /// # Errors
-    /// If the terminal cannot be written.
-    pub fn suspend(&mut self) -> io::Result<()> {
-        if Tty::can_stop() {
+    pub(crate) fn suspend(&mut self) -> io::Result<()> {
+        if signals::has_job_control() {
             self.close()?;
             self.tty.stop()?;
             self.resume()?;
@@ -193,17 +185,12 @@ impl Session {
         }
         self.link.close(Instant::now());
         let mut drained = self.flush();
-        while drained.is_ok() && !self.link.is_done(Instant::now()) {
+        // After a hang-up there is no one to give the answers.
+        let is_hung_up = self.tty.signals.termination() == Some(SIGHUP);
+        while drained.is_ok() && !is_hung_up && !self.link.is_done(Instant::now()) {
             drained = self.exchange(None);
         }
         disable_raw_mode().and(drained)
-    }
-
-    /// Ends without waiting for answers. After a hang-up there is no one to give them.
-    pub fn abandon(mut self) {
-        self.link.close(Instant::now());
-        let _ = self.flush();
-        let _ = disable_raw_mode();
     }
 }
 

@@ -1,11 +1,10 @@
-//! The terminal device: raw mode, signals, and reads and writes that never block.
+//! The terminal device: its size, and reads and writes that never block.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use nix::sys::select::{FdSet, select};
@@ -13,10 +12,12 @@ use nix::sys::time::{TimeVal, TimeValLike};
 use ratatui::layout::Size;
 use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl};
 use rustix::io::Errno;
-use rustix::process::{Signal, getpgrp, getsid, kill_current_process_group};
+use rustix::process::{Signal, getpgrp, kill_current_process_group};
 use rustix::stdio::stdout;
 use rustix::termios::{tcgetpgrp, tcgetwinsize};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::consts::{SIGCONT, SIGSTOP, SIGTSTP};
+
+use super::signals::Signals;
 
 /// Wakes a [`Session`](super::session::Session) from another thread. That has an example.
 #[derive(Clone, Debug)]
@@ -30,17 +31,12 @@ impl Waker {
     }
 }
 
-struct CaughtSignal {
-    number: i32,
-    is_pending: Arc<AtomicBool>,
-}
-
 pub(super) struct Tty {
     keyboard: OwnedFd,
     /// Signals and wakers write to its other end.
     wake_ups: UnixStream,
     waker: Waker,
-    signals: Vec<CaughtSignal>,
+    pub signals: Signals,
 }
 
 /// Standard input, or the controlling terminal if that is a pipe.
@@ -80,13 +76,7 @@ impl Tty {
         let (wake_ups, sender) = UnixStream::pair()?;
         wake_ups.set_nonblocking(true)?;
         sender.set_nonblocking(true)?;
-        let mut signals = Vec::new();
-        for number in [SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT, SIGWINCH] {
-            let is_pending = Arc::new(AtomicBool::new(false));
-            signal_hook::flag::register(number, is_pending.clone())?;
-            signal_hook::low_level::pipe::register(number, sender.try_clone()?)?;
-            signals.push(CaughtSignal { number, is_pending });
-        }
+        let signals = Signals::catch(&sender)?;
         Ok(Self { keyboard: keyboard()?, wake_ups, waker: Waker(Arc::new(sender)), signals })
     }
 
@@ -151,22 +141,6 @@ impl Tty {
         }
     }
 
-    /// A signal that has come since it was last taken.
-    pub fn take_signal(&self) -> Option<i32> {
-        for signal in &self.signals {
-            if signal.is_pending.swap(false, Ordering::Relaxed) {
-                return Some(signal.number);
-            }
-        }
-        None
-    }
-
-    /// Whether a shell could bring us back after a stop. One that has job control gives each job a process group of
-    /// its own. Under `ssh -t`, `xterm -e` or `docker exec` we are still in the group of the session's leader.
-    pub fn can_stop() -> bool {
-        getsid(None).is_ok_and(|leader| leader != getpgrp())
-    }
-
     /// Stops the job, as Ctrl-Z does outside raw mode, and returns when it goes on.
     pub fn stop(&self) -> io::Result<()> {
         if tcgetpgrp(&self.keyboard).ok() == Some(getpgrp()) {
@@ -174,9 +148,9 @@ impl Tty {
             kill_current_process_group(Signal::TSTP)?;
         }
         signal_hook::low_level::raise(SIGSTOP)?;
-        for signal in self.signals.iter().filter(|signal| matches!(signal.number, SIGTSTP | SIGCONT)) {
-            signal.is_pending.store(false, Ordering::Relaxed);
-        }
+        // Both signals came from this stop, so the session has nothing more to do about them.
+        self.signals.take(SIGTSTP);
+        self.signals.take(SIGCONT);
         Ok(())
     }
 }

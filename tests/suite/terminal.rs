@@ -1,11 +1,13 @@
 //! The real program on a pseudo-terminal.
 
 use std::os::unix::process::ExitStatusExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use pty_process::blocking::Command;
 use rustix::process::Signal;
-use tilescroll::link::{Input, Link};
-use tilescroll::runtime::{self, App, Frame, Outcome};
+use tilescroll::link::{Input, Link, LinkOptions, Session};
+use tilescroll::runtime::{self, App, Frame, Outcome, Request};
 
 use crate::support::emulator::{Emulator, Kind};
 use crate::support::pty::{DOWN, LEFT, RIGHT, Screen, UP};
@@ -238,4 +240,86 @@ fn the_test_pattern_shows_a_terminal_that_lacks_a_shortcut() {
     let (mut screen, is_alike) = test_pattern(Emulator::new(Kind::Libvterm, 80, 24));
     assert!(!is_alike);
     screen.send("n").shows("THE HALVES DIFFER");
+}
+
+/// Runs the test called `name` again on a pseudo-terminal, where [`role`] gives it `role`. `prefix` is the shell code
+/// that goes before the command.
+fn rerun(name: &str, role: &str, prefix: &str) -> Screen {
+    let program = std::env::current_exe().unwrap();
+    let script = format!("{prefix} '{}' --nocapture {name}", program.display());
+    Screen::spawn(Kind::Kitty, (200, 40), Command::new("bash").args(["-c", &script]).env("TILESCROLL_TEST_ROLE", role))
+}
+
+/// The part that this process is to play for a test that has started it.
+fn role() -> Option<String> {
+    std::env::var("TILESCROLL_TEST_ROLE").ok()
+}
+
+/// It shows its text until `q` is pressed, and panics at `x`.
+struct Banner(&'static str);
+
+impl App for Banner {
+    fn handle(&mut self, input: &Input, _: &mut Link) -> Outcome {
+        match input.event.as_key_press_event().and_then(|key| key.code.as_char()) {
+            Some('x') => panic!("on purpose"),
+            Some('q') => Outcome::Request(Request::Quit),
+            _ => Outcome::Unchanged,
+        }
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        frame.render_widget(self.0, frame.area());
+    }
+}
+
+#[test]
+fn signals_act_as_before_once_the_loop_has_ended() {
+    const NAME: &str = "signals_act_as_before";
+    if let Some(role) = role() {
+        let was_handled = Arc::new(AtomicBool::new(false));
+        if role == "handler" {
+            signal_hook::flag::register(Signal::TERM.as_raw(), was_handled.clone()).unwrap();
+        }
+        runtime::run(Banner("first run")).unwrap();
+        runtime::run(Banner("second run")).unwrap();
+        println!("ended, handled: {}", was_handled.swap(false, Ordering::SeqCst));
+        std::io::stdin().read_line(&mut String::new()).unwrap();
+        return println!("survived, handled: {}", was_handled.load(Ordering::SeqCst));
+    }
+    let after_two_runs = |prefix| {
+        let mut screen = rerun(NAME, "plain", prefix);
+        screen.shows("first run").send("q").shows("second run").send("q").shows("ended");
+        screen
+    };
+    assert_eq!(after_two_runs("exec").send("\x03").exit().signal(), Some(Signal::INT.as_raw()));
+    for signal in [Signal::TERM, Signal::HUP] {
+        let mut screen = after_two_runs("exec");
+        screen.signal(signal);
+        assert_eq!(screen.exit().signal(), Some(signal.as_raw()));
+    }
+    // Ctrl-Z stops a job, and does nothing where no shell could continue it.
+    after_two_runs("set -m; trap 'echo status $?' EXIT;").send("\x1a").shows("status 148");
+    after_two_runs("exec").send("\x1a\n").shows("survived");
+
+    let mut screen = rerun(NAME, "plain", "trap '' TERM; exec");
+    screen.shows("first run").signal(Signal::TERM);
+    screen.send("q").shows("second run").send("q").shows("ended").signal(Signal::TERM);
+    screen.send("\n").shows("survived");
+
+    let mut screen = rerun(NAME, "handler", "exec");
+    screen.shows("first run").signal(Signal::TERM);
+    screen.shows("second run").send("q").shows("ended, handled: true").signal(Signal::TERM);
+    screen.send("\n").shows("survived");
+}
+
+#[test]
+fn sessions_leak_no_descriptors() {
+    if role().is_some() {
+        let count = || std::fs::read_dir("/dev/fd").unwrap().count();
+        let before = count();
+        runtime::run(Banner("a frame")).unwrap();
+        (0..20).for_each(|_| drop(Session::open(LinkOptions::default()).unwrap()));
+        return println!("leaked: {}.", count() - before);
+    }
+    rerun("sessions_leak_no", "host", "exec").shows("a frame").send("q").shows("leaked: 0.");
 }

@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::{Child, ExitStatus};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use nix::sys::select::{FdSet, select};
@@ -26,6 +27,21 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Terminals ignore it, and the program never sends it.
 const END_MARK: u8 = 0;
 
+/// Under `nohup` or a script's `&` some signals are ignored, and children inherit that. A handler is not inherited.
+fn stop_ignoring_signals() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let ignored =
+            status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+        for signal in [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TSTP].map(Signal::as_raw) {
+            if ignored.is_some_and(|mask| mask >> (signal - 1) & 1 == 1) {
+                signal_hook::flag::register(signal, Arc::default()).unwrap();
+            }
+        }
+    });
+}
+
 pub struct Screen {
     pub emulator: Emulator,
     pub output: Vec<u8>,
@@ -45,6 +61,7 @@ impl Screen {
 
     /// The device reports `size`, whatever the emulator's is.
     pub fn spawn_on(emulator: Emulator, (columns, rows): (u16, u16), command: Command) -> Self {
+        stop_ignoring_signals();
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(Size::new(rows, columns)).unwrap();
         let kept = pts.as_fd().try_clone_to_owned().unwrap();

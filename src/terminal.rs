@@ -11,6 +11,7 @@ pub(crate) mod link;
 pub(crate) mod multiplexer;
 pub(crate) mod pacer;
 mod pane;
+mod panics;
 mod probe;
 pub(crate) mod session;
 mod signals;

@@ -1,8 +1,7 @@
 //! Drives a program on this process's own terminal.
 
-use std::io::{self, Write};
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::{App, FrameLoop, Request};
@@ -15,19 +14,7 @@ use crate::terminal::session::Session;
 /// # Errors
 /// If there is no terminal, or it cannot be read or written.
 pub fn run<A: App>(app: A) -> io::Result<A> {
-    let session = Session::open(LinkOptions::default())?;
-    let last_panic = Arc::new(Mutex::new(String::new()));
-    let earlier_hook = panic::take_hook();
-    let noted = last_panic.clone();
-    panic::set_hook(Box::new(move |info| *noted.lock().unwrap_or_else(PoisonError::into_inner) = info.to_string()));
-    let result = panic::catch_unwind(AssertUnwindSafe(|| session.run(app)));
-    panic::set_hook(earlier_hook);
-    let message = last_panic.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    if !message.is_empty() {
-        // If standard error is closed, there is nowhere to say so.
-        let _ = writeln!(io::stderr(), "{message}");
-    }
-    result.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    Session::open(LinkOptions::default())?.run(app)
 }
 
 impl Session {

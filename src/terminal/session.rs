@@ -11,6 +11,7 @@ use super::environment::Environment;
 use super::link::{Link, LinkOptions};
 use super::multiplexer::Pane;
 use super::pane::{self, Surroundings};
+use super::panics::HeldPanics;
 use super::signals;
 use super::tty::{self, Tty, Waker};
 use crate::debug::short_debug;
@@ -23,6 +24,9 @@ enum PaneInquiry {
 }
 
 /// This process's own terminal, in raw mode, with a [`Link`] to it. Dropping the session puts the terminal back.
+///
+/// While a session is open, a panic on any thread is not reported. The process's panic hook is called for it once the
+/// terminal is put back, where its message can be read.
 ///
 /// ```no_run
 /// use tilescroll::link::{LinkOptions, Session};
@@ -39,6 +43,8 @@ enum PaneInquiry {
 pub struct Session {
     /// The link to the terminal, which knows its size and colours.
     pub link: Link,
+    /// This is dropped before `tty`, which may end the process for a signal.
+    _held_panics: HeldPanics,
     tty: Tty,
     pane_inquiry: PaneInquiry,
 }
@@ -56,7 +62,7 @@ impl Session {
         let mut link =
             Link::new(Environment::read(), options, tty::terminal_size().unwrap_or_default(), Instant::now());
         link.set_reported_cell_size(tty::cell_size());
-        let mut session = Self { link, tty, pane_inquiry: PaneInquiry::Due };
+        let mut session = Self { link, _held_panics: HeldPanics::start(), tty, pane_inquiry: PaneInquiry::Due };
         session.flush()?;
         Ok(session)
     }

@@ -101,31 +101,6 @@ fn with_no_shell_above_it_ctrl_z_does_nothing() {
     screen.send("j").matches(&LOOK, (491, 341));
 }
 
-/// The test runs its own program again on a pseudo-terminal, and there takes the first branch.
-#[test]
-fn a_panic_puts_the_terminal_back_before_it_is_reported() {
-    if std::env::var_os("TILESCROLL_TEST_PANIC").is_some() {
-        struct Panicky;
-        impl App for Panicky {
-            fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
-                panic!("on purpose")
-            }
-
-            fn draw(&mut self, frame: &mut Frame) {
-                frame.render_widget("a frame", frame.area());
-            }
-        }
-        runtime::run(Panicky).unwrap();
-        return;
-    }
-    let command = Command::new(std::env::current_exe().unwrap()).env("TILESCROLL_TEST_PANIC", "1");
-    let mut screen = Screen::spawn(Kind::Kitty, (200, 24), command.args(["--nocapture", "a_panic_puts_the_terminal"]));
-    assert!(!screen.shows("a frame").send("x").shows("on purpose").exit().success());
-    assert!(String::from_utf8_lossy(&screen.output).contains("\x1b[?7l"), "no frame was sent");
-    assert!(screen.emulator.text().contains("on purpose"));
-    assert_eq!(screen.leftover(), None);
-}
-
 #[test]
 fn letter_and_control_keys_work_on_a_russian_layout() {
     let mut screen = island(Kind::Kitty, (80, 24), &[]);
@@ -298,7 +273,7 @@ fn signals_act_as_before_once_the_loop_has_ended() {
         assert_eq!(screen.exit().signal(), Some(signal.as_raw()));
     }
     // Ctrl-Z stops a job, and does nothing where no shell could continue it.
-    after_two_runs("set -m; trap 'echo status $?' EXIT;").send("\x1a").shows("status 148");
+    after_two_runs("set -m; trap : EXIT;").send("\x1a").shows("Stopped");
     after_two_runs("exec").send("\x1a\n").shows("survived");
 
     let mut screen = rerun(NAME, "plain", "trap '' TERM; exec");
@@ -322,4 +297,23 @@ fn sessions_leak_no_descriptors() {
         return println!("leaked: {}.", count() - before);
     }
     rerun("sessions_leak_no", "host", "exec").shows("a frame").send("q").shows("leaked: 0.");
+}
+
+#[test]
+fn a_panic_reaches_the_programs_own_hook_once_the_terminal_is_put_back() {
+    if let Some(role) = role() {
+        if role == "hook" {
+            std::panic::set_hook(Box::new(|panic| eprintln!("hook: {}", panic.payload_as_str().unwrap())));
+        }
+        drop(Session::open(LinkOptions::default()).unwrap());
+        Session::open(LinkOptions::default()).unwrap().run(Banner("a frame")).unwrap();
+        return;
+    }
+    for (role, message) in [("plain", "on purpose, at tests/suite/terminal.rs"), ("hook", "hook: on purpose, at")] {
+        let mut screen = rerun("a_panic_reaches_the", role, "exec");
+        assert_eq!(screen.shows("a frame").send("x").exit().code(), Some(101));
+        let output = String::from_utf8_lossy(&screen.output);
+        assert!(output.find(message) > output.rfind("\x1b[?1049l") && output.matches("on purpose").count() == 1);
+        assert_eq!(screen.leftover(), None);
+    }
 }

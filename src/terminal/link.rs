@@ -31,7 +31,7 @@ use super::zellij::DrawingPause;
 use crate::debug::short_debug;
 use crate::repertoire::{Colors, Glyphs};
 
-/// A server's client may claim any size, and each cell takes memory. Only so much of a larger screen is used.
+/// No frame is wider or taller than this, whatever [`LinkOptions::max_cells`] allows.
 const LARGEST_SCREEN: Size = Size::new(2048, 1024);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -150,10 +150,17 @@ impl Link {
         self.output.drain(..count.min(self.output.len()));
     }
 
-    /// The size of the frames.
+    /// The size of the frames. It is the terminal's, unless that has more than [`LinkOptions::max_cells`].
     pub fn size(&self) -> Size {
         let size = self.probe.size(self.size);
-        Size::new(size.width.min(LARGEST_SCREEN.width), size.height.min(LARGEST_SCREEN.height))
+        let at_most = |side: u16, most: u32| most.min(side.into()).max(1) as u16;
+        let width = at_most(size.width.min(LARGEST_SCREEN.width), self.options.max_cells);
+        Size::new(width, at_most(size.height.min(LARGEST_SCREEN.height), self.options.max_cells / u32::from(width)))
+    }
+
+    /// Whether frames must do without shortcuts. Those rely on the frame's edges being the terminal's.
+    fn needs_plain_diff(&self) -> bool {
+        self.options.plain_diff || self.size() != self.probe.size(self.size)
     }
 
     /// Takes note of the terminal's new size, and paints everything again.

@@ -4,15 +4,15 @@ use std::time::Instant;
 
 use ratatui::layout::{Rect, Size};
 use tilescroll::geometry::{ExactPoint, MapCell, Vector};
-use tilescroll::link::{Input, Link, LinkOptions};
+use tilescroll::link::{Environment, Input, Link, LinkOptions};
 use tilescroll::runtime::{App, Frame, FrameLoop, Outcome, Request};
 use tilescroll::{Camera, Colors, Look, Map, MapView, Picture, Rgb, Sprite, TilePos, Tint};
 
 use crate::support::VILLAGE;
-use crate::support::emulator::Kind;
+use crate::support::emulator::{Kind, difference};
 use crate::support::graphics::PLACEHOLDER;
 use crate::support::network::{Network, millis};
-use crate::support::pty::RIGHT;
+use crate::support::pty::{DOWN, LEFT, RIGHT, UP};
 
 struct Scroller {
     view: MapView,
@@ -58,7 +58,10 @@ struct Server {
 
 impl Server {
     fn new(kind: Kind, kilobits: u32) -> Self {
-        let mut options = LinkOptions::default();
+        Self::with(kind, kilobits, LinkOptions::default())
+    }
+
+    fn with(kind: Kind, kilobits: u32, mut options: LinkOptions) -> Self {
         options.colors = Some(Colors::True);
         let mut network = Network::new(kind, Size::new(64, 21), options, kilobits, millis(100));
         network.emulator.graphics.cell = (4, 8);
@@ -241,4 +244,35 @@ fn sprites_and_tints_show_in_real_pixels_and_typed_ones_keep_only_their_own_cell
     server.view().set_tint(TilePos::new(1, 1), Some(Tint::light(Rgb(0, 255, 255))));
     server.pass(2000);
     assert_eq!(pixels(&server, 9, 5), Vec::from_iter(bare.chunks(3).flat_map(|pixel| [0, pixel[1], pixel[2]])));
+}
+
+#[test]
+fn a_link_uses_all_of_an_8k_screen_and_no_more_cells_of_a_larger_one() {
+    let used = |size| Link::new(Environment::default(), LinkOptions::default(), size, Instant::now()).size();
+    assert_eq!(used(Size::new(1280, 360)), Size::new(1280, 360));
+    assert_eq!(used(Size::new(65535, 65535)), Size::new(2048, 244));
+}
+
+#[test]
+fn a_terminal_with_too_many_cells_shows_right_ones_in_the_part_that_is_used() {
+    for kind in [Kind::Basic, Kind::Vt420, Kind::Libvterm] {
+        // The first has too many rows, and the second too many columns as well.
+        for (max_cells, used) in [(64 * 12, Size::new(64, 12)), (40, Size::new(40, 1))] {
+            let mut options = LinkOptions::default();
+            options.max_cells = max_cells;
+            let (mut cropped, mut fitting) = (Server::with(kind, 50_000, options), Server::new(kind, 50_000));
+            fitting.network.emulator.resize(used.width, used.height);
+            fitting.network.link.resize(used);
+            for key in [RIGHT, DOWN, DOWN, RIGHT, RIGHT, UP, LEFT, LEFT] {
+                for server in [&mut cropped, &mut fitting] {
+                    server.network.press(key);
+                    server.pass(300);
+                }
+                let shown = cropped.network.emulator.cells();
+                assert_eq!(difference(&shown, &fitting.network.emulator.cells()), None, "{kind:?}");
+                let outside = shown[usize::from(used.height)..].iter().flatten().chain(&shown[0][used.width.into()..]);
+                assert!(outside.into_iter().all(|cell| cell.symbol == ' ' && cell.bg.is_none()), "{kind:?}");
+            }
+        }
+    }
 }

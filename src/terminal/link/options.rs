@@ -15,7 +15,7 @@ use crate::repertoire::Colors;
 /// options.colors = Some(Colors::Ansi16);
 /// assert_eq!(Link::new(Environment::default(), options, Size::new(80, 24), Instant::now()).colors(), Colors::Ansi16);
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct LinkOptions {
     /// The colours to use.
@@ -24,4 +24,15 @@ pub struct LinkOptions {
     pub glyphs: Option<GlyphChoice>,
     /// Sends a plain diff, for a terminal that shifts wrongly.
     pub plain_diff: bool,
+    /// The most cells that a frame may have, since a server's client may claim any size and a cell takes about 200 bytes.
+    /// The default is 500,000, which is more than an 8K screen holds in a font of 6x12 pixels.
+    ///
+    /// Frames use only the top rows of a larger terminal. Their cells are right, but they are sent as plain diffs.
+    pub max_cells: u32,
+}
+
+impl Default for LinkOptions {
+    fn default() -> Self {
+        Self { colors: None, glyphs: None, plain_diff: false, max_cells: 500_000 }
+    }
 }

@@ -123,7 +123,7 @@ impl Link {
             Pane::NarrowWithMargins => scroll.columns == 0,
             Pane::Narrow => false,
         };
-        is_passed_on && !self.options.plain_diff && !self.is_in_zellij()
+        is_passed_on && !self.needs_plain_diff() && !self.is_in_zellij()
     }
 
     pub(super) fn capabilities(&self) -> Capabilities {
@@ -131,7 +131,7 @@ impl Link {
         // colour by colour would multiply the bytes.
         let is_in_narrow_screen = self.multiplexer() == Some(Multiplexer::Screen) && self.pane != Pane::FullWidth;
         let needs_reading_order = self.is_in_zellij() || is_in_narrow_screen;
-        if self.options.plain_diff || needs_reading_order { Capabilities::PLAIN } else { self.probe.capabilities() }
+        if self.needs_plain_diff() || needs_reading_order { Capabilities::PLAIN } else { self.probe.capabilities() }
     }
 
     pub(super) fn piece_budget(&self) -> usize {

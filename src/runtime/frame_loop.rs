@@ -157,11 +157,14 @@ impl<A: App> FrameLoop<A> {
     }
 
     fn handle(&mut self, input: &Input, link: &mut Link, now: Instant) -> Outcome {
-        if input.event == Event::FocusLost {
-            self.clock.rest(now);
-            self.motion.release_all();
-        } else {
-            self.clock.wake(now);
+        match input.event {
+            Event::FocusLost => {
+                self.clock.rest(now);
+                self.motion.release_all();
+            }
+            // A window manager may resize a terminal that no one is looking at.
+            Event::Resize(..) => {}
+            _ => self.clock.wake(now),
         }
         let Event::Key(key) = input.as_shortcut() else { return self.app.handle(input, link) };
         self.motion.has_link_stalled = link.has_just_stalled(now);

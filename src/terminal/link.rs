@@ -10,7 +10,7 @@ mod sending;
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use crossterm::event::KeyboardEnhancementFlags;
+use crossterm::event::{Event, KeyboardEnhancementFlags};
 use ratatui::layout::{Rect, Size};
 use ratatui_scroll::Scroll;
 use ratatui_scroll::stream::FrameEncoder;
@@ -163,14 +163,24 @@ impl Link {
         self.options.plain_diff || self.size() != self.probe.size(self.size)
     }
 
-    /// Takes note of the terminal's new size, and paints everything again.
+    /// Takes note of the terminal's new size, and paints everything again. If the size of the frames has changed, the app
+    /// gets an `Event::Resize`.
     pub fn resize(&mut self, size: Size) {
+        let size_before = self.size();
         self.size = size;
+        self.report_resize(size_before);
         if self.is_open() {
             self.graphics.ask_cell_size_again(&mut self.output);
         }
         self.check_outer_terminal();
         self.redraw();
+    }
+
+    fn report_resize(&mut self, size_before: Size) {
+        let size = self.size();
+        if size != size_before {
+            self.inputs.push_back(Event::Resize(size.width, size.height).into());
+        }
     }
 
     /// The colours that frames should keep to.

@@ -63,9 +63,10 @@ impl Link {
             }
             Answer::CellSize { .. } | Answer::GraphicsSupported => self.request_frame(),
             _ => {
-                let assumed = (self.size(), self.colors(), self.glyphs());
+                let (size, colors, glyphs) = (self.size(), self.colors(), self.glyphs());
                 let is_news = self.probe.handle_answer(answer);
-                if assumed != (self.size(), self.colors(), self.glyphs()) {
+                self.report_resize(size);
+                if (size, colors, glyphs) != (self.size(), self.colors(), self.glyphs()) {
                     self.redraw();
                 }
                 return is_news;

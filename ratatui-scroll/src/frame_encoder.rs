@@ -119,6 +119,11 @@ impl FrameEncoder {
         self.is_shown_known = false;
     }
 
+    /// Says that the caller has moved the terminal's cursor, so that the next piece starts with an absolute move.
+    pub fn forget_cursor(&mut self) {
+        self.encoder.forget_cursor();
+    }
+
     /// The buffer to draw the next frame in. It still holds the last one. Do not change its size.
     pub fn buffer(&mut self, size: Size) -> &mut Buffer {
         let area = Rect::new(0, 0, size.width, size.height);

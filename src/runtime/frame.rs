@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use foldhash::HashMap;
+use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Color;
-use ratatui::widgets::Widget;
+use ratatui::widgets::{StatefulWidget, Widget};
+use ratatui::{Terminal, TerminalOptions, Viewport};
 use ratatui_scroll::Scroll;
 
 use super::effort::Effort;
@@ -45,6 +47,8 @@ pub struct Frame<'a> {
     pub(super) time: Duration,
     pub(super) drawn: Drawn,
     pub(super) views: &'a mut ViewMemories,
+    /// The terminal that [`Self::with_ratatui`] uses, which is kept from frame to frame.
+    pub(super) ratatui: &'a mut Option<Terminal<TestBackend>>,
 }
 
 short_debug!(Frame<'_>, |it| { area: it.area() });
@@ -111,6 +115,56 @@ impl Frame<'_> {
 
     /// Draws any of ratatui's widgets. Over a map, text has its own colours and not the map's, and a background hides the map.
     pub fn render_widget(&mut self, widget: impl Widget, area: Rect) {
+        self.draw_over_map(area, |area, buffer| widget.render(area, buffer));
+    }
+
+    /// Draws a widget that has state, such as a list with a selection, in the way that [`Self::render_widget`] does.
+    pub fn render_stateful_widget<W: StatefulWidget>(&mut self, widget: W, area: Rect, state: &mut W::State) {
+        self.draw_over_map(area, |area, buffer| widget.render(area, buffer, state));
+    }
+
+    /// Shows the terminal's cursor at this cell. In a frame that does not call this, the cursor is hidden.
+    pub fn set_cursor_position(&mut self, position: impl Into<Position>) {
+        *self.target.cursor = Some(position.into());
+    }
+
+    /// Calls code that was written for ratatui's own `Frame`. It draws over what this frame has so far, and may place the cursor.
+    ///
+    /// ```
+    /// fn ui(frame: &mut ratatui::Frame) {
+    ///     frame.render_widget("name:", frame.area());
+    ///     frame.set_cursor_position((6, 0));
+    /// }
+    ///
+    /// fn draw(frame: &mut tilescroll::runtime::Frame) {
+    ///     frame.with_ratatui(ui);
+    /// }
+    /// ```
+    pub fn with_ratatui(&mut self, ui: impl FnOnce(&mut ratatui::Frame)) {
+        // Only a `Terminal` can make such a frame, and only its backend is told of the cursor. This one borrows our buffer
+        // while `ui` runs, and so never has a cell of its own to draw.
+        let area = self.area();
+        self.ratatui.take_if(|terminal| terminal.get_frame().area() != area);
+        let mut terminal = self.ratatui.take().unwrap_or_else(|| {
+            let Ok(terminal) =
+                Terminal::with_options(TestBackend::new(0, 0), TerminalOptions { viewport: Viewport::Fixed(area) });
+            terminal
+        });
+        self.draw_over_map(area, |_, buffer| {
+            let Ok(_) = terminal.draw(|frame| {
+                std::mem::swap(frame.buffer_mut(), buffer);
+                ui(frame);
+                std::mem::swap(frame.buffer_mut(), buffer);
+            });
+        });
+        if terminal.backend().cursor_visible() {
+            self.set_cursor_position(terminal.backend().cursor_position());
+        }
+        *self.ratatui = Some(terminal);
+    }
+
+    /// Lets `render` draw on empty cells where there is a map, and puts the map's cells back where it has drawn nothing.
+    fn draw_over_map(&mut self, area: Rect, render: impl FnOnce(Rect, &mut Buffer)) {
         /// No widget writes this private character, so it shows which cells one has left alone.
         const UNTOUCHED: &str = "\u{10fffd}";
         let area = area.intersection(self.area());
@@ -118,7 +172,7 @@ impl Frame<'_> {
         let buffer = self.buffer_mut();
         let lift = |position: Position| std::mem::replace(&mut buffer[position], Cell::new(UNTOUCHED));
         let lifted = Vec::from_iter(over_map.positions().map(lift));
-        widget.render(area, buffer);
+        render(area, buffer);
         for (position, lifted) in over_map.positions().zip(lifted) {
             let cell = &mut buffer[position];
             if cell.symbol() == UNTOUCHED && cell.bg == Color::Reset {

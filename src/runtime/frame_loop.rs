@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
 use ratatui::layout::Rect;
 use ratatui_scroll::Scroll;
 
@@ -97,6 +99,7 @@ pub struct FrameLoop<A> {
     cause: Cause,
     last_drawn: Drawn,
     views: ViewMemories,
+    ratatui: Option<Terminal<TestBackend>>,
     /// How many frames in a row have been unfinished, since the last change.
     unfinished_frames: u32,
     rests_at: Instant,
@@ -119,6 +122,7 @@ impl<A: App> FrameLoop<A> {
             cause: Cause::Change,
             last_drawn: Drawn::default(),
             views: ViewMemories::default(),
+            ratatui: None,
             unfinished_frames: 0,
             rests_at: now,
             is_animating: false,
@@ -237,9 +241,17 @@ impl<A: App> FrameLoop<A> {
         link.set_finds_scrolls(self.last_drawn.tile.is_none());
         let (colors, glyphs) = (link.colors(), link.glyphs());
         let sent = link.draw(now, |target| {
-            let (drawn, views) = (Drawn::default(), &mut self.views);
-            let mut frame =
-                Frame { target, effort, is_at_rest, colors, glyphs, time: self.animation_time, drawn, views };
+            let mut frame = Frame {
+                target,
+                effort,
+                is_at_rest,
+                colors,
+                glyphs,
+                time: self.animation_time,
+                drawn: Drawn::default(),
+                views: &mut self.views,
+                ratatui: &mut self.ratatui,
+            };
             self.app.draw(&mut frame);
             frame.clear_around(Rect::ZERO);
             self.last_drawn = frame.drawn;

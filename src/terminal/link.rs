@@ -1,5 +1,6 @@
 //! The conversation with one terminal, with no I/O and no clock: bytes and the time go in, input and bytes come out.
 
+mod cursor;
 mod glyph_choice;
 mod modes;
 mod options;
@@ -15,6 +16,7 @@ use ratatui::layout::{Rect, Size};
 use ratatui_scroll::Scroll;
 use ratatui_scroll::stream::FrameEncoder;
 
+use self::cursor::Cursor;
 pub use self::glyph_choice::GlyphChoice;
 use self::glyph_choice::OuterTerminal;
 use self::modes::MODES_ON;
@@ -87,6 +89,7 @@ pub struct Link {
     probe: Probe,
     pacer: Pacer,
     frames: FrameEncoder,
+    cursor: Cursor,
     finds_scrolls: bool,
     plain_area: Rect,
     size: Size,
@@ -119,6 +122,7 @@ impl Link {
             probe: Probe::new(environment),
             pacer: Pacer::new(now),
             frames: FrameEncoder::default(),
+            cursor: Cursor::default(),
             finds_scrolls: false,
             plain_area: Rect::ZERO,
             size,

@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
+use crossterm::event::{Event, KeyCode};
 use ratatui::layout::{Rect, Size};
+use ratatui::widgets::{List, ListState};
 use tilescroll::geometry::{ExactPoint, MapCell, Vector};
 use tilescroll::link::{Environment, Input, Link, LinkOptions};
 use tilescroll::runtime::{App, Frame, FrameLoop, Outcome, Request};
@@ -73,13 +75,7 @@ impl Server {
     }
 
     fn pass(&mut self, milliseconds: u64) {
-        for _ in 0..milliseconds {
-            self.network.pass(millis(1));
-            let now = self.network.now;
-            assert_eq!(self.frames.handle_input(&mut self.network.link, now), None);
-            self.frames.send_frame_if_due(&mut self.network.link, || now);
-            self.network.flush();
-        }
+        self.network.drive(&mut self.frames, millis(milliseconds));
     }
 
     /// The view, for a change that is drawn soon after.
@@ -274,5 +270,82 @@ fn a_terminal_with_too_many_cells_shows_right_ones_in_the_part_that_is_used() {
                 assert!(outside.into_iter().all(|cell| cell.symbol == ' ' && cell.bg.is_none()), "{kind:?}");
             }
         }
+    }
+}
+
+/// A list and a line of typing, as a program for ratatui has them.
+#[derive(Default)]
+struct Form {
+    list: ListState,
+    text: String,
+    uses_ratatuis_frame: bool,
+    resizes: Vec<(u16, u16)>,
+}
+
+impl App for Form {
+    fn handle(&mut self, input: &Input, _: &mut Link) -> Outcome {
+        match input.event {
+            Event::Resize(columns, rows) => self.resizes.push((columns, rows)),
+            Event::Key(key) if key.code == KeyCode::Tab => self.list.select_next(),
+            Event::Key(key) if key.code == KeyCode::Enter => self.text.clear(),
+            Event::Key(key) => self.text.extend(key.code.as_char()),
+            _ => {}
+        }
+        Outcome::Changed
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        // The same lines must compile for both kinds of frame.
+        macro_rules! ui {
+            ($frame:ident) => {{
+                let list = List::new(["one", "two"]).highlight_symbol(">");
+                $frame.render_stateful_widget(list, Rect::new(0, 0, 9, 2), &mut self.list);
+                $frame.render_widget(self.text.as_str(), Rect { y: 3, height: 1, ..$frame.area() });
+                if !self.text.is_empty() {
+                    $frame.set_cursor_position((self.text.len() as u16, 3));
+                }
+            }};
+        }
+        if self.uses_ratatuis_frame { frame.with_ratatui(|frame| ui!(frame)) } else { ui!(frame) }
+    }
+}
+
+#[test]
+fn code_for_ratatuis_frame_has_its_state_its_cursor_and_its_resizes() {
+    for uses_ratatuis_frame in [false, true] {
+        let mut network = Network::new(Kind::Basic, Size::new(12, 5), LinkOptions::default(), 2000, millis(10));
+        let mut frames = FrameLoop::new(Form { uses_ratatuis_frame, ..Form::default() }, network.now);
+        let steps = [
+            ("\t", ">one two", None),
+            ("a", ">one two a", Some((1, 3))),
+            // The list is painted while the cursor is elsewhere.
+            ("\t", "one >two a", Some((1, 3))),
+            // Only the cursor moves.
+            (" ", "one >two a", Some((2, 3))),
+            ("resize", "one >two a", Some((2, 3))),
+            ("0123456789bc", "one >two a 0123456789bc", Some((14, 3))),
+            ("defghijk", "one >two a 0123456789bcdefghi", None),
+            ("\rz", "one >two z", Some((1, 3))),
+            ("\r", "one >two", None),
+        ];
+        for (keys, words, place) in steps {
+            if keys == "resize" {
+                network.emulator.resize(20, 6);
+                network.link.resize(Size::new(20, 6));
+                network.link.resize(Size::new(20, 6));
+            } else {
+                network.press(keys);
+            }
+            network.drive(&mut frames, millis(500));
+            assert_eq!(Vec::from_iter(network.emulator.text().split_whitespace()).join(" "), words);
+            let cursor = network.emulator.terminal.cursor();
+            assert_eq!(cursor.visible.then_some((cursor.col, cursor.row)), place, "after {keys:?}");
+
+            let bytes_before = network.bytes_sent;
+            network.link.request_frame();
+            network.drive(&mut frames, millis(500));
+            assert_eq!(network.bytes_sent, bytes_before, "after {keys:?}");
+        }
+        assert_eq!(frames.app.resizes, [(20, 6)]);
     }
 }

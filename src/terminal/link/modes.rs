@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crossterm::event::{Event, KeyCode, KeyboardEnhancementFlags};
 use ratatui_scroll::stream::RESTORE;
 
+use super::cursor::Cursor;
 use super::{Link, State};
 use crate::terminal::ack::AckQuery;
 use crate::terminal::input::Input;
@@ -111,6 +112,7 @@ impl Link {
     pub fn reopen(&mut self, now: Instant) {
         self.state = State::Open { since: now };
         self.output.extend_from_slice(MODES_ON);
+        self.cursor = Cursor::default();
         // A key may have been let go meanwhile. Programs forget the keys that are down when the focus is lost.
         self.inputs.extend([Event::FocusLost, Event::FocusGained].map(Input::from));
         if self.probe.is_complete() {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui_scroll::stream::EncodeOptions;
 use ratatui_scroll::{Capabilities, Scroll};
 
@@ -37,6 +37,8 @@ pub struct DrawTarget<'a> {
     pub scrolls: &'a mut Vec<Scroll>,
     /// Areas that go first if the frame does not fit in one piece, such as a panel that a key has opened.
     pub urgent: &'a mut Vec<Rect>,
+    /// Where the cursor is to be shown. It starts as `None`, which hides it.
+    pub cursor: &'a mut Option<Position>,
     /// The terminal's pictures, if real pixels are to be shown.
     pub pictures: Option<&'a mut Pictures>,
 }
@@ -158,7 +160,15 @@ impl Link {
         }
         let pictures = cell_size.map(|_| &mut self.graphics.pictures);
         let buffer = self.frames.buffer(size);
-        render(DrawTarget { buffer, scrolls: &mut self.scrolls, urgent: &mut self.urgent, pictures });
+        let mut cursor = None;
+        render(DrawTarget {
+            buffer,
+            scrolls: &mut self.scrolls,
+            urgent: &mut self.urgent,
+            cursor: &mut cursor,
+            pictures,
+        });
+        self.cursor.wanted = cursor.filter(|&position| Rect::from(size).contains(position));
         let length_before = self.output.len();
         self.graphics.pictures.take_commands(&mut self.output);
 
@@ -178,11 +188,16 @@ impl Link {
         self.needs_frame = !piece.is_complete;
         self.is_frame_in_part = !piece.is_complete;
         self.graphics.pictures.end_frame(piece.is_complete);
-        self.output.extend_from_slice(piece.bytes);
+        let has_moved_cursor = self.cursor.write_around(piece.bytes, &mut self.output);
         let mut sent = Sent { bytes: self.output.len() - length_before, changed_cells: piece.changed.len() };
         if is_in_zellij && sent.changed_cells > 0 {
             sent.bytes = zellij::bytes_for(&piece);
+        }
+        if is_in_zellij && (sent.changed_cells > 0 || has_moved_cursor) {
             self.drawing_pause.end(&mut self.output);
+        }
+        if has_moved_cursor {
+            self.frames.forget_cursor();
         }
         if sent.bytes > 0 {
             let query = self.write_query(QUERY_CYCLE[self.queries_sent % QUERY_CYCLE.len()]);

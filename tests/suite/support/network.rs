@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use ratatui::layout::Size;
 use tilescroll::link::{Environment, Link, LinkOptions};
+use tilescroll::runtime::{App, FrameLoop};
 
 use super::emulator::{Emulator, Kind};
 
@@ -92,6 +93,17 @@ impl Network {
     fn send_back(&mut self, arrives_at: Instant, text: String) {
         let index = self.on_the_way_back.partition_point(|(at, _)| *at <= arrives_at);
         self.on_the_way_back.insert(index, (arrives_at, text));
+    }
+
+    /// Runs a loop for so long, a millisecond at a time.
+    pub fn drive(&mut self, frames: &mut FrameLoop<impl App>, time: Duration) {
+        for _ in 0..time.as_millis() {
+            self.pass(millis(1));
+            let now = self.now;
+            assert_eq!(frames.handle_input(&mut self.link, now), None);
+            frames.send_frame_if_due(&mut self.link, || now);
+            self.flush();
+        }
     }
 
     /// Lets time pass, and hands the link what has arrived by then.

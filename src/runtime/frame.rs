@@ -168,6 +168,10 @@ impl Frame<'_> {
         /// No widget writes this private character, so it shows which cells one has left alone.
         const UNTOUCHED: &str = "\u{10fffd}";
         let area = area.intersection(self.area());
+        // Some widgets write at the corner of an empty area, even if that is off the screen.
+        if area.is_empty() {
+            return;
+        }
         let over_map = area.intersection(self.drawn.map_area);
         let buffer = self.buffer_mut();
         let lift = |position: Position| std::mem::replace(&mut buffer[position], Cell::new(UNTOUCHED));

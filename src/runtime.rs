@@ -5,15 +5,18 @@ mod effort;
 mod frame;
 mod frame_loop;
 mod glide;
+mod keys;
 mod local;
 mod motion;
+mod timestep;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crossterm::event::{KeyCode, KeyEvent};
 
 pub use self::frame::{Frame, Painted};
 pub use self::frame_loop::FrameLoop;
+pub use self::keys::Keys;
 pub use self::local::run;
 pub use self::motion::Direction;
 use crate::geometry::{MapCell, Vector};
@@ -43,6 +46,18 @@ pub trait App {
     /// Moves by some cells, for a key that [glides](Movement::Glide). That is one cell for a tap, and usually one for each
     /// frame of a glide. It is more at high speeds, or where the terminal cannot shift, so test each cell on the way for walls.
     fn step(&mut self, _by: Vector<MapCell>) -> Outcome {
+        Outcome::Unchanged
+    }
+
+    /// The time between two calls of [`Self::fixed_update`], which is 1 ms at least. Return `None` while nothing moves, as
+    /// in a pause, and the loop sleeps.
+    fn timestep(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Advances the app by one [`Self::timestep`]. It is called by the clock, however slow or stalled the link is. If the
+    /// loop itself was held up, it catches up by one second at most, and not at all for the time after Ctrl-Z.
+    fn fixed_update(&mut self, _keys: &Keys) -> Outcome {
         Outcome::Unchanged
     }
 

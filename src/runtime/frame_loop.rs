@@ -14,12 +14,14 @@ use super::clock::AnimationClock;
 use super::effort::Effort;
 use super::frame::{Drawn, Frame, ViewMemories};
 use super::glide::Glide;
+use super::keys::Keystroke;
 use super::motion::Motion;
+use super::timestep::FixedUpdates;
 use super::{App, Movement, Outcome, Request};
 use crate::geometry::{MapCell, Size, Vector};
 use crate::paint::InputCheck;
 use crate::terminal::input::Input;
-use crate::terminal::link::Link;
+use crate::terminal::link::{Link, Sent};
 use crate::terminal::pacer::Urgency;
 
 /// The view is at rest when it has not moved for this long. That is longer than the gap between a key's repeats.
@@ -95,6 +97,9 @@ pub struct FrameLoop<A> {
     animation_time: Duration,
     motion: Motion,
     glide: Glide,
+    updates: FixedUpdates,
+    /// A fixed update has changed the app since it was last drawn.
+    has_updated: bool,
     /// That of the frame which is going out, perhaps in several pieces. Between frames it is `Change`.
     cause: Cause,
     last_drawn: Drawn,
@@ -119,6 +124,8 @@ impl<A: App> FrameLoop<A> {
             clock: AnimationClock::new(now),
             animation_time: Duration::ZERO,
             glide: Glide::default(),
+            updates: FixedUpdates::new(now),
+            has_updated: false,
             cause: Cause::Change,
             last_drawn: Drawn::default(),
             views: ViewMemories::default(),
@@ -130,8 +137,8 @@ impl<A: App> FrameLoop<A> {
         }
     }
 
-    /// Handles the link's input, up to the first event that asks for something that only the caller can do. Call it
-    /// until it returns `None`.
+    /// Handles the link's input and runs the fixed updates that are due, until the app asks for something that only the
+    /// caller can do. Call it each time that you wake, until it returns `None`.
     pub fn handle_input(&mut self, link: &mut Link, now: Instant) -> Option<Request> {
         let outcome = self.app.poll(link);
         self.follow(outcome, link);
@@ -145,8 +152,23 @@ impl<A: App> FrameLoop<A> {
             let outcome = self.app.poll(link);
             self.follow(outcome, link);
         }
+        self.run_updates(link, now);
         self.clock.set_paused(self.app.is_paused(), now);
         self.request.take()
+    }
+
+    /// This comes after the input, since a repeat that was waiting to be read shows that its key stayed down meanwhile.
+    fn run_updates(&mut self, link: &Link, now: Instant) {
+        while self.request.is_none()
+            && let Some(opened_at) = link.opened_at()
+            && let Some(outcome) = self.updates.run_next(&mut self.app, opened_at, now)
+        {
+            match outcome {
+                Outcome::Unchanged => {}
+                Outcome::Changed => self.has_updated = true,
+                Outcome::Request(request) => self.request = Some(request),
+            }
+        }
     }
 
     fn follow(&mut self, outcome: Outcome, link: &mut Link) {
@@ -165,6 +187,7 @@ impl<A: App> FrameLoop<A> {
             Event::FocusLost => {
                 self.clock.rest(now);
                 self.motion.release_all();
+                self.updates.keys.release_all(now);
             }
             // A window manager may resize a terminal that no one is looking at.
             Event::Resize(..) => {}
@@ -172,14 +195,23 @@ impl<A: App> FrameLoop<A> {
         }
         let Event::Key(key) = input.as_shortcut() else { return self.app.handle(input, link) };
         self.motion.has_link_stalled = link.has_just_stalled(now);
-        match self.app.movement(key) {
+        let movement = self.app.movement(key);
+        let will_be_released = link.reports_release_of(key.code);
+        let unshifted = input
+            .unshifted
+            .map(KeyCode::Char)
+            .or(input.event.as_key_event().map(|typed| typed.code))
+            .unwrap_or(key.code);
+        let stroke = Keystroke { event: key, unshifted, is_movement: movement.is_some(), will_be_released };
+        self.updates.keys.note(stroke, self.updates.late_since(now), now);
+        match movement {
             // Either kind counts, since Shift may have gone down after the arrow did.
             Some(Movement::Glide(direction) | Movement::Leap(direction)) if key.is_release() => {
                 self.motion.release(direction);
                 Outcome::Unchanged
             }
             Some(Movement::Glide(direction)) => {
-                let is_tap = self.motion.press(direction, key.kind, link.reports_release_of(key.code), now);
+                let is_tap = self.motion.press(direction, key.kind, will_be_released, now);
                 if is_tap { self.app.step(direction.step()) } else { Outcome::Unchanged }
             }
             Some(Movement::Leap(direction)) => {
@@ -202,22 +234,34 @@ impl<A: App> FrameLoop<A> {
         (self.unfinished_frames > 0).then_some(self.rests_at)
     }
 
-    /// When there is something to send and room for it. With nothing to send it is `None`, so idling is free.
+    /// When the loop must next run: for a frame that the link has room for, or for a fixed update. If there is nothing to
+    /// do it is `None`, so idling is free.
     pub fn next_frame_at(&self, link: &Link, now: Instant) -> Option<Instant> {
+        let update_due_at = self.updates.due_at(&self.app, now).filter(|_| link.is_open());
+        self.frame_due_at(link, now).into_iter().chain(update_due_at).min()
+    }
+
+    fn frame_due_at(&self, link: &Link, now: Instant) -> Option<Instant> {
         if self.request.is_some() {
             return Some(now);
         }
         if link.needs_frame() {
             return link.ready_at(if self.cause.is_awaited() { Urgency::Awaited } else { Urgency::Stream }, now);
         }
-        let wishes = [self.motion.due_at(now), self.app.next_tick(), self.refinement_due_at(), self.animation_due_at()];
+        let wishes = [
+            self.has_updated.then_some(now),
+            self.motion.due_at(now),
+            self.app.next_tick(),
+            self.refinement_due_at(),
+            self.animation_due_at(),
+        ];
         Some(wishes.into_iter().flatten().min()?.max(link.ready_at(Urgency::Stream, now)?))
     }
 
     /// Draws a frame into the link's output, if one is due. `time` is asked again after drawing, which may have taken long.
     pub fn send_frame_if_due(&mut self, link: &mut Link, time: impl Fn() -> Instant) {
         let now = time();
-        if self.request.is_some() || self.next_frame_at(link, now).is_none_or(|due_at| due_at > now) {
+        if self.request.is_some() || self.frame_due_at(link, now).is_none_or(|due_at| due_at > now) {
             return;
         }
         // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
@@ -234,29 +278,7 @@ impl<A: App> FrameLoop<A> {
                 self.follow(outcome, link);
             }
         }
-        let effort = self.effort();
-        let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
-        link.allow_uploads(is_at_rest, now);
-        // A map says how it has moved, and other widgets do not.
-        link.set_finds_scrolls(self.last_drawn.tile.is_none());
-        let (colors, glyphs) = (link.colors(), link.glyphs());
-        let sent = link.draw(now, |target| {
-            let mut frame = Frame {
-                target,
-                effort,
-                is_at_rest,
-                colors,
-                glyphs,
-                time: self.animation_time,
-                drawn: Drawn::default(),
-                views: &mut self.views,
-                ratatui: &mut self.ratatui,
-            };
-            self.app.draw(&mut frame);
-            frame.clear_around(Rect::ZERO);
-            self.last_drawn = frame.drawn;
-        });
-        self.views.end_frame();
+        let sent = self.draw(link, now);
         let drawn = self.last_drawn;
         link.finish_drawing(sent, time());
 
@@ -284,6 +306,34 @@ impl<A: App> FrameLoop<A> {
         }
     }
 
+    fn draw(&mut self, link: &mut Link, now: Instant) -> Sent {
+        self.has_updated = false;
+        let effort = self.effort();
+        let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
+        link.allow_uploads(is_at_rest, now);
+        // A map says how it has moved, and other widgets do not.
+        link.set_finds_scrolls(self.last_drawn.tile.is_none());
+        let (colors, glyphs) = (link.colors(), link.glyphs());
+        let sent = link.draw(now, |target| {
+            let mut frame = Frame {
+                target,
+                effort,
+                is_at_rest,
+                colors,
+                glyphs,
+                time: self.animation_time,
+                drawn: Drawn::default(),
+                views: &mut self.views,
+                ratatui: &mut self.ratatui,
+            };
+            self.app.draw(&mut frame);
+            frame.clear_around(Rect::ZERO);
+            self.last_drawn = frame.drawn;
+        });
+        self.views.end_frame();
+        sent
+    }
+
     /// Makes a glide's step, or else does the most urgent thing that is due. Returns `None` if that leaves nothing new to draw.
     fn advance(&mut self, step: Vector<MapCell>, now: Instant) -> Option<Cause> {
         let is_due = |due_at: Option<Instant>| due_at.is_some_and(|due_at| due_at <= now);
@@ -296,8 +346,11 @@ impl<A: App> FrameLoop<A> {
             }
         }
         let is_animation_due = is_due(self.animation_due_at());
+        let ticked = if self.has_updated { Outcome::Changed } else { ticked };
         let cause = match (stepped, ticked) {
             (Outcome::Changed, _) => Cause::Change,
+            // While updates move the camera, their frames must be as quick as those of a glide.
+            _ if self.has_updated && now < self.rests_at => Cause::Change,
             (_, Outcome::Changed) => Cause::Tick,
             _ if is_due(self.refinement_due_at()) => return Some(Cause::Refinement),
             _ if is_animation_due => Cause::Animation,

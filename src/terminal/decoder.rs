@@ -291,6 +291,7 @@ mod tests {
     #[test]
     fn sequences_mean_the_same_wherever_they_are_split() {
         let mouse = |kind, column, row| event(Event::Mouse(MouseEvent { kind, column, row, modifiers: NONE }));
+        let shifted = |own, key| Decoded::Input(Input { unshifted: Some(own), ..Event::Key(key).into() });
         let release = KeyEvent::new_with_kind(KeyCode::Down, NONE, KeyEventKind::Release);
         let cases = [
             ("\x1b[C", key(KeyCode::Right, NONE)),
@@ -299,8 +300,8 @@ mod tests {
             ("\x1b[c", key(KeyCode::Right, KeyModifiers::SHIFT)),
             ("\x1b[1;129:3B", event(Event::Key(release))),
             ("\x1b[99;5u", key(Char('c'), KeyModifiers::CONTROL)),
-            ("\x1b[47:63;2;63u", key(Char('?'), NONE)),
-            ("\x1b[108;65;76u", key(Char('L'), KeyModifiers::SHIFT)),
+            ("\x1b[47:63;2;63u", shifted('/', KeyEvent::new(Char('?'), NONE))),
+            ("\x1b[108;65;76u", shifted('l', KeyEvent::new(Char('L'), KeyModifiers::SHIFT))),
             ("\x1b[27u", key(KeyCode::Esc, NONE)),
             ("\x1b[6~", key(KeyCode::PageDown, NONE)),
             ("\x1b[24~", key(KeyCode::F(12), NONE)),

@@ -21,6 +21,8 @@ pub struct Input {
     pub event: Event,
     /// For a letter that is not ASCII, the character that the same key has on a US keyboard, where that is known.
     pub us_layout_char: Option<char>,
+    /// The key's own character, if kitty's protocol has reported a key that typed another, as `1` types `!`.
+    pub(crate) unshifted: Option<char>,
 }
 
 impl Input {
@@ -35,6 +37,6 @@ impl Input {
 
 impl From<Event> for Input {
     fn from(event: Event) -> Self {
-        Self { event, us_layout_char: None }
+        Self { event, us_layout_char: None, unshifted: None }
     }
 }

@@ -32,3 +32,4 @@ mod terminal;
 mod text_maps;
 mod tiled;
 mod tilesets;
+mod timestep;

@@ -81,7 +81,12 @@ pub(super) fn from_sequence(parameters: Parameters, final_byte: u8) -> Vec<Input
             code => code,
         }));
     }
-    codes.into_iter().map(|code| input(KeyEvent::new_with_kind(code, modifiers, kind), us_layout_char)).collect()
+    let unshifted = key.and_then(|key| key.code.as_char());
+    let to_input = |code| Input {
+        unshifted: unshifted.filter(|&own| code != KeyCode::Char(own)),
+        ..input(KeyEvent::new_with_kind(code, modifiers, kind), us_layout_char)
+    };
+    codes.into_iter().map(to_input).collect()
 }
 
 /// Adds the key of a US keyboard that a letter is on, so that shortcuts work in any layout.
@@ -99,7 +104,7 @@ fn input(mut key: KeyEvent, reported_us_char: Option<char>) -> Input {
     if let Some(us) = us_layout_char.filter(|_| key.modifiers.contains(KeyModifiers::CONTROL)) {
         key.code = KeyCode::Char(us);
     }
-    Input { event: Event::Key(key), us_layout_char }
+    Input { event: Event::Key(key), us_layout_char, unshifted: None }
 }
 
 fn character(code_point: i64) -> Option<char> {

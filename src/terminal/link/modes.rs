@@ -49,7 +49,15 @@ impl Link {
 
     /// Whether the terminal is set up for frames.
     pub fn is_open(&self) -> bool {
-        matches!(self.state, State::Open { .. })
+        self.opened_at().is_some()
+    }
+
+    /// When the terminal was last set up, unless the link is closed.
+    pub(crate) fn opened_at(&self) -> Option<Instant> {
+        match self.state {
+            State::Open { since } => Some(since),
+            State::Closed { .. } => None,
+        }
     }
 
     /// Outputs the undoing of every mode. Input that has not been taken is dropped, as a terminal driver drops it on

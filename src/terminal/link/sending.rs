@@ -7,7 +7,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui_scroll::stream::EncodeOptions;
 use ratatui_scroll::{Capabilities, Scroll};
 
-use super::{Link, State};
+use super::Link;
 use crate::debug::short_debug;
 use crate::terminal::ack::AckQuery;
 use crate::terminal::graphics::{Pictures, Route};
@@ -89,7 +89,7 @@ impl Link {
     /// When the link has room for a frame, which may be in the past. `None` means not until more is written or
     /// received.
     pub fn ready_at(&self, urgency: Urgency, now: Instant) -> Option<Instant> {
-        let State::Open { since } = self.state else { return None };
+        let since = self.opened_at()?;
         let ready_at = self.pacer.ready_at(urgency, now).filter(|_| self.output.is_empty())?;
         if self.probe.is_complete() {
             return Some(ready_at);

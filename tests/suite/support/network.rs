@@ -22,6 +22,8 @@ pub struct Network {
     pub round_trip: Duration,
     /// Nothing moves either way before this.
     pub stalled_until: Instant,
+    /// No output moves before this, but keys still arrive.
+    pub output_stalled_until: Instant,
     /// So many of the next answers never arrive.
     pub answers_to_lose: usize,
     /// When the last byte that was sent leaves the network's queue.
@@ -50,6 +52,7 @@ impl Network {
             bytes_per_second: f64::from(kilobits) * 125.0,
             round_trip,
             stalled_until: now,
+            output_stalled_until: now,
             answers_to_lose: 0,
             drained_at: now,
             bytes_sent: 0,
@@ -69,7 +72,7 @@ impl Network {
         let has_palette_query = self.link.output().windows(4).any(|bytes| bytes == b"\x1b]4;");
         self.link.consume(bytes);
         self.bytes_sent += bytes;
-        let start = self.drained_at.max(self.now).max(self.stalled_until);
+        let start = self.drained_at.max(self.now).max(self.stalled_until).max(self.output_stalled_until);
         self.drained_at = start + Duration::from_secs_f64(bytes as f64 / self.bytes_per_second);
         for answer in answers {
             // A multiplexer is on our side of the network, and gives most answers itself.
@@ -87,7 +90,11 @@ impl Network {
     }
 
     pub fn press(&mut self, key: &str) {
-        self.send_back(self.now + self.round_trip / 2, key.to_owned());
+        self.press_after(Duration::ZERO, key);
+    }
+
+    pub fn press_after(&mut self, delay: Duration, key: &str) {
+        self.send_back(self.now + delay + self.round_trip / 2, key.to_owned());
     }
 
     fn send_back(&mut self, arrives_at: Instant, text: String) {

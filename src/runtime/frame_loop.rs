@@ -278,7 +278,9 @@ impl<A: App> FrameLoop<A> {
                 self.follow(outcome, link);
             }
         }
-        let sent = self.draw(link, now);
+        // Fixed updates cannot wait as a glide does, so their frames are finished as they were drawn.
+        let rest = self.app.timestep().and_then(|_| link.send_rest(now));
+        let sent = rest.unwrap_or_else(|| self.draw(link, now));
         let drawn = self.last_drawn;
         link.finish_drawing(sent, time());
 

@@ -95,7 +95,7 @@ pub struct Link {
     size: Size,
     pane: Pane,
     drawing_pause: DrawingPause,
-    needs_frame: bool,
+    is_frame_requested: bool,
     is_frame_in_part: bool,
     /// The parts of kitty's keyboard protocol that are on, once we have asked for it.
     keyboard: Option<KeyboardEnhancementFlags>,
@@ -128,7 +128,7 @@ impl Link {
             size,
             pane: Pane::FullWidth,
             drawing_pause: DrawingPause::default(),
-            needs_frame: true,
+            is_frame_requested: true,
             is_frame_in_part: false,
             keyboard: None,
             queries_sent: 0,

@@ -210,3 +210,15 @@ fn without_releases_a_run_goes_on_through_a_jump_until_another_direction_is_pres
     assert_eq!(play(vec![(0, RIGHT), (300, " ")]), [46, 55, 0, 1]);
     assert_eq!(after_run(&[(1200, " ")]), [42, 56, 0, 1]);
 }
+
+#[test]
+fn the_last_row_is_sent_even_if_every_frame_goes_in_pieces() {
+    let mut options = LinkOptions::default();
+    options.plain_diff = true;
+    let mut server = Server::with(Kind::Kitty, 256, options);
+    assert!(server.network.emulator.text().contains("at 0."));
+    server.type_at([(0, RIGHT)]).pass(2000);
+    let last_row = server.network.emulator.cells().pop();
+    server.pass(4000);
+    assert!(server.network.emulator.cells().pop() != last_row);
+}

@@ -157,6 +157,11 @@ impl Pictures {
         out.append(&mut self.commands);
     }
 
+    /// Goes back to the frame that ended last, whose pictures the next piece still shows.
+    pub(in crate::terminal) fn resume_frame(&mut self) {
+        self.frame -= 1;
+    }
+
     pub(in crate::terminal) fn end_frame(&mut self, is_whole: bool) {
         if is_whole {
             self.last_whole_frame = self.frame;

@@ -67,7 +67,7 @@ pub struct Sent {
 impl Link {
     /// Says that the picture has changed.
     pub fn request_frame(&mut self) {
-        self.needs_frame = true;
+        self.is_frame_requested = true;
     }
 
     /// Forgets what is on the screen, so that the next frame paints everything.
@@ -78,7 +78,7 @@ impl Link {
 
     /// Whether a frame was requested, or the last one went only in part.
     pub fn needs_frame(&self) -> bool {
-        self.needs_frame
+        self.is_frame_requested || self.is_frame_in_part
     }
 
     /// Whether the last frame went only in part.
@@ -169,6 +169,21 @@ impl Link {
             pictures,
         });
         self.cursor.wanted = cursor.filter(|&position| Rect::from(size).contains(position));
+        self.send_piece(now)
+    }
+
+    /// Outputs the next piece of a frame that went in part, as it was drawn. Returns `None` if there is no such frame, or
+    /// if a new one has been requested.
+    pub(crate) fn send_rest(&mut self, now: Instant) -> Option<Sent> {
+        if !self.is_frame_in_part || self.is_frame_requested {
+            return None;
+        }
+        self.scrolls.clear();
+        self.graphics.pictures.resume_frame();
+        Some(self.send_piece(now))
+    }
+
+    fn send_piece(&mut self, now: Instant) -> Sent {
         let length_before = self.output.len();
         self.graphics.pictures.take_commands(&mut self.output);
 
@@ -182,10 +197,10 @@ impl Link {
         options.shifts_across = self.can_shift(Scroll::new(1, 0));
         options.shifts_down = self.can_shift(Scroll::new(0, 1));
         options.shifts_with_default_pen = self.multiplexer() == Some(Multiplexer::Tmux);
-        options.autowrap = cell_size.is_some() && self.probe.route() == Route::ThroughTmux;
+        options.autowrap = self.cell_size().is_some() && self.probe.route() == Route::ThroughTmux;
         let is_in_zellij = self.is_in_zellij();
         let piece = self.frames.encode(&options);
-        self.needs_frame = !piece.is_complete;
+        self.is_frame_requested = false;
         self.is_frame_in_part = !piece.is_complete;
         self.graphics.pictures.end_frame(piece.is_complete);
         let has_moved_cursor = self.cursor.write_around(piece.bytes, &mut self.output);

@@ -67,3 +67,13 @@ fn the_game_is_in_real_pixels_where_it_can_be_and_ctrl_c_ends_it() {
     assert!(screen.send("\x03").exit().success());
     assert!(screen.emulator.graphics.pictures.is_empty());
 }
+
+#[test]
+fn the_platformers_hero_runs() {
+    let mut screen = start("platformer", Kind::Kitty);
+    screen.shows("tile 5,9").wait(|screen| screen.emulator.keyboard_flags.is_empty().then(|| "no releases".to_owned()));
+    // The key is never released, and he runs into the water and starts again for as long as the test takes to see him.
+    screen.send(RIGHT).shows("tile 9,9");
+    assert!(screen.send("q").exit().success());
+    assert_eq!(screen.leftover(), None);
+}

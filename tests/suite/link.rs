@@ -13,7 +13,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::widgets::{Block, Clear, Paragraph, Widget};
-use tilescroll::link::{GlyphChoice, LinkOptions, Pane, Pictures, Sharpener, Urgency};
+use tilescroll::link::{GlyphChoice, Input, Link, LinkOptions, Pane};
+use tilescroll::runtime::{App, Frame, FrameLoop, Outcome};
 use tilescroll::{Camera, Colors, Glyph, Glyphs, Look, Map, MapView, Rgb, Scroll, TilePos, Tileset};
 
 use crate::support::emulator::{Cells, Kind, MISSING_PICTURE, cells_of_buffer, difference};
@@ -104,74 +105,137 @@ fn draw_panel(area: Rect, text: &str, buffer: &mut Buffer) {
 /// A map, a band of it that moves at half the speed, a panel, and room for a status line.
 struct Scene {
     view: MapView,
-    sharpener: Sharpener,
     far_view: MapView,
     far_rows: u16,
     status_rows: u16,
     panel: Rect,
     text: &'static str,
+    /// Only `draw_map` shows pictures. Without them the map is drawn as a widget, so that it keeps its own look.
+    has_pictures: bool,
+    /// These take no cells. The loop takes their movement for the picture's, so they carry each camera's hint.
+    decoys: [MapView; 2],
+    shown_cameras: [Camera; 2],
+    lies: [Option<Scroll>; 2],
+    frames_drawn: usize,
+    frames_with_two_scrolls: usize,
 }
 
 impl Scene {
-    fn new(map: Arc<Map>, look: Look) -> Self {
-        let (view, far_view) = (MapView::new(map.clone(), look.clone()), MapView::new(map, look));
+    fn new(map: Arc<Map>, look: Look, kind: Kind) -> Self {
+        let decoy = |_| {
+            let mut decoy = MapView::new(MapChoice::Island.map(), Look { zoom: 64.0, still: true, ..Look::default() });
+            decoy.set_camera(Camera::new(4000, 2000));
+            decoy
+        };
         Self {
-            view,
-            sharpener: Sharpener::default(),
-            far_view,
+            view: MapView::new(map.clone(), look.clone()),
+            far_view: MapView::new(map, look),
             far_rows: 0,
             status_rows: 0,
             panel: Rect::ZERO,
             text: "",
+            has_pictures: kind.shows_pictures(),
+            decoys: std::array::from_fn(decoy),
+            shown_cameras: Default::default(),
+            lies: [None; 2],
+            frames_drawn: 0,
+            frames_with_two_scrolls: 0,
         }
     }
 
-    /// The same picture, with nothing cached.
-    fn fresh(&self) -> Self {
-        let Self { mut view, .. } = Self::new(self.view.map().clone(), self.view.look().clone());
-        view.set_camera(self.view.camera());
-        let far_view = MapView::new(self.far_view.map().clone(), self.far_view.look().clone());
-        Self { view, sharpener: Sharpener::default(), far_view, ..*self }
+    fn map_area(&self, screen: Rect) -> Rect {
+        Rect { height: screen.height - self.status_rows, ..screen }
     }
 
-    fn cameras(&self) -> [Camera; 2] {
-        [self.view.camera(), self.far_view.camera()]
-    }
-
-    /// Returns whether another frame would be sharper.
-    fn render(&mut self, buffer: &mut Buffer, pictures: Option<&mut Pictures>, is_at_rest: bool) -> bool {
-        buffer.reset();
-        let area = Rect { height: buffer.area.height - self.status_rows, ..buffer.area };
-        self.view.render(area, buffer);
-        let is_unfinished = self.sharpener.draw(&mut self.view, pictures, is_at_rest, buffer);
+    fn draw_over_map(&mut self, buffer: &mut Buffer) {
+        let area = self.map_area(buffer.area);
         self.far_view.set_camera(Camera::new(self.view.camera().x / 2, self.view.camera().y / 2));
         self.far_view.render(Rect { height: self.far_rows.min(area.height), ..area }, buffer);
         draw_panel(self.panel.intersection(buffer.area), self.text, buffer);
-        is_unfinished
     }
 
-    /// What a terminal shows that has never had another frame.
+    fn give_hints(&mut self, frame: &mut Frame) {
+        let cameras = [self.view.camera(), self.far_view.camera()];
+        let scrolls = [0, 1].map(|index| {
+            let (now, before) = (cameras[index], self.shown_cameras[index]);
+            self.lies[index].unwrap_or(Scroll::new(now.x - before.x, now.y - before.y))
+        });
+        self.shown_cameras = cameras;
+        for (decoy, scroll) in self.decoys.iter_mut().zip(scrolls) {
+            decoy.scroll(scroll.columns, scroll.rows);
+            frame.draw_map(decoy, Rect::ZERO);
+        }
+        let has_two = scrolls[0] != scrolls[1] && !scrolls.contains(&Scroll::default());
+        self.frames_with_two_scrolls += usize::from(has_two && self.far_rows > 0);
+    }
+
+    /// What a terminal shows that has never had another frame, of the same picture with nothing cached.
     fn fresh_cells(&self, kind: Kind, size: Size) -> Cells {
-        let mut scene = self.fresh();
+        let mut scene = Self {
+            far_view: MapView::new(self.far_view.map().clone(), self.far_view.look().clone()),
+            far_rows: self.far_rows,
+            status_rows: self.status_rows,
+            panel: self.panel,
+            text: self.text,
+            ..Self::new(self.view.map().clone(), self.view.look().clone(), kind)
+        };
+        scene.view.set_camera(self.view.camera());
         if !kind.shows_pictures() {
-            let mut buffer = Buffer::empty(Rect::from((Default::default(), size)));
-            scene.render(&mut buffer, None, true);
+            let mut buffer = Buffer::empty(Rect::from(size));
+            let area = scene.map_area(buffer.area);
+            scene.view.render(area, &mut buffer);
+            scene.draw_over_map(&mut buffer);
             return cells_of_buffer(&buffer);
         }
         let mut network = Network::new(kind, size, options_for(kind), 1_000_000, millis(1));
         network.pass(millis(10));
-        scene.draw_until_sharp(&mut network);
+        draw_until_sharp(&mut FrameLoop::new(scene, network.now), &mut network);
         network.emulator.cells()
     }
+}
 
-    fn draw_until_sharp(&mut self, network: &mut Network) {
-        let mut is_unfinished = true;
-        while is_unfinished || network.link.needs_frame() {
-            network.pass(millis(500));
-            network.link.allow_uploads(true, network.now);
-            network.link.draw(network.now, |frame| is_unfinished = self.render(frame.buffer, frame.pictures, true));
-            network.flush();
+impl App for Scene {
+    fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
+        Outcome::Unchanged
+    }
+
+    fn is_paused(&self) -> bool {
+        true
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        let area = self.map_area(frame.area());
+        if self.has_pictures {
+            frame.draw_map(&mut self.view, area);
+        } else {
+            self.view.render(area, frame.buffer_mut());
         }
+        self.draw_over_map(frame.buffer_mut());
+        frame.send_first(self.panel);
+        self.give_hints(frame);
+        self.frames_drawn += 1;
+    }
+}
+
+/// Draws a piece of a frame if one is due, and returns whether it was.
+fn draw_if_due(frames: &mut FrameLoop<Scene>, network: &mut Network) -> bool {
+    let (now, frames_before) = (network.now, frames.app.frames_drawn);
+    assert_eq!(frames.handle_input(&mut network.link, now), None);
+    frames.send_frame_if_due(&mut network.link, || now);
+    frames.app.frames_drawn > frames_before
+}
+
+/// Whether the loop has nothing more to send, and is not merely waiting for an answer.
+fn is_sharp(frames: &FrameLoop<Scene>, Network { link, now, .. }: &Network) -> bool {
+    !link.needs_frame() && frames.next_frame_at(link, *now).is_none() && link.deadline().is_none()
+}
+
+fn draw_until_sharp(frames: &mut FrameLoop<Scene>, network: &mut Network) {
+    network.link.request_frame();
+    while !is_sharp(frames, network) {
+        network.pass(millis(500));
+        draw_if_due(frames, network);
+        network.flush();
     }
 }
 
@@ -345,56 +409,50 @@ struct Coverage {
 }
 
 fn take_walk(walk: &Walk, coverage: &mut Coverage) {
-    let mut scene = Scene::new(walk.map.map(), walk.look.clone());
+    let kind = walk.connection.kind;
+    let mut scene = Scene::new(walk.map.map(), walk.look.clone(), kind);
     scene.view.center_on(walk.center);
     scene.status_rows = walk.status_rows;
     scene.far_rows = walk.far_rows;
     let mut network = walk.connection.open();
+    let mut frames = FrameLoop::new(scene, network.now);
 
-    let mut shown_cameras = scene.cameras();
     for (index, step) in walk.steps.iter().enumerate() {
-        step.change.apply(&mut scene, &mut network);
+        step.change.apply(&mut frames.app, &mut network);
+        frames.app.lies = step.lies;
         let mut interruptions = step.interruptions.iter();
-        let start = network.now;
+        let mut drawn_at = network.now;
         // Most steps follow each other before the pictures have all arrived.
-        let rests = !walk.connection.kind.shows_pictures() || index % 5 == 4;
-        let mut is_unfinished = false;
-        while network.link.needs_frame() || (rests && is_unfinished) {
-            let is_at_rest = !network.link.needs_frame();
-            while !network.link.is_ready(Urgency::Awaited, network.now) {
-                assert!(network.now - start < millis(120_000), "step {index}: the link has stopped");
+        let rests = !kind.shows_pictures() || index % 5 == 4;
+        while network.link.needs_frame() || (rests && kind.shows_pictures() && !is_sharp(&frames, &network)) {
+            if !draw_if_due(&mut frames, &mut network) {
+                assert!(network.now - drawn_at < millis(120_000), "step {index}: the link has stopped");
                 network.pass(millis(25));
+                continue;
             }
-            network.link.allow_uploads(is_at_rest, network.now);
-            network.link.draw(network.now, |frame| {
-                is_unfinished = scene.render(frame.buffer, frame.pictures, is_at_rest);
-                for ((now, before), lie) in scene.cameras().into_iter().zip(shown_cameras).zip(step.lies) {
-                    let scroll = lie.unwrap_or(Scroll::new(now.x - before.x, now.y - before.y));
-                    frame.scrolls.extend(Some(scroll).filter(|&scroll| scroll != Scroll::default()));
-                }
-                frame.urgent.push(scene.panel);
-                coverage.frames_with_two_scrolls += usize::from(frame.scrolls.len() == 2 && scene.far_rows > 0);
-            });
-            shown_cameras = scene.cameras();
+            drawn_at = network.now;
+            // A lie looks like movement, and the loop sharpens little until the view is at rest.
+            if kind.shows_pictures() {
+                frames.app.lies = [None; 2];
+            }
             let is_split = network.link.needs_frame();
             let sent = String::from_utf8_lossy(network.link.output());
             coverage.frames_with_margins += usize::from(sent.contains("\x1b[?69h"));
             coverage.frames_with_column_edits += usize::from(sent.contains("'~"));
             network.flush();
-            if walk.connection.kind.shows_pictures() {
+            if kind.shows_pictures() {
                 assert_eq!(network.emulator.count(MISSING_PICTURE), 0, "step {index}");
                 coverage.frames_with_pictures += usize::from(network.emulator.count(PLACEHOLDER) > 0);
             }
             coverage.splits += usize::from(is_split);
             if is_split && let Some(Some(change)) = interruptions.next() {
                 coverage.interrupted_frames += 1;
-                change.apply(&mut scene, &mut network);
+                change.apply(&mut frames.app, &mut network);
             }
         }
 
         if rests {
-            let kind = walk.connection.kind;
-            let expected = scene.fresh_cells(kind, network.link.size());
+            let expected = frames.app.fresh_cells(kind, network.link.size());
             for (name, shown) in [("avt", network.emulator.cells()), ("Alacritty", network.emulator.second_opinion())] {
                 assert_eq!(difference(&shown, &expected), None, "step {index}, in {name}");
             }
@@ -402,6 +460,7 @@ fn take_walk(walk: &Walk, coverage: &mut Coverage) {
         }
         network.pass(millis(step.pause_ms));
     }
+    coverage.frames_with_two_scrolls += frames.app.frames_with_two_scrolls;
 }
 
 #[test]
@@ -426,19 +485,23 @@ fn a_walk_beside_a_panel_is_right_with_margins_and_column_edits() {
     assert!(coverage.frames_with_margins > 30 && coverage.frames_with_column_edits > 30, "{coverage:?}");
 }
 
+/// At this zoom hardly two blocks are alike.
+fn zoomed_village() -> Scene {
+    Scene::new(MapChoice::Village.map(), Look { zoom: 29.3, ..Look::default() }, Kind::Pictures)
+}
+
 #[test]
 fn a_long_walk_reuses_the_ids_of_pictures_and_the_screen_stays_right() {
     let size = Size::new(200, 50);
     let mut network = Network::new(Kind::Pictures, size, options_for(Kind::Pictures), 1_000_000, millis(1));
-    // At this zoom hardly two blocks are alike.
-    let mut scene = Scene::new(MapChoice::Village.map(), Look { zoom: 29.3, ..Look::default() });
+    let mut frames = FrameLoop::new(zoomed_village(), network.now);
     network.pass(millis(10));
     for place in (0..30).chain([0]) {
-        scene.view.set_camera(Camera::new(place % 5 * 200, place / 5 * 50));
-        scene.draw_until_sharp(&mut network);
+        frames.app.view.set_camera(Camera::new(place % 5 * 200, place / 5 * 50));
+        draw_until_sharp(&mut frames, &mut network);
         assert_eq!(network.emulator.count(MISSING_PICTURE), 0);
     }
-    assert_eq!(difference(&network.emulator.cells(), &scene.fresh_cells(Kind::Pictures, size)), None);
+    assert_eq!(difference(&network.emulator.cells(), &frames.app.fresh_cells(Kind::Pictures, size)), None);
     let graphics = &network.emulator.graphics;
     assert!(graphics.uploads > 5000 && graphics.pictures.len() == 4000, "{} uploads", graphics.uploads);
 }
@@ -446,9 +509,9 @@ fn a_long_walk_reuses_the_ids_of_pictures_and_the_screen_stays_right() {
 #[test]
 fn closing_waits_until_the_pictures_are_deleted_however_slow_the_link_has_become() {
     let mut network = Network::new(Kind::Pictures, Size::new(300, 80), options_for(Kind::Pictures), 50_000, millis(1));
-    let mut scene = Scene::new(MapChoice::Village.map(), Look { zoom: 29.3, ..Look::default() });
+    let mut frames = FrameLoop::new(zoomed_village(), network.now);
     network.pass(millis(10));
-    scene.draw_until_sharp(&mut network);
+    draw_until_sharp(&mut frames, &mut network);
     network.pass(millis(500));
     network.bytes_per_second = 4000.0;
     network.link.close(network.now);

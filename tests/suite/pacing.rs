@@ -1,21 +1,51 @@
 //! Frames keep a link busy and never queue on it, also when it falters. The clock is simulated.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use ratatui::widgets::Widget;
-use tilescroll::link::{LinkOptions, Urgency};
-use tilescroll::{Camera, Colors, Look, Map, MapView, Scroll};
+use tilescroll::link::{Input, Link, LinkOptions};
+use tilescroll::runtime::{self, App, Frame, FrameLoop};
+use tilescroll::{Camera, Colors, Look, Map, MapView};
 
 use crate::support::emulator::{Emulator, Kind};
 use crate::support::network::{Network, millis};
 
 const FRAME: Duration = millis(16);
 
-/// The island, scrolled by about a kilobyte a step.
-struct Glide {
-    network: Network,
+/// The island, which each tick scrolls up or down by about a kilobyte.
+struct Island {
     view: MapView,
     steps: i64,
+    next_step_at: Option<Instant>,
+}
+
+impl App for Island {
+    fn handle(&mut self, _: &Input, _: &mut Link) -> runtime::Outcome {
+        runtime::Outcome::Unchanged
+    }
+
+    fn next_tick(&self) -> Option<Instant> {
+        self.next_step_at
+    }
+
+    fn tick(&mut self, now: Instant) -> runtime::Outcome {
+        self.view.scroll(0, if self.steps % 16 < 8 { 1 } else { -1 });
+        self.steps += 1;
+        self.next_step_at = Some(now + FRAME);
+        runtime::Outcome::Changed
+    }
+
+    fn is_paused(&self) -> bool {
+        true
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        frame.draw_map(&mut self.view, frame.area());
+    }
+}
+
+struct Glide {
+    network: Network,
+    frames: FrameLoop<Island>,
 }
 
 struct Outcome {
@@ -33,20 +63,24 @@ impl Glide {
         let mut options = LinkOptions::default();
         options.colors = Some(Colors::True);
         let network = Network::to(emulator, options, kilobits, round_trip);
-        let mut glide = Self { network, view: MapView::new(Map::island(), Look::default()), steps: 0 };
-        glide.view.set_camera(Camera::new(420, 330));
+        let mut view = MapView::new(Map::island(), Look::default());
+        view.set_camera(Camera::new(420, 330));
+        let mut glide =
+            Self { frames: FrameLoop::new(Island { view, steps: 0, next_step_at: None }, network.now), network };
         glide.finish_frame();
         glide.rest(millis(2000));
         glide
     }
 
-    fn draw(&mut self, scroll: Scroll) {
-        self.view.scroll(scroll.columns, scroll.rows);
-        self.network.link.draw(self.network.now, |frame| {
-            self.view.render(frame.buffer.area, frame.buffer);
-            frame.scrolls.push(scroll);
-        });
-        self.network.flush();
+    fn pass_a_millisecond(&mut self) {
+        self.network.drive(&mut self.frames, millis(1));
+    }
+
+    /// Scrolls by one row, as a key does.
+    fn tap(&mut self) {
+        self.frames.app.view.scroll(0, 1);
+        self.network.link.request_frame();
+        self.pass_a_millisecond();
     }
 
     /// Returns how long it took until the last piece had left the network's queue.
@@ -54,10 +88,7 @@ impl Glide {
         let start = self.network.now;
         while self.network.link.needs_frame() {
             assert!(self.network.now - start < millis(60_000), "the link has stopped for good");
-            if self.network.link.is_ready(Urgency::Awaited, self.network.now) {
-                self.draw(Scroll::default());
-            }
-            self.network.pass(millis(1));
+            self.pass_a_millisecond();
         }
         self.network.drained_at - start
     }
@@ -80,19 +111,19 @@ impl Glide {
 
     /// Steps up and down as often as the link allows, up to 62 times a second.
     fn hold_key(&mut self, time: Duration) -> Outcome {
-        let (end, mut due_at, before) = (self.network.now + time, self.network.now, self.steps);
+        let (end, before) = (self.network.now + time, self.frames.app.steps);
         let mut longest_queue = Duration::ZERO;
+        self.frames.app.next_step_at = Some(self.network.now);
         while self.network.now < end {
-            if self.network.now >= due_at && self.network.link.is_ready(Urgency::Stream, self.network.now) {
-                self.draw(Scroll::new(0, if self.steps % 16 < 8 { 1 } else { -1 }));
+            let steps = self.frames.app.steps;
+            self.pass_a_millisecond();
+            if self.frames.app.steps > steps {
                 self.network.press("j");
-                self.steps += 1;
-                due_at = self.network.now + FRAME;
                 longest_queue = longest_queue.max(self.network.drained_at - self.network.now);
             }
-            self.network.pass(millis(1));
         }
-        Outcome { steps: self.steps - before, longest_queue }
+        self.frames.app.next_step_at = None;
+        Outcome { steps: self.frames.app.steps - before, longest_queue }
     }
 }
 
@@ -133,7 +164,7 @@ fn lost_answers_change_next_to_nothing() {
         for lost in 1..=3 {
             let mut glide = Glide::start(kind, 2000, millis(80));
             glide.network.answers_to_lose = lost;
-            glide.draw(Scroll::new(0, 1));
+            glide.tap();
             glide.rest(millis(400));
             assert!(glide.hold_key(millis(1000)).steps >= 55, "{lost} lost after a tap on {kind:?}");
             glide.network.answers_to_lose = lost;
@@ -202,6 +233,6 @@ fn quitting_in_tmux_leaves_no_answer_behind_if_the_outer_terminal_ignores_palett
     // tmux has been attached from such a terminal since the start.
     let mut glide = Glide::start(Kind::Tmux, 2000, millis(80));
     glide.network.emulator.ignored_query = Some("]4;");
-    glide.draw(Scroll::new(0, 1));
+    glide.tap();
     assert!(glide.quit() < millis(3100));
 }

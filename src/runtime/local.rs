@@ -37,8 +37,8 @@ impl Session {
             while let Some(request) = frames.handle_input(&mut self.link, Instant::now()) {
                 match request {
                     Request::Redraw => {
-                        self.link.resend_pictures();
-                        self.redraw();
+                        self.link.redraw();
+                        self.follow_size();
                     }
                     Request::Suspend => self.suspend()?,
                     Request::Quit => return Ok(()),

@@ -10,7 +10,7 @@ mod store;
 use ratatui::layout::Size;
 
 pub(crate) use self::protocol::{PictureId, Route};
-pub use self::store::Pictures;
+pub(crate) use self::store::Pictures;
 use super::decoder::Answer;
 
 /// For a terminal that is made to show pictures, and does not tell the size of its cells.

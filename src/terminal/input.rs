@@ -2,17 +2,14 @@
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
 
-/// A key, a mouse event, pasted text, or a change of focus.
+/// A key, a mouse event, pasted text, a new size, or a change of focus.
 ///
 /// ```
-/// # use std::time::Instant;
-/// # use ratatui::layout::Size;
-/// # use tilescroll::link::*;
-/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
-/// link.receive("й".as_bytes(), Instant::now());
-/// let input = link.next_input().unwrap();
-/// assert!(input.event.as_key_press_event().unwrap().code.is_char('й'));
-/// assert!(input.as_shortcut().as_key_press_event().unwrap().code.is_char('q'));
+/// use tilescroll::link::Input;
+///
+/// fn quits(input: &Input) -> bool {
+///     input.as_shortcut().as_key_press_event().is_some_and(|key| key.code.is_char('q'))
+/// }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -21,7 +21,7 @@ pub use self::glyph_choice::GlyphChoice;
 use self::glyph_choice::OuterTerminal;
 use self::modes::MODES_ON;
 pub use self::options::LinkOptions;
-pub use self::sending::{DrawTarget, Sent};
+pub(crate) use self::sending::{DrawTarget, Sent};
 use super::decoder::Decoder;
 use super::environment::Environment;
 use super::graphics::Graphics;
@@ -49,33 +49,15 @@ enum State {
 
 /// Sets a terminal up, asks what it can do, decodes its input, and sends it frames no faster than they arrive.
 ///
-/// Whoever owns the connection puts the terminal in raw mode, and then loops:
+/// It does no I/O. A [`Session`](crate::link::Session) carries its bytes for the process's own terminal. A server that
+/// carries them itself repeats these steps, of which [`FrameLoop`](crate::runtime::FrameLoop) has an example:
 ///
 /// 1. Write [`output`](Self::output), and [`consume`](Self::consume) what was written.
-/// 2. Wait for bytes until [`deadline`](Self::deadline), or until [`ready_at`](Self::ready_at) if a frame is wanted.
-/// 3. Call [`receive`](Self::receive), with no bytes if none came, and handle each [`next_input`](Self::next_input).
-/// 4. If a frame is wanted and the link is ready, [`draw`](Self::draw) the newest state.
+/// 2. Wait for bytes, but no longer than until [`deadline`](Self::deadline) or the loop's next frame.
+/// 3. Call [`receive`](Self::receive), with no bytes if none came.
+/// 4. Let the loop handle the input and send a frame.
 ///
 /// To end, call [`close`](Self::close), and go on with the first three steps until [`is_done`](Self::is_done).
-///
-/// ```
-/// use std::time::Instant;
-///
-/// use ratatui::{layout::Size, widgets::Widget};
-/// use tilescroll::link::{Environment, Link, LinkOptions, Urgency};
-///
-/// let start = Instant::now();
-/// let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), start);
-/// link.consume(link.output().len());
-///
-/// // The terminal answers the queries, and the user presses a key.
-/// link.receive(b"\x1b[2;6R\x1b[?62cx", start);
-/// assert!(link.next_input().is_some_and(|input| input.event.is_key_press()));
-///
-/// assert!(link.needs_frame() && link.is_ready(Urgency::Awaited, start));
-/// link.draw(start, |frame| "hello".render(frame.buffer.area, frame.buffer));
-/// assert!(String::from_utf8_lossy(link.output()).contains("hello"));
-/// ```
 pub struct Link {
     options: LinkOptions,
     /// What the user has switched to since, from [`Self::glyph_choices`].
@@ -177,7 +159,7 @@ impl Link {
             self.graphics.ask_cell_size_again(&mut self.output);
         }
         self.check_outer_terminal();
-        self.redraw();
+        self.repaint();
     }
 
     fn report_resize(&mut self, size_before: Size) {
@@ -193,11 +175,13 @@ impl Link {
     }
 
     /// The multiplexer between us and the user's terminal, once it has made itself known.
-    pub fn multiplexer(&self) -> Option<Multiplexer> {
+    pub(crate) fn multiplexer(&self) -> Option<Multiplexer> {
         self.probe.multiplexer()
     }
 
-    /// Says how our pane lies in the multiplexer. It is taken to be as wide as the terminal until then.
+    /// Says how our pane lies in the multiplexer. It is taken to be as wide as the terminal until then. Only a session
+    /// can find that out, so this is public for the tests alone.
+    #[doc(hidden)]
     pub fn set_pane(&mut self, pane: Pane) {
         self.pane = pane;
     }

@@ -75,9 +75,9 @@ impl FixedRate {
     pub const OF_DELIVERED_BYTES: Self = Self { bytes_per_second: 225_000.0, burst: millis(400) };
 }
 
-/// Why a frame is to be sent. [`Link`](super::link::Link) has an example.
+/// Why a frame is to be sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Urgency {
+pub(crate) enum Urgency {
     /// Someone is waiting for it.
     Awaited,
     /// It is one of a stream, such as a glide or an animation, which can slow down.

@@ -101,7 +101,7 @@ impl Session {
             self.resume()?;
         }
         if self.tty.signals.take(SIGWINCH) {
-            self.redraw();
+            self.follow_size();
         }
         self.follow_pane();
         Ok(())
@@ -128,7 +128,7 @@ impl Session {
     }
 
     /// Reads the terminal's size again, and paints everything.
-    pub(crate) fn redraw(&mut self) {
+    pub(crate) fn follow_size(&mut self) {
         self.link.set_reported_cell_size(tty::cell_size());
         self.link.resize(tty::terminal_size().unwrap_or_default());
         // Splitting or zooming a pane shows only as a new size.
@@ -180,7 +180,7 @@ impl Session {
     fn resume(&mut self) -> io::Result<()> {
         enable_raw_mode()?;
         self.link.reopen(Instant::now());
-        self.redraw();
+        self.follow_size();
         self.flush()
     }
 

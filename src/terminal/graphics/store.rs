@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use ratatui::layout::Size;
 
 use super::protocol::{IDS_PER_PAGE, PAGES, PictureId, Route};
-use crate::debug::short_debug;
 use crate::geometry::BLOCK_CELLS;
 
 /// kitty gets slow with many more pictures than this.
@@ -21,8 +20,7 @@ struct Slot {
 }
 
 /// The pictures in a terminal, each the size of a block of cells.
-/// [`Sharpener`](crate::link::Sharpener) has an example.
-pub struct Pictures {
+pub(crate) struct Pictures {
     route: Route,
     cell_size: Size,
     /// Slot 0 has the id with this index, and the others follow it.
@@ -38,8 +36,6 @@ pub struct Pictures {
     allowance: isize,
     commands: Vec<u8>,
 }
-
-short_debug!(Pictures, |it| { cell_size: it.cell_size() });
 
 impl Pictures {
     /// For the alternate screen, whose pictures are ours alone unless tmux's other panes share it.

@@ -112,7 +112,7 @@ impl Link {
     }
 
     /// Lets the next frame upload pictures, in the time that the link has to spare.
-    pub fn allow_uploads(&mut self, is_at_rest: bool, now: Instant) {
+    pub(crate) fn allow_uploads(&mut self, is_at_rest: bool, now: Instant) {
         let time = if is_at_rest { UPLOAD_TIME_AT_REST } else { UPLOAD_TIME_IN_MOTION };
         // The last upload of a frame may overdraw, so at rest one byte is enough to make sure of progress.
         let least = if is_at_rest { 1 } else { 0 };
@@ -127,10 +127,10 @@ impl Link {
     }
 
     /// Takes the terminal to have lost its pictures.
-    pub fn resend_pictures(&mut self) {
+    pub(super) fn resend_pictures(&mut self) {
         self.graphics.pictures.forget_all();
         if self.cell_size().is_some() {
-            self.redraw();
+            self.repaint();
         }
     }
 
@@ -154,12 +154,12 @@ impl Link {
     }
 
     /// Whether tmux should be asked again which terminal it runs in. It is true once for each reason to.
-    pub fn take_inquiry_request(&mut self) -> bool {
+    pub(crate) fn take_inquiry_request(&mut self) -> bool {
         std::mem::take(&mut self.outer.needs_inquiry)
     }
 
     /// Names the terminal that tmux passes commands on to. An empty name means that it passes none.
-    pub fn set_outer_terminal(&mut self, name: &str) {
+    pub(crate) fn set_outer_terminal(&mut self, name: &str) {
         let was_in_doubt = std::mem::take(&mut self.outer).is_in_doubt;
         if self.probe.set_outer_terminal(name) || was_in_doubt {
             self.graphics.pictures.forget_all();

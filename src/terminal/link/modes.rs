@@ -126,7 +126,6 @@ impl Link {
         if self.probe.is_complete() {
             self.apply_probe(now);
         }
-        self.resend_pictures();
         self.redraw();
     }
 }

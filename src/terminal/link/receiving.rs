@@ -67,7 +67,7 @@ impl Link {
                 let is_news = self.probe.handle_answer(answer);
                 self.report_resize(size);
                 if (size, colors, glyphs) != (self.size(), self.colors(), self.glyphs()) {
-                    self.redraw();
+                    self.repaint();
                 }
                 return is_news;
             }
@@ -92,7 +92,7 @@ impl Link {
     }
 
     /// The oldest input that has not been taken yet.
-    pub fn next_input(&mut self) -> Option<Input> {
+    pub(crate) fn next_input(&mut self) -> Option<Input> {
         self.inputs.pop_front()
     }
 
@@ -107,7 +107,7 @@ impl Link {
     }
 
     /// Whether input that arrives now may have been typed long ago, and held up by a stall.
-    pub fn has_just_stalled(&self, now: Instant) -> bool {
+    pub(crate) fn has_just_stalled(&self, now: Instant) -> bool {
         self.pacer.has_just_stalled(now)
     }
 }

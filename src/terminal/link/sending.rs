@@ -8,7 +8,6 @@ use ratatui_scroll::stream::EncodeOptions;
 use ratatui_scroll::{Capabilities, Scroll};
 
 use super::Link;
-use crate::debug::short_debug;
 use crate::terminal::ack::AckQuery;
 use crate::terminal::graphics::{Pictures, Route};
 use crate::terminal::multiplexer::{Multiplexer, Pane};
@@ -27,10 +26,8 @@ const WAIT_FOR_COLORS: Duration = Duration::from_millis(350);
 /// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
 const MULTIPLEXER_PIECE_BYTES: usize = 32_000;
 
-/// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell. [`Link`] has
-/// an example.
-#[non_exhaustive]
-pub struct DrawTarget<'a> {
+/// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell.
+pub(crate) struct DrawTarget<'a> {
     /// It holds an earlier picture, so every cell must be drawn.
     pub buffer: &'a mut Buffer,
     /// How far the camera has moved since the last frame, and then how far any planes have that move otherwise.
@@ -43,21 +40,9 @@ pub struct DrawTarget<'a> {
     pub pictures: Option<&'a mut Pictures>,
 }
 
-short_debug!(DrawTarget<'_>, |it| { area: it.buffer.area });
-
 /// What [`Link::draw`] has sent.
-///
-/// ```
-/// # use std::time::Instant;
-/// # use ratatui::layout::Size;
-/// # use tilescroll::link::*;
-/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
-/// let sent = link.draw(Instant::now(), |frame| frame.buffer.reset());
-/// assert!(sent.bytes > 0 && link.draw(Instant::now(), |frame| frame.buffer.reset()).bytes == 0);
-/// ```
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Sent {
+pub(crate) struct Sent {
     /// The bytes of this piece of the frame. Behind Zellij, it is an estimate of what Zellij sends on.
     pub bytes: usize,
     /// How many cells differed after shifting, including any that are left for the next piece.
@@ -70,8 +55,15 @@ impl Link {
         self.is_frame_requested = true;
     }
 
-    /// Forgets what is on the screen, so that the next frame paints everything.
+    /// Forgets what the terminal shows and which pictures it has, so that the next frame sends everything. Call it for
+    /// [`Request::Redraw`](crate::runtime::Request::Redraw).
     pub fn redraw(&mut self) {
+        self.resend_pictures();
+        self.repaint();
+    }
+
+    /// Forgets the cells on the screen, so that the next frame paints them all.
+    pub(super) fn repaint(&mut self) {
         self.frames.invalidate();
         self.request_frame();
     }
@@ -88,7 +80,7 @@ impl Link {
 
     /// When the link has room for a frame, which may be in the past. `None` means not until more is written or
     /// received.
-    pub fn ready_at(&self, urgency: Urgency, now: Instant) -> Option<Instant> {
+    pub(crate) fn ready_at(&self, urgency: Urgency, now: Instant) -> Option<Instant> {
         let since = self.opened_at()?;
         let ready_at = self.pacer.ready_at(urgency, now).filter(|_| self.output.is_empty())?;
         if self.probe.is_complete() {
@@ -99,17 +91,17 @@ impl Link {
     }
 
     /// Whether the link has room for a frame now.
-    pub fn is_ready(&self, urgency: Urgency, now: Instant) -> bool {
+    pub(crate) fn is_ready(&self, urgency: Urgency, now: Instant) -> bool {
         self.ready_at(urgency, now).is_some_and(|ready_at| ready_at <= now)
     }
 
     /// About how long so many bytes keep the link busy.
-    pub fn time_for(&self, bytes: usize) -> Duration {
+    pub(crate) fn time_for(&self, bytes: usize) -> Duration {
         self.pacer.time_for(bytes)
     }
 
     /// Makes frames look for what has scrolled, beyond what their hints say. That takes some time for each.
-    pub fn set_finds_scrolls(&mut self, finds_scrolls: bool) {
+    pub(crate) fn set_finds_scrolls(&mut self, finds_scrolls: bool) {
         self.finds_scrolls = finds_scrolls;
     }
 
@@ -119,7 +111,7 @@ impl Link {
     }
 
     /// Whether the terminal can be made to move its picture this way. If not, a scroll is a plain diff.
-    pub fn can_shift(&self, scroll: Scroll) -> bool {
+    pub(crate) fn can_shift(&self, scroll: Scroll) -> bool {
         let is_passed_on = match self.pane {
             Pane::FullWidth => true,
             Pane::NarrowWithMargins => scroll.columns == 0,
@@ -147,7 +139,7 @@ impl Link {
 
     /// Lets `render` draw the newest picture, and outputs as much of the difference as the link has room for. If some
     /// is left, [`needs_frame`](Self::needs_frame) stays true. If nothing has changed, there is no output.
-    pub fn draw(&mut self, now: Instant, render: impl FnOnce(DrawTarget)) -> Sent {
+    pub(crate) fn draw(&mut self, now: Instant, render: impl FnOnce(DrawTarget)) -> Sent {
         self.scrolls.clear();
         self.urgent.clear();
         let size = self.size();
@@ -222,7 +214,7 @@ impl Link {
     }
 
     /// Says when a slow [`draw`](Self::draw) ended, so that the time for painting is not taken for the link's.
-    pub fn finish_drawing(&mut self, sent: Sent, now: Instant) {
+    pub(crate) fn finish_drawing(&mut self, sent: Sent, now: Instant) {
         if sent.bytes > 0 {
             self.pacer.postpone_last(now);
         }

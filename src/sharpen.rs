@@ -32,24 +32,8 @@ pub(crate) struct BlockPicture {
 }
 
 /// Remembers what was sharp in the last frame, since to sharpen a block that is on the screen costs bytes.
-///
-/// ```
-/// # use std::time::Instant;
-/// # use ratatui::layout::Size;
-/// # use tilescroll::link::*;
-/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
-/// use ratatui::widgets::Widget;
-/// use tilescroll::{Look, Map, MapView};
-///
-/// let (mut view, mut sharpener) = (MapView::new(Map::island(), Look::default()), Sharpener::default());
-/// link.draw(Instant::now(), |frame| {
-///     view.render(frame.buffer.area, frame.buffer);
-///     // This terminal has not said that it shows pictures, so there is nothing to sharpen.
-///     assert!(!sharpener.draw(&mut view, frame.pictures, true, frame.buffer));
-/// });
-/// ```
 #[derive(Default)]
-pub struct Sharpener {
+pub(crate) struct Sharpener {
     blocks_in_view: Area<MapBlock>,
     sharp_blocks: HashSet<Point<MapBlock>>,
 }

@@ -21,7 +21,7 @@ const FILES: &[(&str, &[u8])] = &[
 const HERO_TILE: u32 = 0;
 const FOX_TILE: u32 = 2;
 const DUSK: Tint = Tint::light(Rgb(120, 125, 185));
-/// Each ring of the torch's light, after how many pixels it reaches.
+/// Each ring of the torch's light has a radius in pixels, and a tint.
 const TORCH: [(f64, Tint); 2] = [(25.0, Tint::light(Rgb(255, 240, 205))), (41.0, Tint::light(Rgb(195, 180, 190)))];
 const DEAD_ZONE: Size<MapCell> = Size::new(16, 6);
 const TICK: Duration = Duration::from_millis(160);
@@ -32,7 +32,7 @@ struct Game {
     view: MapView,
     hero: SpriteId,
     feet: Pixel,
-    /// Each with the object that gives its route.
+    /// Each fox has a sprite, and an object that gives its route.
     foxes: Vec<(SpriteId, Object)>,
     began_at: Instant,
     ticked_at: Instant,
@@ -78,7 +78,7 @@ impl Game {
         }
     }
 
-    /// The game on the other side of the door that the hero stands in, if he does.
+    /// If the hero stands in a door, this returns the game on its other side.
     fn through_door(&self) -> Option<Self> {
         let door = self.view.map().objects().find(|object| object.class == "door" && object.contains(self.feet))?;
         Self::enter(&door.property("map")?.text, &door.property("arrive")?.text).ok()
@@ -95,7 +95,8 @@ impl App for Game {
 
     fn step(&mut self, mut by: Vector<MapCell>) -> Outcome {
         let cell = self.view.scale().cell;
-        // A cell at a time, and each axis apart, so that the hero slides along a wall and never jumps one.
+        // The hero moves a cell at a time, and along each axis apart, so that he slides along a wall and never jumps
+        // one.
         while by != Vector::zero() {
             let one =
                 if by.x.abs() > by.y.abs() { Vector::new(by.x.signum(), 0) } else { Vector::new(0, by.y.signum()) };
@@ -133,7 +134,7 @@ impl App for Game {
     }
 }
 
-/// It turns to face the way that it goes.
+/// Moves a figure, and turns it to face the way that it goes.
 fn move_figure(view: &mut MapView, figure: SpriteId, feet: Pixel) {
     let Some(sprite) = view.sprite_mut(figure) else { return };
     if feet.x != sprite.position.x {
@@ -142,7 +143,7 @@ fn move_figure(view: &mut MapView, figure: SpriteId, feet: Pixel) {
     sprite.position = feet;
 }
 
-/// The point so many pixels along a closed route.
+/// Returns the point so many pixels along a closed route.
 fn along(route: &[Pixel], distance: f64) -> Pixel {
     let legs = || route.iter().zip(route.iter().cycle().skip(1));
     let mut left = distance % legs().map(|(from, to)| from.distance_to(*to)).sum::<f64>();

@@ -1,4 +1,5 @@
-//! The conversation with a terminal: probing, input and pacing. Most programs use it through [`runtime`](crate::runtime).
+//! A [`Link`] probes a terminal, decodes its input and paces its frames. Most programs use it through
+//! [`runtime`](crate::runtime).
 
 pub use crate::terminal::environment::Environment;
 pub use crate::terminal::input::Input;

@@ -23,15 +23,17 @@ use crate::geometry::{MapCell, Vector};
 use crate::terminal::input::Input;
 use crate::terminal::link::Link;
 
-/// A program that a [`FrameLoop`] drives. The [module](self) has an example.
+/// A [`FrameLoop`] drives a program through this trait. The [module](self) has an example.
 pub trait App {
-    /// Takes a key, a mouse event or pasted text. If Ctrl-C, Ctrl-Z or Ctrl-L changes nothing, it does what is usual.
+    /// Handles a key, a mouse event, pasted text, a resize or a change of focus. If it returns [`Outcome::Unchanged`]
+    /// for Ctrl-C, Ctrl-Z or Ctrl-L, the loop quits, suspends or redraws.
     fn handle(&mut self, input: &Input, link: &mut Link) -> Outcome;
 
     /// Draws the newest state. It is called only when the link has room, so some states are never drawn.
     fn draw(&mut self, frame: &mut Frame);
 
-    /// Which keys move. It is asked about releases too. By default the arrows glide.
+    /// Says whether a key is a movement key, and how it moves. The loop asks about releases too. By default the arrows
+    /// glide.
     fn movement(&self, key: KeyEvent) -> Option<Movement> {
         let direction = match key.code {
             KeyCode::Left => Direction::Left,
@@ -49,8 +51,8 @@ pub trait App {
         Outcome::Unchanged
     }
 
-    /// The time between two calls of [`Self::fixed_update`], which is 1 ms at least. Return `None` while nothing moves, as
-    /// in a pause, and the loop sleeps.
+    /// Returns the time between two calls of [`Self::fixed_update`], which is 1 ms at least. Return `None` while
+    /// nothing moves, as in a pause, and the loop sleeps.
     fn timestep(&self) -> Option<Duration> {
         None
     }
@@ -61,40 +63,42 @@ pub trait App {
         Outcome::Unchanged
     }
 
-    /// When the program next changes by itself, if it does.
+    /// Returns the time at which the app next changes by itself, or `None` if it does not.
     fn next_tick(&self) -> Option<Instant> {
         None
     }
 
-    /// Called once [`Self::next_tick`] has come and the link has room. On a slow link that is later, so go by `now`.
+    /// Lets the app change by itself, once [`Self::next_tick`] has come and the link has room. On a slow link that is
+    /// later, so go by `now`.
     fn tick(&mut self, _now: Instant) -> Outcome {
         Outcome::Unchanged
     }
 
-    /// Called before and after each batch of input, and when a [`Waker`](crate::link::Waker) is used. Take up what other
-    /// threads have done here, and what the link has found out.
+    /// Lets the app take up what other threads have done, and what the link has found out. It is called before and
+    /// after each batch of input, and when a [`Waker`](crate::link::Waker) is used.
     fn poll(&mut self, _link: &mut Link) -> Outcome {
         Outcome::Unchanged
     }
 
-    /// Whether animated tiles stand still.
+    /// Returns whether animated tiles should stand still. It has no effect on ticks or fixed updates.
     fn is_paused(&self) -> bool {
         false
     }
 
-    /// Columns a second while a key is held, and half as many rows. 0 moves one cell for each key event. It is asked once.
+    /// Returns a glide's speed in columns a second; rows go half as fast. A speed of 0 moves one cell for each key
+    /// event. The loop asks only once, when it starts.
     fn speed(&self) -> f64 {
         60.0
     }
 }
 
-/// How a key moves.
+/// A movement key either glides or leaps, as [`App::movement`] says.
 ///
 /// ```
 /// use crossterm::event::{KeyCode, KeyEvent};
 /// use tilescroll::runtime::{Direction, Movement};
 ///
-/// /// As an `App` might have it.
+/// /// An `App` might implement `movement` like this.
 /// fn movement(key: KeyEvent) -> Option<Movement> {
 ///     match key.code {
 ///         KeyCode::Char('d') => Some(Movement::Glide(Direction::Right)),
@@ -109,29 +113,30 @@ pub trait App {
 pub enum Movement {
     /// A tap is one cell, and a hold glides. The key goes to [`App::step`].
     Glide(Direction),
-    /// It moves far, as Page Down does. The key goes to [`App::handle`], but repeats are dropped while the screen is behind.
+    /// The key moves far, as Page Down does. The key goes to [`App::handle`], but repeats are dropped while the screen
+    /// is behind.
     Leap(Direction),
 }
 
-/// What an event has done to the picture. The [module](self) has an example.
+/// An app returns this to tell the loop whether it needs a new frame. The [module](self) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// No frame is needed.
     Unchanged,
     /// A frame is needed.
     Changed,
-    /// Something more is.
+    /// The app asks the loop to act, for example to quit or suspend.
     Request(Request),
 }
 
-/// What only the owner of the terminal can do. [`FrameLoop`] has an example.
+/// An app makes a request for what only the terminal's owner can do. [`FrameLoop`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Request {
-    /// Paint everything again.
+    /// The whole screen should be sent again, as for Ctrl-L.
     Redraw,
-    /// Give the shell back, as Ctrl-Z does.
+    /// The job should stop and give the shell back, as for Ctrl-Z.
     Suspend,
-    /// End the loop.
+    /// The loop should end.
     Quit,
 }

@@ -1,4 +1,4 @@
-//! Everything about terminals: modes, input, probing and pacing. It knows nothing of maps.
+//! This module deals with terminals: their modes, their input, probing and pacing. It knows nothing of maps.
 
 mod ack;
 mod decoder;

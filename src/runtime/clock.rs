@@ -7,7 +7,7 @@ const CHEAP_FRAME_TIME: Duration = Duration::from_millis(6);
 /// A frame that costs more waits until the map has been still for this long.
 const WAIT_AFTER_MOVEMENT: Duration = Duration::from_millis(500);
 const SHORTEST_FRAME: Duration = Duration::from_millis(30);
-/// What animation may send. With a multiplexer's longer spelling, it stays within 25 kB a second.
+/// Animation may send this much. That stays within 25 kB a second even if a multiplexer encodes it again in more bytes.
 const BYTES_PER_SECOND: f64 = 16_000.0;
 /// Animation rests when the user has done nothing for this long.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -18,7 +18,7 @@ pub(super) struct AnimationClock {
     paused_at: Option<Instant>,
     rests_at: Instant,
     ticked_at: Instant,
-    /// What the last frame of animation cost.
+    /// The last frame of animation took this much time, and the bytes below.
     time_spent: Duration,
     bytes_spent: usize,
     moved_at: Option<Instant>,
@@ -45,12 +45,12 @@ impl AnimationClock {
         }
     }
 
-    /// The user has done something.
+    /// Keeps animation playing, because the user has done something.
     pub fn wake(&mut self, now: Instant) {
         self.rests_at = now + IDLE_TIMEOUT;
     }
 
-    /// The user has turned to another window.
+    /// Stops animation, because the user has turned to another window.
     pub fn rest(&mut self, now: Instant) {
         self.rests_at = now;
     }
@@ -59,7 +59,8 @@ impl AnimationClock {
         self.moved_at = Some(now);
     }
 
-    /// When to show the change that is due at `time` on this clock. Animation takes a third of the link at most.
+    /// Returns when to show the change that is due at `time` on this clock. Animation takes a third of the link at
+    /// most.
     pub fn due_at(&self, time: Option<Duration>) -> Option<Instant> {
         let changes_at = self.zero + time.filter(|_| self.paused_at.is_none())?;
         let paid_after = Duration::from_secs_f64(self.bytes_spent as f64 / BYTES_PER_SECOND);
@@ -70,7 +71,7 @@ impl AnimationClock {
         (due_at < self.rests_at).then_some(due_at)
     }
 
-    /// The time to show now.
+    /// Starts a frame of animation, and returns the time that it should show.
     pub fn tick(&mut self, now: Instant) -> Duration {
         self.ticked_at = now;
         self.time_spent = Duration::ZERO;

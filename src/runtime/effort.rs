@@ -1,4 +1,5 @@
-//! How long a frame may take to paint. What there is no time for is coarse, and later frames finish it.
+//! Limits how long a frame may take to paint. Blocks that miss the deadline are drawn coarsely, and later frames finish
+//! them.
 
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ const PICTURE_TIME: Duration = Duration::from_millis(15);
 pub(super) enum Effort {
     /// The frame answers a key, or is a step of a glide.
     Quick,
-    /// No one is waiting for the frame. It begins blocks for so long, and gives way to any input.
+    /// No one is waiting for the frame. It starts new blocks for `time`, and stops as soon as input arrives.
     Thorough { time: Duration, input_check: InputCheck },
 }
 

@@ -1,4 +1,5 @@
-//! What a program draws on. Drawing a map here also tells the link how it has moved, and sharpens it.
+//! An app draws on a [`Frame`]. Drawing a map there also tells the link how the map has moved, and shows it in real
+//! pixels.
 
 use std::time::Duration;
 
@@ -21,10 +22,10 @@ use crate::sharpen::Sharpener;
 use crate::terminal::link::DrawTarget;
 use crate::view::MapView;
 
-/// The presenter tries each scroll on the whole screen, which takes time.
+/// A map gives at most this many scroll hints, since the encoder tries each on the whole screen, which takes time.
 const MOST_SCROLLS: usize = 6;
 
-/// The next picture. It starts empty. [`App::draw`](super::App::draw) is given one.
+/// [`App::draw`](super::App::draw) draws the next picture on a frame, which starts empty.
 ///
 /// ```
 /// use ratatui::layout::{Constraint, Layout};
@@ -43,27 +44,27 @@ pub struct Frame<'a> {
     pub(super) is_at_rest: bool,
     pub(super) colors: Colors,
     pub(super) glyphs: Glyphs,
-    /// On the animation's clock.
+    /// Animated tiles are drawn as they are at this time on the animation's clock.
     pub(super) time: Duration,
     pub(super) drawn: Drawn,
     pub(super) views: &'a mut ViewMemories,
-    /// The terminal that [`Self::with_ratatui`] uses, which is kept from frame to frame.
+    /// [`Self::with_ratatui`] keeps its terminal here, so that it need not allocate buffers for each frame.
     pub(super) ratatui: &'a mut Option<Terminal<TestBackend>>,
 }
 
 short_debug!(Frame<'_>, |it| { area: it.area() });
 
-/// What a frame has turned out to be.
+/// The loop learns these facts about a frame while the app draws it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Drawn {
-    /// Until then, the buffer holds an earlier picture.
+    /// The buffer has been cleared. Until it is, it holds an earlier picture.
     pub is_cleared: bool,
-    /// How far the first map that has moved has done so.
+    /// The first map that moved has scrolled this far since the last frame.
     pub scroll: Scroll,
-    /// It holds all the maps.
+    /// This is the smallest area that holds all the frame's maps.
     pub map_area: Rect,
     pub has_sprites: bool,
-    /// The cells that one of the first map's tiles takes.
+    /// A tile of the first map takes this many cells. It is `None` if no map was drawn.
     pub tile: Option<Size<MapCell>>,
     /// Another frame of the same state would be sharper.
     pub is_unfinished: bool,
@@ -71,7 +72,7 @@ pub(super) struct Drawn {
     pub next_change: Option<Duration>,
 }
 
-/// What the loop remembers of each view that was drawn, by the view's id.
+/// The loop remembers each view that it drew, by the view's id, so that it can tell how the view has moved.
 #[derive(Default)]
 pub(super) struct ViewMemories {
     last_frame: HashMap<u64, ViewMemory>,
@@ -89,25 +90,25 @@ impl ViewMemories {
 #[derive(Default)]
 struct ViewMemory {
     sharpener: Sharpener,
-    /// The map's camera, and then each plane's.
+    /// The map's camera comes first, and then the camera of each parallax plane.
     cameras: Vec<Camera>,
 }
 
-/// What [`Frame::draw_map`] has drawn. [`Frame`] has an example.
+/// [`Frame::draw_map`] returns these facts about what it has drawn. [`Frame`] has an example.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Painted {
-    /// Every cell is the same, and not for lack of time.
+    /// The map was painted in full and every cell is the same, so the view shows nothing.
     pub is_blank: bool,
 }
 
 impl Frame<'_> {
-    /// The whole screen.
+    /// Returns the area of the whole screen.
     pub fn area(&self) -> Rect {
         self.target.buffer.area
     }
 
-    /// The cells. Do not change their number. Reset a cell of a map before writing into it.
+    /// Returns the frame's cells. Do not resize the buffer, and reset a cell of a map before writing into it.
     pub fn buffer_mut(&mut self) -> &mut Buffer {
         self.clear_around(Rect::ZERO);
         self.target.buffer
@@ -188,7 +189,7 @@ impl Frame<'_> {
     }
 
     /// Draws a map in the best colours and glyphs that the terminal has, or in real pixels, and plays its animation.
-    /// What there is no time for is coarse, and later frames finish it.
+    /// Blocks that there is no time to paint are drawn coarsely, and later frames finish them.
     pub fn draw_map(&mut self, view: &mut MapView, area: Rect) -> Painted {
         let area = area.intersection(self.area());
         self.clear_around(area);
@@ -213,8 +214,8 @@ impl Frame<'_> {
         Painted { is_blank }
     }
 
-    /// Draws a map that is not the main thing, such as a minimap, into a buffer of the caller's: in glyphs, and in little
-    /// time. Returns whether it is whole. If not, another frame follows, in which to go on.
+    /// Paints a small map, such as a minimap, in glyphs into the caller's buffer, and spends little time on it. Returns
+    /// whether the map is finished. If it is not, the loop draws another frame, in which you should call this again.
     pub fn paint_thumbnail(&mut self, view: &mut MapView, buffer: &mut Buffer) -> bool {
         self.follow_terminal(view);
         let is_whole = view.render_by(self.effort.for_thumbnail(), buffer.area, buffer);
@@ -222,12 +223,13 @@ impl Frame<'_> {
         is_whole
     }
 
-    /// On a link too slow for the whole frame at once, this area goes first. Use it for a panel that a key has opened.
+    /// Sends this area first if the link is too slow for the whole frame at once. Use it for a panel that a key has
+    /// opened.
     pub fn send_first(&mut self, area: Rect) {
         self.target.urgent.push(area);
     }
 
-    /// Empties the buffer, once. Most of it is usually about to be covered by a map, and that part can be left.
+    /// Clears the buffer, unless this frame has done so already. It skips `covered`, which a map is about to fill.
     pub(super) fn clear_around(&mut self, covered: Rect) {
         if std::mem::replace(&mut self.drawn.is_cleared, true) {
             return;

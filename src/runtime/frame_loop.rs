@@ -26,18 +26,18 @@ use crate::terminal::pacer::Urgency;
 
 /// The view is at rest when it has not moved for this long. That is longer than the gap between a key's repeats.
 const REST: Duration = Duration::from_millis(100);
-/// How long the first frame of a refinement paints. Each one after it may take longer, so that even a picture that is
-/// too large to cache gets finished.
+/// The first frame of a refinement paints for this long. Each one after it may take longer, so that even a picture that
+/// is too large to cache gets finished.
 const FIRST_REFINEMENT_TIME: Duration = Duration::from_millis(50);
 
-/// Why a frame is drawn.
+/// The reason for a frame decides how urgent it is, and how long it may take to paint.
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
-    /// A key, a held key, news from another thread or a new size.
+    /// The user is waiting for the result of a key, a glide, news from another thread or a new size.
     Change,
     /// The frame for a change did not fit in one piece.
     RestOfChange,
-    /// The program has changed by itself.
+    /// The app has changed by itself, in a tick or a fixed update.
     Tick,
     Animation,
     /// The last frame was not as sharp as it can be.
@@ -88,19 +88,19 @@ impl Cause {
 /// assert!(String::from_utf8_lossy(&sent).contains("hello") && !link.is_open());
 /// ```
 pub struct FrameLoop<A> {
-    /// The program.
+    /// The loop drives this app.
     pub app: A,
-    /// Lets long painting give way to a key.
+    /// This tells whether input is waiting, so that slow painting can give way to a key.
     pub(super) input_check: InputCheck,
     clock: AnimationClock,
-    /// What the clock read at its last tick.
+    /// The animation's clock showed this time at its last tick.
     animation_time: Duration,
     motion: Motion,
     glide: Glide,
     updates: FixedUpdates,
     /// A fixed update has changed the app since it was last drawn.
     has_updated: bool,
-    /// That of the frame which is going out, perhaps in several pieces. Between frames it is `Change`.
+    /// This is the cause of the frame that is going out, perhaps in several pieces. Between frames it is `Change`.
     cause: Cause,
     last_drawn: Drawn,
     views: ViewMemories,
@@ -110,12 +110,12 @@ pub struct FrameLoop<A> {
     rests_at: Instant,
     /// The picture was last changed by animation, which then pays for sharpening it too.
     is_animating: bool,
-    /// What the program has asked for, until the caller takes it.
+    /// The app's request waits here until [`Self::handle_input`] returns it.
     request: Option<Request>,
 }
 
 impl<A: App> FrameLoop<A> {
-    /// A loop that has drawn nothing yet.
+    /// Makes a loop that has drawn nothing yet.
     pub fn new(app: A, now: Instant) -> Self {
         Self {
             motion: Motion::new(app.speed(), now),
@@ -157,7 +157,8 @@ impl<A: App> FrameLoop<A> {
         self.request.take()
     }
 
-    /// This comes after the input, since a repeat that was waiting to be read shows that its key stayed down meanwhile.
+    /// Runs the fixed updates that are due. They come after the input, since a repeat that was waiting to be read shows
+    /// that its key stayed down meanwhile.
     fn run_updates(&mut self, link: &Link, now: Instant) {
         while self.request.is_none()
             && let Some(opened_at) = link.opened_at()
@@ -234,8 +235,8 @@ impl<A: App> FrameLoop<A> {
         (self.unfinished_frames > 0).then_some(self.rests_at)
     }
 
-    /// When the loop must next run: for a frame that the link has room for, or for a fixed update. If there is nothing to
-    /// do it is `None`, so idling is free.
+    /// Returns when the loop must next run: for a frame that the link has room for, or for a fixed update. If there is
+    /// nothing to do it is `None`, so idling is free.
     pub fn next_frame_at(&self, link: &Link, now: Instant) -> Option<Instant> {
         let update_due_at = self.updates.due_at(&self.app, now).filter(|_| link.is_open());
         self.frame_due_at(link, now).into_iter().chain(update_due_at).min()
@@ -375,7 +376,7 @@ impl<A: App> FrameLoop<A> {
     }
 }
 
-/// What a terminal driver would do for a key, outside raw mode.
+/// Returns the request that Ctrl-C, Ctrl-Z or Ctrl-L usually stands for, since raw mode delivers them as plain keys.
 fn usual_request(key: KeyEvent) -> Option<Request> {
     match key.code {
         _ if key.is_release() || !key.modifiers.contains(KeyModifiers::CONTROL) => None,

@@ -7,11 +7,11 @@ use super::motion::{StepLimit, StepLimits};
 use crate::geometry::{MapCell, Size};
 use crate::terminal::link::{Link, Sent};
 
-/// About what a changed cell costs.
+/// A changed cell costs about this many bytes.
 const BYTES_PER_CELL: usize = 10;
 /// A step of one cell that takes the link longer than this cannot keep up with a held key.
 const AFFORDABLE: Duration = Duration::from_millis(20);
-/// The most columns that one frame leaps. The eye loses its place over more.
+/// One frame leaps at most this many columns, since the eye loses its place over more.
 const LONGEST_LEAP: u32 = 32;
 
 #[derive(Default)]
@@ -19,8 +19,9 @@ pub(super) enum Glide {
     /// A step paints only the row or column that it exposes, so joining steps saves nothing. On a slow link the glide slows down.
     #[default]
     ByCells,
-    /// A step repaints much more than that, as over a fixed sky. Up to so many may share one frame's cost.
-    /// That is not so where sprites and their light move along, since they repaint more the further they go.
+    /// A step repaints much more than the strip that it exposes, as over a fixed sky, so up to this many steps share a
+    /// frame. Steps are not joined where there are sprites, since those and their light repaint more the further they
+    /// go.
     Joined(u32),
     /// The terminal cannot shift, as in a tmux pane beside another, and the link cannot carry a plain diff for each
     /// cell. After a whole tile's step equal tiles land on each other, so that diff is far smaller.
@@ -28,7 +29,7 @@ pub(super) enum Glide {
 }
 
 impl Glide {
-    /// Takes note of a frame in which the camera moved.
+    /// Chooses the next way to glide, from the cost of a frame in which the camera moved.
     pub fn measure(&mut self, drawn: Drawn, sent: Sent, link: &Link) {
         let scroll = drawn.scroll;
         let size = link.size();
@@ -47,7 +48,7 @@ impl Glide {
         };
     }
 
-    /// The limits for the next frame, on a map whose tiles have this size.
+    /// Returns the limits for the next frame, on a map whose tiles have this size.
     pub fn limits(&self, tile: Size<MapCell>) -> StepLimits {
         let whole_tiles = |side: i64, most: u32| StepLimit { multiple: side.min(most.into()) as u32, most };
         match *self {

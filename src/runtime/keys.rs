@@ -13,8 +13,8 @@ const CARRY_TIME: Duration = Duration::from_millis(800);
 /// A client may send any number of keys between two updates, so the oldest presses are forgotten.
 const MOST_PRESSES: usize = 256;
 
-/// The keyboard as [`App::fixed_update`](super::App::fixed_update) sees it. The [module](super) has an example, and says
-/// what a terminal that reports no releases allows.
+/// [`App::fixed_update`](super::App::fixed_update) reads the keyboard from this. The [module](super) has an example,
+/// and says what a terminal that reports no releases allows.
 ///
 /// Ask for a letter in lower case. It counts with any modifiers, and by its place on a US keyboard if it is not ASCII.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub struct Keys {
 /// A key event, and what the loop knows about its key.
 pub(super) struct Keystroke {
     pub event: KeyEvent,
-    /// The key without Shift, which stays the same from its press to its release.
+    /// This is the key without Shift, which stays the same from its press to its release.
     pub unshifted: KeyCode,
     pub is_movement: bool,
     pub will_be_released: bool,
@@ -76,18 +76,20 @@ impl Press {
 }
 
 impl Keys {
-    /// Whether a key is down. A key that was tapped since the last update is down for this one.
+    /// Returns whether a key is down. A key that was tapped since the last update is down for this one.
     pub fn is_held(&self, key: KeyCode) -> bool {
         self.presses_of(key).any(|press| press.is_new || press.end.is_none_or(|end| self.time < end.likely))
     }
 
-    /// Whether a key is down, or may be down and waiting for its first repeat. Use it where a pause at the start of a hold
-    /// is worse than a tap that lasts 0.7 s. It equals [`is_held`](Self::is_held) if the terminal reports releases.
+    /// Returns whether a key is down, or may be down and waiting for its first repeat. Use it where a pause at the
+    /// start of a hold is worse than a tap that lasts 0.7 s. It equals [`is_held`](Self::is_held) if the terminal
+    /// reports releases.
     pub fn may_be_held(&self, key: KeyCode) -> bool {
         self.presses_of(key).any(|press| press.is_new || press.end.is_none_or(|end| self.time < end.latest))
     }
 
-    /// Whether a key has gone down since the last update. Without releases, a hold's first repeat counts as a press too.
+    /// Returns whether a key has gone down since the last update. Without releases, a hold's first repeat counts as a
+    /// press too.
     pub fn was_pressed(&self, key: KeyCode) -> bool {
         self.presses_of(key).any(|press| press.is_new)
     }

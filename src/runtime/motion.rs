@@ -1,4 +1,4 @@
-//! From arrow keys to movement: a tap is one cell, a burst is one cell each, and a hold glides.
+//! Turns arrow keys into movement: a tap is one cell, a burst is one cell each, and a hold glides.
 //!
 //! Most terminals report no releases, only repeats, so there a hold is inferred from their rhythm.
 
@@ -25,12 +25,12 @@ const HOLD_MEMORY: Duration = millis(140);
 const HOLD_DELAY: Duration = millis(250);
 /// A step that takes the link no longer than this may begin whenever its key seems to be down.
 const QUICK_STEP: Duration = millis(25);
-/// Any step may begin so soon after a repeat.
+/// Even a slow step may begin within this time of a repeat.
 const LEAST_PATIENCE: Duration = millis(8);
 /// At high speeds, cells are joined into frames no closer than this.
 const SHORTEST_FRAME: Duration = millis(8);
 
-/// The way that a key moves.
+/// A movement key goes in one of these directions on the screen.
 ///
 /// ```
 /// assert_eq!(tilescroll::runtime::Direction::Up.step().to_tuple(), (0, -1));
@@ -45,7 +45,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// One cell this way.
+    /// Returns a step of one cell in this direction.
     pub fn step(self) -> Vector<MapCell> {
         match self {
             Self::Up => Vector::new(0, -1),
@@ -56,20 +56,20 @@ impl Direction {
     }
 }
 
-/// How many steps of one cell a frame of a glide may make.
+/// This limits how many steps of one cell a frame of a glide may make.
 #[derive(Clone, Copy)]
 pub(super) struct StepLimit {
-    /// Always a multiple of this.
+    /// The number of steps is always a multiple of this.
     pub multiple: u32,
-    /// No more than this, however many are due.
+    /// A frame makes no more steps than this, however many are due.
     pub most: u32,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct StepLimits {
-    /// For a glide across, or on a diagonal.
+    /// This limit holds for a glide across, or on a diagonal.
     pub across: StepLimit,
-    /// For a glide straight up or down.
+    /// This limit holds for a glide straight up or down.
     pub down: StepLimit,
 }
 
@@ -87,14 +87,14 @@ enum Reach {
     Far,
 }
 
-/// The rhythm of the last key, where releases are not reported.
+/// Where releases are not reported, the timing of the last key's repeats shows whether it is held.
 #[derive(Clone, Copy)]
 struct Rhythm {
     direction: Direction,
     last: Instant,
     /// How many more keys must come at the pace of a repeat before this counts as a hold.
     repeats_needed: u32,
-    /// The longest of the recent gaps between keys.
+    /// This is the longest of the recent gaps between repeats.
     interval: Duration,
     reach: Reach,
     /// The last key was the first after a stall that cut a hold off.
@@ -108,7 +108,7 @@ impl Rhythm {
 }
 
 pub(super) struct Motion {
-    /// The time for one column, and twice that for a row. `None` turns gliding off.
+    /// A column takes this long, and a row twice as long. `None` turns gliding off.
     tick: Option<Duration>,
     rhythm: Option<Rhythm>,
     /// For each direction whose key is known to be down, when it starts to glide.
@@ -200,13 +200,13 @@ impl Motion {
         self.rhythm.insert(rhythm).is_hold()
     }
 
-    /// For when a release could be missed.
+    /// Lets go of every key, for when a release could be missed, as after a loss of focus.
     pub fn release_all(&mut self) {
         self.rhythm = None;
         self.glides_from = [None; 4];
     }
 
-    /// The sum of the directions whose keys are held.
+    /// Returns the sum of the directions whose keys are held.
     fn heading(&self, now: Instant) -> Vector<MapCell> {
         let is_still_down = |rhythm: &Rhythm| {
             // A repeat may be a little late before the key counts as let go. But a slow step that began so late would end
@@ -225,14 +225,14 @@ impl Motion {
         directions.into_iter().filter(is_held).map(Direction::step).sum()
     }
 
-    /// When the glide next moves, if there is one or one is coming.
+    /// Returns when the glide next moves, if there is one or one is coming.
     pub fn due_at(&self, now: Instant) -> Option<Instant> {
         let starts_at = self.glides_from.iter().flatten().copied().filter(|&from| from > now).min();
         if self.heading(now) == Vector::zero() { starts_at } else { Some(self.next_at) }
     }
 
-    /// The move that is due, within the limits. Steps that the link has kept waiting beyond those are dropped, so that
-    /// the glide slows down and never lags.
+    /// Returns the move that is due, within the limits. Steps that the link has kept waiting beyond those are dropped,
+    /// so that the glide slows down and never lags.
     pub fn advance(&mut self, now: Instant, limits: StepLimits) -> Vector<MapCell> {
         let heading = self.heading(now);
         let Some(tick) = self.tick.filter(|_| heading != Vector::zero() && now >= self.next_at) else {

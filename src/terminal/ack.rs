@@ -1,4 +1,4 @@
-//! Queries that serve as acknowledgements. A terminal answers in order, so an answer shows that it has read all that
+//! These queries serve as acknowledgements. A terminal answers in order, so an answer shows that it has read all that
 //! came before the query.
 
 use std::io::Write;
@@ -7,12 +7,12 @@ use super::decoder::Answer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum AckQuery {
-    /// The cursor's position, which has the shortest answer.
+    /// This asks for the cursor's position (DSR 6), which has the shortest answer.
     Cursor,
-    /// The primary device attributes.
+    /// This asks for the primary device attributes (DA1).
     Attributes,
-    /// A colour of the palette. tmux answers the other two itself, but from 3.6 it passes this one on to the user's
-    /// terminal. The index serves as a sequence number.
+    /// This asks for a colour of the palette (OSC 4). tmux answers the other two itself, but from 3.6 it passes this
+    /// one on to the user's terminal. The index serves as a sequence number.
     Palette(u8),
 }
 

@@ -37,19 +37,19 @@ pub(super) enum Answer {
     PrimaryAttributes(Vec<i64>),
     SecondaryAttributes(Vec<i64>),
     Version(String),
-    /// Both count from 1.
+    /// The cursor's row and column both count from 1.
     Cursor {
         row: i64,
         column: i64,
     },
     KeyboardFlags(i64),
-    /// In pixels.
+    /// A cell's width and height are in pixels.
     CellSize {
         width: i64,
         height: i64,
     },
     GraphicsSupported,
-    /// The colour itself is of no interest.
+    /// A palette query is only an acknowledgement, so the colour itself is dropped.
     Palette {
         index: u8,
     },
@@ -66,7 +66,7 @@ enum Pending {
     Ss3,
     /// After the Linux console's `ESC [ [`, one letter names a function key.
     LinuxFunctionKey,
-    /// The old mouse report: `ESC [ M` and three bytes.
+    /// The old X10 mouse report is `ESC [ M` and three bytes.
     Mouse { bytes: [u8; 3], count: usize },
 }
 
@@ -76,13 +76,13 @@ pub(super) struct Decoder {
     fed_at: Option<Instant>,
 }
 
-/// Takes what the parser finds.
+/// Turns the parser's callbacks into input and answers.
 #[derive(Default)]
 struct Collector {
     decoded: Vec<Decoded>,
     pending: Pending,
     version: Option<Vec<u8>>,
-    /// The text so far, between the brackets of a paste.
+    /// This holds the text of a bracketed paste until its end arrives.
     paste: Option<String>,
 }
 
@@ -120,7 +120,7 @@ impl Decoder {
             }
             (Pending::Escape, b'[' | b'P' | b']' | b'_') => parser.parse(&[ESC, byte], collector),
             (Pending::Escape, b'O') => collector.pending = Pending::Ss3,
-            // The second half of a string terminator.
+            // This is the second half of a string terminator (ST), which means nothing by itself.
             (Pending::Escape, b'\\') => {}
             (Pending::Escape, _) if came_with_previous && byte != ESC && byte.is_ascii() => {
                 collector.character(byte.into(), KeyModifiers::ALT);
@@ -154,13 +154,13 @@ impl Decoder {
         }
     }
 
-    /// When a waiting escape byte becomes the Esc key.
+    /// Returns when a waiting escape byte becomes the Esc key.
     pub fn deadline(&self) -> Option<Instant> {
         let may_be_key = self.collector.pending == Pending::Escape && self.collector.paste.is_none();
         self.fed_at.filter(|_| may_be_key).map(|fed_at| fed_at + ESCAPE_WAIT)
     }
 
-    /// All that has been decoded by now, in order.
+    /// Takes all that has been decoded by now, in order.
     pub fn take(&mut self, now: Instant) -> Vec<Decoded> {
         if self.deadline().is_some_and(|deadline| now >= deadline) {
             self.collector.pending = Pending::Nothing;

@@ -1,4 +1,4 @@
-//! What environment variables say about a terminal, before it has answered anything.
+//! Reads what environment variables say about a terminal, before it has answered anything.
 
 use ratatui::layout::Size;
 
@@ -9,7 +9,7 @@ use crate::repertoire::{Colors, Glyphs};
 const TRUE_COLOR_TERMS: [&str; 10] =
     ["kitty", "ghostty", "alacritty", "foot", "wezterm", "konsole", "vte", "iterm2", "xterm.js", "contour"];
 
-/// The environment variables that describe a terminal.
+/// This holds the environment variables that describe a terminal, such as `TERM` and `COLORTERM`.
 ///
 /// ```
 /// use tilescroll::link::Environment;
@@ -34,12 +34,12 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// The colours that a terminal has, as far as these variables tell.
+    /// Returns the colours that the terminal has, as far as these variables tell.
     pub fn colors(&self) -> Colors {
         self.stated_colors(self.may_garble_true_color()).unwrap_or(Colors::Ansi256)
     }
 
-    /// The glyphs that are safe on it: half blocks, or ASCII.
+    /// Returns the glyphs that are safe on the terminal: half blocks, or ASCII if the locale is not UTF-8.
     pub fn glyphs(&self) -> Glyphs {
         // A bare login has no locale, or "C", on a terminal that reads UTF-8 all the same. Only a locale that names
         // another encoding says otherwise.
@@ -47,12 +47,12 @@ impl Environment {
         if is_utf8 { Glyphs::Half } else { Glyphs::Ascii }
     }
 
-    /// This process's own.
+    /// Reads this process's own environment.
     pub fn read() -> Self {
         Self::from_fn(|name| std::env::var(name).ok())
     }
 
-    /// From a lookup of variables by name, such as those that an SSH client has sent.
+    /// Reads variables through a lookup by name, such as those that an SSH client has sent.
     pub fn from_fn(variable: impl Fn(&str) -> Option<String>) -> Self {
         let value = |name: &str| variable(name).unwrap_or_default().to_lowercase();
         let side = |name: &str| value(name).parse().ok().filter(|side| (1..=2000).contains(side));
@@ -73,7 +73,7 @@ impl Environment {
         }
     }
 
-    /// The size that `COLUMNS` and `LINES` give, or else the usual one.
+    /// Returns the size that `COLUMNS` and `LINES` give, or else 80x24.
     pub(super) fn size(&self) -> Size {
         Size::new(self.columns.unwrap_or(80), self.lines.unwrap_or(24))
     }
@@ -88,7 +88,8 @@ impl Environment {
         self.term.starts_with("screen") || self.term.split('-').next() == Some("rxvt")
     }
 
-    /// The colours, if these variables settle them. SSH seldom carries `COLORTERM`, so its absence means nothing.
+    /// Returns the colours, if these variables settle them. SSH seldom carries `COLORTERM`, so its absence means
+    /// nothing.
     pub(super) fn stated_colors(&self, garbles_true_color: bool) -> Option<Colors> {
         let has_true_color = matches!(self.colorterm.as_str(), "truecolor" | "24bit")
             || self.lc_terminal == "iterm2"

@@ -1,4 +1,4 @@
-//! Real pixels, through the Unicode placeholders of kitty's graphics protocol.
+//! Shows real pixels through the Unicode placeholders of kitty's graphics protocol.
 //!
 //! A picture is uploaded once, under an id. Any cell can then show a part of it: the cell's text is a placeholder
 //! character, with marks for the part's row and column, and its foreground colour is the id. So pictures are shifted
@@ -13,7 +13,7 @@ pub(crate) use self::protocol::{PictureId, Route};
 pub(crate) use self::store::Pictures;
 use super::decoder::Answer;
 
-/// For a terminal that is made to show pictures, and does not tell the size of its cells.
+/// This size is assumed if the user forces pictures on a terminal that does not tell the size of its cells.
 const USUAL_CELL_SIZE: Size = Size::new(8, 16);
 /// No font is larger or smaller than these, in pixels. Some terminals report nonsense.
 const LARGEST_CELL: Size = Size::new(128, 256);
@@ -30,12 +30,12 @@ enum Inquiry {
 pub(super) struct Graphics {
     inquiry: Inquiry,
     answered_cell_size: Option<Size>,
-    /// From the device, which not all terminals set rightly.
+    /// The tty device gave this size, which not all terminals set rightly.
     pub reported_cell_size: Option<Size>,
     pub pictures: Pictures,
 }
 
-/// `None` for a size that no cell has.
+/// Returns `None` for a size that no real cell has.
 pub(crate) fn plausible_cell_size(width: i64, height: i64) -> Option<Size> {
     let size = Size::new(width.try_into().ok()?, height.try_into().ok()?);
     let fits_within = |small: Size, large: Size| small.width <= large.width && small.height <= large.height;
@@ -48,7 +48,8 @@ impl Graphics {
         Self { inquiry: Inquiry::NotMade, answered_cell_size: None, reported_cell_size: None, pictures }
     }
 
-    /// Asks once. Some terminals print graphics commands, so call this only for one that is known or chosen.
+    /// Asks the terminal whether it shows pictures, unless that has been done. Some terminals print graphics commands,
+    /// so call this only for one that is known or chosen.
     pub fn ask(&mut self, route: Route, out: &mut Vec<u8>) {
         if self.inquiry != Inquiry::NotMade {
             return;
@@ -65,7 +66,7 @@ impl Graphics {
         };
     }
 
-    /// A new size of the window may come from a new font.
+    /// Asks for the size of a cell again, since a new size of the window may come from a new font.
     pub fn ask_cell_size_again(&self, out: &mut Vec<u8>) {
         if self.inquiry != Inquiry::NotMade {
             out.extend_from_slice(protocol::CELL_SIZE_QUERY);
@@ -80,7 +81,7 @@ impl Graphics {
         }
     }
 
-    /// The pixels of a cell, once pictures can be sent. `is_forced` does without the terminal's answers.
+    /// Returns a cell's size in pixels, once pictures can be sent. `is_forced` does without the terminal's answers.
     pub fn cell_size(&self, is_forced: bool) -> Option<Size> {
         let known = self.answered_cell_size.or(self.reported_cell_size);
         match self.inquiry {

@@ -1,4 +1,4 @@
-//! What a terminal says of itself.
+//! Holds what a terminal says of itself, by which the table of known terminals recognises it.
 
 /// A terminal's answers to XTVERSION, DA1 and DA2. Each is empty if the terminal has not given it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,8 +25,8 @@ impl Identity {
         numbers[..] >= *version
     }
 
-    /// The secondary attributes of a terminal that gives no name. Terminals borrow each other's attributes, so one
-    /// that gives a name is known by that alone.
+    /// Returns the secondary attributes, if the terminal gives no name. Terminals borrow each other's attributes, so
+    /// one that gives a name is known by that alone.
     pub fn unnamed(&self) -> Option<&[i64]> {
         self.name.is_empty().then_some(&self.secondary)
     }

@@ -1,8 +1,8 @@
-//! What the user has done, in crossterm's types.
+//! Describes what the user has done, in crossterm's types.
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
 
-/// A key, a mouse event, pasted text, a new size, or a change of focus.
+/// An input is a key, a mouse event, pasted text, a new size, or a change of focus.
 ///
 /// ```
 /// use tilescroll::link::Input;
@@ -14,16 +14,17 @@ use crossterm::event::{Event, KeyCode, KeyEvent};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Input {
-    /// The event as it was typed. Use it for text.
+    /// This is the event as it was typed. Use it for text.
     pub event: Event,
-    /// For a letter that is not ASCII, the character that the same key has on a US keyboard, where that is known.
+    /// For a letter that is not ASCII, this is the character that the same key has on a US keyboard, where that is
+    /// known.
     pub us_layout_char: Option<char>,
-    /// The key's own character, if kitty's protocol has reported a key that typed another, as `1` types `!`.
+    /// This is the key's own character, if kitty's protocol has reported a key that typed another, as `1` types `!`.
     pub(crate) unshifted: Option<char>,
 }
 
 impl Input {
-    /// The event to look up among key bindings, so that they work on any layout: on a Russian one, `й` is `q`.
+    /// Returns the event to look up among key bindings, so that they work on any layout: on a Russian one, `й` is `q`.
     pub fn as_shortcut(&self) -> Event {
         match (&self.event, self.us_layout_char) {
             (Event::Key(key), Some(letter)) => Event::Key(KeyEvent { code: KeyCode::Char(letter), ..*key }),

@@ -20,9 +20,9 @@ pub(super) enum Evidence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum TrueColor {
     Shown,
-    /// The terminal gets it only if the environment asks for it.
+    /// The terminal gets true colour only if the environment asks for it.
     Unknown,
-    /// The terminal never gets it unasked, whatever `COLORTERM` says.
+    /// The terminal garbles true colour, so it gets that only if the options force it, whatever `COLORTERM` says.
     Garbled,
 }
 
@@ -46,7 +46,7 @@ pub(super) struct KnownTerminal {
     pub multiplexer: Option<Multiplexer>,
 }
 
-/// The first row of the table that fits.
+/// Returns the first row of the table that fits the terminal's answers.
 pub(super) fn look_up(identity: &Identity) -> Option<&'static KnownTerminal> {
     TABLE.iter().find(|terminal| (terminal.matches)(identity))
 }
@@ -66,7 +66,7 @@ const COMMON: Capabilities = Capabilities {
 const NO_REPEAT: Capabilities = Capabilities { repeat: false, ..COMMON };
 const COPYING: Capabilities = Capabilities { copy: true, ..COMMON };
 
-/// A row with the common shortcuts, true colour and half blocks.
+/// Makes a row with the common shortcuts, true colour and half blocks.
 const fn row(name: &'static str, evidence: Evidence, matches: fn(&Identity) -> bool) -> KnownTerminal {
     KnownTerminal {
         name,

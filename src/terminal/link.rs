@@ -1,4 +1,4 @@
-//! The conversation with one terminal, with no I/O and no clock: bytes and the time go in, input and bytes come out.
+//! A [`Link`] talks to one terminal, with no I/O and no clock: bytes and the time go in, input and bytes come out.
 
 mod cursor;
 mod glyph_choice;
@@ -60,7 +60,7 @@ enum State {
 /// To end, call [`close`](Self::close), and go on with the first three steps until [`is_done`](Self::is_done).
 pub struct Link {
     options: LinkOptions,
-    /// What the user has switched to since, from [`Self::glyph_choices`].
+    /// The user has switched to this while the program runs, from among [`Self::glyph_choices`].
     switched_to: Option<GlyphChoice>,
     graphics: Graphics,
     outer: OuterTerminal,
@@ -126,7 +126,7 @@ impl Link {
         link
     }
 
-    /// The bytes that are to be written to the terminal.
+    /// Returns the bytes that are to be written to the terminal.
     pub fn output(&self) -> &[u8] {
         &self.output
     }
@@ -136,7 +136,7 @@ impl Link {
         self.output.drain(..count.min(self.output.len()));
     }
 
-    /// The size of the frames. It is the terminal's, unless that has more than [`LinkOptions::max_cells`].
+    /// Returns the size of the frames. It is the terminal's, unless that has more than [`LinkOptions::max_cells`].
     pub fn size(&self) -> Size {
         let size = self.probe.size(self.size);
         let at_most = |side: u16, most: u32| most.min(side.into()).max(1) as u16;
@@ -169,12 +169,12 @@ impl Link {
         }
     }
 
-    /// The colours that frames should keep to.
+    /// Returns the colours that frames should keep to.
     pub fn colors(&self) -> Colors {
         self.options.colors.unwrap_or_else(|| self.probe.colors())
     }
 
-    /// The multiplexer between us and the user's terminal, once it has made itself known.
+    /// Returns the multiplexer between us and the user's terminal, once it has made itself known.
     pub(crate) fn multiplexer(&self) -> Option<Multiplexer> {
         self.probe.multiplexer()
     }

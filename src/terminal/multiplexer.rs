@@ -1,6 +1,6 @@
-//! Programs that stand between us and the user's terminal.
+//! Names the programs that stand between us and the user's terminal.
 
-/// A program between us and the user's terminal, which keeps a screen of its own and answers queries itself.
+/// A multiplexer stands between us and the user's terminal. It keeps a screen of its own and answers queries itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Multiplexer {
     /// tmux.
@@ -9,18 +9,18 @@ pub(crate) enum Multiplexer {
     Screen,
     /// mosh.
     Mosh,
-    /// Zellij, unless it is at the user's end of SSH.
+    /// Zellij does not count as one if it is at the user's end of SSH.
     Zellij,
 }
 
-/// How our pane lies in a multiplexer, which decides the shifts that it can pass on to the user's terminal.
+/// Our pane's place in a multiplexer decides which shifts it can pass on to the user's terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pane {
-    /// As wide as the terminal: all shifts.
+    /// The pane is as wide as the terminal, so every shift is passed on.
     FullWidth,
-    /// Beside another pane: none.
+    /// The pane lies beside another, so no shift is passed on.
     Narrow,
-    /// Beside another pane, on a terminal with left and right margins: up and down only.
+    /// The pane lies beside another, but the terminal has left and right margins, so shifts up and down are passed on.
     NarrowWithMargins,
 }

@@ -41,30 +41,31 @@ const PACKET_BYTES: usize = 1500;
 
 /// A large frame goes in pieces that take this much of the link's time, so that a key can change it on the way.
 const PIECE_TIME: Duration = millis(100);
-/// The smallest piece, in bytes. The strip that a step of one cell exposes fits in it.
+/// A piece may always have this many bytes, so that the strip which a step of one cell exposes fits in one.
 const LEAST_PIECE: usize = 9_000;
 /// This many bytes may be in flight even while an answer is overdue, so that a lost one does not hold up the next key.
 const LEAST_WINDOW: usize = 4_500;
 /// The bytes in flight may be this many times those that were ever confirmed, whatever the rate seems to be.
 const WINDOW_GROWTH: usize = 8;
 
-/// How long to wait for the first answer ever, before doing without.
+/// The pacer waits this long for the first answer ever, and then does without answers.
 const FIRST_ANSWER_TIMEOUT: Duration = millis(400);
 /// If a terminal stops answering while its keys still arrive, this is how long to wait before doing without answers.
 const ANSWER_TIMEOUT: Duration = millis(3000);
-/// Older queries are forgotten. It is less than the number of palette indexes, so those in flight all differ.
+/// Queries beyond this many are forgotten. It is less than the number of palette indexes, so those in flight all
+/// differ.
 const MOST_IN_FLIGHT: usize = 200;
 
-/// How far awaited frames may run ahead of the fixed rate, if the terminal gives no answers.
+/// Awaited frames may run this far ahead of the fixed rate, if the terminal gives no answers.
 const SILENT_BURST: Duration = millis(200);
 /// No more than this of what was sent counts against the fixed rate.
 const LONGEST_BACKLOG: Duration = millis(2000);
 
-/// The pace where answers say nothing of the link. It suits a link of 2 Mbit/s.
+/// Frames go at a fixed rate where answers say nothing of the link. It suits a link of 2 Mbit/s.
 #[derive(Clone, Copy)]
 pub(super) struct FixedRate {
     bytes_per_second: f64,
-    /// How far awaited frames may run ahead of it, if a multiplexer gives the answers.
+    /// Awaited frames may run this far ahead of the rate, if a multiplexer gives the answers.
     burst: Duration,
 }
 
@@ -75,12 +76,12 @@ impl FixedRate {
     pub const OF_DELIVERED_BYTES: Self = Self { bytes_per_second: 225_000.0, burst: millis(400) };
 }
 
-/// Why a frame is to be sent.
+/// A frame's urgency decides whether it may run ahead of a fixed rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Urgency {
-    /// Someone is waiting for it.
+    /// The user is waiting for the frame.
     Awaited,
-    /// It is one of a stream, such as a glide or an animation, which can slow down.
+    /// The frame is one of a stream, such as a glide or an animation, which can slow down.
     Stream,
 }
 
@@ -110,7 +111,7 @@ pub(super) struct Pacer {
     in_flight: VecDeque<InFlight>,
     /// When the last answer came.
     answered_at: Option<Instant>,
-    /// The shortest seen lately.
+    /// This is the shortest round trip that was seen lately.
     round_trip: Option<RoundTrip>,
     rate: RateEstimate,
     /// All the bytes that answers have ever confirmed.
@@ -154,7 +155,7 @@ impl Pacer {
         self.fixed_rate_free_at = start + Duration::from_secs_f64(bytes as f64 / self.fixed_rate.bytes_per_second);
     }
 
-    /// The last frame did not go until now.
+    /// Corrects when the last frame was sent, since painting it took until now.
     pub fn postpone_last(&mut self, now: Instant) {
         if let Some(last) = self.in_flight.back_mut() {
             last.sent_at = last.sent_at.max(now);
@@ -231,12 +232,12 @@ impl Pacer {
         self.in_flight.iter().map(|sent| sent.bytes).sum()
     }
 
-    /// The most bytes that may be in flight.
+    /// Returns the most bytes that may be in flight.
     fn window(&self) -> usize {
         LEAST_WINDOW + WINDOW_GROWTH * self.confirmed_bytes
     }
 
-    /// Bytes a second between us and whatever answers, which may be a multiplexer.
+    /// Returns the bytes a second between us and whatever answers, which may be a multiplexer.
     fn measured_rate(&self) -> f64 {
         self.rate.bytes_per_second().unwrap_or(self.fixed_rate.bytes_per_second)
     }
@@ -302,7 +303,7 @@ impl Pacer {
         Some(overdue_at.max(last_at + gap))
     }
 
-    /// A query whose answer cannot be taken for that of the overdue frame.
+    /// Returns a query whose answer cannot be taken for that of the overdue frame.
     pub fn retry_query(&self) -> AckQuery {
         match self.in_flight.iter().find(|sent| sent.bytes > 0) {
             Some(InFlight { query: AckQuery::Attributes, .. }) => AckQuery::Cursor,
@@ -341,7 +342,7 @@ impl Pacer {
         self.bytes_in_flight() >= window
     }
 
-    /// [`HEAD_START`] before the last frame in flight should have left the link.
+    /// Returns the time [`HEAD_START`] before the last frame in flight should have left the link.
     fn ready_at_measured_rate(&self, now: Instant) -> Instant {
         if self.bytes_in_flight() == 0 {
             return now;
@@ -350,8 +351,9 @@ impl Pacer {
         link_free_at.and_then(|free_at| free_at.checked_sub(HEAD_START)).unwrap_or(now)
     }
 
-    /// A leaky bucket that drains at the fixed rate. An awaited frame may go while `burst` of it is left to drain, so
-    /// that a key is answered at once. A stream waits until it is all but empty, which keeps that room for keys.
+    /// Paces frames by a leaky bucket that drains at the fixed rate. An awaited frame may go while `burst` of it is
+    /// left to drain, so that a key is answered at once. A stream waits until it is all but empty, which keeps that
+    /// room for keys.
     fn ready_at_fixed_rate(&self, urgency: Urgency, burst: Duration, now: Instant) -> Instant {
         let lead = match urgency {
             Urgency::Awaited => burst,

@@ -25,8 +25,8 @@ pub(super) fn can_ask(multiplexer: Multiplexer) -> bool {
     }
 }
 
-/// `columns` is the width of our pane. It gives `report` the first answer after some milliseconds, and perhaps a fuller
-/// one within seconds. An answer is `None` if there is no telling.
+/// Asks the multiplexer about our pane, which is `columns` wide. It gives `report` the first answer after some
+/// milliseconds, and perhaps a fuller one within seconds. An answer is `None` if there is no telling.
 pub(super) fn inquire(multiplexer: Multiplexer, columns: u16, mut report: impl FnMut(Option<Surroundings>)) {
     // The terminal's name takes a round trip to reach a new tmux.
     for wait in [0, 100, 200, 400, 800, 1600].map(Duration::from_millis) {

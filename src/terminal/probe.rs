@@ -12,10 +12,10 @@ use super::known::{self, KnownTerminal, Sharpest, TrueColor};
 use super::multiplexer::Multiplexer;
 use crate::repertoire::{Colors, Glyphs};
 
-/// The furthest column that the repeat test can leave the cursor in: after five glyphs of two columns.
+/// The repeat test leaves the cursor in this column at most, which is after five glyphs of two columns.
 const LAST_TEST_COLUMN: i64 = 11;
 
-/// What the cursor's column shows, after one half block and a request to repeat it four times.
+/// The repeat test prints one half block, repeats it four times (REP), and reads this result from the cursor's column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum RepeatTest {
     Repeats,
@@ -44,7 +44,7 @@ impl RepeatTest {
 pub(super) struct Probe {
     pub environment: Environment,
     pub identity: Identity,
-    /// The table's row for that identity.
+    /// This is the terminal's row in the table of known terminals, if it has one.
     pub terminal: Option<&'static KnownTerminal>,
     /// The name of the terminal that tmux runs in, if tmux passes commands on to it.
     pub outer_name: String,
@@ -125,7 +125,8 @@ impl Probe {
         }
     }
 
-    /// The size that the device reports, or else the best that is known.
+    /// Returns the size that the device reports. If that is 0, it falls back on the measured size, and then on the
+    /// environment.
     pub fn size(&self, reported: Size) -> Size {
         if reported.width > 0 && reported.height > 0 {
             return reported;
@@ -165,7 +166,7 @@ impl Probe {
         }
     }
 
-    /// Returns whether it is another terminal than before.
+    /// Names the terminal that tmux runs in, and returns whether the name has changed.
     pub fn set_outer_terminal(&mut self, name: &str) -> bool {
         self.outer_terminal = known::look_up(&Identity { name: name.to_owned(), ..Identity::default() });
         std::mem::replace(&mut self.outer_name, name.to_owned()) != name
@@ -203,7 +204,7 @@ impl Probe {
         self.terminal.is_some_and(|terminal| terminal.true_color == how)
     }
 
-    /// When in doubt, 256 colours are safe.
+    /// Returns the terminal's colours. When in doubt it gives 256, which are safe.
     pub fn colors(&self) -> Colors {
         let by_table = if self.has_true_color(TrueColor::Shown) { Colors::True } else { Colors::Ansi256 };
         self.stated_colors().unwrap_or(by_table)
@@ -214,7 +215,7 @@ impl Probe {
         self.repeat_test == Some(RepeatTest::WideBlocks)
     }
 
-    /// The glyphs that are safe. What the repeat test saw counts for more than the locale.
+    /// Returns the glyphs that are safe. What the repeat test saw counts for more than the locale.
     pub fn glyphs(&self) -> Glyphs {
         match self.repeat_test {
             Some(RepeatTest::Repeats | RepeatTest::DoesNotRepeat) => Glyphs::Half,

@@ -1,4 +1,4 @@
-//! A [`Link`] on this process's own terminal. Dropping the session puts the terminal back, on a panic too.
+//! Runs a [`Link`] on this process's own terminal. Dropping the session puts the terminal back, on a panic too.
 
 use std::io;
 use std::sync::mpsc::{self, Receiver};
@@ -16,14 +16,15 @@ use super::signals;
 use super::tty::{self, Tty, Waker};
 use crate::debug::short_debug;
 
-/// Where we are in finding out how our pane lies in a multiplexer.
+/// This is how far we are in finding out how our pane lies in a multiplexer.
 enum PaneInquiry {
     Due,
     Running(Receiver<Option<Surroundings>>),
     Done,
 }
 
-/// This process's own terminal, in raw mode, with a [`Link`] to it. Dropping the session puts the terminal back.
+/// A session holds this process's own terminal in raw mode, with a [`Link`] to it. Dropping the session puts the
+/// terminal back.
 ///
 /// While a session is open, a panic on any thread is not reported. The process's panic hook is called for it once the
 /// terminal is put back, where its message can be read.
@@ -41,7 +42,7 @@ enum PaneInquiry {
 /// }
 /// ```
 pub struct Session {
-    /// The link to the terminal, which knows its size and colours.
+    /// The link knows the terminal's size and colours.
     pub link: Link,
     /// This is dropped before `tty`, which may end the process for a signal.
     _held_panics: HeldPanics,
@@ -72,7 +73,7 @@ impl Session {
         self.tty.waker()
     }
 
-    /// A function that tells whether [`wait`](Self::wait) has input, a signal or a wake-up to return at once.
+    /// Returns a function that tells whether [`wait`](Self::wait) has input, a signal or a wake-up to return at once.
     pub(crate) fn input_check(&self) -> io::Result<impl Fn() -> bool + Send + Sync + 'static> {
         self.tty.input_check()
     }
@@ -135,7 +136,7 @@ impl Session {
         self.pane_inquiry = PaneInquiry::Due;
     }
 
-    /// Asks on another thread, so that a busy multiplexer cannot hold up the keys.
+    /// Asks the multiplexer about our pane on another thread, so that a busy multiplexer cannot hold up the keys.
     fn follow_pane(&mut self) {
         if self.link.take_inquiry_request() {
             self.pane_inquiry = PaneInquiry::Due;
@@ -184,7 +185,7 @@ impl Session {
         self.flush()
     }
 
-    /// Raw mode ends last, or the shell would read the answers that are still on their way.
+    /// Puts the terminal back. Raw mode ends last, or the shell would read the answers that are still on their way.
     fn close(&mut self) -> io::Result<()> {
         if !self.link.is_open() {
             return Ok(());

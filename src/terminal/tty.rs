@@ -1,4 +1,4 @@
-//! The terminal device: its size, and reads and writes that never block.
+//! Reads and writes the terminal device without ever blocking, and asks for its size.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
@@ -19,12 +19,12 @@ use signal_hook::consts::{SIGCONT, SIGSTOP, SIGTSTP};
 
 use super::signals::Signals;
 
-/// Wakes a [`Session`](super::session::Session) from another thread. That has an example.
+/// Wakes a [`Session`](super::session::Session) from another thread. The session has an example.
 #[derive(Clone, Debug)]
 pub struct Waker(Arc<UnixStream>);
 
 impl Waker {
-    /// Ends the session's wait.
+    /// Makes the session's loop call [`App::poll`](crate::runtime::App::poll) soon.
     pub fn wake(&self) {
         // If the socket is full, a wake-up is on its way already.
         let _ = (&*self.0).write(&[0]);
@@ -33,13 +33,13 @@ impl Waker {
 
 pub(super) struct Tty {
     keyboard: OwnedFd,
-    /// Signals and wakers write to its other end.
+    /// Signals and wakers write to the other end of this socket, which ends a wait.
     wake_ups: UnixStream,
     waker: Waker,
     pub signals: Signals,
 }
 
-/// Standard input, or the controlling terminal if that is a pipe.
+/// Opens the source of keys: standard input, or the controlling terminal if standard input is a pipe.
 fn keyboard() -> io::Result<OwnedFd> {
     if io::stdin().is_terminal() {
         io::stdin().as_fd().try_clone_to_owned()
@@ -48,22 +48,22 @@ fn keyboard() -> io::Result<OwnedFd> {
     }
 }
 
-/// Whether there is a terminal to draw on and to take keys from.
+/// Returns whether there is a terminal to draw on and to take keys from.
 pub fn has_terminal() -> bool {
     io::stdout().is_terminal() && keyboard().is_ok()
 }
 
-/// Whether standard input is a pipe or a file, and not a terminal or /dev/null.
+/// Returns whether standard input is a pipe or a file, and not a terminal or /dev/null.
 pub fn has_piped_input() -> bool {
     rustix::fs::fstat(io::stdin()).is_ok_and(|status| !FileType::from_raw_mode(status.st_mode).is_char_device())
 }
 
-/// The size of the terminal on standard output, if there is one. A serial line or a container may say 0x0.
+/// Returns the size of the terminal on standard output, if there is one. A serial line or a container may say 0x0.
 pub fn terminal_size() -> Option<Size> {
     tcgetwinsize(stdout()).ok().map(|size| Size::new(size.ws_col, size.ws_row))
 }
 
-/// The pixels of one cell of the terminal on standard output. Many terminals do not say.
+/// Returns a cell's size in pixels, for the terminal on standard output. Many terminals do not say.
 pub fn cell_size() -> Option<Size> {
     let size = tcgetwinsize(stdout()).ok()?;
     let width = size.ws_xpixel.checked_div(size.ws_col)?;
@@ -84,7 +84,7 @@ impl Tty {
         self.waker.clone()
     }
 
-    /// A function that tells whether there is input, a signal or a wake-up, and takes none of them.
+    /// Returns a function that tells whether there is input, a signal or a wake-up, and takes none of them.
     pub fn input_check(&self) -> io::Result<impl Fn() -> bool + Send + Sync + 'static> {
         let sources = [self.keyboard.try_clone()?, self.wake_ups.try_clone()?.into()];
         Ok(move || {
@@ -117,7 +117,7 @@ impl Tty {
         if has_output {
             writable.insert(stdout());
         }
-        // Rounded up, so that it never wakes early, and capped, so that it fits a `TimeVal`.
+        // The timeout is rounded up, so that it never ends early, and capped, so that it fits a `TimeVal`.
         let micros = |until: Instant| until.saturating_duration_since(Instant::now()).as_micros() + 1;
         let mut timeout = until.map(|until| TimeVal::microseconds(micros(until).min(1 << 40) as i64));
         // `poll` does not work on /dev/tty on macOS.

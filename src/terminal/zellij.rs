@@ -1,4 +1,4 @@
-//! What Zellij sends to the user's terminal, and how to keep that down.
+//! Estimates what Zellij sends to the user's terminal, and keeps that down.
 //!
 //! Zellij passes on no shift. It sends the whole of each row in which anything has changed. It also sends the pane's
 //! top row again for every key, which on a detailed map is enough to fill a link of 2 Mbit/s while a key is held.
@@ -15,7 +15,8 @@ const DRAWING_TIME: Duration = Duration::from_millis(25);
 /// A pause ends this long after the last key, since the pane cannot be redrawn for any other reason until then.
 const PAUSE_TIME: Duration = Duration::from_millis(80);
 
-/// About how many bytes Zellij sends for a piece: for each changed row, every symbol, and a sequence for each colour that changes.
+/// Estimates how many bytes Zellij sends for a piece: for each changed row, every symbol, and a sequence for each
+/// colour that changes.
 pub(super) fn bytes_for(piece: &Piece) -> usize {
     let width = usize::from(piece.frame.area.width);
     let mut colors = Vec::new();
@@ -43,7 +44,8 @@ pub(super) struct DrawingPause {
 }
 
 impl DrawingPause {
-    /// Takes note of a key. `read_at` is when Zellij had read all our frames, if it has.
+    /// Starts or extends the pause, because a key has come. `read_at` is when Zellij had read all our frames, if it
+    /// has.
     pub fn extend(&mut self, read_at: Option<Instant>, now: Instant, out: &mut Vec<u8>) {
         if self.ends_at.is_none() {
             if read_at.is_none_or(|read_at| now < read_at + DRAWING_TIME) {

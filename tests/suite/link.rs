@@ -59,7 +59,7 @@ impl MapChoice {
     }
 }
 
-/// One colour, with other cells at the rate of `detail`.
+/// Makes a tile of one colour, with other cells at the rate of `detail`.
 fn tile(colors: Vec<Rgb>, detail: f64) -> impl Strategy<Value = Vec<Glyph>> {
     let color = select(colors);
     let symbol = select(&[' ', '▀', '▀', '▄', '█', '#', '.', 'é'][..]);
@@ -70,7 +70,7 @@ fn tile(colors: Vec<Rgb>, detail: f64) -> impl Strategy<Value = Vec<Glyph>> {
     })
 }
 
-/// From nearly flat to noise, in a few colours, with holes.
+/// Makes maps from nearly flat to noise, in a few colours, with holes.
 fn generated_map() -> impl Strategy<Value = MapChoice> {
     let colors = vec(any::<[u8; 3]>().prop_map(|[r, g, b]| Rgb(r, g, b)), 1..7);
     (colors, 0.01..0.99, 0.01..0.99, 1..30_u16).prop_flat_map(|(colors, detail, variety, columns): (_, f64, _, _)| {
@@ -252,7 +252,7 @@ enum Change {
     Stall {
         milliseconds: u64,
     },
-    /// It counts only in tmux.
+    /// A change of pane counts only in tmux.
     Pane(Pane),
 }
 

@@ -19,7 +19,7 @@ use crate::support::pty::{DOWN, LEFT, RIGHT, UP};
 struct Scroller {
     view: MapView,
     caption: &'static str,
-    /// It is written over the map.
+    /// The label is written over the map.
     label: &'static str,
     next_tick: Option<Instant>,
     ticks: usize,
@@ -78,7 +78,7 @@ impl Server {
         self.network.drive(&mut self.frames, millis(milliseconds));
     }
 
-    /// The view, for a change that is drawn soon after.
+    /// Returns the view, and requests a frame so that a change to it is drawn.
     fn view(&mut self) -> &mut MapView {
         self.network.link.request_frame();
         &mut self.frames.app.view

@@ -1,4 +1,5 @@
-//! The ways in which terminals spell keys: plain characters, the VT220's and xterm's sequences, and kitty's protocol.
+//! Decodes the ways in which terminals spell keys: plain characters, the VT220's and xterm's sequences, and kitty's
+//! protocol.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
@@ -10,7 +11,7 @@ use crate::terminal::input::Input;
 const CYRILLIC_KEYS: &str = "йцукенгшщзхъфывапролджэячсмитьбюіїє";
 const US_KEYS: &str = "qwertyuiop[]asdfghjkl;'zxcvbnm,.s]'";
 
-/// In the order of their bits in a sequence's modifier field.
+/// The modifiers are listed in the order of their bits in a sequence's modifier field.
 const MODIFIERS: [KeyModifiers; 6] = [
     KeyModifiers::SHIFT,
     KeyModifiers::ALT,
@@ -20,7 +21,7 @@ const MODIFIERS: [KeyModifiers; 6] = [
     KeyModifiers::META,
 ];
 
-/// A character that came as itself, which may be a control character.
+/// Decodes a character that came as itself, which may be a control character.
 pub(super) fn typed(character: char, modifiers: KeyModifiers) -> Option<Input> {
     let control = modifiers | KeyModifiers::CONTROL;
     let key = match character {
@@ -35,12 +36,12 @@ pub(super) fn typed(character: char, modifiers: KeyModifiers) -> Option<Input> {
     Some(input(key, None))
 }
 
-/// A key whose sequence ends in a letter, after either `CSI` or `SS3`.
+/// Decodes a key whose sequence ends in a letter, after either `CSI` or `SS3`.
 pub(super) fn by_letter(letter: u8) -> Option<KeyEvent> {
     let arrows = [KeyCode::Up, KeyCode::Down, KeyCode::Right, KeyCode::Left];
     Some(match letter {
         b'A'..=b'D' => arrows[usize::from(letter - b'A')].into(),
-        // urxvt's way to say Shift.
+        // urxvt sends a small letter for an arrow with Shift.
         b'a'..=b'd' => KeyEvent::new(arrows[usize::from(letter - b'a')], KeyModifiers::SHIFT),
         b'H' => KeyCode::Home.into(),
         b'F' => KeyCode::End.into(),
@@ -51,7 +52,8 @@ pub(super) fn by_letter(letter: u8) -> Option<KeyEvent> {
     })
 }
 
-/// The keys in `CSI key ; modifiers : kind ; text FINAL`. There are several if an input method gives several letters.
+/// Decodes the keys in `CSI key ; modifiers : kind ; text FINAL`. There are several if an input method gives several
+/// letters.
 pub(super) fn from_sequence(parameters: Parameters, final_byte: u8) -> Vec<Input> {
     let number = parameters.field(0).unwrap_or(0);
     let key = match final_byte {
@@ -135,7 +137,7 @@ fn by_code_point(code_point: i64) -> Option<KeyCode> {
     })
 }
 
-/// The key of `CSI number ~`.
+/// Decodes the key of `CSI number ~`.
 fn by_number(number: i64) -> Option<KeyCode> {
     const FUNCTION_KEYS: [i64; 12] = [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24];
     Some(match number {

@@ -1,13 +1,13 @@
-//! Mouse reports.
+//! Decodes mouse reports, in SGR's form and in the old X10 form.
 
 use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
-/// The bits of a report's code that number the button, or the wheel's direction.
+/// These bits of a report's code number the button, or the wheel's direction.
 const BUTTON: i64 = 3;
 const SHIFT: i64 = 4;
 const ALT: i64 = 8;
 const CONTROL: i64 = 16;
-/// The button number that stands for no button.
+/// This button number stands for no button.
 const NO_BUTTON: i64 = 3;
 const MOTION: i64 = 32;
 const WHEEL: i64 = 64;

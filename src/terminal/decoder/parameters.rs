@@ -1,4 +1,4 @@
-//! The numbers in a control sequence.
+//! Splits a control sequence's numbers into fields and their parts.
 
 use vtparse::CsiParam;
 
@@ -17,7 +17,7 @@ impl<'a> Parameters<'a> {
         }
     }
 
-    /// The parts of a field. An empty part is `None`.
+    /// Returns the parts of a field. An empty part is `None`.
     pub fn parts(self, field: usize) -> impl Iterator<Item = Option<i64>> {
         let field = self.rest.split(|item| *item == CsiParam::P(b';')).nth(field).unwrap_or_default();
         field.split(|item| *item == CsiParam::P(b':')).map(|part| part.first()?.as_integer())
@@ -27,12 +27,12 @@ impl<'a> Parameters<'a> {
         self.parts(field).nth(part).flatten()
     }
 
-    /// The first part of a field.
+    /// Returns the first part of a field.
     pub fn field(self, field: usize) -> Option<i64> {
         self.part(field, 0)
     }
 
-    /// Every number that is given.
+    /// Returns every number in the sequence, and leaves out empty fields.
     pub fn numbers(self) -> Vec<i64> {
         self.rest.iter().filter_map(CsiParam::as_integer).collect()
     }

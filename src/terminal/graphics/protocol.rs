@@ -1,4 +1,4 @@
-//! The bytes of kitty's graphics protocol, as far as placeholders need it.
+//! Writes kitty's graphics protocol, as far as placeholders need it.
 
 use std::io::Write;
 use std::num::NonZeroU16;
@@ -20,10 +20,10 @@ const PLACEHOLDER: char = '\u{10eeee}';
 pub(super) const CELL_SIZE_QUERY: &[u8] = b"\x1b[16t";
 /// Asks whether a picture of one pixel would be taken. It is not stored.
 pub(super) const SUPPORT_QUERY: &[u8] = b"\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\";
-/// The most that one command may carry. That is 4,096 bytes in base64.
+/// One command may carry this many bytes, which is 4,096 bytes in base64.
 const CHUNK_BYTES: usize = 3072;
 
-/// The start of the protocol's list of combining marks. A mark stands for its place in the list.
+/// This is the start of the protocol's list of combining marks. A mark stands for its place in the list.
 #[rustfmt::skip]
 const MARK_RANGES: [RangeInclusive<char>; 26] = [
     '\u{305}'..='\u{305}', '\u{30d}'..='\u{30e}', '\u{310}'..='\u{310}', '\u{312}'..='\u{312}', '\u{33d}'..='\u{33f}',
@@ -35,7 +35,7 @@ const MARK_RANGES: [RangeInclusive<char>; 26] = [
 ];
 static MARKS: LazyLock<Vec<char>> = LazyLock::new(|| MARK_RANGES.into_iter().flatten().collect());
 
-/// The colours that name pictures. Multiplexers may change the first sixteen, and RGB colours.
+/// Palette colours from this one on name pictures, since multiplexers may change the first sixteen and RGB colours.
 const FIRST_COLOR: usize = 16;
 pub(super) const IDS_PER_PAGE: usize = 256 - FIRST_COLOR;
 pub(super) const PAGES: usize = 80;
@@ -63,9 +63,9 @@ impl Route {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PictureId {
-    /// The id's top byte, which a third mark gives. Page 0 needs no mark.
+    /// A third mark gives this top byte of the id. Page 0 needs no mark.
     page: u8,
-    /// Its low byte, which the foreground colour gives.
+    /// The foreground colour gives this low byte of the id.
     color: u8,
 }
 
@@ -79,8 +79,8 @@ impl PictureId {
         u32::from_be_bytes([self.page, 0, 0, self.color])
     }
 
-    /// The cell that shows one part of the picture. The protocol lets a run leave out marks, but with all of them
-    /// a cell means the same wherever a shift leaves it.
+    /// Returns the cell that shows one part of the picture. The protocol lets a run leave out marks, but with all of
+    /// them a cell means the same wherever a shift leaves it.
     pub fn cell(self, column: usize, row: usize) -> Cell {
         let page = (self.page > 0).then(|| MARKS[usize::from(self.page)]);
         let mut bytes = [0; 10];
@@ -120,7 +120,8 @@ impl PictureId {
         }
     }
 
-    /// Leaving the alternate screen frees nothing, and deleting a range of ids goes wrong in Ghostty 1.3.
+    /// Deletes one picture. Leaving the alternate screen frees nothing, and deleting a range of ids goes wrong in
+    /// Ghostty 1.3.
     pub(super) fn delete(self, route: Route, out: &mut Vec<u8>) {
         route.write(format!("\x1b_Ga=d,d=I,i={},q=2\x1b\\", self.number()).as_bytes(), out);
     }

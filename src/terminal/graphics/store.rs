@@ -1,4 +1,4 @@
-//! Which pictures the terminal has, and how many bytes the frame may still spend on more.
+//! Keeps track of which pictures the terminal has, and how many bytes the frame may still spend on more.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -15,7 +15,7 @@ const MOST_BYTES: usize = 128 << 20;
 
 struct Slot {
     key: u64,
-    /// The number of the last frame that had it in view.
+    /// The picture was last in view in the frame with this number.
     used_in: u64,
 }
 
@@ -38,14 +38,14 @@ pub(crate) struct Pictures {
 }
 
 impl Pictures {
-    /// For the alternate screen, whose pictures are ours alone unless tmux's other panes share it.
+    /// Makes a store for the alternate screen, whose pictures are ours alone unless tmux's other panes share it.
     pub(crate) fn new(route: Route) -> Self {
         let pictures = Self::shared(route, None);
         if route == Route::Direct { Self { first_id: 0, ..pictures } } else { pictures }
     }
 
-    /// For a screen that keeps other runs' pictures, as `render`'s does. Its ids start at a random place, so that they
-    /// seldom meet. Until a frame has ended, no picture is replaced.
+    /// Makes a store for a screen that keeps other runs' pictures, as `render`'s does. Its ids start at a random place,
+    /// so that they seldom meet. Until a frame has ended, no picture is replaced.
     pub(crate) fn shared(route: Route, cell_size: Option<Size>) -> Self {
         Self {
             route,
@@ -65,12 +65,13 @@ impl Pictures {
         self.route
     }
 
-    /// In pixels.
+    /// Returns a cell's size in pixels.
     pub(crate) fn cell_size(&self) -> Size {
         self.cell_size
     }
 
-    /// Returns whether that has deleted any pictures, so that the screen must be painted afresh.
+    /// Sets a cell's size in pixels. Returns whether a new size has deleted any pictures, so that the screen must be
+    /// painted afresh.
     pub(in crate::terminal) fn set_cell_size(&mut self, size: Size) -> bool {
         let is_new = std::mem::replace(&mut self.cell_size, size) != size;
         let has_stale_pictures = is_new && self.slots_to_delete > 0;
@@ -92,14 +93,15 @@ impl Pictures {
         self.allowance = self.allowance.saturating_sub_unsigned(bytes);
     }
 
-    /// Also keeps the picture from being replaced, since it is about to be shown.
+    /// Looks a picture up by its key. This also keeps the picture from being replaced, since it is about to be shown.
     pub(crate) fn find(&mut self, key: u64) -> Option<PictureId> {
         let slot = *self.slot_by_key.get(&key)?;
         self.slots[slot].used_in = self.frame;
         Some(PictureId::nth(self.first_id + slot))
     }
 
-    /// The slot for a new picture: an unused one, or else that of the picture which has been out of view longest.
+    /// Returns the slot for a new picture: an unused one, or else that of the picture which has been out of view
+    /// longest.
     fn free_slot(&self) -> Option<usize> {
         let picture_bytes = 4 * BLOCK_CELLS * usize::from(self.cell_size.width) * usize::from(self.cell_size.height);
         if self.slots.len() < MOST_PICTURES.min(MOST_BYTES / picture_bytes) {
@@ -114,7 +116,8 @@ impl Pictures {
         self.free_slot().is_none()
     }
 
-    /// `rgb` is the pixels of a block, row by row. Returns `None` if the store [is full](Self::is_full).
+    /// Uploads a picture. `rgb` is the pixels of a block, row by row. Returns `None` if the store [is
+    /// full](Self::is_full).
     pub(crate) fn upload(&mut self, key: u64, rgb: &[u8]) -> Option<PictureId> {
         let slot = self.free_slot()?;
         let filled = Slot { key, used_in: self.frame };
@@ -134,7 +137,7 @@ impl Pictures {
         Some(id)
     }
 
-    /// The screen must be painted afresh, or left, after this.
+    /// Deletes every picture from the terminal. After this the screen must be painted afresh, or left.
     pub(in crate::terminal) fn delete_all(&mut self) {
         for slot in 0..std::mem::take(&mut self.slots_to_delete) {
             PictureId::nth(self.first_id + slot).delete(self.route, &mut self.commands);
@@ -142,7 +145,7 @@ impl Pictures {
         self.forget_all();
     }
 
-    /// For when the terminal may have lost some. New pictures then take over the old ids.
+    /// Forgets every picture, for when the terminal may have lost some. New pictures then take over the old ids.
     pub(in crate::terminal) fn forget_all(&mut self) {
         self.slots.clear();
         self.slot_by_key.clear();

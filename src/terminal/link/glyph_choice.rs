@@ -1,4 +1,4 @@
-//! Which glyphs a link's frames use, and when they may have pictures instead.
+//! Decides which glyphs a link's frames use, and when they may have pictures instead.
 
 use std::time::{Duration, Instant};
 
@@ -11,10 +11,10 @@ use crate::terminal::known::Sharpest;
 
 /// While the view moves, uploads fill only the time that the link would idle before the next step.
 const UPLOAD_TIME_IN_MOTION: Duration = Duration::from_millis(10);
-/// At rest, a key may have to wait for this much of them.
+/// At rest, uploads may keep the link busy for this long, which is as long as a key may have to wait.
 const UPLOAD_TIME_AT_REST: Duration = Duration::from_millis(60);
 
-/// What a map's pixels are drawn with.
+/// A map is drawn either in real pixels or in characters.
 ///
 /// ```
 /// # use std::time::Instant;
@@ -26,28 +26,28 @@ const UPLOAD_TIME_AT_REST: Duration = Duration::from_millis(60);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GlyphChoice {
-    /// Real pixels, with half blocks until they have arrived.
+    /// The map is shown in real pixels, and in half blocks until those have arrived.
     Image,
-    /// Characters alone.
+    /// The map is drawn in these characters alone.
     Text(Glyphs),
 }
 
 /// How long the terminal that tmux runs in may take to give its name. Without passthrough it never does.
 const WAIT_FOR_NAME: Duration = Duration::from_millis(500);
 
-/// How sure we are of the terminal that tmux runs in.
+/// This records how sure we are of which terminal tmux runs in.
 #[derive(Default)]
 pub(super) struct OuterTerminal {
-    /// It may have changed, so it gets no new pictures until it has been named again.
+    /// The outer terminal may have changed, so it gets no new pictures until it has been named again.
     is_in_doubt: bool,
-    /// Whoever can run tmux's own command should ask it.
+    /// The session should run tmux's own command, to ask for the outer terminal's name.
     needs_inquiry: bool,
-    /// We have asked through tmux. Quitting before this could leave the answer for the shell.
+    /// We have asked for the name through tmux. Quitting before this time could leave the answer for the shell.
     pub name_due_by: Option<Instant>,
 }
 
 impl Link {
-    /// The glyphs that frames should keep to.
+    /// Returns the glyphs that frames should keep to.
     pub fn glyphs(&self) -> Glyphs {
         match self.glyph_choice() {
             _ if self.probe.has_wide_blocks() => Glyphs::Ascii,
@@ -56,7 +56,7 @@ impl Link {
         }
     }
 
-    /// The user's choice, or else the sharpest that the terminal is known to draw.
+    /// Returns the user's choice of glyphs, or else the sharpest that the terminal is known to draw.
     pub fn glyph_choice(&self) -> GlyphChoice {
         self.switched_to.or(self.options.glyphs).unwrap_or_else(|| match self.colors() {
             // Whoever asks for fewer colours does not want pictures in all of them.
@@ -68,7 +68,7 @@ impl Link {
         })
     }
 
-    /// Those that are known to work here, or that the options name, sharpest first.
+    /// Lists the choices that are known to work in this terminal, or that the options name, sharpest first.
     pub fn glyph_choices(&self) -> Vec<GlyphChoice> {
         let has_blocks = self.probe.glyphs() != Glyphs::Ascii;
         let all = [
@@ -96,7 +96,7 @@ impl Link {
         self.request_frame();
     }
 
-    /// The pixels of a cell, if frames are to show pictures.
+    /// Returns a cell's size in pixels, if frames are to show pictures.
     pub(super) fn cell_size(&self) -> Option<Size> {
         let is_wanted = self.glyph_choice() == GlyphChoice::Image && self.takes_graphics() && !self.outer.is_in_doubt;
         self.graphics.cell_size(self.forces_pictures()).filter(|_| is_wanted)
@@ -121,12 +121,13 @@ impl Link {
         self.graphics.pictures.allow(if self.is_frame_in_part { 0 } else { room });
     }
 
-    /// Takes note of a cell's size in pixels as the device gives it. The terminal's own answer counts for more.
+    /// Takes note of a cell's size in pixels as the tty device or an SSH client gives it. The terminal's own answer
+    /// counts for more.
     pub fn set_reported_cell_size(&mut self, size: Option<Size>) {
         self.graphics.reported_cell_size = size;
     }
 
-    /// Takes the terminal to have lost its pictures.
+    /// Assumes that the terminal has lost its pictures, so that the next frames upload them again.
     pub(super) fn resend_pictures(&mut self) {
         self.graphics.pictures.forget_all();
         if self.cell_size().is_some() {
@@ -134,8 +135,8 @@ impl Link {
         }
     }
 
-    /// After a new size or focus in tmux, it may have been attached from another terminal. It has also dropped any
-    /// pictures that were sent while our pane was hidden.
+    /// Asks again which terminal tmux runs in. After a new size or focus, tmux may have been attached from another. It
+    /// has also dropped any pictures that were sent while our pane was hidden.
     pub(super) fn check_outer_terminal(&mut self) {
         if self.is_open() && self.probe.is_complete() && self.probe.route() == Route::ThroughTmux {
             self.resend_pictures();
@@ -153,7 +154,7 @@ impl Link {
         }
     }
 
-    /// Whether tmux should be asked again which terminal it runs in. It is true once for each reason to.
+    /// Whether tmux should be asked again which terminal it runs in. Taking the request clears it.
     pub(crate) fn take_inquiry_request(&mut self) -> bool {
         std::mem::take(&mut self.outer.needs_inquiry)
     }

@@ -11,23 +11,24 @@ use super::{Link, State};
 use crate::terminal::ack::AckQuery;
 use crate::terminal::input::Input;
 
-/// The alternate screen, no cursor, and reports of focus, drags, far mouse positions and pastes. crossterm's own mouse
-/// capture would report every move of the pointer.
+/// These select the alternate screen, hide the cursor, and turn on reports of focus, drags, far mouse positions and
+/// pastes. crossterm's own mouse capture would report every move of the pointer.
 pub(super) const MODES_ON: &[u8] = b"\x1b[?1049h\x1b[?25l\x1b[?1004h\x1b[?1002h\x1b[?1006h\x1b[?2004h";
-/// It clears the screen first, because stock GNU screen has no alternate one.
+/// These undo the modes. They clear the screen first, because stock GNU screen has no alternate one.
 const MODES_OFF: &[u8] = b"\x1b[?2004l\x1b[?1006l\x1b[?1002l\x1b[?1004l\x1b[H\x1b[J\x1b[?25h\x1b[?1049l";
 /// Turns on all of kitty's keyboard protocol, and asks which parts took. It reports releases, and which key is behind
 /// a letter. Terminals that have not offered it would take these two for "restore cursor".
 const PUSH_KEYBOARD: &[u8] = b"\x1b[>31u\x1b[?u";
 const POP_KEYBOARD: &[u8] = b"\x1b[<u";
 
-/// How long the last answers are waited for, from a terminal that has answered before and from one that has not.
-/// tmux 3.6 may hold an answer back for three seconds.
+/// A closed link waits this long for the last answers, from a terminal that has answered before and from one that has
+/// not. tmux 3.6 may hold an answer back for three seconds.
 const WAIT_FOR_ANSWERS: Duration = Duration::from_millis(3500);
 const WAIT_FOR_SILENT: Duration = Duration::from_millis(500);
 /// A terminal that has not answered a palette query this long after the first one never will.
 const WAIT_FOR_PALETTE: Duration = Duration::from_secs(1);
-/// Bytes a second. Deleting all pictures may take 120 kB, and the last answers come only after that.
+/// Closing allows for a link of this many bytes a second. Deleting all pictures may take 120 kB, and the last answers
+/// come only after that.
 const SLOWEST_RATE: f64 = 3000.0;
 
 impl Link {
@@ -39,7 +40,7 @@ impl Link {
         }
     }
 
-    /// Whether a press of this key will be followed by a release.
+    /// Returns whether a press of this key will be followed by a release.
     pub fn reports_release_of(&self, key: KeyCode) -> bool {
         let mut needed = KeyboardEnhancementFlags::REPORT_EVENT_TYPES;
         let is_text = matches!(key, KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace);
@@ -47,7 +48,7 @@ impl Link {
         self.keyboard.is_some_and(|flags| flags.contains(needed))
     }
 
-    /// Whether the terminal is set up for frames.
+    /// Returns whether the terminal is set up for frames.
     pub fn is_open(&self) -> bool {
         self.opened_at().is_some()
     }
@@ -60,8 +61,8 @@ impl Link {
         }
     }
 
-    /// Outputs the undoing of every mode. Input that has not been taken is dropped, as a terminal driver drops it on
-    /// Ctrl-C or Ctrl-Z.
+    /// Outputs the sequences that put the terminal back as it was. Input that has not been taken is dropped, as a
+    /// terminal driver drops it on Ctrl-C or Ctrl-Z.
     pub fn close(&mut self, now: Instant) {
         if !self.is_open() {
             return;
@@ -84,8 +85,8 @@ impl Link {
         if self.awaits_first_palette() {
             return;
         }
-        // Their answers come after all earlier ones, and after the last key's release. With one of each kind, an
-        // earlier answer that was lost cannot be waited for in vain.
+        // The answers to these last queries come after all earlier ones, and after the last key's release. With one of
+        // each kind, an earlier answer that was lost cannot be waited for in vain.
         for query in [AckQuery::Cursor, AckQuery::Attributes].into_iter().filter(|&query| self.probe.may_ask(query)) {
             query.write(&mut self.output);
             self.pacer.sent(0, query, now);
@@ -111,7 +112,7 @@ impl Link {
         self.probe.forwards_palette_queries() && self.pacer.answered_at().is_none()
     }
 
-    /// Whether the link is closed, and no answer is left that a shell would take for typing.
+    /// Returns whether the link is closed, and no answer is left that a shell would take for typing.
     pub fn is_done(&self, now: Instant) -> bool {
         !self.is_open() && self.deadline().is_some_and(|deadline| now >= deadline)
     }

@@ -3,7 +3,7 @@
 use super::GlyphChoice;
 use crate::repertoire::Colors;
 
-/// What the user has chosen in place of what a [`Link`] would find out.
+/// These options override what a [`Link`] would find out, and limit its memory.
 ///
 /// ```
 /// # use std::time::Instant;
@@ -18,14 +18,14 @@ use crate::repertoire::Colors;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct LinkOptions {
-    /// The colours to use.
+    /// Frames use these colours, whatever the terminal seems to have.
     pub colors: Option<Colors>,
-    /// The glyphs to use, if the terminal gives them one column.
+    /// Maps use these glyphs, unless the terminal draws them two columns wide.
     pub glyphs: Option<GlyphChoice>,
-    /// Sends a plain diff, for a terminal that shifts wrongly.
+    /// Frames go as plain diffs with no shifts, for a terminal that shifts wrongly.
     pub plain_diff: bool,
-    /// The most cells that a frame may have, since a server's client may claim any size and a cell takes about 200 bytes.
-    /// The default is 500,000, which is more than an 8K screen holds in a font of 6x12 pixels.
+    /// A frame has at most this many cells, since a server's client may claim any size and each cell takes memory. The
+    /// default is 500,000, which is more than an 8K screen holds in a font of 6x12 pixels.
     ///
     /// Frames use only the top rows of a larger terminal. Their cells are right, but they are sent as plain diffs.
     pub max_cells: u32,

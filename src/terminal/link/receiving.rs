@@ -57,7 +57,7 @@ impl Link {
         }
         self.graphics.handle_answer(&answer);
         match answer {
-            // tmux has given its own name by then, so this is that of the terminal it runs in.
+            // tmux has given its own name by then, so this names the terminal that it runs in.
             Answer::Version(name) if self.probe.is_complete() && self.multiplexer() == Some(Multiplexer::Tmux) => {
                 self.set_outer_terminal(&name);
             }
@@ -91,12 +91,12 @@ impl Link {
         }
     }
 
-    /// The oldest input that has not been taken yet.
+    /// Takes the oldest input that has not been taken yet.
     pub(crate) fn next_input(&mut self) -> Option<Input> {
         self.inputs.pop_front()
     }
 
-    /// When [`receive`](Self::receive) should be called even if no bytes have come.
+    /// Returns when [`receive`](Self::receive) should be called even if no bytes have come.
     pub fn deadline(&self) -> Option<Instant> {
         match self.state {
             State::Open { .. } => {

@@ -1,4 +1,4 @@
-//! What a link has found out about its terminal, in words, for a report of a fault.
+//! Puts what a link has found out about its terminal into words, for a bug report.
 
 use ratatui_scroll::Capabilities;
 
@@ -8,8 +8,8 @@ use crate::terminal::known::{Evidence, KnownTerminal};
 use crate::terminal::probe::{Probe, RepeatTest};
 
 impl Link {
-    /// Lines that say what the terminal has answered, what it is taken for, and which shortcuts it gets. They hold no
-    /// control characters.
+    /// Returns lines that say what the terminal has answered, what it is taken for, and which shortcuts it gets. They
+    /// hold no control characters.
     pub fn report(&self) -> Vec<String> {
         let Probe { environment, identity, outer_name, .. } = &self.probe;
         let quoted = |text: &str| if text.is_empty() { "none".to_owned() } else { format!("{text:?}") };

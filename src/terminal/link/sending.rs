@@ -19,20 +19,20 @@ use crate::terminal::zellij;
 const QUERY_CYCLE: [AckQuery; 5] =
     [AckQuery::Cursor, AckQuery::Attributes, AckQuery::Cursor, AckQuery::Attributes, AckQuery::Cursor];
 
-/// How long the first frame waits for the probe's answers: briefly for a cheaper frame, and longer to spare
-/// painting it twice in different colours.
+/// The first frame waits this long for the probe's answers: briefly for a cheaper frame, and longer to spare painting
+/// it twice in different colours.
 const WAIT_FOR_SAVINGS: Duration = Duration::from_millis(20);
 const WAIT_FOR_COLORS: Duration = Duration::from_millis(350);
 /// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
 const MULTIPLEXER_PIECE_BYTES: usize = 32_000;
 
-/// The next picture, and hints that make it cheaper or quicker. A wrong hint never costs a cell.
+/// The next picture is drawn into this, with hints that make it cheaper or quicker. A wrong hint never costs a cell.
 pub(crate) struct DrawTarget<'a> {
-    /// It holds an earlier picture, so every cell must be drawn.
+    /// The buffer holds an earlier picture, so every cell must be drawn.
     pub buffer: &'a mut Buffer,
     /// How far the camera has moved since the last frame, and then how far any planes have that move otherwise.
     pub scrolls: &'a mut Vec<Scroll>,
-    /// Areas that go first if the frame does not fit in one piece, such as a panel that a key has opened.
+    /// These areas go first if the frame does not fit in one piece, such as a panel that a key has opened.
     pub urgent: &'a mut Vec<Rect>,
     /// Where the cursor is to be shown. It starts as `None`, which hides it.
     pub cursor: &'a mut Option<Position>,
@@ -40,7 +40,7 @@ pub(crate) struct DrawTarget<'a> {
     pub pictures: Option<&'a mut Pictures>,
 }
 
-/// What [`Link::draw`] has sent.
+/// This measures one piece of a frame, which the link has sent.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sent {
     /// The bytes of this piece of the frame. Behind Zellij, it is an estimate of what Zellij sends on.
@@ -50,7 +50,7 @@ pub(crate) struct Sent {
 }
 
 impl Link {
-    /// Says that the picture has changed.
+    /// Asks for a new frame, because the picture has changed.
     pub fn request_frame(&mut self) {
         self.is_frame_requested = true;
     }
@@ -68,7 +68,7 @@ impl Link {
         self.request_frame();
     }
 
-    /// Whether a frame was requested, or the last one went only in part.
+    /// Returns whether a frame was requested, or the last one went only in part.
     pub fn needs_frame(&self) -> bool {
         self.is_frame_requested || self.is_frame_in_part
     }
@@ -95,7 +95,7 @@ impl Link {
         self.ready_at(urgency, now).is_some_and(|ready_at| ready_at <= now)
     }
 
-    /// About how long so many bytes keep the link busy.
+    /// Estimates how long so many bytes keep the link busy.
     pub(crate) fn time_for(&self, bytes: usize) -> Duration {
         self.pacer.time_for(bytes)
     }
@@ -105,7 +105,8 @@ impl Link {
         self.finds_scrolls = finds_scrolls;
     }
 
-    /// Has this area sent again after each frame, with no shortcut, so that it can be compared with the rest.
+    /// Sends this area again after each frame, with no shortcut. Comparing it with the rest shows whether the terminal
+    /// gets the shortcuts right.
     pub fn set_plain_area(&mut self, area: Rect) {
         self.plain_area = area;
     }

@@ -1,8 +1,8 @@
-//! An estimate of the bytes a second that the link delivers.
+//! Estimates the bytes a second that the link delivers.
 
 /// Old samples lose weight with this time constant, in seconds of the link's busy time.
 const MEMORY_SECONDS: f64 = 0.25;
-/// They also lose this share with each new sample, since on a fast link hardly any busy time passes.
+/// Old samples also lose this share with each new sample, since on a fast link hardly any busy time passes.
 const DECAY_PER_SAMPLE: f64 = 0.05;
 /// While the link idles, the estimate stays but counts for less against the next sample, with this time constant.
 const IDLE_MEMORY_SECONDS: f64 = 0.5;
@@ -38,7 +38,7 @@ impl Sample {
 
 #[derive(Default)]
 pub(super) struct RateEstimate {
-    /// The decayed sum of the samples.
+    /// This is the sum of the samples, in which older ones weigh less.
     recent: Sample,
     /// One very slow sample means either that the link has become slow, or that it stalled and is fine again. It is
     /// believed until the next sample shows which.

@@ -138,7 +138,8 @@ impl Emulator {
         }
     }
 
-    /// One that also feeds a second emulator, and panics at output that real terminals would not agree on.
+    /// Makes a strict emulator, which also feeds a second emulator, and panics at output that real terminals would not
+    /// agree on.
     pub fn strict(kind: Kind, columns: u16, rows: u16) -> Self {
         let alacritty = Alacritty::new(columns.into(), rows.into());
         let strict = Strict { portability: Portability::new(kind.capabilities()), alacritty };
@@ -152,7 +153,7 @@ impl Emulator {
         }
     }
 
-    /// Returns its answers.
+    /// Takes the program's output, and returns the terminal's answers.
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<String> {
         self.unread.extend_from_slice(bytes);
         // The last character may be unfinished. Others are broken for good: tmux cuts them when it drops output.
@@ -354,12 +355,12 @@ impl Emulator {
         self.resolved(self.terminal.screen().visible_rows().map(|row| row.cells().iter().map(seen).collect()).collect())
     }
 
-    /// What the second emulator of a strict one shows.
+    /// Returns what a strict emulator's second emulator, Alacritty's, shows.
     pub fn second_opinion(&self) -> Cells {
         self.resolved(self.strict.as_ref().unwrap().alacritty.cells())
     }
 
-    /// Whether a strict one has no scroll region and no background, and has autowrap on.
+    /// Returns whether a strict emulator has no scroll region and no background, and has autowrap on.
     pub fn is_clean(&self) -> bool {
         self.portability().is_clean()
     }

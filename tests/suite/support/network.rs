@@ -15,7 +15,7 @@ pub const fn millis(count: u64) -> Duration {
 
 pub struct Network {
     pub link: Link,
-    /// It is fed at once. The delays show in when its answers come back.
+    /// The emulator gets each write at once. The delays show in when its answers come back.
     pub emulator: Emulator,
     pub now: Instant,
     pub bytes_per_second: f64,

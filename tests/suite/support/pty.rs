@@ -24,7 +24,7 @@ pub const LEFT: &str = "\x1b[D";
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Terminals ignore it, and the program never sends it.
+/// This byte marks the end of the output. Terminals ignore it, and the program never sends it.
 const END_MARK: u8 = 0;
 
 /// Under `nohup` or a script's `&` some signals are ignored, and children inherit that. A handler is not inherited.
@@ -117,7 +117,7 @@ impl Screen {
         }
     }
 
-    /// `fault` says what is still wrong.
+    /// Reads output until `fault`, which says what is still wrong, returns `None`.
     #[track_caller]
     pub fn wait(&mut self, mut fault: impl FnMut(&mut Self) -> Option<String>) -> &mut Self {
         let start = Instant::now();
@@ -166,7 +166,7 @@ impl Screen {
         !tcgetattr(&self.pts).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO)
     }
 
-    /// A mode that the program has set, and not put back.
+    /// Returns a mode that the program has set, and not put back.
     pub fn mode_left_set(&self) -> Option<String> {
         let output = String::from_utf8_lossy(&self.output);
         let modes =
@@ -176,7 +176,7 @@ impl Screen {
         left.or_else(|| self.is_raw().then(|| "raw mode".to_owned()))
     }
 
-    /// What keeps the terminal from being as a shell expects it.
+    /// Returns whatever keeps the terminal from being as a shell expects it.
     pub fn leftover(&self) -> Option<String> {
         let output = String::from_utf8_lossy(&self.output);
         let faults = [

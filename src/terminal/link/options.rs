@@ -3,7 +3,7 @@
 use super::GlyphChoice;
 use crate::repertoire::Colors;
 
-/// These options override what a [`Link`] would find out, and limit its memory.
+/// These options override what a [`Link`](super::Link) would find out, and limit its memory.
 ///
 /// ```
 /// # use std::time::Instant;

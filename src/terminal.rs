@@ -1,5 +1,6 @@
-//! Everything about terminals: modes, input, probing and pacing. It knows nothing of maps.
+//! This module deals with terminals: their modes, their input, probing and pacing. It knows nothing of maps.
 
+mod ack;
 mod decoder;
 pub(crate) mod environment;
 pub(crate) mod graphics;
@@ -10,8 +11,9 @@ pub(crate) mod link;
 pub(crate) mod multiplexer;
 pub(crate) mod pacer;
 mod pane;
+mod panics;
 mod probe;
-mod query;
 pub(crate) mod session;
+mod signals;
 pub(crate) mod tty;
 mod zellij;

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
 use ratatui::layout::Rect;
 use ratatui_scroll::Scroll;
 
@@ -12,28 +14,30 @@ use super::clock::AnimationClock;
 use super::effort::Effort;
 use super::frame::{Drawn, Frame, ViewMemories};
 use super::glide::Glide;
+use super::keys::Keystroke;
 use super::motion::Motion;
+use super::timestep::FixedUpdates;
 use super::{App, Movement, Outcome, Request};
 use crate::geometry::{MapCell, Size, Vector};
 use crate::paint::InputCheck;
 use crate::terminal::input::Input;
-use crate::terminal::link::Link;
+use crate::terminal::link::{Link, Sent};
 use crate::terminal::pacer::Urgency;
 
 /// The view is at rest when it has not moved for this long. That is longer than the gap between a key's repeats.
 const REST: Duration = Duration::from_millis(100);
-/// How long the first frame of a refinement paints. Each one after it may take longer, so that even a picture that is
-/// too large to cache gets finished.
+/// The first frame of a refinement paints for this long. Each one after it may take longer, so that even a picture that
+/// is too large to cache gets finished.
 const FIRST_REFINEMENT_TIME: Duration = Duration::from_millis(50);
 
-/// Why a frame is drawn.
+/// The reason for a frame decides how urgent it is, and how long it may take to paint.
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
-    /// A key, a held key, news from another thread or a new size.
+    /// The user is waiting for the result of a key, a glide, news from another thread or a new size.
     Change,
     /// The frame for a change did not fit in one piece.
     RestOfChange,
-    /// The program has changed by itself.
+    /// The app has changed by itself, in a tick or a fixed update.
     Tick,
     Animation,
     /// The last frame was not as sharp as it can be.
@@ -84,30 +88,34 @@ impl Cause {
 /// assert!(String::from_utf8_lossy(&sent).contains("hello") && !link.is_open());
 /// ```
 pub struct FrameLoop<A> {
-    /// The program.
+    /// The loop drives this app.
     pub app: A,
-    /// Lets long painting give way to a key.
+    /// This tells whether input is waiting, so that slow painting can give way to a key.
     pub(super) input_check: InputCheck,
     clock: AnimationClock,
-    /// What the clock read at its last tick.
+    /// The animation's clock showed this time at its last tick.
     animation_time: Duration,
     motion: Motion,
     glide: Glide,
-    /// That of the frame which is going out, perhaps in several pieces. Between frames it is `Change`.
+    updates: FixedUpdates,
+    /// A fixed update has changed the app since it was last drawn.
+    has_updated: bool,
+    /// This is the cause of the frame that is going out, perhaps in several pieces. Between frames it is `Change`.
     cause: Cause,
     last_drawn: Drawn,
     views: ViewMemories,
+    ratatui: Option<Terminal<TestBackend>>,
     /// How many frames in a row have been unfinished, since the last change.
     unfinished_frames: u32,
     rests_at: Instant,
     /// The picture was last changed by animation, which then pays for sharpening it too.
     is_animating: bool,
-    /// What the program has asked for, until the caller takes it.
+    /// The app's request waits here until [`Self::handle_input`] returns it.
     request: Option<Request>,
 }
 
 impl<A: App> FrameLoop<A> {
-    /// A loop that has drawn nothing yet.
+    /// Makes a loop that has drawn nothing yet.
     pub fn new(app: A, now: Instant) -> Self {
         Self {
             motion: Motion::new(app.speed(), now),
@@ -116,9 +124,12 @@ impl<A: App> FrameLoop<A> {
             clock: AnimationClock::new(now),
             animation_time: Duration::ZERO,
             glide: Glide::default(),
+            updates: FixedUpdates::new(now),
+            has_updated: false,
             cause: Cause::Change,
             last_drawn: Drawn::default(),
             views: ViewMemories::default(),
+            ratatui: None,
             unfinished_frames: 0,
             rests_at: now,
             is_animating: false,
@@ -126,8 +137,8 @@ impl<A: App> FrameLoop<A> {
         }
     }
 
-    /// Handles the link's input, up to the first event that asks for something that only the caller can do. Call it
-    /// until it returns `None`.
+    /// Handles the link's input and runs the fixed updates that are due, until the app asks for something that only the
+    /// caller can do. Call it each time that you wake, until it returns `None`.
     pub fn handle_input(&mut self, link: &mut Link, now: Instant) -> Option<Request> {
         let outcome = self.app.poll(link);
         self.follow(outcome, link);
@@ -141,8 +152,24 @@ impl<A: App> FrameLoop<A> {
             let outcome = self.app.poll(link);
             self.follow(outcome, link);
         }
+        self.run_updates(link, now);
         self.clock.set_paused(self.app.is_paused(), now);
         self.request.take()
+    }
+
+    /// Runs the fixed updates that are due. They come after the input, since a repeat that was waiting to be read shows
+    /// that its key stayed down meanwhile.
+    fn run_updates(&mut self, link: &Link, now: Instant) {
+        while self.request.is_none()
+            && let Some(opened_at) = link.opened_at()
+            && let Some(outcome) = self.updates.run_next(&mut self.app, opened_at, now)
+        {
+            match outcome {
+                Outcome::Unchanged => {}
+                Outcome::Changed => self.has_updated = true,
+                Outcome::Request(request) => self.request = Some(request),
+            }
+        }
     }
 
     fn follow(&mut self, outcome: Outcome, link: &mut Link) {
@@ -157,22 +184,35 @@ impl<A: App> FrameLoop<A> {
     }
 
     fn handle(&mut self, input: &Input, link: &mut Link, now: Instant) -> Outcome {
-        if input.event == Event::FocusLost {
-            self.clock.rest(now);
-            self.motion.release_all();
-        } else {
-            self.clock.wake(now);
+        match input.event {
+            Event::FocusLost => {
+                self.clock.rest(now);
+                self.motion.release_all();
+                self.updates.keys.release_all(now);
+            }
+            // A window manager may resize a terminal that no one is looking at.
+            Event::Resize(..) => {}
+            _ => self.clock.wake(now),
         }
         let Event::Key(key) = input.as_shortcut() else { return self.app.handle(input, link) };
         self.motion.has_link_stalled = link.has_just_stalled(now);
-        match self.app.movement(key) {
+        let movement = self.app.movement(key);
+        let will_be_released = link.reports_release_of(key.code);
+        let unshifted = input
+            .unshifted
+            .map(KeyCode::Char)
+            .or(input.event.as_key_event().map(|typed| typed.code))
+            .unwrap_or(key.code);
+        let stroke = Keystroke { event: key, unshifted, is_movement: movement.is_some(), will_be_released };
+        self.updates.keys.note(stroke, self.updates.late_since(now), now);
+        match movement {
             // Either kind counts, since Shift may have gone down after the arrow did.
             Some(Movement::Glide(direction) | Movement::Leap(direction)) if key.is_release() => {
                 self.motion.release(direction);
                 Outcome::Unchanged
             }
             Some(Movement::Glide(direction)) => {
-                let is_tap = self.motion.press(direction, key.kind, link.reports_release_of(key.code), now);
+                let is_tap = self.motion.press(direction, key.kind, will_be_released, now);
                 if is_tap { self.app.step(direction.step()) } else { Outcome::Unchanged }
             }
             Some(Movement::Leap(direction)) => {
@@ -195,22 +235,34 @@ impl<A: App> FrameLoop<A> {
         (self.unfinished_frames > 0).then_some(self.rests_at)
     }
 
-    /// When there is something to send and room for it. With nothing to send it is `None`, so idling is free.
+    /// Returns when the loop must next run: for a frame that the link has room for, or for a fixed update. If there is
+    /// nothing to do it is `None`, so idling is free.
     pub fn next_frame_at(&self, link: &Link, now: Instant) -> Option<Instant> {
+        let update_due_at = self.updates.due_at(&self.app, now).filter(|_| link.is_open());
+        self.frame_due_at(link, now).into_iter().chain(update_due_at).min()
+    }
+
+    fn frame_due_at(&self, link: &Link, now: Instant) -> Option<Instant> {
         if self.request.is_some() {
             return Some(now);
         }
         if link.needs_frame() {
             return link.ready_at(if self.cause.is_awaited() { Urgency::Awaited } else { Urgency::Stream }, now);
         }
-        let wishes = [self.motion.due_at(now), self.app.next_tick(), self.refinement_due_at(), self.animation_due_at()];
+        let wishes = [
+            self.has_updated.then_some(now),
+            self.motion.due_at(now),
+            self.app.next_tick(),
+            self.refinement_due_at(),
+            self.animation_due_at(),
+        ];
         Some(wishes.into_iter().flatten().min()?.max(link.ready_at(Urgency::Stream, now)?))
     }
 
     /// Draws a frame into the link's output, if one is due. `time` is asked again after drawing, which may have taken long.
     pub fn send_frame_if_due(&mut self, link: &mut Link, time: impl Fn() -> Instant) {
         let now = time();
-        if self.request.is_some() || self.next_frame_at(link, now).is_none_or(|due_at| due_at > now) {
+        if self.request.is_some() || self.frame_due_at(link, now).is_none_or(|due_at| due_at > now) {
             return;
         }
         // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
@@ -227,21 +279,9 @@ impl<A: App> FrameLoop<A> {
                 self.follow(outcome, link);
             }
         }
-        let effort = self.effort();
-        let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
-        link.allow_uploads(is_at_rest, now);
-        // A map says how it has moved, and other widgets do not.
-        link.set_finds_scrolls(self.last_drawn.tile.is_none());
-        let (colors, glyphs) = (link.colors(), link.glyphs());
-        let sent = link.draw(now, |target| {
-            let (drawn, views) = (Drawn::default(), &mut self.views);
-            let mut frame =
-                Frame { target, effort, is_at_rest, colors, glyphs, time: self.animation_time, drawn, views };
-            self.app.draw(&mut frame);
-            frame.clear_around(Rect::ZERO);
-            self.last_drawn = frame.drawn;
-        });
-        self.views.end_frame();
+        // Fixed updates cannot wait as a glide does, so their frames are finished as they were drawn.
+        let rest = self.app.timestep().and_then(|_| link.send_rest(now));
+        let sent = rest.unwrap_or_else(|| self.draw(link, now));
         let drawn = self.last_drawn;
         link.finish_drawing(sent, time());
 
@@ -269,6 +309,34 @@ impl<A: App> FrameLoop<A> {
         }
     }
 
+    fn draw(&mut self, link: &mut Link, now: Instant) -> Sent {
+        self.has_updated = false;
+        let effort = self.effort();
+        let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
+        link.allow_uploads(is_at_rest, now);
+        // A map says how it has moved, and other widgets do not.
+        link.set_finds_scrolls(self.last_drawn.tile.is_none());
+        let (colors, glyphs) = (link.colors(), link.glyphs());
+        let sent = link.draw(now, |target| {
+            let mut frame = Frame {
+                target,
+                effort,
+                is_at_rest,
+                colors,
+                glyphs,
+                time: self.animation_time,
+                drawn: Drawn::default(),
+                views: &mut self.views,
+                ratatui: &mut self.ratatui,
+            };
+            self.app.draw(&mut frame);
+            frame.clear_around(Rect::ZERO);
+            self.last_drawn = frame.drawn;
+        });
+        self.views.end_frame();
+        sent
+    }
+
     /// Makes a glide's step, or else does the most urgent thing that is due. Returns `None` if that leaves nothing new to draw.
     fn advance(&mut self, step: Vector<MapCell>, now: Instant) -> Option<Cause> {
         let is_due = |due_at: Option<Instant>| due_at.is_some_and(|due_at| due_at <= now);
@@ -281,8 +349,11 @@ impl<A: App> FrameLoop<A> {
             }
         }
         let is_animation_due = is_due(self.animation_due_at());
+        let ticked = if self.has_updated { Outcome::Changed } else { ticked };
         let cause = match (stepped, ticked) {
             (Outcome::Changed, _) => Cause::Change,
+            // While updates move the camera, their frames must be as quick as those of a glide.
+            _ if self.has_updated && now < self.rests_at => Cause::Change,
             (_, Outcome::Changed) => Cause::Tick,
             _ if is_due(self.refinement_due_at()) => return Some(Cause::Refinement),
             _ if is_animation_due => Cause::Animation,
@@ -305,7 +376,7 @@ impl<A: App> FrameLoop<A> {
     }
 }
 
-/// What a terminal driver would do for a key, outside raw mode.
+/// Returns the request that Ctrl-C, Ctrl-Z or Ctrl-L usually stands for, since raw mode delivers them as plain keys.
 fn usual_request(key: KeyEvent) -> Option<Request> {
     match key.code {
         _ if key.is_release() || !key.modifiers.contains(KeyModifiers::CONTROL) => None,

@@ -1,45 +1,26 @@
-//! Programs that stand between us and the user's terminal.
+//! Names the programs that stand between us and the user's terminal.
 
-/// A program between us and the user's terminal, which keeps a screen of its own and answers queries itself.
-///
-/// ```
-/// # use std::time::Instant;
-/// # use ratatui::layout::Size;
-/// # use tilescroll::link::*;
-/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
-/// link.receive(b"\x1b[>84;0;0c", Instant::now());
-/// assert_eq!(link.multiplexer(), Some(Multiplexer::Tmux));
-/// ```
+/// A multiplexer stands between us and the user's terminal. It keeps a screen of its own and answers queries itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Multiplexer {
+pub(crate) enum Multiplexer {
     /// tmux.
     Tmux,
     /// GNU screen.
     Screen,
     /// mosh.
     Mosh,
-    /// Zellij, unless it is at the user's end of SSH.
+    /// Zellij does not count as one if it is at the user's end of SSH.
     Zellij,
 }
 
-/// How our pane lies in a multiplexer, which decides the shifts that it can pass on to the user's terminal.
-///
-/// ```
-/// # use std::time::Instant;
-/// # use ratatui::layout::Size;
-/// # use tilescroll::link::*;
-/// # let mut link = Link::new(Environment::default(), LinkOptions::default(), Size::new(80, 24), Instant::now());
-/// link.set_pane(Pane::Narrow);
-/// assert!(!link.can_shift(tilescroll::Scroll::new(1, 0)));
-/// ```
+/// Our pane's place in a multiplexer decides which shifts it can pass on to the user's terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pane {
-    /// As wide as the terminal: all shifts.
+    /// The pane is as wide as the terminal, so every shift is passed on.
     FullWidth,
-    /// Beside another pane: none.
+    /// The pane lies beside another, so no shift is passed on.
     Narrow,
-    /// Beside another pane, on a terminal with left and right margins: up and down only.
+    /// The pane lies beside another, but the terminal has left and right margins, so shifts up and down are passed on.
     NarrowWithMargins,
 }

@@ -1,7 +1,7 @@
 //! Decides when the link has room for a frame, so that none ever waits in a queue.
 //!
 //! SSH accepts megabytes that it has not delivered, so a write that succeeds says nothing. Each frame therefore ends
-//! with a [`Query`]. The answers give the round trip and the link's rate, and those predict when the frames in flight
+//! with a [`AckQuery`]. The answers give the round trip and the link's rate, and those predict when the frames in flight
 //! will have left:
 //!
 //! ```text
@@ -20,7 +20,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use self::rate::{RateEstimate, Sample};
-use super::query::Query;
+use super::ack::AckQuery;
 
 const fn millis(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -41,30 +41,31 @@ const PACKET_BYTES: usize = 1500;
 
 /// A large frame goes in pieces that take this much of the link's time, so that a key can change it on the way.
 const PIECE_TIME: Duration = millis(100);
-/// The smallest piece, in bytes. The strip that a step of one cell exposes fits in it.
+/// A piece may always have this many bytes, so that the strip which a step of one cell exposes fits in one.
 const LEAST_PIECE: usize = 9_000;
 /// This many bytes may be in flight even while an answer is overdue, so that a lost one does not hold up the next key.
 const LEAST_WINDOW: usize = 4_500;
 /// The bytes in flight may be this many times those that were ever confirmed, whatever the rate seems to be.
 const WINDOW_GROWTH: usize = 8;
 
-/// How long to wait for the first answer ever, before doing without.
+/// The pacer waits this long for the first answer ever, and then does without answers.
 const FIRST_ANSWER_TIMEOUT: Duration = millis(400);
 /// If a terminal stops answering while its keys still arrive, this is how long to wait before doing without answers.
 const ANSWER_TIMEOUT: Duration = millis(3000);
-/// Older queries are forgotten. It is less than the number of palette indexes, so those in flight all differ.
+/// Queries beyond this many are forgotten. It is less than the number of palette indexes, so those in flight all
+/// differ.
 const MOST_IN_FLIGHT: usize = 200;
 
-/// How far awaited frames may run ahead of the fixed rate, if the terminal gives no answers.
+/// Awaited frames may run this far ahead of the fixed rate, if the terminal gives no answers.
 const SILENT_BURST: Duration = millis(200);
 /// No more than this of what was sent counts against the fixed rate.
 const LONGEST_BACKLOG: Duration = millis(2000);
 
-/// The pace where answers say nothing of the link. It suits a link of 2 Mbit/s.
+/// Frames go at a fixed rate where answers say nothing of the link. It suits a link of 2 Mbit/s.
 #[derive(Clone, Copy)]
 pub(super) struct FixedRate {
     bytes_per_second: f64,
-    /// How far awaited frames may run ahead of it, if a multiplexer gives the answers.
+    /// Awaited frames may run this far ahead of the rate, if a multiplexer gives the answers.
     burst: Duration,
 }
 
@@ -75,12 +76,12 @@ impl FixedRate {
     pub const OF_DELIVERED_BYTES: Self = Self { bytes_per_second: 225_000.0, burst: millis(400) };
 }
 
-/// Why a frame is to be sent. [`Link`](super::link::Link) has an example.
+/// A frame's urgency decides whether it may run ahead of a fixed rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Urgency {
-    /// Someone is waiting for it.
+pub(crate) enum Urgency {
+    /// The user is waiting for the frame.
     Awaited,
-    /// It is one of a stream, such as a glide or an animation, which can slow down.
+    /// The frame is one of a stream, such as a glide or an animation, which can slow down.
     Stream,
 }
 
@@ -88,7 +89,7 @@ pub enum Urgency {
 #[derive(Clone, Copy)]
 struct InFlight {
     bytes: usize,
-    query: Query,
+    query: AckQuery,
     sent_at: Instant,
 }
 
@@ -110,7 +111,7 @@ pub(super) struct Pacer {
     in_flight: VecDeque<InFlight>,
     /// When the last answer came.
     answered_at: Option<Instant>,
-    /// The shortest seen lately.
+    /// This is the shortest round trip that was seen lately.
     round_trip: Option<RoundTrip>,
     rate: RateEstimate,
     /// All the bytes that answers have ever confirmed.
@@ -144,7 +145,7 @@ impl Pacer {
         }
     }
 
-    pub fn sent(&mut self, bytes: usize, query: Query, now: Instant) {
+    pub fn sent(&mut self, bytes: usize, query: AckQuery, now: Instant) {
         if self.in_flight.len() == MOST_IN_FLIGHT {
             self.in_flight.pop_front();
         }
@@ -154,7 +155,7 @@ impl Pacer {
         self.fixed_rate_free_at = start + Duration::from_secs_f64(bytes as f64 / self.fixed_rate.bytes_per_second);
     }
 
-    /// The last frame did not go until now.
+    /// Corrects when the last frame was sent, since painting it took until now.
     pub fn postpone_last(&mut self, now: Instant) {
         if let Some(last) = self.in_flight.back_mut() {
             last.sent_at = last.sent_at.max(now);
@@ -165,7 +166,7 @@ impl Pacer {
     ///
     /// After a loss the answer may really belong to a later query of the same kind. So the pacer may take too much
     /// to be in flight, but never too little.
-    pub fn answered(&mut self, query: Query, now: Instant) {
+    pub fn answered(&mut self, query: AckQuery, now: Instant) {
         let Some(position) = self.in_flight.iter().position(|sent| sent.query == query) else { return };
         if self.is_stalled(now) {
             self.stall_ended_at = Some(now);
@@ -181,7 +182,7 @@ impl Pacer {
         self.rate.age(self.answered_at.map_or(0.0, |last| (earliest - last).as_secs_f64()));
         // A retry's answer is no sample, since its time is mostly our own waiting. A palette query is the exception:
         // tmux drops those answers when the link is slow, so there the wait does measure the link.
-        if answered.bytes > 0 || matches!(query, Query::Palette(_)) {
+        if answered.bytes > 0 || matches!(query, AckQuery::Palette(_)) {
             self.rate.add(Sample { bytes: bytes as f64, seconds }, !self.in_flight.is_empty());
         }
 
@@ -231,12 +232,12 @@ impl Pacer {
         self.in_flight.iter().map(|sent| sent.bytes).sum()
     }
 
-    /// The most bytes that may be in flight.
+    /// Returns the most bytes that may be in flight.
     fn window(&self) -> usize {
         LEAST_WINDOW + WINDOW_GROWTH * self.confirmed_bytes
     }
 
-    /// Bytes a second between us and whatever answers, which may be a multiplexer.
+    /// Returns the bytes a second between us and whatever answers, which may be a multiplexer.
     fn measured_rate(&self) -> f64 {
         self.rate.bytes_per_second().unwrap_or(self.fixed_rate.bytes_per_second)
     }
@@ -302,15 +303,15 @@ impl Pacer {
         Some(overdue_at.max(last_at + gap))
     }
 
-    /// A query whose answer cannot be taken for that of the overdue frame.
-    pub fn retry_query(&self) -> Query {
+    /// Returns a query whose answer cannot be taken for that of the overdue frame.
+    pub fn retry_query(&self) -> AckQuery {
         match self.in_flight.iter().find(|sent| sent.bytes > 0) {
-            Some(InFlight { query: Query::Attributes, .. }) => Query::Cursor,
-            _ => Query::Attributes,
+            Some(InFlight { query: AckQuery::Attributes, .. }) => AckQuery::Cursor,
+            _ => AckQuery::Attributes,
         }
     }
 
-    pub fn retried(&mut self, query: Query, now: Instant) {
+    pub fn retried(&mut self, query: AckQuery, now: Instant) {
         self.sent(0, query, now);
         self.retries = Some(Retries { count: self.retries.map_or(0, |retries| retries.count + 1), last_at: now });
     }
@@ -341,7 +342,7 @@ impl Pacer {
         self.bytes_in_flight() >= window
     }
 
-    /// [`HEAD_START`] before the last frame in flight should have left the link.
+    /// Returns the time [`HEAD_START`] before the last frame in flight should have left the link.
     fn ready_at_measured_rate(&self, now: Instant) -> Instant {
         if self.bytes_in_flight() == 0 {
             return now;
@@ -350,8 +351,9 @@ impl Pacer {
         link_free_at.and_then(|free_at| free_at.checked_sub(HEAD_START)).unwrap_or(now)
     }
 
-    /// A leaky bucket that drains at the fixed rate. An awaited frame may go while `burst` of it is left to drain, so
-    /// that a key is answered at once. A stream waits until it is all but empty, which keeps that room for keys.
+    /// Paces frames by a leaky bucket that drains at the fixed rate. An awaited frame may go while `burst` of it is
+    /// left to drain, so that a key is answered at once. A stream waits until it is all but empty, which keeps that
+    /// room for keys.
     fn ready_at_fixed_rate(&self, urgency: Urgency, burst: Duration, now: Instant) -> Instant {
         let lead = match urgency {
             Urgency::Awaited => burst,

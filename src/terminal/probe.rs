@@ -3,19 +3,19 @@
 use ratatui::layout::Size;
 use ratatui_scroll::Capabilities;
 
+use super::ack::AckQuery;
 use super::decoder::Answer;
 use super::environment::Environment;
 use super::graphics::Route;
 use super::identity::Identity;
 use super::known::{self, KnownTerminal, Sharpest, TrueColor};
 use super::multiplexer::Multiplexer;
-use super::query::Query;
 use crate::repertoire::{Colors, Glyphs};
 
-/// The furthest column that the repeat test can leave the cursor in: after five glyphs of two columns.
+/// The repeat test leaves the cursor in this column at most, which is after five glyphs of two columns.
 const LAST_TEST_COLUMN: i64 = 11;
 
-/// What the cursor's column shows, after one half block and a request to repeat it four times.
+/// The repeat test prints one half block, repeats it four times (REP), and reads this result from the cursor's column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum RepeatTest {
     Repeats,
@@ -44,7 +44,7 @@ impl RepeatTest {
 pub(super) struct Probe {
     pub environment: Environment,
     pub identity: Identity,
-    /// The table's row for that identity.
+    /// This is the terminal's row in the table of known terminals, if it has one.
     pub terminal: Option<&'static KnownTerminal>,
     /// The name of the terminal that tmux runs in, if tmux passes commands on to it.
     pub outer_name: String,
@@ -67,19 +67,19 @@ impl Probe {
     }
 
     /// Writes the queries, and returns those that serve as acknowledgements. No terminal prints any of them.
-    pub fn ask(&mut self, size: Size, is_ascii_only: bool, out: &mut Vec<u8>) -> Vec<Query> {
+    pub fn ask(&mut self, size: Size, is_ascii_only: bool, out: &mut Vec<u8>) -> Vec<AckQuery> {
         // These ask for the secondary attributes, the name, and kitty's keyboard protocol.
         out.extend_from_slice(b"\x1b[>c\x1b[>0q\x1b[?u");
-        Query::Attributes.write(out);
-        let mut queries = vec![Query::Attributes];
+        AckQuery::Attributes.write(out);
+        let mut queries = vec![AckQuery::Attributes];
         if size.width == 0 || size.height == 0 {
             out.extend_from_slice(b"\x1b[999;999H\x1b[6n");
-            queries.push(Query::Cursor);
+            queries.push(AckQuery::Cursor);
         }
         // st takes the keyboard query for "restore cursor", so the repeat test places the cursor after that.
         out.extend_from_slice(if is_ascii_only { "\r." } else { "\r▀" }.as_bytes());
         out.extend_from_slice(b"\x1b[4b\x1b[6n\r\x1b[K");
-        queries.push(Query::Cursor);
+        queries.push(AckQuery::Cursor);
         self.has_room_for_test = size.width == 0 || i64::from(size.width) >= LAST_TEST_COLUMN;
         self.is_test_in_ascii = is_ascii_only;
         queries
@@ -117,15 +117,16 @@ impl Probe {
 
     /// Whether a query may be sent as an acknowledgement. Terminals exist that ignore either kind, so it must be of a
     /// kind that the probe saw answered. Until then, a cursor report would be taken for the repeat test's.
-    pub fn may_ask(&self, query: Query) -> bool {
+    pub fn may_ask(&self, query: AckQuery) -> bool {
         match query {
-            Query::Cursor => self.repeat_test.is_some(),
-            Query::Attributes => self.primary_answers > 0 || !self.is_complete(),
-            Query::Palette(_) => self.forwards_palette_queries(),
+            AckQuery::Cursor => self.repeat_test.is_some(),
+            AckQuery::Attributes => self.primary_answers > 0 || !self.is_complete(),
+            AckQuery::Palette(_) => self.forwards_palette_queries(),
         }
     }
 
-    /// The size that the device reports, or else the best that is known.
+    /// Returns the size that the device reports. If that is 0, it falls back on the measured size, and then on the
+    /// environment.
     pub fn size(&self, reported: Size) -> Size {
         if reported.width > 0 && reported.height > 0 {
             return reported;
@@ -165,7 +166,7 @@ impl Probe {
         }
     }
 
-    /// Returns whether it is another terminal than before.
+    /// Names the terminal that tmux runs in, and returns whether the name has changed.
     pub fn set_outer_terminal(&mut self, name: &str) -> bool {
         self.outer_terminal = known::look_up(&Identity { name: name.to_owned(), ..Identity::default() });
         std::mem::replace(&mut self.outer_name, name.to_owned()) != name
@@ -203,7 +204,7 @@ impl Probe {
         self.terminal.is_some_and(|terminal| terminal.true_color == how)
     }
 
-    /// When in doubt, 256 colours are safe.
+    /// Returns the terminal's colours. When in doubt it gives 256, which are safe.
     pub fn colors(&self) -> Colors {
         let by_table = if self.has_true_color(TrueColor::Shown) { Colors::True } else { Colors::Ansi256 };
         self.stated_colors().unwrap_or(by_table)
@@ -214,7 +215,7 @@ impl Probe {
         self.repeat_test == Some(RepeatTest::WideBlocks)
     }
 
-    /// The glyphs that are safe. What the repeat test saw counts for more than the locale.
+    /// Returns the glyphs that are safe. What the repeat test saw counts for more than the locale.
     pub fn glyphs(&self) -> Glyphs {
         match self.repeat_test {
             Some(RepeatTest::Repeats | RepeatTest::DoesNotRepeat) => Glyphs::Half,

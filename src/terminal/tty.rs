@@ -1,11 +1,10 @@
-//! The terminal device: raw mode, signals, and reads and writes that never block.
+//! Reads and writes the terminal device without ever blocking, and asks for its size.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use nix::sys::select::{FdSet, select};
@@ -13,37 +12,34 @@ use nix::sys::time::{TimeVal, TimeValLike};
 use ratatui::layout::Size;
 use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl};
 use rustix::io::Errno;
-use rustix::process::{Signal, getpgrp, getsid, kill_current_process_group};
+use rustix::process::{Signal, getpgrp, kill_current_process_group};
 use rustix::stdio::stdout;
 use rustix::termios::{tcgetpgrp, tcgetwinsize};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::consts::{SIGCONT, SIGSTOP, SIGTSTP};
 
-/// Wakes a [`Session`](super::session::Session) from another thread. That has an example.
+use super::signals::Signals;
+
+/// Wakes a [`Session`](super::session::Session) from another thread. The session has an example.
 #[derive(Clone, Debug)]
 pub struct Waker(Arc<UnixStream>);
 
 impl Waker {
-    /// Ends the session's wait.
+    /// Makes the session's loop call [`App::poll`](crate::runtime::App::poll) soon.
     pub fn wake(&self) {
         // If the socket is full, a wake-up is on its way already.
         let _ = (&*self.0).write(&[0]);
     }
 }
 
-struct CaughtSignal {
-    number: i32,
-    is_pending: Arc<AtomicBool>,
-}
-
 pub(super) struct Tty {
     keyboard: OwnedFd,
-    /// Signals and wakers write to its other end.
+    /// Signals and wakers write to the other end of this socket, which ends a wait.
     wake_ups: UnixStream,
     waker: Waker,
-    signals: Vec<CaughtSignal>,
+    pub signals: Signals,
 }
 
-/// Standard input, or the controlling terminal if that is a pipe.
+/// Opens the source of keys: standard input, or the controlling terminal if standard input is a pipe.
 fn keyboard() -> io::Result<OwnedFd> {
     if io::stdin().is_terminal() {
         io::stdin().as_fd().try_clone_to_owned()
@@ -52,22 +48,22 @@ fn keyboard() -> io::Result<OwnedFd> {
     }
 }
 
-/// Whether there is a terminal to draw on and to take keys from.
+/// Returns whether there is a terminal to draw on and to take keys from.
 pub fn has_terminal() -> bool {
     io::stdout().is_terminal() && keyboard().is_ok()
 }
 
-/// Whether standard input is a pipe or a file, and not a terminal or /dev/null.
+/// Returns whether standard input is a pipe or a file, and not a terminal or /dev/null.
 pub fn has_piped_input() -> bool {
     rustix::fs::fstat(io::stdin()).is_ok_and(|status| !FileType::from_raw_mode(status.st_mode).is_char_device())
 }
 
-/// The size of the terminal on standard output, if there is one. A serial line or a container may say 0x0.
+/// Returns the size of the terminal on standard output, if there is one. A serial line or a container may say 0x0.
 pub fn terminal_size() -> Option<Size> {
     tcgetwinsize(stdout()).ok().map(|size| Size::new(size.ws_col, size.ws_row))
 }
 
-/// The pixels of one cell of the terminal on standard output. Many terminals do not say.
+/// Returns a cell's size in pixels, for the terminal on standard output. Many terminals do not say.
 pub fn cell_size() -> Option<Size> {
     let size = tcgetwinsize(stdout()).ok()?;
     let width = size.ws_xpixel.checked_div(size.ws_col)?;
@@ -80,13 +76,7 @@ impl Tty {
         let (wake_ups, sender) = UnixStream::pair()?;
         wake_ups.set_nonblocking(true)?;
         sender.set_nonblocking(true)?;
-        let mut signals = Vec::new();
-        for number in [SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGTSTP, SIGCONT, SIGWINCH] {
-            let is_pending = Arc::new(AtomicBool::new(false));
-            signal_hook::flag::register(number, is_pending.clone())?;
-            signal_hook::low_level::pipe::register(number, sender.try_clone()?)?;
-            signals.push(CaughtSignal { number, is_pending });
-        }
+        let signals = Signals::catch(&sender)?;
         Ok(Self { keyboard: keyboard()?, wake_ups, waker: Waker(Arc::new(sender)), signals })
     }
 
@@ -94,7 +84,7 @@ impl Tty {
         self.waker.clone()
     }
 
-    /// A function that tells whether there is input, a signal or a wake-up, and takes none of them.
+    /// Returns a function that tells whether there is input, a signal or a wake-up, and takes none of them.
     pub fn input_check(&self) -> io::Result<impl Fn() -> bool + Send + Sync + 'static> {
         let sources = [self.keyboard.try_clone()?, self.wake_ups.try_clone()?.into()];
         Ok(move || {
@@ -127,7 +117,7 @@ impl Tty {
         if has_output {
             writable.insert(stdout());
         }
-        // Rounded up, so that it never wakes early, and capped, so that it fits a `TimeVal`.
+        // The timeout is rounded up, so that it never ends early, and capped, so that it fits a `TimeVal`.
         let micros = |until: Instant| until.saturating_duration_since(Instant::now()).as_micros() + 1;
         let mut timeout = until.map(|until| TimeVal::microseconds(micros(until).min(1 << 40) as i64));
         // `poll` does not work on /dev/tty on macOS.
@@ -151,22 +141,6 @@ impl Tty {
         }
     }
 
-    /// A signal that has come since it was last taken.
-    pub fn take_signal(&self) -> Option<i32> {
-        for signal in &self.signals {
-            if signal.is_pending.swap(false, Ordering::Relaxed) {
-                return Some(signal.number);
-            }
-        }
-        None
-    }
-
-    /// Whether a shell could bring us back after a stop. One that has job control gives each job a process group of
-    /// its own. Under `ssh -t`, `xterm -e` or `docker exec` we are still in the group of the session's leader.
-    pub fn can_stop() -> bool {
-        getsid(None).is_ok_and(|leader| leader != getpgrp())
-    }
-
     /// Stops the job, as Ctrl-Z does outside raw mode, and returns when it goes on.
     pub fn stop(&self) -> io::Result<()> {
         if tcgetpgrp(&self.keyboard).ok() == Some(getpgrp()) {
@@ -174,9 +148,9 @@ impl Tty {
             kill_current_process_group(Signal::TSTP)?;
         }
         signal_hook::low_level::raise(SIGSTOP)?;
-        for signal in self.signals.iter().filter(|signal| matches!(signal.number, SIGTSTP | SIGCONT)) {
-            signal.is_pending.store(false, Ordering::Relaxed);
-        }
+        // Both signals came from this stop, so the session has nothing more to do about them.
+        self.signals.take(SIGTSTP);
+        self.signals.take(SIGCONT);
         Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! The real program on a pseudo-terminal.
 
 use std::os::unix::process::ExitStatusExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use pty_process::blocking::Command;
 use rustix::process::Signal;
-use tilescroll::link::{Input, Link};
-use tilescroll::runtime::{self, App, Frame, Outcome};
+use tilescroll::link::{Input, Link, LinkOptions, Session};
+use tilescroll::runtime::{self, App, Frame, Outcome, Request};
 
 use crate::support::emulator::{Emulator, Kind};
 use crate::support::pty::{DOWN, LEFT, RIGHT, Screen, UP};
@@ -97,31 +99,6 @@ fn with_no_shell_above_it_ctrl_z_does_nothing() {
     screen.send("\x1al").matches(&LOOK, (491, 340));
     screen.signal(Signal::TSTP);
     screen.send("j").matches(&LOOK, (491, 341));
-}
-
-/// The test runs its own program again on a pseudo-terminal, and there takes the first branch.
-#[test]
-fn a_panic_puts_the_terminal_back_before_it_is_reported() {
-    if std::env::var_os("TILESCROLL_TEST_PANIC").is_some() {
-        struct Panicky;
-        impl App for Panicky {
-            fn handle(&mut self, _: &Input, _: &mut Link) -> Outcome {
-                panic!("on purpose")
-            }
-
-            fn draw(&mut self, frame: &mut Frame) {
-                frame.render_widget("a frame", frame.area());
-            }
-        }
-        runtime::run(Panicky).unwrap();
-        return;
-    }
-    let command = Command::new(std::env::current_exe().unwrap()).env("TILESCROLL_TEST_PANIC", "1");
-    let mut screen = Screen::spawn(Kind::Kitty, (200, 24), command.args(["--nocapture", "a_panic_puts_the_terminal"]));
-    assert!(!screen.shows("a frame").send("x").shows("on purpose").exit().success());
-    assert!(String::from_utf8_lossy(&screen.output).contains("\x1b[?7l"), "no frame was sent");
-    assert!(screen.emulator.text().contains("on purpose"));
-    assert_eq!(screen.leftover(), None);
 }
 
 #[test]
@@ -238,4 +215,105 @@ fn the_test_pattern_shows_a_terminal_that_lacks_a_shortcut() {
     let (mut screen, is_alike) = test_pattern(Emulator::new(Kind::Libvterm, 80, 24));
     assert!(!is_alike);
     screen.send("n").shows("THE HALVES DIFFER");
+}
+
+/// Runs the test called `name` again on a pseudo-terminal, where [`role`] gives it `role`. `prefix` is the shell code
+/// that goes before the command.
+fn rerun(name: &str, role: &str, prefix: &str) -> Screen {
+    let program = std::env::current_exe().unwrap();
+    let script = format!("{prefix} '{}' --nocapture {name}", program.display());
+    Screen::spawn(Kind::Kitty, (200, 40), Command::new("bash").args(["-c", &script]).env("TILESCROLL_TEST_ROLE", role))
+}
+
+/// The part that this process is to play for a test that has started it.
+fn role() -> Option<String> {
+    std::env::var("TILESCROLL_TEST_ROLE").ok()
+}
+
+/// It shows its text until `q` is pressed, and panics at `x`.
+struct Banner(&'static str);
+
+impl App for Banner {
+    fn handle(&mut self, input: &Input, _: &mut Link) -> Outcome {
+        match input.event.as_key_press_event().and_then(|key| key.code.as_char()) {
+            Some('x') => panic!("on purpose"),
+            Some('q') => Outcome::Request(Request::Quit),
+            _ => Outcome::Unchanged,
+        }
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        frame.render_widget(self.0, frame.area());
+    }
+}
+
+#[test]
+fn signals_act_as_before_once_the_loop_has_ended() {
+    const NAME: &str = "signals_act_as_before";
+    if let Some(role) = role() {
+        let was_handled = Arc::new(AtomicBool::new(false));
+        if role == "handler" {
+            signal_hook::flag::register(Signal::TERM.as_raw(), was_handled.clone()).unwrap();
+        }
+        runtime::run(Banner("first run")).unwrap();
+        runtime::run(Banner("second run")).unwrap();
+        println!("ended, handled: {}", was_handled.swap(false, Ordering::SeqCst));
+        std::io::stdin().read_line(&mut String::new()).unwrap();
+        return println!("survived, handled: {}", was_handled.load(Ordering::SeqCst));
+    }
+    let after_two_runs = |prefix| {
+        let mut screen = rerun(NAME, "plain", prefix);
+        screen.shows("first run").send("q").shows("second run").send("q").shows("ended");
+        screen
+    };
+    assert_eq!(after_two_runs("exec").send("\x03").exit().signal(), Some(Signal::INT.as_raw()));
+    for signal in [Signal::TERM, Signal::HUP] {
+        let mut screen = after_two_runs("exec");
+        screen.signal(signal);
+        assert_eq!(screen.exit().signal(), Some(signal.as_raw()));
+    }
+    // Ctrl-Z stops a job, and does nothing where no shell could continue it.
+    after_two_runs("set -m; trap : EXIT;").send("\x1a").shows("Stopped");
+    after_two_runs("exec").send("\x1a\n").shows("survived");
+
+    let mut screen = rerun(NAME, "plain", "trap '' TERM; exec");
+    screen.shows("first run").signal(Signal::TERM);
+    screen.send("q").shows("second run").send("q").shows("ended").signal(Signal::TERM);
+    screen.send("\n").shows("survived");
+
+    let mut screen = rerun(NAME, "handler", "exec");
+    screen.shows("first run").signal(Signal::TERM);
+    screen.shows("second run").send("q").shows("ended, handled: true").signal(Signal::TERM);
+    screen.send("\n").shows("survived");
+}
+
+#[test]
+fn sessions_leak_no_descriptors() {
+    if role().is_some() {
+        let count = || std::fs::read_dir("/dev/fd").unwrap().count();
+        let before = count();
+        runtime::run(Banner("a frame")).unwrap();
+        (0..20).for_each(|_| drop(Session::open(LinkOptions::default()).unwrap()));
+        return println!("leaked: {}.", count() - before);
+    }
+    rerun("sessions_leak_no", "host", "exec").shows("a frame").send("q").shows("leaked: 0.");
+}
+
+#[test]
+fn a_panic_reaches_the_programs_own_hook_once_the_terminal_is_put_back() {
+    if let Some(role) = role() {
+        if role == "hook" {
+            std::panic::set_hook(Box::new(|panic| eprintln!("hook: {}", panic.payload_as_str().unwrap())));
+        }
+        drop(Session::open(LinkOptions::default()).unwrap());
+        Session::open(LinkOptions::default()).unwrap().run(Banner("a frame")).unwrap();
+        return;
+    }
+    for (role, message) in [("plain", "on purpose, at tests/suite/terminal.rs"), ("hook", "hook: on purpose, at")] {
+        let mut screen = rerun("a_panic_reaches_the", role, "exec");
+        assert_eq!(screen.shows("a frame").send("x").exit().code(), Some(101));
+        let output = String::from_utf8_lossy(&screen.output);
+        assert!(output.find(message) > output.rfind("\x1b[?1049l") && output.matches("on purpose").count() == 1);
+        assert_eq!(screen.leftover(), None);
+    }
 }

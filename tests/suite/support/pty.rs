@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::{Child, ExitStatus};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use nix::sys::select::{FdSet, select};
@@ -23,8 +24,23 @@ pub const LEFT: &str = "\x1b[D";
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Terminals ignore it, and the program never sends it.
+/// This byte marks the end of the output. Terminals ignore it, and the program never sends it.
 const END_MARK: u8 = 0;
+
+/// Under `nohup` or a script's `&` some signals are ignored, and children inherit that. A handler is not inherited.
+fn stop_ignoring_signals() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let ignored =
+            status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+        for signal in [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TSTP].map(Signal::as_raw) {
+            if ignored.is_some_and(|mask| mask >> (signal - 1) & 1 == 1) {
+                signal_hook::flag::register(signal, Arc::default()).unwrap();
+            }
+        }
+    });
+}
 
 pub struct Screen {
     pub emulator: Emulator,
@@ -45,6 +61,7 @@ impl Screen {
 
     /// The device reports `size`, whatever the emulator's is.
     pub fn spawn_on(emulator: Emulator, (columns, rows): (u16, u16), command: Command) -> Self {
+        stop_ignoring_signals();
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(Size::new(rows, columns)).unwrap();
         let kept = pts.as_fd().try_clone_to_owned().unwrap();
@@ -100,7 +117,7 @@ impl Screen {
         }
     }
 
-    /// `fault` says what is still wrong.
+    /// Reads output until `fault`, which says what is still wrong, returns `None`.
     #[track_caller]
     pub fn wait(&mut self, mut fault: impl FnMut(&mut Self) -> Option<String>) -> &mut Self {
         let start = Instant::now();
@@ -149,7 +166,7 @@ impl Screen {
         !tcgetattr(&self.pts).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO)
     }
 
-    /// A mode that the program has set, and not put back.
+    /// Returns a mode that the program has set, and not put back.
     pub fn mode_left_set(&self) -> Option<String> {
         let output = String::from_utf8_lossy(&self.output);
         let modes =
@@ -159,7 +176,7 @@ impl Screen {
         left.or_else(|| self.is_raw().then(|| "raw mode".to_owned()))
     }
 
-    /// What keeps the terminal from being as a shell expects it.
+    /// Returns whatever keeps the terminal from being as a shell expects it.
     pub fn leftover(&self) -> Option<String> {
         let output = String::from_utf8_lossy(&self.output);
         let faults = [

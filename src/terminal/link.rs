@@ -179,9 +179,8 @@ impl Link {
         self.probe.multiplexer()
     }
 
-    /// Says how our pane lies in the multiplexer. It is taken to be as wide as the terminal until then. Only a session
-    /// can find that out, so this is public for the tests alone.
-    #[doc(hidden)]
+    /// Says how our pane lies in the multiplexer. It is taken to be as wide as the terminal until then. A session finds that
+    /// out by itself.
     pub fn set_pane(&mut self, pane: Pane) {
         self.pane = pane;
     }

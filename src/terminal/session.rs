@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGTSTP, SIGWINCH};
+use nix::sys::signal::Signal::{SIGCONT, SIGHUP, SIGTSTP, SIGWINCH};
 
 use super::environment::Environment;
 use super::link::{Link, LinkOptions};

@@ -1,80 +1,61 @@
-//! Catches signals while a session lasts, and lets them act as before once it has ended.
+//! Catches signals while a session lasts, and gives each its earlier action back when the session ends.
 //!
-//! signal-hook never removes a handler that it has installed, and only unsafe code could. So a signal that had its
-//! default action keeps a handler for good, which takes that action whenever no session is open.
+//! signal-hook can neither read an action nor restore one, so this calls `sigaction` itself.
+
+#![expect(unsafe_code, reason = "no safe library restores a signal's action")]
 
 use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize, Ordering::SeqCst};
 
+use nix::errno::Errno;
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction};
 use rustix::process::{getpgrp, getsid};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
-use signal_hook::{SigId, flag, low_level};
 
-const TERMINATING: [i32; 4] = [SIGHUP, SIGINT, SIGTERM, SIGQUIT];
+const TERMINATING: [Signal; 4] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM, Signal::SIGQUIT];
+/// These two only bring news, so they are caught even if the program ignores them.
+const NEWS: [Signal; 2] = [Signal::SIGCONT, Signal::SIGWINCH];
+const NO_SOCKET: i32 = -1;
 
-/// What the process does with a signal, apart from our catching it.
-#[derive(Clone, Copy, PartialEq)]
-enum Disposition {
-    Default,
-    Ignored,
-    Handled,
+/// This has a bit for each signal that has come, by the signal's number.
+static PENDING: AtomicU64 = AtomicU64::new(0);
+/// The handler wakes the session by writing to this socket.
+static SOCKET: AtomicI32 = AtomicI32::new(NO_SOCKET);
+/// The socket must stay open while any thread is in the handler.
+static RUNNING_HANDLERS: AtomicUsize = AtomicUsize::new(0);
+
+/// A function may have several addresses, so the one that is installed is kept here.
+static HANDLER: extern "C" fn(i32) = handle;
+
+extern "C" fn handle(number: i32) {
+    let errno = Errno::last_raw();
+    RUNNING_HANDLERS.fetch_add(1, SeqCst);
+    PENDING.fetch_or(1 << number, SeqCst);
+    let socket = SOCKET.load(SeqCst);
+    if socket != NO_SOCKET {
+        // SAFETY: `Signals::drop` withdraws the socket, and waits for this handler to end, before it is closed.
+        let socket = unsafe { BorrowedFd::borrow_raw(socket) };
+        // If the socket is full, a wake-up is on its way already.
+        let _ = rustix::io::write(socket, &[0]);
+    }
+    RUNNING_HANDLERS.fetch_sub(1, SeqCst);
+    Errno::set_raw(errno);
 }
 
-impl Disposition {
-    /// Reads it from the text of `/proc/self/status`. A system without that file gives `Default`.
-    fn read(status: &str, signal: i32) -> Self {
-        let is_listed = |label: &str| {
-            let mask = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix(label)?.trim(), 16).ok());
-            mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
-        };
-        match (is_listed("SigIgn:"), is_listed("SigCgt:")) {
-            (true, _) => Self::Ignored,
-            (_, true) => Self::Handled,
-            _ => Self::Default,
-        }
-    }
+/// Returns the action that the signal had until now.
+fn replace_action(signal: Signal, action: &SigAction) -> nix::Result<SigAction> {
+    // SAFETY: Each action is either one that the signal had before, or `handle`, which uses only atomics and `write`.
+    unsafe { sigaction(signal, action) }
 }
 
-/// The state that all the sessions of a process share.
-struct Process {
-    /// The signals that have been caught at some time, each with the disposition that it had before that.
-    dispositions: Vec<(i32, Disposition)>,
-    open_sessions: usize,
-    /// The handlers that stand in for default actions act only while this is true.
-    has_no_session: Arc<AtomicBool>,
+fn is_ours(action: &SigAction) -> bool {
+    let SigHandler::Handler(handler) = action.handler() else { return false };
+    std::ptr::fn_addr_eq(handler, HANDLER)
 }
 
-impl Process {
-    fn lock() -> MutexGuard<'static, Self> {
-        static PROCESS: LazyLock<Mutex<Process>> = LazyLock::new(|| {
-            Mutex::new(Process { dispositions: Vec::new(), open_sessions: 0, has_no_session: Arc::default() })
-        });
-        PROCESS.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn set_open_sessions(&mut self, count: usize) {
-        self.open_sessions = count;
-        self.has_no_session.store(count == 0, Ordering::SeqCst);
-    }
-
-    /// Finds out a signal's disposition. If it is the default, this installs the handler that stands in for it.
-    fn prepare(&mut self, signal: i32, status: &str) -> io::Result<Disposition> {
-        if let Some(&(_, known)) = self.dispositions.iter().find(|(number, _)| *number == signal) {
-            return Ok(known);
-        }
-        let disposition = Disposition::read(status, signal);
-        // The kernel discards SIGTSTP where no shell could continue the job, but the stand-in would stop it for good.
-        let has_effect = TERMINATING.contains(&signal) || (signal == SIGTSTP && has_job_control());
-        if disposition == Disposition::Default && has_effect {
-            flag::register_conditional_default(signal, self.has_no_session.clone())?;
-        }
-        if disposition != Disposition::Ignored {
-            self.dispositions.push((signal, disposition));
-        }
-        Ok(disposition)
-    }
+fn bit(signal: Signal) -> u64 {
+    1 << signal as i32
 }
 
 /// Whether a shell could continue us after a stop. One that has job control gives each job a process group of its own.
@@ -83,82 +64,74 @@ pub(super) fn has_job_control() -> bool {
     getsid(None).is_ok_and(|leader| leader != getpgrp())
 }
 
-struct CaughtSignal {
-    number: i32,
-    disposition: Disposition,
-    is_pending: Arc<AtomicBool>,
-}
-
-/// The signals that one session catches. Dropping it ends the process if a signal has asked for that meanwhile, unless
-/// the program has a handler of its own for that signal.
+/// The signals that a session catches. Dropping this raises again any that asked the program to end, which then has
+/// its earlier action: it ends the process, or calls the program's own handler.
 pub(super) struct Signals {
-    caught: Vec<CaughtSignal>,
-    actions: Vec<SigId>,
+    earlier_actions: Vec<(Signal, SigAction)>,
+    /// The handler writes to this socket, which is kept here so that it stays open.
+    _socket: UnixStream,
 }
 
 impl Signals {
     /// Starts to catch signals. Each one that comes writes a byte to `wake_ups`.
+    ///
+    /// # Errors
+    /// If another session is open. A process has only one terminal.
     pub fn catch(wake_ups: &UnixStream) -> io::Result<Self> {
-        let status = std::fs::read("/proc/self/status").unwrap_or_default();
-        let status = String::from_utf8_lossy(&status);
-        // This is declared before the lock is taken, so that an error releases the lock before dropping it.
-        let mut signals = Self { caught: Vec::new(), actions: Vec::new() };
-        let mut process = Process::lock();
-        let count = process.open_sessions + 1;
-        process.set_open_sessions(count);
-        for number in TERMINATING.into_iter().chain([SIGTSTP, SIGCONT, SIGWINCH]) {
-            let disposition = process.prepare(number, &status)?;
-            // An ignored signal stays so, as under `nohup`. These two only bring news, so catching them harms no one.
-            if disposition == Disposition::Ignored && !matches!(number, SIGCONT | SIGWINCH) {
-                continue;
+        let socket = wake_ups.try_clone()?;
+        if SOCKET.compare_exchange(NO_SOCKET, socket.as_raw_fd(), SeqCst, SeqCst).is_err() {
+            return Err(io::Error::new(io::ErrorKind::ResourceBusy, "another session has the terminal"));
+        }
+        PENDING.store(0, SeqCst);
+        let mut signals = Self { earlier_actions: Vec::new(), _socket: socket };
+        let ours = SigAction::new(SigHandler::Handler(HANDLER), SaFlags::SA_RESTART, SigSet::empty());
+        for signal in TERMINATING.into_iter().chain([Signal::SIGTSTP]).chain(NEWS) {
+            let earlier = replace_action(signal, &ours)?;
+            // An ignored signal stays so, as under `nohup`.
+            if matches!(earlier.handler(), SigHandler::SigIgn) && !NEWS.contains(&signal) {
+                replace_action(signal, &earlier)?;
+                signals.take(signal);
+            } else {
+                signals.earlier_actions.push((signal, earlier));
             }
-            let is_pending = Arc::new(AtomicBool::new(false));
-            signals.actions.push(flag::register(number, is_pending.clone())?);
-            signals.actions.push(low_level::pipe::register(number, wake_ups.try_clone()?)?);
-            signals.caught.push(CaughtSignal { number, disposition, is_pending });
         }
         Ok(signals)
     }
 
-    fn pending_flag(&self, number: i32) -> Option<&AtomicBool> {
-        self.caught.iter().find(|signal| signal.number == number).map(|signal| &*signal.is_pending)
-    }
-
     /// Returns whether this signal has come since it was last taken.
-    pub fn take(&self, number: i32) -> bool {
-        self.pending_flag(number).is_some_and(|is_pending| is_pending.swap(false, Ordering::SeqCst))
+    pub fn take(&self, signal: Signal) -> bool {
+        PENDING.fetch_and(!bit(signal), SeqCst) & bit(signal) != 0
     }
 
     /// Acts as if SIGHUP had come. A terminal may go away without that signal ever being sent.
     pub fn note_hang_up(&self) {
-        if let Some(is_pending) = self.pending_flag(SIGHUP) {
-            is_pending.store(true, Ordering::SeqCst);
-        }
+        PENDING.fetch_or(bit(Signal::SIGHUP), SeqCst);
     }
 
-    /// The signals that have asked the program to end. They stay pending, so that dropping `self` acts on them.
-    fn terminating(&self) -> impl Iterator<Item = &CaughtSignal> {
-        self.caught.iter().filter(|it| TERMINATING.contains(&it.number) && it.is_pending.load(Ordering::SeqCst))
-    }
-
-    /// The first signal that has asked the program to end.
-    pub fn termination(&self) -> Option<i32> {
-        self.terminating().next().map(|signal| signal.number)
+    /// The first signal that has asked the program to end. It stays pending, so that dropping `self` acts on it.
+    pub fn termination(&self) -> Option<Signal> {
+        TERMINATING.into_iter().find(|&signal| PENDING.load(SeqCst) & bit(signal) != 0)
     }
 }
 
 impl Drop for Signals {
     fn drop(&mut self) {
-        let mut process = Process::lock();
-        let count = process.open_sessions - 1;
-        process.set_open_sessions(count);
-        // Unregistering also closes each action's copy of the socket.
-        for &action in &self.actions {
-            low_level::unregister(action);
+        for (signal, earlier) in &self.earlier_actions {
+            // A handler that the program has installed meanwhile stays.
+            if let Ok(current) = replace_action(*signal, earlier)
+                && !is_ours(&current)
+            {
+                let _ = replace_action(*signal, &current);
+            }
         }
-        if let Some(signal) = self.terminating().find(|signal| signal.disposition == Disposition::Default) {
+        SOCKET.store(NO_SOCKET, SeqCst);
+        while RUNNING_HANDLERS.load(SeqCst) > 0 {
+            std::thread::yield_now();
+        }
+        let pending = PENDING.load(SeqCst);
+        for signal in TERMINATING.into_iter().filter(|&signal| pending & bit(signal) != 0) {
             // Dying of the signal tells the parent what happened.
-            let _ = low_level::emulate_default_handler(signal.number);
+            let _ = raise(signal);
         }
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use nix::sys::select::{FdSet, select};
+use nix::sys::signal::Signal::{SIGCONT, SIGSTOP, SIGTSTP};
 use nix::sys::time::{TimeVal, TimeValLike};
 use ratatui::layout::Size;
 use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl};
@@ -15,7 +16,6 @@ use rustix::io::Errno;
 use rustix::process::{Signal, getpgrp, kill_current_process_group};
 use rustix::stdio::stdout;
 use rustix::termios::{tcgetpgrp, tcgetwinsize};
-use signal_hook::consts::{SIGCONT, SIGSTOP, SIGTSTP};
 
 use super::signals::Signals;
 
@@ -147,7 +147,7 @@ impl Tty {
             // The rest of a pipeline, or a wrapper such as `cargo run`, must stop too for the shell to notice.
             kill_current_process_group(Signal::TSTP)?;
         }
-        signal_hook::low_level::raise(SIGSTOP)?;
+        nix::sys::signal::raise(SIGSTOP)?;
         // Both signals came from this stop, so the session has nothing more to do about them.
         self.signals.take(SIGTSTP);
         self.signals.take(SIGCONT);

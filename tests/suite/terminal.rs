@@ -256,6 +256,9 @@ fn signals_act_as_before_once_the_loop_has_ended() {
             signal_hook::flag::register(Signal::TERM.as_raw(), was_handled.clone()).unwrap();
         }
         runtime::run(Banner("first run")).unwrap();
+        if role == "late handler" {
+            signal_hook::flag::register(Signal::TERM.as_raw(), was_handled.clone()).unwrap();
+        }
         runtime::run(Banner("second run")).unwrap();
         println!("ended, handled: {}", was_handled.swap(false, Ordering::SeqCst));
         std::io::stdin().read_line(&mut String::new()).unwrap();
@@ -279,6 +282,10 @@ fn signals_act_as_before_once_the_loop_has_ended() {
     let mut screen = rerun(NAME, "plain", "trap '' TERM; exec");
     screen.shows("first run").signal(Signal::TERM);
     screen.send("q").shows("second run").send("q").shows("ended").signal(Signal::TERM);
+    screen.send("\n").shows("survived");
+
+    let mut screen = rerun(NAME, "late handler", "exec");
+    screen.shows("first run").send("q").shows("second run").send("q").shows("ended").signal(Signal::TERM);
     screen.send("\n").shows("survived");
 
     let mut screen = rerun(NAME, "handler", "exec");

@@ -1,5 +1,5 @@
-//! Bytes and time for a step in ordinary text programs, on the stock backend and on ours. Both draw the same widgets,
-//! and write to memory.
+//! Measures the bytes and the time of one scroll step in ordinary text programs, on the stock backend and on
+//! `ScrollBackend`. Both draw the same widgets, and write to memory.
 
 use std::cell::Cell;
 use std::io::{self, Write};
@@ -14,12 +14,12 @@ use ratatui::widgets::{Block, List, Paragraph, Row, Table, Widget};
 use ratatui::{Terminal, TerminalOptions, Viewport};
 use ratatui_scroll::{Scroll, ScrollBackend};
 
-/// The walk goes so many steps down, right, left and up.
+/// How many steps a walk takes in each direction: down, right, left and up.
 const SIDE: usize = 30;
 const LEGS: [Scroll; 4] = [Scroll::new(0, 1), Scroll::new(1, 0), Scroll::new(-1, 0), Scroll::new(0, -1)];
-/// Each walk is timed so many times.
+/// How many times each walk is timed.
 const ROUNDS: usize = 7;
-/// All that a pane can be scrolled to.
+/// The area of the page that a pane scrolls over.
 const PAGE: Rect = Rect::new(0, 0, 240, 100);
 
 const WORDS: [&str; 16] = [
@@ -41,7 +41,7 @@ const WORDS: [&str; 16] = [
     "gateway",
 ];
 
-/// The same numbers on every run.
+/// A random number generator that gives the same numbers on every run.
 struct Random(u64);
 
 impl Random {
@@ -93,7 +93,7 @@ fn log(random: &mut Random) -> Buffer {
     page_of(Paragraph::new(Vec::from_iter(lines)))
 }
 
-/// Real source, in the true colours of a syntax highlighter.
+/// Makes a page of real source code, in the true colours of a syntax highlighter.
 fn code(_: &mut Random) -> Buffer {
     let color = |token: &str| match token.trim_end_matches(|character: char| !character.is_alphanumeric()) {
         "let" | "fn" | "pub" | "use" | "mut" | "if" | "else" | "for" | "impl" | "self" | "match" => {
@@ -114,7 +114,7 @@ fn code(_: &mut Random) -> Buffer {
     page_of(Paragraph::new(Vec::from_iter(include_str!("source.txt").lines().map(line))))
 }
 
-/// A sidebar, a part of the page in a border, and a status line.
+/// Draws a sidebar, a part of the page in a border, and a status line.
 fn draw(page: &Buffer, at: Scroll, buffer: &mut Buffer) {
     let [body, status] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(buffer.area);
     let [side, main] = Layout::horizontal([Constraint::Length(18), Constraint::Fill(1)]).areas(body);
@@ -152,7 +152,7 @@ struct Cost {
     time: Duration,
 }
 
-/// `frame` draws the page at a place.
+/// Scrolls along [`LEGS`], and returns the cost of each step. `frame` draws the page at a given offset.
 fn walk(sent: &Cell<usize>, mut frame: impl FnMut(Scroll) -> io::Result<()>) -> io::Result<Vec<Cost>> {
     let mut at = Scroll::default();
     frame(at)?;
@@ -177,8 +177,8 @@ fn walk_on(
     walk(sent, |at| terminal.draw(|frame| draw(page, at, frame.buffer_mut())).map(drop))
 }
 
-/// Walks on the stock backend and on ours in turn. Each step counts with its shortest time, since other programs can
-/// only have made it longer.
+/// Walks on the stock backend and on `ScrollBackend` in turn. Each step counts with its shortest time, since other
+/// programs can only have made it longer.
 fn walk_on_both(page: &Buffer, size: Size) -> io::Result<[Vec<Cost>; 2]> {
     let sent = &Cell::new(0);
     let round = || -> io::Result<_> {

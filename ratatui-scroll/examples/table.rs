@@ -15,7 +15,7 @@ fn main() -> std::io::Result<()> {
         .row_highlight_style(Style::new().reversed());
     let mut state = TableState::new().with_selected(0);
 
-    // This was `ratatui::run`.
+    // A stock program calls `ratatui::run` here. Nothing else differs.
     ratatui_scroll::run(|terminal| {
         loop {
             terminal.draw(|frame| frame.render_stateful_widget(&table, frame.area(), &mut state))?;

@@ -19,9 +19,11 @@ pub use self::local::{DefaultTerminal, init, init_with_options, run, try_init, t
 use self::mirror::Mirror;
 use crate::Capabilities;
 
-/// An SSH client may claim any size, and the screen is kept twice. A larger one is left to the stock backend.
+/// A screen of more cells than this is left to the stock backend. An SSH client may claim any size, and the backend
+/// keeps its own copy of the screen.
 const MOST_CELLS: u32 = 1 << 20;
-/// More bytes than this between two frames are taken to have drawn something.
+/// If the program writes more bytes than this through the backend between two frames, they are taken to have drawn
+/// something, and are not examined.
 const MOST_COMMAND_BYTES: usize = 1 << 20;
 
 /// A cell that has changed, with its column and row.
@@ -38,35 +40,42 @@ enum State {
     Lost,
 }
 
-/// Takes the place of `CrosstermBackend`. It has the terminal move what has scrolled, and sends only the rest.
+/// A ratatui backend that has the terminal move what has scrolled, and sends only the rest. Use it in place of the
+/// stock `CrosstermBackend`.
 ///
 /// The [crate's page](crate) has examples, and says when it saves less.
 pub struct ScrollBackend<W: Write> {
     out: W,
     capabilities: Capabilities,
     state: State,
-    /// The program has said that the whole screen is its own, or ratatui has cleared all of it.
+    /// Whether any row may be shifted: the program has said that the whole screen is its own, or ratatui has cleared
+    /// all of it.
     owns_screen: bool,
-    /// Only an inline viewport moves lines for itself. It shares the screen with the shell, so nothing is shifted.
+    /// Whether ratatui has appended or scrolled lines, which it does only for an inline viewport. Such a viewport
+    /// shares the screen with the shell, so nothing is shifted.
     is_inline: bool,
     /// The size of a terminal that is not the local one.
     given_size: Option<Size>,
     /// The bytes that the program has written through the backend since the last frame.
     commands: Vec<u8>,
-    /// These two are what was last sent about the cursor, as long as it still holds.
+    /// The cursor's visibility as last sent, or `None` if it may have changed since.
     is_cursor_visible: Option<bool>,
+    /// The cursor's position as last sent, or `None` if it may have moved since.
     cursor: Option<Position>,
-    /// Where the cursor was last put, even if drawing has moved it since.
+    /// Where the cursor was last put, even if drawing has moved it since. A remote terminal cannot be asked for the
+    /// position, so this stands in for its answer.
     last_cursor: Position,
-    /// What [`init`] has done to the local terminal, or why it could not.
+    /// The guard for the modes that [`init`] has set on the local terminal, or the error that kept it from setting
+    /// them.
     modes: io::Result<Option<Modes>>,
 }
 
 impl<W: Write> ScrollBackend<W> {
     /// Makes a backend for the local terminal, as `CrosstermBackend::new` does. It sets no modes.
     ///
-    /// It is not told its viewport, so it shifts only rows that the program has drawn on, and only once the program has
-    /// drawn in both the first and the last column. After `Terminal::clear` of a full screen, it shifts any row.
+    /// ratatui does not tell a backend its viewport. So this one shifts only the range of rows that the program has
+    /// drawn on, and only once the program has drawn in both the first and the last column. After `Terminal::clear` of
+    /// a full screen, it shifts any row.
     pub fn new(out: W) -> Self {
         Self {
             out,
@@ -91,15 +100,16 @@ impl<W: Write> ScrollBackend<W> {
         self
     }
 
-    /// Says what the terminal understands beyond the default, which is safe on all of them.
+    /// Says which optional escape sequences the terminal understands. The default [`Capabilities`] are safe on all
+    /// terminals.
     #[must_use]
     pub fn with_capabilities(mut self, capabilities: Capabilities) -> Self {
         self.capabilities = capabilities;
         self
     }
 
-    /// As [`with_size`](Self::with_size), for when that terminal is resized. With a fixed viewport, call
-    /// `Terminal::resize` afterwards.
+    /// Changes the size that [`with_size`](Self::with_size) gave, after the remote terminal has been resized. With a
+    /// fixed viewport, call `Terminal::resize` afterwards.
     pub fn set_size(&mut self, size: Size) {
         self.given_size = Some(size);
         self.owns_screen = true;
@@ -110,7 +120,8 @@ impl<W: Write> ScrollBackend<W> {
         &self.out
     }
 
-    /// Returns the writer that the output goes to. To send the terminal anything, write to the backend itself.
+    /// Returns the writer that the output goes to. The backend does not see what is written there, so to send the
+    /// terminal anything, write to the backend itself.
     pub fn writer_mut(&mut self) -> &mut W {
         &mut self.out
     }
@@ -143,7 +154,8 @@ impl<W: Write> ScrollBackend<W> {
         self.state = State::Fresh { is_blank: true };
     }
 
-    /// Brings the state up to date for a frame with these changes.
+    /// Decides whether the screen can still be followed for a frame with these changes, and starts a [`Mirror`] if the
+    /// screen is fresh.
     fn follow(&mut self, changes: &[Change]) {
         let is_fresh = matches!(self.state, State::Fresh { .. });
         let has_drawn =
@@ -209,9 +221,10 @@ impl<W: Write> Backend for ScrollBackend<W> {
 
     fn set_cursor_position<P: Into<Position>>(&mut self, position: P) -> io::Result<()> {
         let position = position.into();
-        // On a shared screen, the program may have printed something since.
+        // A repeated move is left out only if the program owns the screen. On a shared one, something may have been
+        // printed since.
         if self.cursor.take() != Some(position) || !self.owns_screen || self.is_inline {
-            // crossterm adds 1 to each, which must not overflow.
+            // crossterm adds 1 to each coordinate, which must not overflow.
             self.stock().set_cursor_position((position.x.min(u16::MAX - 1), position.y.min(u16::MAX - 1)))?;
         }
         self.cursor = Some(position);
@@ -228,13 +241,14 @@ impl<W: Write> Backend for ScrollBackend<W> {
     fn clear_region(&mut self, clear_type: ClearType) -> io::Result<()> {
         let is_from_corner = clear_type == ClearType::AfterCursor && self.cursor == Some(Position::ORIGIN);
         if clear_type == ClearType::All || is_from_corner {
-            // ratatui clears no more than its viewport.
+            // ratatui has cleared the whole screen, so its viewport is taken to be the whole screen.
             self.owns_screen = true;
             self.note_cleared();
         } else {
             self.state = State::Lost;
         }
-        // A program clears after another one has had the terminal.
+        // A program often clears after another one has had the terminal, and that one may have moved or shown the
+        // cursor.
         self.forget_cursor();
         self.stock().clear_region(clear_type)
     }

@@ -1,34 +1,37 @@
-//! What a terminal may be asked to do.
+//! The optional escape sequences that a terminal may be sent.
 
-/// The shortcuts that a terminal is known to get right. The default has only what all terminals do alike.
+/// The optional escape sequences that a terminal is known to get right, each of which saves bytes. The default has only
+/// `shift`, which all terminals do alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
-    /// The terminal has scroll regions, and deletes and inserts characters. Without this, cells are painted in reading
-    /// order.
+    /// The terminal has scroll regions (`DECSTBM`), and deletes and inserts characters (`DCH`, `ICH`). Without them
+    /// nothing is shifted, and cells are painted in reading order.
     pub shift: bool,
-    /// Erasing fills with the current background colour (BCE). GNU screen does not.
+    /// Erasing fills cells with the current background colour (BCE). GNU screen lacks that.
     pub erase: bool,
-    /// With autowrap off, the cursor stays in the last column, and the next character goes there too. Zellij drops it.
+    /// With autowrap (`DECAWM`) off, the cursor stays in the last column, and the next character goes there too. Zellij
+    /// drops that character.
     pub last_column: bool,
     /// A line feed may scroll a region that starts at the top row. xterm.js can take that for a scroll into history,
     /// and then moves the wrong rows once its window has grown.
     pub line_feed: bool,
-    /// `REP` repeats block glyphs, and not only ASCII.
+    /// The repeat sequence (`REP`) works on block glyphs, and not only on ASCII.
     pub repeat: bool,
-    /// A `REP` may end in the last column. WezTerm then goes on to the next row, or scrolls.
+    /// A repeat (`REP`) may end in the last column. After one that does, WezTerm goes on to the next row, or scrolls.
     pub repeat_to_edge: bool,
-    /// `REP` repeats characters above U+FFFF, such as sextants. Windows Terminal repeats half of one.
+    /// The repeat sequence (`REP`) works on characters above U+FFFF, such as sextants. Windows Terminal repeats only
+    /// half of such a character.
     pub repeat_astral: bool,
     /// `DECDC` and `DECIC` delete and insert whole columns of the scroll region.
     pub columns: bool,
     /// Left and right margins (`DECSLRM`) confine a scroll to some columns.
     pub margins: bool,
-    /// `DECCRA` copies rectangles.
+    /// The terminal has rectangle copy (`DECCRA`).
     pub copy: bool,
 }
 
 impl Capabilities {
-    /// Nothing but cursor moves and colours.
+    /// The capabilities of a terminal that is sent nothing but text, cursor moves and colours.
     pub const PLAIN: Self = Self {
         shift: false,
         erase: false,

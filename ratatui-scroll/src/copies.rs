@@ -1,7 +1,7 @@
-//! Finds rectangles of the next frame that are on the screen already, or soon will be.
+//! Finds rectangles of the next frame that are on the screen already, or soon will be, for a rectangle copy (DECCRA).
 //!
-//! It works as LZ77 does, in two dimensions: a hash chain lists the places that start like the cell to be painted,
-//! and each is grown into the rectangle that saves most.
+//! The search works as LZ77 does, in two dimensions: a hash chain lists the places that start like the cell to be
+//! painted, and each is grown into the rectangle that saves most.
 //!
 //! A *place* is a cell's index in reading order. A cell is *settled* once it is right, or planned for.
 
@@ -26,11 +26,11 @@ const LONGEST_GAP: usize = 8;
 /// and a picture that has none is soon left alone.
 const EFFORT_PER_FRAME: i32 = 20_000;
 const EFFORT_PER_BYTE_SAVED: i32 = 20;
-/// A little is earned with each cell as well, so that the search takes up again further down.
+/// The effort that each cell earns, so that a search that has run out takes up again further down.
 const EFFORT_PER_CELL: i32 = 2;
-/// The least and the most for following one chain.
+/// The least and the most effort for following one hash chain.
 const CHAIN_EFFORT: RangeInclusive<i32> = 120..=3000;
-/// What it takes to set up a search, a chain or a rectangle.
+/// The effort of setting up a search, a chain or a rectangle.
 const SETUP_EFFORT: i32 = 16;
 
 /// Which picture a copy reads.
@@ -100,10 +100,12 @@ pub(crate) struct CopyFinder {
     savings: Vec<u8>,
     /// For each row, whether copies may touch it. A copy's edge must not cut a wide symbol.
     is_regular: Vec<bool>,
-    /// From a cell to its neighbour along the strip that is to be painted: 1 for rows, the width for columns.
+    /// The step in index from a cell to its neighbour along the strip that is to be painted: 1 for rows, the width for
+    /// columns.
     stride: usize,
-    /// The cells that were wrong at the start, and how many runs each kind of them makes.
+    /// The cells that were wrong at the start of the frame.
     wrong: Vec<usize>,
+    /// How many runs each kind of wrong cell makes.
     runs: Tally,
     /// How much more work the searches of this frame may do. See [`EFFORT_PER_FRAME`].
     effort: i32,
@@ -112,12 +114,13 @@ pub(crate) struct CopyFinder {
 /// One search, for a rectangle with its top left corner at `to`.
 struct Search {
     to: usize,
-    /// The cell whose hash chain is followed. A flat stretch matches almost anywhere, so this is where it ends.
+    /// The cell whose hash chain is followed. A run of like cells matches almost anywhere, so the anchor is the run's
+    /// last cell.
     anchor: usize,
     best: Option<Found>,
     /// What a rectangle must save to be the new best.
     saving_to_beat: i32,
-    /// How much more work it may do.
+    /// How much more work the search may do on its current chain.
     effort: i32,
 }
 
@@ -173,7 +176,7 @@ impl CopyFinder {
             let saving = match is_in_run {
                 // Beyond a few cells, a run in a row is repeated or erased, and its length is free.
                 true if stride == 1 => i32::from(run_length <= 3),
-                // A line feed and the symbol.
+                // Each further cell of a run in a column takes a line feed and the symbol.
                 true => 1 + cell.symbol_cost(),
                 // A pen is selected once for all its runs, so each has only a share in that cost. A byte is
                 // taken off, so that a close call goes to painting.
@@ -200,10 +203,10 @@ impl CopyFinder {
         }
     }
 
-    /// A large rectangle at `to` that the terminal shows in a wrong place.
+    /// Finds a large rectangle that belongs at `to`, and that the terminal shows in a wrong place.
     pub fn find_large(&mut self, to: usize, shown: &Screen, next: &Screen) -> Option<RectCopy> {
         let is_wrong = |place: usize| place < self.planned.len() && !self.is_settled(place);
-        // Only a wrong area can hold one, and a strip cannot.
+        // A large rectangle needs wrong cells both to the right and below, which a strip one cell thick does not have.
         if !self.is_worth_a_search(to) || !is_wrong(to + 1) || !is_wrong(to + next.width()) {
             return None;
         }
@@ -212,7 +215,7 @@ impl CopyFinder {
         search.best.map(|found| found.copy)
     }
 
-    /// The rectangle at `to` that saves most, from what is shown or from `source`.
+    /// Finds the rectangle at `to` that saves most, copied from what is shown or from `source`.
     #[inline]
     pub fn find(&mut self, to: usize, source: CopySource, shown: &Screen, next: &Screen) -> Option<Found> {
         self.effort += EFFORT_PER_CELL;

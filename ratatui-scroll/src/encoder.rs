@@ -11,7 +11,8 @@ use crate::symbols;
 /// Turns left and right margins off (DECLRMM).
 pub(crate) const MARGINS_OFF: &[u8] = b"\x1b[?69l";
 
-/// A rectangle to copy. Its corners are indexes of cells, in reading order.
+/// A rectangle to copy with DECCRA. `from` and `to` are the indexes of its top left cell before and after, in reading
+/// order.
 #[derive(Clone, Copy)]
 pub(crate) struct RectCopy {
     pub from: usize,
@@ -24,7 +25,7 @@ impl RectCopy {
     /// About how many bytes a copy takes.
     pub const COST: i32 = 22;
 
-    /// Its cells, counted from its top left corner, on a screen of this width.
+    /// The offsets of the rectangle's cells from its top left corner, on a screen of this width.
     pub fn offsets(self, width: usize) -> impl Iterator<Item = usize> {
         (0..self.rows).flat_map(move |row| row * width..row * width + self.columns)
     }
@@ -39,8 +40,8 @@ pub(crate) struct ScrollArea {
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
     At(usize),
-    /// The last column has just been written, in a terminal that puts the next character there too. Even those do not
-    /// agree on where a relative move or an erase would start.
+    /// The last column has just been written, in a terminal that puts the next character there too. Even such terminals
+    /// do not agree on where a relative move or an erase would start.
     Pinned,
     Unknown,
 }
@@ -67,9 +68,9 @@ pub(crate) struct Checkpoint {
 /// A way to move along one axis.
 #[derive(Clone, Copy)]
 enum Step {
-    /// These bytes, so many times.
+    /// Bytes that move by one cell, and how many times to send them.
     Repeat(&'static [u8], usize),
-    /// A sequence with one parameter.
+    /// A CSI sequence, as its one parameter and its final byte.
     Sequence(usize, u8),
 }
 
@@ -84,7 +85,7 @@ impl Step {
         }
     }
 
-    /// Of equals, the first.
+    /// The shorter of two steps, or `self` if they are equally long.
     #[inline]
     fn or(self, other: Self) -> Self {
         if other.length() < self.length() { other } else { self }
@@ -98,7 +99,7 @@ enum Route {
     Relative { across: Step, down: Step },
 }
 
-/// Moves the rest of a row sideways.
+/// An edit that moves the rest of a row sideways: DCH or ICH, or for whole columns DECDC or DECIC.
 #[derive(Clone, Copy)]
 pub(crate) enum RowEdit {
     Delete,
@@ -129,17 +130,18 @@ pub(crate) struct Encoder {
     pub state: State,
     pub width: usize,
     height: usize,
-    /// The rows that a line feed scrolls.
+    /// The scroll region (DECSTBM): the rows that a line feed scrolls.
     pub region: Range<usize>,
-    /// The pen is reset before each shift.
+    /// Whether the pen is reset before each shift.
     pub shifts_with_default_pen: bool,
-    /// A line feed may take the cursor to the first column too.
+    /// Whether a line feed may take the cursor to the first column too.
     pub line_feed_returns: bool,
     has_autowrap: bool,
 }
 
 impl Encoder {
-    /// Takes over a terminal in any state. With autowrap off, the last column is safe to write.
+    /// Resets the scroll region and the pen of a terminal in any state. Also turns autowrap off, so that the last
+    /// column is safe to write.
     pub fn reset(&mut self, width: usize, height: usize) {
         // A write that failed may have left margins set. The first frame ever follows no such write.
         if self.capabilities.margins && self.width > 0 {
@@ -150,7 +152,7 @@ impl Encoder {
         self.has_autowrap = false;
     }
 
-    /// Takes over a terminal that is as [`Self::leave_clean`] leaves it.
+    /// Assumes, without sending anything, that the terminal is as [`Self::leave_clean`] leaves it.
     pub fn assume_clean(&mut self, width: usize, height: usize) {
         self.state = State::default();
         self.width = width;
@@ -159,7 +161,8 @@ impl Encoder {
         self.has_autowrap = true;
     }
 
-    /// Leaves the terminal as other programs expect it, and takes it that they may move the cursor.
+    /// Resets the scroll region, autowrap and the pen, as other programs expect. Also forgets the cursor, since they
+    /// may move it.
     pub fn leave_clean(&mut self) {
         self.set_region(0..self.height);
         self.set_autowrap(true);
@@ -186,8 +189,8 @@ impl Encoder {
         Checkpoint { length: self.out.len(), state: self.state }
     }
 
-    /// Lets `encode` do again what has been done since `start`, and keeps the shorter of the two. It is told the
-    /// length of `out` beyond which it has lost, and may stop there.
+    /// Lets `encode` do again what has been done since `start`, and keeps the shorter of the two outputs. `encode` is
+    /// told the length of `out` beyond which it has lost, and may stop there.
     pub fn try_instead(&mut self, start: Checkpoint, encode: impl FnOnce(&mut Self, usize)) {
         let first = self.checkpoint();
         let limit = first.length + (first.length - start.length);
@@ -215,7 +218,7 @@ impl Encoder {
         }
     }
 
-    /// `CSI parameter end`.
+    /// Writes `CSI parameter end`.
     #[inline]
     fn sequence(&mut self, parameter: usize, end: u8) {
         self.out.extend_from_slice(b"\x1b[");
@@ -243,7 +246,8 @@ impl Encoder {
             _ if y > row => Step::Repeat(b"\n", y - row).or(Step::Sequence(y - row, b'B')),
             _ => Step::Repeat(b"\x1bM", row - y).or(Step::Sequence(row - y, b'A')).or(Step::Sequence(y + 1, b'd')),
         };
-        // Of equals, the relative move: it comes again where the picture repeats, which `ssh -C` makes use of.
+        // A tie goes to the relative move, whose bytes recur where the picture repeats, and so compress better under
+        // `ssh -C`.
         let is_short = across.length() + down.length() <= absolute_move_length(x, y);
         if is_short { Route::Relative { across, down } } else { Route::Absolute }
     }
@@ -266,7 +270,8 @@ impl Encoder {
         }
     }
 
-    /// Moves for a character to be printed if `to_print`, and otherwise for anything.
+    /// Moves the cursor to a cell. `to_print` promises that a character is printed next, so that a cursor pinned in the
+    /// last column may stay there.
     #[inline]
     pub fn move_to(&mut self, x: usize, y: usize, to_print: bool) {
         if self.column_in_row(y) == Some(x) {
@@ -350,12 +355,13 @@ impl Encoder {
         }
     }
 
-    /// Blanks `count` cells from column `x`, where the cursor is and stays.
+    /// Blanks `count` cells (ECH or EL) from column `x`, where the cursor is and stays.
     pub fn erase(&mut self, x: usize, count: usize) {
         if x + count == self.width { self.out.extend_from_slice(b"\x1b[K") } else { self.sequence(count, b'X') }
     }
 
-    /// Erases from the top left on. VS Code takes `CSI 2J` for "scroll the screen away", and leaves it without colour.
+    /// Erases the screen from the top left on (`CSI J`). VS Code takes `CSI 2J` for "scroll the screen away", and
+    /// leaves the screen without colour.
     pub fn erase_screen(&mut self) {
         self.move_to(0, 0, false);
         self.out.extend_from_slice(b"\x1b[J");
@@ -368,16 +374,16 @@ impl Encoder {
         if rows == (0..self.height) {
             self.out.extend_from_slice(b"\x1b[r");
         } else {
-            // Both are spelled out, since not every terminal reads an empty first parameter as 1.
+            // Both rows of DECSTBM are spelled out, since not every terminal reads an empty first parameter as 1.
             self.out.extend_from_slice(format!("\x1b[{};{}r", rows.start + 1, rows.end).as_bytes());
         }
         self.region = rows;
         self.forget_cursor();
     }
 
-    /// Deletes or inserts `count` characters at a cell, which moves the rest of its row.
+    /// Deletes (DCH) or inserts (ICH) `count` characters at a cell, which moves the rest of its row.
     pub fn edit_row(&mut self, x: usize, y: usize, count: usize, edit: RowEdit) {
-        // libvterm, the terminal in Vim and Neovim, ignores both on rows outside the scroll region.
+        // libvterm, the terminal in Vim and Neovim, ignores DCH and ICH on rows outside the scroll region.
         if !self.region.contains(&y) {
             self.set_region(0..self.height);
         }
@@ -389,7 +395,7 @@ impl Encoder {
         }
     }
 
-    /// Deletes or inserts `count` columns at column `x`, which moves the rest of all these rows.
+    /// Deletes (DECDC) or inserts (DECIC) `count` columns at column `x`, which moves the rest of all these rows.
     pub fn edit_columns(&mut self, x: usize, rows: Range<usize>, count: usize, edit: RowEdit) {
         self.set_region(rows.clone());
         let y = self.state.row.filter(|row| rows.contains(row)).unwrap_or(rows.start);
@@ -407,7 +413,8 @@ impl Encoder {
         }
     }
 
-    /// Scrolls each area as [`Self::scroll`] does whole rows, between left and right margins. It leaves none set.
+    /// Scrolls each area between left and right margins (DECSLRM), as [`Self::scroll`] does whole rows. No margins are
+    /// left set.
     pub fn scroll_between_margins(&mut self, areas: &[ScrollArea], distance: isize) {
         self.out.extend_from_slice(b"\x1b[?69h");
         for ScrollArea { columns, rows } in areas {
@@ -434,7 +441,8 @@ impl Encoder {
         self.set_region(rows.clone());
         self.set_pen_for_shift();
         if distance > 0 && rows.start == 0 && !self.capabilities.line_feed {
-            // Deleting lines has the same effect. Only some terminals then go to the left margin, so it starts there.
+            // Deleting lines (DL) has the same effect as line feeds. Only some terminals then move the cursor to the
+            // left margin, so the cursor is put there first.
             self.move_to(x, 0, false);
             return self.sequence(distance.unsigned_abs(), b'M');
         }
@@ -446,8 +454,8 @@ impl Encoder {
         self.step(Step::Repeat(feed, distance.unsigned_abs()));
     }
 
-    /// Copies a rectangle, which may overlap its target. The whole target must be on the screen: xterm corrupts
-    /// its rows otherwise.
+    /// Sends a rectangle copy (DECCRA), whose source may overlap its target. The whole target must be on the screen:
+    /// xterm corrupts its rows otherwise.
     pub fn copy(&mut self, RectCopy { from, to, columns, rows }: RectCopy) {
         let width = self.width;
         debug_assert!(to % width + columns <= width);

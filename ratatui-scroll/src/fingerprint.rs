@@ -9,25 +9,27 @@ use crate::symbols;
 /// A cell whose text starts with this shows a part of a picture, in a terminal that has kitty's graphics.
 const PLACEHOLDER: char = '\u{10eeee}';
 
-/// Equal for equal cells, and nearly never otherwise. Plans rest on these, but ratatui's diff has the last word,
-/// so a collision costs bytes and never a cell. The backend numbers its cells instead, so that none collide.
+/// A one-word summary of a cell, which is equal for equal cells and nearly never otherwise. Plans rest on fingerprints,
+/// but ratatui's diff has the last word, so a collision costs bytes and never makes a cell wrong. The backend numbers
+/// its cells instead, so that none collide.
 ///
 /// The high bits are a hash. The low eight are exact facts about the cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Fingerprint(u32);
 
 impl Fingerprint {
-    /// That of a cell whose content is not known. No real cell has it, since every real cell has a cost.
+    /// The fingerprint of a cell whose content is not known. No real cell has it, since every real cell has a cost.
     pub const UNKNOWN: Self = Self(0);
-    /// That of a cell which a wide symbol on its left covers. It costs nothing to paint.
+    /// The fingerprint of a cell that a wide symbol on its left covers. Such a cell costs nothing to paint.
     pub const TAIL: Self = Self(Self::IRREGULAR);
     const COST: u32 = 0x1f;
     const BLANK: u32 = 0x20;
     const IRREGULAR: u32 = 0x40;
     const PLACEHOLDER: u32 = 0x80;
     const FACTS: u32 = 0xff;
-    /// What a cell costs without its colours.
+    /// What a blank costs without its colours.
     const BLANK_COST: u32 = 4;
+    /// What any other cell costs without its colours.
     const GLYPH_COST: u32 = 6;
     /// How much longer a placeholder is than a block glyph.
     const PLACEHOLDER_EXTRA: i32 = 5;
@@ -55,7 +57,8 @@ impl Fingerprint {
         Self(hash | facts | irregular | placeholder)
     }
 
-    /// The same facts, with a number below 2^24 in place of the hash. Different numbers give different fingerprints.
+    /// Returns this fingerprint with a number below 2^24 in place of its hash. Different numbers give different
+    /// fingerprints.
     #[cfg(feature = "crossterm")]
     #[inline]
     pub fn numbered(self, number: u32) -> Self {
@@ -70,7 +73,7 @@ impl Fingerprint {
         (self.0 & Self::COST) as i32
     }
 
-    /// About how many bytes its symbol takes.
+    /// About how many bytes the cell's symbol takes.
     #[inline]
     pub fn symbol_cost(self) -> i32 {
         if self.is_blank() { 1 } else { 3 + Self::PLACEHOLDER_EXTRA * i32::from(self.is_placeholder()) }
@@ -91,19 +94,21 @@ impl Fingerprint {
         if self.is_blank() { 2 * halves + 2 } else { 3 * halves / 2 }
     }
 
-    /// A space that shows nothing but its background, as an erased cell does.
+    /// Whether the cell is a space that shows nothing but its background, as an erased cell does.
     #[inline]
     pub fn is_blank(self) -> bool {
         self.0 & Self::BLANK != 0
     }
 
-    /// One column of a picture. It may be shifted and copied, but `REP` would repeat only its last mark.
+    /// Whether the cell is a kitty graphics placeholder, which shows one cell of a picture. A placeholder may be
+    /// shifted and copied, but `REP` would repeat only its last combining mark.
     #[inline]
     pub fn is_placeholder(self) -> bool {
         self.0 & Self::PLACEHOLDER != 0
     }
 
-    /// Wide, of no width, made of several characters, or not ours to paint: it must not be cut, copied or repeated.
+    /// Whether the cell is wide, of no width, made of several characters, or painted by something else. Such a cell
+    /// must not be cut, copied or repeated.
     #[inline]
     pub fn is_irregular(self) -> bool {
         self.0 & Self::IRREGULAR != 0
@@ -120,16 +125,17 @@ impl Fingerprint {
     }
 }
 
-/// Each cell but the first, after the one before it. Unlike `windows`, this is vectorised in any optimised build.
+/// Yields each pair of neighbouring cells, the earlier one first. Unlike `windows`, the iterator is vectorised in any
+/// optimised build.
 #[inline]
 pub(crate) fn with_previous(cells: &[Fingerprint]) -> impl Iterator<Item = (&Fingerprint, &Fingerprint)> {
     cells.iter().zip(cells.get(1..).unwrap_or_default())
 }
 
 struct Symbol {
-    /// Tells it from other symbols. For ASCII it is the byte.
+    /// A number that tells the symbol from others. For ASCII it is the byte.
     code: u64,
-    /// It is one character of one column, or a placeholder.
+    /// Whether the symbol is one character of one column, or a placeholder.
     is_regular: bool,
     is_placeholder: bool,
 }
@@ -139,7 +145,7 @@ impl Symbol {
     fn of(symbol: &str) -> Self {
         match *symbol.as_bytes() {
             [byte] => Self { code: byte.into(), is_regular: matches!(byte, b' '..=b'~'), is_placeholder: false },
-            // Box drawing and block elements, which need no look-up of their width.
+            // Box drawing characters and block elements are one column wide, and need no look-up of their width.
             [0xe2, second @ 0x94..=0x96, third] => {
                 Self { code: u16::from_le_bytes([second, third]).into(), is_regular: true, is_placeholder: false }
             }
@@ -153,7 +159,7 @@ impl Symbol {
         let is_placeholder = symbol.starts_with(PLACEHOLDER) && !symbol.contains(char::is_control);
         let is_one_character = || symbol.parse::<char>().is_ok_and(|character| !character.is_control());
         let is_regular = is_placeholder || (is_one_character() && symbol.cell_width() == 1);
-        // The top bit keeps it from being taken for a space.
+        // The top bit keeps the hash from being taken for the code of a space.
         Self { code: hash | 1 << 63, is_regular, is_placeholder }
     }
 }

@@ -1,4 +1,5 @@
-//! Shifts what the terminal shows, and then diffs: from one frame to the next in few bytes.
+//! Gets from one frame to the next in few bytes, by shifting what the terminal shows and then painting what still
+//! differs.
 
 use std::fmt;
 
@@ -17,36 +18,40 @@ use crate::shift::{HorizontalShifter, VerticalShifter};
 use crate::update::{Scratch, Update};
 use crate::{Capabilities, Scroll};
 
-/// These bytes undo what a [`FrameEncoder`] leaves set: the scroll region, autowrap and the colours.
+/// The bytes that reset what a [`FrameEncoder`] leaves set: the scroll region, autowrap and the colours.
 pub const RESTORE: &[u8] = b"\x1b[r\x1b[?7h\x1b[m";
 
-/// The search for scrolls that no hint tells of stops at these limits.
+/// The search for scrolls stops after it has shifted this many panes in one frame.
 const MOST_PANES: usize = 4;
+/// How many of the likeliest scrolls are tried for each pane.
 const TRIES_PER_PANE: usize = 3;
 
-/// How one frame is to be encoded. A wrong hint may cost bytes, and never a cell.
+/// How one frame is to be encoded. A wrong scroll hint may cost bytes, but never makes a cell wrong.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct EncodeOptions<'a> {
-    /// The shortcuts that the terminal gets right.
+    /// The optional escape sequences that the terminal gets right.
     pub capabilities: Capabilities,
-    /// How far parts of the picture have moved since the last frame.
+    /// Hints of how far parts of the picture have scrolled since the last frame.
     pub scrolls: &'a [Scroll],
-    /// Whether to search for scrolls beyond those, which takes some time.
+    /// Whether to search for scrolls that `scrolls` does not list, which takes some time.
     pub finds_scrolls: bool,
-    /// About how many bytes the piece may have. The rest of the frame is left for the next call.
+    /// About how many bytes one call of [`FrameEncoder::encode`] may return. The rest of the frame is left for the next
+    /// call.
     pub budget: usize,
-    /// These areas go first if the frame does not fit in the budget.
+    /// The areas to paint first if the frame does not fit in the budget.
     pub urgent: &'a [Rect],
-    /// These cells are sent again after a whole frame, with no shortcut, so that they can be compared with the rest.
+    /// An area whose cells are sent again one by one after a complete frame, with no shortcut, so that they can be
+    /// compared with the rest of the screen.
     pub plain_area: Rect,
-    /// Whether shifting sideways saves bytes. A multiplexer may answer it with a repaint.
+    /// Whether content may be shifted sideways. Turn it off where a multiplexer answers such a shift with a repaint.
     pub shifts_across: bool,
-    /// Whether shifting up and down saves bytes.
+    /// Whether content may be shifted up and down.
     pub shifts_down: bool,
     /// Whether to reset the colours before a shift. tmux otherwise repaints each shifted row, unless its own terminal has `bce`.
     pub shifts_with_default_pen: bool,
-    /// Whether autowrap stays on. Without it, tmux joins combining marks in the last column to the wrong cell.
+    /// Whether autowrap (`DECAWM`) stays on. With autowrap off, tmux joins combining marks in the last column to the
+    /// wrong cell.
     pub autowrap: bool,
 }
 
@@ -71,7 +76,7 @@ impl Default for EncodeOptions<'_> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Piece<'a> {
-    /// These must all reach the terminal, before those of the next piece.
+    /// The bytes to send. They must all reach the terminal before the bytes of the next piece.
     pub bytes: &'a [u8],
     /// The whole frame.
     pub frame: &'a Buffer,
@@ -99,14 +104,14 @@ pub struct Piece<'a> {
 /// ```
 #[derive(Default)]
 pub struct FrameEncoder {
-    /// This is exactly what the terminal shows.
+    /// What the terminal shows once all the bytes so far have reached it.
     shown: Screen,
     next: Screen,
-    /// Until this is set, nothing is known of the terminal, and the next frame starts afresh.
+    /// Whether `shown` is valid. If not, nothing is known of the terminal, and the next frame starts afresh.
     is_shown_known: bool,
     /// For each row, whether it must not be shifted, since something else paints a part of it.
     fixed_rows: Vec<bool>,
-    /// For each row, whether something else paints all of it. It is empty if nothing does.
+    /// For each row, whether the stock backend paints it. The list is empty outside the backend.
     foreign_rows: Vec<bool>,
     encoder: Encoder,
     finder: ScrollFinder,
@@ -127,7 +132,8 @@ impl FrameEncoder {
         self.is_shown_known = false;
     }
 
-    /// The buffer to draw the next frame in. It still holds the last one. Do not change its size.
+    /// Returns the buffer to draw the next frame in. The buffer still holds the last frame, unless `size` has changed.
+    /// Do not resize it.
     pub fn buffer(&mut self, size: Size) -> &mut Buffer {
         let area = Rect::new(0, 0, size.width, size.height);
         if self.next.buffer.area != area {
@@ -170,8 +176,8 @@ impl FrameEncoder {
         }
     }
 
-    /// Encodes the whole of the next frame, and leaves nothing set in the terminal. It marks the cells' widths, so
-    /// the caller must reset or replace a cell before it changes the symbol.
+    /// Encodes the whole of the next frame, and leaves nothing set in the terminal. The buffer's cells are marked with
+    /// `ForcedWidth`, so the caller must reset or replace a cell before changing its symbol.
     pub(crate) fn encode_clean(&mut self, options: &EncodeOptions) -> &[u8] {
         self.encoder.out.clear();
         if self.next.buffer.area.is_empty() {
@@ -192,7 +198,8 @@ impl FrameEncoder {
         &self.encoder.out
     }
 
-    /// With autowrap off the cursor stays in the last column. From three cells on, that repays turning it off and on.
+    /// Whether enough rows change in their last column, and not in the one before, to repay turning autowrap off and
+    /// on. With autowrap off the cursor stays in that column, which pays from three cells on.
     fn paints_down_right_edge(&self) -> bool {
         let changes_only_last = |&y: &usize| match (self.shown.row(y), self.next.row(y)) {
             ([.., shown_before, shown_last], [.., before, last]) => shown_before == before && shown_last != last,
@@ -238,7 +245,7 @@ impl FrameEncoder {
         }
     }
 
-    /// Returns whether the terminal now shows the whole frame.
+    /// Paints or copies the cells that still differ. Returns whether the terminal now shows the whole frame.
     fn update(&mut self, options: &EncodeOptions) -> bool {
         let update = Update {
             shown: &mut self.shown,
@@ -308,7 +315,7 @@ impl FrameEncoder {
         self.shown.forget(y * self.shown.width()..(y + 1) * self.shown.width());
     }
 
-    /// Takes note that something else brings a row up to date.
+    /// Records a row as up to date, because the stock backend draws it.
     pub(crate) fn assume_row_shown(&mut self, y: usize) {
         self.shown.fingerprints[y * self.next.width()..][..self.next.width()].copy_from_slice(self.next.row(y));
     }
@@ -323,7 +330,8 @@ impl FrameEncoder {
         self.shown = self.next.without_cells();
     }
 
-    /// As [`Self::encode_clean`], but it neither reads nor changes the terminal's `foreign_rows`.
+    /// Encodes the frame as [`Self::encode_clean`] does, but neither paints, shifts nor copies the rows that
+    /// `foreign_rows` marks. The fingerprints must be up to date already.
     pub(crate) fn encode_rows(
         &mut self,
         options: &EncodeOptions,

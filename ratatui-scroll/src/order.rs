@@ -1,6 +1,6 @@
 //! The order in which runs are painted.
 //!
-//! A change of colour costs up to 36 bytes and a cursor move 9 at most, and a tile map has few colours in many
+//! A change of colour costs up to 36 bytes and a cursor move 9 at most, and a screen often has few colours in many
 //! places. So the runs of one pen are painted together, and the next pen keeps one of the two colours if it can.
 
 use foldhash::HashMap;
@@ -28,7 +28,7 @@ pub(crate) struct PenOrder {
 }
 
 impl PenOrder {
-    /// Paints every run. Each time it takes the cheapest of those that follow the last one in its lists.
+    /// Paints every run. The next run is always the cheapest of the runs that follow the last one in its four lists.
     pub fn paint(&mut self, runs: &[Run], encoder: &mut Encoder, mut paint: impl FnMut(&Run, &mut Encoder)) {
         self.link(runs);
         let mut candidates = keys(encoder.state.pen).map(|key| self.firsts.get(&key).copied().unwrap_or(0));
@@ -78,7 +78,8 @@ fn keys(pen: Pen) -> [u64; LISTS] {
     [ALL_RUNS, 1 << 60 | fg << 30 | bg, 2 << 60 | bg, 3 << 60 | fg]
 }
 
-/// A list in which the `last` run was alone offers that run again, so it is passed over.
+/// Returns the candidate that takes fewest bytes to reach, in pen change and cursor move. A list in which the `last`
+/// run was alone offers that run again, so `last` is passed over.
 #[inline]
 fn cheapest(candidates: [u32; LISTS], last: Option<u32>, runs: &[Run], encoder: &Encoder) -> u32 {
     let mut best = u32::MAX;

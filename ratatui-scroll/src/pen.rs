@@ -3,7 +3,7 @@
 use ratatui_core::buffer::Cell;
 use ratatui_core::style::{Color, Modifier};
 
-/// Each modifier, with the codes that turn it on and off. Some share the code that turns them off.
+/// Each modifier, with the SGR codes that turn it on and off. Some share the code that turns them off.
 const MODIFIERS: [(Modifier, u8, u8); 9] = [
     (Modifier::BOLD, 1, 22),
     (Modifier::DIM, 2, 22),
@@ -29,7 +29,8 @@ impl PackedColor {
 
     #[inline]
     pub fn of(color: Color) -> Self {
-        // Tested in turn, which is faster than a jump table for the three that maps have.
+        // RGB, indexed and default colours are tested in turn, which is faster than a jump table for pictures that have
+        // only those.
         if let Color::Rgb(r, g, b) = color {
             return Self(Self::RGB | u32::from_le_bytes([r, g, b, 0]));
         }
@@ -39,7 +40,7 @@ impl PackedColor {
         if let Color::Reset = color { Self(0) } else { Self::named(color) }
     }
 
-    /// Its value is the code that selects it as a foreground.
+    /// Packs a named colour. The value is the SGR code that selects the colour as a foreground.
     fn named(color: Color) -> Self {
         let code = match color {
             Color::Black => 30,
@@ -63,7 +64,7 @@ impl PackedColor {
         Self(Self::NAMED | code)
     }
 
-    /// The same colour, by its place in the palette if it has a name.
+    /// Packs a colour as [`Self::of`] does, but a named one by its index in the palette.
     fn indexed(color: Color) -> Self {
         let packed = Self::of(color);
         let code = packed.0 & 0xff;
@@ -73,13 +74,14 @@ impl PackedColor {
         }
     }
 
-    /// About how many bytes its parameters take.
+    /// About how many bytes the colour's SGR parameters take.
     #[inline]
     pub fn length(self) -> usize {
         (self.0.max(Self::NAMED) >> 24) as usize
     }
 
-    /// `layer` is 0 for the foreground, 10 for the background and 20 for the underline.
+    /// Writes the colour's SGR parameters. `layer` is 0 for the foreground, 10 for the background and 20 for the
+    /// underline.
     #[inline]
     fn write(self, layer: u8, out: &mut Vec<u8>) {
         let [first, second, third, _] = self.0.to_le_bytes();
@@ -117,20 +119,20 @@ fn parameter(value: u8, out: &mut Vec<u8>) {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pen {
-    /// `None` where any will do, as for a blank.
+    /// The foreground, or `None` where any will do, as for a blank.
     pub(crate) fg: Option<PackedColor>,
     pub(crate) bg: PackedColor,
-    /// It has no named colours, since terminals have no codes for them.
+    /// The underline's colour. It is never a named colour, since terminals have no codes for named underline colours.
     pub(crate) underline: PackedColor,
     pub(crate) modifier: Modifier,
 }
 
 impl Pen {
-    /// The pen after a reset.
+    /// The pen after a reset (SGR 0): default colours and no attributes.
     pub const DEFAULT: Self =
         Self { fg: Some(PackedColor(0)), bg: PackedColor(0), underline: PackedColor(0), modifier: Modifier::empty() };
 
-    /// What a cell needs.
+    /// Returns the pen that a cell must be printed with. The pen of a blank accepts any foreground.
     #[inline]
     pub fn of(cell: &Cell) -> Self {
         let is_blank = cell.modifier.is_empty() && cell.symbol() == " ";
@@ -163,7 +165,7 @@ impl Pen {
         self.modifier == other.modifier && self.underline == other.underline
     }
 
-    /// One pen that does for both, if there is one.
+    /// One pen that can print the cells of both `self` and `other`, if there is one.
     #[inline]
     pub(crate) fn shared(self, other: Self) -> Option<Self> {
         let agree =
@@ -180,7 +182,8 @@ impl Pen {
         if parameters == 0 { 0 } else { parameters + 2 }
     }
 
-    /// Becomes a pen that does for `to`, and writes only what differs.
+    /// Appends to `out` the SGR sequence that changes this pen into `to`, and updates this pen to match. Only what
+    /// differs is written, so the foreground may stay if `to` accepts any.
     #[inline]
     pub fn change(&mut self, to: Self, out: &mut Vec<u8>) {
         let target = Self { fg: to.fg.or(self.fg), ..to };
@@ -234,7 +237,8 @@ impl Pen {
         }
     }
 
-    /// This ends every change, so the pen then does for `to`.
+    /// Writes the foreground and background that differ. As the last step of every change, it also records `to` as the
+    /// current pen.
     #[inline]
     fn write_colors(&mut self, to: Self, out: &mut Vec<u8>) {
         if let Some(fg) = to.fg.filter(|&fg| self.fg != Some(fg)) {

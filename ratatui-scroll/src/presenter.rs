@@ -1,4 +1,4 @@
-//! Draws whole frames for a program that knows how far its camera has moved.
+//! Draws whole frames for a program that knows how far its view has scrolled.
 
 use std::io::{self, Write};
 
@@ -9,10 +9,11 @@ use crate::encoder::MARGINS_OFF;
 use crate::frame_encoder::{EncodeOptions, FrameEncoder, RESTORE};
 use crate::{Capabilities, Scroll};
 
-/// Takes the place of ratatui's `Terminal` in a program that scrolls, and sends a small part of the bytes.
+/// Draws whole frames in place of ratatui's `Terminal`, for a program that knows how far its view has scrolled. The
+/// terminal moves what it already shows, and only the rest is sent.
 ///
-/// It needs the whole screen, in raw mode, and nothing else may write to it between frames. Each frame leaves the
-/// terminal as it found it, so a program may end or panic at any time.
+/// A presenter needs the whole screen, in raw mode, and nothing else may write there between frames. Each frame leaves
+/// no scroll region, mode or colour set, so a program may end or panic at any time.
 ///
 /// ```
 /// use ratatui::{layout::Size, text::Line, widgets::Widget};
@@ -43,7 +44,7 @@ impl Presenter {
         Self { capabilities, frames: FrameEncoder::default() }
     }
 
-    /// Changes what the terminal is taken to understand.
+    /// Changes which optional escape sequences later frames may use.
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
         self.capabilities = capabilities;
     }
@@ -53,8 +54,8 @@ impl Presenter {
         self.frames.invalidate();
     }
 
-    /// Lets `render` fill an empty buffer and say how far its camera has moved, and sends the difference in one
-    /// write. If nothing has changed, nothing is written.
+    /// Lets `render` fill an empty buffer and say how far its view has scrolled, and sends the difference in one write.
+    /// If nothing has changed, nothing is written.
     ///
     /// # Errors
     /// If the write fails, or `render` changes the buffer's size. The next frame then paints everything.
@@ -77,8 +78,8 @@ impl Presenter {
         out.write_all(bytes).and_then(|()| out.flush()).inspect_err(|_| self.invalidate())
     }
 
-    /// Puts back the scroll region, autowrap and the colours, and makes the next frame paint everything. Each frame
-    /// puts them back too, so this matters only after a write that failed.
+    /// Resets the scroll region, autowrap and the colours, and makes the next frame paint everything. Each frame ends
+    /// with them reset too, so `restore` matters only after a write that failed.
     ///
     /// # Errors
     /// If the write fails.

@@ -27,14 +27,15 @@ pub(crate) struct Run {
 
 #[derive(Default)]
 pub(crate) struct RunPainter {
-    /// These are covered with their first cell, whatever the others are. Runs are painted on top.
+    /// Stretches that are erased or repeated with their first cell, whatever the other cells are. Runs are painted on
+    /// top.
     fills: Vec<Run>,
-    /// These may run over the cells after them, so they go before the other runs.
+    /// Symbols that may run over the cells after them in some terminals, and so are painted before the other runs.
     overrunning: Vec<Run>,
     runs: Vec<Run>,
     /// The columns of one row that are to be painted.
     columns: Vec<usize>,
-    /// How many runs each cell has in that row.
+    /// How many runs each kind of cell has in the row that is being planned.
     tally: Tally,
     order: PenOrder,
 }

@@ -14,7 +14,8 @@ use crate::symbols;
 
 #[derive(Default)]
 pub(crate) struct Screen {
-    /// It has an area and no content where the fingerprints are exact, and nothing is painted from this screen.
+    /// The cells. The backend's record of what is shown has only an area here and no content, since its fingerprints
+    /// are exact and nothing is painted from it.
     pub buffer: Buffer,
     pub fingerprints: Vec<Fingerprint>,
 }
@@ -160,7 +161,7 @@ impl Screen {
         if self.starts_irregular_symbol(index) { symbols::columns(&self.buffer.content[index]) } else { 1 }
     }
 
-    /// How many more columns it takes in some terminals.
+    /// How many columns beyond [`Self::columns`] a cell's symbol takes in some terminals.
     #[inline]
     pub fn overrun(&self, index: usize) -> usize {
         if !self.starts_irregular_symbol(index) {
@@ -214,7 +215,7 @@ impl Screen {
         self.fingerprints.splice(inserted..inserted, repeat_n(fingerprint, length));
     }
 
-    /// As [`Self::scroll`], within left and right margins. What the exposed cells hold is not relied on.
+    /// Moves rows as [`Self::scroll`] does, but within left and right margins. The exposed cells become unknown.
     pub fn scroll_area(&mut self, ScrollArea { columns, rows }: &ScrollArea, distance: isize) {
         let width = self.width();
         for step in 0..rows.len() {
@@ -236,11 +237,12 @@ impl Screen {
         self.fill(exposed, cell, fingerprint);
     }
 
-    /// As [`Self::shift`], but the exposed cells stay as they were, as after a copy.
+    /// Moves cells as [`Self::shift`] does, but the exposed cells stay as they were, as after a rectangle copy
+    /// (DECCRA).
     pub fn shift_by_copy(&mut self, cells: Range<usize>, distance: isize) {
         let length = distance.unsigned_abs();
         if 2 * length > cells.len() {
-            // The source and the target do not meet.
+            // The source and the target do not overlap.
             for left in cells.start..cells.end - length {
                 if distance > 0 { self.duplicate(left + length, left) } else { self.duplicate(left, left + length) }
             }
@@ -251,7 +253,8 @@ impl Screen {
         }
     }
 
-    /// Returns the exposed cells, which now hold those that fell off the other end.
+    /// Rotates `cells` left by `distance`, or right if that is negative. Returns the exposed cells, which now hold the
+    /// ones that fell off the other end.
     fn rotate(&mut self, cells: Range<usize>, distance: isize) -> Range<usize> {
         let length = distance.unsigned_abs();
         let turn = if distance > 0 { length } else { cells.len() - length };
@@ -270,7 +273,7 @@ impl Screen {
     }
 }
 
-/// What a shift with this pen leaves behind.
+/// The cell that a shift with this pen exposes, and its fingerprint.
 fn exposed_by(pen: Pen) -> (Cell, Fingerprint) {
     if pen.leaves_plain_blanks() {
         (Cell::EMPTY, Fingerprint::of(&Cell::EMPTY))
@@ -279,7 +282,7 @@ fn exposed_by(pen: Pen) -> (Cell, Fingerprint) {
     }
 }
 
-/// Differs from every ordinary cell, whatever colour the terminal has given it.
+/// A stand-in for a cell whose content is not known. ratatui's diff finds it different from every ordinary cell.
 fn unknown_cell() -> Cell {
     let mut cell = Cell::EMPTY;
     cell.set_diff_option(CellDiffOption::AlwaysUpdate);

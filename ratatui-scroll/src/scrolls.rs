@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use crate::fingerprint::{Fingerprint, with_previous};
 use crate::screen::Screen;
 
-/// The cells in a window.
+/// How many cells a window has.
 const WINDOW: usize = 5;
 /// About how many windows are looked up.
 const SAMPLES: usize = 64;
@@ -19,23 +19,23 @@ const START_BITS: u32 = 12;
 const LEADERS: usize = 8;
 /// A scroll that puts fewer cells right cannot repay its own bytes.
 const FEWEST_CELLS: usize = 8;
-/// These are always checked, since a picture with little detail gives few votes.
+/// The scrolls by one cell are always checked, since a picture with little detail gives few votes.
 const SINGLE_STEPS: [Scroll; 4] = [Scroll::new(0, 1), Scroll::new(0, -1), Scroll::new(1, 0), Scroll::new(-1, 0)];
 
-/// How far the camera has moved since the last frame. The content has moved the other way.
+/// How far the view has scrolled since the last frame. The content has moved the other way on the screen.
 ///
-/// It is only a hint: a wrong one may cost bytes, and never a cell. The presenter finds for itself which parts of
-/// the screen have moved.
+/// A scroll is only a hint: a wrong one may cost bytes, but never makes a cell wrong. The encoder finds for itself
+/// which parts of the screen have moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scroll {
-    /// To the right.
+    /// How many columns the view has moved to the right, or to the left if negative.
     pub columns: i64,
-    /// Down.
+    /// How many rows the view has moved down, or up if negative.
     pub rows: i64,
 }
 
 impl Scroll {
-    /// A move of the camera to the right and down.
+    /// Makes a scroll of the view by `columns` to the right and `rows` down.
     pub const fn new(columns: i64, rows: i64) -> Self {
         Self { columns, rows }
     }
@@ -48,7 +48,8 @@ pub(crate) struct ScrollFinder {
     changed_rows: Vec<usize>,
     /// The column and row of each window, by its hash.
     samples: HashMap<u64, (usize, usize)>,
-    /// Which pairs of cells a window may start with. This rules out most places, faster than a look-up would.
+    /// For each hash of two cells, whether a sampled window starts with them. Testing it rules out most places faster
+    /// than a look-up in `samples` would.
     starts: Vec<bool>,
     votes: HashMap<(i64, i64), u32>,
 }
@@ -95,7 +96,7 @@ impl ScrollFinder {
             .map(|scroll| (self.cells_put_right(scroll, shown, next), scroll))
             .filter(|&(cells, _)| cells >= FEWEST_CELLS)
             .collect();
-        // Of equals, the first is the shortest or has most votes.
+        // The sort is stable, so a tie goes to a single step, or else to the scroll with most votes.
         scored.sort_by_key(|&(cells, _)| Reverse(cells));
         scored.into_iter().map(|(_, scroll)| scroll).collect()
     }
@@ -113,7 +114,7 @@ impl ScrollFinder {
                 if wait > 0 {
                     wait -= 1;
                 } else if let Some(window) = row.get(x..x + WINDOW).filter(|window| window[0] != window[1]) {
-                    // One that starts with a run would be found almost anywhere.
+                    // A window that starts with two like cells is passed over, since it would be found almost anywhere.
                     self.samples.entry(hash(window)).or_insert((x, y));
                     self.starts[start_slot(&window[0], &window[1])] = true;
                     wait = spacing;
@@ -123,7 +124,7 @@ impl ScrollFinder {
     }
 
     fn vote(&mut self, shown: &Screen) {
-        // What has moved has left its old row changed too.
+        // Only changed rows are searched, since content that has moved has left its old row changed too.
         for &y in &self.changed_rows {
             let row = shown.row(y);
             for (x, (first, second)) in with_previous(row).enumerate() {

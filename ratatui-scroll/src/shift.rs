@@ -11,8 +11,9 @@ pub(crate) use self::horizontal::HorizontalShifter;
 pub(crate) use self::vertical::VerticalShifter;
 use crate::fingerprint::{Fingerprint, with_previous};
 
-/// About what a change of the scroll region, and a cursor move within a row, cost.
+/// About how many bytes a change of the scroll region (DECSTBM) takes.
 const REGION_COST: i32 = 12;
+/// About how many bytes a cursor move within a row takes.
 const MOVE_COST: i32 = 5;
 
 /// What each cell costs when `shown` is turned into `next`. A run of like cells costs as much as its first.
@@ -20,7 +21,7 @@ const MOVE_COST: i32 = 5;
 fn cell_costs(next: &[Fingerprint], shown: &[Fingerprint]) -> impl Iterator<Item = i32> {
     let first = if next[0] == shown[0] { 0 } else { next[0].cost() };
     let rest = with_previous(next).zip(with_previous(shown)).map(|((next_before, next), (shown_before, shown))| {
-        // There are no branches here, so that the compiler prices several cells at a time.
+        // The price is computed without branches, so that the compiler prices several cells at a time.
         let continues_a_run = (next_before == next) & (next_before != shown_before);
         i32::from((next != shown) & !continues_a_run) * next.cost()
     });

@@ -54,7 +54,8 @@ pub(crate) fn has_disputed_width(cell: &Cell) -> bool {
 
 /// Whether every terminal moves its cursor by [`columns`] when it prints the cell.
 pub(crate) fn has_agreed_width(cell: &Cell) -> bool {
-    // Kana, ideographs and Hangul. Emoji were narrow before Unicode 9, and still are in some terminals.
+    // Of the wide characters, only kana, ideographs and Hangul are trusted. Emoji were narrow before Unicode 9, and
+    // still are in some terminals.
     let is_east_asian =
         |character| matches!(character, '\u{3041}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}');
     let columns = columns(cell);

@@ -1,4 +1,5 @@
-//! Brings the cells that differ up to date, by copying where the terminal can and by painting elsewhere.
+//! Brings the cells that differ up to date, by rectangle copies (DECCRA) where the terminal has them, and by painting
+//! elsewhere.
 //!
 //! A frame's bytes go out in three stages:
 //!
@@ -14,18 +15,19 @@ use crate::fingerprint::{Fingerprint, Tally};
 use crate::runs::RunPainter;
 use crate::screen::Screen;
 
-/// A frame with no more runs than this is encoded both with and without its late copies.
+/// A frame with no more runs than this is encoded both with and without its late copies, and the shorter output is
+/// kept.
 const FEW_RUNS: usize = 80;
 
 /// How far a cell has come in this frame.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Status {
     Right,
-    /// It differs, and nothing is planned for it. If the budget runs out it stays so.
+    /// The cell differs, and nothing is planned for it. If the budget runs out it stays so.
     Wrong,
-    /// It will be painted.
+    /// The cell will be painted.
     Queued,
-    /// It will be covered by a copy, after the painting.
+    /// The cell will be covered by a copy, after the painting.
     AwaitsCopy,
 }
 
@@ -40,7 +42,7 @@ pub(crate) struct Scratch {
     planned: Vec<usize>,
     queue: Vec<usize>,
     late_copies: Vec<RectCopy>,
-    /// The runs in the queue.
+    /// How many runs of each kind of cell are in the queue.
     queued_runs: Tally,
     finder: CopyFinder,
     painter: RunPainter,
@@ -51,14 +53,15 @@ pub(crate) struct Update<'a> {
     pub next: &'a Screen,
     pub encoder: &'a mut Encoder,
     pub scratch: &'a mut Scratch,
-    /// For each row, whether something else paints it. Only the backend, whose `shown` has no cells, sets these.
+    /// For each row, whether the stock backend paints it. The list is read only for the backend, whose `shown` has no
+    /// cells.
     pub foreign_rows: &'a [bool],
     /// About how many more bytes may be sent.
     pub budget: isize,
 }
 
 impl Update<'_> {
-    /// Returns whether the budget had room for every cell.
+    /// Plans and encodes the update, the `urgent` areas first. Returns whether the budget had room for every cell.
     pub fn run(mut self, urgent: &[Rect]) -> bool {
         let mut changed = std::mem::take(&mut self.scratch.changed);
         self.shown.forget_overruns(self.next);
@@ -114,7 +117,8 @@ impl Update<'_> {
         self.scratch.status[index] == Status::Wrong
     }
 
-    /// Panels go first only if much else is waiting, since this way they cannot be copied.
+    /// Queues the changed cells of the `urgent` areas first, but only if much else is waiting, since a queued cell can
+    /// no longer be filled by a copy.
     fn queue_urgent(&mut self, changed: &[usize], urgent: &[Rect]) {
         let urgent_cells: usize = urgent.iter().map(|area| area.area() as usize).sum();
         if urgent_cells == 0 || changed.len() <= 2 * urgent_cells {
@@ -168,7 +172,8 @@ impl Update<'_> {
         if let Some(found) = self.scratch.finder.find(index, source, self.shown, self.next) {
             match found.source {
                 CopySource::Shown => self.copy_now(found.copy),
-                // Even if its source is right already. Until then, fills and spaces are free to cross its target.
+                // The copy waits until after the painting even if its source is right already, so that fills and spaces
+                // are free to cross its target.
                 CopySource::Planned | CopySource::Next => self.copy_later(found.copy),
             }
         }
@@ -214,7 +219,8 @@ impl Update<'_> {
         });
     }
 
-    /// The finder compares fingerprints, which may collide. This compares the cells.
+    /// Whether the cells that a copy reads equal the ones wanted at its target. The finder compares only fingerprints,
+    /// which may collide.
     fn is_exact(&self, copy: RectCopy, source: &Screen) -> bool {
         if !source.has_cells() {
             return true;

@@ -1,10 +1,11 @@
-//! Tells whether bytes that a program has written past ratatui can have drawn anything.
+//! Tells whether the bytes that a program has written directly to the backend can have drawn anything.
 //!
-//! A program paints the cells that it has marked as skipped in this way. ratatui tells a backend nothing of those
-//! cells, so these bytes are the only sign of them.
+//! A program writes such bytes to paint the cells that it has marked as skipped. ratatui tells a backend nothing of
+//! those cells, so the bytes are the only sign of them.
 
 /// Whether the bytes hold nothing but sequences that leave every cell as it is: modes, cursor moves, colours, queries,
-/// titles and the clipboard. Erasing, or changing screens, also leaves a screen that `is_blank` as it is.
+/// titles and the clipboard. If the screen `is_blank`, erasing and switching to or from the alternate screen count as
+/// harmless too.
 pub(super) fn leave_cells_alone(bytes: &[u8], is_blank: bool) -> bool {
     let mut sequences = bytes.split(|&byte| byte == 0x1b);
     let before_first = sequences.next().unwrap_or_default();
@@ -15,7 +16,8 @@ fn is_silent(text: &[u8]) -> bool {
     text.iter().all(|byte| matches!(byte, b'\r' | 0x07))
 }
 
-/// `sequence` is all that lies between one escape byte and the next.
+/// Whether one escape sequence, and any text after it, leaves every cell as it is. `sequence` is all that lies between
+/// one escape byte and the next.
 fn leaves_cells_alone(sequence: &[u8], is_blank: bool) -> bool {
     match sequence {
         [b'[', rest @ ..] => {
@@ -31,7 +33,7 @@ fn leaves_cells_alone(sequence: &[u8], is_blank: bool) -> bool {
         [b']', b'0'..=b'2', b';', rest @ ..] | [b']', b'5', b'2', b';', rest @ ..] => {
             rest.iter().position(|&byte| byte == 0x07).is_none_or(|end| is_silent(&rest[end..]))
         }
-        // These end a string, and save and restore the cursor.
+        // ST ends a string, and DECSC and DECRC save and restore the cursor.
         [b'\\' | b'7' | b'8', rest @ ..] => is_silent(rest),
         _ => false,
     }

@@ -15,14 +15,16 @@ use crate::symbols;
 /// What is known of one cell.
 #[derive(Clone, Copy, PartialEq)]
 enum Knowledge {
-    /// The frame has this cell right.
+    /// The rebuilt frame holds what the terminal shows in this cell.
     Known,
-    /// The cell was uncovered and not listed, or a symbol whose width terminals disagree on may have reached it.
+    /// The terminal may show something else here: the cell was uncovered and not listed, is marked `AlwaysUpdate`, or
+    /// may have been reached by a symbol whose width terminals disagree on.
     Doubtful,
     /// The cell holds an image, or another escape sequence that may draw on any row.
     Foreign,
 }
 
+/// Records the cells in which the rebuilt frame may differ from what the terminal shows.
 #[derive(Default)]
 pub(super) struct Doubts {
     cells: Vec<Knowledge>,
@@ -33,7 +35,7 @@ pub(super) struct Doubts {
 }
 
 impl Doubts {
-    /// Starts with a blank frame.
+    /// Starts with every cell known, as in a blank frame.
     pub fn new(width: usize, height: usize) -> Self {
         Self { cells: vec![Knowledge::Known; width * height], per_row: vec![0; height], foreign_cells: 0, width }
     }
@@ -65,7 +67,8 @@ impl Doubts {
         1
     }
 
-    /// `room` is the number of columns up to the row's end.
+    /// Does the work of [`Self::put`] where a wide symbol, an escape sequence or a doubt is involved. `room` is the
+    /// number of columns up to the row's end.
     #[cold]
     fn put_irregular(
         &mut self,
@@ -79,7 +82,7 @@ impl Doubts {
             symbols::has_unknown_effect(cell) || symbols::is_skipped(cell) || symbols::columns(cell) > room;
         let (cell, knowledge) = match cell {
             _ if is_foreign => (&Cell::EMPTY, Knowledge::Foreign),
-            // A program asks for a cell to be sent always if something else may draw on it.
+            // A program marks a cell `AlwaysUpdate` when something else may draw on it.
             _ if symbols::has_disputed_width(cell) || cell.diff_option == CellDiffOption::AlwaysUpdate => {
                 (cell, Knowledge::Doubtful)
             }
@@ -93,8 +96,9 @@ impl Doubts {
         covered.len()
     }
 
-    /// Takes note of a run of cells that the stock backend prints one after another. After a symbol of disputed width,
-    /// some terminals put the rest too far to the right, or on the next row. Returns `None` if that may scroll the screen.
+    /// Marks the cells that may go wrong when the stock backend prints `run` without moving the cursor. After a symbol
+    /// of disputed width, some terminals put the rest too far to the right, or on the next row. Returns `None` if that
+    /// may scroll the screen.
     pub fn follow_run(&mut self, run: &[Change], frame: &Screen) -> Option<()> {
         let Some(disputed) = run.iter().position(|(.., cell)| symbols::has_disputed_width(cell)) else {
             return Some(());

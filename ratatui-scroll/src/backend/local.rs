@@ -12,10 +12,11 @@ use ratatui_crossterm::crossterm::terminal::{self, EnterAlternateScreen, LeaveAl
 
 use super::{ScrollBackend, State};
 
-/// What [`init`] returns. It takes the place of `ratatui::DefaultTerminal`.
+/// The terminal that [`init`] returns, in place of `ratatui::DefaultTerminal`.
 pub type DefaultTerminal = Terminal<ScrollBackend<Stdout>>;
 
-/// Runs a program on the local terminal, and puts the terminal back. It takes the place of `ratatui::run`.
+/// Runs a program in raw mode on the alternate screen, and then restores the terminal. Use it in place of
+/// `ratatui::run`.
 ///
 /// ```no_run
 /// ratatui_scroll::run(|terminal| terminal.draw(|frame| frame.render_widget("Hello", frame.area())).map(drop))?;
@@ -25,10 +26,10 @@ pub fn run<F: FnOnce(&mut DefaultTerminal) -> R, R>(program: F) -> R {
     program(&mut init())
 }
 
-/// Enters raw mode and the alternate screen. It takes the place of `ratatui::init`.
+/// Enters raw mode and the alternate screen, and returns a terminal to draw on. Use it in place of `ratatui::init`.
 ///
-/// Both are left when the result is dropped, on a panic, or by `ratatui::restore`, whichever comes first. If there is
-/// no terminal, this does not panic: each `draw` returns the error.
+/// Raw mode and the alternate screen end when the result is dropped, on a panic, or at `ratatui::restore`, whichever
+/// comes first. If there is no terminal, `init` does not panic: each `draw` returns the error.
 ///
 /// ```no_run
 /// let mut terminal = ratatui_scroll::init();
@@ -39,14 +40,14 @@ pub fn init() -> DefaultTerminal {
     try_init().unwrap_or_else(failed)
 }
 
-/// A terminal whose every frame returns the error.
+/// Makes a terminal whose every `draw` returns `error`, so that [`init`] need not panic.
 fn failed(error: io::Error) -> DefaultTerminal {
     let backend = ScrollBackend { modes: Err(error), ..ScrollBackend::new(stdout()) };
     let options = TerminalOptions { viewport: Viewport::Fixed(Rect::ZERO) };
     Terminal::with_options(backend, options).expect("a fixed viewport asks nothing of its backend")
 }
 
-/// As [`init`], but says at once if it fails. It takes the place of `ratatui::try_init`.
+/// Sets up the terminal as [`init`] does, but returns any error at once. Use it in place of `ratatui::try_init`.
 ///
 /// ```no_run
 /// let terminal = ratatui_scroll::try_init()?;
@@ -63,8 +64,8 @@ pub fn try_init() -> io::Result<DefaultTerminal> {
     Terminal::new(ScrollBackend { modes: Ok(Some(modes)), owns_screen: true, state, ..ScrollBackend::new(stdout()) })
 }
 
-/// Enters raw mode, but not the alternate screen. It takes the place of `ratatui::init_with_options`, and is otherwise
-/// as [`init`].
+/// Sets up the terminal as [`init`] does, but with a chosen viewport and without the alternate screen. Use it in place
+/// of `ratatui::init_with_options`.
 ///
 /// ```no_run
 /// use ratatui::{TerminalOptions, Viewport};
@@ -75,7 +76,8 @@ pub fn init_with_options(options: TerminalOptions) -> DefaultTerminal {
     try_init_with_options(options).unwrap_or_else(failed)
 }
 
-/// As [`init_with_options`], but says at once if it fails. It takes the place of `ratatui::try_init_with_options`.
+/// Sets up the terminal as [`init_with_options`] does, but returns any error at once. Use it in place of
+/// `ratatui::try_init_with_options`.
 ///
 /// # Errors
 /// If there is no terminal, or it cannot be written to.
@@ -84,11 +86,11 @@ pub fn try_init_with_options(options: TerminalOptions) -> io::Result<DefaultTerm
     Terminal::with_options(ScrollBackend { modes, owns_screen, ..ScrollBackend::new(stdout()) }, options)
 }
 
-/// This counts how often the modes have been entered.
+/// How many times raw mode has been entered. Only the [`Modes`] of the latest entry restores the terminal.
 static ENTRIES: AtomicUsize = AtomicUsize::new(0);
 static HAS_ALTERNATE_SCREEN: AtomicBool = AtomicBool::new(false);
 
-/// Raw mode, and the alternate screen if it is entered, last until this is dropped.
+/// A guard that leaves raw mode, and the alternate screen if that was entered, when it is dropped.
 pub(super) struct Modes {
     entry: usize,
 }
@@ -96,7 +98,8 @@ pub(super) struct Modes {
 impl Modes {
     fn enter() -> io::Result<Self> {
         static HOOK: Once = Once::new();
-        // The message of a panic would be lost on the alternate screen, so dropping comes too late for it.
+        // A panic prints its message before anything is dropped, and the message would vanish with the alternate
+        // screen. So a hook restores the terminal first.
         HOOK.call_once(|| {
             let print_message = std::panic::take_hook();
             std::panic::set_hook(Box::new(move |panic| {
@@ -118,8 +121,8 @@ impl Drop for Modes {
     }
 }
 
-/// Whether a line feed may take the cursor to the first column too. A terminal driver does that outside raw mode, and
-/// the Windows console does it in crossterm's raw mode as well.
+/// Whether a line feed may take the cursor to the first column too. A terminal driver does that outside raw mode
+/// (ONLCR), and the Windows console does it in crossterm's raw mode as well.
 pub(super) fn line_feed_returns() -> bool {
     cfg!(windows) || !is_raw()
 }
@@ -132,7 +135,7 @@ fn leave() {
     let has_alternate_screen = HAS_ALTERNATE_SCREEN.swap(false, Ordering::Relaxed);
     // Leaving the alternate screen again, after `ratatui::restore`, would move the cursor back over what has been printed.
     if is_raw() {
-        // If these fail the terminal has gone, and there is nobody to tell.
+        // If restoring fails, the terminal has gone, and there is nobody to tell.
         let _ = terminal::disable_raw_mode();
         if has_alternate_screen {
             let _ = execute!(stdout(), LeaveAlternateScreen);

@@ -14,29 +14,32 @@ use crate::Capabilities;
 use crate::encoder::MARGINS_OFF;
 use crate::frame_encoder::{EncodeOptions, FrameEncoder, RESTORE};
 
-/// The cells are numbered afresh when there are this many numbers for each. One more frame's still fit in 23 bits.
+/// The cells are numbered afresh once this many numbers have been given out per cell of the screen. The numbers that
+/// one more frame adds then still fit in 23 bits.
 const NUMBERS_PER_CELL: usize = 4;
 
+/// The backend's copy of the screen, rebuilt from the changes that ratatui lists.
 pub(super) struct Mirror {
     pub size: Size,
-    /// Its buffer is the program's frame.
+    /// The encoder, whose buffer holds the program's frame as rebuilt from ratatui's changes.
     frames: FrameEncoder,
     doubts: Doubts,
     numbering: Numbering,
-    /// This lies within the program's viewport. ratatui does not tell a backend the viewport itself.
+    /// The area that is taken to lie within the program's viewport. ratatui does not tell a backend the viewport
+    /// itself.
     owned: Rect,
     /// For each row, whether the stock backend draws it in this frame.
     stock_rows: Vec<bool>,
     /// For each row, whether the terminal may show something else than the frame, so that it must be painted whole.
     stale_rows: Vec<bool>,
-    /// The terminal may have had any part of the last frame.
+    /// Whether the last write failed, so that the terminal may have received any part of that frame.
     must_repaint: bool,
     bytes: Vec<u8>,
 }
 
 impl Mirror {
-    /// Unless the screen `is_blank`, a cell may show anything until it is drawn. Unless it `is_owned`, only the area that
-    /// the program draws on is known to be the program's.
+    /// Starts to follow a screen. Unless the screen `is_blank`, a cell may show anything until it is drawn. Unless it
+    /// `is_owned`, only the area that the program draws on is known to be the program's.
     pub fn new(size: Size, is_blank: bool, is_owned: bool) -> Self {
         let height = usize::from(size.height);
         Self {
@@ -52,18 +55,20 @@ impl Mirror {
         }
     }
 
-    /// Takes note that a write has failed. ratatui then lists the same changes again, but the failed frame may also have
-    /// shifted other cells.
+    /// Makes the next frame paint everything, after a write has failed. ratatui then lists its changes again, but the
+    /// failed frame may also have shifted other cells.
     pub fn repaint(&mut self) {
         self.stale_rows.fill(true);
         self.must_repaint = true;
     }
 
-    /// The bytes for a frame, or `None` if the screen cannot be followed any further. The changes must lie on the screen.
+    /// Returns the bytes for a frame, or `None` if the screen cannot be followed any further. The changes must lie on
+    /// the screen.
     pub fn encode(&mut self, changes: &[Change], capabilities: Capabilities, line_feed_returns: bool) -> Option<&[u8]> {
         let had_foreign_cells = self.doubts.has_foreign_cells();
         let must_repaint = std::mem::take(&mut self.must_repaint);
-        // A stale row is taken back when it changes. To paint it any sooner would cost more than the stock backend does.
+        // The encoder repaints a stale row only when the row changes. To paint it any sooner would cost more than the
+        // stock backend sends.
         for (is_stock, &is_stale) in self.stock_rows.iter_mut().zip(&self.stale_rows) {
             *is_stock = is_stale && !must_repaint;
         }
@@ -99,7 +104,8 @@ impl Mirror {
             draw_as_stock(in_stock_rows, &mut self.bytes);
         }
 
-        // The encoder plans by estimates, and stale rows cost more. So the stock backend's bytes may be fewer.
+        // The encoder plans by estimates, and paints stale rows whole, so the stock backend's bytes may be fewer. The
+        // shorter of the two is sent.
         let length = self.bytes.len();
         if !must_repaint && self.stock_rows.contains(&false) && !is_longer_as_stock(changes, length) {
             draw_as_stock(changes.iter().copied(), &mut self.bytes);
@@ -111,8 +117,8 @@ impl Mirror {
         Some(&self.bytes[..length])
     }
 
-    /// Puts the changes into the frame, and chooses the stock backend's rows. Returns `None` if its bytes may scroll
-    /// the screen.
+    /// Puts the changes into the frame, and chooses the rows that the stock backend draws. Returns `None` if the stock
+    /// backend's output may scroll the screen.
     fn apply(&mut self, changes: &[Change]) -> Option<()> {
         let has_colors = !Colored::ansi_color_disabled_memoized();
         let frame = self.frames.next_mut();
@@ -146,12 +152,12 @@ impl Mirror {
     }
 }
 
-/// The stock backend places the cursor only for a cell that is not next to the last one.
+/// Whether `right` is in the column after `left`. The stock backend moves the cursor only between cells that are not.
 fn is_next_to(left: &Change, right: &Change) -> bool {
     (left.0 + 1, left.1) == (right.0, right.1)
 }
 
-/// The stock backend leaves colours out if `NO_COLOR` is set.
+/// Returns the cell without its colours, which the stock backend leaves out if `NO_COLOR` is set.
 #[cold]
 fn colorless(cell: &Cell) -> Cell {
     let mut cell = cell.clone();

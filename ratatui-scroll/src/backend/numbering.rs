@@ -9,7 +9,8 @@ use ratatui_core::style::{Color, Modifier};
 
 use crate::fingerprint::Fingerprint;
 
-/// A number is either a style's index and an ASCII byte, or this bit and the index of any other cell.
+/// The bit that marks the number of a cell that is not plain ASCII. A number is either a style's index and an ASCII
+/// byte, or this bit and an index into `Numbering::others`.
 const OTHER_CELL: u32 = 1 << 23;
 const ASCII_BITS: u32 = 7;
 const MOST_STYLES: usize = (OTHER_CELL >> ASCII_BITS) as usize - 1;
@@ -24,9 +25,9 @@ struct StyleKey {
 #[derive(Clone, Copy)]
 struct AsciiStyle {
     key: StyleKey,
-    /// This counts from 1, since the number 0 is the empty cell's.
+    /// The style's index, counted from 1 because the number 0 belongs to the empty cell.
     index: u32,
-    /// The fingerprint of any letter in this style, which gives the facts of them all.
+    /// The fingerprint of one letter in this style. Its cost and flags hold for every ASCII character but the space.
     letter: Fingerprint,
     space: Fingerprint,
 }
@@ -45,7 +46,7 @@ impl Numbering {
         self.styles.len() + self.others.len()
     }
 
-    /// Two cells get the same fingerprint only if they look the same.
+    /// Returns the cell's exact fingerprint: two cells get the same one only if they look the same.
     #[inline]
     pub fn fingerprint(&mut self, cell: &Cell) -> Fingerprint {
         let (&[byte @ b' '..=b'~'], CellDiffOption::None) = (cell.symbol().as_bytes(), cell.diff_option) else {
@@ -59,7 +60,8 @@ impl Numbering {
         if byte == b' ' { style.space } else { style.letter.numbered(style.index << ASCII_BITS | u32::from(byte)) }
     }
 
-    /// Returns `None` if there are too many styles.
+    /// Looks up or adds a style, and remembers it as the last one. Returns `None` if there are too many styles to add
+    /// it.
     fn select_style(&mut self, key: StyleKey, cell: &Cell) -> Option<AsciiStyle> {
         if !self.styles.contains_key(&key) && self.styles.len() < MOST_STYLES {
             let letter = Fingerprint::of(cell.clone().set_symbol("a"));

@@ -1,4 +1,5 @@
-//! Shifts sideways, by deleting and inserting characters or columns, or by copying.
+//! Shifts sideways, by deleting and inserting characters (DCH, ICH) or columns (DECDC, DECIC), or by a rectangle copy
+//! (DECCRA).
 
 use std::ops::Range;
 
@@ -24,8 +25,8 @@ struct Span {
 }
 
 impl Span {
-    /// A span whose edits are a line feed away from those of the row above. Also returns what its cells cost to paint,
-    /// with the shift or without, whichever is less.
+    /// Prices a span, assuming that its edits are a line feed away from the edits of the row above. Also returns what
+    /// its cells cost to paint, with the shift or without, whichever is less.
     fn priced(
         y: usize,
         columns: Range<usize>,
@@ -46,7 +47,7 @@ impl Span {
         )
     }
 
-    /// Bytes saved in all, if it is shifted by deleting and inserting.
+    /// Bytes saved in all, if the span is shifted by deleting and inserting characters.
     fn gain(&self) -> i32 {
         self.saving - self.edit_cost - self.exposure_cost
     }
@@ -81,7 +82,7 @@ impl HorizontalShifter {
             for stack in
                 self.spans.chunk_by_mut(|above, below| above.columns == below.columns && above.y + 1 == below.y)
             {
-                // The edits below must pass over what is shifted already.
+                // A span that is shifted here loses its saving, so that it is not shifted again row by row.
                 shift_stack(stack, distance, shown, encoder).iter_mut().for_each(|span| span.saving = 0);
             }
             // The cursor's moves are shortest in reading order.
@@ -153,8 +154,8 @@ impl HorizontalShifter {
         }
     }
 
-    /// For a row in which something stays put: adds the stretches on which shifting saves more than it costs. None can
-    /// save more than `row_cost`, which is what the row costs without them.
+    /// Adds the stretches of a row on which shifting saves more than it costs, for when a part of the row stays put. No
+    /// stretch can save more than `row_cost`, which is what the row costs without them.
     fn plan_parts(&mut self, y: usize, next: &[Fingerprint], shown: &[Fingerprint], distance: isize, row_cost: i32) {
         let length = distance.unsigned_abs();
         // A part takes an edit at each end, and exposes cells of its own.
@@ -168,8 +169,8 @@ impl HorizontalShifter {
         self.cell_savings.clear();
         self.add_cell_savings(next, shown, distance);
 
-        // A stretch ends where its running sum was highest. That is known once the sum has fallen below 0, or so
-        // far below its peak that a new stretch would be cheaper.
+        // A stretch ends where its running sum was highest. The end is known once the sum has fallen below 0, or so far
+        // below its peak that a new stretch would be cheaper.
         let mut stretch = to.start..to.start;
         let mut sum = 0;
         let mut peak = 0;
@@ -236,7 +237,8 @@ impl Edits {
     }
 }
 
-/// Shifts a stack with one copy, if that is cheaper than row by row. Returns the spans that it has shifted.
+/// Shifts a stack of spans with one rectangle copy (DECCRA), if that is cheaper than row by row. Returns the spans that
+/// it has shifted.
 fn try_copy<'a>(stack: &'a mut [Span], distance: isize, shown: &mut Screen, encoder: &mut Encoder) -> &'a mut [Span] {
     let by_edits: i32 = stack.iter().map(|span| span.gain().max(0)).sum();
     let by_copy = stack.iter().map(|span| span.saving).sum::<i32>() - RectCopy::COST;
@@ -256,7 +258,8 @@ fn try_copy<'a>(stack: &'a mut [Span], distance: isize, shown: &mut Screen, enco
     stack
 }
 
-/// Shifts the rows of a stack that gain from it by deleting and inserting whole columns, and returns their spans.
+/// Deletes and inserts whole columns (DECDC, DECIC) to shift those rows of a stack that gain from it, and returns their
+/// spans.
 fn try_columns<'a>(
     stack: &'a mut [Span],
     distance: isize,
@@ -307,7 +310,7 @@ fn delete_and_insert(stack: &[Span], distance: isize, shown: &mut Screen, next: 
     if let Some(x) = delete_at {
         stack.iter().for_each(|span| encoder.edit_row(x, span.y, length, RowEdit::Delete));
     }
-    // Inserting leaves the cursor on the exposed cell. To paint it then saves coming back.
+    // Inserting leaves the cursor on the exposed cell, so painting that cell at once saves a move back to it.
     let paints = length == 1 && columns.end < width && !encoder.shifts_with_default_pen;
     let pen = insert_at.filter(|_| paints).and_then(|x| commonest_pen(stack, x, next));
     if let Some(pen) = pen {
@@ -332,8 +335,8 @@ fn plain_pen(index: usize, next: &Screen) -> Option<Pen> {
     (is_ordinary && pen.leaves_plain_blanks()).then_some(pen)
 }
 
-/// The plain pen that most rows need in column `x`, if that is at least half of those that need one. With fewer,
-/// the gaps that they leave make the moves between the others longer.
+/// The plain pen that most rows need in column `x`, if at least three rows need it, and at least half of the rows that
+/// need any plain pen. With fewer, the gaps that they leave make the moves between the others longer.
 fn commonest_pen(stack: &[Span], x: usize, next: &Screen) -> Option<Pen> {
     let mut pens = Vec::from_iter(stack.iter().filter_map(|span| plain_pen(span.y * next.width() + x, next)));
     // Plain pens differ only in their foreground.

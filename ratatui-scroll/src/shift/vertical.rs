@@ -1,4 +1,4 @@
-//! Shifts up and down, by scrolling a region.
+//! Shifts up and down, by scrolling a scroll region (DECSTBM).
 
 use std::ops::Range;
 
@@ -7,10 +7,11 @@ use crate::encoder::{Encoder, ScrollArea};
 use crate::fingerprint::Fingerprint;
 use crate::screen::Screen;
 
-/// About what it costs to turn left and right margins on and off, and to set them for one area.
+/// About how many bytes it takes to turn left and right margins (DECLRMM) on and off.
 const MARGIN_MODE_COST: i64 = 20;
+/// About how many bytes it takes to set the margins (DECSLRM) for one area.
 const MARGINS_COST: i64 = 16;
-/// A narrower strip beside a panel is painted again with the panel's own columns.
+/// The least width of a band. A narrower strip beside a panel is painted again with the panel's own columns.
 const LEAST_BAND_COLUMNS: usize = 4;
 /// More bands than this mean that nothing like a panel is there.
 const MOST_BANDS: usize = 9;
@@ -23,8 +24,8 @@ struct Motion {
 }
 
 impl Motion {
-    /// The search knows only scrolls towards index 0. For the other way it sees the screen upside down. This converts
-    /// from its indexes to the screen's rows, and back.
+    /// Converts between the search's indexes and the screen's rows, in either direction. The search knows only scrolls
+    /// towards index 0, so for the other way it sees the screen upside down.
     fn orient(self, rows: Range<usize>, height: usize) -> Range<usize> {
         if self.distance > 0 { rows } else { height - rows.end..height - rows.start }
     }
@@ -38,14 +39,14 @@ struct Region {
 
 /// What a scroll would save on one row, against painting it in place.
 struct RowSaving {
-    /// If it gets the content of another row.
+    /// The saving if the row gets the content of another row.
     moved: i64,
-    /// If it is left empty. This is never more than 0.
+    /// The saving if the row is left empty, which is never more than 0.
     exposed: i64,
 }
 
 impl RowSaving {
-    /// No other rows can make up for this, so no region holds such a row.
+    /// The price of a row that must not move. No other rows can make up for it, so no region holds such a row.
     const FORBIDDEN: Self = Self { moved: -(1 << 40), exposed: -(1 << 40) };
 }
 
@@ -86,7 +87,7 @@ impl VerticalShifter {
         let current = motion.orient(encoder.region.clone(), next.height());
         let whole_rows = best_region(&self.row_savings, distance.unsigned_abs(), current);
 
-        // A terminal that copies puts a panel back for less than margins cost.
+        // A terminal with rectangle copy (DECCRA) puts a panel back for less than margins cost.
         if encoder.capabilities.margins && !encoder.capabilities.copy {
             let mut areas = Vec::new();
             let mut saving = -MARGIN_MODE_COST;
@@ -129,7 +130,7 @@ impl VerticalShifter {
             let wanted = &next.row(row(index))[columns.clone()];
             let cost_from = |source: usize| row_cost(wanted, &shown.row(row(source))[columns.clone()], motion.across);
             let cost_in_place = cost_from(index);
-            // The last rows have nothing to move into them. They can only be exposed, so this is never read.
+            // The last rows have nothing to move into them. They can only be exposed, so their `moved` is never read.
             let cost_moved = if index + length < height { cost_from(index + length) } else { 0 };
             let [moved, exposed] = [cost_moved, fresh_cost(wanted)].map(|cost| i64::from(cost_in_place - cost));
             self.row_savings.push(RowSaving { moved, exposed });
@@ -137,8 +138,8 @@ impl VerticalShifter {
     }
 }
 
-/// Splits the screen's columns at the sides of whatever does not move with the rest, such as a panel. It gives no
-/// bands if there is no such thing, or too many.
+/// Splits the screen's columns into bands, at the sides of whatever does not move with the rest, such as a panel.
+/// Returns no bands if everything moves together, or if there would be too many.
 fn bands(shown: &Screen, next: &Screen, Motion { distance, across }: Motion) -> Vec<Range<usize>> {
     let (width, height) = (next.width(), next.height());
     let Columns { from, to, .. } = Columns::shifted(width, across);
@@ -147,7 +148,7 @@ fn bands(shown: &Screen, next: &Screen, Motion { distance, across }: Motion) -> 
         let Some(source) = y.checked_add_signed(distance).filter(|&source| source < height) else { continue };
         let misses =
             || next.row(y)[to.clone()].iter().zip(&shown.row(source)[from.clone()]).map(|(new, old)| new != old);
-        // A row that is missed nearly everywhere, such as a status line, says nothing about columns.
+        // A row that the scroll gets wrong nearly everywhere, such as a status line, says nothing about columns.
         if (1..to.len() * 7 / 8).contains(&misses().map(usize::from).sum()) {
             is_missed[to.clone()].iter_mut().zip(misses()).for_each(|(column, miss)| *column |= miss);
         }
@@ -179,7 +180,7 @@ fn row_cost(next: &[Fingerprint], shown: &[Fingerprint], across: isize) -> i32 {
     if across == 0 { unshifted } else { unshifted.min(shifted_cost(next, shown, across) + MOVE_COST) }
 }
 
-/// The best region, and the best on each side of it: a band has map above and below its panel.
+/// The best region, and the best above and below it, since content may scroll on both sides of a band's panel.
 fn best_regions(rows: &[RowSaving], length: usize) -> Vec<Region> {
     let best_within = |part: Range<usize>| {
         let region = (part.len() > length).then(|| best_region(&rows[part.clone()], length, 0..0))??;

@@ -18,6 +18,8 @@ use self::local::Modes;
 pub use self::local::{DefaultTerminal, init, init_with_options, run, try_init, try_init_with_options};
 use self::mirror::Mirror;
 use crate::Capabilities;
+use crate::encoder::MARGINS_OFF;
+use crate::frame_encoder::RESTORE;
 
 /// A screen of more cells than this is left to the stock backend. An SSH client may claim any size, and the backend
 /// keeps its own copy of the screen.
@@ -34,6 +36,8 @@ enum State {
     /// No frame has been drawn since the start, or since the screen was cleared.
     Fresh {
         is_blank: bool,
+        /// ratatui has cleared the whole screen, as it does for a viewport that fills it.
+        is_cleared_whole: bool,
     },
     Following(Box<Mirror>),
     /// Something has been drawn that cannot be followed. The stock backend draws until the screen is cleared.
@@ -48,12 +52,15 @@ pub struct ScrollBackend<W: Write> {
     out: W,
     capabilities: Capabilities,
     state: State,
-    /// Whether any row may be shifted: the program has said that the whole screen is its own, or ratatui has cleared
-    /// all of it.
+    /// Whether the program has said that the whole screen is its own.
     owns_screen: bool,
     /// Whether ratatui has appended or scrolled lines, which it does only for an inline viewport. Such a viewport
     /// shares the screen with the shell, so nothing is shifted.
     is_inline: bool,
+    /// Whether a scroll region, a mode or a colour may be left set, as after a write that has failed.
+    needs_reset: bool,
+    /// Whether ratatui is in the middle of a frame, between its cells and its flush.
+    is_in_frame: bool,
     /// The size of a terminal that is not the local one.
     given_size: Option<Size>,
     /// The bytes that the program has written through the backend since the last frame.
@@ -80,9 +87,11 @@ impl<W: Write> ScrollBackend<W> {
         Self {
             out,
             capabilities: Capabilities::default(),
-            state: State::Fresh { is_blank: false },
+            state: State::Fresh { is_blank: false, is_cleared_whole: false },
             owns_screen: false,
             is_inline: false,
+            needs_reset: false,
+            is_in_frame: false,
             given_size: None,
             commands: Vec::new(),
             is_cursor_visible: None,
@@ -143,33 +152,58 @@ impl<W: Write> ScrollBackend<W> {
         Ok(())
     }
 
-    fn move_lines(&mut self) -> CrosstermBackend<&mut W> {
+    /// Takes note that the viewport is inline, and returns the stock backend.
+    fn stock_for_inline(&mut self) -> CrosstermBackend<&mut W> {
         self.is_inline = true;
         self.cursor = None;
         self.stock()
     }
 
-    fn note_cleared(&mut self) {
-        self.commands.clear();
-        self.state = State::Fresh { is_blank: true };
+    fn reset_if_needed(&mut self) -> io::Result<()> {
+        if self.needs_reset {
+            let margins_off = if self.capabilities.margins { MARGINS_OFF } else { b"" };
+            self.out.write_all(&[margins_off, RESTORE].concat())?;
+            self.needs_reset = false;
+        }
+        Ok(())
+    }
+
+    /// Takes note that the screen is about to be cleared.
+    fn start_afresh(&mut self, is_cleared_whole: bool) -> io::Result<()> {
+        // The program may have set colours through the backend, which clearing would fill the screen with.
+        if !commands::are_harmless(&std::mem::take(&mut self.commands), true) {
+            self.needs_reset = true;
+        }
+        self.state = State::Fresh { is_blank: true, is_cleared_whole };
+        self.reset_if_needed()
+    }
+
+    /// Whether these changes are ratatui's way to clear a fixed viewport that is narrower than the screen. No diff lists
+    /// only empty cells and among them one that was empty already.
+    fn clears_viewport(&self, changes: &[Change]) -> bool {
+        let was_empty = |&(x, y, _): &Change| match &self.state {
+            State::Following(mirror) => mirror.is_empty_at(x, y),
+            _ => true,
+        };
+        changes.iter().all(|&(.., cell)| *cell == Cell::EMPTY) && changes.iter().any(was_empty)
     }
 
     /// Decides whether the screen can still be followed for a frame with these changes, and starts a [`Mirror`] if the
     /// screen is fresh.
     fn follow(&mut self, changes: &[Change]) {
         let is_fresh = matches!(self.state, State::Fresh { .. });
-        let has_drawn =
-            self.commands.len() > MOST_COMMAND_BYTES || !commands::leave_cells_alone(&self.commands, is_fresh);
+        let has_drawn = self.commands.len() > MOST_COMMAND_BYTES || !commands::are_harmless(&self.commands, is_fresh);
         self.commands.clear();
-        if has_drawn || self.is_inline || matches!(self.state, State::Lost) {
+        if has_drawn || self.is_inline || self.clears_viewport(changes) || matches!(self.state, State::Lost) {
             self.state = State::Lost;
             return;
         }
         let holds_changes = |size: &Size| changes.iter().all(|&(x, y, _)| x < size.width && y < size.height);
         let size = self.size().ok().filter(|&size| Rect::from(size).area() <= MOST_CELLS).filter(holds_changes);
         match (&self.state, size) {
-            (&State::Fresh { is_blank }, Some(size)) => {
-                self.state = State::Following(Box::new(Mirror::new(size, is_blank, self.owns_screen)));
+            (&State::Fresh { is_blank, is_cleared_whole }, Some(size)) => {
+                self.state =
+                    State::Following(Box::new(Mirror::new(size, is_blank, self.owns_screen || is_cleared_whole)));
             }
             (State::Following(mirror), Some(size)) if mirror.size == size => {}
             _ => self.state = State::Lost,
@@ -188,23 +222,27 @@ impl<W: Write> Backend for ScrollBackend<W> {
         let cells = if let State::Following(mirror) = &self.state { Rect::from(mirror.size).area() } else { 0 };
         let mut changes = Vec::with_capacity(cells as usize);
         changes.extend(content);
-        if changes.is_empty() {
-            return Ok(());
-        }
+        self.is_in_frame = true;
+        self.reset_if_needed()?;
+        let Some(&(x, y, _)) = changes.last() else { return Ok(()) };
         self.cursor = None;
+        self.last_cursor = Position::new(x, y);
         self.follow(&changes);
         let line_feed_returns = self.given_size.is_none() && local::line_feed_returns();
         if let State::Following(mirror) = &mut self.state
             && let Some(bytes) = mirror.encode(&changes, self.capabilities, line_feed_returns)
         {
-            return self.out.write_all(bytes).inspect_err(|_| mirror.repaint());
+            return self.out.write_all(bytes).inspect_err(|_| {
+                mirror.note_failure(&changes);
+                self.needs_reset = true;
+            });
         }
         self.state = State::Lost;
         self.stock().draw(changes.into_iter())
     }
 
     fn append_lines(&mut self, count: u16) -> io::Result<()> {
-        self.move_lines().append_lines(count)
+        self.stock_for_inline().append_lines(count)
     }
 
     fn hide_cursor(&mut self) -> io::Result<()> {
@@ -221,9 +259,9 @@ impl<W: Write> Backend for ScrollBackend<W> {
 
     fn set_cursor_position<P: Into<Position>>(&mut self, position: P) -> io::Result<()> {
         let position = position.into();
-        // A repeated move is left out only if the program owns the screen. On a shared one, something may have been
-        // printed since.
-        if self.cursor.take() != Some(position) || !self.owns_screen || self.is_inline {
+        // A repeated move is left out only in a frame, and on a screen of the program's own. Otherwise something may have
+        // been printed since.
+        if self.cursor.take() != Some(position) || !self.is_in_frame || !self.owns_screen || self.is_inline {
             // crossterm adds 1 to each coordinate, which must not overflow.
             self.stock().set_cursor_position((position.x.min(u16::MAX - 1), position.y.min(u16::MAX - 1)))?;
         }
@@ -233,7 +271,7 @@ impl<W: Write> Backend for ScrollBackend<W> {
     }
 
     fn clear(&mut self) -> io::Result<()> {
-        self.note_cleared();
+        self.start_afresh(false)?;
         self.forget_cursor();
         self.stock().clear()
     }
@@ -241,9 +279,7 @@ impl<W: Write> Backend for ScrollBackend<W> {
     fn clear_region(&mut self, clear_type: ClearType) -> io::Result<()> {
         let is_from_corner = clear_type == ClearType::AfterCursor && self.cursor == Some(Position::ORIGIN);
         if clear_type == ClearType::All || is_from_corner {
-            // ratatui has cleared the whole screen, so its viewport is taken to be the whole screen.
-            self.owns_screen = true;
-            self.note_cleared();
+            self.start_afresh(true)?;
         } else {
             self.state = State::Lost;
         }
@@ -265,17 +301,18 @@ impl<W: Write> Backend for ScrollBackend<W> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
+        self.is_in_frame = false;
         self.out.flush()
     }
 
     #[cfg(feature = "scrolling-regions")]
     fn scroll_region_up(&mut self, rows: std::ops::Range<u16>, count: u16) -> io::Result<()> {
-        self.move_lines().scroll_region_up(rows, count)
+        self.stock_for_inline().scroll_region_up(rows, count)
     }
 
     #[cfg(feature = "scrolling-regions")]
     fn scroll_region_down(&mut self, rows: std::ops::Range<u16>, count: u16) -> io::Result<()> {
-        self.move_lines().scroll_region_down(rows, count)
+        self.stock_for_inline().scroll_region_down(rows, count)
     }
 }
 

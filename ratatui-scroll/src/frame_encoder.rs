@@ -112,7 +112,7 @@ pub struct FrameEncoder {
     /// For each row, whether it must not be shifted, since something else paints a part of it.
     fixed_rows: Vec<bool>,
     /// For each row, whether the stock backend paints it. The list is empty outside the backend.
-    foreign_rows: Vec<bool>,
+    stock_rows: Vec<bool>,
     encoder: Encoder,
     finder: ScrollFinder,
     vertical: VerticalShifter,
@@ -190,10 +190,10 @@ impl FrameEncoder {
         }
         self.next.update_fingerprints();
         self.next.mark_widths();
-        self.encode_marked(options)
+        self.encode_and_clean_up(options)
     }
 
-    fn encode_marked(&mut self, options: &EncodeOptions) -> &[u8] {
+    fn encode_and_clean_up(&mut self, options: &EncodeOptions) -> &[u8] {
         self.line_up(options);
         if self.encoder.capabilities.last_column && self.paints_down_right_edge() {
             self.encoder.set_autowrap(false);
@@ -220,9 +220,9 @@ impl FrameEncoder {
         if !std::mem::replace(&mut self.is_shown_known, true) {
             self.start_afresh();
         } else if self.encoder.capabilities.shift {
-            let Self { shown, next, foreign_rows, fixed_rows, .. } = self;
+            let Self { shown, next, stock_rows, fixed_rows, .. } = self;
             let is_fixed =
-                |y: usize| foreign_rows.get(y) == Some(&true) || shown.row_is_shared(y) || next.row_is_shared(y);
+                |y: usize| stock_rows.get(y) == Some(&true) || shown.row_is_shared(y) || next.row_is_shared(y);
             fixed_rows.clear();
             fixed_rows.extend((0..next.height()).map(is_fixed));
             options.scrolls.iter().for_each(|&scroll| self.shift(scroll, options));
@@ -257,7 +257,7 @@ impl FrameEncoder {
             next: &self.next,
             encoder: &mut self.encoder,
             scratch: &mut self.scratch,
-            foreign_rows: &self.foreign_rows,
+            stock_rows: &self.stock_rows,
             budget: options.budget.try_into().unwrap_or(isize::MAX),
         };
         update.run(options.urgent)
@@ -312,6 +312,10 @@ impl FrameEncoder {
         frames
     }
 
+    pub(crate) fn frame(&self) -> &Buffer {
+        &self.next.buffer
+    }
+
     pub(crate) fn next_mut(&mut self) -> &mut Screen {
         &mut self.next
     }
@@ -336,18 +340,18 @@ impl FrameEncoder {
     }
 
     /// Encodes the frame as [`Self::encode_clean`] does, but neither paints, shifts nor copies the rows that
-    /// `foreign_rows` marks. The fingerprints must be up to date already.
+    /// `stock_rows` marks. The fingerprints must be up to date already.
     pub(crate) fn encode_rows(
         &mut self,
         options: &EncodeOptions,
-        foreign_rows: &[bool],
+        stock_rows: &[bool],
         line_feed_returns: bool,
     ) -> &[u8] {
         let mut options = *options;
-        options.capabilities.copy &= !foreign_rows.contains(&true);
-        foreign_rows.clone_into(&mut self.foreign_rows);
+        options.capabilities.copy &= !stock_rows.contains(&true);
+        stock_rows.clone_into(&mut self.stock_rows);
         self.encoder.line_feed_returns = line_feed_returns;
         self.encoder.out.clear();
-        self.encode_marked(&options)
+        self.encode_and_clean_up(&options)
     }
 }

@@ -55,7 +55,7 @@ pub(crate) struct Update<'a> {
     pub scratch: &'a mut Scratch,
     /// For each row, whether the stock backend paints it. The list is read only for the backend, whose `shown` has no
     /// cells.
-    pub foreign_rows: &'a [bool],
+    pub stock_rows: &'a [bool],
     /// About how many more bytes may be sent.
     pub budget: isize,
 }
@@ -100,7 +100,7 @@ impl Update<'_> {
             let indexes = shown.buffer.diff_iter(&next.buffer).map(|(x, y, _)| next.buffer.index_of(x, y));
             changed.extend(indexes.filter(|&index| !shown.has_same_blank(index, next)));
         } else {
-            for y in (0..next.height()).filter(|&y| !self.foreign_rows[y] && shown.row(y) != next.row(y)) {
+            for y in (0..next.height()).filter(|&y| !self.stock_rows[y] && shown.row(y) != next.row(y)) {
                 let cells = (y * next.width()..).zip(shown.row(y).iter().zip(next.row(y)));
                 changed.extend(cells.filter(|(_, (old, new))| old != new).map(|(index, _)| index));
             }

@@ -410,9 +410,14 @@ const VIEWPORT_WIDTH: &str = "TILESCROLL_TEST_VIEWPORT_WIDTH";
 #[test]
 fn program_in_a_part_of_the_screen() {
     let Ok(width) = std::env::var(VIEWPORT_WIDTH) else { return };
-    (1..=20).for_each(|row| print!("\x1b[{row}H{:.>60}", format!("row {row}")));
-    let viewport = Viewport::Fixed(Rect::new(0, 5, width.parse().unwrap(), 10));
+    let viewport = Viewport::Fixed(Rect::new(0, 5, 60, 10));
     let mut terminal = ratatui_scroll::init_with_options(TerminalOptions { viewport });
+    if width != "60" {
+        // ratatui clears the whole screen when any viewport narrows.
+        terminal.draw(show_page(9, 0)).unwrap();
+        terminal.resize(Rect::new(0, 5, width.parse().unwrap(), 10)).unwrap();
+    }
+    (1..=20).for_each(|row| print!("\x1b[{row}H{:.>60}", format!("row {row}")));
     for top in 0..4 {
         // To ask for the size must not be taken for owning the screen.
         assert_eq!(terminal.size().unwrap(), terminal.size().unwrap());
@@ -437,6 +442,8 @@ fn a_fixed_viewport_moves_nothing_outside_itself() {
         });
         screen.shows(&pair.strict.text());
         assert_eq!(String::from_utf8_lossy(&screen.output).contains("\x1b[6;15r"), width == 60);
+        screen
+            .wait(|screen| (screen.emulator.terminal.cursor().row != 14).then(|| "the cursor is elsewhere".to_owned()));
         assert!(screen.send("\n").exit().success());
         assert!(!String::from_utf8_lossy(&screen.output).contains("?1049"));
         assert_eq!(screen.mode_left_set(), None);
@@ -470,6 +477,43 @@ fn the_frame_after_a_failed_write_paints_everything() {
     assert!(pair.ours.draw(show_page(1, 0)).is_err());
     pair.wires[0].is_broken.set(false);
     pair.draw(show_page(1, 0));
+    assert_eq!(pair.screens[0].details(), pair.screens[1].details());
+}
+
+#[test]
+fn a_cell_of_a_failed_frame_does_not_come_back() {
+    let mut pair = Pair::plain(40, 10);
+    let show = |first: &'static str, second: &'static str| {
+        move |frame: &mut Frame| frame.render_widget(Paragraph::new(format!("{first}\n{second}")), frame.area())
+    };
+    pair.draw(show("a", "a"));
+    pair.wires[0].is_broken.set(true);
+    assert!(pair.ours.draw(show("b", "a")).is_err());
+    pair.wires[0].is_broken.set(false);
+    pair.draw(show("a", "c"));
+    assert_eq!(pair.screens[0].details(), pair.screens[1].details());
+}
+
+#[test]
+fn clearing_after_a_write_that_was_cut_off_puts_the_scroll_region_back() {
+    let mut pair = Pair::plain(40, 10);
+    pair.draw(show_page(0, 0));
+    pair.wires[0].is_broken.set(true);
+    assert!(pair.ours.draw(show_page(1, 0)).is_err());
+    pair.wires[0].is_broken.set(false);
+    pair.screens[0].feed("\x1b[2;5r\x1b[44m");
+    pair.ours.clear().unwrap();
+    pair.draw(show_page(1, 0));
+    assert_eq!(pair.screens[0].details(), pair.screens[1].details());
+}
+
+#[test]
+fn a_colour_that_the_program_sets_lasts_no_longer_than_with_the_stock_backend() {
+    let mut pair = Pair::plain(40, 10);
+    pair.draw(show_page(0, 0));
+    write!(pair.ours.backend_mut(), "\x1b[44m").unwrap();
+    write!(pair.stock.backend_mut(), "\x1b[44m").unwrap();
+    (1..4).for_each(|top| drop(pair.draw(show_page(top, 0))));
     assert_eq!(pair.screens[0].details(), pair.screens[1].details());
 }
 

@@ -106,18 +106,22 @@ impl Doubts {
         let (x, y, _) = run[disputed];
         let widest = |&(.., cell): &Change| symbols::columns(cell).max(symbols::columns_by_character(cell));
         let end = usize::from(x) + run[disputed..].iter().map(widest).sum::<usize>();
-        // One more cell is in doubt, since a wide symbol may be cut in two, or may not fit in the last column.
+        // One more cell is in doubt, since a wide symbol may be cut in two, or may not fit in the last column. A run that
+        // ends exactly at the edge can do neither.
         let end = if end == self.width { end } else { end + 1 };
         let row_start = usize::from(y) * self.width;
         if row_start + end > self.cells.len() {
             return None;
         }
-        for index in row_start + usize::from(x)..frame.symbol_at(row_start + end - 1).end {
-            if self.cells[index] == Knowledge::Known {
-                self.set(index, Knowledge::Doubtful);
-            }
-        }
+        (row_start + usize::from(x)..frame.symbol_at(row_start + end - 1).end).for_each(|index| self.doubt(index));
         Some(())
+    }
+
+    /// Leaves a cell to the stock backend until ratatui lists it.
+    pub fn doubt(&mut self, index: usize) {
+        if self.cells[index] == Knowledge::Known {
+            self.set(index, Knowledge::Doubtful);
+        }
     }
 
     /// Removes the wide symbol that covers a cell, if one does.
@@ -130,7 +134,7 @@ impl Doubts {
         let symbol = &frame.buffer.content[cells.start];
         let has_no_style = symbol.bg == Color::Reset && symbol.modifier.is_empty();
         let leaves_blanks =
-            has_no_style && symbols::link_text(symbol).is_none() && self.cells[index] == Knowledge::Known;
+            has_no_style && symbol.symbol().chars().count() == 1 && self.cells[index] == Knowledge::Known;
         for index in cells {
             frame.set(index, &Cell::EMPTY, Fingerprint::of(&Cell::EMPTY));
             self.set(index, if leaves_blanks { Knowledge::Known } else { Knowledge::Doubtful });

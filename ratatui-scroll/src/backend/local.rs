@@ -60,7 +60,7 @@ pub fn try_init() -> io::Result<DefaultTerminal> {
     let modes = Modes::enter()?;
     HAS_ALTERNATE_SCREEN.store(true, Ordering::Relaxed);
     execute!(stdout(), EnterAlternateScreen)?;
-    let state = State::Fresh { is_blank: true };
+    let state = State::Fresh { is_blank: true, is_cleared_whole: false };
     Terminal::new(ScrollBackend { modes: Ok(Some(modes)), owns_screen: true, state, ..ScrollBackend::new(stdout()) })
 }
 

@@ -11,8 +11,7 @@ use super::Change;
 use super::doubts::Doubts;
 use super::numbering::Numbering;
 use crate::Capabilities;
-use crate::encoder::MARGINS_OFF;
-use crate::frame_encoder::{EncodeOptions, FrameEncoder, RESTORE};
+use crate::frame_encoder::{EncodeOptions, FrameEncoder};
 
 /// The cells are numbered afresh once this many numbers have been given out per cell of the screen. The numbers that
 /// one more frame adds then still fit in 23 bits.
@@ -32,8 +31,8 @@ pub(super) struct Mirror {
     stock_rows: Vec<bool>,
     /// For each row, whether the terminal may show something else than the frame, so that it must be painted whole.
     stale_rows: Vec<bool>,
-    /// Whether the last write failed, so that the terminal may have received any part of that frame.
-    must_repaint: bool,
+    /// The cells of frames whose writes have failed. The terminal may have received any part of those frames.
+    failed_cells: Vec<Position>,
     bytes: Vec<u8>,
 }
 
@@ -50,23 +49,27 @@ impl Mirror {
             owned: if is_owned { size.into() } else { Rect::ZERO },
             stock_rows: vec![false; height],
             stale_rows: vec![!is_blank; height],
-            must_repaint: false,
+            failed_cells: Vec::new(),
             bytes: Vec::new(),
         }
     }
 
     /// Makes the next frame paint everything, after a write has failed. ratatui then lists its changes again, but the
     /// failed frame may also have shifted other cells.
-    pub fn repaint(&mut self) {
+    pub fn note_failure(&mut self, changes: &[Change]) {
         self.stale_rows.fill(true);
-        self.must_repaint = true;
+        self.failed_cells.extend(changes.iter().map(|&(x, y, _)| Position::new(x, y)));
+    }
+
+    pub fn is_empty_at(&self, x: u16, y: u16) -> bool {
+        self.frames.frame().cell((x, y)) == Some(&Cell::EMPTY)
     }
 
     /// Returns the bytes for a frame, or `None` if the screen cannot be followed any further. The changes must lie on
     /// the screen.
     pub fn encode(&mut self, changes: &[Change], capabilities: Capabilities, line_feed_returns: bool) -> Option<&[u8]> {
         let had_foreign_cells = self.doubts.has_foreign_cells();
-        let must_repaint = std::mem::take(&mut self.must_repaint);
+        let must_repaint = !self.failed_cells.is_empty();
         // The encoder repaints a stale row only when the row changes. To paint it any sooner would cost more than the
         // stock backend sends.
         for (is_stock, &is_stale) in self.stock_rows.iter_mut().zip(&self.stale_rows) {
@@ -91,17 +94,20 @@ impl Mirror {
         }
 
         self.bytes.clear();
-        if must_repaint {
-            if capabilities.margins {
-                self.bytes.extend_from_slice(MARGINS_OFF);
-            }
-            self.bytes.extend_from_slice(RESTORE);
-        }
         let options = EncodeOptions { capabilities, finds_scrolls: true, ..EncodeOptions::default() };
         self.bytes.extend_from_slice(self.frames.encode_rows(&options, &self.stock_rows, line_feed_returns));
         if self.stock_rows.contains(&true) {
             let in_stock_rows = changes.iter().copied().filter(|&(_, y, _)| self.stock_rows[usize::from(y)]);
             draw_as_stock(in_stock_rows, &mut self.bytes);
+        }
+
+        // Setting a scroll region sends the cursor to the top left, where a shell would then print over other programs' rows.
+        if self.owned != self.size.into()
+            && self.stock_rows.contains(&false)
+            && let Some(&(x, y, _)) = changes.last()
+        {
+            let after = Position::new((x + 1).min(self.size.width - 1), y);
+            CrosstermBackend::new(&mut self.bytes).set_cursor_position(after).expect("a Vec takes any write");
         }
 
         // The encoder plans by estimates, and paints stale rows whole, so the stock backend's bytes may be fewer. The
@@ -137,6 +143,12 @@ impl Mirror {
             }
             let drawn = Rect::new(first, y, (covered.end as u16).saturating_sub(first).max(1), 1);
             self.owned = if self.owned.is_empty() { drawn } else { self.owned.union(drawn) };
+        }
+        // ratatui compares with the frame before a failed one, so it does not list a cell that has changed back.
+        for Position { x, y } in self.failed_cells.drain(..) {
+            if changes.binary_search_by_key(&(y, x), |&(x, y, _)| (y, x)).is_err() {
+                self.doubts.doubt(frame.buffer.index_of(x, y));
+            }
         }
         if self.doubts.is_any() {
             for run in changes.chunk_by(is_next_to) {

@@ -10,7 +10,6 @@ mod tilesets;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
-use std::sync::Arc;
 
 use self::changed_tiles::{ChangedTiles, Region};
 pub use self::objects::{Change, ObjectChange};
@@ -18,7 +17,7 @@ use self::pairing::{Pair, Pairing};
 pub use self::settings::OtherChange;
 use self::tilesets::TilesetPairs;
 use crate::debug::short_debug;
-use crate::geometry::{Area, AreaExt, MapPixel, TilePos, union_of};
+use crate::geometry::{Area, MapPixel, TilePos, union_of};
 use crate::map::{Layer, Level, Map, TileGrid, TileRef};
 use crate::search::Location;
 use crate::text::counted;
@@ -253,48 +252,4 @@ fn fingerprint(layer: &Layer) -> u64 {
 fn heading(level: Option<&str>, layer: Option<&str>) -> String {
     let path = Vec::from_iter(level.into_iter().chain(layer)).join("/");
     if path.is_empty() { path } else { path + ": " }
-}
-
-/// Both versions of a map with their differences marked on them, and those differences in words.
-///
-/// ```
-/// use tilescroll::{Map, TilePos, Tileset, diff::Comparison};
-///
-/// let old = Map::new(4, 4, Tileset::builtin());
-/// let mut new = old.clone();
-/// new.set_tile(0, TilePos::new(1, 2), Some(7))?;
-/// assert_eq!(Comparison::new(old, new, |_| {}).bounds().min.to_tuple(), (8, 16));
-/// # anyhow::Ok(())
-/// ```
-#[non_exhaustive]
-pub struct Comparison {
-    /// The map before.
-    pub old: Arc<Map>,
-    /// The map after.
-    pub new: Arc<Map>,
-    /// As [`Diff::summaries`] gives them.
-    pub changes: Vec<Summary>,
-}
-
-short_debug!(Comparison, |it| { changes: it.changes.len() });
-
-impl Comparison {
-    /// Added things are marked in green, removed ones in red, and changed ones in yellow. `prepare` may then change how
-    /// each map is shown, and that counts as no difference.
-    pub fn new(mut old: Map, mut new: Map, prepare: impl Fn(&mut Map)) -> Self {
-        let diff = Diff::new(&old, &new);
-        let changes = diff.summaries();
-        let marks = diff.marks();
-        old.marks.clone_from(&marks);
-        new.marks = marks;
-        [&mut old, &mut new].into_iter().for_each(prepare);
-        Self { old: old.into(), new: new.into(), changes }
-    }
-
-    /// The pixels that hold all the changes, or the whole of both maps if no change has a place.
-    pub fn bounds(&self) -> Area<MapPixel> {
-        let whole = self.old.bounds.union(&self.new.bounds);
-        let changed = union_of(self.changes.iter().filter_map(|change| Some(change.location?.bounds))).clip(whole);
-        if changed.is_empty() { whole } else { changed }
-    }
 }

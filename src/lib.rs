@@ -9,6 +9,7 @@ pub mod geometry;
 pub mod link;
 pub mod load;
 pub mod map;
+mod marks;
 mod paint;
 #[cfg(feature = "terminal")]
 pub mod render;
@@ -31,6 +32,7 @@ pub use self::error::{Error, ErrorKind, Result};
 pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
 pub use self::map::{Background, Glyph, Map, Picture, Problem, Rgb, SkippedLine, Tileset};
+pub use self::marks::Marks;
 pub use self::paint::{Look, Scale, Tint};
 pub use self::repertoire::{Colors, Glyphs};
 pub use self::sprite::{Sorting, Sprite, SpriteId, SpriteImage};

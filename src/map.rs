@@ -12,7 +12,6 @@ mod flips;
 mod format;
 mod grid;
 mod image;
-mod interest;
 mod layer;
 mod layer_list;
 mod layout;
@@ -89,10 +88,8 @@ pub struct Map {
     pub(crate) background: Option<Background>,
     pub(crate) levels: SpatialIndex<Level>,
     pub(crate) layer_list: LayerList,
-    /// The level that is drawn over all others. Otherwise later levels cover earlier ones.
-    pub(crate) front_level: Option<usize>,
-    /// Shapes and grids of colours that point things out. They are drawn over everything, and are no part of the file.
-    pub(crate) marks: Vec<Layer>,
+    /// Later levels lie over earlier ones, and this one over them all. It decides which level a `TilePos` is in.
+    pub(crate) top_level: Option<usize>,
     pub(crate) tilesets: Vec<Arc<Tileset>>,
     pub(crate) problems: Vec<Problem>,
     pub(crate) skipped_lines: Vec<SkippedLine>,

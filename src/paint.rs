@@ -105,8 +105,13 @@ impl Painter {
         }
     }
 
-    /// Starts afresh, but for the sprites and the tints.
+    /// Keeps the sprites and the tints. The painted blocks stay too if the new look only changes what is in them.
     pub fn set_look(&mut self, map: &Map, look: Look) {
+        let style = |look: &Look| (look.zoom, look.colors, look.glyphs, look.still, look.grid, look.objects);
+        if style(&look) == style(&self.scene.look) {
+            self.scene.look = look;
+            return self.map_changed(map);
+        }
         let scene = Scene::new(map, look.clone(), std::mem::take(&mut self.scene.extras));
         *self = Self { scene, marks_widths: self.marks_widths, ..Self::new(map, look) };
     }

@@ -3,6 +3,7 @@
 use super::{Change, Diff};
 use crate::geometry::{AreaExt, ExactPoint};
 use crate::map::{Content, Grid, Layer, Object, Rgb, Shape, TileGrid, TileRef, Tileset, Tilesets, rectangle};
+use crate::marks::Marks;
 
 impl Change {
     fn color(self) -> Rgb {
@@ -15,7 +16,8 @@ impl Change {
 }
 
 impl Diff<'_> {
-    pub(super) fn marks(&self) -> Vec<Layer> {
+    /// Marks for both maps: green for what was added, red for what was removed, and yellow for what was changed.
+    pub fn marks(&self) -> Marks {
         // Layers that share a grid share their marks, or a tile that changed in several would be blotted out.
         let mut grids: Vec<TileGrid> = Vec::new();
         let yellow = Tilesets::single(Tileset::of_colors("changed", [(0, Change::Changed.color().into())]));
@@ -42,6 +44,6 @@ impl Diff<'_> {
             shapes.push(Object { is_hollow: true, color: change.color(), ..frame });
         }
         let contents = grids.into_iter().map(Content::Tiles).chain([Content::objects(shapes, Vec::new())]);
-        contents.map(|content| Layer::new("changes", content)).collect()
+        Marks { layers: contents.map(|content| Layer::new("changes", content)).collect() }
     }
 }

@@ -23,10 +23,8 @@ use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
 pub struct Layer {
     /// With the names of its groups before it, as in `town/roofs`.
     pub name: String,
-    /// Whether it is drawn.
+    /// Whether it is drawn, unless a view's [`Look::layers`](crate::Look::layers) says otherwise.
     pub visible: bool,
-    /// The user has shown or hidden it, whatever the file says.
-    pub(crate) is_overridden: bool,
     /// Multiplies every pixel. Its alpha is the layer's opacity.
     pub(crate) tint: Rgba,
     /// `None` if it moves with the map.
@@ -102,7 +100,6 @@ impl Layer {
         Self {
             name: name.to_owned(),
             visible: true,
-            is_overridden: false,
             tint: Rgba::WHITE,
             parallax: None,
             content,
@@ -159,6 +156,12 @@ impl Layer {
         }
     }
 
+    /// The pixels that each picture of its objects covers, back to front.
+    pub fn picture_bounds(&self) -> impl ExactSizeIterator<Item = Area<MapPixel>> {
+        let images = if let Content::Objects { images, .. } = &self.content { images.items() } else { &[] };
+        images.iter().map(|image| image.bounds)
+    }
+
     /// The objects at a pixel, with their indexes, the topmost first. That is those which cover the pixel, or are centred
     /// in its tile, or are lines that run through that tile.
     pub fn objects_at(&self, pixel: ExactPoint<MapPixel>, layout: GridLayout) -> Vec<(usize, &Object)> {
@@ -174,8 +177,8 @@ impl Layer {
         found
     }
 
-    /// Whether it has objects or IntGrid values.
-    pub(super) fn has_shapes(&self) -> bool {
+    /// Whether it has objects or IntGrid values, which only [`Look::objects`](crate::Look::objects) draws as shapes.
+    pub fn has_shapes(&self) -> bool {
         !self.objects().is_empty() || self.grid().is_some_and(|grid| grid.holds_values)
     }
 

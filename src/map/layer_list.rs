@@ -125,30 +125,16 @@ impl Map {
         self.levels.items().iter().flat_map(|level| &level.layers)
     }
 
-    /// Whether a layer is shown.
-    pub fn is_visible(&self, layer: usize) -> bool {
-        self.layer_list.members(layer).iter().any(|&address| self.layer_at(address).visible)
-    }
-
-    /// Shows or hides a layer.
+    /// Shows or hides a layer in the map itself. [`Look::layers`](crate::Look::layers) does so for one view alone.
     pub fn set_visible(&mut self, layer: usize, visible: bool) {
         for address in self.layer_list.members(layer).to_vec() {
-            let layer = self.layer_at_mut(address);
-            layer.visible = visible;
-            layer.is_overridden = true;
+            self.layer_at_mut(address).visible = visible;
         }
     }
 
     /// Whether [`Look::objects`](crate::Look::objects) may draw anything.
     pub fn has_shapes(&self) -> bool {
         self.layers().any(Layer::has_shapes) || self.tilesets.iter().any(|tileset| !tileset.shapes.is_empty())
-    }
-
-    /// The names of the layers whose shapes are not drawn because the file hides them.
-    pub fn hidden_shape_layers(&self) -> Vec<&str> {
-        let mut seen = foldhash::HashSet::default();
-        let hidden = self.layers().filter(|layer| !layer.visible && !layer.is_overridden && layer.has_shapes());
-        hidden.map(|layer| layer.name.as_str()).filter(|name| seen.insert(*name)).collect()
     }
 }
 

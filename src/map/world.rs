@@ -30,18 +30,28 @@ impl Map {
     }
 
     /// Visits at least the levels that may draw in a window, back to front, with their indexes.
-    pub(crate) fn each_level_near<'a>(&'a self, window: Area<MapPixel>, mut visit: impl FnMut(usize, &'a Level)) {
+    pub(crate) fn each_level_near<'a>(&'a self, window: Area<MapPixel>, visit: impl FnMut(usize, &'a Level)) {
+        self.each_level_behind(None, window, visit);
+    }
+
+    /// As [`Self::each_level_near`], for a view that draws the level `front` last.
+    pub(crate) fn each_level_behind<'a>(
+        &'a self,
+        front: Option<usize>,
+        window: Area<MapPixel>,
+        mut visit: impl FnMut(usize, &'a Level),
+    ) {
+        let front = front.filter(|&front| front < self.levels().len());
+        let top = self.top_level.filter(|&top| Some(top) != front);
         self.levels.each_near(window, |index, level| {
-            if Some(index) != self.front_level {
+            if Some(index) != top && Some(index) != front {
                 visit(index, level);
             }
         });
-        if let Some(index) = self.front_level {
-            visit(index, &self.levels()[index]);
-        }
+        top.into_iter().chain(front).for_each(|index| visit(index, &self.levels()[index]));
     }
 
-    /// The index of the level that shows at a pixel. A plain map's one level is everywhere.
+    /// The index of the topmost level at a pixel. A plain map's one level is everywhere.
     pub fn level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
         let pixel = pixel.containing();
         let mut topmost = (!self.is_world()).then_some(0);
@@ -53,29 +63,10 @@ impl Map {
         topmost
     }
 
-    /// As [`Self::level_at`], had no level been brought to the front.
-    pub fn last_level_at(&self, pixel: ExactPoint<MapPixel>) -> Option<usize> {
-        self.levels().iter().rposition(|level| level.bounds.contains(pixel.containing()))
-    }
-
-    /// Whether another level lies over part of this one, as the floors of a house do.
-    pub fn is_covered(&self, level: usize) -> bool {
-        let Some(Level { bounds, .. }) = self.levels().get(level) else { return false };
-        let mut is_covered = false;
-        self.each_level_near(*bounds, |index, other| {
-            is_covered = index != level && (is_covered || other.bounds.overlaps(*bounds));
-        });
-        is_covered
-    }
-
-    /// Draws a level over all the others.
+    /// Puts a level on top of the others, so that a `TilePos` or a pixel where they overlap means that level. No index
+    /// changes. To only see a level in one view, set [`Look::front_level`](crate::Look::front_level).
     pub fn bring_to_front(&mut self, level: usize) {
-        self.front_level = Some(level).filter(|&level| level < self.levels().len());
-    }
-
-    /// The level that was last [brought to the front](Self::bring_to_front).
-    pub fn front_level(&self) -> Option<usize> {
-        self.front_level
+        self.top_level = Some(level).filter(|&level| level < self.levels().len());
     }
 
     /// A map of one of its levels alone.

@@ -10,6 +10,7 @@ use super::Scale;
 use super::canvas::{Canvas, TypedCharacter};
 use super::deadline::{Deadline, SAMPLES_PER_UNIT};
 use super::display_list::{Command, DisplayList, DrawImage, Mapping};
+use super::look::Look;
 use super::planes::Plane;
 use super::sampling::{AxisRequest, Sampling};
 use super::scene::Extras;
@@ -52,7 +53,7 @@ pub(super) enum SubjectKind<'a> {
         plane: &'a Plane,
         is_front: bool,
         has_grid: bool,
-        has_shapes: bool,
+        look: &'a Look,
         extras: &'a Extras,
         /// What shows through it, if that is one colour.
         backdrop: Rgba,
@@ -302,21 +303,23 @@ impl Subject<'_> {
                     None,
                 );
             }
-            SubjectKind::Plane { map, plane, is_front, has_shapes, extras, backdrop, .. } => {
+            SubjectKind::Plane { map, plane, is_front, look, extras, backdrop, .. } => {
+                let has_shapes = look.objects;
                 let sprites = extras.sprites.in_view();
                 if map.is_world() && plane.sprites.get(&0).is_some_and(|layers| layers.drawn.start == 0) {
                     // These show between the levels. Each level covers its part of them, and draws that again.
                     list.waiting_sprites = over_layers(sprites, &(0..usize::MAX));
                     list.add_waiting_sprites(window, |_| true);
                 }
-                map.each_level_near(if has_shapes { shape_sizes.around(window) } else { window }, |index, level| {
+                let reach = if has_shapes { shape_sizes.around(window) } else { window };
+                map.each_level_behind(look.front_level, reach, |index, level| {
                     let Some(window) = window.intersection(&level.clip) else { return };
                     match plane.sprites.get(&index) {
                         Some(sprite_layers) => {
                             // In a world, each level draws its own part of a sprite.
                             let sprite_window = if map.is_world() { window.clip(level.bounds) } else { window };
                             list.waiting_sprites = over_layers(sprites, &sprite_layers.drawn);
-                            for own in plane.layers_of(index).filter(|&own| level.layers[own].visible) {
+                            for &own in plane.layers_of(index) {
                                 let number = sprite_layers.numbers[own];
                                 list.add_waiting_sprites(sprite_window, |sprite| sprite.layer() < number);
                                 list.layer_with_sprites = (!list.waiting_sprites.is_empty()).then_some(number);
@@ -337,7 +340,7 @@ impl Subject<'_> {
                     list.add_waiting_sprites(window, |_| true);
                 }
                 list.add_tints(&extras.tints, plane.parallax.is_none().then_some(map.layout), backdrop, window);
-                map.marks.iter().filter(|_| is_front).for_each(|marks| list.add_marks(marks, window));
+                look.marks.layers.iter().filter(|_| is_front).for_each(|marks| list.add_marks(marks, window));
             }
         }
         list.changes_at.filter(|_| self.time.is_some())
@@ -345,8 +348,8 @@ impl Subject<'_> {
 }
 
 /// `index` is the level's.
-fn shown_layers<'a>(level: &'a Level, plane: &Plane, index: usize) -> impl Iterator<Item = &'a Layer> {
-    level.layers[plane.layers_of(index)].iter().filter(|layer| layer.visible)
+fn shown_layers<'a>(level: &'a Level, plane: &'a Plane, index: usize) -> impl Iterator<Item = &'a Layer> {
+    plane.layers_of(index).iter().map(|&own| &level.layers[own])
 }
 
 /// `sprites` is sorted by layer.

@@ -50,14 +50,16 @@ impl Labels {
         let mut labels = Self { groups: Vec::new(), whole: Area::from_size(scene.scale.size_of(map)) };
         for (index, level) in map.levels().iter().enumerate().filter(|_| map.is_world()) {
             let cells = transform_area(level.bounds, &scene.scale.transform());
-            if fits_in(&level.name, cells.width()) && map.level_at(level.bounds.exact_center()) == Some(index) {
+            if fits_in(&level.name, cells.width())
+                && scene.look.level_at(map, level.bounds.exact_center()) == Some(index)
+            {
                 labels.group(None).add(&level.name, true, cells, cells.min.x);
             }
         }
         let tile_columns = scene.scale.columns_for(map.layout.tile.width);
         for wants_names in [true, false] {
             for (index, level) in map.levels().iter().enumerate() {
-                for layer in level.layers.iter().rev().filter(|layer| layer.visible) {
+                for layer in level.layers.iter().rev().filter(|layer| scene.look.shows(layer)) {
                     for object in layer.objects().iter().filter(|object| object.visible) {
                         let name = name_of(object);
                         let text = if wants_names { name } else { class_of(object, layer) };
@@ -69,7 +71,9 @@ impl Labels {
                             tile_columns >= LEAST_TILE_COLUMNS && (wants_names || object.shape == Shape::Point);
                         let has_room = (may_overhang && fits_in(text, MOST_TILES * tile_columns))
                             || (cells.height() > 2 && fits_in(text, cells.width()));
-                        if has_room && map.level_at(object.bounds().exact_center()).is_none_or(|top| top == index) {
+                        if has_room
+                            && scene.look.level_at(map, object.bounds().exact_center()).is_none_or(|top| top == index)
+                        {
                             let parallax = layer.parallax.filter(|_| !scene.look.still);
                             labels.group(parallax).add(text, false, cells, top_column);
                         }

@@ -1,7 +1,11 @@
 //! The choices that decide how a map appears.
 
+use std::collections::BTreeMap;
+
 use super::compositor::Resolution;
-use crate::map::Background;
+use crate::geometry::{ExactPoint, ExactPointExt, MapPixel};
+use crate::map::{Background, Layer, Map};
+use crate::marks::Marks;
 use crate::repertoire::{Colors, Glyphs};
 
 /// How a map is turned into cells.
@@ -29,6 +33,12 @@ pub struct Look {
     pub grid: bool,
     /// Draws the shapes and names of objects, tiles' collision shapes and IntGrid values.
     pub objects: bool,
+    /// Layers by their names, each shown or hidden whatever the map says.
+    pub layers: BTreeMap<String, bool>,
+    /// The index of a level that is drawn over all the others.
+    pub front_level: Option<usize>,
+    /// Shapes that are drawn over everything else.
+    pub marks: Marks,
 }
 
 impl Look {
@@ -36,6 +46,18 @@ impl Look {
     pub const MIN_ZOOM: f64 = 1e-9;
     /// The largest zoom.
     pub const MAX_ZOOM: f64 = 65_536.0;
+
+    /// Whether a layer is drawn.
+    pub fn shows(&self, layer: &Layer) -> bool {
+        self.layers.get(&layer.name).copied().unwrap_or(layer.visible)
+    }
+
+    /// The index of the level that is drawn at a pixel. It is [`Map::level_at`], but for [`Self::front_level`].
+    pub fn level_at(&self, map: &Map, pixel: ExactPoint<MapPixel>) -> Option<usize> {
+        let is_there =
+            |&front: &usize| map.levels().get(front).is_some_and(|it| it.bounds.contains(pixel.containing()));
+        self.front_level.filter(is_there).or_else(|| map.level_at(pixel))
+    }
 }
 
 impl Default for Look {
@@ -48,6 +70,9 @@ impl Default for Look {
             still: false,
             grid: false,
             objects: false,
+            layers: BTreeMap::new(),
+            front_level: None,
+            marks: Marks::default(),
         }
     }
 }

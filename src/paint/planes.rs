@@ -12,8 +12,8 @@ pub(super) struct Plane {
     pub parallax: Option<Parallax>,
     /// The levels that it shows in, wherever parallax has moved its content.
     pub clip: Area<MapPixel>,
-    /// For the index of each level, the indexes of its layers that are in this plane.
-    layers: HashMap<usize, Range<usize>>,
+    /// For the index of each level, the indexes of its shown layers that are in this plane, bottom first.
+    layers: HashMap<usize, Vec<usize>>,
     /// For the index of each level, the sprites that this plane draws there.
     pub sprites: HashMap<usize, SpriteLayers>,
 }
@@ -31,8 +31,8 @@ impl Plane {
         Self { parallax, clip: Area::zero(), layers: HashMap::default(), sprites: HashMap::default() }
     }
 
-    pub fn layers_of(&self, level: usize) -> Range<usize> {
-        self.layers.get(&level).cloned().unwrap_or_default()
+    pub fn layers_of(&self, level: usize) -> &[usize] {
+        self.layers.get(&level).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -42,7 +42,7 @@ pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
     for (level_index, level) in map.levels.items().iter().enumerate() {
         // The plane of this level's last layer. The next layer goes in that one, or in one in front of it.
         let mut current: Option<usize> = None;
-        for (layer_index, layer) in level.layers.iter().enumerate().filter(|(_, layer)| layer.visible) {
+        for (layer_index, layer) in level.layers.iter().enumerate().filter(|(_, layer)| look.shows(layer)) {
             let parallax = layer.parallax.filter(|_| !look.still);
             let existing = (current.unwrap_or(0)..planes.len()).find(|&index| planes[index].parallax == parallax);
             let index = existing.unwrap_or(current.map_or(0, |current| current + 1));
@@ -50,14 +50,14 @@ pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
                 planes.insert(index, Plane::new(parallax));
             }
             let plane = &mut planes[index];
-            plane.layers.entry(level_index).or_insert(layer_index..layer_index).end = layer_index + 1;
+            plane.layers.entry(level_index).or_default().push(layer_index);
             plane.clip = plane.clip.union(&level.bounds);
             current = Some(index);
         }
     }
     // The grid's lines, marks and the topmost sprites are drawn on the front plane, and must move with the map.
-    if planes.last().is_none_or(|front| (look.grid || has_sprites || !map.marks.is_empty()) && front.parallax.is_some())
-    {
+    let has_overlay = look.grid || has_sprites || !look.marks.layers.is_empty();
+    if planes.last().is_none_or(|front| has_overlay && front.parallax.is_some()) {
         planes.push(Plane::new(None));
     }
     if has_sprites {
@@ -73,7 +73,7 @@ fn share_out_sprites(map: &Map, planes: &mut [Plane]) {
         let numbers: Vec<usize> = level.layers.iter().filter_map(|layer| map.layer_index(&layer.name)).collect();
         let mut first = 0;
         for (index, plane) in planes.iter_mut().enumerate().filter(|(_, plane)| plane.parallax.is_none()) {
-            let last_layer = numbers[plane.layers_of(level_index)].iter().max();
+            let last_layer = plane.layers_of(level_index).iter().map(|&own| numbers[own]).max();
             let end = if index == front { usize::MAX } else { last_layer.map_or(first, |last| first.max(last + 1)) };
             plane.sprites.insert(level_index, SpriteLayers { drawn: first..end, numbers: numbers.clone() });
             first = end;

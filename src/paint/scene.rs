@@ -94,7 +94,7 @@ impl Scene {
                     plane,
                     is_front: index + 1 == self.planes.len(),
                     has_grid,
-                    has_shapes: self.look.objects,
+                    look: &self.look,
                     extras: &self.extras,
                     backdrop: if index == 0 && self.background.image.is_none() {
                         self.background.color.into()

@@ -24,18 +24,6 @@ pub(super) enum Anchor {
 }
 
 impl MapView {
-    /// Goes to a part of a level that has something to look at. With no level, it goes to the map's top left if that has
-    /// enough. The view must know its area.
-    pub fn show_something(&mut self, level: Option<usize>) {
-        let seen = self.size().to_f64().to_vector().cast_unit().component_mul(self.scale().cell.to_vector());
-        let seen = seen.to_point().nearest().to_vector().to_size().min(self.map.bounds.size()).max(Size::splat(1));
-        let center = match level.and_then(|level| self.map.levels().get(level)) {
-            Some(level) => Some(level.first_sight(seen)),
-            None => self.map.first_sight(seen),
-        };
-        self.set_anchor(center.map_or(Anchor::Corner(Camera::default()), Anchor::Center));
-    }
-
     /// Tells the view where it will be drawn, so that positions are right before it is. Drawing does this too.
     pub fn set_area(&mut self, area: Rect) {
         let is_new = area != self.area;

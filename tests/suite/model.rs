@@ -338,6 +338,25 @@ fn after_any_changes_the_next_frame_is_that_of_a_fresh_view() {
 }
 
 #[test]
+fn a_look_hides_layers_and_raises_a_level_as_an_edit_of_the_map_does_but_leaves_the_map_alone() {
+    let map = load("a.world", r#"{"maps": [{"fileName": "room.tmx"}, {"fileName": "room.tmx", "x": 2}]}"#);
+    let (mut raised, mut hidden) = (map.clone(), map.clone());
+    raised.bring_to_front(0);
+    hidden.set_visible(0, false);
+    let mut view = full_size(map.clone());
+    let (plain, before) = (view.look().clone(), letters(&mut view, 6, 1));
+
+    view.set_look(Look { front_level: Some(0), ..plain.clone() });
+    assert_eq!(letters(&mut view, 6, 1), shown(&raised));
+    view.set_look(Look { layers: [("ground".to_owned(), false)].into(), ..plain.clone() });
+    assert_eq!(letters(&mut view, 6, 1), shown(&hidden));
+    assert!(shown(&raised) != before && shown(&hidden) != before);
+    assert_eq!([view.map().tile(0, at(1, 0)), raised.tile(0, at(1, 0))], [Some(0), Some(2)]);
+    view.set_look(plain);
+    assert_eq!(letters(&mut view, 6, 1), before);
+}
+
+#[test]
 fn a_huge_map_is_filled_and_drawn_anywhere() {
     assert_eq!(Map::new(u16::MAX, u16::MAX, sheet()).size(), (65_535, 65_535));
     let mut view = full_size(huge());

@@ -2,8 +2,10 @@
 
 mod cursor;
 mod document;
+mod first_view;
 mod history;
 mod keymap;
+mod levels;
 mod list;
 mod overlay;
 mod panels;
@@ -20,13 +22,13 @@ mod zoom;
 use anyhow::Result;
 use tilescroll::Camera;
 use tilescroll::Look;
-use tilescroll::diff::Comparison;
 use tilescroll::geometry::TilePos;
 use tilescroll::link::LinkOptions;
 use tilescroll::link::Session;
 use tilescroll::map::Problem;
 
 use self::viewer::Viewer;
+use crate::comparison::Comparison;
 use crate::source::worker::{Watch, Worker};
 use crate::source::{Catalog, Loaded, Source};
 
@@ -64,7 +66,7 @@ pub(crate) enum Content {
         catalog: Catalog,
         open: Option<(usize, Loaded)>,
     },
-    Comparison(Comparison),
+    Comparison(Box<Comparison>),
 }
 
 /// Where more maps come from.

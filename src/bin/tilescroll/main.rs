@@ -2,6 +2,8 @@
 
 mod app;
 mod cli;
+mod comparison;
+mod layers;
 mod source;
 
 fn main() -> std::process::ExitCode {

@@ -7,14 +7,15 @@ mod recorder;
 mod watch;
 pub(crate) mod worker;
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tilescroll::Result;
 use tilescroll::load::Loader;
 use tilescroll::load::{Disk, Reader};
 use tilescroll::map::{Background, Map, Problem, Rgb};
+use tilescroll::{Look, Marks, Result};
 
 pub(crate) use self::catalog::{Catalog, Found, MapSource};
 pub(crate) use self::recorder::Recorder;
@@ -43,10 +44,26 @@ pub(crate) enum BackgroundChoice {
     Image(PathBuf),
 }
 
+/// A map, with the parts of a [`Look`] that belong to that map alone.
 #[derive(Clone)]
 pub(crate) struct Loaded {
     pub map: Arc<Map>,
     pub background: Option<Background>,
+    /// The layers that the command line shows or hides.
+    pub layers: BTreeMap<String, bool>,
+    pub marks: Marks,
+}
+
+impl Loaded {
+    pub fn new(map: Map, choices: &Choices, background: Option<Background>) -> Self {
+        Self { layers: choices.layers_of(&map), map: map.into(), background, marks: Marks::default() }
+    }
+
+    /// The look that shows this map, in the zoom, colours and so on of another.
+    pub fn look(&self, other: &Look) -> Look {
+        let Self { background, layers, marks, .. } = self.clone();
+        Look { background, layers, marks, front_level: None, ..other.clone() }
+    }
 }
 
 impl Source {
@@ -61,9 +78,8 @@ impl Source {
 
     /// Loads one of the maps, ready to be drawn.
     pub fn load(&self, index: usize, reader: &dyn Reader) -> Result<Loaded> {
-        let mut map = self.maps[index].load(&self.loader, reader)?;
-        self.choices.show_and_hide(&mut map);
-        Ok(Loaded { map: map.into(), background: self.background(reader)? })
+        let map = self.maps[index].load(&self.loader, reader)?;
+        Ok(Loaded::new(map, &self.choices, self.background(reader)?))
     }
 
     pub fn background(&self, reader: &dyn Reader) -> Result<Option<Background>> {
@@ -88,14 +104,18 @@ impl Source {
 }
 
 impl Choices {
-    /// A group goes before the layers in it, so that one of those can be an exception.
-    pub fn show_and_hide(&self, map: &mut Map) {
+    /// Whether each chosen layer of a map is shown. A group goes before the layers in it, so that one of those can be an
+    /// exception.
+    fn layers_of(&self, map: &Map) -> BTreeMap<String, bool> {
+        let names = map.layer_names();
         let hidden = self.hidden.iter().map(|name| (map.layers_named(name), false));
         let mut all = Vec::from_iter(hidden.chain(self.shown.iter().map(|name| (map.layers_named(name), true))));
         all.sort_by_key(|(layers, _)| std::cmp::Reverse(layers.len()));
+        let mut chosen = BTreeMap::new();
         for (layers, is_shown) in all {
-            layers.into_iter().for_each(|layer| map.set_visible(layer, is_shown));
+            chosen.extend(layers.into_iter().map(|layer| (names[layer].to_owned(), is_shown)));
         }
+        chosen
     }
 }
 

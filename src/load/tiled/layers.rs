@@ -158,7 +158,6 @@ impl TiledLoader<'_, '_> {
         Ok(Layer {
             name: inherited.name,
             visible: inherited.visible,
-            is_overridden: false,
             tint: Rgba::from_straight(inherited.tint.map(|channel| (channel * 255.0).round() as u8)),
             parallax: Parallax::new(inherited.parallax, settings.parallax_origin),
             properties: node.class_and_properties(),

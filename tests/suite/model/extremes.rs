@@ -6,13 +6,13 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::sample::select;
 use ratatui::layout::{Position, Rect};
-use tilescroll::diff::{Comparison, Diff};
+use tilescroll::diff::Diff;
 use tilescroll::geometry::{self, Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, Size};
 use tilescroll::load::{Memory, Reader, limits, read_within_limit};
 use tilescroll::map::{Flips, Value};
 use tilescroll::render::{Rendering, write_png};
 use tilescroll::search::{Door, Location, Query};
-use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Scale, TilePos, Tileset, text};
+use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Marks, Scale, TilePos, Tileset, text};
 
 use super::{GROUND, huge, load, one_of_each_format, picture, png, sheet, tmx};
 use crate::support::check;
@@ -89,11 +89,8 @@ fn a_map_takes_any_numbers() {
         search(&map, &numbers);
         let diff = Diff::new(&maps[index], &map);
         _ = (diff.summaries(), diff.tiles.iter().flat_map(|layer| layer.tiles()).count());
-        let other = maps[numbers.index[1] % maps.len()].clone();
-        let comparison = Comparison::new(other, map, |_| {});
-        _ = comparison.bounds();
-        render(&comparison.new, &numbers);
-        assert!(format!("{:?}", comparison.new).len() < 300);
+        render(&map, Diff::new(&maps[numbers.index[1] % maps.len()], &map).marks(), &numbers);
+        assert!(format!("{map:?}").len() < 300);
     });
 }
 
@@ -118,9 +115,9 @@ fn read(map: &Map, numbers: &Numbers) {
     _ = (map.tile(layer, at), map.property(layer, at, name), map.glyph(layer, at), map.tile_in_level(level, layer, at));
     _ = (map.tile_under(layer, pixel), map.tile_at_pixel(pixel), map.tile_center(at), map.contains(at));
     _ = (map.tiles(layer).filter_map(|(_, tile)| tile.picture()).count(), map.tile_number(layer, name), map.size());
-    _ = (map.layer(name), map.layers_named(name), map.level(name), map.is_visible(layer), map.objects_at(pixel));
-    _ = (map.level_at(pixel), map.last_level_at(pixel), map.is_covered(level), map.only_level(level));
-    _ = (map.layout().tile_box(numbers.area().min), map.layout().bounds(numbers.area()), map.hidden_shape_layers());
+    _ = (map.layer(name), map.layers_named(name), map.level(name), map.objects_at(pixel));
+    _ = (map.level_at(pixel), map.only_level(level));
+    _ = (map.layout().tile_box(numbers.area().min), map.layout().bounds(numbers.area()));
     for layer in map.layers() {
         _ = (layer.tiles_at(pixel), layer.objects_at(pixel, map.layout()), layer.count(), layer.unknown_numbers());
         _ = layer.grid().map(|grid| (grid.number_at(numbers.area().min), grid.bounds()));
@@ -147,8 +144,10 @@ fn search(map: &Map, numbers: &Numbers) {
     _ = Door::of(map, location, &[numbers.text.into()], layer).map(|door| door.landing_in(&huge()));
 }
 
-fn render(map: &Map, numbers: &Numbers) {
-    let look = Look { zoom: numbers.exact[2], objects: true, grid: true, ..Look::default() };
+fn render(map: &Map, marks: Marks, numbers: &Numbers) {
+    let front_level = Some(numbers.index[0]);
+    let look = Look { zoom: numbers.exact[2], objects: true, grid: true, front_level, marks, ..Look::default() };
+    _ = look.level_at(map, numbers.point());
     let mut scale = Scale::of(map, look.zoom);
     for _ in 0..2 {
         _ = (scale.size_of(map), scale.columns_for(numbers.whole[0]), scale.has_room_for_grid(map), scale.transform());

@@ -3,7 +3,7 @@
 use tilescroll::MapView;
 use tilescroll::geometry::transform_area;
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, ScreenCell, Vector};
-use tilescroll::map::{GridLayout, Layer, Map, Object};
+use tilescroll::map::{GridLayout, Layer, Object};
 use tilescroll::search::Location;
 
 #[derive(Clone, Copy)]
@@ -19,28 +19,30 @@ impl Cursor {
     }
 
     /// The index of its level. An object may lie outside its own.
-    pub fn level(self, map: &Map) -> Option<usize> {
+    pub fn level(self, view: &MapView) -> Option<usize> {
+        let map = view.map();
         let of_selection = self.selected.map(|selected| selected.level).filter(|&level| level < map.levels().len());
-        of_selection.or_else(|| map.level_at(self.pixel))
+        of_selection.or_else(|| view.look().level_at(map, self.pixel))
     }
 
     /// The grid of its level. Between levels, it is the world's.
-    pub fn layout(self, map: &Map) -> GridLayout {
-        self.level(map).map_or(map.layout(), |level| map.levels()[level].layout)
+    pub fn layout(self, view: &MapView) -> GridLayout {
+        let map = view.map();
+        self.level(view).map_or(map.layout(), |level| map.levels()[level].layout)
     }
 
     /// In its level's own tiles.
-    pub fn tile(self, map: &Map) -> Point<MapTile> {
-        self.layout(map).tile_at(self.pixel)
+    pub fn tile(self, view: &MapView) -> Point<MapTile> {
+        self.layout(view).tile_at(self.pixel)
     }
 
-    pub fn tile_box(self, map: &Map) -> Area<MapPixel> {
-        self.layout(map).tile_box(self.tile(map))
+    pub fn tile_box(self, view: &MapView) -> Area<MapPixel> {
+        self.layout(view).tile_box(self.tile(view))
     }
 
     /// Its tile's cells, and one more all round.
     pub fn tile_frame(self, view: &MapView) -> Area<ScreenCell> {
-        transform_area(self.tile_box(view.map()), &view.to_screen(None)).inflate(1, 1)
+        transform_area(self.tile_box(view), &view.to_screen(None)).inflate(1, 1)
     }
 
     /// The frame around what is selected, or else around its tile.
@@ -49,13 +51,14 @@ impl Cursor {
     }
 
     /// The cursor so many tiles further on. It stops at the map's edge.
-    pub fn moved(self, tiles: Vector<MapTile>, map: &Map) -> Self {
-        let mut tile = self.tile(map) + tiles;
+    pub fn moved(self, tiles: Vector<MapTile>, view: &MapView) -> Self {
+        let map = view.map();
+        let mut tile = self.tile(view) + tiles;
         if !map.is_world() {
             let area = map.levels()[0].tile_area;
             tile = tile.min(area.max - Vector::one()).max(area.min);
         }
-        let pixel = self.layout(map).tile_box(tile).exact_center();
+        let pixel = self.layout(view).tile_box(tile).exact_center();
         let on_map = pixel.containing().min(map.bounds().max - Vector::one()).max(map.bounds().min);
         Self::at(if on_map == pixel.containing() { pixel } else { on_map.to_f64() })
     }
@@ -74,10 +77,10 @@ impl Cursor {
         {
             return vec![(selected, object)];
         }
-        let Some(level) = self.level(map) else { return Vec::new() };
+        let Some(level) = self.level(view) else { return Vec::new() };
         let mut found = Vec::new();
         for (layer_index, layer) in map.levels()[level].layers.iter().enumerate().rev() {
-            for (index, object) in layer.objects_at(self.pixel_in(layer, view), self.layout(map)) {
+            for (index, object) in layer.objects_at(self.pixel_in(layer, view), self.layout(view)) {
                 found.push((Location::of_object(level, layer_index, index, object), object));
             }
         }

@@ -1,8 +1,6 @@
 //! The open map: the view of it, the cursor on it, and the user's choices that outlive a reload.
 
-use std::sync::Arc;
-
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use tilescroll::Camera;
@@ -15,6 +13,8 @@ use tilescroll::search::{self, Location};
 
 use super::Settings;
 use super::cursor::Cursor;
+use super::first_view;
+use super::levels::is_covered;
 use super::zoom::Zoom;
 use crate::source::Loaded;
 
@@ -86,11 +86,11 @@ impl Document {
     }
 
     /// Shows another map, from its top left.
-    pub fn open(&mut self, map_index: usize, Loaded { map, background }: Loaded) {
+    pub fn open(&mut self, map_index: usize, loaded: Loaded) {
         let area = self.view.area();
         self.map_index = Some(map_index);
         self.fault = None;
-        self.view = MapView::new(map, Look { background, ..self.view.look().clone() });
+        self.view = MapView::new(loaded.map.clone(), loaded.look(self.view.look()));
         self.view.mark_widths();
         self.cursor = None;
         self.apply_visibility();
@@ -101,22 +101,20 @@ impl Document {
     /// Takes up a map that was saved again, or keeps the last good one and says why.
     pub fn reload(&mut self, result: Result<Loaded, String>) {
         match result {
-            Ok(Loaded { map, background }) => {
-                self.replace_map(map);
-                self.change_look(|look| look.background = background);
-            }
+            Ok(loaded) => self.replace_map(loaded),
             Err(error) => self.fault = Some(error),
         }
     }
 
     /// Shows another version of the same map, in the same place.
-    pub fn replace_map(&mut self, map: Arc<Map>) {
-        let front_level = self.view.map().front_level();
+    pub fn replace_map(&mut self, loaded: Loaded) {
+        let front_level = self.view.look().front_level;
         if let Some(cursor) = &mut self.cursor {
-            cursor.selected = cursor.selected.and_then(|selected| find_again(selected, self.view.map(), &map));
+            cursor.selected = cursor.selected.and_then(|selected| find_again(selected, self.view.map(), &loaded.map));
         }
         self.fault = None;
-        self.view.set_map(map);
+        self.view.set_map(loaded.map.clone());
+        self.view.set_look(loaded.look(self.view.look()));
         self.apply_visibility();
         front_level.into_iter().for_each(|level| self.uncover_level(level));
     }
@@ -138,26 +136,24 @@ impl Document {
 
     /// Shows and hides the layers as the user has chosen, and lists them.
     fn apply_visibility(&mut self) {
-        let names = Vec::from_iter(self.view.map().layer_names().into_iter().map(str::to_owned));
-        for (index, name) in names.iter().enumerate() {
-            // Changing a map that is shared would copy it, so it is done only if need be.
-            let differs =
-                |is_shown: bool| self.view.map().layers().any(|layer| layer.name == *name && layer.visible != is_shown);
-            if let Some(&is_shown) = self.chosen_visibility.get(name).filter(|&&is_shown| differs(is_shown)) {
-                self.view.map_mut().set_visible(index, is_shown);
+        let (map, mut look) = (self.view.map(), self.view.look().clone());
+        let mut shown = HashSet::default();
+        for layer in map.layers() {
+            // A choice that changes nothing is left out, so that `o` can still tell which layers the file hides.
+            if let Some(&is_shown) = self.chosen_visibility.get(&layer.name).filter(|&&it| it != look.shows(layer)) {
+                look.layers.insert(layer.name.clone(), is_shown);
             }
+            shown.extend(look.shows(layer).then_some(layer.name.as_str()));
         }
-        let map = self.view.map();
-        let state = |(index, name)| LayerState { name, is_shown: map.is_visible(index) };
-        self.layers = names.into_iter().enumerate().map(state).collect();
-        self.revision += 1;
+        let state = |name: &str| LayerState { name: name.to_owned(), is_shown: shown.contains(name) };
+        self.layers = map.layer_names().into_iter().map(state).collect();
+        self.change_look(|old| *old = look);
     }
 
     /// Levels may lie on top of each other, as the floors of a house do.
     fn uncover_level(&mut self, level: usize) {
-        if self.view.map().is_covered(level) {
-            self.view.map_mut().bring_to_front(level);
-            self.revision += 1;
+        if is_covered(&self.view, level) {
+            self.change_look(|look| look.front_level = Some(level));
         }
     }
 
@@ -175,7 +171,7 @@ impl Document {
     }
 
     pub fn next_fit(&mut self) {
-        let level = self.cursor().level(self.view.map());
+        let level = self.cursor().level(&self.view);
         self.zoom.next_fit(&mut self.view, level);
     }
 
@@ -197,7 +193,7 @@ impl Document {
     pub fn show_something(&mut self, level: Option<usize>) {
         self.cursor = None;
         level.into_iter().for_each(|level| self.uncover_level(level));
-        self.view.show_something(level);
+        first_view::show(&mut self.view, level);
         level.into_iter().for_each(|level| self.zoom.follow_to_level(&mut self.view, level));
     }
 
@@ -224,7 +220,7 @@ impl Document {
     }
 
     pub fn bookmark(&self) -> Option<Bookmark> {
-        let front_level = self.view.map().front_level();
+        let front_level = self.view.look().front_level;
         Some(Bookmark {
             map: self.map_index?,
             center: self.view.center(),
@@ -236,7 +232,7 @@ impl Document {
 
     /// The bookmark's map must be open.
     pub fn return_to(&mut self, bookmark: Bookmark) {
-        let level = bookmark.front_level.or_else(|| self.view.map().last_level_at(bookmark.center));
+        let level = bookmark.front_level.or_else(|| self.view.map().level_at(bookmark.center));
         level.into_iter().for_each(|level| self.uncover_level(level));
         self.zoom = bookmark.zoom;
         self.zoom.apply(&mut self.view);
@@ -261,10 +257,10 @@ impl Document {
 
     /// Moves the cursor by whole tiles, and the view as far as it takes to keep the cursor's frame on the screen.
     pub fn move_cursor(&mut self, by: Vector<MapCell>) {
-        let map = self.view.map();
-        let tile = self.view.scale().distance_in_cells(self.cursor().layout(map).tile_size().to_f64().to_vector());
+        let view = &self.view;
+        let tile = self.view.scale().distance_in_cells(self.cursor().layout(view).tile_size().to_f64().to_vector());
         let in_tiles = |cells: i64, tile: f64| cells.signum() * ((cells.abs() as f64 / tile).round() as i64).max(1);
-        let cursor = self.cursor().moved(Vector::<MapTile>::new(in_tiles(by.x, tile.x), in_tiles(by.y, tile.y)), map);
+        let cursor = self.cursor().moved(Vector::<MapTile>::new(in_tiles(by.x, tile.x), in_tiles(by.y, tile.y)), view);
         let (frame, screen) = (cursor.tile_frame(&self.view), screen_area(self.view.area()));
         let overshoot = (frame.max - screen.max).max(Vector::zero()).min(frame.min - screen.min);
         if overshoot != Vector::zero() {

@@ -104,7 +104,7 @@ impl Status<'_> {
         let mut add = |text: &str, role: Role, importance: Importance| {
             parts.push(Part { text: text.to_owned(), role, importance })
         };
-        let level = cursor.level(map);
+        let level = cursor.level(view);
         match level {
             Some(level) if map.is_world() => {
                 add(map.name(), Role::Accent, Importance::WorldName);
@@ -112,7 +112,7 @@ impl Status<'_> {
             }
             _ => add(map.name(), Role::Accent, Importance::Name),
         }
-        let tile = cursor.tile(map);
+        let tile = cursor.tile(view);
         let place = if level.is_some() { format!("tile {},{}", tile.x, tile.y) } else { "between levels".to_owned() };
         add(&place, Role::Plain, Importance::Tile);
         if view.look().zoom != Look::default().zoom {

@@ -19,7 +19,7 @@ use tilescroll::{Colors, Look};
 use super::keymap::KEYMAP;
 use super::viewer::Viewer;
 use super::{Content, Settings, Start};
-use crate::source::{Catalog, Loaded};
+use crate::source::{Catalog, Choices, Loaded};
 
 const RED: [u8; 3] = [255, 0, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
@@ -94,7 +94,7 @@ impl Rig {
     fn with(map: Map, (columns, rows): (u16, u16), settings: &Settings, reports_releases: bool) -> Self {
         let now = Instant::now();
         let catalog = Catalog::new(vec![map.name().into()]);
-        let content = Content::Maps { catalog, open: Some((0, Loaded { map: map.into(), background: None })) };
+        let content = Content::Maps { catalog, open: Some((0, Loaded::new(map, &Choices::default(), None))) };
         let mut rig = Self {
             frames: FrameLoop::new(Viewer::new(content, None, settings), now),
             link: Link::new(Environment::default(), settings.link, Size::new(columns, rows), now),

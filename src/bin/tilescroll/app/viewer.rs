@@ -26,8 +26,9 @@ use super::panels::{Changes, ListKind, Panel, Panels};
 use super::pointer::{Gesture, Pointer};
 use super::status::Message;
 use super::{Content, Settings, Start};
+use crate::layers;
+use crate::source::Catalog;
 use crate::source::worker::{Job, Scan, Worker};
-use crate::source::{Catalog, Loaded};
 
 /// How far Shift and an arrow move the cursor.
 const CURSOR_LEAP_TILES: i64 = 4;
@@ -66,9 +67,9 @@ impl Viewer {
                 catalog
             }
             Content::Comparison(comparison) => {
-                let map = panels.changes.insert(Changes::new(comparison)).shown_map();
-                let catalog = Catalog::new(vec![map.name().into()]);
-                document.open(0, Loaded { map, background: settings.look.background.clone() });
+                let loaded = panels.changes.insert(Changes::new(*comparison)).shown_map();
+                let catalog = Catalog::new(vec![loaded.map.name().into()]);
+                document.open(0, loaded);
                 catalog
             }
         };
@@ -294,7 +295,7 @@ impl Viewer {
     fn toggle_objects(&mut self) {
         self.document.change_look(|look| look.objects = !look.objects);
         let map = self.view().map();
-        self.message = match map.hidden_shape_layers().first() {
+        self.message = match layers::with_hidden_shapes(map, self.view().look()).first() {
             _ if !self.view().look().objects => None,
             Some(layer) => Some(Message::Note(format!("the layer {layer} is hidden: v shows it"))),
             None => (!map.has_shapes()).then(|| Message::note("this map has no objects")),
@@ -334,11 +335,11 @@ impl Viewer {
             return self.document.set_cursor(None);
         }
         let mut cursor = Cursor::at(view.pixel_under(middle_of(screen_cell(position)), None));
-        let tile = cursor.tile(view.map());
+        let tile = cursor.tile(view);
         let text = match cursor.objects(view).first() {
             Some((location, object)) => {
                 // The tile is selected and not the object, since a door often lies under other objects.
-                cursor.selected = Some(Location::in_level(location.level, cursor.tile_box(view.map())));
+                cursor.selected = Some(Location::in_level(location.level, cursor.tile_box(view)));
                 format!("picked {}: i inspects it, Enter follows it", object.label())
             }
             None => format!("picked {},{}: i inspects it", tile.x, tile.y),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
-use tilescroll::diff::{Change, Comparison, Diff};
+use tilescroll::diff::{Change, Diff};
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, Size};
 use tilescroll::load::Reader;
 use tilescroll::map::Map;
@@ -17,6 +17,7 @@ use super::args::{BadFlags, DiffArgs, Zoom};
 use super::progress::Progress;
 use super::render::with_advice;
 use super::{Outcome, json, missing_among, note, picture, viewer};
+use crate::comparison::Comparison;
 use crate::source::git::Revision;
 use crate::source::{Catalog, MapSource, Recorder, Source};
 
@@ -168,9 +169,9 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
     }
     let Versions { old, new, recorders, .. } = versions;
     args.look.check_layers(&[&old, &new])?;
-    let comparison = Comparison::new(old, new, |map| source.choices.show_and_hide(map));
+    let comparison = Comparison::new(old, new, &source.choices, source.background(&source.disk)?);
     let outcome = if comparison.changes.is_empty() { Outcome::Yes } else { Outcome::No };
-    let look = Look { background: source.background(&source.disk)?, still: true, ..args.look.look() };
+    let look = Look { still: true, ..args.look.look() };
     match &args.output {
         Some(output) => {
             ensure!(!recorders.iter().any(|recorder| recorder.has_read(output)), picture::would_replace_input(output));
@@ -183,7 +184,7 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
 
 /// The old map on the left and the new one on the right, each cut to the changes and their surroundings.
 fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> Result<()> {
-    let Comparison { old, new, .. } = comparison;
+    let (old, new) = (&comparison.old.map, &comparison.new.map);
     let margin = new.layout().tile_size() * MARGIN_TILES;
     let mut shown = comparison.bounds().inflate(margin.width, margin.height).clip(old.bounds().union(&new.bounds()));
     let zoom = match args.look.zoom {
@@ -195,9 +196,11 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
         shown = Area::new(corner.clamp(new.bounds().min, new.bounds().max - Size::splat(1)), new.bounds().max);
     }
     // Tiles of another size must still come out at one scale.
-    let look_of = |map: &Map| Look { zoom: zoom * map.full_size_zoom() / new.full_size_zoom(), ..look.clone() };
-    let job = |map| with_advice(Rendering::of_pixels(map, look_of(map), shown));
-    picture::save(&mut [job(old)?, job(new)?], output)
+    let [old_picture, new_picture] = [&comparison.old, &comparison.new].map(|side| {
+        let zoom = zoom * side.map.full_size_zoom() / new.full_size_zoom();
+        with_advice(Rendering::of_pixels(&side.map, Look { zoom, ..side.look(&look) }, shown))
+    });
+    picture::save(&mut [old_picture?, new_picture?], output)
 }
 
 /// Each line starts with `file`, if that is given.

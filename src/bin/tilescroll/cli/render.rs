@@ -12,16 +12,18 @@ use tilescroll::{Colors, Glyphs, Look, Map, Scale};
 use super::args::{LookArgs, Zoom};
 use super::progress::Progress;
 use super::{load, note, picture, require_all_files};
-use crate::source::{Loaded, MapSource};
+use crate::layers;
+use crate::source::MapSource;
 
 pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
-    let (Loaded { map, background }, recorder) = load(&args.source(vec![MapSource::named(map)?]), 0)?;
-    args.check_layers(&[&map])?;
-    require_all_files(&map)?;
+    let (loaded, recorder) = load(&args.source(vec![MapSource::named(map)?]), 0)?;
+    let map = &loaded.map;
+    args.check_layers(&[map])?;
+    require_all_files(map)?;
     map.problems().iter().for_each(note);
     let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
     let zoom = match args.zoom {
-        Some(Zoom::Fit) => Scale::fitting_zoom(&map, size.unwrap_or_else(room_on_screen)),
+        Some(Zoom::Fit) => Scale::fitting_zoom(map, size.unwrap_or_else(room_on_screen)),
         _ => args.look().zoom,
     };
     let environment = Environment::read();
@@ -33,9 +35,9 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
         Some(GlyphChoice::Image) => Glyphs::Half,
         Some(GlyphChoice::Text(glyphs)) => glyphs,
     };
-    let look = Look { zoom, colors, glyphs, background, still: true, ..args.look() };
-    note_hidden_shapes(&map, &look);
-    let mut rendering = with_advice(Rendering::new(&map, look, args.at.unwrap_or_default(), size))?;
+    let look = Look { zoom, colors, glyphs, still: true, ..loaded.look(&args.look()) };
+    note_hidden_shapes(map, &look);
+    let mut rendering = with_advice(Rendering::new(map, look, args.at.unwrap_or_default(), size))?;
     if let Some(output) = output {
         ensure!(!recorder.has_read(output), picture::would_replace_input(output));
         return picture::save(&mut [rendering], output);
@@ -56,7 +58,7 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
 
 /// Without this, a map whose collision layer is hidden would seem to have no walls.
 fn note_hidden_shapes(map: &Map, look: &Look) {
-    for layer in map.hidden_shape_layers().into_iter().filter(|_| look.objects) {
+    for layer in layers::with_hidden_shapes(map, look).into_iter().filter(|_| look.objects) {
         note(format_args!("the map hides the layer {layer}: give --show to draw its shapes"));
     }
 }

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use tilescroll::Look;
-use tilescroll::diff::Comparison;
 use tilescroll::geometry::TilePos;
 use tilescroll::link;
 use tilescroll::link::LinkOptions;
@@ -11,6 +10,7 @@ use tilescroll::search::Query;
 use super::args::{LookArgs, ViewArgs, ViewerArgs, Zoom};
 use super::{find, load, missing_among, note};
 use crate::app::{self, Content, Files, Settings, Start};
+use crate::comparison::Comparison;
 use crate::source::worker::Watch;
 use crate::source::{MapSource, Source};
 
@@ -69,7 +69,7 @@ fn map_with(what: &str, source: &Source) -> Result<usize> {
 
 pub(super) fn compare(comparison: Comparison, look: Look, args: &LookArgs, viewer: &ViewerArgs) -> Result<()> {
     let start = if args.at.is_some() { Start::Anywhere } else { Start::FirstChange };
-    app::run(Content::Comparison(comparison), None, &settings(look, start, args, viewer)?).map(drop)
+    app::run(Content::Comparison(comparison.into()), None, &settings(look, start, args, viewer)?).map(drop)
 }
 
 fn settings(look: Look, start: Start, args: &LookArgs, viewer: &ViewerArgs) -> Result<Settings> {

@@ -1,15 +1,14 @@
 //! Two versions of a map, and the list of what has changed between them.
 
-use std::sync::Arc;
-
 use ratatui::layout::Rect;
-use tilescroll::diff::{Comparison, Summary};
-use tilescroll::map::Map;
+use tilescroll::diff::Summary;
 use tilescroll::text::counted;
 
 use super::bottom_of;
 use crate::app::list::{Border, List, Row};
 use crate::app::overlay::Overlay;
+use crate::comparison::Comparison;
+use crate::source::Loaded;
 
 pub(in crate::app) struct Changes {
     comparison: Comparison,
@@ -28,7 +27,7 @@ impl Changes {
         &self.comparison.changes
     }
 
-    pub fn shown_map(&self) -> Arc<Map> {
+    pub fn shown_map(&self) -> Loaded {
         if self.shows_old { self.comparison.old.clone() } else { self.comparison.new.clone() }
     }
 

@@ -29,7 +29,7 @@ pub(super) fn draw(pager: &mut Pager, overlay: &mut Overlay, document: &Document
     if screen_area(area).overlaps(cursor.tile_frame(view)) {
         area = if is_narrow { Rect { y: screen.y, ..area } } else { Rect { x: screen.right() - width, ..area } };
     }
-    let tile = cursor.tile(view.map());
+    let tile = cursor.tile(view);
     pager.draw(overlay, area, &format!("tile {},{}", tile.x, tile.y), report.lines.len(), |overlay, index| {
         overlay.span(&report.lines[index].text, report.lines[index].role).into()
     });

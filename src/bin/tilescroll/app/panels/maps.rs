@@ -3,14 +3,14 @@
 mod preview;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 use ratatui::layout::{Constraint, Layout, Rect};
 use tilescroll::search::Closeness;
 use tilescroll::text::{columns, counted};
+use tilescroll::{Look, Marks};
 
-use self::preview::Preview;
+use self::preview::{Preview, Subject};
 use crate::app::document::Document;
 use crate::app::list::{Border, List, Row};
 use crate::app::overlay::{Overlay, Role};
@@ -77,7 +77,7 @@ impl MapList {
                 );
             }
         }
-        let level = document.cursor().level(open).filter(|_| open.is_world());
+        let level = document.cursor().level(document.view()).filter(|_| open.is_world());
         let here = level.map(Target::Level).or(document.map_index().map(Target::Map));
         let selected = entries.iter().position(|entry| Some(entry.target) == here).unwrap_or(0);
         *self = Self {
@@ -146,24 +146,28 @@ impl MapList {
             return None;
         }
         self.wanted = self.selected();
-        let open = document.view().map();
-        let map = match self.wanted {
+        let (open, look) = (document.view().map(), document.view().look().clone());
+        let subject = match self.wanted {
             Some(Target::Map(map)) if Some(map) != document.map_index() => return Some(map),
-            Some(Target::Map(_)) => Some(open.clone()),
-            Some(Target::Level(level)) => open.only_level(level).map(Arc::new),
+            Some(Target::Map(_)) => Some(Subject { map: open.clone(), look }),
+            Some(Target::Level(level)) => {
+                let look = Look { front_level: None, marks: Marks::default(), ..look };
+                open.only_level(level).map(|map| Subject { map: map.into(), look })
+            }
             None => None,
         };
-        let background = document.view().look().background.clone();
         let fault = if let Some(Target::Map(map)) = self.wanted { self.faults.get(&map).cloned() } else { None };
-        self.preview = map.map(|map| Preview::new(self.selected_name(), Some(Loaded { map, background }), fault));
+        self.preview = subject.map(|subject| Preview::new(self.selected_name(), Some(subject), fault));
         None
     }
 
-    pub fn show_preview(&mut self, map: usize, loaded: Result<Loaded, String>) {
+    pub fn show_preview(&mut self, map: usize, loaded: Result<Loaded, String>, document: &Document) {
         let fault = loaded.as_ref().map_or_else(|error| Some(error.clone()), |loaded| missing_files(&loaded.map));
         self.set_fault(map, fault.clone());
         if self.wanted == Some(Target::Map(map)) && self.wanted == self.selected() {
-            self.preview = Some(Preview::new(self.selected_name(), loaded.ok(), fault));
+            let subject =
+                loaded.ok().map(|loaded| Subject { look: loaded.look(document.view().look()), map: loaded.map });
+            self.preview = Some(Preview::new(self.selected_name(), subject, fault));
         }
     }
 

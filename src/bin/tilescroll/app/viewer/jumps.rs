@@ -81,7 +81,7 @@ impl Viewer {
                 self.panels.maps.list_again(&self.document, &self.catalog);
             }
             Report::Reloaded(..) => {}
-            Report::Previewed(map, result) => self.panels.maps.show_preview(map, result),
+            Report::Previewed(map, result) => self.panels.maps.show_preview(map, result, &self.document),
             Report::Scanned { search_number, maps, is_last } => {
                 maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));
                 // If the status line is counting the matches, it goes on counting.
@@ -229,7 +229,7 @@ impl Viewer {
     /// The tile is counted within the level that the user is in.
     fn go_to_tile(&mut self, tile: TilePos) {
         let map = self.view().map();
-        let index = self.document.cursor().level(map);
+        let index = self.document.cursor().level(self.view());
         let level = index.map(|index| &map.levels()[index]);
         let (layout, area) = level.map_or((map.layout(), map.tile_area()), |level| (level.layout, level.tile_area));
         if !area.contains(tile.point()) {
@@ -241,7 +241,7 @@ impl Viewer {
             return;
         }
         let bounds = layout.tile_box(tile.point());
-        match index.or_else(|| map.level_at(bounds.exact_center())) {
+        match index.or_else(|| self.view().look().level_at(map, bounds.exact_center())) {
             Some(level) => self.jump_within_map(Destination::Place(Location::in_level(level, bounds))),
             None => self.document.center_on(bounds.exact_center()),
         }

@@ -1,10 +1,10 @@
 //! The inspector's text: what each layer has at one point of the screen.
 
-use tilescroll::MapView;
 use tilescroll::geometry::{ExactPoint, ExactPointExt, MapPixel, MapTile, Point};
 use tilescroll::map::{Flips, Layer, Level, Map, Object, Property, Tile, Tileset, Value};
 use tilescroll::search::Location;
 use tilescroll::text::wrap;
+use tilescroll::{Look, MapView};
 
 use crate::app::cursor::Cursor;
 use crate::app::overlay::Role;
@@ -21,6 +21,7 @@ pub(super) struct ReportLine {
 
 pub(super) struct Report<'a> {
     map: &'a Map,
+    look: &'a Look,
     /// The index of the cursor's level.
     level: usize,
     pub lines: Vec<ReportLine>,
@@ -31,12 +32,13 @@ impl<'a> Report<'a> {
     /// The selected object comes first, then the layers from the top, as editors list them, and last the level's properties.
     pub fn of(view: &'a MapView, cursor: Cursor, columns: usize) -> Self {
         let map = view.map();
-        let mut report = Self { map, level: cursor.level(map).unwrap_or(0), lines: Vec::new(), columns };
+        let mut report =
+            Self { map, look: view.look(), level: cursor.level(view).unwrap_or(0), lines: Vec::new(), columns };
         let selected = cursor.selected.and_then(|selected| selected.object_in(map));
         if let Some(object) = selected {
             report.add_object(object, 0, Role::Selected);
         }
-        let own_level = cursor.level(map).map(|level| &map.levels()[level]);
+        let own_level = cursor.level(view).map(|level| &map.levels()[level]);
         let is_below = |level: &&Level| {
             level.bounds.contains(cursor.pixel.containing()) && !own_level.is_some_and(|own| std::ptr::eq(own, *level))
         };
@@ -48,7 +50,7 @@ impl<'a> Report<'a> {
                 let pixel = cursor.pixel_in(layer, view);
                 let objects = layer.objects_at(pixel, level.layout).into_iter().map(|(_, object)| object);
                 let others = objects.filter(|object| !selected.is_some_and(|selected| std::ptr::eq(selected, *object)));
-                report.add_layer(layer, pixel, others.collect(), cursor.tile(map));
+                report.add_layer(layer, pixel, others.collect(), cursor.tile(view));
             }
             if !level.properties.is_empty() {
                 report.add(0, if map.names_levels() { "level properties" } else { "map properties" }, Role::Accent);
@@ -65,7 +67,7 @@ impl<'a> Report<'a> {
     fn add_layer(&mut self, layer: &Layer, pixel: ExactPoint<MapPixel>, objects: Vec<&Object>, titled: Point<MapTile>) {
         let tiles = layer.tiles_at(pixel);
         let is_empty = tiles.is_empty() && objects.is_empty();
-        let name = format!("{}{}", layer.name, if layer.visible { "" } else { " (hidden)" });
+        let name = format!("{}{}", layer.name, if self.look.shows(layer) { "" } else { " (hidden)" });
         match layer.grid().map(|grid| grid.layout().tile_at(pixel)) {
             Some(_) if is_empty => return self.add(0, &format!("{name}: empty"), Role::Dim),
             Some(own) if own != titled => self.add(0, &format!("{name} at {},{}", own.x, own.y), Role::Accent),

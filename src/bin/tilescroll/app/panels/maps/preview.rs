@@ -1,18 +1,25 @@
 //! The picture of one map beside the list, with what is wrong with it.
 
+use std::sync::Arc;
+
 use ratatui::layout::{Margin, Rect};
 use tilescroll::text::{counted, wrap};
-use tilescroll::{Colors, Glyphs, Look};
+use tilescroll::{Colors, Glyphs, Look, Map};
 
 use crate::app::overlay::{Overlay, Role, centered};
 use crate::app::thumbnail::Thumbnail;
-use crate::source::Loaded;
 
 pub(super) struct Preview {
     name: String,
-    loaded: Option<Loaded>,
+    subject: Option<Subject>,
     fault: Option<String>,
     picture: Option<(PaintedFor, Thumbnail)>,
+}
+
+/// The map that a preview shows, and how.
+pub(super) struct Subject {
+    pub map: Arc<Map>,
+    pub look: Look,
 }
 
 /// All that can change while the list is open. The terminal's answers may come after the first frame.
@@ -24,13 +31,13 @@ struct PaintedFor {
 }
 
 impl Preview {
-    pub fn new(name: &str, loaded: Option<Loaded>, fault: Option<String>) -> Self {
-        Self { name: name.to_owned(), loaded, fault, picture: None }
+    pub fn new(name: &str, subject: Option<Subject>, fault: Option<String>) -> Self {
+        Self { name: name.to_owned(), subject, fault, picture: None }
     }
 
     pub fn draw(&mut self, overlay: &mut Overlay, area: Rect, look: &Look) {
         let inside = overlay.panel(area, &self.name);
-        if let Some(Loaded { map, background }) = &self.loaded {
+        if let Some(Subject { map, look: own_look }) = &self.subject {
             let (columns, rows) = map.size();
             let size =
                 if map.is_world() { counted(map.levels().len(), "level") } else { format!("{columns}x{rows} tiles") };
@@ -39,7 +46,7 @@ impl Preview {
             let wanted = PaintedFor { room, colors: look.colors, glyphs: look.glyphs };
             self.picture.take_if(|(painted_for, _)| *painted_for != wanted);
             let (_, thumbnail) = self.picture.get_or_insert_with(|| {
-                let look = Look { background: background.clone(), ..look.clone() };
+                let look = Look { colors: look.colors, glyphs: look.glyphs, ..own_look.clone() };
                 (wanted, Thumbnail::new(map.clone(), &look, room.as_size()))
             });
             let size = thumbnail.size();

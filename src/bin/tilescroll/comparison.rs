@@ -1,0 +1,31 @@
+//! Two versions of a map, ready to be looked at.
+
+use tilescroll::diff::{Diff, Summary};
+use tilescroll::geometry::{Area, AreaExt, MapPixel};
+use tilescroll::{Background, Map};
+
+use crate::source::{Choices, Loaded};
+
+/// Both versions of a map with marks on their differences, and those differences in words.
+pub(crate) struct Comparison {
+    pub old: Loaded,
+    pub new: Loaded,
+    pub changes: Vec<Summary>,
+}
+
+impl Comparison {
+    pub fn new(old: Map, new: Map, choices: &Choices, background: Option<Background>) -> Self {
+        let diff = Diff::new(&old, &new);
+        let (changes, marks) = (diff.summaries(), diff.marks());
+        let marked = |map| Loaded { marks: marks.clone(), ..Loaded::new(map, choices, background.clone()) };
+        Self { old: marked(old), new: marked(new), changes }
+    }
+
+    /// The pixels that hold all the changes, or the whole of both maps if no change has a place.
+    pub fn bounds(&self) -> Area<MapPixel> {
+        let whole = self.old.map.bounds().union(&self.new.map.bounds());
+        let places = self.changes.iter().filter_map(|change| change.location);
+        let changed = places.fold(Area::zero(), |all, place| all.union(&place.bounds)).clip(whole);
+        if changed.is_empty() { whole } else { changed }
+    }
+}

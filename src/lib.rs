@@ -5,6 +5,7 @@ mod debug;
 pub mod diff;
 mod error;
 pub mod geometry;
+pub mod limits;
 #[cfg(feature = "terminal")]
 pub mod link;
 pub mod load;

@@ -9,7 +9,7 @@ mod glyphs;
 mod image_map;
 mod images;
 mod ldtk;
-pub mod limits;
+mod limits;
 mod memory;
 mod numbers;
 mod paths;

@@ -4,7 +4,6 @@ mod png;
 
 use std::io::{self, Write};
 
-use anyhow::Context;
 use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::{Rect, Size as ScreenSize};
 use ratatui_scroll::stream::Pen;
@@ -14,7 +13,7 @@ use crate::camera::{Camera, blocks_of, cells_of};
 use crate::debug::short_debug;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, AreaExt, BLOCK_ROWS, ExactPointExt, MapCell, MapPixel, Point, Size};
-use crate::load::limits;
+use crate::limits;
 use crate::map::Map;
 use crate::paint::{Look, Painter, SharpView, Viewport};
 use crate::sharpen::{self, Showing};
@@ -91,8 +90,9 @@ impl<'a> Rendering<'a> {
         let Size { width, height, .. } = self.cells.size();
         let fits =
             limits::OUTPUT.check(width.saturating_mul(height) as u64).and(limits::OUTPUT_SIDE.check(width as u64));
-        let fits = fits.with_context(|| format!("{}: the picture is {width}x{height} cells", self.map.name));
-        fits.map_err(|error| Error::from_chain(&error))?;
+        fits.map_err(|over| {
+            Error::new(over.kind(), format!("{}: the picture is {width}x{height} cells: {over}", self.map.name))
+        })?;
         Ok(self)
     }
 

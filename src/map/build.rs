@@ -8,7 +8,7 @@ use super::tileset::checked_tile_size;
 use super::{Content, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, Tileset, Tilesets};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, MapPixel, MapTile, Size, union_of};
-use crate::load::limits;
+use crate::limits;
 
 /// As many as a file may have.
 const MOST_LAYERS: usize = limits::LAYERS.most as usize;

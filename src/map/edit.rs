@@ -4,7 +4,7 @@ use super::lookup::TileAddress;
 use super::{Content, Flips, Glyph, Layer, Map, TileRef, text_art};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, MapTile, Point, TilePos};
-use crate::load::limits;
+use crate::limits;
 
 /// The most places that one call fills, which is as many as a file may have.
 const MOST_FILLED: f64 = limits::TILES.most as f64;

@@ -138,7 +138,7 @@ impl<'a> Node<'a> {
     }
 
     /// Gives an error the element's place.
-    pub fn check<T>(self, result: Result<T>) -> Result<T> {
+    pub fn check<T>(self, result: Result<T, impl Into<anyhow::Error>>) -> Result<T> {
         result.at(|| self.place())
     }
 

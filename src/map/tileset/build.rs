@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{AnimationFrame, Fit, TileImages, Tileset};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, AreaExt, MapPixel, Point, Size};
-use crate::load::limits;
+use crate::limits;
 use crate::map::{Glyph, Picture, Property, Rgb, Value};
 
 /// As in a file.

@@ -8,11 +8,11 @@ use proptest::sample::select;
 use ratatui::layout::{Position, Rect};
 use tilescroll::diff::Diff;
 use tilescroll::geometry::{self, Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, Size};
-use tilescroll::load::{Memory, Reader, limits, read_within_limit};
+use tilescroll::load::{Memory, Reader, read_within_limit};
 use tilescroll::map::{Flips, Value};
 use tilescroll::render::{Rendering, write_png};
 use tilescroll::search::{Door, Location, Query};
-use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Marks, Scale, TilePos, Tileset, text};
+use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Marks, Scale, TilePos, Tileset, limits, text};
 
 use super::{GROUND, huge, load, one_of_each_format, picture, png, sheet, tmx};
 use crate::support::check;

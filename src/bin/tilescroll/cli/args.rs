@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use tilescroll::Camera;
+use tilescroll::limits;
 use tilescroll::link::GlyphChoice;
-use tilescroll::load::{LoadOptions, Loader, limits};
+use tilescroll::load::{LoadOptions, Loader};
 use tilescroll::map::Map;
 use tilescroll::search::Query;
 use tilescroll::{Colors, Glyphs, Look};

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result, bail};
 use tilescroll::geometry::Point;
-use tilescroll::load::limits;
+use tilescroll::limits;
 use tilescroll::map::{Format, Map, TileGrid};
 
 use super::args::{BadFlags, listed};

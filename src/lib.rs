@@ -11,6 +11,7 @@ pub mod link;
 pub mod load;
 pub mod map;
 mod marks;
+mod open;
 mod paint;
 #[cfg(feature = "terminal")]
 pub mod render;

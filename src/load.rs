@@ -34,7 +34,7 @@ use self::place::within;
 pub use self::reader::{Disk, Entry, Memory, Reader, read_within_limit};
 use crate::debug::short_debug;
 use crate::error::{Error, Result};
-use crate::map::{Background, Format, Map, Rgb};
+use crate::map::{Background, Format, Image, Map, Rgb};
 
 const ISLAND_MAP: &[u8] = include_bytes!("../maps/island.pcx");
 const ISLAND_TILESET: &[u8] = include_bytes!("../maps/island.toml");
@@ -56,62 +56,8 @@ pub struct LoadOptions {
     pub tile_size: Option<(u32, u32)>,
 }
 
-impl Map {
-    /// Opens a map in any supported format, with the files that it names.
-    ///
-    /// # Errors
-    /// If a file is damaged or over a limit. A tileset that is missing, or an image that is missing or cannot be
-    /// decoded, is no error: see [`Map::problems`].
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with(path, &LoadOptions::default())
-    }
-
-    /// Opens a map with a tileset of the caller's choice.
-    ///
-    /// # Errors
-    /// As for [`Map::open`].
-    pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
-        Loader::new(options.clone()).open(&Disk::default(), path.as_ref())
-    }
-
-    /// Loads a map from files that are in memory, such as those of `include_bytes!`. Each file is a path and its
-    /// bytes, and `name` is the path of the map's own. Files name each other as they do on a disk, `..` included.
-    ///
-    /// ```
-    /// let map = tilescroll::Map::from_memory("maps/room.csv", &[("maps/room.csv", b"1,2,3\n4,5,6\n")])?;
-    /// assert_eq!(map.size(), (3, 2));
-    /// # anyhow::Ok(())
-    /// ```
-    ///
-    /// # Errors
-    /// As for [`Map::open`]. A tileset or an image that is not among the files is no error: see [`Map::problems`].
-    pub fn from_memory(name: &str, files: &[(&str, &[u8])]) -> Result<Self> {
-        Self::from_memory_with(name, files, &LoadOptions::default())
-    }
-
-    /// As [`Map::from_memory`], with a tileset of the caller's choice. That is among the files too.
-    ///
-    /// # Errors
-    /// As for [`Map::open`].
-    pub fn from_memory_with(name: &str, files: &[(&str, &[u8])], options: &LoadOptions) -> Result<Self> {
-        Loader::new(options.clone()).open(&Memory::new(files.iter().copied()), Path::new(name))
-    }
-
-    /// The island that is built in: 128x128 glyph tiles.
-    pub fn island() -> Self {
-        Loader::default().island(&Disk::default()).expect("the bundled island is valid")
-    }
-}
-
-impl Background {
-    /// An image that is scaled to cover the view, and stays fixed while the map scrolls.
-    ///
-    /// # Errors
-    /// If the file is not an image.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Loader::default().background(&Disk::default(), path.as_ref())
-    }
-}
+/// Paints a whole map as one image, in which pixels of the colour key are clear.
+pub(crate) type Flatten = fn(&Map, Option<Rgb>) -> Image;
 
 /// Loads maps, and decodes the images that they share only once. Its clones share what it has decoded.
 ///
@@ -123,26 +69,26 @@ impl Background {
 /// assert_eq!(maps[1].name(), "hut.tmx");
 /// # anyhow::Ok(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Loader {
     options: LoadOptions,
     skips_images: bool,
     cache: Arc<Cache>,
+    flatten: Flatten,
 }
 
 short_debug!(Loader, |it| { options: it.options, skips_images: it.skips_images });
 
 impl Loader {
-    /// A loader that gives these options to every map.
-    pub fn new(options: LoadOptions) -> Self {
-        Self { options, ..Self::default() }
+    pub(crate) fn with_flatten(options: LoadOptions, flatten: Flatten) -> Self {
+        Self { options, skips_images: false, cache: Arc::default(), flatten }
     }
 
     /// A much quicker loader, for maps that will not be drawn. It checks only that their images exist. It reads each
     /// tileset file once, so make a new one to see changes to those.
     #[must_use]
     pub fn without_images(&self) -> Self {
-        Self { skips_images: true, ..Self::new(self.options.clone()) }
+        Self { skips_images: true, cache: Arc::default(), ..self.clone() }
     }
 
     /// Loads the map at a path.

@@ -11,7 +11,7 @@ use super::images::{self, ImageOptions};
 use super::limits::{self, Budget};
 use super::place::within;
 use super::reader::Reader;
-use super::{Loader, encoding, paths};
+use super::{Flatten, Loader, encoding, paths};
 use crate::error::{Error, ErrorKind};
 use crate::map::{Image, Problem};
 
@@ -20,6 +20,7 @@ pub(super) struct LoadContext<'a> {
     /// Images are looked for, but not read. Tilesets then have no pictures.
     pub skips_images: bool,
     pub cache: &'a Cache,
+    pub flatten: Flatten,
     /// What the map has used of each limit, over all its files.
     pub tiles: Budget,
     pub pixels: Budget,
@@ -37,6 +38,7 @@ impl<'a> LoadContext<'a> {
             reader,
             skips_images: loader.skips_images,
             cache: &loader.cache,
+            flatten: loader.flatten,
             tiles: Budget::new(limits::TILES),
             pixels: Budget::new(limits::PIXELS),
             layers: Budget::new(limits::LAYERS),

@@ -12,6 +12,7 @@ use image::RgbaImage;
 
 use super::limits::{self, Budget};
 use super::raster;
+use crate::error::Error;
 use crate::map::{Image, Picture, Rgb, Rgba};
 
 pub(super) const EXTENSIONS: [&str; 17] = [
@@ -46,9 +47,9 @@ impl Picture {
     ///
     /// # Errors
     /// If they are no image, or it is over the limit on pixels.
-    pub fn decode(bytes: &[u8]) -> crate::Result<Self> {
+    pub fn decode(bytes: &[u8]) -> crate::error::Result<Self> {
         let image = decode(bytes, "", ImageOptions::default(), &mut Budget::new(limits::PIXELS));
-        Ok(image.map_err(|error| crate::Error::from_chain(&error))?.into())
+        Ok(image.map_err(|error| Error::from_chain(&error))?.into())
     }
 }
 

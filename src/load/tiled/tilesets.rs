@@ -15,7 +15,6 @@ use crate::load::paths::{extension, stem};
 use crate::load::place::within;
 use crate::load::{images, limits};
 use crate::map::{AnimationFrame, Fit, Image, Picture, TileImages, Tileset, Tilesets};
-use crate::paint;
 
 const ANCHORS: [(&str, Option<ExactPoint<UnitSquare>>); 10] = [
     ("unspecified", None),
@@ -205,7 +204,7 @@ impl TiledLoader<'_, '_> {
                 context.maps_as_images.pop();
                 let map = map?;
                 context.pixels.spend((map.bounds.width() as u64).saturating_mul(map.bounds.height() as u64))?;
-                Ok(paint::flatten(&map, options.color_key).into())
+                Ok((context.flatten)(&map, options.color_key).into())
             })
         })
     }

@@ -122,3 +122,10 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// For a [`Reader`](crate::load::Reader). The kind is [`ErrorKind::Unreadable`].
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Unreadable, error.to_string())
+    }
+}

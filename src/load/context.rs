@@ -51,10 +51,7 @@ impl<'a> LoadContext<'a> {
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         within(path, || {
-            let bytes = self.reader.read(path).map_err(|error| match error.downcast::<Error>() {
-                Ok(own) => own,
-                Err(other) => Error::new(ErrorKind::Unreadable, other.to_string()),
-            })?;
+            let bytes = self.reader.read(path)?;
             ensure!(!bytes.is_empty(), "the file is empty");
             Ok(bytes)
         })

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::paths::without_parents;
 use super::{limits, memory};
 use crate::debug::short_debug;
+use crate::error::{Error, ErrorKind, Result};
 
 /// What a path names.
 ///
@@ -36,8 +37,8 @@ pub trait Reader {
     /// `None` if nothing is there.
     fn entry(&self, path: &Path) -> Option<Entry>;
 
-    /// The whole of a file, if it is within the limit on size.
-    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>>;
+    /// The whole of a file, if it is within the limit on size. An [`io::Error`] converts to the error with `?`.
+    fn read(&self, path: &Path) -> Result<Vec<u8>>;
 
     /// The names in a folder that are not hidden, sorted.
     fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
@@ -69,12 +70,14 @@ impl Reader for Disk {
         Some(if metadata.is_dir() { Entry::Folder } else { Entry::File })
     }
 
-    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
+    fn read(&self, path: &Path) -> Result<Vec<u8>> {
         let path = self.base.join(path);
         // Asked before opening, since opening a pipe waits for its writer.
         let metadata = fs::metadata(&path)?;
-        anyhow::ensure!(!metadata.is_dir(), "this is a folder, not a file");
-        anyhow::ensure!(metadata.is_file(), "this is a device, pipe or socket, not a file");
+        if !metadata.is_file() {
+            let what = if metadata.is_dir() { "a folder" } else { "a device, pipe or socket" };
+            return Err(Error::new(ErrorKind::Unreadable, format!("this is {what}, not a file")));
+        }
         read_within_limit(fs::File::open(path)?, metadata.len())
     }
 
@@ -88,10 +91,10 @@ impl Reader for Disk {
 }
 
 /// Reads a file or a stream to its end. `expected_bytes` is 0 where the length is not known.
-pub fn read_within_limit(stream: impl Read, expected_bytes: u64) -> anyhow::Result<Vec<u8>> {
+pub fn read_within_limit(stream: impl Read, expected_bytes: u64) -> Result<Vec<u8>> {
     limits::FILE_BYTES.check(expected_bytes)?;
     let mut bytes = Vec::new();
-    memory::reserve(&mut bytes, expected_bytes as usize + 1)?;
+    memory::reserve(&mut bytes, expected_bytes as usize + 1).map_err(io::Error::other)?;
     stream.take(limits::FILE_BYTES.most + 1).read_to_end(&mut bytes)?;
     limits::FILE_BYTES.check(bytes.len() as u64)?;
     Ok(bytes)
@@ -123,7 +126,7 @@ impl Reader for Memory<'_> {
         Some(if *inside == path { Entry::File } else { Entry::Folder })
     }
 
-    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
+    fn read(&self, path: &Path) -> Result<Vec<u8>> {
         read_within_limit(*self.0.get(&without_parents(path)).ok_or(io::Error::from(io::ErrorKind::NotFound))?, 0)
     }
 

@@ -69,7 +69,7 @@ impl Reader for Revision {
         Disk::default().entry(path).or_else(|| (!self.below(path).is_empty()).then_some(Entry::Folder))
     }
 
-    fn read(&self, path: &Path) -> Result<Vec<u8>> {
+    fn read(&self, path: &Path) -> tilescroll::Result<Vec<u8>> {
         // A sparse checkout leaves out files that have not changed.
         let needs_git =
             |inside: &PathBuf| self.files.contains(inside) && (self.changed.contains(inside) || !path.exists());
@@ -79,7 +79,8 @@ impl Reader for Revision {
         let mut object = OsString::from(format!("{}:", self.tree));
         object.push(inside);
         // The filters give what a checkout would, such as the image behind a pointer of Git LFS.
-        read_within_limit(&git(&self.root, &[OsStr::new("cat-file"), OsStr::new("--filters"), &object])?[..], 0)
+        let content = git(&self.root, &[OsStr::new("cat-file"), OsStr::new("--filters"), &object]);
+        read_within_limit(&content.map_err(io::Error::other)?[..], 0)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {

@@ -177,7 +177,7 @@ impl Reader for Recorder {
         self.record(path, Question::Entry, |_| hashed(self.disk.entry(path)))
     }
 
-    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
+    fn read(&self, path: &Path) -> tilescroll::Result<Vec<u8>> {
         self.record(path, Question::Content, |is_unsure| {
             let content = self.disk.read(path);
             let hash = if is_unsure { hash(content.as_ref().ok()) } else { None };

@@ -28,9 +28,9 @@ use self::args::{BadFlags, Cli, Command, ReportArgs};
 use self::progress::Progress;
 use crate::source::{Loaded, MapSource, Recorder, Source};
 
-/// How a command has ended, as its exit status. For `find` it answers "is it there?", and for `diff` "are they the same?".
+/// How a command has ended. For `find` it answers "is it there?", and for `diff` "are they the same?".
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Outcome {
+enum ExitStatus {
     Yes = 0,
     No = 1,
     Trouble = 2,
@@ -52,9 +52,9 @@ pub fn main() -> ExitCode {
     };
     // These two keep 1 for their answer.
     let on_error = if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_))) {
-        Outcome::Trouble
+        ExitStatus::Trouble
     } else {
-        Outcome::No
+        ExitStatus::No
     };
     guarded(|| run(cli), on_error)
 }
@@ -77,7 +77,7 @@ fn mistyped_command() -> Option<String> {
 }
 
 /// Runs a command, and reports how it ended on standard error.
-fn guarded(command: impl FnOnce() -> Result<Outcome> + UnwindSafe, on_error: Outcome) -> ExitCode {
+fn guarded(command: impl FnOnce() -> Result<ExitStatus> + UnwindSafe, on_error: ExitStatus) -> ExitCode {
     // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
     static PANIC: Mutex<String> = Mutex::new(String::new());
     std::panic::set_hook(Box::new(|panic| {
@@ -86,7 +86,7 @@ fn guarded(command: impl FnOnce() -> Result<Outcome> + UnwindSafe, on_error: Out
         }
     }));
     match std::panic::catch_unwind(command) {
-        Ok(Ok(outcome)) => ExitCode::from(outcome as u8),
+        Ok(Ok(status)) => ExitCode::from(status as u8),
         // Whoever was reading has seen enough.
         Ok(Err(error))
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
@@ -95,7 +95,7 @@ fn guarded(command: impl FnOnce() -> Result<Outcome> + UnwindSafe, on_error: Out
         }
         Ok(Err(error)) => {
             note(format_args!("{error:#}"));
-            ExitCode::from(if error.is::<BadFlags>() { Outcome::Trouble } else { on_error } as u8)
+            ExitCode::from(if error.is::<BadFlags>() { ExitStatus::Trouble } else { on_error } as u8)
         }
         Err(_) => {
             note(format_args!(
@@ -107,7 +107,7 @@ fn guarded(command: impl FnOnce() -> Result<Outcome> + UnwindSafe, on_error: Out
     }
 }
 
-fn run(cli: Cli) -> Result<Outcome> {
+fn run(cli: Cli) -> Result<ExitStatus> {
     let out = &mut io::stdout().lock();
     match cli.command {
         None => viewer::browse(&cli.view)?,
@@ -138,7 +138,7 @@ fn run(cli: Cli) -> Result<Outcome> {
         }
         Some(Command::Man) => manual(out)?,
     }
-    Ok(Outcome::Yes)
+    Ok(ExitStatus::Yes)
 }
 
 /// The problems that are missing files.

@@ -179,7 +179,7 @@ pub(super) struct LookArgs {
     pub tileset: TilesetArgs,
     /// Columns to a tile's width, such as 0.25 or 16, or "fit" [default: 8]
     #[arg(long, value_name = "N|fit", value_parser = zoom, allow_negative_numbers = true)]
-    pub zoom: Option<Zoom>,
+    pub zoom: Option<ZoomArg>,
     /// The colours to use; auto honours NO_COLOR
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     colors: ColorsArg,
@@ -216,7 +216,7 @@ impl std::fmt::Display for BadFlags {
 impl std::error::Error for BadFlags {}
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Zoom {
+pub(super) enum ZoomArg {
     Fit,
     Columns(f64),
 }
@@ -267,7 +267,7 @@ impl LookArgs {
 
     /// All that depends on neither the map nor the terminal.
     pub fn look(&self) -> Look {
-        let zoom = if let Some(Zoom::Columns(zoom)) = self.zoom { zoom } else { Look::default().zoom };
+        let zoom = if let Some(ZoomArg::Columns(zoom)) = self.zoom { zoom } else { Look::default().zoom };
         let colors = self.colors().unwrap_or(Colors::True);
         Look { zoom, colors, still: self.still, objects: self.objects, ..Look::default() }
     }
@@ -345,9 +345,10 @@ fn speed(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|speed: &f64| speed.is_finite() && *speed >= 0.0).ok_or("write a number from 0")
 }
 
-fn zoom(text: &str) -> Result<Zoom, String> {
-    let columns = text.parse().ok().filter(|zoom| (Look::MIN_ZOOM..=Look::MAX_ZOOM).contains(zoom)).map(Zoom::Columns);
-    let fit = text.eq_ignore_ascii_case("fit").then_some(Zoom::Fit);
+fn zoom(text: &str) -> Result<ZoomArg, String> {
+    let columns =
+        text.parse().ok().filter(|zoom| (Look::MIN_ZOOM..=Look::MAX_ZOOM).contains(zoom)).map(ZoomArg::Columns);
+    let fit = text.eq_ignore_ascii_case("fit").then_some(ZoomArg::Fit);
     columns.or(fit).ok_or_else(|| format!("write \"fit\", or a number above 0 and up to {}", Look::MAX_ZOOM))
 }
 

@@ -13,10 +13,10 @@ use tilescroll::render::Rendering;
 use tilescroll::text::printable;
 use tilescroll::{Look, Scale};
 
-use super::args::{BadFlags, DiffArgs, Zoom};
+use super::args::{BadFlags, DiffArgs, ZoomArg};
 use super::progress::Progress;
 use super::render::with_advice;
-use super::{Outcome, json, missing_among, note, picture, viewer};
+use super::{ExitStatus, json, missing_among, note, picture, viewer};
 use crate::comparison::Comparison;
 use crate::source::git::Revision;
 use crate::source::{Catalog, MapSource, Recorder, Source};
@@ -36,7 +36,7 @@ struct Versions {
     recorders: Vec<Recorder>,
 }
 
-pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
+pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
     match (&args.rev, &args.maps[..]) {
         (Some(name), _) => compare_with_revision(args, name, out),
         (None, [_, _]) => {
@@ -47,7 +47,7 @@ pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
     }
 }
 
-fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> Result<Outcome> {
+fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> Result<ExitStatus> {
     let revision = Revision::open(name, &args.maps[0])?;
     let mut maps = MapSource::all_named(&args.maps)?;
     let folders = Vec::from_iter(args.maps.iter().filter(|path| path.is_dir()));
@@ -59,9 +59,9 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
     }
     ensure!(is_in_words, BadFlags("--json, --view and -o take one map".to_owned()));
     let catalog = source.catalog();
-    let mut outcome = Outcome::Yes;
+    let mut status = ExitStatus::Yes;
     for (index, map) in source.maps.iter().enumerate() {
-        outcome = outcome.max(match since(&revision, &source, index) {
+        status = status.max(match since(&revision, &source, index) {
             Ok(mut versions) => {
                 empty_listed_levels(&mut versions.old, &catalog);
                 empty_listed_levels(&mut versions.new, &catalog);
@@ -69,11 +69,11 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
             }
             Err(error) => {
                 note(format_args!("{error:#}"));
-                Outcome::Trouble
+                ExitStatus::Trouble
             }
         });
     }
-    Ok(outcome)
+    Ok(status)
 }
 
 /// A map of a world tells its changes under its own name, and need not tell them again under the world's.
@@ -158,7 +158,7 @@ fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Res
     Ok(Versions { old, new, change, recorders })
 }
 
-fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {
+fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<ExitStatus> {
     if args.json {
         let diff = Diff::new(&versions.old, &versions.new);
         return answer(diff.is_empty(), print_json(&diff, out));
@@ -170,7 +170,7 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
     let Versions { old, new, recorders, .. } = versions;
     args.look.check_layers(&[&old, &new])?;
     let comparison = Comparison::new(old, new, &source.choices, source.background(&source.disk)?);
-    let outcome = if comparison.changes.is_empty() { Outcome::Yes } else { Outcome::No };
+    let status = if comparison.changes.is_empty() { ExitStatus::Yes } else { ExitStatus::No };
     let look = Look { still: true, ..args.look.look() };
     match &args.output {
         Some(output) => {
@@ -179,7 +179,7 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
         }
         None => viewer::compare(comparison, look, &args.look, &args.viewer)?,
     }
-    Ok(outcome)
+    Ok(status)
 }
 
 /// The old map on the left and the new one on the right, each cut to the changes and their surroundings.
@@ -188,7 +188,7 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
     let margin = new.layout().tile_size() * MARGIN_TILES;
     let mut shown = comparison.bounds().inflate(margin.width, margin.height).clip(old.bounds().union(&new.bounds()));
     let zoom = match args.look.zoom {
-        Some(Zoom::Columns(zoom)) => zoom,
+        Some(ZoomArg::Columns(zoom)) => zoom,
         _ => Scale::zoom_to_fit(new, shown.size(), PICTURE_ROOM).min(new.full_size_zoom()),
     };
     if let Some(at) = args.look.at {
@@ -204,7 +204,7 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
 }
 
 /// Each line starts with `file`, if that is given.
-fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<Outcome> {
+fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<ExitStatus> {
     let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
     let lines = match versions.change {
         Change::Added => vec!["the map was added".to_owned()],
@@ -216,10 +216,10 @@ fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Resu
 }
 
 /// The maps differ just as much if whoever was reading has seen enough.
-fn answer(is_same: bool, written: io::Result<()>) -> Result<Outcome> {
+fn answer(is_same: bool, written: io::Result<()>) -> Result<ExitStatus> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if is_same { Outcome::Yes } else { Outcome::No }),
+        _ => Ok(if is_same { ExitStatus::Yes } else { ExitStatus::No }),
     }
 }
 

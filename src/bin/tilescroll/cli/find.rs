@@ -11,7 +11,7 @@ use tilescroll::search::{MatchKind, Query};
 use tilescroll::text::printable;
 
 use super::progress::Progress;
-use super::{Outcome, json, missing_among, note};
+use super::{ExitStatus, json, missing_among, note};
 use crate::source::{Found, Source};
 
 #[derive(Serialize)]
@@ -72,7 +72,7 @@ pub(super) fn survey(query: &Query, source: &Source) -> Survey {
     survey
 }
 
-pub(super) fn print(query: &Query, source: &Source, as_json: bool, out: &mut impl Write) -> Result<Outcome> {
+pub(super) fn print(query: &Query, source: &Source, as_json: bool, out: &mut impl Write) -> Result<ExitStatus> {
     let survey = survey(query, source);
     let out = &mut BufWriter::new(out);
     let path = |found: &Found| source.maps[found.map].path();
@@ -96,9 +96,9 @@ pub(super) fn print(query: &Query, source: &Source, as_json: bool, out: &mut imp
     }
     out.flush()?;
     Ok(match survey {
-        Survey { has_trouble: true, .. } => Outcome::Trouble,
-        _ if survey.matches.is_empty() && survey.maps_with_tiles.is_empty() => Outcome::No,
-        _ => Outcome::Yes,
+        Survey { has_trouble: true, .. } => ExitStatus::Trouble,
+        _ if survey.matches.is_empty() && survey.maps_with_tiles.is_empty() => ExitStatus::No,
+        _ => ExitStatus::Yes,
     })
 }
 

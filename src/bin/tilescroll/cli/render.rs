@@ -9,7 +9,7 @@ use tilescroll::link::{self, Environment, GlyphChoice};
 use tilescroll::render::Rendering;
 use tilescroll::{Colors, Glyphs, Look, Map, Scale};
 
-use super::args::{LookArgs, Zoom};
+use super::args::{LookArgs, ZoomArg};
 use super::progress::Progress;
 use super::{load, note, picture, require_all_files};
 use crate::layers;
@@ -23,7 +23,7 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
     map.problems().iter().for_each(note);
     let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
     let zoom = match args.zoom {
-        Some(Zoom::Fit) => Scale::fitting_zoom(map, size.unwrap_or_else(room_on_screen)),
+        Some(ZoomArg::Fit) => Scale::fitting_zoom(map, size.unwrap_or_else(room_on_screen)),
         _ => args.look().zoom,
     };
     let environment = Environment::read();

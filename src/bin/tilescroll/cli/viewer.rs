@@ -7,7 +7,7 @@ use tilescroll::link;
 use tilescroll::link::LinkOptions;
 use tilescroll::search::Query;
 
-use super::args::{LookArgs, ViewArgs, ViewerArgs, Zoom};
+use super::args::{LookArgs, ViewArgs, ViewerArgs, ZoomArg};
 use super::{find, load, missing_among, note};
 use crate::app::{self, Content, Files, Settings, Start};
 use crate::comparison::Comparison;
@@ -84,7 +84,7 @@ fn settings(look: Look, start: Start, args: &LookArgs, viewer: &ViewerArgs) -> R
     Ok(Settings {
         look,
         link,
-        fits: args.zoom == Some(Zoom::Fit),
+        fits: args.zoom == Some(ZoomArg::Fit),
         corner: args.at,
         start,
         speed: viewer.speed,

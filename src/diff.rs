@@ -1,6 +1,7 @@
-//! What has changed between two versions of a map. It compares by meaning, and knows nothing of formats or cells.
+//! What has changed between two versions of a map. It compares by meaning, and answers with data and not in words.
 
 mod changed_tiles;
+mod edit;
 mod marks;
 mod objects;
 mod pairing;
@@ -11,19 +12,17 @@ mod tilesets;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
-use self::changed_tiles::{ChangedTiles, Region};
+use self::changed_tiles::ChangedTiles;
+pub use self::changed_tiles::Region;
+pub use self::edit::{Edit, ObjectEdit, OldNew};
 pub use self::objects::{Change, ObjectChange};
 use self::pairing::{Pair, Pairing};
 pub use self::settings::OtherChange;
 use self::tilesets::TilesetPairs;
 use crate::debug::short_debug;
-use crate::geometry::{Area, MapPixel, TilePos, union_of};
-use crate::map::{Layer, Level, Map, TileGrid, TileRef};
+use crate::geometry::{Area, MapTile, TilePos};
+use crate::map::{GridLayout, Layer, Level, Map, TileGrid, TileRef};
 use crate::search::Location;
-use crate::text::counted;
-
-/// A layer's changes are described in so many regions at most, and the rest in one line.
-const MOST_REGIONS: usize = 50;
 
 /// The differences between an old map and a new one.
 ///
@@ -66,8 +65,11 @@ pub struct LayerChange<'a> {
     pub level: Option<&'a str>,
     /// The name of the layer.
     pub layer: &'a str,
+    /// The layer's grid in each map that has it.
+    pub grids: OldNew<Option<&'a TileGrid>>,
     level_index: usize,
-    grids: Pair<&'a TileGrid>,
+    /// The layout of the newer grid.
+    layout: GridLayout,
     changed: ChangedTiles,
 }
 
@@ -94,26 +96,6 @@ pub struct TileChange {
     pub old: i32,
     /// Its number in the new map, or -1.
     pub new: i32,
-}
-
-/// One change, or one region of changed tiles, in words.
-///
-/// ```
-/// use tilescroll::{Map, TilePos, Tileset, diff::Diff};
-///
-/// let old = Map::new(4, 4, Tileset::builtin());
-/// let mut new = old.clone();
-/// new.set_tile(0, TilePos::new(1, 2), Some(7))?;
-/// assert_eq!(Diff::new(&old, &new).summaries()[0].text, "tiles: 1 tile changed at 1,2: empty became 7");
-/// # anyhow::Ok(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Summary {
-    /// It starts with the level and the layer, where it has those.
-    pub text: String,
-    /// Where to look in the new map, if the change has a place.
-    pub location: Option<Location>,
 }
 
 /// A level that both maps have.
@@ -144,8 +126,8 @@ impl<'a> Diff<'a> {
                     let name = new.names_levels().then_some(new_level.name.as_str());
                     diff.compare_level(LevelPair { old: old_level, new: new_level, index, name }, &tilesets);
                 }
-                Pair::Removed(level) => diff.note_level(level, Change::Removed, 0),
-                Pair::Added(level) => diff.note_level(level, Change::Added, index),
+                Pair::Removed(level) => diff.note_level(level, Edit::Removed, 0),
+                Pair::Added(level) => diff.note_level(level, Edit::Added, index),
             }
         }
         diff.other.extend(tilesets.edits(new));
@@ -170,7 +152,15 @@ impl<'a> Diff<'a> {
                 && !changed.is_empty()
             {
                 let layer = &pair.latest().name;
-                self.tiles.push(LayerChange { level: level.name, layer, level_index: level.index, grids, changed });
+                let (layout, grids) = (grids.latest().layout, OldNew { old: grids.before(), new: grids.after() });
+                self.tiles.push(LayerChange {
+                    level: level.name,
+                    layer,
+                    grids,
+                    level_index: level.index,
+                    layout,
+                    changed,
+                });
             }
             if let Pair::Both(old, new) = pair {
                 renamed_layers.insert(old.name.as_str(), new.name.as_str());
@@ -183,13 +173,6 @@ impl<'a> Diff<'a> {
     pub fn is_empty(&self) -> bool {
         self.tiles.is_empty() && self.objects.is_empty() && self.other.is_empty()
     }
-
-    /// Every change in words: tiles first, then objects, and then the rest.
-    pub fn summaries(&self) -> Vec<Summary> {
-        let tiles = self.tiles.iter().flat_map(LayerChange::summaries);
-        let objects = self.objects.iter().map(ObjectChange::summary);
-        tiles.chain(objects).chain(self.other.iter().map(OtherChange::summary)).collect()
-    }
 }
 
 impl LayerChange<'_> {
@@ -197,45 +180,19 @@ impl LayerChange<'_> {
     pub fn tiles(&self) -> impl Iterator<Item = TileChange> {
         self.changed.places().map(|at| {
             let number = |grid: Option<&TileGrid>| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
-            TileChange { at: TilePos::of(at), old: number(self.grids.before()), new: number(self.grids.after()) }
+            TileChange { at: TilePos::of(at), old: number(self.grids.old), new: number(self.grids.new) }
         })
     }
 
-    fn bounds_of(&self, region: Region) -> Area<MapPixel> {
-        let layout = self.grids.latest().layout;
-        layout.bounds(region.area).union(&layout.tile_box(region.area.min))
+    /// The tiles that differ, in groups that lie close together, in reading order.
+    pub fn regions(&self) -> Vec<Region> {
+        self.changed.regions()
     }
 
-    fn summaries(&self) -> Vec<Summary> {
-        let regions = self.changed.regions();
-        let (listed, rest) = regions.split_at(regions.len().min(MOST_REGIONS));
-        let summary = |words: String, region: Region| Summary {
-            text: format!("{}{words}", heading(self.level, Some(self.layer))),
-            location: Some(Location::in_level(self.level_index, self.bounds_of(region))),
-        };
-        let mut summaries = Vec::from_iter(listed.iter().map(|&region| summary(self.describe(region), region)));
-        if !rest.is_empty() {
-            let count = rest.iter().map(|region| region.count).sum();
-            let all = Region { area: union_of(rest.iter().map(|region| region.area)), count };
-            summaries.push(summary(
-                format!("{} changed in {}", counted(count, "more tile"), counted(rest.len(), "region")),
-                all,
-            ));
-        }
-        summaries
-    }
-
-    fn describe(&self, Region { area, count }: Region) -> String {
-        let (x, y) = area.min.to_tuple();
-        if count > 1 {
-            return format!("{count} tiles changed from {x},{y} to {},{}", area.max.x - 1, area.max.y - 1);
-        }
-        let [old, new] = [self.grids.before(), self.grids.after()].map(|grid| tiles::name_at(grid, area.min));
-        if old == new {
-            format!("1 tile changed at {x},{y}")
-        } else {
-            format!("1 tile changed at {x},{y}: {old} became {new}")
-        }
+    /// Where to look in the new map for some of the layer's tiles.
+    pub fn location_of(&self, tiles: Area<MapTile>) -> Location {
+        let layout = self.layout;
+        Location::in_level(self.level_index, layout.bounds(tiles).union(&layout.tile_box(tiles.min)))
     }
 }
 
@@ -246,10 +203,4 @@ fn fingerprint(layer: &Layer) -> u64 {
     layer.grid().iter().flat_map(|grid| grid.numbers.tiles()).for_each(|(at, tile)| (at, tile.0).hash(&mut hasher));
     layer.objects().iter().for_each(|object| object.bounds().hash(&mut hasher));
     hasher.finish()
-}
-
-/// Such as `Cave/walls: `.
-fn heading(level: Option<&str>, layer: Option<&str>) -> String {
-    let path = Vec::from_iter(level.into_iter().chain(layer)).join("/");
-    if path.is_empty() { path } else { path + ": " }
 }

@@ -11,9 +11,11 @@ const GAP: i64 = 2;
 
 /// Changed tiles that lie close together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Region {
+#[non_exhaustive]
+pub struct Region {
     /// The smallest rectangle around them.
     pub area: Area<MapTile>,
+    /// How many they are.
     pub count: usize,
 }
 

@@ -1,6 +1,6 @@
 //! The changes as shapes to be drawn over a map.
 
-use super::{Change, Diff};
+use super::{Change, Diff, Edit};
 use crate::geometry::{AreaExt, ExactPoint};
 use crate::map::{Content, Grid, Layer, Object, Rgb, Shape, TileGrid, TileRef, Tileset, Tilesets, rectangle};
 use crate::marks::Marks;
@@ -22,7 +22,7 @@ impl Diff<'_> {
         let mut grids: Vec<TileGrid> = Vec::new();
         let yellow = Tilesets::single(Tileset::of_colors("changed", [(0, Change::Changed.color().into())]));
         for layer in &self.tiles {
-            let layout = layer.grids.latest().layout;
+            let layout = layer.layout;
             if grids.last().is_none_or(|grid| grid.layout != layout) {
                 grids.push(TileGrid::new(Grid::unbounded(), layout, yellow.clone()));
             }
@@ -39,7 +39,13 @@ impl Diff<'_> {
             shapes.extend(changed.moved_from.map(|old| Object { is_hollow: true, ..mark(old, Change::Changed) }));
             shapes.push(mark(changed.object, changed.change));
         }
-        for (change, location) in self.other.iter().filter_map(|other| other.place) {
+        for other in &self.other {
+            let Some(location) = other.location else { continue };
+            let change = match other.edit {
+                Edit::Added => Change::Added,
+                Edit::Removed => Change::Removed,
+                _ => Change::Changed,
+            };
             let frame = Object::new(Shape::Rectangle, ExactPoint::zero(), rectangle(location.bounds.placement()));
             shapes.push(Object { is_hollow: true, color: change.color(), ..frame });
         }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::pairing::{Pair, Pairing};
 use super::settings::property_edits;
 use super::tilesets::TilesetPairs;
-use super::{LevelPair, Summary, heading};
+use super::{LevelPair, ObjectEdit, OldNew};
 use crate::geometry::{ExactPoint, ExactPointExt, MapPixel, TilePos, rotation};
 use crate::map::{Layer, Level, Object};
 use crate::search::Location;
@@ -56,11 +56,12 @@ pub struct ObjectChange<'a> {
     pub object: &'a Object,
     /// Its place in its level's own tiles.
     pub tile: TilePos,
-    /// For a changed object, each thing that differs, in words.
-    pub edits: Vec<String>,
+    /// For a changed object, each thing that differs.
+    pub edits: Vec<ObjectEdit<'a>>,
     /// As it was, if it has been moved.
     pub(super) moved_from: Option<&'a Object>,
-    location: Location,
+    /// Where to look in the new map.
+    pub location: Location,
 }
 
 /// An object, with where it is kept.
@@ -137,52 +138,40 @@ pub(super) fn compare<'a>(
     pairing.pairs().filter_map(|(_, pair)| change_of(pair)).collect()
 }
 
-fn edits(
-    before: &Placed,
-    after: &Placed,
+fn edits<'a>(
+    before: &Placed<'a>,
+    after: &Placed<'a>,
     new_layer_names: &HashMap<&str, &str>,
     tilesets: &TilesetPairs,
-) -> Vec<String> {
-    let (old, new) = (before.object, after.object);
+) -> Vec<ObjectEdit<'a>> {
+    let both @ [old, new] = [before.object, after.object];
     let mut edits = Vec::new();
     if !is_near(before.position(), after.position()) {
-        let by = after.position() - before.position();
-        let [x, y] = by.to_array().map(rounded);
-        let from = before.tile();
-        let is_far = from != after.tile();
-        edits.push(if is_far {
-            format!("moved from {},{}", from.x, from.y)
-        } else {
-            format!("moved by {x},{y} pixels")
-        });
+        let (from, by) = (before.tile(), after.position() - before.position());
+        edits.push(if from == after.tile() { ObjectEdit::MovedBy(by) } else { ObjectEdit::MovedFrom(from) });
     }
     if new_layer_names.get(before.layer.name.as_str()) != Some(&after.layer.name.as_str()) {
-        edits.push(format!("moved from layer {}", before.layer.name));
+        edits.push(ObjectEdit::MovedFromLayer(&before.layer.name));
     }
-    if old.name != new.name {
-        edits.push(format!("renamed from {:?}", old.name));
-    }
-    if old.class != new.class {
-        edits.push(format!("class changed from {:?} to {:?}", old.class, new.class));
-    }
+    edits.extend(OldNew::differing(both.map(|object| object.name.as_str())).map(ObjectEdit::Name));
+    edits.extend(OldNew::differing(both.map(|object| object.class.as_str())).map(ObjectEdit::Class));
     if let Some(degrees) = turn(old, new) {
-        edits.push(format!("rotated by {degrees} degrees"));
+        edits.push(ObjectEdit::Rotated(degrees));
     } else if !is_same_shape(old, new) {
-        let [was, is] = [old, new].map(|object| object.bounds().size());
-        let resized = format!("resized from {}x{} to {}x{} pixels", was.width, was.height, is.width, is.height);
-        edits.push(if old.shape == new.shape && was != is { resized } else { "reshaped".to_owned() });
+        let sizes = OldNew::differing(both.map(|object| object.bounds().size())).filter(|_| old.shape == new.shape);
+        edits.push(sizes.map_or(ObjectEdit::Reshaped, ObjectEdit::Size));
     }
     let has_same_tile = match (&old.tile, &new.tile) {
         (Some(old), Some(new)) => tilesets.is_same_tile(old, new),
         (old, new) => old.is_none() == new.is_none(),
     };
     if !has_same_tile {
-        edits.push("its tile changed".to_owned());
+        edits.push(ObjectEdit::Tile);
     }
     if old.visible != new.visible {
-        edits.push(if new.visible { "shown" } else { "hidden" }.to_owned());
+        edits.push(ObjectEdit::Visible(new.visible));
     }
-    edits.extend(property_edits(&old.properties, &new.properties));
+    edits.extend(property_edits(&old.properties, &new.properties).map(ObjectEdit::Property));
     edits
 }
 
@@ -213,30 +202,9 @@ fn turn(old: &Object, new: &Object) -> Option<f64> {
     let (before, after) = corners(old).zip(corners(new)).find(|(old, new)| !is_near(*old, *new))?;
     let (before, after) = (before.to_vector(), after.to_vector());
     let degrees = before.cross(after).atan2(before.dot(after)).to_degrees();
-    is_same_when_turned(old, new, degrees).then(|| rounded(degrees))
-}
-
-/// To two decimal places. Adding 0 turns -0 into 0.
-fn rounded(number: f64) -> f64 {
-    (number * 100.0).round() / 100.0 + 0.0
+    is_same_when_turned(old, new, degrees).then_some(degrees)
 }
 
 pub(super) fn is_same_outline(old: &Object, new: &Object) -> bool {
     is_near(old.position, new.position) && is_same_shape(old, new)
-}
-
-impl ObjectChange<'_> {
-    pub(super) fn summary(&self) -> Summary {
-        let Self { object, tile, .. } = self;
-        // An LDtk id is too long to read.
-        let id = object.id.parse::<u32>().map(|id| format!(" (id {id})")).unwrap_or_default();
-        let what = match self.change {
-            Change::Added => "added",
-            Change::Removed => "removed",
-            Change::Changed => &self.edits.join("; "),
-        };
-        let heading = heading(self.level, Some(self.layer));
-        let text = format!("{heading}{}{id} at {},{}: {what}", object.label(), tile.x, tile.y);
-        Summary { text, location: Some(self.location) }
-    }
 }

@@ -109,15 +109,3 @@ fn stacks(layer: &Layer, new_id: impl Fn(u32) -> Option<u32>) -> BTreeMap<(i64, 
     }
     stacks
 }
-
-/// What to call a tile, in a way that does not depend on the map's numbering.
-pub(super) fn name_at(grid: Option<&TileGrid>, at: Point<MapTile>) -> String {
-    let Some(grid) = grid.filter(|grid| !grid.numbers.get(at).is_empty()) else { return "empty".to_owned() };
-    let tile = grid.numbers.get(at);
-    let name = match grid.tilesets.find(tile.number()) {
-        Some((tileset, id)) if grid.tilesets.sets.len() > 1 => format!("{}/{id}", tileset.name),
-        Some((tileset, id)) => tileset.name_of(id).map_or_else(|| id.to_string(), |name| format!("{id} ({name})")),
-        None => tile.number().to_string(),
-    };
-    if tile.flips() == Flips::NONE { name } else { name + " flipped" }
-}

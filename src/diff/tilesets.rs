@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::Edit;
 use super::pairing::{Pair, Pairing};
 use super::settings::{OtherChange, property_edits};
 use crate::map::{Content, Image, Map, ObjectTile, Picture, TileImages, TileRef, Tileset, Tilesets};
-use crate::text::counted;
 
-/// How many of a tileset's changed tiles are named.
-const MOST_IDS: usize = 12;
 /// Stands for a tile that the new map has no number for. It equals no tile that a map can hold.
 const GONE: TileRef = TileRef(u32::MAX - 0xffff);
 
@@ -89,27 +87,25 @@ impl<'a> TilesetPairs<'a> {
     pub fn edits(&self, map: &Map) -> Vec<OtherChange<'a>> {
         let mut changes = Vec::new();
         for &[old, new] in &self.pairs {
-            let mut say = |text: String| changes.push(OtherChange::of_map(format!("tileset {}: {text}", new.name)));
-            property_edits(&old.own_properties, &new.own_properties).for_each(&mut say);
+            let mut note = |edit| changes.push(OtherChange { tileset: Some(&new.name), ..OtherChange::of_map(edit) });
+            property_edits(&old.own_properties, &new.own_properties).map(Edit::Property).for_each(&mut note);
             // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
             let used = if may_be_edited(old, new) { used_ids(map, new) } else { BTreeSet::new() };
             // A tile that the old tileset lacks is new, and is reported where it is placed.
             let old_id = |id: u32| moved_id(new, id, old).filter(|&was| old.picture(was).is_some());
             let kept = || used.iter().filter_map(|&id| Some((old_id(id)?, id)));
             if old.offset != new.offset && !used.is_empty() {
-                say("its offset changed".to_owned());
+                note(Edit::TilesetOffset);
             }
-            for (aspect, differs) in ASPECTS {
+            for Aspect { edit, differs } in ASPECTS {
                 let ids: Vec<u32> = kept().filter(|&(was, id)| differs(old, was, new, id)).map(|(_, id)| id).collect();
                 if !ids.is_empty() {
-                    let named = Vec::from_iter(ids.iter().take(MOST_IDS).map(u32::to_string)).join(", ");
-                    let more = if ids.len() > MOST_IDS { ", ..." } else { "" };
-                    say(format!("the {aspect} changed for {}: {named}{more}", counted(ids.len(), "tile")));
+                    note(edit(ids));
                 }
             }
             for (was, id) in kept() {
                 property_edits(old.properties_of(was), new.properties_of(id))
-                    .for_each(|edit| say(format!("tile {id}: {edit}")));
+                    .for_each(|property| note(Edit::TileProperty(id, property)));
             }
         }
         changes
@@ -121,26 +117,40 @@ pub(super) fn has_namesakes<'a>(mut tilesets: impl Iterator<Item = &'a Arc<Tiles
     tilesets.any(|tileset| !names.insert(&tileset.name))
 }
 
-/// Whether a tile of the old tileset and one of the new differ in some way.
-type Differs = fn(&Tileset, u32, &Tileset, u32) -> bool;
+/// One way in which a tile can be edited.
+struct Aspect {
+    /// Tells of the tiles with these ids.
+    edit: fn(Vec<u32>) -> Edit<'static>,
+    /// Whether a tile of the old tileset and one of the new differ in this way.
+    differs: fn(&Tileset, u32, &Tileset, u32) -> bool,
+}
 
-const ASPECTS: [(&str, Differs); 3] = [
-    ("picture", |old, was, new, id| match (old.picture(was), new.picture(id)) {
-        (Some(old), Some(new)) => !old.looks_like(new),
-        // Nothing is known of a tileset whose file is missing.
-        _ => false,
-    }),
-    ("animation", |old, was, new, id| {
-        let frames = |tileset: &Tileset, id: u32| tileset.animations.get(&id).cloned().unwrap_or_default();
-        let moved = frames(old, was).into_iter().map(|frame| (moved_id(old, frame.id, new), frame.millis));
-        moved.ne(frames(new, id).into_iter().map(|frame| (Some(frame.id), frame.millis)))
-    }),
-    ("collision shapes", |old, was, new, id| {
-        let [before, after] =
-            [old.shapes.get(&was), new.shapes.get(&id)].map(|shapes| shapes.map_or(&[][..], Vec::as_slice));
-        before.len() != after.len()
-            || before.iter().zip(after).any(|(old, new)| !super::objects::is_same_outline(old, new))
-    }),
+const ASPECTS: [Aspect; 3] = [
+    Aspect {
+        edit: Edit::TilePictures,
+        differs: |old, was, new, id| match (old.picture(was), new.picture(id)) {
+            (Some(old), Some(new)) => !old.looks_like(new),
+            // Nothing is known of a tileset whose file is missing.
+            _ => false,
+        },
+    },
+    Aspect {
+        edit: Edit::TileAnimations,
+        differs: |old, was, new, id| {
+            let frames = |tileset: &Tileset, id: u32| tileset.animations.get(&id).cloned().unwrap_or_default();
+            let moved = frames(old, was).into_iter().map(|frame| (moved_id(old, frame.id, new), frame.millis));
+            moved.ne(frames(new, id).into_iter().map(|frame| (Some(frame.id), frame.millis)))
+        },
+    },
+    Aspect {
+        edit: Edit::TileShapes,
+        differs: |old, was, new, id| {
+            let [before, after] =
+                [old.shapes.get(&was), new.shapes.get(&id)].map(|shapes| shapes.map_or(&[][..], Vec::as_slice));
+            before.len() != after.len()
+                || before.iter().zip(after).any(|(old, new)| !super::objects::is_same_outline(old, new))
+        },
+    },
 ];
 
 /// Whether any tile of a tileset may have been edited, used or not.

@@ -310,6 +310,17 @@ impl TileGrid {
         self.numbers.get(at).number()
     }
 
+    /// The tile at a place, or `None` if it is empty or outside.
+    pub fn tile(&self, at: Point<MapTile>) -> Option<Tile<'_>> {
+        let tile = self.numbers.get(at);
+        (!tile.is_empty()).then(|| Tile::in_grid(self, tile))
+    }
+
+    /// The tilesets that its numbers fall in, in the order of those numbers.
+    pub fn tilesets(&self) -> impl ExactSizeIterator<Item = &Arc<Tileset>> {
+        self.tilesets.sets.iter().map(|(_, tileset)| tileset)
+    }
+
     /// The tiles that are not empty, with their places in this grid.
     pub fn tiles(&self) -> impl Iterator<Item = (TilePos, Tile<'_>)> {
         self.numbers.tiles().map(|(at, tile)| (TilePos::of(at), Tile::in_grid(self, tile)))

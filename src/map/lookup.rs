@@ -84,9 +84,7 @@ impl Map {
     }
 
     fn stored_tile(&self, address: TileAddress) -> Option<Tile<'_>> {
-        let tile = self.stored(address);
-        let grid = self.layer_at(address.layer).grid().filter(|_| !tile.is_empty())?;
-        Some(Tile::in_grid(grid, tile))
+        self.layer_at(address.layer).grid()?.tile(address.tile)
     }
 
     pub(super) fn stored(&self, address: TileAddress) -> TileRef {

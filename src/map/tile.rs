@@ -81,8 +81,7 @@ impl Layer {
     /// The tile in its grid at a pixel, and then any of LDtk's stacked tiles there, from the top down.
     pub fn tiles_at(&self, pixel: ExactPoint<MapPixel>) -> Vec<Tile<'_>> {
         let Some(grid) = self.grid() else { return Vec::new() };
-        let tile = grid.numbers.get(grid.layout.tile_at(pixel));
-        let mut in_grid = (!tile.is_empty()).then(|| Tile::in_grid(grid, tile));
+        let mut in_grid = grid.tile(grid.layout.tile_at(pixel));
         let mut stack = Vec::new();
         if let Content::StackedTiles { tileset, tiles, .. } = &self.content {
             tiles.each_near(Area::at(pixel.containing(), Size::splat(1)), |stacked| {

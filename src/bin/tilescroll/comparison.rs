@@ -1,9 +1,12 @@
 //! Two versions of a map, ready to be looked at.
 
-use tilescroll::diff::{Diff, Summary};
+pub(crate) mod wording;
+
+use tilescroll::diff::Diff;
 use tilescroll::geometry::{Area, AreaExt, MapPixel};
 use tilescroll::{Background, Map};
 
+use self::wording::{Summary, summaries};
 use crate::source::{Choices, Loaded};
 
 /// Both versions of a map with marks on their differences, and those differences in words.
@@ -16,7 +19,7 @@ pub(crate) struct Comparison {
 impl Comparison {
     pub fn new(old: Map, new: Map, choices: &Choices, background: Option<Background>) -> Self {
         let diff = Diff::new(&old, &new);
-        let (changes, marks) = (diff.summaries(), diff.marks());
+        let (changes, marks) = (summaries(&diff), diff.marks());
         let marked = |map| Loaded { marks: marks.clone(), ..Loaded::new(map, choices, background.clone()) };
         Self { old: marked(old), new: marked(new), changes }
     }

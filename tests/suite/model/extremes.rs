@@ -88,7 +88,9 @@ fn a_map_takes_any_numbers() {
         read(&map, &numbers);
         search(&map, &numbers);
         let diff = Diff::new(&maps[index], &map);
-        _ = (diff.summaries(), diff.tiles.iter().flat_map(|layer| layer.tiles()).count());
+        for layer in &diff.tiles {
+            _ = (layer.tiles().count(), layer.regions(), layer.location_of(numbers.area()));
+        }
         render(&map, Diff::new(&maps[numbers.index[1] % maps.len()], &map).marks(), &numbers);
         assert!(format!("{map:?}").len() < 300);
     });
@@ -120,7 +122,7 @@ fn read(map: &Map, numbers: &Numbers) {
     _ = (map.layout().tile_box(numbers.area().min), map.layout().bounds(numbers.area()));
     for layer in map.layers() {
         _ = (layer.tiles_at(pixel), layer.objects_at(pixel, map.layout()), layer.count(), layer.unknown_numbers());
-        _ = layer.grid().map(|grid| (grid.number_at(numbers.area().min), grid.bounds()));
+        _ = layer.grid().map(|grid| (grid.number_at(numbers.area().min), grid.tile(numbers.area().min)));
         _ = layer.parallax.map(|parallax| parallax.displacement(pixel));
     }
     for mut object in map.objects().cloned() {

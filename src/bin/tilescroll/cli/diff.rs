@@ -17,7 +17,7 @@ use super::args::{BadFlags, DiffArgs, ZoomArg};
 use super::progress::Progress;
 use super::render::with_advice;
 use super::{ExitStatus, json, missing_among, note, picture, viewer};
-use crate::comparison::Comparison;
+use crate::comparison::{Comparison, wording};
 use crate::source::git::Revision;
 use crate::source::{Catalog, MapSource, Recorder, Source};
 
@@ -209,7 +209,9 @@ fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Resu
     let lines = match versions.change {
         Change::Added => vec!["the map was added".to_owned()],
         Change::Removed => vec!["the map was removed".to_owned()],
-        Change::Changed => Diff::new(&versions.old, &versions.new).summaries().into_iter().map(|it| it.text).collect(),
+        Change::Changed => {
+            wording::summaries(&Diff::new(&versions.old, &versions.new)).into_iter().map(|it| it.text).collect()
+        }
     };
     let text = String::from_iter(lines.iter().map(|line| format!("{}\n", printable(&format!("{prefix}{line}")))));
     answer(lines.is_empty(), out.write_all(text.as_bytes()).and_then(|()| out.flush()))
@@ -244,14 +246,14 @@ struct ObjectEntry<'a> {
     layer: &'a str,
     x: i64,
     y: i64,
-    edits: &'a [String],
+    edits: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct OtherEntry<'a> {
     level: Option<&'a str>,
     layer: Option<&'a str>,
-    what: &'a str,
+    what: String,
 }
 
 fn print_json(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
@@ -280,16 +282,16 @@ fn print_json(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
             layer: changed.layer,
             x: changed.tile.x,
             y: changed.tile.y,
-            edits: &changed.edits,
+            edits: changed.edits.iter().map(wording::object_edit).collect(),
         })?;
     }
     array.end()?;
 
     write!(out, ", \"other\": ")?;
     let mut array = json::Array::start(out)?;
-    diff.other
-        .iter()
-        .try_for_each(|other| array.push(&OtherEntry { level: other.level, layer: other.layer, what: &other.what }))?;
+    diff.other.iter().try_for_each(|other| {
+        array.push(&OtherEntry { level: other.level, layer: other.layer, what: wording::other_change(other) })
+    })?;
     array.end()?;
     writeln!(out, "}}")?;
     out.flush()

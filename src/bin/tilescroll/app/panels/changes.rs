@@ -1,13 +1,13 @@
 //! Two versions of a map, and the list of what has changed between them.
 
 use ratatui::layout::Rect;
-use tilescroll::diff::Summary;
 use tilescroll::text::counted;
 
 use super::bottom_of;
 use crate::app::list::{Border, List, Row};
 use crate::app::overlay::Overlay;
 use crate::comparison::Comparison;
+use crate::comparison::wording::Summary;
 use crate::source::Loaded;
 
 pub(in crate::app) struct Changes {

@@ -1,0 +1,191 @@
+//! The changes between two versions of a map, in words.
+
+use tilescroll::Rgb;
+use tilescroll::diff::{Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, Region};
+use tilescroll::geometry::{Area, MapTile, Point};
+use tilescroll::map::{Flips, Property, TileGrid, Value};
+use tilescroll::search::Location;
+use tilescroll::text::counted;
+
+/// A layer's changes are described in so many regions at most, and the rest in one line.
+const MOST_REGIONS: usize = 50;
+/// How many of a tileset's changed tiles are named.
+const MOST_IDS: usize = 12;
+/// A longer value of a property is cut.
+const MOST_CHARACTERS: usize = 200;
+
+/// One change, or one region of changed tiles, in words.
+#[derive(Clone)]
+pub(crate) struct Summary {
+    /// The words start with the level and the layer, where the change has those.
+    pub text: String,
+    /// Where to look in the new map, if the change has a place.
+    pub location: Option<Location>,
+}
+
+/// Every change in words: tiles first, then objects, and then the rest.
+pub(crate) fn summaries(diff: &Diff) -> Vec<Summary> {
+    let others = diff.other.iter().map(|change| Summary {
+        text: heading(change.level, change.layer) + &other_change(change),
+        location: change.location,
+    });
+    diff.tiles.iter().flat_map(layer_summaries).chain(diff.objects.iter().map(object_summary)).chain(others).collect()
+}
+
+/// Such as `Cave/walls: `.
+fn heading(level: Option<&str>, layer: Option<&str>) -> String {
+    let path = Vec::from_iter(level.into_iter().chain(layer)).join("/");
+    if path.is_empty() { path } else { path + ": " }
+}
+
+fn layer_summaries(change: &LayerChange) -> Vec<Summary> {
+    let regions = change.regions();
+    let (listed, rest) = regions.split_at(regions.len().min(MOST_REGIONS));
+    let summary = |words: String, area: Area<MapTile>| Summary {
+        text: heading(change.level, Some(change.layer)) + &words,
+        location: Some(change.location_of(area)),
+    };
+    let mut summaries = Vec::from_iter(listed.iter().map(|&it| summary(region(change, it), it.area)));
+    if !rest.is_empty() {
+        let count = rest.iter().map(|region| region.count).sum();
+        let words = format!("{} changed in {}", counted(count, "more tile"), counted(rest.len(), "region"));
+        summaries.push(summary(words, rest.iter().fold(Area::zero(), |all, region| all.union(&region.area))));
+    }
+    summaries
+}
+
+fn region(change: &LayerChange, Region { area, count, .. }: Region) -> String {
+    let (x, y) = area.min.to_tuple();
+    if count > 1 {
+        return format!("{count} tiles changed from {x},{y} to {},{}", area.max.x - 1, area.max.y - 1);
+    }
+    let [old, new] = [change.grids.old, change.grids.new].map(|grid| tile_name(grid, area.min));
+    if old == new {
+        format!("1 tile changed at {x},{y}")
+    } else {
+        format!("1 tile changed at {x},{y}: {old} became {new}")
+    }
+}
+
+/// What to call a tile, in a way that does not depend on the map's numbering.
+fn tile_name(grid: Option<&TileGrid>, at: Point<MapTile>) -> String {
+    let Some((grid, tile)) = grid.and_then(|grid| Some((grid, grid.tile(at)?))) else { return "empty".to_owned() };
+    let name = match tile.tileset {
+        Some(tileset) if grid.tilesets().len() > 1 => format!("{}/{}", tileset.name(), tile.id),
+        Some(_) => tile.name().map_or_else(|| tile.id.to_string(), |name| format!("{} ({name})", tile.id)),
+        None => tile.number.to_string(),
+    };
+    if tile.flips == Flips::NONE { name } else { name + " flipped" }
+}
+
+fn object_summary(change: &ObjectChange) -> Summary {
+    let ObjectChange { object, tile, .. } = change;
+    // An LDtk id is too long to read.
+    let id = object.id.parse::<u32>().map(|id| format!(" (id {id})")).unwrap_or_default();
+    let what = match change.change {
+        Change::Added => "added",
+        Change::Removed => "removed",
+        Change::Changed => &Vec::from_iter(change.edits.iter().map(object_edit)).join("; "),
+    };
+    let heading = heading(change.level, Some(change.layer));
+    Summary { text: format!("{heading}{}{id} at {tile}: {what}", object.label()), location: Some(change.location) }
+}
+
+pub(crate) fn object_edit(edit: &ObjectEdit) -> String {
+    match *edit {
+        ObjectEdit::MovedFrom(tile) => format!("moved from {tile}"),
+        ObjectEdit::MovedBy(by) => format!("moved by {},{} pixels", rounded(by.x), rounded(by.y)),
+        ObjectEdit::MovedFromLayer(layer) => format!("moved from layer {layer}"),
+        ObjectEdit::Name(names) => format!("renamed from {:?}", names.old),
+        ObjectEdit::Class(classes) => changed("class", classes, |class| format!("{class:?}")),
+        ObjectEdit::Rotated(degrees) => format!("rotated by {} degrees", rounded(degrees)),
+        ObjectEdit::Size(OldNew { old, new }) => {
+            format!("resized from {}x{} to {}x{} pixels", old.width, old.height, new.width, new.height)
+        }
+        ObjectEdit::Reshaped => "reshaped".to_owned(),
+        ObjectEdit::Tile => "its tile changed".to_owned(),
+        ObjectEdit::Visible(is_shown) => shown_or_hidden(is_shown).to_owned(),
+        ObjectEdit::Property(versions) => property(versions),
+    }
+}
+
+/// The words for a change that is neither a tile nor an object, without its level and its layer.
+pub(crate) fn other_change(change: &OtherChange) -> String {
+    let subject = if change.layer.is_some() { "the layer" } else { "the level" };
+    let what = match change.edit {
+        Edit::Added => format!("{subject} was added"),
+        Edit::Removed => format!("{subject} was removed"),
+        Edit::Name(names) => changed("the name", names, str::to_owned),
+        Edit::Property(versions) => property(versions),
+        Edit::Background(colors) => changed("the background", colors, |color| {
+            color.map_or("none".to_owned(), |Rgb(r, g, b)| format!("#{r:02x}{g:02x}{b:02x}"))
+        }),
+        Edit::Size(sizes) => changed("the size", sizes, |size| {
+            size.map_or("infinite".to_owned(), |size| format!("{}x{} tiles", size.width, size.height))
+        }),
+        Edit::TileSize(sizes) => changed("the tile size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
+        Edit::Orientation(names) => changed("the orientation", names, str::to_owned),
+        Edit::Grid => "the grid's stagger, skew or drawing order changed".to_owned(),
+        Edit::LayerOrder => "the order of the layers changed".to_owned(),
+        Edit::Place(corners) => changed("its place in the world", corners, |it| format!("{},{}", it.x, it.y)),
+        Edit::Visible(is_shown) => format!("{subject} was {}", shown_or_hidden(is_shown)),
+        Edit::Opacity(percents) => changed("the opacity", percents, |percent| format!("{percent}%")),
+        Edit::Tint => "the tint changed".to_owned(),
+        Edit::Offset(offsets) => changed("the offset", offsets, |it| format!("{},{}", it.x, it.y)),
+        Edit::Parallax(factors) => changed("the parallax", factors, |it| format!("{},{}", it.x, it.y)),
+        Edit::Picture => "its picture changed".to_owned(),
+        Edit::TilesetOffset => "its offset changed".to_owned(),
+        Edit::TilePictures(ref ids) => changed_for_tiles("the picture", ids),
+        Edit::TileAnimations(ref ids) => changed_for_tiles("the animation", ids),
+        Edit::TileShapes(ref ids) => changed_for_tiles("the collision shapes", ids),
+        Edit::TileProperty(id, versions) => format!("tile {id}: {}", property(versions)),
+    };
+    match change.tileset {
+        Some(tileset) => format!("tileset {tileset}: {what}"),
+        None => what,
+    }
+}
+
+fn changed<T>(setting: &str, OldNew { old, new }: OldNew<T>, words: impl Fn(T) -> String) -> String {
+    format!("{setting} changed from {} to {}", words(old), words(new))
+}
+
+fn changed_for_tiles(aspect: &str, ids: &[u32]) -> String {
+    let named = Vec::from_iter(ids.iter().take(MOST_IDS).map(u32::to_string)).join(", ");
+    let more = if ids.len() > MOST_IDS { ", ..." } else { "" };
+    format!("{aspect} changed for {}: {named}{more}", counted(ids.len(), "tile"))
+}
+
+fn shown_or_hidden(is_shown: bool) -> &'static str {
+    if is_shown { "shown" } else { "hidden" }
+}
+
+fn property(OldNew { old, new }: OldNew<Option<&Property>>) -> String {
+    let name = new.or(old).map_or("", |property| &property.name);
+    match (old, new) {
+        (_, None) => format!("property {name} removed"),
+        (None, Some(new)) => format!("property {name} added as {}", quoted(new, 0)),
+        (Some(old), Some(new)) => {
+            // In a long text, the part to show is where the two differ.
+            let shared = old.text.chars().zip(new.text.chars()).take_while(|(old, new)| old == new).count();
+            let start = if shared < MOST_CHARACTERS { 0 } else { shared - MOST_CHARACTERS / 4 };
+            format!("property {name} changed from {} to {}", quoted(old, start), quoted(new, start))
+        }
+    }
+}
+
+/// A property's value, from its character `start` on.
+fn quoted(property: &Property, start: usize) -> String {
+    if property.value() == Value::Unset {
+        return "nothing".to_owned();
+    }
+    let mut rest = property.text.chars().skip(start);
+    let shown: String = rest.by_ref().take(MOST_CHARACTERS).collect();
+    let dots = |is_cut: bool| if is_cut { "..." } else { "" };
+    format!("{}{shown:?}{}", dots(start > 0), dots(rest.next().is_some()))
+}
+
+/// To two decimal places. Adding 0 turns -0 into 0.
+fn rounded(number: f64) -> f64 {
+    (number * 100.0).round() / 100.0 + 0.0
+}

@@ -26,7 +26,7 @@ mod sprite;
 mod terminal;
 #[cfg(test)]
 mod testing;
-pub mod text;
+mod text;
 mod view;
 
 pub use self::camera::Camera;

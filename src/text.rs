@@ -1,4 +1,6 @@
 //! Text from files on its way to a terminal: made safe, and fitted into so many columns.
+//!
+//! The program compiles this file too, so it imports nothing from the library.
 
 use ratatui::buffer::CellWidth;
 
@@ -59,16 +61,6 @@ pub fn shortened(text: &str, width: usize) -> String {
     }
 }
 
-/// Such as "1 tile" or "2 tiles".
-pub fn counted(count: usize, singular: &str) -> String {
-    let ending = match count {
-        1 => "",
-        _ if singular.ends_with("ch") => "es",
-        _ => "s",
-    };
-    format!("{count} {singular}{ending}")
-}
-
 /// Whether a line may end between two characters.
 type BreakRule = fn(char, char) -> bool;
 
@@ -124,5 +116,15 @@ mod tests {
             assert_eq!(wrap(text, 10), lines);
         }
         assert_eq!(shortened("go to the well", 9), "go to…");
+    }
+
+    #[test]
+    fn a_shortened_text_is_safe_and_short_at_any_width() {
+        for text in ["", "a", "地\u{301}\x1b\n İ"].map(|part| part.repeat(3000)) {
+            for width in [0, 1, 2, 3, usize::MAX] {
+                let short = shortened(&text, width);
+                assert!(!short.contains(is_unsafe) && columns(&short) <= width.max(3), "{short:?} in {width}");
+            }
+        }
     }
 }

@@ -22,11 +22,11 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser};
 use tilescroll::ErrorKind;
 use tilescroll::map::{Map, Problem};
-use tilescroll::text::printable;
 
 use self::args::{BadFlags, Cli, Command, ReportArgs};
 use self::progress::Progress;
 use crate::source::{Loaded, MapSource, Recorder, Source};
+use crate::text::printable;
 
 /// How a command has ended. For `find` it answers "is it there?", and for `diff` "are they the same?".
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

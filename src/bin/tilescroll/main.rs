@@ -5,6 +5,7 @@ mod cli;
 mod comparison;
 mod layers;
 mod source;
+mod text;
 
 fn main() -> std::process::ExitCode {
     cli::main()

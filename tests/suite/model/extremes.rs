@@ -12,7 +12,7 @@ use tilescroll::load::{Memory, Reader, read_within_limit};
 use tilescroll::map::{Flips, Value};
 use tilescroll::render::{Rendering, write_png};
 use tilescroll::search::{Door, Location, Query};
-use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Marks, Scale, TilePos, Tileset, limits, text};
+use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Marks, Scale, TilePos, Tileset, limits};
 
 use super::{GROUND, huge, load, one_of_each_format, picture, png, sheet, tmx};
 use crate::support::check;
@@ -172,11 +172,11 @@ fn render(map: &Map, marks: Marks, numbers: &Numbers) {
 }
 
 #[test]
-fn geometry_text_tilesets_and_loaders_take_any_numbers() {
+fn geometry_tilesets_and_loaders_take_any_numbers() {
     let file = png("RG BY");
     check(10_000, Numbers::any(), |numbers| {
         let (area, point) = (numbers.area::<MapPixel>(), numbers.point::<MapPixel>());
-        let Numbers { whole: [x, y, ..], index: [width, _], text, .. } = numbers;
+        let Numbers { whole: [x, y, ..], text, .. } = numbers;
         _ = (point.containing(), point.nearest(), geometry::middle_of(area.min), Area::around([point, -point]));
         _ = (Area::at(area.min, numbers.size()), area.clip(area), area.overlaps(area), area.exact_center());
         _ = geometry::transform_area(area, &geometry::Transform::<_, MapTile>::scale(point.x, point.y));
@@ -185,9 +185,6 @@ fn geometry_text_tilesets_and_loaders_take_any_numbers() {
         _ = (numbers.tile().moved(x, y).point(), TilePos::all_in(numbers.area()).nth(3), text.parse::<TilePos>());
         let camera = Camera::new(x, y).moved(y, x);
         _ = (camera.coarse(), camera.fine());
-
-        let long = text.repeat(width.min(3000));
-        _ = (text::wrap(text, width), text::shortened(text, width), text::columns(&long), text::counted(width, text));
 
         let (a, b) = numbers.small_pair();
         let mut tileset =

@@ -2,10 +2,10 @@
 
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
-use tilescroll::text::{columns, shortened};
 
 use super::overlay::{Overlay, Role};
 use super::text_field::TextField;
+use crate::text::{columns, shortened};
 
 /// A detail that has less room than this is left out.
 const SHORTEST_DETAIL: usize = 8;

@@ -8,8 +8,9 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Widget};
 use tilescroll::geometry::{Area, AreaExt, Point, ScreenCell, Vector, position_in, screen_area};
 use tilescroll::runtime::Frame;
-use tilescroll::text::{columns, screen_line, shortened};
 use tilescroll::{Colors, Glyphs, Look};
+
+use crate::text::{columns, screen_line, shortened};
 
 /// The columns of a panel's top or bottom that are not for text: the corners, a dash, and a space at each end.
 const EDGE_COLUMNS: usize = 5;

@@ -4,10 +4,10 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 use tilescroll::Look;
-use tilescroll::text::{columns, counted, shortened, wrap};
 
 use super::document::Document;
 use super::overlay::{Overlay, Role};
+use crate::text::{columns, counted, shortened, wrap};
 
 /// The spaces after each part.
 const GAP: usize = 2;

@@ -2,9 +2,9 @@
 
 use crossterm::event::{Event, KeyCode, KeyModifiers};
 use ratatui::layout::Rect;
-use tilescroll::text::columns;
 
 use super::overlay::{Overlay, Role};
+use crate::text::columns;
 
 const MOST_BYTES: usize = 200;
 

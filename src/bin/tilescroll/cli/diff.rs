@@ -10,7 +10,6 @@ use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, Si
 use tilescroll::load::Reader;
 use tilescroll::map::Map;
 use tilescroll::render::Rendering;
-use tilescroll::text::printable;
 use tilescroll::{Look, Scale};
 
 use super::args::{BadFlags, DiffArgs, ZoomArg};
@@ -20,6 +19,7 @@ use super::{ExitStatus, json, missing_among, note, picture, viewer};
 use crate::comparison::{Comparison, wording};
 use crate::source::git::Revision;
 use crate::source::{Catalog, MapSource, Recorder, Source};
+use crate::text::printable;
 
 /// The picture shows so many tiles around the changes.
 const MARGIN_TILES: i64 = 8;

@@ -8,11 +8,11 @@ use anyhow::Result;
 use serde::Serialize;
 use tilescroll::map::Map;
 use tilescroll::search::{MatchKind, Query};
-use tilescroll::text::printable;
 
 use super::progress::Progress;
 use super::{ExitStatus, json, missing_among, note};
 use crate::source::{Found, Source};
+use crate::text::printable;
 
 #[derive(Serialize)]
 struct Entry<'a> {

@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use foldhash::HashMap;
 use serde::Serialize;
 use tilescroll::map::{LayerKind, Map, Problem, Property, SkippedLine, Value};
-use tilescroll::text::{counted, printable};
 
 use super::json;
 use crate::source::{Source, missing_files};
+use crate::text::{counted, printable};
 
 /// How many unknown tile numbers the text lists. The JSON has all of them.
 const MOST_NUMBERS: usize = 200;

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use tilescroll::text::is_unsafe;
+
+use crate::text::is_unsafe;
 
 /// Indented, and with a line end.
 pub(super) fn print(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {

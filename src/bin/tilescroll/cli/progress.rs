@@ -5,7 +5,8 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use tilescroll::text::printable;
+
+use crate::text::printable;
 
 const SHOW_AFTER: Duration = Duration::from_millis(300);
 const INTERVAL: Duration = Duration::from_millis(100);

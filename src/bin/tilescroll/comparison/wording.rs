@@ -5,7 +5,8 @@ use tilescroll::diff::{Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit
 use tilescroll::geometry::{Area, MapTile, Point};
 use tilescroll::map::{Flips, Property, TileGrid, Value};
 use tilescroll::search::Location;
-use tilescroll::text::counted;
+
+use crate::text::counted;
 
 /// A layer's changes are described in so many regions at most, and the rest in one line.
 const MOST_REGIONS: usize = 50;

@@ -1,7 +1,6 @@
 //! Two versions of a map, and the list of what has changed between them.
 
 use ratatui::layout::Rect;
-use tilescroll::text::counted;
 
 use super::bottom_of;
 use crate::app::list::{Border, List, Row};
@@ -9,6 +8,7 @@ use crate::app::overlay::Overlay;
 use crate::comparison::Comparison;
 use crate::comparison::wording::Summary;
 use crate::source::Loaded;
+use crate::text::counted;
 
 pub(in crate::app) struct Changes {
     comparison: Comparison,

@@ -3,11 +3,11 @@
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use tilescroll::map::Problem;
-use tilescroll::text::wrap;
 
 use super::pager::Pager;
 use crate::app::keymap::KEYMAP;
 use crate::app::overlay::{Overlay, Role, centered};
+use crate::text::wrap;
 
 const LABEL_COLUMNS: usize = 11;
 /// Two of these, with the borders, fill 80 columns.

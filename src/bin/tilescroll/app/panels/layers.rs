@@ -1,11 +1,11 @@
 //! The panel that lists the layers.
 
 use ratatui::layout::Rect;
-use tilescroll::text::columns;
 
 use crate::app::document::LayerState;
 use crate::app::list::{Border, List, Row};
 use crate::app::overlay::{Overlay, Role, centered};
+use crate::text::columns;
 
 /// The columns of a row besides the name: border, padding, number and check box.
 const EXTRA_COLUMNS: usize = 13;

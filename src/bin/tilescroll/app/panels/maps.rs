@@ -7,7 +7,6 @@ use std::path::Path;
 use foldhash::HashMap;
 use ratatui::layout::{Constraint, Layout, Rect};
 use tilescroll::search::Closeness;
-use tilescroll::text::{columns, counted};
 use tilescroll::{Look, Marks};
 
 use self::preview::{Preview, Subject};
@@ -16,6 +15,7 @@ use crate::app::list::{Border, List, Row};
 use crate::app::overlay::{Overlay, Role};
 use crate::app::text_field::TextField;
 use crate::source::{Catalog, Loaded, missing_files};
+use crate::text::{columns, counted};
 
 /// On a narrower screen the preview goes below the list, and not beside it.
 const LEAST_COLUMNS_SIDE_BY_SIDE: u16 = 70;

@@ -3,7 +3,6 @@
 use ratatui::layout::Rect;
 use tilescroll::geometry::{Area, AreaExt, ScreenCell, TilePos, screen_area};
 use tilescroll::search::{MatchKind, Query};
-use tilescroll::text::counted;
 
 use super::bottom_of;
 use crate::app::cursor::frame_around;
@@ -14,6 +13,7 @@ use crate::app::search::Search;
 use crate::app::text_field::TextField;
 use crate::source::worker::{Scan, ScannedMap};
 use crate::source::{Catalog, Found};
+use crate::text::counted;
 
 /// More frames than this would hide the map.
 const MOST_FRAMES: usize = 300;

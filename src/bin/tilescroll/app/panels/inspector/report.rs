@@ -3,11 +3,11 @@
 use tilescroll::geometry::{ExactPoint, ExactPointExt, MapPixel, MapTile, Point};
 use tilescroll::map::{Flips, Layer, Level, Map, Object, Property, Tile, Tileset, Value};
 use tilescroll::search::Location;
-use tilescroll::text::wrap;
 use tilescroll::{Look, MapView};
 
 use crate::app::cursor::Cursor;
 use crate::app::overlay::Role;
+use crate::text::wrap;
 
 /// No one scrolls further than this, and a file could ask for millions.
 const MOST_LINES: usize = 2000;

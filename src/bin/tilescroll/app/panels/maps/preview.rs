@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use ratatui::layout::{Margin, Rect};
-use tilescroll::text::{counted, wrap};
 use tilescroll::{Colors, Glyphs, Look, Map};
 
 use crate::app::overlay::{Overlay, Role, centered};
 use crate::app::thumbnail::Thumbnail;
+use crate::text::{counted, wrap};
 
 pub(super) struct Preview {
     name: String,

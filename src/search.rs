@@ -1,6 +1,5 @@
-//! Finds things in a map, and where its doors lead. It knows nothing of formats or cells.
+//! Finds things in a map. It knows nothing of formats or cells.
 
-mod doors;
 mod query;
 
 use std::ops::ControlFlow;
@@ -8,7 +7,6 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-pub use self::doors::{DeadEnd, Door, DoorTarget, Landing};
 pub use self::query::{Closeness, Query};
 use self::query::{Hit, Pattern};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};

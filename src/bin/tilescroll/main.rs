@@ -3,6 +3,7 @@
 mod app;
 mod cli;
 mod comparison;
+mod doors;
 mod layers;
 mod source;
 mod text;

@@ -11,7 +11,7 @@ use tilescroll::geometry::{self, Area, AreaExt, ExactPoint, ExactPointExt, MapPi
 use tilescroll::load::{Memory, Reader, read_within_limit};
 use tilescroll::map::{Flips, Value};
 use tilescroll::render::{Rendering, write_png};
-use tilescroll::search::{Door, Location, Query};
+use tilescroll::search::{Location, Query};
 use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Marks, Scale, TilePos, Tileset, limits};
 
 use super::{GROUND, huge, load, one_of_each_format, picture, png, sheet, tmx};
@@ -143,7 +143,6 @@ fn search(map: &Map, numbers: &Numbers) {
     let mut location = Location::in_level(level, numbers.area());
     (location.layer, location.object) = (Some(layer), Some(0));
     _ = (location.found_again_in(map), Location::of_id(map, level, numbers.text));
-    _ = Door::of(map, location, &[numbers.text.into()], layer).map(|door| door.landing_in(&huge()));
 }
 
 fn render(map: &Map, marks: Marks, numbers: &Numbers) {

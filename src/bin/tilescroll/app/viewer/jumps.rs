@@ -2,7 +2,7 @@
 
 use tilescroll::geometry::{AreaExt, TilePos, Vector};
 use tilescroll::map::Map;
-use tilescroll::search::{DeadEnd, Door, DoorTarget, Landing, Location, MatchKind};
+use tilescroll::search::{Location, MatchKind};
 
 use super::Viewer;
 use crate::app::Start;
@@ -10,6 +10,7 @@ use crate::app::document::Bookmark;
 use crate::app::list::step_round;
 use crate::app::panels::{ListKind, Panel, Target};
 use crate::app::status::Message;
+use crate::doors::{DeadEnd, Door, DoorTarget, Landing};
 use crate::source::worker::{Job, Report};
 use crate::source::{Found, Loaded, missing_files};
 

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::path::{Component, Path, PathBuf};
 
+use tilescroll::map::{Map, Object, Property, Value};
+
 use super::clues::position_at_start;
 use super::{DoorTarget, is_in_word, speaks_of_going, values};
-use crate::map::{Map, Object, Property, Value};
 
 /// Games often name the file that a map is exported to, so any of these may follow its name.
 const MAP_EXTENSIONS: [&str; 13] =

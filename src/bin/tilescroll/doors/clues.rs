@@ -1,8 +1,9 @@
 //! What an object's properties say about where to land in the map that they name.
 
+use tilescroll::map::{Object, Property};
+
 use super::mentions::Mention;
 use super::{is_in_word, speaks_of_going};
-use crate::map::{Object, Property};
 
 /// The words that two properties differ by if they are the two halves of a position.
 const AXES: [(&str, &str); 3] = [("x", "y"), ("column", "row"), ("col", "row")];

@@ -5,26 +5,16 @@ mod mentions;
 
 use std::path::{Path, PathBuf};
 
+use tilescroll::geometry::{ExactVector, TilePos};
+use tilescroll::map::{Map, Object, Property, Value};
+use tilescroll::search::{Location, objects};
+
 use self::clues::Clue;
 use self::mentions::Mention;
-use super::{Location, objects};
-use crate::geometry::{ExactVector, TilePos};
-use crate::map::{Map, Object, Property, Value};
 
 /// The way from an object to another place.
-///
-/// ```
-/// use tilescroll::search::{Door, Location};
-///
-/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
-/// let files = ["glade.tmx".into(), "hut.tmx".into()];
-/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &files, 0).unwrap();
-/// assert_eq!((door.property.as_str(), door.is_certain), ("map", true));
-/// # anyhow::Ok(())
-/// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Door {
+pub(crate) struct Door {
     /// The map or level, or the very object, that it leads to.
     pub target: DoorTarget,
     /// The name of the property that says so.
@@ -36,18 +26,8 @@ pub struct Door {
 }
 
 /// What a [`Door`] leads to.
-///
-/// ```
-/// use tilescroll::search::{Door, DoorTarget, Location};
-///
-/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
-/// let files = ["glade.tmx".into(), "hut.tmx".into()];
-/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &files, 0).unwrap();
-/// assert_eq!(door.target, DoorTarget::File(1));
-/// # anyhow::Ok(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum DoorTarget {
+pub(crate) enum DoorTarget {
     /// Another object of the same map.
     Object(Location),
     /// A level of the same map.
@@ -57,17 +37,8 @@ pub enum DoorTarget {
 }
 
 /// Why an object is no [`Door`].
-///
-/// ```
-/// use tilescroll::search::{DeadEnd, Door, Location};
-///
-/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
-/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &[], 0);
-/// assert_eq!(door.unwrap_err(), DeadEnd::UnknownMap("hut.tmx".into()));
-/// # anyhow::Ok(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
-pub enum DeadEnd {
+pub(crate) enum DeadEnd {
     /// No property names a map or an object.
     NothingNamed,
     /// It names this map, which is not among the files that were offered.
@@ -77,20 +48,8 @@ pub enum DeadEnd {
 }
 
 /// Where a [`Door`] comes out.
-///
-/// ```
-/// use tilescroll::search::{Door, Location};
-///
-/// let map = tilescroll::Map::open("maps/glade/glade.tmx")?;
-/// let files = ["glade.tmx".into(), "hut.tmx".into()];
-/// let door = Door::of(&map, Location::of_id(&map, 0, "3").unwrap(), &files, 0).unwrap();
-/// let hut = tilescroll::Map::open("maps/glade/hut.tmx")?;
-/// let landing = door.landing_in(&hut).location().unwrap();
-/// assert_eq!(landing.object_in(&hut).unwrap().name, "mat");
-/// # anyhow::Ok(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Landing {
+pub(crate) enum Landing {
     /// The tile or the object that it names.
     At(Location),
     /// Its two numbers are too large for a tile, and were taken for a pixel.
@@ -115,9 +74,6 @@ impl Door {
     /// The door that an object is. It can lead only within `map`, or to one of `files`, of which `map` is `files[here]`.
     ///
     /// A map that is plainly named comes first, then a reference to an object, and last a map's name among other words.
-    ///
-    /// # Errors
-    /// If the object leads nowhere.
     pub fn of(map: &Map, location: Location, files: &[PathBuf], here: usize) -> Result<Self, DeadEnd> {
         let object = location.object_in(map).ok_or(DeadEnd::NothingNamed)?;
         let folder = files.get(here).and_then(|file| file.parent()).unwrap_or(Path::new(""));
@@ -186,14 +142,19 @@ fn landing_at(map: &Map, index: usize, position @ [x, y]: [f64; 2]) -> Option<La
     let location_of =
         |tile| level.tile_area.contains(tile).then(|| Location::in_level(index, level.layout.tile_box(tile)));
     let as_tile = location_of(TilePos::new(x.floor() as i64, y.floor() as i64).point());
-    let as_pixel = location_of(level.layout.tile_at(level.layout.origin.to_f64() + ExactVector::new(x, y)));
+    let as_pixel = location_of(level.layout.tile_at(level.layout.origin().to_f64() + ExactVector::new(x, y)));
     let as_pixel = as_pixel.map(|location| Landing::AtPixel(location, position));
     Some(as_tile.map(Landing::At).or(as_pixel).unwrap_or(Landing::Outside(position)))
 }
 
 /// Each property after its name. The items of a list all have the list's name.
 fn values(object: &Object) -> impl Iterator<Item = (&str, &Property)> {
-    object.properties.iter().flat_map(|property| property.items().iter().map(|item| (property.name.as_str(), item)))
+    object.properties.iter().flat_map(|property| items_of(property).iter().map(|item| (property.name.as_str(), item)))
+}
+
+/// The items of a list, or else the property itself.
+fn items_of(property: &Property) -> &[Property] {
+    if let Value::List(items) = property.value() { items } else { std::slice::from_ref(property) }
 }
 
 fn is_in_word(c: char) -> bool {

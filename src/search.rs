@@ -1,5 +1,6 @@
 //! Finds things in a map. It knows nothing of formats or cells.
 
+mod identity;
 mod query;
 
 use std::ops::ControlFlow;
@@ -7,6 +8,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+pub(crate) use self::identity::{Identity, Likeness};
 pub use self::query::{Closeness, Query};
 use self::query::{Hit, Pattern};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
@@ -23,7 +25,6 @@ use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset
 /// # anyhow::Ok(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Location {
     /// An index into the map's levels.
     pub level: usize,
@@ -33,17 +34,26 @@ pub struct Location {
     pub object: Option<usize>,
     /// The pixels that it takes up.
     pub bounds: Area<MapPixel>,
+    /// For an object, what finds it again once the indexes have changed.
+    pub(crate) identity: Option<Identity>,
 }
 
 impl Location {
     /// Some pixels of a level.
     pub fn in_level(level: usize, bounds: Area<MapPixel>) -> Self {
-        Self { level, layer: None, object: None, bounds }
+        Self { level, layer: None, object: None, bounds, identity: None }
     }
 
-    /// An object, by the indexes of its level, its layer and itself.
-    pub fn of_object(level: usize, layer: usize, index: usize, object: &Object) -> Self {
-        Self { level, layer: Some(layer), object: Some(index), bounds: object.bounds() }
+    /// An object, by the indexes of its level, of its layer in that level, and of itself in that layer.
+    pub fn of_object(map: &Map, level: usize, layer: usize, object: usize) -> Option<Self> {
+        let own_level = map.levels().get(level)?;
+        let found = own_level.layers.get(layer)?.objects().get(object)?;
+        Some(Self::of_indexed(found, own_level, [level, layer, object]))
+    }
+
+    fn of_indexed(object: &Object, own_level: &Level, [level, layer, index]: [usize; 3]) -> Self {
+        let identity = Some(Identity::of(object, own_level));
+        Self { level, layer: Some(layer), object: Some(index), bounds: object.bounds(), identity }
     }
 
     /// The object that a reference in a level means.
@@ -53,15 +63,25 @@ impl Location {
         objects(map).filter(|(_, object)| object.id == id).map(|(found, _)| found).find(is_in_reach)
     }
 
-    /// The same place in a map that may have been saved since. Its object is known by its bounds, since its indexes may
-    /// now be another's. If it is gone, only the place is left.
+    /// The same thing in a map that may have been saved since. An object is known as [`Diff`](crate::diff::Diff) knows
+    /// it, and not by its indexes, which may now be another's. If it is gone, only the place is left.
     #[must_use]
     pub fn found_again_in(self, map: &Map) -> Self {
-        if self.object.is_none() || self.object_in(map).is_some_and(|object| object.bounds() == self.bounds) {
-            return self;
+        let Some(identity) = self.identity else { return self };
+        let at_its_indexes = || Self::of_object(map, self.level, self.layer?, self.object?);
+        if let Some(unchanged) = at_its_indexes().filter(|found| found.identity == self.identity) {
+            return unchanged;
         }
-        let same = objects(map).map(|(found, _)| found).find(|found| found.bounds == self.bounds);
-        same.unwrap_or(Self::in_level(self.level, self.bounds))
+        let alike = |likeness: Likeness| {
+            let key = identity.key(likeness)?;
+            // Its level may have another index by now.
+            let mut near =
+                objects(map).map(|(found, _)| found).filter(|it| it.level == self.level || it.bounds == self.bounds);
+            near.find(|found| found.identity.and_then(|other| other.key(likeness)) == Some(key))
+        };
+        // With no old map to pair the others with, a name alone would take any coin for the one that was deleted.
+        let mut likenesses = Likeness::ALL.into_iter().filter(|&likeness| likeness != Likeness::Names);
+        likenesses.find_map(alike).unwrap_or(Self::in_level(self.level, self.bounds))
     }
 
     /// Its layer, if the map still has that.
@@ -283,9 +303,14 @@ fn layers(map: &Map) -> impl Iterator<Item = (Location, &Layer)> {
 
 /// All the objects of a map, in the file's order.
 pub fn objects(map: &Map) -> impl Iterator<Item = (Location, &Object)> {
-    layers(map).flat_map(|(location, layer)| {
-        let objects = layer.objects().iter().enumerate();
-        objects
-            .map(move |(index, object)| (Location { object: Some(index), bounds: object.bounds(), ..location }, object))
+    map.levels().iter().enumerate().flat_map(|(index, level)| objects_in(level, index))
+}
+
+/// The objects of one level, which has this index in its map.
+pub(crate) fn objects_in(level: &Level, level_index: usize) -> impl Iterator<Item = (Location, &Object)> {
+    level.layers.iter().enumerate().flat_map(move |(layer_index, layer)| {
+        let located =
+            move |(index, object)| (Location::of_indexed(object, level, [level_index, layer_index, index]), object);
+        layer.objects().iter().enumerate().map(located)
     })
 }

@@ -6,9 +6,9 @@ use super::pairing::{Pair, Pairing};
 use super::settings::property_edits;
 use super::tilesets::TilesetPairs;
 use super::{LevelPair, ObjectEdit, OldNew};
-use crate::geometry::{ExactPoint, ExactPointExt, MapPixel, TilePos, rotation};
+use crate::geometry::{ExactPoint, MapPixel, TilePos, rotation};
 use crate::map::{Layer, Level, Object};
-use crate::search::Location;
+use crate::search::{Likeness, Location, objects_in};
 
 /// What has become of something.
 ///
@@ -84,18 +84,10 @@ impl Placed<'_> {
 }
 
 fn all_of(level: &Level, level_index: usize) -> Vec<Placed<'_>> {
-    let mut all = Vec::new();
-    for (layer_index, layer) in level.layers.iter().enumerate() {
-        for (index, object) in layer.objects().iter().enumerate() {
-            all.push(Placed {
-                level,
-                layer,
-                object,
-                location: Location::of_object(level_index, layer_index, index, object),
-            });
-        }
-    }
-    all
+    let placed = |(location, object): (Location, _)| {
+        Some(Placed { level, layer: &level.layers[location.layer?], object, location })
+    };
+    objects_in(level, level_index).filter_map(placed).collect()
 }
 
 /// `new_layer_names` has the new name of each old layer that is still there.
@@ -106,16 +98,9 @@ pub(super) fn compare<'a>(
 ) -> Vec<ObjectChange<'a>> {
     let old = all_of(level.old, level.index);
     let new = all_of(level.new, level.index);
-    let names = |placed: &Placed<'a>| (&placed.object.name, &placed.object.class);
-    let spot = |placed: &Placed<'a>| (placed.position().nearest(), placed.object.bounds().size());
-    let place = |placed: &Placed<'a>| (names(placed), spot(placed));
-    // An object that was deleted and made again has another id, and old files have no ids.
-    let pairing = Pairing::new(&old, &new)
-        .by(|placed| Some((&placed.object.id, place(placed))))
-        .by(|placed| Some(&placed.object.id).filter(|id| !id.is_empty()))
-        .by(|placed| Some(place(placed)))
-        .by(|placed| placed.object.id.is_empty().then(|| names(placed)))
-        .by(|placed| placed.object.id.is_empty().then(|| spot(placed)));
+    let pairing = Likeness::ALL.into_iter().fold(Pairing::new(&old, &new), |pairing, likeness| {
+        pairing.by(|placed| placed.location.identity?.key(likeness))
+    });
     let change_of = |pair: Pair<&Placed<'a>>| {
         let (change, edits) = match pair {
             Pair::Added(_) => (Change::Added, Vec::new()),

@@ -11,9 +11,10 @@ use ratatui::layout::Rect;
 use ratatui::style::Color;
 use ratatui::widgets::Widget;
 use serde_json::json;
-use tilescroll::diff::Diff;
+use tilescroll::diff::{Change, Diff};
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, Point, Size};
 use tilescroll::map::{Flips, Value};
+use tilescroll::search::Location;
 use tilescroll::{ErrorKind, Glyph, LoadOptions, Look, Map, MapView, Picture, Problem, Rgb, TilePos, Tileset};
 
 use crate::ldtk::project;
@@ -354,6 +355,30 @@ fn a_look_hides_layers_and_raises_a_level_as_an_edit_of_the_map_does_but_leaves_
     assert_eq!([view.map().tile(0, at(1, 0)), raised.tile(0, at(1, 0))], [Some(0), Some(2)]);
     view.set_look(plain);
     assert_eq!(letters(&mut view, 6, 1), before);
+}
+
+#[test]
+fn an_object_is_found_again_by_what_diff_pairs_it_by() {
+    let with = |objects: &[&str]| {
+        let objects = String::from_iter(objects.iter().map(|it| format!(r#"<object {it} width="2" height="2"/>"#)));
+        load("a.tmx", &tmx(ORTHOGONAL, &format!("<objectgroup>{objects}</objectgroup>")))
+    };
+    let (north, south) = (r#"id="1" name="north""#, r#"id="2" name="south""#);
+    // The first object of the old map is looked for, and is at this index in the new one.
+    let cases: [(&[&str], &[&str], Option<usize>); 6] = [
+        (&[north, south], &[south, north], Some(1)),
+        (&[north], &[south, r#"id="1" name="moved" x="2""#], Some(1)),
+        (&[north], &[south, r#"id="3" name="north""#], Some(1)),
+        (&[north, south], &[south], None),
+        (&[r#"name="old""#], &[r#"name="new""#], Some(0)),
+        (&[r#"name="coin""#, r#"name="coin" x="2""#], &[r#"name="coin" x="2""#], None),
+    ];
+    for (before, after, index) in cases {
+        let (old, new) = (with(before), with(after));
+        assert_eq!(Location::of_object(&old, 0, 0, 0).unwrap().found_again_in(&new).object, index, "{after:?}");
+        let is_removed = Diff::new(&old, &new).objects.iter().any(|it| it.change == Change::Removed);
+        assert_eq!(is_removed, index.is_none(), "{after:?}");
+    }
 }
 
 #[test]

@@ -143,6 +143,7 @@ fn search(map: &Map, numbers: &Numbers) {
     let mut location = Location::in_level(level, numbers.area());
     (location.layer, location.object) = (Some(layer), Some(0));
     _ = (location.found_again_in(map), Location::of_id(map, level, numbers.text));
+    _ = Location::of_object(map, level, layer, 0).map(|object| object.found_again_in(&huge()));
 }
 
 fn render(map: &Map, marks: Marks, numbers: &Numbers) {

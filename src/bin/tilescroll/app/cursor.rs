@@ -81,7 +81,7 @@ impl Cursor {
         let mut found = Vec::new();
         for (layer_index, layer) in map.levels()[level].layers.iter().enumerate().rev() {
             for (index, object) in layer.objects_at(self.pixel_in(layer, view), self.layout(view)) {
-                found.push((Location::of_object(level, layer_index, index, object), object));
+                found.extend(Location::of_object(map, level, layer_index, index).zip(Some(object)));
             }
         }
         found

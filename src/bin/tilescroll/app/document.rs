@@ -9,7 +9,7 @@ use tilescroll::MapView;
 use tilescroll::geometry::{AreaExt, ExactPoint, MapCell, MapPixel, MapTile, Vector, screen_area};
 use tilescroll::map::{Map, Tileset};
 use tilescroll::runtime::{Frame, Painted};
-use tilescroll::search::{self, Location};
+use tilescroll::search::Location;
 
 use super::Settings;
 use super::cursor::Cursor;
@@ -110,7 +110,10 @@ impl Document {
     pub fn replace_map(&mut self, loaded: Loaded) {
         let front_level = self.view.look().front_level;
         if let Some(cursor) = &mut self.cursor {
-            cursor.selected = cursor.selected.and_then(|selected| find_again(selected, self.view.map(), &loaded.map));
+            // An object that is gone is no longer selected.
+            cursor.selected = cursor.selected.and_then(|old| {
+                Some(old.found_again_in(&loaded.map)).filter(|new| new.object.is_some() == old.object.is_some())
+            });
         }
         self.fault = None;
         self.view.set_map(loaded.map.clone());
@@ -277,11 +280,4 @@ impl Document {
     pub fn draw_labels(&mut self, buffer: &mut Buffer) {
         self.view.draw_labels(buffer);
     }
-}
-
-/// Where something is in another version of its map. An object is known by its id, since its index may have changed.
-fn find_again(location: Location, old: &Map, new: &Map) -> Option<Location> {
-    let Some(object) = location.object_in(old) else { return Some(location) };
-    let mut in_level = search::objects(new).filter(|(other, _)| other.level == location.level);
-    in_level.find(|(_, other)| !other.id.is_empty() && other.id == object.id).map(|(found, _)| found)
 }

@@ -23,7 +23,7 @@ pub(super) enum Destination {
     Place(Location),
     Match(Box<Found>),
     ThroughDoor(Door),
-    Back(Bookmark),
+    Back(Box<Bookmark>),
 }
 
 /// What the viewer waits for from another thread. Keys wait with it.
@@ -153,7 +153,7 @@ impl Viewer {
             Destination::Anywhere => {}
             Destination::Level(level) => self.document.show_something(Some(level)),
             Destination::Place(location) => self.document.go_to(location, false),
-            Destination::Back(place) => self.document.return_to(place),
+            Destination::Back(place) => self.document.return_to(*place),
             Destination::Match(found) => self.arrive_at_match(&found),
             Destination::ThroughDoor(door) => self.arrive_through(&door),
         }
@@ -199,7 +199,7 @@ impl Viewer {
 
     pub(super) fn go_back(&mut self) {
         match self.history.latest() {
-            Some(place) => self.jump(place.map, Destination::Back(place)),
+            Some(place) => self.jump(place.map, Destination::Back(place.into())),
             None => self.message = Some(Message::note("this is where you began")),
         }
     }

@@ -28,6 +28,7 @@ use anyhow::ensure;
 
 use self::cache::Cache;
 use self::context::LoadContext;
+pub use self::formats::Likelihood;
 use self::formats::MapFile;
 use self::images::ImageOptions;
 use self::place::within;

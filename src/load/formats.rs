@@ -1,7 +1,9 @@
-//! The table of formats. A new format is one module, and one row here.
+//! The table of formats. A new format is one module, and one row here, which says how its files are recognised when
+//! they are opened and when a folder is searched for maps.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,9 +11,13 @@ use serde::de::IgnoredAny;
 
 use super::context::LoadContext;
 use super::paths::extension;
+use super::text::sniff::{is_grid, is_json_grid};
 use super::{LoadOptions, encoding, image_map, images, ldtk, rexpaint, text, tiled};
 use crate::error::{Error, ErrorKind};
 use crate::map::Map;
+
+/// How much is read at each end of a file to tell what it is.
+pub(super) const SNIFFED_BYTES: usize = 4096;
 
 /// The file that was opened, as its format's loader gets it.
 pub(super) struct MapFile<'a> {
@@ -20,11 +26,29 @@ pub(super) struct MapFile<'a> {
     pub options: &'a LoadOptions,
 }
 
-struct Format {
+struct FileFormat {
     extensions: &'static [&'static str],
     /// Whether a file is of this format, if its extension is none of the table's.
     recognizes: fn(&Sniffer) -> bool,
     handling: Handling,
+    /// Which of a folder's files are maps of this format. A tileset or a sheet opens as a map too, but is not listed.
+    in_folder: &'static [Listing],
+}
+
+/// Some files of a folder that are maps, or may be.
+struct Listing {
+    extensions: &'static [&'static str],
+    /// A test of the text at the file's start and end. With `None` the extension is enough, and the file is not read.
+    looks_right: Option<fn(&str) -> bool>,
+    likelihood: Likelihood,
+}
+
+const fn sure(extensions: &'static [&'static str], looks_right: Option<fn(&str) -> bool>) -> Listing {
+    Listing { extensions, looks_right, likelihood: Likelihood::Sure }
+}
+
+const fn likely(extensions: &'static [&'static str], looks_right: Option<fn(&str) -> bool>) -> Listing {
+    Listing { extensions, looks_right, likelihood: Likelihood::Likely }
 }
 
 enum Handling {
@@ -36,17 +60,22 @@ const fn read(
     extensions: &'static [&'static str],
     recognizes: fn(&Sniffer) -> bool,
     load: fn(MapFile, &mut LoadContext) -> Result<Map>,
-) -> Format {
-    Format { extensions, recognizes, handling: Handling::Load(load) }
+    in_folder: &'static [Listing],
+) -> FileFormat {
+    FileFormat { extensions, recognizes, handling: Handling::Load(load), in_folder }
 }
 
 /// Nearly any text could pass for a map of characters, so other programs' files must be known, to be refused.
-const fn refuse(extensions: &'static [&'static str], recognizes: fn(&Sniffer) -> bool, why: &'static str) -> Format {
-    Format { extensions, recognizes, handling: Handling::Refuse(ErrorKind::Unsupported, why) }
+const fn refuse(
+    extensions: &'static [&'static str],
+    recognizes: fn(&Sniffer) -> bool,
+    why: &'static str,
+) -> FileFormat {
+    FileFormat { extensions, recognizes, handling: Handling::Refuse(ErrorKind::Unsupported, why), in_folder: &[] }
 }
 
 /// Among those that recognise a file, the first wins.
-const FORMATS: &[Format] = &[
+const FORMATS: &[FileFormat] = &[
     refuse(
         &["tscn", "tres", "scn", "escn", "godot"],
         |file| file.starts_with(&["[gd_scene", "[gd_resource", "RSRC", "RSCC"]),
@@ -96,17 +125,38 @@ const FORMATS: &[Format] = &[
         |file| file.has_keys(&["layerInstances"]),
         "this is one level of an LDtk project: open the .ldtk file",
     ),
-    Format {
+    FileFormat {
         extensions: &["toml"],
         recognizes: |_| false,
         handling: Handling::Refuse(ErrorKind::NotAMap, "this is a tileset, not a map"),
+        in_folder: &[],
     },
-    read(&["ldtk"], |file| file.has_keys(&["jsonVersion"]) || file.has_keys(&["defs", "levels"]), ldtk::load),
-    read(&["world"], |file| file.has_keys(&["maps"]) || file.has_keys(&["patterns"]), tiled::load_world),
-    read(&["tmx", "tmj", "tsx", "tsj", "tx", "tj"], is_tiled, tiled::load),
-    read(&["xp"], |file| file.bytes.starts_with(b"\x1f\x8b"), rexpaint::load),
-    read(&images::EXTENSIONS, |file| images::is_image(file.bytes), image_map::load),
-    read(&[], |_| true, text::load),
+    read(
+        &["ldtk"],
+        |file| file.has_keys(&["jsonVersion"]) || file.has_keys(&["defs", "levels"]),
+        ldtk::load,
+        &[sure(&["ldtk"], None), sure(&["json"], Some(|text| text.contains("\"jsonVersion\"")))],
+    ),
+    read(
+        &["world"],
+        |file| file.has_keys(&["maps"]) || file.has_keys(&["patterns"]),
+        tiled::load_world,
+        &[sure(&["world"], None)],
+    ),
+    read(
+        &["tmx", "tmj", "tsx", "tsj", "tx", "tj"],
+        is_tiled,
+        tiled::load,
+        &[sure(&tiled::MAP_EXTENSIONS, None), sure(&tiled::GENERIC_EXTENSIONS, Some(has_marks_of_tiled_map))],
+    ),
+    read(&["xp"], |file| file.bytes.starts_with(b"\x1f\x8b"), rexpaint::load, &[sure(&["xp"], None)]),
+    read(&images::EXTENSIONS, |file| images::is_image(file.bytes), image_map::load, &[likely(&["pcx"], None)]),
+    read(
+        &[],
+        |_| true,
+        text::load,
+        &[likely(&["csv", "tsv", "map", "txt", "dat"], Some(is_grid)), likely(&["json"], Some(is_json_grid))],
+    ),
 ];
 
 fn is_tiled(file: &Sniffer) -> bool {
@@ -120,6 +170,20 @@ fn is_tiled(file: &Sniffer) -> bool {
     is_xml || is_broken || file.has_keys(&["tilewidth"])
 }
 
+/// Tiled sorts its JSON keys, so its layers come near the start and its tile size near the end. The start alone must
+/// do for a map that was cut short, or it would be passed over instead of reported.
+fn has_marks_of_tiled_map(text: &str) -> bool {
+    let marks: [&[&str]; _] = [
+        &["\"layers\"", "\"tilewidth\""],
+        &["\"layers\"", "\"nextobjectid\""],
+        &["\"layers\"", "\"infinite\""],
+        &["\"tilesets\"", "\"orientation\""],
+        &["\"tilelayer\""],
+        &["<map ", "tilewidth="],
+    ];
+    marks.iter().any(|all| all.iter().all(|mark| text.contains(mark)))
+}
+
 /// Looks into a file's content, to tell its format.
 struct Sniffer<'a> {
     bytes: &'a [u8],
@@ -130,7 +194,7 @@ struct Sniffer<'a> {
 
 impl<'a> Sniffer<'a> {
     fn new(bytes: &'a [u8]) -> Self {
-        let head = encoding::decode(bytes[..bytes.len().min(4096)].to_vec()).trim_start().to_owned();
+        let head = encoding::decode(bytes[..bytes.len().min(SNIFFED_BYTES)].to_vec()).trim_start().to_owned();
         Self { bytes, head, json_keys: OnceCell::new() }
     }
 
@@ -165,4 +229,50 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
         Handling::Load(load) => load(file, context),
         Handling::Refuse(kind, why) => Err(Error::new(kind, why).into()),
     }
+}
+
+/// How likely a file that was found in a folder is to be a map. A game's folder also holds sheets, notes and data, and
+/// nearly any of those would open.
+///
+/// ```
+/// use tilescroll::load::Likelihood;
+///
+/// let of = |path: &str| Likelihood::of(path.as_ref(), false, || std::fs::File::open(path));
+/// assert_eq!((of("maps/glade/hut.tmx"), of("maps/glade/tiles.png")), (Likelihood::Sure, Likelihood::No));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likelihood {
+    /// It is no map, or one that must be named to be opened.
+    No,
+    /// It looks like a grid of numbers or characters.
+    Likely,
+    /// It is an editor's map, or a grid that has a glyph tileset.
+    Sure,
+}
+
+impl Likelihood {
+    /// Judges a file. `has_tileset` says whether a glyph tileset of the same name lies beside it. `open` is called only
+    /// if the extension leaves doubt, and then only the file's two ends are read.
+    pub fn of<F: Read + Seek>(path: &Path, has_tileset: bool, open: impl Fn() -> io::Result<F>) -> Self {
+        let (extension, ends) = (extension(path), OnceCell::new());
+        let passes = |test: fn(&str) -> bool| ends.get_or_init(|| open().and_then(ends_of)).as_deref().is_ok_and(test);
+        let judge = |listing: &Listing| match listing.likelihood {
+            Self::Likely if has_tileset => Self::Sure,
+            likelihood if listing.looks_right.is_none_or(passes) => likelihood,
+            _ => Self::No,
+        };
+        let listings = FORMATS.iter().flat_map(|format| format.in_folder);
+        listings.filter(|it| it.extensions.contains(&extension.as_str())).map(judge).max().unwrap_or(Self::No)
+    }
+}
+
+/// The start of a file, and then its end.
+fn ends_of(mut file: impl Read + Seek) -> io::Result<String> {
+    const LENGTH: u64 = SNIFFED_BYTES as u64;
+    let mut ends = Vec::new();
+    file.by_ref().take(LENGTH).read_to_end(&mut ends)?;
+    let size = file.seek(SeekFrom::End(0))?;
+    file.seek(SeekFrom::Start(size.saturating_sub(LENGTH).max(LENGTH)))?;
+    file.take(LENGTH).read_to_end(&mut ends)?;
+    Ok(String::from_utf8_lossy(&ends).into_owned())
 }

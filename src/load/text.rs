@@ -14,6 +14,7 @@ mod characters;
 mod fields;
 mod header;
 mod lines;
+pub(super) mod sniff;
 mod table;
 
 use std::collections::BTreeSet;

@@ -29,6 +29,10 @@ use super::{encoding, tileset};
 use crate::geometry::{Area, MapPixel, Margins, Point, Size, Vector, union_of};
 use crate::map::{Background, Format, GridLayout, Level, Map, Rgba, Tileset};
 
+/// The extensions that only Tiled's maps have, and those that its maps share with other files.
+pub(super) const MAP_EXTENSIONS: [&str; 2] = ["tmx", "tmj"];
+pub(super) const GENERIC_EXTENSIONS: [&str; 2] = ["json", "xml"];
+
 /// Keeps what several maps of a world may share.
 struct TiledLoader<'a, 'reader> {
     context: &'a mut LoadContext<'reader>,

@@ -173,7 +173,11 @@ impl TiledLoader<'_, '_> {
     pub(super) fn image(&mut self, node: Node) -> Result<Option<Arc<Image>>> {
         let options = ImageOptions { color_key: node.color("trans")?.map(|color| color.rgb()), frame_grid_width: None };
         let image = match (node.text("source"), node.child("data")) {
-            (Some(source), _) if matches!(extension(source.as_ref()).as_str(), "tmx" | "tmj" | "json" | "xml") => {
+            (Some(source), _)
+                if [super::MAP_EXTENSIONS, super::GENERIC_EXTENSIONS]
+                    .as_flattened()
+                    .contains(&extension(source.as_ref()).as_str()) =>
+            {
                 let path = self.context.require(node.path(), source).filter(|_| !self.context.skips_images);
                 let Some(path) = path else { return Ok(None) };
                 self.map_as_image(&path, options)

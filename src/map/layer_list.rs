@@ -106,20 +106,6 @@ impl Map {
         &mut self.levels.items_mut()[address.level].layers[address.layer]
     }
 
-    /// The layers that a name stands for, as indexes into [`Self::layer_names`]. The name may be a group's, may leave
-    /// out the groups before it, and may be in another letter case. Only the closest kind of match counts.
-    pub fn layers_named(&self, name: &str) -> Vec<usize> {
-        let paths: Vec<String> = self.layer_names().iter().map(|path| format!("/{path}/")).collect();
-        let part = format!("/{name}/");
-        let tests: [&dyn Fn(&str) -> bool; 3] =
-            [&|path| path.starts_with(&part), &|path| path.contains(&part), &|path| {
-                path.to_lowercase().contains(&part.to_lowercase())
-            }];
-        let passing =
-            |test: &dyn Fn(&str) -> bool| Vec::from_iter((0..paths.len()).filter(|&index| test(&paths[index])));
-        tests.into_iter().map(passing).find(|layers| !layers.is_empty()).unwrap_or_default()
-    }
-
     /// The layers of all its levels, bottom first in each.
     pub fn layers(&self) -> impl Iterator<Item = &Layer> {
         self.levels.items().iter().flat_map(|level| &level.layers)

@@ -19,6 +19,7 @@ use tilescroll::{Look, Marks, Result};
 
 pub(crate) use self::catalog::{Catalog, Found, MapSource};
 pub(crate) use self::recorder::Recorder;
+use crate::layers::{self, Naming};
 
 /// All that is needed to load the maps that the command line covers, again and again.
 pub(crate) struct Source {
@@ -108,8 +109,10 @@ impl Choices {
     /// exception.
     fn layers_of(&self, map: &Map) -> BTreeMap<String, bool> {
         let names = map.layer_names();
-        let hidden = self.hidden.iter().map(|name| (map.layers_named(name), false));
-        let mut all = Vec::from_iter(hidden.chain(self.shown.iter().map(|name| (map.layers_named(name), true))));
+        let hidden = self.hidden.iter().map(|name| (layers::named(&names, name, Naming::LayerOrGroup), false));
+        let mut all = Vec::from_iter(
+            hidden.chain(self.shown.iter().map(|name| (layers::named(&names, name, Naming::LayerOrGroup), true))),
+        );
         all.sort_by_key(|(layers, _)| std::cmp::Reverse(layers.len()));
         let mut chosen = BTreeMap::new();
         for (layers, is_shown) in all {

@@ -117,7 +117,7 @@ fn read(map: &Map, numbers: &Numbers) {
     _ = (map.tile(layer, at), map.property(layer, at, name), map.glyph(layer, at), map.tile_in_level(level, layer, at));
     _ = (map.tile_under(layer, pixel), map.tile_at_pixel(pixel), map.tile_center(at), map.contains(at));
     _ = (map.tiles(layer).filter_map(|(_, tile)| tile.picture()).count(), map.tile_number(layer, name), map.size());
-    _ = (map.layer(name), map.layers_named(name), map.level(name), map.objects_at(pixel));
+    _ = (map.layer(name), map.level(name), map.objects_at(pixel));
     _ = (map.level_at(pixel), map.only_level(level));
     _ = (map.layout().tile_box(numbers.area().min), map.layout().bounds(numbers.area()));
     for layer in map.layers() {

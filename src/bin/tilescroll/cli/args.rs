@@ -11,6 +11,7 @@ use tilescroll::map::Map;
 use tilescroll::search::Query;
 use tilescroll::{Colors, Glyphs, Look};
 
+use crate::layers::{self, Naming};
 use crate::source::{BackgroundChoice, Choices, MapSource, Source};
 
 const EXAMPLES: &str = "\
@@ -274,7 +275,9 @@ impl LookArgs {
 
     /// Refuses a layer's name that none of these maps has.
     pub fn check_layers(&self, maps: &[&Map]) -> Result<(), BadFlags> {
-        let is_unknown = |name: &&String| maps.iter().all(|map| map.layers_named(name).is_empty());
+        let is_unknown = |name: &&String| {
+            maps.iter().all(|map| layers::named(&map.layer_names(), name, Naming::LayerOrGroup).is_empty())
+        };
         let (Some(name), Some(map)) = (self.show.iter().chain(&self.hide).find(is_unknown), maps.last()) else {
             return Ok(());
         };

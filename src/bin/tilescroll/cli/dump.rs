@@ -2,34 +2,25 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tilescroll::geometry::Point;
 use tilescroll::limits;
 use tilescroll::map::{Format, Map, TileGrid};
 
 use super::args::{BadFlags, listed};
 use super::note;
+use crate::layers::{Naming, named};
 
 const BYTES_PER_WRITE: usize = 1 << 16;
 
 /// A layer that has tile numbers.
+#[derive(Clone)]
 struct Candidate<'a> {
     /// As messages give it. Only in a world does it start with the level's name.
     name: String,
     /// With the level's name, always.
     path: String,
     numbers: &'a TileGrid,
-}
-
-/// How well a layer's name fits the one that was asked for, best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Closeness {
-    Whole,
-    /// Without the level or the groups before it.
-    End,
-    EndInOtherCase,
-    /// With the name of the only level before it.
-    Path,
 }
 
 pub(super) fn print(map: &Map, wanted: Option<&str>, out: &mut impl Write) -> Result<()> {
@@ -68,17 +59,20 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a TileGrid> {
         bail!("{}: the map has no tile layer", map.name());
     }
     if let Some(wanted) = wanted {
-        let Some(best) = layers.iter().filter_map(|layer| closeness(layer, wanted)).min() else {
-            bail!(BadFlags(format!(
-                "{} has no tile layer called {wanted}; choose from: {}",
-                map.name(),
-                names(&layers)
-            )));
-        };
-        layers.retain(|layer| closeness(layer, wanted) == Some(best));
+        let mut chosen = named(&names(&layers), wanted, Naming::Layer);
+        // Outside a world, the name may still start with that of the only level.
+        if chosen.is_empty() {
+            chosen.extend(layers.iter().position(|layer| layer.path == wanted));
+        }
+        let choices = listed(&names(&layers));
+        ensure!(
+            !chosen.is_empty(),
+            BadFlags(format!("{} has no tile layer called {wanted}; choose from: {choices}", map.name()))
+        );
+        layers = chosen.into_iter().map(|index| layers[index].clone()).collect();
     }
     if layers.len() > 1 {
-        note(format_args!("this is {}; --layer can also name {}", layers[0].name, names(&layers[1..])));
+        note(format_args!("this is {}; --layer can also name {}", layers[0].name, listed(&names(&layers[1..]))));
     }
     Ok(layers[0].numbers)
 }
@@ -96,19 +90,6 @@ fn candidates(map: &Map) -> Vec<Candidate<'_>> {
     candidates
 }
 
-fn closeness(layer: &Candidate, wanted: &str) -> Option<Closeness> {
-    let ends_with = |name: &str, end: &str| name == end || name.ends_with(&format!("/{end}"));
-    if layer.name == wanted {
-        Some(Closeness::Whole)
-    } else if ends_with(&layer.name, wanted) {
-        Some(Closeness::End)
-    } else if ends_with(&layer.name.to_lowercase(), &wanted.to_lowercase()) {
-        Some(Closeness::EndInOtherCase)
-    } else {
-        (layer.path == wanted).then_some(Closeness::Path)
-    }
-}
-
-fn names(layers: &[Candidate]) -> String {
-    listed(&Vec::from_iter(layers.iter().map(|layer| layer.name.as_str())))
+fn names<'a>(layers: &'a [Candidate]) -> Vec<&'a str> {
+    layers.iter().map(|layer| layer.name.as_str()).collect()
 }

@@ -1,7 +1,7 @@
 //! Finds the tile that a layer has at a place.
 
 use super::layer_list::LayerAddress;
-use super::{Map, Tile, TileGrid, TileRef};
+use super::{Map, Object, Tile, TileGrid, TileRef};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactVector, MapPixel, MapTile, Point, Size, TilePos};
 
 /// Where a tile of one layer is stored.
@@ -31,6 +31,20 @@ impl Map {
     /// As [`Self::tile_info`], at a place in the layer's own grid in one level, as the editor counts it.
     pub fn tile_in_level(&self, level: usize, layer: usize, at: TilePos) -> Option<Tile<'_>> {
         self.stored_tile(self.locate_in_level(level, layer, at.point())?)
+    }
+
+    /// The collision shapes of the tile at a place, in the map's pixels, just where [`Look::objects`](crate::Look::objects)
+    /// draws them. They are flipped, turned, offset and scaled with the tile, and may reach beyond its place.
+    pub fn collision_shapes(&self, layer: usize, at: TilePos) -> Vec<Object> {
+        let placed = self.locate(layer, at).and_then(|address| {
+            let grid = self.layer_at(address.layer).grid()?;
+            let Tile { tileset, id, .. } = grid.tile(address.tile)?;
+            let tileset = tileset?;
+            tileset.placed_shapes(id, grid.placement(address.tile, tileset, tileset.picture(id)?.size()))
+        });
+        placed.map_or(Vec::new(), |(shapes, transform)| {
+            shapes.iter().map(|shape| shape.transformed(&transform)).collect()
+        })
     }
 
     /// A custom property of a tile, from its tileset. A glyph tile's name is its property `name`.

@@ -168,6 +168,15 @@ impl Object {
         self.shape.is_closed() && crossings.filter(|&x| point.x < x).count() % 2 == 1
     }
 
+    /// A copy in another place, such as a tile's collision shape on the map.
+    pub(super) fn transformed(&self, transform: &Transform<MapPixel, MapPixel>) -> Self {
+        let mut copy = self.clone();
+        for point in copy.outline.iter_mut().chain([&mut copy.position]) {
+            *point = transform.transform_point(*point);
+        }
+        copy
+    }
+
     pub(super) fn is_at(&self, pixel: ExactPoint<MapPixel>, layout: GridLayout) -> bool {
         let is_in_tile = |point: ExactPoint<MapPixel>| layout.tile_at(point) == layout.tile_at(pixel);
         let passes_through = |[from, to]: [ExactPoint<MapPixel>; 2]| {

@@ -72,6 +72,7 @@ impl<'a> Tile<'a> {
     }
 
     /// Its collision shapes, in the pixels of its own picture, and not flipped.
+    /// [`Map::collision_shapes`](super::Map::collision_shapes) gives them as they lie on a map.
     pub fn shapes(self) -> &'a [Object] {
         self.tileset.and_then(|tileset| tileset.shapes.get(&self.id)).map_or(&[], Vec::as_slice)
     }

@@ -232,6 +232,16 @@ impl Tileset {
         if is_hexagon && sixths > 0 { unturned.then(&rotation(60.0 * f64::from(sixths), center)) } else { unturned }
     }
 
+    /// A tile's collision shapes, and the transform that takes them onto the map. `placement` is that of its picture.
+    pub(crate) fn placed_shapes(
+        &self,
+        id: u32,
+        placement: Placement,
+    ) -> Option<(&[Object], Transform<MapPixel, MapPixel>)> {
+        let (shapes, size) = (self.shapes.get(&id)?, self.picture(id)?.size().to_f64());
+        Some((shapes, Transform::scale(size.width.recip(), size.height.recip()).then(&placement)))
+    }
+
     /// The tile that stands for `id` at a time in milliseconds, and the time when another takes over.
     #[inline]
     pub(crate) fn frame(&self, id: u32, time: u64) -> (u32, Option<u64>) {

@@ -153,9 +153,7 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
 
     /// `placement` is that of the tile's picture, with its flips.
     fn add_tile_shapes(&mut self, tileset: &Tileset, id: u32, placement: Placement, window: Area<MapPixel>) {
-        let Some((shapes, picture)) = tileset.shapes.get(&id).zip(tileset.picture(id)) else { return };
-        let size = picture.size().to_f64();
-        let transform = Transform::scale(size.width.recip(), size.height.recip()).then(&placement);
+        let Some((shapes, transform)) = tileset.placed_shapes(id, placement) else { return };
         shapes.iter().for_each(|shape| self.add_object(shape, transform, u8::MAX, window));
     }
 

@@ -382,6 +382,35 @@ fn an_object_is_found_again_by_what_diff_pairs_it_by() {
 }
 
 #[test]
+fn a_collision_shape_lies_on_the_same_pixel_of_its_tile_however_that_is_placed() {
+    // The tile is twice as high as the grid. Its shape covers its one red pixel, which no flip leaves in place.
+    let image = png("BB RB BB BB");
+    let flips = [0, 8, 4, 2, 8 | 4, 8 | 2, 4 | 2, 8 | 4 | 2].map(|bits: u32| bits << 28);
+    for (offset, layer_offset) in [("", ""), (r#"<tileoffset x="1" y="-2"/>"#, r#"offsetx="3" offsety="1""#)] {
+        let mut places = Vec::new();
+        for gid in flips.map(|flips| flips | 1) {
+            let gids =
+                Vec::from_iter((0..36).map(|index| if index == 3 * 6 + 1 { gid } else { 0 }.to_string())).join(",");
+            let text = format!(
+                r#"<map orientation="orthogonal" width="6" height="6" tilewidth="2" tileheight="2">
+                <tileset firstgid="1" name="tall" tilewidth="2" tileheight="4">{offset}<image source="tall.png"/>
+                <tile id="0"><objectgroup><object y="1" width="1" height="1"/></objectgroup></tile></tileset>
+                <layer {layer_offset} width="6" height="6"><data encoding="csv">{gids}</data></layer></map>"#
+            );
+            let map = Map::from_memory("a.tmx", &[("a.tmx", text.as_bytes()), ("tall.png", &image)]).unwrap();
+            let red = shown(&map).replace(' ', "").find('R').unwrap() as i64;
+            let red = map.bounds().min + Size::new(red % map.bounds().width(), red / map.bounds().width());
+            let [shape] = &map.collision_shapes(0, at(1, 3))[..] else { panic!("the tile has one shape") };
+            assert_eq!(shape.bounds(), Area::at(red, Size::splat(1)), "{gid:x} {offset}");
+            assert!(shape.contains(shape.center()) && shape.outline.contains(&shape.position));
+            assert!(map.collision_shapes(0, at(1, 2)).is_empty());
+            places.push(red);
+        }
+        assert!(!places[1..].contains(&places[0]));
+    }
+}
+
+#[test]
 fn a_huge_map_is_filled_and_drawn_anywhere() {
     assert_eq!(Map::new(u16::MAX, u16::MAX, sheet()).size(), (65_535, 65_535));
     let mut view = full_size(huge());

@@ -116,6 +116,7 @@ fn read(map: &Map, numbers: &Numbers) {
     let ([layer, level], at, pixel, name) = (numbers.index, numbers.tile(), numbers.point(), numbers.text);
     _ = (map.tile(layer, at), map.property(layer, at, name), map.glyph(layer, at), map.tile_in_level(level, layer, at));
     _ = (map.tile_under(layer, pixel), map.tile_at_pixel(pixel), map.tile_center(at), map.contains(at));
+    _ = map.collision_shapes(layer, at);
     _ = (map.tiles(layer).filter_map(|(_, tile)| tile.picture()).count(), map.tile_number(layer, name), map.size());
     _ = (map.layer(name), map.level(name), map.objects_at(pixel));
     _ = (map.level_at(pixel), map.only_level(level));

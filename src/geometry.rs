@@ -250,11 +250,6 @@ pub fn screen_cell(position: Position) -> Point<ScreenCell> {
     Point::new(position.x.into(), position.y.into())
 }
 
-/// ratatui's rectangle as an area.
-pub fn screen_area(rect: Rect) -> Area<ScreenCell> {
-    Area::at(screen_cell(rect.as_position()), Size::new(rect.width.into(), rect.height.into()))
-}
-
 /// ratatui's name for a cell, if the cell is inside `rect`.
 pub fn position_in(cell: Point<ScreenCell>, rect: Rect) -> Option<Position> {
     Some(Position::new(cell.x.try_into().ok()?, cell.y.try_into().ok()?)).filter(|&position| rect.contains(position))

@@ -106,12 +106,7 @@ impl MapView {
 
     /// The zoom at which the whole map fits the view's area.
     pub fn fitting_zoom(&self) -> f64 {
-        Scale::fitting_zoom(&self.map, self.size())
-    }
-
-    /// The zoom at which some pixels of the map fit the view's area.
-    pub fn zoom_to_fit(&self, pixels: Size<MapPixel>) -> f64 {
-        Scale::zoom_to_fit(&self.map, pixels, self.size())
+        Scale::zoom_to_fit(&self.map, self.map.bounds.size(), self.size())
     }
 
     /// Where the view was last drawn.

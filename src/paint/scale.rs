@@ -35,12 +35,7 @@ impl Scale {
         Self::new(map.bounds.min.to_f64(), map.zoom_unit / zoom)
     }
 
-    /// The largest zoom at which all of a map fits in so many cells.
-    pub fn fitting_zoom(map: &Map, room: Size<MapCell>) -> f64 {
-        Self::zoom_to_fit(map, map.bounds.size(), room)
-    }
-
-    /// The same for a part of a map.
+    /// The largest zoom at which so many pixels of a map fit in so many cells.
     pub fn zoom_to_fit(map: &Map, pixels: Size<MapPixel>, room: Size<MapCell>) -> f64 {
         let room = room.max(Size::splat(1)).to_f64();
         let pixels = pixels.max(Size::splat(1)).to_f64();
@@ -53,7 +48,7 @@ impl Scale {
     }
 
     /// How many columns, or half rows, a length in pixels takes.
-    pub fn columns_for(self, pixels: i64) -> i64 {
+    pub(crate) fn columns_for(self, pixels: i64) -> i64 {
         // The margin keeps a rounding error from adding a column.
         (pixels as f64 / self.cell.width - 1e-6).ceil().clamp(1.0, 2_f64.powi(52)) as i64
     }
@@ -74,12 +69,12 @@ impl Scale {
     }
 
     /// The same for a distance.
-    pub fn distance_in_cells(self, distance: ExactVector<MapPixel>) -> ExactVector<MapCell> {
+    pub(crate) fn distance_in_cells(self, distance: ExactVector<MapPixel>) -> ExactVector<MapCell> {
         distance.component_div(self.cell.to_vector()).cast_unit()
     }
 
     /// [`Self::to_cells`], for areas and shapes.
-    pub fn transform(self) -> Transform<MapPixel, MapCell> {
+    pub(crate) fn transform(self) -> Transform<MapPixel, MapCell> {
         upright(self.to_cells(ExactPoint::zero()), ExactSize::new(self.cell.width.recip(), self.cell.height.recip()))
     }
 }

@@ -51,11 +51,6 @@ impl MapView {
         self.scale().to_pixels(point.cast_unit() + self.screen_offset(parallax).to_f64())
     }
 
-    /// The pixel of the map that a pixel of a layer with this parallax is now drawn over.
-    pub fn drawn_at(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
-        self.pixel_under(self.to_screen(parallax).transform_point(pixel), None)
-    }
-
     /// The inverse of [`Self::pixel_under`].
     pub fn to_screen(&self, parallax: Option<Parallax>) -> Transform<MapPixel, ScreenCell> {
         self.scale().transform().then_translate(-self.screen_offset(parallax).to_f64()).with_destination()

@@ -5,7 +5,6 @@ use ratatui::layout::Rect;
 use super::MapView;
 use crate::camera::Camera;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, Size, TilePos};
-use crate::map::Parallax;
 
 /// What stays in its place when the view's size or zoom changes.
 #[derive(Clone, Copy)]
@@ -101,27 +100,5 @@ impl MapView {
     /// As [`Self::center_on`], for a pixel.
     pub fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
         self.set_anchor(Anchor::Center(pixel));
-    }
-
-    /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
-    pub fn center_showing(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
-        let Some(Parallax { factor, origin }) = parallax.filter(|_| !self.look().still) else { return pixel };
-        // With the view centred on c, the pixel is drawn at p + (1 - factor) * (c - origin). That is c when
-        // c = origin + (p - origin) / factor. A layer that stays with the view cannot be brought to the middle.
-        let solve = |pixel: f64, origin: f64, factor: f64| {
-            if factor == 0.0 { pixel } else { origin + (pixel - origin) / factor }
-        };
-        ExactPoint::new(solve(pixel.x, origin.x, factor.x), solve(pixel.y, origin.y, factor.y))
-    }
-
-    /// The map pixel in the middle of what shows. Unlike [`Self::center`], it is never one that is out of view.
-    pub fn center_on_screen(&self) -> ExactPoint<MapPixel> {
-        let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
-        let center = self.center();
-        if on_map.contains(self.scale().to_cells(center).containing()) {
-            center
-        } else {
-            self.scale().to_pixels(on_map.exact_center())
-        }
     }
 }

@@ -10,6 +10,7 @@ mod list;
 mod overlay;
 mod panels;
 mod pointer;
+mod screen;
 mod search;
 mod status;
 #[cfg(test)]

@@ -153,11 +153,11 @@ fn render(map: &Map, marks: Marks, numbers: &Numbers) {
     _ = look.level_at(map, numbers.point());
     let mut scale = Scale::of(map, look.zoom);
     for _ in 0..2 {
-        _ = (scale.size_of(map), scale.columns_for(numbers.whole[0]), scale.has_room_for_grid(map), scale.transform());
+        _ = (scale.size_of(map), scale.has_room_for_grid(map));
         _ = (scale.to_cells(numbers.point()), scale.to_pixels(numbers.point()));
         scale.cell = numbers.point().to_vector().to_size();
     }
-    _ = (Scale::fitting_zoom(map, numbers.size()), Scale::zoom_to_fit(map, numbers.size(), numbers.size()));
+    _ = Scale::zoom_to_fit(map, numbers.size(), numbers.size());
 
     let camera = Camera::new(numbers.whole[0], numbers.whole[1]);
     _ = Rendering::new(map, look.clone(), camera, Some(numbers.size()));
@@ -182,7 +182,7 @@ fn geometry_tilesets_and_loaders_take_any_numbers() {
         _ = (Area::at(area.min, numbers.size()), area.clip(area), area.overlaps(area), area.exact_center());
         _ = geometry::transform_area(area, &geometry::Transform::<_, MapTile>::scale(point.x, point.y));
         _ = geometry::position_in(numbers.area().min, Rect { x: u16::MAX, y: 0, width: u16::MAX, height: 9 });
-        _ = (geometry::screen_cell(Position::new(u16::MAX, 0)), geometry::screen_area(Rect::ZERO));
+        _ = geometry::screen_cell(Position::new(u16::MAX, 0));
         _ = (numbers.tile().moved(x, y).point(), TilePos::all_in(numbers.area()).nth(3), text.parse::<TilePos>());
         let camera = Camera::new(x, y).moved(y, x);
         _ = (camera.coarse(), camera.fine());

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use tilescroll::Camera;
 use tilescroll::Look;
 use tilescroll::MapView;
-use tilescroll::geometry::{AreaExt, ExactPoint, MapCell, MapPixel, MapTile, Vector, screen_area};
+use tilescroll::geometry::{AreaExt, ExactPoint, MapCell, MapPixel, MapTile, Vector};
 use tilescroll::map::{Map, Tileset};
 use tilescroll::runtime::{Frame, Painted};
 use tilescroll::search::Location;
@@ -15,6 +15,7 @@ use super::Settings;
 use super::cursor::Cursor;
 use super::first_view;
 use super::levels::is_covered;
+use super::screen::{center_showing, drawn_at, screen_area, shown_center};
 use super::zoom::Zoom;
 use crate::source::Loaded;
 
@@ -206,12 +207,12 @@ impl Document {
         self.uncover_level(location.level);
         let pixel = location.bounds.exact_center();
         let parallax = location.layer_in(self.view.map()).and_then(|layer| layer.parallax);
-        self.view.center_on_pixel(self.view.center_showing(pixel, parallax));
+        self.view.center_on_pixel(center_showing(&self.view, pixel, parallax));
         self.zoom.follow_to_level(&mut self.view, location.level);
         let map = self.view.map();
         let pixel = match location.object_in(map) {
             // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
-            _ if parallax.is_some() => self.view.drawn_at(pixel, parallax),
+            _ if parallax.is_some() => drawn_at(&self.view, pixel, parallax),
             // This is the tile that a list of matches gives for it.
             Some(object) => {
                 let layout = map.levels()[location.level].layout;
@@ -246,7 +247,7 @@ impl Document {
 
     /// Where it was put, or else in the middle of the view.
     pub fn cursor(&self) -> Cursor {
-        self.cursor.unwrap_or_else(|| Cursor::at(self.view.center_on_screen()))
+        self.cursor.unwrap_or_else(|| Cursor::at(shown_center(&self.view)))
     }
 
     pub fn set_cursor(&mut self, cursor: Option<Cursor>) {
@@ -261,7 +262,8 @@ impl Document {
     /// Moves the cursor by whole tiles, and the view as far as it takes to keep the cursor's frame on the screen.
     pub fn move_cursor(&mut self, by: Vector<MapCell>) {
         let view = &self.view;
-        let tile = self.view.scale().distance_in_cells(self.cursor().layout(view).tile_size().to_f64().to_vector());
+        let tile =
+            self.cursor().layout(view).tile_size().to_f64().to_vector().component_div(view.scale().cell.to_vector());
         let in_tiles = |cells: i64, tile: f64| cells.signum() * ((cells.abs() as f64 / tile).round() as i64).max(1);
         let cursor = self.cursor().moved(Vector::<MapTile>::new(in_tiles(by.x, tile.x), in_tiles(by.y, tile.y)), view);
         let (frame, screen) = (cursor.tile_frame(&self.view), screen_area(self.view.area()));

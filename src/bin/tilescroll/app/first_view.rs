@@ -1,10 +1,11 @@
 //! Finds a part of a map that has something to look at. Many maps start with empty sky, or with nothing at all.
 
-use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactVector, MapPixel, Point, Size, Vector};
+use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Point, Size, Vector};
 use tilescroll::map::{Layer, Level};
 use tilescroll::{Camera, Look, MapView};
 
 use super::levels::is_covered;
+use super::screen::cells_of;
 
 /// A level is tried in at most so many places along each side, and each place is judged by so many samples.
 const PLACES: i64 = 16;
@@ -20,7 +21,7 @@ const START_WORDS: [&str; 3] = ["player", "spawn", "start"];
 /// Goes to a part of a level that has something to look at. With no level, it goes to the map's top left if that has
 /// enough. The view must know its area.
 pub(super) fn show(view: &mut MapView, level: Option<usize>) {
-    let cells = ExactVector::new(view.area().width.into(), view.area().height.into());
+    let cells = cells_of(view).to_f64().to_vector().cast_unit();
     let seen = cells.component_mul(view.scale().cell.to_vector()).to_point().nearest().to_vector().to_size();
     let seen = seen.min(view.map().bounds().size()).max(Size::splat(1));
     let center = match level.and_then(|level| view.map().levels().get(level)) {

@@ -6,10 +6,11 @@ use ratatui::style::{Color, Modifier, Style};
 use ratatui::symbols::border;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Widget};
-use tilescroll::geometry::{Area, AreaExt, Point, ScreenCell, Vector, position_in, screen_area};
+use tilescroll::geometry::{Area, AreaExt, Point, ScreenCell, Vector, position_in};
 use tilescroll::runtime::Frame;
 use tilescroll::{Colors, Glyphs, Look};
 
+use super::screen::screen_area;
 use crate::text::{columns, screen_line, shortened};
 
 /// The columns of a panel's top or bottom that are not for text: the corners, a dash, and a space at each end.

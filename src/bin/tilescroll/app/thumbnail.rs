@@ -21,7 +21,8 @@ impl Thumbnail {
     /// As large as fits in `room`.
     pub fn new(map: Arc<Map>, look: &Look, room: ScreenSize) -> Self {
         let room = Size::new(room.width.into(), room.height.into());
-        let look = Look { zoom: Scale::fitting_zoom(&map, room), still: true, grid: false, ..look.clone() };
+        let zoom = Scale::zoom_to_fit(&map, map.bounds().size(), room);
+        let look = Look { zoom, still: true, grid: false, ..look.clone() };
         let view = MapView::new(map, look);
         let size = view.scale().size_of(view.map()).min(room).cast::<u16>();
         let cells = Buffer::empty(Rect::new(0, 0, size.width, size.height));

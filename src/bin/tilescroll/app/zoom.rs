@@ -1,8 +1,9 @@
 //! The steps of the zoom, and fitting a level or the whole map.
 
-use tilescroll::Look;
-use tilescroll::MapView;
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, MapPixel};
+use tilescroll::{Look, MapView, Scale};
+
+use super::screen;
 
 /// Two steps that differ by a smaller factor would look the same.
 const LEAST_RATIO: f64 = 1.16;
@@ -103,7 +104,7 @@ impl Zoom {
     pub fn apply(&self, view: &mut MapView) {
         let zoom = match self.fit {
             None => self.chosen,
-            Some(Fit::Level { bounds, .. }) => view.zoom_to_fit(bounds.size()),
+            Some(Fit::Level { bounds, .. }) => Scale::zoom_to_fit(view.map(), bounds.size(), screen::cells_of(view)),
             Some(Fit::Map) => view.fitting_zoom(),
         };
         if zoom != view.look().zoom {

@@ -23,7 +23,7 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
     map.problems().iter().for_each(note);
     let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
     let zoom = match args.zoom {
-        Some(ZoomArg::Fit) => Scale::fitting_zoom(map, size.unwrap_or_else(room_on_screen)),
+        Some(ZoomArg::Fit) => Scale::zoom_to_fit(map, map.bounds().size(), size.unwrap_or_else(room_on_screen)),
         _ => args.look().zoom,
     };
     let environment = Environment::read();

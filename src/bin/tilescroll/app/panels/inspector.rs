@@ -3,12 +3,13 @@
 mod report;
 
 use ratatui::layout::Rect;
-use tilescroll::geometry::{AreaExt, screen_area};
+use tilescroll::geometry::AreaExt;
 
 use self::report::Report;
 use super::pager::Pager;
 use crate::app::document::Document;
 use crate::app::overlay::Overlay;
+use crate::app::screen::screen_area;
 
 /// Leaves the middle of an 80-column screen in view.
 const LEAST_WIDTH: u16 = 35;

@@ -1,7 +1,7 @@
 //! The panel that searches as the user types, and lists the matches.
 
 use ratatui::layout::Rect;
-use tilescroll::geometry::{Area, AreaExt, ScreenCell, TilePos, screen_area};
+use tilescroll::geometry::{Area, AreaExt, ScreenCell, TilePos};
 use tilescroll::search::{MatchKind, Query};
 
 use super::bottom_of;
@@ -9,6 +9,7 @@ use crate::app::cursor::frame_around;
 use crate::app::document::Document;
 use crate::app::list::{Border, List, Row, step_round};
 use crate::app::overlay::{Overlay, Role};
+use crate::app::screen::screen_area;
 use crate::app::search::Search;
 use crate::app::text_field::TextField;
 use crate::source::worker::{Scan, ScannedMap};

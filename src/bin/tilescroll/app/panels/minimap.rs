@@ -3,10 +3,11 @@
 use ratatui::layout::{Margin, Position, Rect, Size as ScreenSize};
 use tilescroll::MapView;
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, ScreenCell, Size, Vector};
-use tilescroll::geometry::{middle_of, screen_area, screen_cell};
+use tilescroll::geometry::{middle_of, screen_cell};
 
 use crate::app::document::Document;
 use crate::app::overlay::{Overlay, Role};
+use crate::app::screen::screen_area;
 use crate::app::thumbnail::Thumbnail;
 
 const MOST_COLUMNS: u16 = 48;

@@ -283,7 +283,7 @@ impl TilePos {
     }
 
     /// The tile that a point stands for.
-    pub fn of(point: Point<MapTile>) -> Self {
+    pub(crate) fn of(point: Point<MapTile>) -> Self {
         Self::new(point.x, point.y)
     }
 

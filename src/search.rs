@@ -107,7 +107,6 @@ impl Location {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum MatchKind {
     /// A whole map, by its file's name or its properties.
     Map,
@@ -151,24 +150,6 @@ pub struct Match<'a> {
     pub closeness: Closeness,
     /// Where it is.
     pub location: Location,
-}
-
-impl MatchKind {
-    /// Whether it is a whole map or level, and not something in one.
-    pub fn is_place(self) -> bool {
-        matches!(self, Self::Map | Self::Level)
-    }
-
-    /// The word for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Map => "map",
-            Self::Level => "level",
-            Self::Layer => "layer",
-            Self::Object => "object",
-            Self::Tile => "tile",
-        }
-    }
 }
 
 impl Query {

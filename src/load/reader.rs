@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use super::paths::without_parents;
 use super::{limits, memory};
-use crate::debug::short_debug;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What a path names.
@@ -26,13 +25,6 @@ pub enum Entry {
 }
 
 /// All that the loaders know of a file system.
-///
-/// ```
-/// use tilescroll::load::{Memory, Reader};
-///
-/// let files = Memory::new([("maps/Room.csv", &b"1,2"[..])]);
-/// assert_eq!(files.find_ignoring_case("maps".as_ref(), "room.csv").unwrap(), "Room.csv");
-/// ```
 pub trait Reader {
     /// `None` if nothing is there.
     fn entry(&self, path: &Path) -> Option<Entry>;
@@ -101,14 +93,7 @@ pub fn read_within_limit(stream: impl Read, expected_bytes: u64) -> Result<Vec<u
 }
 
 /// Files that are in memory, by their paths.
-///
-/// ```
-/// use tilescroll::load::{Entry, Memory, Reader};
-///
-/// let files = Memory::new([("maps/room.csv", &b"1,2"[..])]);
-/// assert_eq!(files.entry("art/../maps".as_ref()), Some(Entry::Folder));
-/// ```
-pub struct Memory<'a>(BTreeMap<PathBuf, &'a [u8]>);
+pub(crate) struct Memory<'a>(BTreeMap<PathBuf, &'a [u8]>);
 
 impl<'a> Memory<'a> {
     /// From paths and their bytes. `.` and `..` are resolved as text.
@@ -116,8 +101,6 @@ impl<'a> Memory<'a> {
         Self(files.into_iter().map(|(path, bytes)| (without_parents(path.as_ref()), bytes)).collect())
     }
 }
-
-short_debug!(Memory<'_>, |it| { files: it.0.keys() });
 
 impl Reader for Memory<'_> {
     fn entry(&self, path: &Path) -> Option<Entry> {

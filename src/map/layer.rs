@@ -206,7 +206,7 @@ impl Layer {
 /// </map>"#;
 /// let map = tilescroll::Map::from_memory("a.tmx", &[("a.tmx", tmx)])?;
 /// let parallax = map.layer("hills").unwrap().parallax.unwrap();
-/// assert_eq!(parallax.displacement((100.0, 100.0).into()).to_tuple(), (75.0, 0.0));
+/// assert_eq!(parallax.factor.to_tuple(), (0.25, 1.0));
 /// # anyhow::Ok(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -225,7 +225,7 @@ impl Parallax {
     }
 
     /// How far the layer is drawn from its place when the view is centred on a pixel.
-    pub fn displacement(self, view_center: ExactPoint<MapPixel>) -> ExactVector<MapPixel> {
+    pub(crate) fn displacement(self, view_center: ExactPoint<MapPixel>) -> ExactVector<MapPixel> {
         (ExactVector::one() - self.factor).component_mul(view_center - self.origin)
     }
 }
@@ -326,13 +326,8 @@ impl TileGrid {
         self.numbers.tiles().map(|(at, tile)| (TilePos::of(at), Tile::in_grid(self, tile)))
     }
 
-    /// Whether its numbers are the values of an LDtk IntGrid.
-    pub fn holds_values(&self) -> bool {
-        self.holds_values
-    }
-
     /// The pixels that the boxes of all its tiles take up.
-    pub fn bounds(&self) -> Area<MapPixel> {
+    pub(crate) fn bounds(&self) -> Area<MapPixel> {
         self.layout.bounds(self.numbers.area())
     }
 }

@@ -76,21 +76,15 @@ impl Map {
         Some(Self { background: self.background.clone(), ..alone })
     }
 
-    /// The same levels, with nothing in them.
+    /// The map with the layers and properties taken out of some levels, and with no problems. A version that lacks
+    /// those levels' content can then be compared with one that has it.
     #[must_use]
-    pub fn emptied(&self) -> Self {
-        let mut empty = Self { problems: Vec::new(), ..self.clone() };
-        empty.empty_levels(|_| true);
-        empty
-    }
-
-    /// Takes the layers and properties out of some levels.
-    pub fn empty_levels(&mut self, is_chosen: impl Fn(&Level) -> bool) {
+    pub fn emptied(mut self, is_chosen: impl Fn(&Level) -> bool) -> Self {
         for level in self.levels.items_mut().iter_mut().filter(|level| is_chosen(level)) {
             level.layers.clear();
             level.groups.clear();
             level.properties.clear();
         }
-        self.layer_list = LayerList::of(self.levels());
+        Self { layer_list: LayerList::of(self.levels()), problems: Vec::new(), ..self }
     }
 }

@@ -19,6 +19,7 @@ impl Painter {
         id
     }
 
+    #[cfg(feature = "terminal")]
     pub fn has_sprites(&self) -> bool {
         !self.scene.extras.sprites.is_empty()
     }

@@ -43,6 +43,7 @@ impl Sprites {
         self.added > 0
     }
 
+    #[cfg(feature = "terminal")]
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }

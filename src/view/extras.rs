@@ -12,7 +12,8 @@ impl MapView {
     }
 
     /// Whether it has any sprites.
-    pub fn has_sprites(&self) -> bool {
+    #[cfg(feature = "terminal")]
+    pub(crate) fn has_sprites(&self) -> bool {
         self.painter.has_sprites()
     }
 

@@ -8,7 +8,7 @@ use proptest::sample::select;
 use ratatui::layout::{Position, Rect};
 use tilescroll::diff::Diff;
 use tilescroll::geometry::{self, Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, Size};
-use tilescroll::load::{Memory, Reader, read_within_limit};
+use tilescroll::load::read_within_limit;
 use tilescroll::map::{Flips, Value};
 use tilescroll::render::{Rendering, write_png};
 use tilescroll::search::{Location, Query};
@@ -74,7 +74,7 @@ fn maps() -> Vec<Map> {
     ];
     let mut maps = one_of_each_format();
     maps.extend(grids.map(|grid| load("map.tmx", &tmx(grid, &format!("{GROUND}{door}")))));
-    maps.extend([huge(), Map::new(0, 0, Tileset::new("")), Map::new(0, 9, sheet()), maps[3].emptied()]);
+    maps.extend([huge(), Map::new(0, 0, Tileset::new("")), Map::new(0, 9, sheet()), maps[3].clone().emptied(|_| true)]);
     maps.push(Map::with_grid(huge().tile_area(), (8192, 8192), Tileset::builtin()).unwrap());
     maps
 }
@@ -124,7 +124,6 @@ fn read(map: &Map, numbers: &Numbers) {
     for layer in map.layers() {
         _ = (layer.tiles_at(pixel), layer.objects_at(pixel, map.layout()), layer.count(), layer.unknown_numbers());
         _ = layer.grid().map(|grid| (grid.number_at(numbers.area().min), grid.tile(numbers.area().min)));
-        _ = layer.parallax.map(|parallax| parallax.displacement(pixel));
     }
     for mut object in map.objects().cloned() {
         object.position = pixel;
@@ -199,7 +198,7 @@ fn geometry_tilesets_and_loaders_take_any_numbers() {
         let files: [(&str, &[u8]); 2] = [(text, b"0,1\n"), ("sheet.png", &file)];
         let options = LoadOptions { tileset: Some("sheet.png".into()), tile_size: Some((a, b)) };
         _ = (Map::from_memory(text, &files), Map::from_memory_with(text, &files, &options));
-        _ = (Memory::new(files).list(text.as_ref()), limits::OUTPUT.check(x as u64));
+        _ = limits::OUTPUT.check(x as u64);
         _ = read_within_limit(text.as_bytes(), x as u64);
     });
 }

@@ -1,7 +1,6 @@
 //! The viewer on a link with no terminal, and a clock that the tests set.
 
 use std::io::Cursor;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use image::{ImageFormat, Rgb, RgbImage};
@@ -10,8 +9,6 @@ use ratatui::layout::{Margin, Position, Rect, Size};
 use tilescroll::Camera;
 use tilescroll::link::Environment;
 use tilescroll::link::{Link, LinkOptions};
-use tilescroll::load::Loader;
-use tilescroll::load::Memory;
 use tilescroll::map::Map;
 use tilescroll::runtime::{FrameLoop, Request};
 use tilescroll::{Colors, Look};
@@ -56,8 +53,7 @@ fn town(object_layer_attributes: &str) -> Map {
     let mut sheet = Cursor::new(Vec::new());
     let paints = RgbImage::from_fn(32, 8, |x, _| Rgb([RED, BLUE, YELLOW, GREEN][x as usize / 8]));
     paints.write_to(&mut sheet, ImageFormat::Png).unwrap();
-    let files = Memory::new([("paints.png", &sheet.get_ref()[..])]);
-    Loader::default().parse(&files, Path::new("town.tmx"), text.into_bytes()).unwrap()
+    Map::from_memory("town.tmx", &[("town.tmx", text.as_bytes()), ("paints.png", sheet.get_ref())]).unwrap()
 }
 
 fn settings() -> Settings {

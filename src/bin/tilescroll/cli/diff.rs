@@ -18,7 +18,7 @@ use super::render::with_advice;
 use super::{ExitStatus, json, missing_among, note, picture, viewer};
 use crate::comparison::{Comparison, wording};
 use crate::source::git::Revision;
-use crate::source::{Catalog, MapSource, Recorder, Source};
+use crate::source::{MapSource, Recorder, Source};
 use crate::text::printable;
 
 /// The picture shows so many tiles around the changes.
@@ -62,10 +62,11 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
     let mut status = ExitStatus::Yes;
     for (index, map) in source.maps.iter().enumerate() {
         status = status.max(match since(&revision, &source, index) {
-            Ok(mut versions) => {
-                empty_listed_levels(&mut versions.old, &catalog);
-                empty_listed_levels(&mut versions.new, &catalog);
-                print(&versions, Some(map.path()), out)?
+            Ok(versions) => {
+                // A map of a world tells its changes under its own name, and need not tell them again under the world's.
+                let [old, new] = [versions.old, versions.new]
+                    .map(|map| map.emptied(|level| catalog.index_of_level(level).is_some()));
+                print(&Versions { old, new, ..versions }, Some(map.path()), out)?
             }
             Err(error) => {
                 note(format_args!("{error:#}"));
@@ -74,11 +75,6 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
         });
     }
     Ok(status)
-}
-
-/// A map of a world tells its changes under its own name, and need not tell them again under the world's.
-fn empty_listed_levels(world: &mut Map, catalog: &Catalog) {
-    world.empty_levels(|level| catalog.index_of_level(level).is_some());
 }
 
 /// Does two things at once.
@@ -148,8 +144,8 @@ fn since(revision: &Revision, source: &Source, index: usize) -> Result<Versions>
 fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Result<Versions> {
     let (old, new, change) = match (old, new) {
         (Some(old), Some(new)) => (old, new, Change::Changed),
-        (None, Some(new)) => (new.emptied(), new, Change::Added),
-        (Some(old), None) => (old.clone(), old.emptied(), Change::Removed),
+        (None, Some(new)) => (new.clone().emptied(|_| true), new, Change::Added),
+        (Some(old), None) => (old.clone(), old.emptied(|_| true), Change::Removed),
         (None, None) => bail!("neither side is a map"),
     };
     for (side, map) in [("old", &old), ("new", &new)] {

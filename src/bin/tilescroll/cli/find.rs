@@ -134,6 +134,6 @@ fn line(file: &Path, found: &Found) -> String {
     let layer = found.layer.as_deref().filter(|_| found.kind != MatchKind::Layer);
     let path = Vec::from_iter(level.into_iter().chain(layer)).join("/");
     let place = found.tile.map_or(path.clone(), |tile| format!("{path} {},{}", tile.x, tile.y));
-    let parts = [file.display().to_string(), place, format!("{} {}", found.kind.name(), found.name)];
+    let parts = [file.display().to_string(), place, format!("{} {}", found.kind_name(), found.name)];
     Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty()).chain(found.property.clone())).join(": ")
 }

@@ -139,12 +139,28 @@ impl Found {
         })
     }
 
+    /// The word for what it is.
+    pub fn kind_name(&self) -> &'static str {
+        match self.kind {
+            MatchKind::Map => "map",
+            MatchKind::Level => "level",
+            MatchKind::Layer => "layer",
+            MatchKind::Object => "object",
+            MatchKind::Tile => "tile",
+        }
+    }
+
     /// Maps and levels come first, then what is in the map `home`, and then what is in the others. Tiles come last in each.
     pub fn rank(&self, home: Option<usize>) -> impl Ord + use<> {
         let is_elsewhere = Some(self.map) != home;
-        let is_inside = !self.kind.is_place();
+        let is_inside = !is_place(self.kind);
         (is_inside, is_inside && is_elsewhere, self.kind == MatchKind::Tile, self.closeness, is_elsewhere, self.map)
     }
+}
+
+/// Whether a match is a whole map or level, and not something in one.
+pub(super) fn is_place(kind: MatchKind) -> bool {
+    matches!(kind, MatchKind::Map | MatchKind::Level)
 }
 
 impl Catalog {

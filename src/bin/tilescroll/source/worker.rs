@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use tilescroll::search::Query;
 
+use super::catalog::is_place;
 use super::watch::POLL_INTERVAL;
 pub(crate) use super::watch::Watch;
 use super::{Found, Loaded, Recorder, Source, missing_files};
@@ -169,7 +170,7 @@ fn scan_all(source: &Source, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn Fn
         let mut matches = Vec::new();
         let is_cut = loaded.as_ref().ok().zip(scan.query.as_ref()).is_some_and(|(map, query)| {
             let flow = catalog.each_match(query, map, |found| {
-                if !found.kind.is_place() && matches.len() >= room.min(MOST_IN_A_MAP) {
+                if !is_place(found.kind) && matches.len() >= room.min(MOST_IN_A_MAP) {
                     return ControlFlow::Break(());
                 }
                 matches.push(Found::new(index, found));

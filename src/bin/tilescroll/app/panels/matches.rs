@@ -135,7 +135,7 @@ fn row_of(found: &Found, document: &Document, catalog: &Catalog) -> Row {
     let is_elsewhere = Some(found.map) != document.map_index() && found.kind != MatchKind::Map;
     let level = found.level.clone().filter(|_| found.kind != MatchKind::Level);
     let container = level.or_else(|| is_elsewhere.then(|| catalog.name(found.map)));
-    let spot = found.tile.map_or_else(|| found.kind.name().to_owned(), |tile| format!("{},{}", tile.x, tile.y));
+    let spot = found.tile.map_or_else(|| found.kind_name().to_owned(), |tile| format!("{},{}", tile.x, tile.y));
     let layer = found.layer.clone().filter(|_| found.kind != MatchKind::Layer);
     let name = if found.kind == MatchKind::Map { catalog.name(found.map) } else { found.name.clone() };
     Row {

@@ -12,6 +12,7 @@ mod examples;
 mod find;
 mod hosts;
 mod images;
+mod layering;
 mod ldtk;
 mod library;
 mod link;

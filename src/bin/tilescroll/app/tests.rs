@@ -1,6 +1,9 @@
 //! The viewer on a link with no terminal, and a clock that the tests set.
 
+mod reports;
+
 use std::io::Cursor;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use image::{ImageFormat, Rgb, RgbImage};
@@ -16,6 +19,7 @@ use tilescroll::{Colors, Look};
 use super::keymap::KEYMAP;
 use super::viewer::Viewer;
 use super::{Content, Settings, Start};
+use crate::comparison::Comparison;
 use crate::source::{Catalog, Choices, Loaded};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -87,12 +91,16 @@ impl Rig {
         Self::with(map, size, &settings(), false)
     }
 
-    fn with(map: Map, (columns, rows): (u16, u16), settings: &Settings, reports_releases: bool) -> Self {
-        let now = Instant::now();
+    fn with(map: Map, size: (u16, u16), settings: &Settings, reports_releases: bool) -> Self {
         let catalog = Catalog::new(vec![map.name().into()]);
         let content = Content::Maps { catalog, open: Some((0, Loaded::new(map, &Choices::default(), None))) };
+        Self::of(Viewer::new(content, None, settings), size, settings, reports_releases)
+    }
+
+    fn of(viewer: Viewer, (columns, rows): (u16, u16), settings: &Settings, reports_releases: bool) -> Self {
+        let now = Instant::now();
         let mut rig = Self {
-            frames: FrameLoop::new(Viewer::new(content, None, settings), now),
+            frames: FrameLoop::new(viewer, now),
             link: Link::new(Environment::default(), settings.link, Size::new(columns, rows), now),
             terminal: avt::Terminal::new(columns.into(), rows.into()).unwrap(),
             reports_releases,
@@ -335,6 +343,19 @@ fn esc_closes_the_panel_in_front_whichever_was_opened_first() {
             assert_eq!(both.requests, []);
             assert_eq!(both.send(ESC).requests, [Request::Quit]);
         }
+    }
+}
+
+#[test]
+fn a_layer_that_is_hidden_in_a_comparison_stays_so_on_both_sides_and_neither_map_is_copied() {
+    let comparison = Comparison::new(town(""), town(r#"opacity="0.5""#), &Choices::default(), None);
+    let sides = [comparison.new.map.clone(), comparison.old.map.clone()];
+    let viewer = Viewer::new(Content::Comparison(comparison.into()), None, &settings());
+    let mut rig = Rig::of(viewer, (80, 24), &settings(), false);
+    assert!(rig.area_of(RED).is_some());
+    for (keys, side) in ["1", "\t"].into_iter().zip(sides) {
+        assert_eq!(rig.send(keys).area_of(RED), None);
+        assert!(Arc::ptr_eq(rig.frames.app.view().map(), &side));
     }
 }
 

@@ -61,19 +61,32 @@ pub(crate) struct Worker {
     pub reports: Receiver<Report>,
 }
 
+/// The threads' ends of a [`Worker`]'s channels.
+pub(crate) struct Ends {
+    pub loads: Receiver<Job>,
+    pub scans: Receiver<Scan>,
+    pub reports: Sender<Report>,
+}
+
 impl Worker {
-    /// `watch` is that of the map which is open already. `wake` is called after each report is sent.
-    pub fn spawn(source: Source, watch: Option<Watch>, wake: impl Fn() + Send + Sync + 'static) -> Self {
+    /// A worker with no threads. Whoever holds the ends does its jobs.
+    pub fn with_ends() -> (Self, Ends) {
         let (loads, load_jobs) = mpsc::channel();
         let (scans, scan_jobs) = mpsc::channel();
         let (sender, reports) = mpsc::channel();
+        (Self { loads, scans, reports }, Ends { loads: load_jobs, scans: scan_jobs, reports: sender })
+    }
+
+    /// `watch` is that of the map which is open already. `wake` is called after each report is sent.
+    pub fn spawn(source: Source, watch: Option<Watch>, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let (worker, Ends { loads, scans, reports }) = Self::with_ends();
         // If no one listens, the program is ending.
-        let report = Arc::new(move |report: Report| drop(sender.send(report).map(|()| wake())));
+        let report = Arc::new(move |report: Report| drop(reports.send(report).map(|()| wake())));
         let source = Arc::new(source);
         let (source_to_scan, report_scan) = (source.clone(), report.clone());
-        std::thread::spawn(move || keep_loading(&source, watch, &load_jobs, &*report));
-        std::thread::spawn(move || keep_scanning(&source_to_scan, &scan_jobs, &*report_scan));
-        Self { loads, scans, reports }
+        std::thread::spawn(move || keep_loading(&source, watch, &loads, &*report));
+        std::thread::spawn(move || keep_scanning(&source_to_scan, &scans, &*report_scan));
+        worker
     }
 
     pub fn start(&self, job: Job) {

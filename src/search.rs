@@ -59,8 +59,13 @@ impl Location {
     /// The object that a reference in a level means.
     pub fn of_id(map: &Map, level: usize, id: &str) -> Option<Self> {
         // Tiled numbers objects map by map. LDtk's ids hold for a whole project.
-        let is_in_reach = |found: &Self| found.level == level || id.parse::<u32>().is_err();
-        objects(map).filter(|(_, object)| object.id == id).map(|(found, _)| found).find(is_in_reach)
+        let mut in_reach =
+            map.levels().iter().enumerate().filter(|(index, _)| *index == level || id.parse::<u32>().is_err());
+        in_reach.find_map(|(level, Level { layers, .. })| {
+            layers.iter().enumerate().find_map(|(index, layer)| {
+                Self::of_object(map, level, index, layer.objects().iter().position(|object| object.id == id)?)
+            })
+        })
     }
 
     /// The same thing in a map that may have been saved since. An object is known as [`Diff`](crate::diff::Diff) knows

@@ -5,10 +5,13 @@ mod debug;
 pub mod diff;
 mod error;
 pub mod geometry;
+pub mod limits;
 #[cfg(feature = "terminal")]
 pub mod link;
 pub mod load;
 pub mod map;
+mod marks;
+mod open;
 mod paint;
 #[cfg(feature = "terminal")]
 pub mod render;
@@ -23,7 +26,7 @@ mod sprite;
 mod terminal;
 #[cfg(test)]
 mod testing;
-pub mod text;
+mod text;
 mod view;
 
 pub use self::camera::Camera;
@@ -31,6 +34,7 @@ pub use self::error::{Error, ErrorKind, Result};
 pub use self::geometry::TilePos;
 pub use self::load::LoadOptions;
 pub use self::map::{Background, Glyph, Map, Picture, Problem, Rgb, SkippedLine, Tileset};
+pub use self::marks::Marks;
 pub use self::paint::{Look, Scale, Tint};
 pub use self::repertoire::{Colors, Glyphs};
 pub use self::sprite::{Sorting, Sprite, SpriteId, SpriteImage};

@@ -1,8 +1,9 @@
 //! The changes as shapes to be drawn over a map.
 
-use super::{Change, Diff};
+use super::{Change, Diff, Edit};
 use crate::geometry::{AreaExt, ExactPoint};
 use crate::map::{Content, Grid, Layer, Object, Rgb, Shape, TileGrid, TileRef, Tileset, Tilesets, rectangle};
+use crate::marks::Marks;
 
 impl Change {
     fn color(self) -> Rgb {
@@ -15,12 +16,13 @@ impl Change {
 }
 
 impl Diff<'_> {
-    pub(super) fn marks(&self) -> Vec<Layer> {
+    /// Marks for both maps: green for what was added, red for what was removed, and yellow for what was changed.
+    pub fn marks(&self) -> Marks {
         // Layers that share a grid share their marks, or a tile that changed in several would be blotted out.
         let mut grids: Vec<TileGrid> = Vec::new();
         let yellow = Tilesets::single(Tileset::of_colors("changed", [(0, Change::Changed.color().into())]));
         for layer in &self.tiles {
-            let layout = layer.grids.latest().layout;
+            let layout = layer.layout;
             if grids.last().is_none_or(|grid| grid.layout != layout) {
                 grids.push(TileGrid::new(Grid::unbounded(), layout, yellow.clone()));
             }
@@ -37,11 +39,17 @@ impl Diff<'_> {
             shapes.extend(changed.moved_from.map(|old| Object { is_hollow: true, ..mark(old, Change::Changed) }));
             shapes.push(mark(changed.object, changed.change));
         }
-        for (change, location) in self.other.iter().filter_map(|other| other.place) {
+        for other in &self.other {
+            let Some(location) = other.location else { continue };
+            let change = match other.edit {
+                Edit::Added => Change::Added,
+                Edit::Removed => Change::Removed,
+                _ => Change::Changed,
+            };
             let frame = Object::new(Shape::Rectangle, ExactPoint::zero(), rectangle(location.bounds.placement()));
             shapes.push(Object { is_hollow: true, color: change.color(), ..frame });
         }
         let contents = grids.into_iter().map(Content::Tiles).chain([Content::objects(shapes, Vec::new())]);
-        contents.map(|content| Layer::new("changes", content)).collect()
+        Marks { layers: contents.map(|content| Layer::new("changes", content)).collect() }
     }
 }

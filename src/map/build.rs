@@ -8,7 +8,7 @@ use super::tileset::checked_tile_size;
 use super::{Content, Format, Grid, GridLayout, Layer, Level, Map, SpatialIndex, TileGrid, Tileset, Tilesets};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, MapPixel, MapTile, Size, union_of};
-use crate::load::limits;
+use crate::limits;
 
 /// As many as a file may have.
 const MOST_LAYERS: usize = limits::LAYERS.most as usize;
@@ -118,8 +118,7 @@ impl Map {
             background: None,
             layer_list: LayerList::of(&levels),
             levels: SpatialIndex::new(levels, Level::extent),
-            front_level: None,
-            marks: Vec::new(),
+            top_level: None,
             tilesets: Vec::new(),
             problems: Vec::new(),
             skipped_lines: Vec::new(),

@@ -23,10 +23,8 @@ use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
 pub struct Layer {
     /// With the names of its groups before it, as in `town/roofs`.
     pub name: String,
-    /// Whether it is drawn.
+    /// Whether it is drawn, unless a view's [`Look::layers`](crate::Look::layers) says otherwise.
     pub visible: bool,
-    /// The user has shown or hidden it, whatever the file says.
-    pub(crate) is_overridden: bool,
     /// Multiplies every pixel. Its alpha is the layer's opacity.
     pub(crate) tint: Rgba,
     /// `None` if it moves with the map.
@@ -102,7 +100,6 @@ impl Layer {
         Self {
             name: name.to_owned(),
             visible: true,
-            is_overridden: false,
             tint: Rgba::WHITE,
             parallax: None,
             content,
@@ -159,6 +156,12 @@ impl Layer {
         }
     }
 
+    /// The pixels that each picture of its objects covers, back to front.
+    pub fn picture_bounds(&self) -> impl ExactSizeIterator<Item = Area<MapPixel>> {
+        let images = if let Content::Objects { images, .. } = &self.content { images.items() } else { &[] };
+        images.iter().map(|image| image.bounds)
+    }
+
     /// The objects at a pixel, with their indexes, the topmost first. That is those which cover the pixel, or are centred
     /// in its tile, or are lines that run through that tile.
     pub fn objects_at(&self, pixel: ExactPoint<MapPixel>, layout: GridLayout) -> Vec<(usize, &Object)> {
@@ -174,8 +177,8 @@ impl Layer {
         found
     }
 
-    /// Whether it has objects or IntGrid values.
-    pub(super) fn has_shapes(&self) -> bool {
+    /// Whether it has objects or IntGrid values, which only [`Look::objects`](crate::Look::objects) draws as shapes.
+    pub fn has_shapes(&self) -> bool {
         !self.objects().is_empty() || self.grid().is_some_and(|grid| grid.holds_values)
     }
 
@@ -203,7 +206,7 @@ impl Layer {
 /// </map>"#;
 /// let map = tilescroll::Map::from_memory("a.tmx", &[("a.tmx", tmx)])?;
 /// let parallax = map.layer("hills").unwrap().parallax.unwrap();
-/// assert_eq!(parallax.displacement((100.0, 100.0).into()).to_tuple(), (75.0, 0.0));
+/// assert_eq!(parallax.factor.to_tuple(), (0.25, 1.0));
 /// # anyhow::Ok(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -222,7 +225,7 @@ impl Parallax {
     }
 
     /// How far the layer is drawn from its place when the view is centred on a pixel.
-    pub fn displacement(self, view_center: ExactPoint<MapPixel>) -> ExactVector<MapPixel> {
+    pub(crate) fn displacement(self, view_center: ExactPoint<MapPixel>) -> ExactVector<MapPixel> {
         (ExactVector::one() - self.factor).component_mul(view_center - self.origin)
     }
 }
@@ -307,18 +310,24 @@ impl TileGrid {
         self.numbers.get(at).number()
     }
 
+    /// The tile at a place, or `None` if it is empty or outside.
+    pub fn tile(&self, at: Point<MapTile>) -> Option<Tile<'_>> {
+        let tile = self.numbers.get(at);
+        (!tile.is_empty()).then(|| Tile::in_grid(self, tile))
+    }
+
+    /// The tilesets that its numbers fall in, in the order of those numbers.
+    pub fn tilesets(&self) -> impl ExactSizeIterator<Item = &Arc<Tileset>> {
+        self.tilesets.sets.iter().map(|(_, tileset)| tileset)
+    }
+
     /// The tiles that are not empty, with their places in this grid.
     pub fn tiles(&self) -> impl Iterator<Item = (TilePos, Tile<'_>)> {
         self.numbers.tiles().map(|(at, tile)| (TilePos::of(at), Tile::in_grid(self, tile)))
     }
 
-    /// Whether its numbers are the values of an LDtk IntGrid.
-    pub fn holds_values(&self) -> bool {
-        self.holds_values
-    }
-
     /// The pixels that the boxes of all its tiles take up.
-    pub fn bounds(&self) -> Area<MapPixel> {
+    pub(crate) fn bounds(&self) -> Area<MapPixel> {
         self.layout.bounds(self.numbers.area())
     }
 }

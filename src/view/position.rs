@@ -5,7 +5,6 @@ use ratatui::layout::Rect;
 use super::MapView;
 use crate::camera::Camera;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixel, Size, TilePos};
-use crate::map::Parallax;
 
 /// What stays in its place when the view's size or zoom changes.
 #[derive(Clone, Copy)]
@@ -24,18 +23,6 @@ pub(super) enum Anchor {
 }
 
 impl MapView {
-    /// Goes to a part of a level that has something to look at. With no level, it goes to the map's top left if that has
-    /// enough. The view must know its area.
-    pub fn show_something(&mut self, level: Option<usize>) {
-        let seen = self.size().to_f64().to_vector().cast_unit().component_mul(self.scale().cell.to_vector());
-        let seen = seen.to_point().nearest().to_vector().to_size().min(self.map.bounds.size()).max(Size::splat(1));
-        let center = match level.and_then(|level| self.map.levels().get(level)) {
-            Some(level) => Some(level.first_sight(seen)),
-            None => self.map.first_sight(seen),
-        };
-        self.set_anchor(center.map_or(Anchor::Corner(Camera::default()), Anchor::Center));
-    }
-
     /// Tells the view where it will be drawn, so that positions are right before it is. Drawing does this too.
     pub fn set_area(&mut self, area: Rect) {
         let is_new = area != self.area;
@@ -113,27 +100,5 @@ impl MapView {
     /// As [`Self::center_on`], for a pixel.
     pub fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
         self.set_anchor(Anchor::Center(pixel));
-    }
-
-    /// Where to centre the view so that a pixel of a layer with this parallax is in the middle.
-    pub fn center_showing(&self, pixel: ExactPoint<MapPixel>, parallax: Option<Parallax>) -> ExactPoint<MapPixel> {
-        let Some(Parallax { factor, origin }) = parallax.filter(|_| !self.look().still) else { return pixel };
-        // With the view centred on c, the pixel is drawn at p + (1 - factor) * (c - origin). That is c when
-        // c = origin + (p - origin) / factor. A layer that stays with the view cannot be brought to the middle.
-        let solve = |pixel: f64, origin: f64, factor: f64| {
-            if factor == 0.0 { pixel } else { origin + (pixel - origin) / factor }
-        };
-        ExactPoint::new(solve(pixel.x, origin.x, factor.x), solve(pixel.y, origin.y, factor.y))
-    }
-
-    /// The map pixel in the middle of what shows. Unlike [`Self::center`], it is never one that is out of view.
-    pub fn center_on_screen(&self) -> ExactPoint<MapPixel> {
-        let on_map = Area::at(self.camera().cell(), self.size().min(self.scale().size_of(&self.map)));
-        let center = self.center();
-        if on_map.contains(self.scale().to_cells(center).containing()) {
-            center
-        } else {
-            self.scale().to_pixels(on_map.exact_center())
-        }
     }
 }

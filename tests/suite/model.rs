@@ -11,9 +11,10 @@ use ratatui::layout::Rect;
 use ratatui::style::Color;
 use ratatui::widgets::Widget;
 use serde_json::json;
-use tilescroll::diff::Diff;
+use tilescroll::diff::{Change, Diff};
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, Point, Size};
 use tilescroll::map::{Flips, Value};
+use tilescroll::search::Location;
 use tilescroll::{ErrorKind, Glyph, LoadOptions, Look, Map, MapView, Picture, Problem, Rgb, TilePos, Tileset};
 
 use crate::ldtk::project;
@@ -335,6 +336,78 @@ fn after_any_changes_the_next_frame_is_that_of_a_fresh_view() {
             assert_eq!(frame(&mut view, 24, 8), frame(&mut fresh, 24, 8));
         }
     });
+}
+
+#[test]
+fn a_look_hides_layers_and_raises_a_level_as_an_edit_of_the_map_does_but_leaves_the_map_alone() {
+    let map = load("a.world", r#"{"maps": [{"fileName": "room.tmx"}, {"fileName": "room.tmx", "x": 2}]}"#);
+    let (mut raised, mut hidden) = (map.clone(), map.clone());
+    raised.bring_to_front(0);
+    hidden.set_visible(0, false);
+    let mut view = full_size(map.clone());
+    let (plain, before) = (view.look().clone(), letters(&mut view, 6, 1));
+
+    view.set_look(Look { front_level: Some(0), ..plain.clone() });
+    assert_eq!(letters(&mut view, 6, 1), shown(&raised));
+    view.set_look(Look { layers: [("ground".to_owned(), false)].into(), ..plain.clone() });
+    assert_eq!(letters(&mut view, 6, 1), shown(&hidden));
+    assert!(shown(&raised) != before && shown(&hidden) != before);
+    assert_eq!([view.map().tile(0, at(1, 0)), raised.tile(0, at(1, 0))], [Some(0), Some(2)]);
+    view.set_look(plain);
+    assert_eq!(letters(&mut view, 6, 1), before);
+}
+
+#[test]
+fn an_object_is_found_again_by_what_diff_pairs_it_by() {
+    let with = |objects: &[&str]| {
+        let objects = String::from_iter(objects.iter().map(|it| format!(r#"<object {it} width="2" height="2"/>"#)));
+        load("a.tmx", &tmx(ORTHOGONAL, &format!("<objectgroup>{objects}</objectgroup>")))
+    };
+    let (north, south) = (r#"id="1" name="north""#, r#"id="2" name="south""#);
+    // The first object of the old map is looked for, and is at this index in the new one.
+    let cases: [(&[&str], &[&str], Option<usize>); 6] = [
+        (&[north, south], &[south, north], Some(1)),
+        (&[north], &[south, r#"id="1" name="moved" x="2""#], Some(1)),
+        (&[north], &[south, r#"id="3" name="north""#], Some(1)),
+        (&[north, south], &[south], None),
+        (&[r#"name="old""#], &[r#"name="new""#], Some(0)),
+        (&[r#"name="coin""#, r#"name="coin" x="2""#], &[r#"name="coin" x="2""#], None),
+    ];
+    for (before, after, index) in cases {
+        let (old, new) = (with(before), with(after));
+        assert_eq!(Location::of_object(&old, 0, 0, 0).unwrap().found_again_in(&new).object, index, "{after:?}");
+        let is_removed = Diff::new(&old, &new).objects.iter().any(|it| it.change == Change::Removed);
+        assert_eq!(is_removed, index.is_none(), "{after:?}");
+    }
+}
+
+#[test]
+fn a_collision_shape_lies_on_the_same_pixel_of_its_tile_however_that_is_placed() {
+    // The tile is twice as high as the grid. Its shape covers its one red pixel, which no flip leaves in place.
+    let image = png("BB RB BB BB");
+    let flips = [0, 8, 4, 2, 8 | 4, 8 | 2, 4 | 2, 8 | 4 | 2].map(|bits: u32| bits << 28);
+    for (offset, layer_offset) in [("", ""), (r#"<tileoffset x="1" y="-2"/>"#, r#"offsetx="3" offsety="1""#)] {
+        let mut places = Vec::new();
+        for gid in flips.map(|flips| flips | 1) {
+            let gids =
+                Vec::from_iter((0..36).map(|index| if index == 3 * 6 + 1 { gid } else { 0 }.to_string())).join(",");
+            let text = format!(
+                r#"<map orientation="orthogonal" width="6" height="6" tilewidth="2" tileheight="2">
+                <tileset firstgid="1" name="tall" tilewidth="2" tileheight="4">{offset}<image source="tall.png"/>
+                <tile id="0"><objectgroup><object y="1" width="1" height="1"/></objectgroup></tile></tileset>
+                <layer {layer_offset} width="6" height="6"><data encoding="csv">{gids}</data></layer></map>"#
+            );
+            let map = Map::from_memory("a.tmx", &[("a.tmx", text.as_bytes()), ("tall.png", &image)]).unwrap();
+            let red = shown(&map).replace(' ', "").find('R').unwrap() as i64;
+            let red = map.bounds().min + Size::new(red % map.bounds().width(), red / map.bounds().width());
+            let [shape] = &map.collision_shapes(0, at(1, 3))[..] else { panic!("the tile has one shape") };
+            assert_eq!(shape.bounds(), Area::at(red, Size::splat(1)), "{gid:x} {offset}");
+            assert!(shape.contains(shape.center()) && shape.outline.contains(&shape.position));
+            assert!(map.collision_shapes(0, at(1, 2)).is_empty());
+            places.push(red);
+        }
+        assert!(!places[1..].contains(&places[0]));
+    }
 }
 
 #[test]

@@ -2,7 +2,11 @@
 
 mod app;
 mod cli;
+mod comparison;
+mod doors;
+mod layers;
 mod source;
+mod text;
 
 fn main() -> std::process::ExitCode {
     cli::main()

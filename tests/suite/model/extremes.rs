@@ -6,13 +6,13 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::sample::select;
 use ratatui::layout::{Position, Rect};
-use tilescroll::diff::{Comparison, Diff};
+use tilescroll::diff::Diff;
 use tilescroll::geometry::{self, Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Point, Size};
-use tilescroll::load::{Memory, Reader, limits, read_within_limit};
+use tilescroll::load::read_within_limit;
 use tilescroll::map::{Flips, Value};
 use tilescroll::render::{Rendering, write_png};
-use tilescroll::search::{Door, Location, Query};
-use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Scale, TilePos, Tileset, text};
+use tilescroll::search::{Location, Query};
+use tilescroll::{Camera, Glyph, LoadOptions, Look, Map, Marks, Scale, TilePos, Tileset, limits};
 
 use super::{GROUND, huge, load, one_of_each_format, picture, png, sheet, tmx};
 use crate::support::check;
@@ -74,7 +74,7 @@ fn maps() -> Vec<Map> {
     ];
     let mut maps = one_of_each_format();
     maps.extend(grids.map(|grid| load("map.tmx", &tmx(grid, &format!("{GROUND}{door}")))));
-    maps.extend([huge(), Map::new(0, 0, Tileset::new("")), Map::new(0, 9, sheet()), maps[3].emptied()]);
+    maps.extend([huge(), Map::new(0, 0, Tileset::new("")), Map::new(0, 9, sheet()), maps[3].clone().emptied(|_| true)]);
     maps.push(Map::with_grid(huge().tile_area(), (8192, 8192), Tileset::builtin()).unwrap());
     maps
 }
@@ -88,12 +88,11 @@ fn a_map_takes_any_numbers() {
         read(&map, &numbers);
         search(&map, &numbers);
         let diff = Diff::new(&maps[index], &map);
-        _ = (diff.summaries(), diff.tiles.iter().flat_map(|layer| layer.tiles()).count());
-        let other = maps[numbers.index[1] % maps.len()].clone();
-        let comparison = Comparison::new(other, map, |_| {});
-        _ = comparison.bounds();
-        render(&comparison.new, &numbers);
-        assert!(format!("{:?}", comparison.new).len() < 300);
+        for layer in &diff.tiles {
+            _ = (layer.tiles().count(), layer.regions(), layer.location_of(numbers.area()));
+        }
+        render(&map, Diff::new(&maps[numbers.index[1] % maps.len()], &map).marks(), &numbers);
+        assert!(format!("{map:?}").len() < 300);
     });
 }
 
@@ -117,14 +116,14 @@ fn read(map: &Map, numbers: &Numbers) {
     let ([layer, level], at, pixel, name) = (numbers.index, numbers.tile(), numbers.point(), numbers.text);
     _ = (map.tile(layer, at), map.property(layer, at, name), map.glyph(layer, at), map.tile_in_level(level, layer, at));
     _ = (map.tile_under(layer, pixel), map.tile_at_pixel(pixel), map.tile_center(at), map.contains(at));
+    _ = map.collision_shapes(layer, at);
     _ = (map.tiles(layer).filter_map(|(_, tile)| tile.picture()).count(), map.tile_number(layer, name), map.size());
-    _ = (map.layer(name), map.layers_named(name), map.level(name), map.is_visible(layer), map.objects_at(pixel));
-    _ = (map.level_at(pixel), map.last_level_at(pixel), map.is_covered(level), map.only_level(level));
-    _ = (map.layout().tile_box(numbers.area().min), map.layout().bounds(numbers.area()), map.hidden_shape_layers());
+    _ = (map.layer(name), map.level(name), map.objects_at(pixel));
+    _ = (map.level_at(pixel), map.only_level(level));
+    _ = (map.layout().tile_box(numbers.area().min), map.layout().bounds(numbers.area()));
     for layer in map.layers() {
         _ = (layer.tiles_at(pixel), layer.objects_at(pixel, map.layout()), layer.count(), layer.unknown_numbers());
-        _ = layer.grid().map(|grid| (grid.number_at(numbers.area().min), grid.bounds()));
-        _ = layer.parallax.map(|parallax| parallax.displacement(pixel));
+        _ = layer.grid().map(|grid| (grid.number_at(numbers.area().min), grid.tile(numbers.area().min)));
     }
     for mut object in map.objects().cloned() {
         object.position = pixel;
@@ -144,18 +143,20 @@ fn search(map: &Map, numbers: &Numbers) {
     let mut location = Location::in_level(level, numbers.area());
     (location.layer, location.object) = (Some(layer), Some(0));
     _ = (location.found_again_in(map), Location::of_id(map, level, numbers.text));
-    _ = Door::of(map, location, &[numbers.text.into()], layer).map(|door| door.landing_in(&huge()));
+    _ = Location::of_object(map, level, layer, 0).map(|object| object.found_again_in(&huge()));
 }
 
-fn render(map: &Map, numbers: &Numbers) {
-    let look = Look { zoom: numbers.exact[2], objects: true, grid: true, ..Look::default() };
+fn render(map: &Map, marks: Marks, numbers: &Numbers) {
+    let front_level = Some(numbers.index[0]);
+    let look = Look { zoom: numbers.exact[2], objects: true, grid: true, front_level, marks, ..Look::default() };
+    _ = look.level_at(map, numbers.point());
     let mut scale = Scale::of(map, look.zoom);
     for _ in 0..2 {
-        _ = (scale.size_of(map), scale.columns_for(numbers.whole[0]), scale.has_room_for_grid(map), scale.transform());
+        _ = (scale.size_of(map), scale.has_room_for_grid(map));
         _ = (scale.to_cells(numbers.point()), scale.to_pixels(numbers.point()));
         scale.cell = numbers.point().to_vector().to_size();
     }
-    _ = (Scale::fitting_zoom(map, numbers.size()), Scale::zoom_to_fit(map, numbers.size(), numbers.size()));
+    _ = Scale::zoom_to_fit(map, numbers.size(), numbers.size());
 
     let camera = Camera::new(numbers.whole[0], numbers.whole[1]);
     _ = Rendering::new(map, look.clone(), camera, Some(numbers.size()));
@@ -171,22 +172,19 @@ fn render(map: &Map, numbers: &Numbers) {
 }
 
 #[test]
-fn geometry_text_tilesets_and_loaders_take_any_numbers() {
+fn geometry_tilesets_and_loaders_take_any_numbers() {
     let file = png("RG BY");
     check(10_000, Numbers::any(), |numbers| {
         let (area, point) = (numbers.area::<MapPixel>(), numbers.point::<MapPixel>());
-        let Numbers { whole: [x, y, ..], index: [width, _], text, .. } = numbers;
+        let Numbers { whole: [x, y, ..], text, .. } = numbers;
         _ = (point.containing(), point.nearest(), geometry::middle_of(area.min), Area::around([point, -point]));
         _ = (Area::at(area.min, numbers.size()), area.clip(area), area.overlaps(area), area.exact_center());
         _ = geometry::transform_area(area, &geometry::Transform::<_, MapTile>::scale(point.x, point.y));
         _ = geometry::position_in(numbers.area().min, Rect { x: u16::MAX, y: 0, width: u16::MAX, height: 9 });
-        _ = (geometry::screen_cell(Position::new(u16::MAX, 0)), geometry::screen_area(Rect::ZERO));
+        _ = geometry::screen_cell(Position::new(u16::MAX, 0));
         _ = (numbers.tile().moved(x, y).point(), TilePos::all_in(numbers.area()).nth(3), text.parse::<TilePos>());
         let camera = Camera::new(x, y).moved(y, x);
         _ = (camera.coarse(), camera.fine());
-
-        let long = text.repeat(width.min(3000));
-        _ = (text::wrap(text, width), text::shortened(text, width), text::columns(&long), text::counted(width, text));
 
         let (a, b) = numbers.small_pair();
         let mut tileset =
@@ -200,7 +198,7 @@ fn geometry_text_tilesets_and_loaders_take_any_numbers() {
         let files: [(&str, &[u8]); 2] = [(text, b"0,1\n"), ("sheet.png", &file)];
         let options = LoadOptions { tileset: Some("sheet.png".into()), tile_size: Some((a, b)) };
         _ = (Map::from_memory(text, &files), Map::from_memory_with(text, &files, &options));
-        _ = (Memory::new(files).list(text.as_ref()), limits::OUTPUT.check(x as u64));
+        _ = limits::OUTPUT.check(x as u64);
         _ = read_within_limit(text.as_bytes(), x as u64);
     });
 }

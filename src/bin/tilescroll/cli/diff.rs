@@ -5,20 +5,21 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
-use tilescroll::diff::{Change, Comparison, Diff};
+use tilescroll::diff::{Change, Diff};
 use tilescroll::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, Size};
 use tilescroll::load::Reader;
 use tilescroll::map::Map;
 use tilescroll::render::Rendering;
-use tilescroll::text::printable;
 use tilescroll::{Look, Scale};
 
-use super::args::{BadFlags, DiffArgs, Zoom};
+use super::args::{BadFlags, DiffArgs, ZoomArg};
 use super::progress::Progress;
 use super::render::with_advice;
-use super::{Outcome, json, missing_among, note, picture, viewer};
+use super::{ExitStatus, json, missing_among, note, picture, viewer};
+use crate::comparison::{Comparison, wording};
 use crate::source::git::Revision;
-use crate::source::{Catalog, MapSource, Recorder, Source};
+use crate::source::{MapSource, Recorder, Source};
+use crate::text::printable;
 
 /// The picture shows so many tiles around the changes.
 const MARGIN_TILES: i64 = 8;
@@ -35,7 +36,7 @@ struct Versions {
     recorders: Vec<Recorder>,
 }
 
-pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
+pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
     match (&args.rev, &args.maps[..]) {
         (Some(name), _) => compare_with_revision(args, name, out),
         (None, [_, _]) => {
@@ -46,7 +47,7 @@ pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<Outcome> {
     }
 }
 
-fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> Result<Outcome> {
+fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> Result<ExitStatus> {
     let revision = Revision::open(name, &args.maps[0])?;
     let mut maps = MapSource::all_named(&args.maps)?;
     let folders = Vec::from_iter(args.maps.iter().filter(|path| path.is_dir()));
@@ -58,26 +59,22 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
     }
     ensure!(is_in_words, BadFlags("--json, --view and -o take one map".to_owned()));
     let catalog = source.catalog();
-    let mut outcome = Outcome::Yes;
+    let mut status = ExitStatus::Yes;
     for (index, map) in source.maps.iter().enumerate() {
-        outcome = outcome.max(match since(&revision, &source, index) {
-            Ok(mut versions) => {
-                empty_listed_levels(&mut versions.old, &catalog);
-                empty_listed_levels(&mut versions.new, &catalog);
-                print(&versions, Some(map.path()), out)?
+        status = status.max(match since(&revision, &source, index) {
+            Ok(versions) => {
+                // A map of a world tells its changes under its own name, and need not tell them again under the world's.
+                let [old, new] = [versions.old, versions.new]
+                    .map(|map| map.emptied(|level| catalog.index_of_level(level).is_some()));
+                print(&Versions { old, new, ..versions }, Some(map.path()), out)?
             }
             Err(error) => {
                 note(format_args!("{error:#}"));
-                Outcome::Trouble
+                ExitStatus::Trouble
             }
         });
     }
-    Ok(outcome)
-}
-
-/// A map of a world tells its changes under its own name, and need not tell them again under the world's.
-fn empty_listed_levels(world: &mut Map, catalog: &Catalog) {
-    world.empty_levels(|level| catalog.index_of_level(level).is_some());
+    Ok(status)
 }
 
 /// Does two things at once.
@@ -147,8 +144,8 @@ fn since(revision: &Revision, source: &Source, index: usize) -> Result<Versions>
 fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Result<Versions> {
     let (old, new, change) = match (old, new) {
         (Some(old), Some(new)) => (old, new, Change::Changed),
-        (None, Some(new)) => (new.emptied(), new, Change::Added),
-        (Some(old), None) => (old.clone(), old.emptied(), Change::Removed),
+        (None, Some(new)) => (new.clone().emptied(|_| true), new, Change::Added),
+        (Some(old), None) => (old.clone(), old.emptied(|_| true), Change::Removed),
         (None, None) => bail!("neither side is a map"),
     };
     for (side, map) in [("old", &old), ("new", &new)] {
@@ -157,7 +154,7 @@ fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Res
     Ok(Versions { old, new, change, recorders })
 }
 
-fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<Outcome> {
+fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<ExitStatus> {
     if args.json {
         let diff = Diff::new(&versions.old, &versions.new);
         return answer(diff.is_empty(), print_json(&diff, out));
@@ -168,9 +165,9 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
     }
     let Versions { old, new, recorders, .. } = versions;
     args.look.check_layers(&[&old, &new])?;
-    let comparison = Comparison::new(old, new, |map| source.choices.show_and_hide(map));
-    let outcome = if comparison.changes.is_empty() { Outcome::Yes } else { Outcome::No };
-    let look = Look { background: source.background(&source.disk)?, still: true, ..args.look.look() };
+    let comparison = Comparison::new(old, new, &source.choices, source.background(&source.disk)?);
+    let status = if comparison.changes.is_empty() { ExitStatus::Yes } else { ExitStatus::No };
+    let look = Look { still: true, ..args.look.look() };
     match &args.output {
         Some(output) => {
             ensure!(!recorders.iter().any(|recorder| recorder.has_read(output)), picture::would_replace_input(output));
@@ -178,16 +175,16 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
         }
         None => viewer::compare(comparison, look, &args.look, &args.viewer)?,
     }
-    Ok(outcome)
+    Ok(status)
 }
 
 /// The old map on the left and the new one on the right, each cut to the changes and their surroundings.
 fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> Result<()> {
-    let Comparison { old, new, .. } = comparison;
+    let (old, new) = (&comparison.old.map, &comparison.new.map);
     let margin = new.layout().tile_size() * MARGIN_TILES;
     let mut shown = comparison.bounds().inflate(margin.width, margin.height).clip(old.bounds().union(&new.bounds()));
     let zoom = match args.look.zoom {
-        Some(Zoom::Columns(zoom)) => zoom,
+        Some(ZoomArg::Columns(zoom)) => zoom,
         _ => Scale::zoom_to_fit(new, shown.size(), PICTURE_ROOM).min(new.full_size_zoom()),
     };
     if let Some(at) = args.look.at {
@@ -195,28 +192,32 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
         shown = Area::new(corner.clamp(new.bounds().min, new.bounds().max - Size::splat(1)), new.bounds().max);
     }
     // Tiles of another size must still come out at one scale.
-    let look_of = |map: &Map| Look { zoom: zoom * map.full_size_zoom() / new.full_size_zoom(), ..look.clone() };
-    let job = |map| with_advice(Rendering::of_pixels(map, look_of(map), shown));
-    picture::save(&mut [job(old)?, job(new)?], output)
+    let [old_picture, new_picture] = [&comparison.old, &comparison.new].map(|side| {
+        let zoom = zoom * side.map.full_size_zoom() / new.full_size_zoom();
+        with_advice(Rendering::of_pixels(&side.map, Look { zoom, ..side.look(&look) }, shown))
+    });
+    picture::save(&mut [old_picture?, new_picture?], output)
 }
 
 /// Each line starts with `file`, if that is given.
-fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<Outcome> {
+fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<ExitStatus> {
     let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
     let lines = match versions.change {
         Change::Added => vec!["the map was added".to_owned()],
         Change::Removed => vec!["the map was removed".to_owned()],
-        Change::Changed => Diff::new(&versions.old, &versions.new).summaries().into_iter().map(|it| it.text).collect(),
+        Change::Changed => {
+            wording::summaries(&Diff::new(&versions.old, &versions.new)).into_iter().map(|it| it.text).collect()
+        }
     };
     let text = String::from_iter(lines.iter().map(|line| format!("{}\n", printable(&format!("{prefix}{line}")))));
     answer(lines.is_empty(), out.write_all(text.as_bytes()).and_then(|()| out.flush()))
 }
 
 /// The maps differ just as much if whoever was reading has seen enough.
-fn answer(is_same: bool, written: io::Result<()>) -> Result<Outcome> {
+fn answer(is_same: bool, written: io::Result<()>) -> Result<ExitStatus> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if is_same { Outcome::Yes } else { Outcome::No }),
+        _ => Ok(if is_same { ExitStatus::Yes } else { ExitStatus::No }),
     }
 }
 
@@ -241,14 +242,14 @@ struct ObjectEntry<'a> {
     layer: &'a str,
     x: i64,
     y: i64,
-    edits: &'a [String],
+    edits: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct OtherEntry<'a> {
     level: Option<&'a str>,
     layer: Option<&'a str>,
-    what: &'a str,
+    what: String,
 }
 
 fn print_json(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
@@ -277,16 +278,16 @@ fn print_json(diff: &Diff, out: &mut impl Write) -> io::Result<()> {
             layer: changed.layer,
             x: changed.tile.x,
             y: changed.tile.y,
-            edits: &changed.edits,
+            edits: changed.edits.iter().map(wording::object_edit).collect(),
         })?;
     }
     array.end()?;
 
     write!(out, ", \"other\": ")?;
     let mut array = json::Array::start(out)?;
-    diff.other
-        .iter()
-        .try_for_each(|other| array.push(&OtherEntry { level: other.level, layer: other.layer, what: &other.what }))?;
+    diff.other.iter().try_for_each(|other| {
+        array.push(&OtherEntry { level: other.level, layer: other.layer, what: wording::other_change(other) })
+    })?;
     array.end()?;
     writeln!(out, "}}")?;
     out.flush()

@@ -2,15 +2,15 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use tilescroll::Look;
-use tilescroll::diff::Comparison;
 use tilescroll::geometry::TilePos;
 use tilescroll::link;
 use tilescroll::link::LinkOptions;
 use tilescroll::search::Query;
 
-use super::args::{LookArgs, ViewArgs, ViewerArgs, Zoom};
+use super::args::{LookArgs, ViewArgs, ViewerArgs, ZoomArg};
 use super::{find, load, missing_among, note};
 use crate::app::{self, Content, Files, Settings, Start};
+use crate::comparison::Comparison;
 use crate::source::worker::Watch;
 use crate::source::{MapSource, Source};
 
@@ -69,7 +69,7 @@ fn map_with(what: &str, source: &Source) -> Result<usize> {
 
 pub(super) fn compare(comparison: Comparison, look: Look, args: &LookArgs, viewer: &ViewerArgs) -> Result<()> {
     let start = if args.at.is_some() { Start::Anywhere } else { Start::FirstChange };
-    app::run(Content::Comparison(comparison), None, &settings(look, start, args, viewer)?).map(drop)
+    app::run(Content::Comparison(comparison.into()), None, &settings(look, start, args, viewer)?).map(drop)
 }
 
 fn settings(look: Look, start: Start, args: &LookArgs, viewer: &ViewerArgs) -> Result<Settings> {
@@ -84,7 +84,7 @@ fn settings(look: Look, start: Start, args: &LookArgs, viewer: &ViewerArgs) -> R
     Ok(Settings {
         look,
         link,
-        fits: args.zoom == Some(Zoom::Fit),
+        fits: args.zoom == Some(ZoomArg::Fit),
         corner: args.at,
         start,
         speed: viewer.speed,

@@ -3,12 +3,13 @@
 mod report;
 
 use ratatui::layout::Rect;
-use tilescroll::geometry::{AreaExt, screen_area};
+use tilescroll::geometry::AreaExt;
 
 use self::report::Report;
 use super::pager::Pager;
 use crate::app::document::Document;
 use crate::app::overlay::Overlay;
+use crate::app::screen::screen_area;
 
 /// Leaves the middle of an 80-column screen in view.
 const LEAST_WIDTH: u16 = 35;
@@ -29,7 +30,7 @@ pub(super) fn draw(pager: &mut Pager, overlay: &mut Overlay, document: &Document
     if screen_area(area).overlaps(cursor.tile_frame(view)) {
         area = if is_narrow { Rect { y: screen.y, ..area } } else { Rect { x: screen.right() - width, ..area } };
     }
-    let tile = cursor.tile(view.map());
+    let tile = cursor.tile(view);
     pager.draw(overlay, area, &format!("tile {},{}", tile.x, tile.y), report.lines.len(), |overlay, index| {
         overlay.span(&report.lines[index].text, report.lines[index].role).into()
     });

@@ -1,19 +1,20 @@
 //! The panel that searches as the user types, and lists the matches.
 
 use ratatui::layout::Rect;
-use tilescroll::geometry::{Area, AreaExt, ScreenCell, TilePos, screen_area};
+use tilescroll::geometry::{Area, AreaExt, ScreenCell, TilePos};
 use tilescroll::search::{MatchKind, Query};
-use tilescroll::text::counted;
 
 use super::bottom_of;
 use crate::app::cursor::frame_around;
 use crate::app::document::Document;
 use crate::app::list::{Border, List, Row, step_round};
 use crate::app::overlay::{Overlay, Role};
+use crate::app::screen::screen_area;
 use crate::app::search::Search;
 use crate::app::text_field::TextField;
 use crate::source::worker::{Scan, ScannedMap};
 use crate::source::{Catalog, Found};
+use crate::text::counted;
 
 /// More frames than this would hide the map.
 const MOST_FRAMES: usize = 300;
@@ -134,7 +135,7 @@ fn row_of(found: &Found, document: &Document, catalog: &Catalog) -> Row {
     let is_elsewhere = Some(found.map) != document.map_index() && found.kind != MatchKind::Map;
     let level = found.level.clone().filter(|_| found.kind != MatchKind::Level);
     let container = level.or_else(|| is_elsewhere.then(|| catalog.name(found.map)));
-    let spot = found.tile.map_or_else(|| found.kind.name().to_owned(), |tile| format!("{},{}", tile.x, tile.y));
+    let spot = found.tile.map_or_else(|| found.kind_name().to_owned(), |tile| format!("{},{}", tile.x, tile.y));
     let layer = found.layer.clone().filter(|_| found.kind != MatchKind::Layer);
     let name = if found.kind == MatchKind::Map { catalog.name(found.map) } else { found.name.clone() };
     Row {

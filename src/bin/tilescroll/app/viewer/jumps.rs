@@ -2,7 +2,7 @@
 
 use tilescroll::geometry::{AreaExt, TilePos, Vector};
 use tilescroll::map::Map;
-use tilescroll::search::{DeadEnd, Door, DoorTarget, Landing, Location, MatchKind};
+use tilescroll::search::{Location, MatchKind};
 
 use super::Viewer;
 use crate::app::Start;
@@ -10,6 +10,7 @@ use crate::app::document::Bookmark;
 use crate::app::list::step_round;
 use crate::app::panels::{ListKind, Panel, Target};
 use crate::app::status::Message;
+use crate::doors::{DeadEnd, Door, DoorTarget, Landing};
 use crate::source::worker::{Job, Report};
 use crate::source::{Found, Loaded, missing_files};
 
@@ -22,7 +23,7 @@ pub(super) enum Destination {
     Place(Location),
     Match(Box<Found>),
     ThroughDoor(Door),
-    Back(Bookmark),
+    Back(Box<Bookmark>),
 }
 
 /// What the viewer waits for from another thread. Keys wait with it.
@@ -81,7 +82,7 @@ impl Viewer {
                 self.panels.maps.list_again(&self.document, &self.catalog);
             }
             Report::Reloaded(..) => {}
-            Report::Previewed(map, result) => self.panels.maps.show_preview(map, result),
+            Report::Previewed(map, result) => self.panels.maps.show_preview(map, result, &self.document),
             Report::Scanned { search_number, maps, is_last } => {
                 maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));
                 // If the status line is counting the matches, it goes on counting.
@@ -152,7 +153,7 @@ impl Viewer {
             Destination::Anywhere => {}
             Destination::Level(level) => self.document.show_something(Some(level)),
             Destination::Place(location) => self.document.go_to(location, false),
-            Destination::Back(place) => self.document.return_to(place),
+            Destination::Back(place) => self.document.return_to(*place),
             Destination::Match(found) => self.arrive_at_match(&found),
             Destination::ThroughDoor(door) => self.arrive_through(&door),
         }
@@ -198,7 +199,7 @@ impl Viewer {
 
     pub(super) fn go_back(&mut self) {
         match self.history.latest() {
-            Some(place) => self.jump(place.map, Destination::Back(place)),
+            Some(place) => self.jump(place.map, Destination::Back(place.into())),
             None => self.message = Some(Message::note("this is where you began")),
         }
     }
@@ -229,7 +230,7 @@ impl Viewer {
     /// The tile is counted within the level that the user is in.
     fn go_to_tile(&mut self, tile: TilePos) {
         let map = self.view().map();
-        let index = self.document.cursor().level(map);
+        let index = self.document.cursor().level(self.view());
         let level = index.map(|index| &map.levels()[index]);
         let (layout, area) = level.map_or((map.layout(), map.tile_area()), |level| (level.layout, level.tile_area));
         if !area.contains(tile.point()) {
@@ -241,7 +242,7 @@ impl Viewer {
             return;
         }
         let bounds = layout.tile_box(tile.point());
-        match index.or_else(|| map.level_at(bounds.exact_center())) {
+        match index.or_else(|| self.view().look().level_at(map, bounds.exact_center())) {
             Some(level) => self.jump_within_map(Destination::Place(Location::in_level(level, bounds))),
             None => self.document.center_on(bounds.exact_center()),
         }

@@ -16,7 +16,6 @@ use std::io::{self, Write};
 use std::panic::UnwindSafe;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser};
@@ -78,12 +77,9 @@ fn mistyped_command() -> Option<String> {
 
 /// Runs a command, and reports how it ended on standard error.
 fn guarded(command: impl FnOnce() -> Result<ExitStatus> + UnwindSafe, on_error: ExitStatus) -> ExitCode {
-    // A panic's message is kept until unwinding has put the terminal back, or it would vanish with the screen.
-    static PANIC: Mutex<String> = Mutex::new(String::new());
+    // A session holds a panic back until the terminal is put back, so this message is never lost with the screen.
     std::panic::set_hook(Box::new(|panic| {
-        if let Ok(mut message) = PANIC.lock() {
-            *message = panic.to_string();
-        }
+        note(format_args!("internal error: {}", panic.to_string().replace('\n', " ")))
     }));
     match std::panic::catch_unwind(command) {
         Ok(Ok(status)) => ExitCode::from(status as u8),
@@ -97,13 +93,7 @@ fn guarded(command: impl FnOnce() -> Result<ExitStatus> + UnwindSafe, on_error: 
             note(format_args!("{error:#}"));
             ExitCode::from(if error.is::<BadFlags>() { ExitStatus::Trouble } else { on_error } as u8)
         }
-        Err(_) => {
-            note(format_args!(
-                "internal error: {}",
-                PANIC.lock().map(|message| message.replace('\n', " ")).unwrap_or_default()
-            ));
-            ExitCode::from(101)
-        }
+        Err(_) => ExitCode::from(101),
     }
 }
 

@@ -60,13 +60,15 @@ impl Widget for &Pattern {
             let color = |number| self.style.color(number);
             let (symbol, fg, bg) = match y.rem_euclid(7) {
                 // A stripe is repeated up to the last column, and a flat row is erased.
-                row @ (0 | 4) => (self.style.stripes[usize::from(row > 0)], color(2 + y.div_euclid(7)), color(1)),
+                row @ (0 | 4) => {
+                    (self.style.stripes[usize::from(row > 0)], color(2 + y.div_euclid(7).rem_euclid(2)), color(1))
+                }
                 1 | 5 => (if x == 0 { '|' } else { ' ' }, color(1), color(0)),
                 // No two rows of letters are alike, so each step must shift them or paint them all.
                 _ => (
                     char::from(b'a' + (x + 5 * y).rem_euclid(26) as u8),
                     color(1),
-                    color(2 + (x + y).div_euclid(4) % 2),
+                    color(2 + (x + y).div_euclid(4).rem_euclid(2)),
                 ),
             };
             buffer[position].set_char(symbol).set_fg(fg).set_bg(bg);

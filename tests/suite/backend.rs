@@ -428,7 +428,8 @@ fn program_in_a_part_of_the_screen() {
 
 #[test]
 fn a_fixed_viewport_moves_nothing_outside_itself() {
-    for width in [50, 60] {
+    // ratatui also moves a viewport to the top when it narrows.
+    for (width, top) in [(50, 0), (60, 5)] {
         let command = Command::new(std::env::current_exe().unwrap())
             .args(["--exact", "backend::program_in_a_part_of_the_screen", "--nocapture"])
             .env(VIEWPORT_WIDTH, width.to_string());
@@ -438,12 +439,14 @@ fn a_fixed_viewport_moves_nothing_outside_itself() {
             (0..20).for_each(|y| {
                 frame.buffer_mut().set_string(0, y, format!("{:.>60}", format!("row {}", y + 1)), Style::new())
             });
-            frame.render_widget(page(3, 0), Rect::new(0, 5, width, 10));
+            frame.render_widget(page(3, 0), Rect::new(0, top, width, 10));
         });
         screen.shows(&pair.strict.text());
         assert_eq!(String::from_utf8_lossy(&screen.output).contains("\x1b[6;15r"), width == 60);
-        screen
-            .wait(|screen| (screen.emulator.terminal.cursor().row != 14).then(|| "the cursor is elsewhere".to_owned()));
+        screen.wait(|screen| {
+            (screen.emulator.terminal.cursor().row != usize::from(top) + 9)
+                .then(|| "the cursor is elsewhere".to_owned())
+        });
         assert!(screen.send("\n").exit().success());
         assert!(!String::from_utf8_lossy(&screen.output).contains("?1049"));
         assert_eq!(screen.mode_left_set(), None);

@@ -75,9 +75,12 @@ impl Widget for &Pattern {
         }
         if self.has_panel {
             for right in [area.right().saturating_sub(area.width / 2), area.right()] {
-                let panel = Rect::new(right.saturating_sub(12), area.y + 2, 11, 5).intersection(area);
+                let panel = Rect::new(right.saturating_sub(12), area.y + 2, 11, 10).intersection(area);
                 Clear.render(panel, buffer);
-                panel.rows().for_each(|row| "  a panel".render(row, buffer));
+                // Its rows differ, so that it cannot be scrolled along unnoticed.
+                for (row, word) in panel.rows().zip(["  this", " panel", "  stays", "in place"].iter().cycle()) {
+                    word.render(row, buffer);
+                }
             }
         }
     }

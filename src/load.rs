@@ -1,4 +1,4 @@
-//! From files to a [`Map`], with one module for each format. It knows nothing of cells or terminals.
+//! This module turns files into a [`Map`], with a submodule for each format. It knows nothing of terminals.
 
 mod cache;
 mod context;
@@ -41,7 +41,7 @@ use crate::map::{Background, Format, Image, Map, Rgb};
 const ISLAND_MAP: &[u8] = include_bytes!("../maps/island.pcx");
 const ISLAND_TILESET: &[u8] = include_bytes!("../maps/island.toml");
 
-/// How a grid of numbers or characters is to look. Tiled, LDtk and REXPaint files need none of this.
+/// These options give a grid of numbers or characters its look. Tiled, LDtk and REXPaint files need none.
 ///
 /// ```
 /// use tilescroll::{LoadOptions, Map};
@@ -52,7 +52,7 @@ const ISLAND_TILESET: &[u8] = include_bytes!("../maps/island.toml");
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
-    /// A glyph tileset, a sheet image, or a folder of numbered images.
+    /// The tileset is a glyph tileset, a sheet image, or a folder of numbered images.
     pub tileset: Option<PathBuf>,
     /// The width and height of a tile in a sheet, in pixels.
     pub tile_size: Option<(u32, u32)>,
@@ -86,8 +86,8 @@ impl Loader {
         Self { options, skips_images: false, cache: Arc::default(), flatten }
     }
 
-    /// A much quicker loader, for maps that will not be drawn. It checks only that their images exist. It reads each
-    /// tileset file once, so make a new one to see changes to those.
+    /// Returns a much quicker loader, for maps that will not be drawn. That loader checks only that images exist. It
+    /// reads each tileset file once, so make a new one to see changes to those files.
     #[must_use]
     pub fn without_images(&self) -> Self {
         Self { skips_images: true, cache: Arc::default(), ..self.clone() }
@@ -119,7 +119,7 @@ impl Loader {
         Ok(map)
     }
 
-    /// The built-in island. `reader` is used only for a tileset that the options name.
+    /// Loads the built-in island. `reader` is used only for a tileset that the options name.
     pub fn island(&self, reader: &dyn Reader) -> Result<Map> {
         let bundled = Memory::new([("island.toml", ISLAND_TILESET)]);
         let reader = if self.options.tileset.is_some() { reader } else { &bundled };

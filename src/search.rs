@@ -14,7 +14,7 @@ use self::query::{Hit, Pattern};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
 use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset};
 
-/// Where something is in one map.
+/// A location says where a level, a layer, an object or a tile is in one map.
 ///
 /// ```
 /// use tilescroll::search::Location;
@@ -26,25 +26,25 @@ use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Location {
-    /// An index into the map's levels.
+    /// The level is an index into the map's levels.
     pub level: usize,
-    /// An index into that level's layers.
+    /// The layer is an index into that level's layers.
     pub layer: Option<usize>,
-    /// An index into that layer's objects.
+    /// The object is an index into that layer's objects.
     pub object: Option<usize>,
-    /// The pixels that it takes up.
+    /// The bounds are the map's pixels that the thing takes up.
     pub bounds: Area<MapPixel>,
     /// For an object, what finds it again once the indexes have changed.
     pub(crate) identity: Option<Identity>,
 }
 
 impl Location {
-    /// Some pixels of a level.
+    /// Returns the location of some pixels of a level.
     pub fn in_level(level: usize, bounds: Area<MapPixel>) -> Self {
         Self { level, layer: None, object: None, bounds, identity: None }
     }
 
-    /// An object, by the indexes of its level, of its layer in that level, and of itself in that layer.
+    /// Locates an object by the indexes of its level, of its layer in that level, and of itself in that layer.
     pub fn of_object(map: &Map, level: usize, layer: usize, object: usize) -> Option<Self> {
         let own_level = map.levels().get(level)?;
         let found = own_level.layers.get(layer)?.objects().get(object)?;
@@ -56,7 +56,7 @@ impl Location {
         Self { level, layer: Some(layer), object: Some(index), bounds: object.bounds(), identity }
     }
 
-    /// The object that a reference in a level means.
+    /// Locates the object that has an id, for a reference that is made in `level`.
     pub fn of_id(map: &Map, level: usize, id: &str) -> Option<Self> {
         // Tiled numbers objects map by map. LDtk's ids hold for a whole project.
         let mut in_reach =
@@ -89,18 +89,18 @@ impl Location {
         likenesses.find_map(alike).unwrap_or(Self::in_level(self.level, self.bounds))
     }
 
-    /// Its layer, if the map still has that.
+    /// Returns the location's layer, if the map still has it.
     pub fn layer_in(self, map: &Map) -> Option<&Layer> {
         map.levels().get(self.level)?.layers.get(self.layer?)
     }
 
-    /// Its object, if the map still has that.
+    /// Returns the location's object, if the map still has it.
     pub fn object_in(self, map: &Map) -> Option<&Object> {
         self.layer_in(map)?.objects().get(self.object?)
     }
 }
 
-/// What a [`Match`] is.
+/// The kind of thing that a [`Match`] has found.
 ///
 /// ```
 /// use std::ops::ControlFlow::Break;
@@ -113,19 +113,19 @@ impl Location {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MatchKind {
-    /// A whole map, by its file's name or its properties.
+    /// A whole map matches, by its file's name or its properties.
     Map,
-    /// A level of a world.
+    /// A level of a world matches.
     Level,
-    /// A layer.
+    /// A layer or a group matches.
     Layer,
-    /// An object or an entity.
+    /// An object or an entity matches.
     Object,
-    /// One place in a layer's grid.
+    /// The tile at one place in a layer's grid matches.
     Tile,
 }
 
-/// Something that fits a [`Query`].
+/// A match is a map, level, layer, object or tile that fits a [`Query`].
 ///
 /// ```
 /// use std::ops::ControlFlow::Break;
@@ -139,21 +139,21 @@ pub enum MatchKind {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Match<'a> {
-    /// What it is.
+    /// The kind says what sort of thing was found.
     pub kind: MatchKind,
-    /// What it is called. A tile goes by its name or class, or else by its tileset and id.
+    /// The name is that of the thing found. A tile goes by its name or class, or else by its tileset and id.
     pub name: &'a str,
-    /// The name of its level, in a world.
+    /// In a world, the match lies in the level of this name.
     pub level: Option<&'a str>,
-    /// The name of its layer.
+    /// The match lies in the layer of this name.
     pub layer: Option<&'a str>,
-    /// For an object or a tile, its place in its level's own tiles.
+    /// An object or a tile lies at this place, counted in its level's own tiles.
     pub tile: Option<TilePos>,
-    /// The property that fits, unless a name or a class does.
+    /// This property fits the query. It is `None` where a name or a class fits.
     pub property: Option<&'a Property>,
-    /// How well it fits.
+    /// The closeness says how well the match fits the query.
     pub closeness: Closeness,
-    /// Where it is.
+    /// The location says where the match is in the map.
     pub location: Location,
 }
 
@@ -237,7 +237,7 @@ impl Query {
         ControlFlow::Continue(())
     }
 
-    /// The numbers in a grid whose tiles fit, each with its name.
+    /// Returns the numbers in a grid whose tiles fit, each with its name.
     fn numbers_wanted<'a>(&self, grid: &'a TileGrid) -> HashMap<i32, (String, Hit<'a>)> {
         let hit_of = |number: i32| grid.tilesets.find(number).and_then(|(tileset, id)| self.tile_hit(tileset, id));
         let hits: Vec<(i32, Hit)> = match self.pattern {
@@ -287,12 +287,12 @@ fn layers(map: &Map) -> impl Iterator<Item = (Location, &Layer)> {
     map.levels().iter().enumerate().flat_map(of_level)
 }
 
-/// All the objects of a map, in the file's order.
+/// Returns all the objects of a map, in the file's order.
 pub fn objects(map: &Map) -> impl Iterator<Item = (Location, &Object)> {
     map.levels().iter().enumerate().flat_map(|(index, level)| objects_in(level, index))
 }
 
-/// The objects of one level, which has this index in its map.
+/// Returns the objects of one level, which has this index in its map.
 pub(crate) fn objects_in(level: &Level, level_index: usize) -> impl Iterator<Item = (Location, &Object)> {
     level.layers.iter().enumerate().flat_map(move |(layer_index, layer)| {
         let located =

@@ -1,4 +1,4 @@
-//! What the maps of one game share, kept from one load to the next.
+//! The cache keeps the images and tilesets that a game's maps share from one load to the next.
 
 use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use lru::LruCache;
 
 use crate::map::{Image, Tileset};
 
-/// 64 MB of pixels, which is more than all the sheets of most games.
+/// The cache holds 64 MB of pixels, which is more than all the sheets of most games.
 const MOST_PIXELS: usize = 1 << 24;
 const MOST_IMAGES: usize = 1 << 14;
 const MOST_TILESETS: usize = 256;
@@ -20,10 +20,10 @@ pub(super) struct Cache {
 }
 
 struct Entries {
-    /// By a hash of the file's content, so that an entry is never stale.
+    /// Images are keyed by a hash of the file's content, so that an entry is never stale.
     images: LruCache<u64, Arc<Image>>,
     pixel_count: usize,
-    /// Only tilesets that were loaded without their images.
+    /// A tileset is cached only if it was loaded without its images.
     tilesets: LruCache<PathBuf, Arc<Tileset>>,
 }
 
@@ -39,7 +39,7 @@ impl Cache {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `content` is all that decides an image's pixels.
+    /// Returns an image's key. `content` must hold everything that decides the image's pixels.
     pub fn image_key(&self, content: impl Hash) -> u64 {
         self.hashing.hash_one(content)
     }

@@ -1,4 +1,4 @@
-//! What the loaders share while one map is loaded.
+//! The context holds the state that the loaders share while one map is loaded.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,11 +17,11 @@ use crate::map::{Image, Problem};
 
 pub(super) struct LoadContext<'a> {
     pub reader: &'a dyn Reader,
-    /// Images are looked for, but not read. Tilesets then have no pictures.
+    /// If this is set, images are looked for but not read, and tilesets have no pictures.
     pub skips_images: bool,
     pub cache: &'a Cache,
     pub flatten: Flatten,
-    /// What the map has used of each limit, over all its files.
+    /// These budgets count what the map has used of each limit, over all its files.
     pub tiles: Budget,
     pub pixels: Budget,
     pub layers: Budget,
@@ -61,7 +61,7 @@ impl<'a> LoadContext<'a> {
         self.read(path).map(encoding::decode)
     }
 
-    /// The file that `from` names. If it is not there, that is a problem.
+    /// Finds the file that `from` names, and reports a problem if it is missing.
     pub fn require(&mut self, from: &Path, name: &str) -> Option<PathBuf> {
         match paths::find(self.reader, from, name) {
             Ok(path) => Some(path),
@@ -72,7 +72,7 @@ impl<'a> LoadContext<'a> {
         }
     }
 
-    /// An image file, decoded once however often it is used.
+    /// Loads an image file, which is decoded once however often it is used.
     pub fn image(&mut self, path: &Path, options: ImageOptions) -> Result<Arc<Image>> {
         self.cached_image(path, options, |context| {
             let bytes = context.read(path)?;
@@ -104,7 +104,7 @@ impl<'a> LoadContext<'a> {
         Ok(image)
     }
 
-    /// An image that the file `from` names. `None` if it is missing or cannot be decoded, which is then a problem.
+    /// Loads an image that the file `from` names. A missing or undecodable image is reported, and gives `None`.
     pub fn named_image(&mut self, from: &Path, name: &str, options: ImageOptions) -> Result<Option<Arc<Image>>> {
         let Some(path) = self.require(from, name).filter(|_| !self.skips_images) else { return Ok(None) };
         let image = self.image(&path, options);
@@ -138,7 +138,7 @@ impl<'a> LoadContext<'a> {
         !self.problems.is_empty()
     }
 
-    /// Each problem once, in the order in which they came up.
+    /// Returns each problem once, in the order in which they came up.
     pub fn into_problems(self) -> Vec<Problem> {
         self.problems
     }

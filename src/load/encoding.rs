@@ -1,4 +1,4 @@
-//! From a file's bytes to its text.
+//! This module decodes a file's bytes as text.
 
 use std::borrow::Cow;
 
@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 pub(super) fn decode(mut bytes: Vec<u8>) -> String {
     match declared_by_xml(&bytes).unwrap_or(UTF_8).decode(&bytes).0 {
         Cow::Owned(text) => text,
-        // It is UTF-8 already, and may be large, so its memory is kept.
+        // The file is UTF-8 already, and may be large, so its buffer is reused.
         Cow::Borrowed(text) => {
             bytes.drain(..bytes.len() - text.len());
             String::from_utf8(bytes).expect("the decoder has checked it")

@@ -1,4 +1,4 @@
-//! A folder of numbered images as a tileset.
+//! This module loads a folder of numbered images as a tileset.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -22,7 +22,7 @@ pub(super) fn load(folder: &Path, context: &mut LoadContext) -> Result<Tileset> 
     }
     // The grid takes the commonest shape, at its largest size, so that no tile loses detail.
     let mut sizes: Vec<_> = pictures.values().map(|picture| picture.as_ref().size()).collect();
-    // The aspect ratio, as a whole number that can be sorted.
+    // A shape is an aspect ratio, scaled to a whole number so that it can be sorted.
     let shape = |size: &Size<_>| size.width * 1024 / size.height;
     sizes.sort_by_key(|size| (shape(size), size.width));
     let commonest =
@@ -32,7 +32,7 @@ pub(super) fn load(folder: &Path, context: &mut LoadContext) -> Result<Tileset> 
     Ok(Tileset { fit: Fit::STRETCH, ..Tileset::of(&stem(folder), size, TileImages::Pictures(pictures)) })
 }
 
-/// The image for each number. Of `tile2.png` and `sky2.png`, the one whose pattern more files share wins.
+/// Picks the image for each number. Of `tile2.png` and `sky2.png`, the one whose pattern more files share wins.
 fn numbered(names: Vec<String>) -> Result<BTreeMap<u32, String>> {
     // A family is the files whose names differ only in their last number, such as `tile#`.
     let mut families = BTreeMap::<String, Vec<(u32, String)>>::new();

@@ -35,10 +35,11 @@ struct FileFormat {
     in_folder: &'static [Listing],
 }
 
-/// Some files of a folder that are maps, or may be.
+/// A listing says which files of a folder are maps of one format, or may be.
 struct Listing {
     extensions: &'static [&'static str],
-    /// A test of the text at the file's start and end. With `None` the extension is enough, and the file is not read.
+    /// This function tests the text at the file's start and end. With `None` the extension is enough, and the file is
+    /// not read.
     looks_right: Option<fn(&str) -> bool>,
     likelihood: Likelihood,
 }
@@ -74,7 +75,7 @@ const fn refuse(
     FileFormat { extensions, recognizes, handling: Handling::Refuse(ErrorKind::Unsupported, why), in_folder: &[] }
 }
 
-/// Among those that recognise a file, the first wins.
+/// The first format that recognises a file wins.
 const FORMATS: &[FileFormat] = &[
     refuse(
         &["tscn", "tres", "scn", "escn", "godot"],
@@ -164,7 +165,7 @@ fn is_tiled(file: &Sniffer) -> bool {
     let is_xml = file.head.strip_prefix('<').is_some_and(|rest| {
         rest.starts_with(['?', '!']) || rest.bytes().take(3).filter(u8::is_ascii_alphabetic).count() == 3
     });
-    // For a file that is broken, cut short or has a line above it, this loader has the best message.
+    // Tiled's loader has the best message for a file that is broken, is cut short or has a line above it.
     let has_marks = ["<map ", "\"layers\":", "\"tilewidth\":"].iter().any(|mark| file.head.contains(mark));
     let is_broken = (file.is_json_object() || has_marks) && file.json_keys().is_none();
     is_xml || is_broken || file.has_keys(&["tilewidth"])
@@ -187,7 +188,7 @@ fn has_marks_of_tiled_map(text: &str) -> bool {
 /// Looks into a file's content, to tell its format.
 struct Sniffer<'a> {
     bytes: &'a [u8],
-    /// The start of its text, without leading white space.
+    /// The head is the start of the file's text, without leading white space.
     head: String,
     json_keys: OnceCell<Option<BTreeMap<String, IgnoredAny>>>,
 }
@@ -208,7 +209,7 @@ impl<'a> Sniffer<'a> {
         after_first_key().is_some_and(|rest| rest.trim_start().starts_with(':'))
     }
 
-    /// The keys at the top level, if the file is a JSON object.
+    /// Returns the keys at the top level, if the file is a JSON object.
     fn json_keys(&self) -> Option<&BTreeMap<String, IgnoredAny>> {
         let parse = || serde_json::from_str(&encoding::decode(self.bytes.to_vec())).ok();
         self.json_keys.get_or_init(|| self.is_json_object().then(parse)?).as_ref()
@@ -242,11 +243,11 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likelihood {
-    /// It is no map, or one that must be named to be opened.
+    /// The file is no map, or is one that must be named to be opened.
     No,
-    /// It looks like a grid of numbers or characters.
+    /// The file looks like a grid of numbers or characters.
     Likely,
-    /// It is an editor's map, or a grid that has a glyph tileset.
+    /// The file is an editor's map, or a grid that has a glyph tileset.
     Sure,
 }
 
@@ -266,7 +267,7 @@ impl Likelihood {
     }
 }
 
-/// The start of a file, and then its end.
+/// Reads the start of a file, followed by its end.
 fn ends_of(mut file: impl Read + Seek) -> io::Result<String> {
     const LENGTH: u64 = SNIFFED_BYTES as u64;
     let mut ends = Vec::new();

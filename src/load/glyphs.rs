@@ -1,4 +1,4 @@
-//! Glyph tilesets, typed in TOML. docs/tilesets.md describes the format.
+//! This module loads glyph tilesets, which are typed in TOML. docs/tilesets.md describes the format.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -18,7 +18,7 @@ use crate::map::{Background, Glyph, Property, Rgb, Tileset};
 const VERSION: u32 = 1;
 const DEFAULT_FOREGROUND: Rgb = Rgb(208, 208, 208);
 
-/// Read first, so that a newer file is refused for its version and not for a key that is new.
+/// The version is read first, so that a newer file is refused for its version and not for a key that is new.
 #[derive(Deserialize)]
 struct Versioned {
     version: Option<u32>,
@@ -60,7 +60,7 @@ impl Lines {
         }
     }
 
-    /// Its characters in reading order, if they make `rows` lines of eight.
+    /// Returns the characters in reading order, if they make `rows` lines of eight.
     fn characters(&self, key: &str, rows: usize) -> Result<Vec<char>> {
         let lines = self.lines();
         ensure!(lines.len() == rows, "`{key}` has {} lines, not {rows}", lines.len());
@@ -83,7 +83,7 @@ impl Legend {
         }
     }
 
-    /// A colour for each cell, from one for the whole tile or from a letter for each.
+    /// Returns a colour for each cell, from one colour for the whole tile or from a letter for each cell.
     fn cells(&self, key: &str, colors: Option<&Lines>) -> Result<Vec<Option<Rgb>>> {
         let Some(colors) = colors else { return Ok(vec![None; 32]) };
         let [name] = colors.lines()[..] else {

@@ -1,4 +1,4 @@
-//! An image as a map.
+//! This module loads an image as a map.
 
 use anyhow::{Result, ensure};
 

@@ -1,4 +1,4 @@
-//! Image files as pixels.
+//! This module decodes image files.
 //!
 //! Each decoder gives straight (not premultiplied) RGBA, and charges the budget before it allocates.
 
@@ -43,10 +43,10 @@ pub(super) fn decode(bytes: &[u8], extension: &str, options: ImageOptions, budge
 }
 
 impl Picture {
-    /// From the bytes of a PNG, or of any other image that a map can use but a TGA.
+    /// Decodes a PNG, or any other image that a map can use except a TGA.
     ///
     /// # Errors
-    /// If they are no image, or it is over the limit on pixels.
+    /// Fails if the bytes are no image, or if the image is over the limit on pixels.
     pub fn decode(bytes: &[u8]) -> crate::error::Result<Self> {
         let image = decode(bytes, "", ImageOptions::default(), &mut Budget::new(limits::PIXELS));
         Ok(image.map_err(|error| Error::from_chain(&error))?.into())
@@ -58,7 +58,7 @@ pub(super) fn is_image(bytes: &[u8]) -> bool {
     raster::is_pcx(bytes) || aseprite::has_signature(bytes) || common::has_signature(bytes)
 }
 
-/// Works in place, so that a big image is never held twice.
+/// Premultiplies alpha in place, so that a big image is never held twice.
 fn premultiply(decoded: RgbaImage, color_key: Option<Rgb>) -> Image {
     let width = decoded.width() as usize;
     let color_key = color_key.map(Rgba::from);

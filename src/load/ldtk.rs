@@ -1,4 +1,4 @@
-//! LDtk projects: every level in its place in its world.
+//! This module loads an LDtk project, with every level in its place in its world.
 
 mod definitions;
 mod entities;
@@ -22,9 +22,9 @@ use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactSize, Exact
 use crate::geometry::{PlacementExt, Point, Size, Vector, union_of, upright};
 use crate::map::{Content, Format, GridLayout, Image, Layer, Level, Map, Picture, PlacedImage, Rgb};
 
-/// What the editor leaves between the levels of a linear layout.
+/// The editor leaves this many pixels between the levels of a linear layout.
 const LEVEL_GAP: i64 = 48;
-/// What we leave between worlds, which go one below another.
+/// Worlds go one below another, with this many pixels between them.
 const WORLD_GAP: i64 = 4 * LEVEL_GAP;
 
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
@@ -54,7 +54,7 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     for world in worlds.into_iter().filter(|world| !world.levels.is_empty()) {
         let places = places(&world);
         let extent = union_of(places.iter().copied());
-        // By whole tiles, so that one grid runs through all the worlds.
+        // A world moves down by whole tiles, so that one grid runs through all the worlds.
         let down = bottom.map_or(0, |bottom| (bottom + WORLD_GAP - extent.min.y).div_euclid(side) * side);
         bottom = Some(extent.max.y + down);
         let mut placed: Vec<_> = world.levels.into_iter().zip(places).collect();
@@ -69,7 +69,7 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     Ok(Map { background: background.map(Into::into), tilesets: definitions.tilesets, ..map })
 }
 
-/// The grid that positions in the whole project are given in.
+/// Chooses the grid that positions in the whole project are given in.
 fn map_layout(levels: &[Level], default_side: i64) -> GridLayout {
     // The default grid is only a setting for new layers. It may be that no layer has it.
     let mut sizes = levels.iter().flat_map(|level| &level.layers).filter_map(|layer| Some(layer.grid()?.layout.tile));
@@ -80,7 +80,7 @@ fn map_layout(levels: &[Level], default_side: i64) -> GridLayout {
     GridLayout { origin, ..GridLayout::orthogonal(tile) }
 }
 
-/// Where the names of files in a project start from.
+/// A project's file names are relative to one of these paths.
 struct ProjectFiles<'a> {
     project: &'a Path,
     /// For a backup, the place of the project that it was made from.
@@ -93,8 +93,8 @@ impl<'a> ProjectFiles<'a> {
         let absolute = std::path::absolute(project).unwrap_or_default();
         let backups = chosen_folder.map_or(Path::new("backups"), |folder| Path::new(folder.trim_start_matches("./")));
         let depth = if chosen_folder.is_some() { backups.components().count() } else { 2 };
-        // 0 if the file is in the backups' folder itself, and 1 if it is in a dated one. Only the folder of `original`
-        // is used, so its own name does not matter.
+        // `below` is 0 if the file is in the backups' folder itself, and 1 if it is in a dated one. Only the folder of
+        // `original` is used, so its own name does not matter.
         let below = absolute.ancestors().skip(1).take(2).position(|folder| folder.ends_with(backups));
         let original = below.map(|below| paths::folder_of(project).join("../".repeat(below + depth)).join("original"));
         Self { project, original }
@@ -163,7 +163,7 @@ fn level_of_layers(
     Ok(Level { id: source.iid, properties, ..Level::clipped(&source.identifier, bounds, layers) })
 }
 
-/// A level's colour, and its image over that.
+/// Returns a level's background: its colour, and its image over that.
 fn background(
     files: &ProjectFiles,
     level: &schema::Level,

@@ -1,11 +1,11 @@
-//! Holds the numbers in a map's files to the limits.
+//! These checks hold the numbers in a map's files to the limits.
 
 use anyhow::{Result, ensure};
 
 use crate::geometry::{MapPixel, Size};
 pub(super) use crate::limits::*;
 
-/// What one map has used of a limit, over all its files.
+/// A budget counts what one map has used of a limit, over all its files.
 pub(crate) struct Budget {
     limit: Limit,
     spent: u64,

@@ -1,4 +1,4 @@
-//! Room for large files, grids and images.
+//! These functions allocate large buffers, and fail with an error if memory runs out.
 
 use anyhow::{Result, anyhow};
 
@@ -8,7 +8,7 @@ pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     items.try_reserve(more).map_err(|_| anyhow!("there is not enough memory for {bytes} more bytes"))
 }
 
-/// So many zero bytes, or an error if there is no memory for them.
+/// Allocates `length` zero bytes, or fails if there is no memory for them.
 pub(super) fn zeroed(length: usize) -> Result<Vec<u8>> {
     // `vec!` gets zeroed pages without writing to them, but aborts if there is no memory. So ask first.
     reserve(&mut Vec::<u8>::new(), length)?;

@@ -1,4 +1,4 @@
-//! Whole numbers between separators, read as fast as big maps need.
+//! This module parses whole numbers between separators, as fast as big maps need.
 //!
 //! On numbers of mixed length, which real maps have, this takes about a quarter less time than the fastest crate. This
 //! command times it beside the crates:
@@ -9,7 +9,7 @@
 
 /// Adds the numbers to `items`, until there are more than `most`. A `separator` of space means any white space, and
 /// a trailing one is allowed. Fails with the offset of the first thing that is not a number, or that `convert` refuses.
-/// It must accept all numbers from 0 of up to eight digits.
+/// `convert` must accept all numbers from 0 of up to eight digits.
 ///
 /// The ends of all the numbers in 64 bytes are found at once, so that reading one need not wait for the one before.
 #[inline]
@@ -110,7 +110,7 @@ fn are_short_numbers(ends: u64, carried: usize) -> bool {
     ends & ends << 1 == 0 && nine_digits == 0 && (1..=8).contains(&(carried + ends.trailing_zeros() as usize))
 }
 
-/// A bit for each of the first 64 bytes that is `wanted`, and one for the end of a shorter text.
+/// Returns a bit for each of the first 64 bytes that is `wanted`, and one for the end of a shorter text.
 #[inline]
 fn mask(text: &[u8], wanted: impl Fn(u8) -> bool) -> u64 {
     let Some(block) = text.first_chunk::<64>() else {
@@ -123,8 +123,8 @@ fn mask(text: &[u8], wanted: impl Fn(u8) -> bool) -> u64 {
     flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight))
 }
 
-/// The number that the last `length` of eight bytes spell, all at once: a loop over numbers of mixed lengths would
-/// defeat the branch predictor.
+/// Parses the last `length` of eight bytes at once (SWAR). A loop over numbers of mixed lengths would defeat the branch
+/// predictor.
 #[inline]
 fn short_value(eight: &[u8], length: usize) -> i64 {
     let digits = eight.try_into().map_or(0, u64::from_le_bytes) & 0x0f0f_0f0f_0f0f_0f0f << (64 - 8 * length);

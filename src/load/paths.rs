@@ -4,13 +4,13 @@ use std::path::{Component, Path, PathBuf};
 
 use super::reader::Reader;
 
-/// The file that `from` names, or else where it should have been. Names may have been saved on Windows: with
-/// backslashes, in another letter case, or from a drive letter.
+/// Finds the file that `from` names. The error is the path at which it should have been. Names may have been saved on
+/// Windows: with backslashes, in another letter case, or from a drive letter.
 pub(super) fn find(reader: &dyn Reader, from: &Path, name: &str) -> Result<PathBuf, PathBuf> {
     let folder = folder_of(from);
     let name = name.replace('\\', "/");
     if matches!(name.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic()) {
-        // The drive is not here. The end of the path may be, in the file's folder or in the one above.
+        // This system has no such drive. The end of the path may exist in the file's folder or in the one above.
         let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
         let mut guesses = tails.flat_map(|tail| [folder.join(tail), folder.join("..").join(tail)]);
         return guesses.find_map(|guess| in_any_case(reader, &guess)).ok_or(name.into());
@@ -57,7 +57,7 @@ pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-/// In lower case.
+/// Returns a path's extension in lower case.
 pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -15,7 +15,7 @@ impl Place {
         Self { file: file.to_owned(), line: Some(line) }
     }
 
-    /// The line that holds a byte of the file's text.
+    /// Returns the place of the line that holds a byte of the file's text.
     pub fn offset(file: &Path, text: &str, offset: usize) -> Self {
         Self::line(file, 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count())
     }
@@ -46,7 +46,7 @@ pub(super) fn within<T>(file: &Path, work: impl FnOnce() -> Result<T>) -> Result
     work().at(|| Place::file(file))
 }
 
-/// The start of a text that may be long, quoted for a message.
+/// Quotes the start of a long text for a message.
 pub(super) fn excerpt(text: &str) -> String {
     let start: String = text.chars().take(24).collect();
     format!("{start:?}{}", if start.len() < text.len() { "..." } else { "" })

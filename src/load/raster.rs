@@ -1,4 +1,4 @@
-//! PCX and PNG files whose palette indexes are tile numbers.
+//! This module reads PCX and PNG files whose palette indexes are tile numbers.
 
 use std::io::Cursor;
 
@@ -27,7 +27,7 @@ pub(super) fn is_true_color_pcx(bytes: &[u8]) -> bool {
     bytes.get(PCX_DEPTH_OFFSET) == Some(&8) && matches!(bytes.get(PCX_PLANES_OFFSET), Some(3 | 4))
 }
 
-/// `None` for a true-colour image, which has no indexes.
+/// Reads an image's palette indexes. Returns `None` for a true-colour image, which has none.
 pub(super) fn indexed(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {
     if is_pcx(bytes) && !is_true_color_pcx(bytes) {
         pcx_indexes(bytes, budget).map(Some)

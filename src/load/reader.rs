@@ -1,4 +1,4 @@
-//! Where a map's files come from.
+//! Readers supply a map's files, from the disk or from memory.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,7 +9,7 @@ use super::paths::without_parents;
 use super::{limits, memory};
 use crate::error::{Error, ErrorKind, Result};
 
-/// What a path names.
+/// An entry is the kind of thing that a path names.
 ///
 /// ```
 /// use tilescroll::load::{Disk, Entry, Reader};
@@ -18,31 +18,31 @@ use crate::error::{Error, ErrorKind, Result};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
-    /// Anything that is not a folder.
+    /// The path names a file, or anything else that is not a folder.
     File,
-    /// A folder.
+    /// The path names a folder.
     Folder,
 }
 
-/// All that the loaders know of a file system.
+/// A reader is the loaders' only access to a file system.
 pub trait Reader {
-    /// `None` if nothing is there.
+    /// Returns what a path names, or `None` if nothing is there.
     fn entry(&self, path: &Path) -> Option<Entry>;
 
-    /// The whole of a file, if it is within the limit on size. An [`io::Error`] converts to the error with `?`.
+    /// Reads a whole file, if it is within the limit on size. An [`io::Error`] converts to the error with `?`.
     fn read(&self, path: &Path) -> Result<Vec<u8>>;
 
-    /// The names in a folder that are not hidden, sorted.
+    /// Lists the names in a folder that are not hidden, sorted.
     fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
 
-    /// The name in a folder that differs from `name` at most in letter case.
+    /// Finds the name in a folder that differs from `name` at most in letter case.
     fn find_ignoring_case(&self, folder: &Path, name: &str) -> Option<String> {
         let wanted = name.to_lowercase();
         self.list(folder).ok()?.into_iter().find(|name| name.to_lowercase() == wanted)
     }
 }
 
-/// The file system.
+/// This reader reads the real file system.
 ///
 /// ```
 /// use tilescroll::load::{Disk, Reader};
@@ -64,7 +64,7 @@ impl Reader for Disk {
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
         let path = self.base.join(path);
-        // Asked before opening, since opening a pipe waits for its writer.
+        // The file's type is checked first, since opening a pipe (FIFO) waits for its writer.
         let metadata = fs::metadata(&path)?;
         if !metadata.is_file() {
             let what = if metadata.is_dir() { "a folder" } else { "a device, pipe or socket" };
@@ -92,11 +92,11 @@ pub fn read_within_limit(stream: impl Read, expected_bytes: u64) -> Result<Vec<u
     Ok(bytes)
 }
 
-/// Files that are in memory, by their paths.
+/// This reader looks files up by their paths in memory.
 pub(crate) struct Memory<'a>(BTreeMap<PathBuf, &'a [u8]>);
 
 impl<'a> Memory<'a> {
-    /// From paths and their bytes. `.` and `..` are resolved as text.
+    /// Makes a reader from paths and their bytes. `.` and `..` are resolved as text.
     pub fn new(files: impl IntoIterator<Item = (impl AsRef<Path>, &'a [u8])>) -> Self {
         Self(files.into_iter().map(|(path, bytes)| (without_parents(path.as_ref()), bytes)).collect())
     }

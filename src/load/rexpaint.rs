@@ -1,4 +1,4 @@
-//! REXPaint's .xp images, each of whose cells is one terminal cell.
+//! This module loads REXPaint's .xp images, each of whose cells is one terminal cell.
 
 use std::io::{BufReader, Read};
 use std::sync::Arc;

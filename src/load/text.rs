@@ -1,4 +1,4 @@
-//! Maps in plain text. docs/text-maps.md states the rules.
+//! This module loads maps in plain text. docs/text-maps.md states the rules.
 //!
 //! Every line is accounted for: it is in the map, or it is an error with its number, or it cannot be part of the map
 //! and is listed as passed over. A file is one of three kinds, each with a module:
@@ -31,7 +31,7 @@ use super::{encoding, tileset};
 use crate::error::Place;
 use crate::map::{Format, Grid, Map, SkippedLine, Tileset};
 
-/// An excerpt of so many characters is kept of a line that is passed over.
+/// This many characters are kept of a line that is passed over.
 const SKIPPED_CHARACTERS: usize = 60;
 
 /// A fault in a line, by its number from 1. The caller knows the file.
@@ -53,10 +53,10 @@ fn line_error(line: usize, cause: impl Into<String>) -> anyhow::Error {
     LineError { line, cause: cause.into() }.into()
 }
 
-/// What any of the three kinds gives.
+/// Each of the three kinds of text map is parsed into this.
 struct TextMap {
     grid: Grid,
-    /// The characters that the tiles are, unless they are numbers.
+    /// A map of characters lists those that it uses. A map of numbers has `None`.
     characters: Option<BTreeSet<char>>,
     /// The numbers of the lines that are in the map, as rising ranges.
     used_lines: Vec<RangeInclusive<usize>>,

@@ -1,4 +1,4 @@
-//! Tiled's maps and worlds, as TMX or JSON.
+//! This module loads Tiled's maps and worlds, from TMX or JSON.
 
 mod data;
 mod document;
@@ -33,13 +33,13 @@ use crate::map::{Background, Format, GridLayout, Level, Map, Rgba, Tileset};
 pub(super) const MAP_EXTENSIONS: [&str; 2] = ["tmx", "tmj"];
 pub(super) const GENERIC_EXTENSIONS: [&str; 2] = ["json", "xml"];
 
-/// Keeps what several maps of a world may share.
+/// The loader keeps the tilesets and templates that the maps of a world share.
 struct TiledLoader<'a, 'reader> {
     context: &'a mut LoadContext<'reader>,
     all_tilesets: Vec<Arc<Tileset>>,
     external_tilesets: HashMap<PathBuf, Arc<Tileset>>,
     templates: HashMap<PathBuf, Option<Rc<Template>>>,
-    /// A small file can ask for a large template many times over.
+    /// Objects have a budget, because a small file can ask for a large template many times over.
     object_bytes: Budget,
 }
 
@@ -56,7 +56,7 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let document = Document::parse(file.path, encoding::decode(file.bytes))?;
     match document.root("tileset") {
         Ok(root) => {
-            // Only its image says how many tiles it has.
+            // Only a tileset's image says how many tiles it has.
             context.skips_images = false;
             tileset::as_map(TiledLoader::new(context).tileset(root)?.as_ref())
         }

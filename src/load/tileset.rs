@@ -17,7 +17,7 @@ use crate::map::{Background, Format, Grid, Image, Map, Problem, TileImages, Tile
 
 pub(super) struct ChosenTileset {
     pub tileset: Tileset,
-    /// A glyph tileset may name one.
+    /// A glyph tileset may name a background.
     pub background: Option<Background>,
 }
 
@@ -27,7 +27,7 @@ impl ChosenTileset {
     }
 }
 
-/// The tileset that was asked for, or the glyph tileset that is named like the map, or else the format's `default`.
+/// Loads the tileset that was asked for, or the glyph tileset that is named like the map, or else `default`.
 pub(super) fn choose(
     map: &Path,
     options: &LoadOptions,
@@ -51,12 +51,12 @@ pub(super) fn choose(
     Ok(ChosenTileset { tileset, background: None })
 }
 
-/// The tileset that was asked for, or else the one that is named like the map.
+/// Returns the path of the tileset that was asked for, or else of the one that is named like the map.
 pub(super) fn path_for(map: &Path, options: &LoadOptions, context: &LoadContext) -> Option<PathBuf> {
     options.tileset.clone().or_else(|| paths::find(context.reader, map, &format!("{}.toml", stem(map))).ok())
 }
 
-/// A map that shows each tile of a tileset once. Those of a sheet lie as they do in the sheet.
+/// Makes a map that shows each tile of a tileset once. The tiles of a sheet lie as they do in the sheet.
 pub(super) fn as_map(tileset: &Tileset) -> Result<Map> {
     let (ids, columns): (Vec<u32>, usize) = match &tileset.images {
         TileImages::Sheet(sheet) => ((0..sheet.columns * sheet.rows).collect(), sheet.columns as usize),

@@ -1,8 +1,8 @@
-//! What was left out when a map was loaded.
+//! These types record what was left out when a map was loaded.
 
 use std::path::PathBuf;
 
-/// Something that did not stop a map from opening.
+/// A problem is a fault that did not stop a map from opening.
 ///
 /// ```
 /// use tilescroll::{Map, Problem};
@@ -39,9 +39,9 @@ impl std::fmt::Display for Problem {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SkippedLine {
-    /// From 1.
+    /// The line's number counts from 1.
     #[serde(rename = "line")]
     pub number: usize,
-    /// Its start.
+    /// The text is the start of the line.
     pub text: String,
 }

@@ -1,4 +1,4 @@
-//! What the user is looking for, and whether one thing fits it.
+//! This module parses what the user is looking for, and tests whether one thing fits it.
 
 use std::path::Path;
 use std::str::FromStr;
@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::geometry::TilePos;
 use crate::map::{Object, Property, Tileset, Value};
 
-/// What to look for. Letter case never matters.
+/// A query says what to look for. Letter case never matters.
 ///
 /// | Text | What fits |
 /// |---|---|
@@ -31,7 +31,7 @@ pub struct Query {
     pub(super) pattern: Pattern,
 }
 
-/// Its texts are in lower case.
+/// A pattern is a parsed query. Its texts are in lower case.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Pattern {
     Text(String),
@@ -41,7 +41,7 @@ pub(super) enum Pattern {
     Place(TilePos),
 }
 
-/// How well something fits, best first.
+/// Closeness ranks how well a thing fits a query. The best comes first.
 ///
 /// ```
 /// use tilescroll::search::Closeness;
@@ -50,13 +50,13 @@ pub(super) enum Pattern {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Closeness {
-    /// Its whole name or class, or the very property or tile that was asked for.
+    /// The query is the thing's whole name or class, or names the very property or tile.
     Whole,
-    /// The start of its name or class.
+    /// The query is the start of the thing's name or class.
     Start,
-    /// Another part of its name or class.
+    /// The query is another part of the thing's name or class.
     Part,
-    /// Part of one of its properties.
+    /// The query is part of one of the thing's properties.
     InProperty,
 }
 
@@ -98,7 +98,7 @@ fn tile_pattern(text: &str) -> Option<Pattern> {
 }
 
 impl Closeness {
-    /// How well a name fits a text that is in lower case.
+    /// Returns how well a name fits `wanted`, which must be in lower case.
     pub fn of(name: &str, wanted: &str) -> Option<Self> {
         let name = name.to_lowercase();
         match name.find(wanted)? {
@@ -110,12 +110,12 @@ impl Closeness {
 }
 
 impl Query {
-    /// The tile that it names, if it is a place.
+    /// Returns the tile that the query names, if it is a place such as `3,4`.
     pub fn place(&self) -> Option<TilePos> {
         if let Pattern::Place(place) = self.pattern { Some(place) } else { None }
     }
 
-    /// How well a map fits by the name of its file alone. Its extension counts only as part of the whole name.
+    /// Returns how well a map fits by its file's name alone. The extension counts only as part of the whole name.
     pub fn closeness_of_file(&self, path: &Path) -> Option<Closeness> {
         let Pattern::Text(wanted) = &self.pattern else { return None };
         let name = path.file_name().filter(|_| wanted.contains('.'));
@@ -182,7 +182,7 @@ fn is_called(tileset: &Tileset, wanted: &str) -> bool {
     is_its_file || tileset.name.to_lowercase() == wanted
 }
 
-/// So that `hp=1` is found neither in `maxhp=1` nor in `hp=10`.
+/// Matches only whole words, so that `hp=1` is found neither in `maxhp=1` nor in `hp=10`.
 fn has_as_words(text: &str, wanted: &str) -> bool {
     let text = text.to_lowercase();
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
@@ -192,7 +192,7 @@ fn has_as_words(text: &str, wanted: &str) -> bool {
     })
 }
 
-/// Editors list these among an object's properties.
+/// Editors list an object's name, class and id among its properties, so queries treat them as such.
 fn has_attribute(object: &Object, name: &str, value: &str) -> bool {
     let actual = match name {
         "name" => &object.name,
@@ -208,7 +208,7 @@ fn has_name(property: &Property, wanted: &str) -> bool {
     property.name.to_lowercase() == wanted || (property.name == "class" && wanted == "type")
 }
 
-/// One item of a list is enough.
+/// A list has a value if any of its items has it.
 fn has_value(property: &Property, wanted: &str) -> bool {
     let is_equal = |item: &Property| match item.value() {
         Value::Float(number) => wanted.parse() == Ok(number),

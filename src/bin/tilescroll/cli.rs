@@ -1,4 +1,4 @@
-//! The `tilescroll` program: from flags to a command, and from its result to an exit status.
+//! This module turns the program's flags into a command, and the command's result into an exit status.
 
 mod args;
 mod diff;
@@ -27,7 +27,7 @@ use self::progress::Progress;
 use crate::source::{Loaded, MapSource, Recorder, Source};
 use crate::text::printable;
 
-/// How a command has ended. For `find` it answers "is it there?", and for `diff` "are they the same?".
+/// The status says how a command has ended. For `find` it answers "is it there?", and for `diff` "are they the same?".
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum ExitStatus {
     Yes = 0,
@@ -49,7 +49,7 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    // These two keep 1 for their answer.
+    // `find` and `diff` use status 1 for their answer, so their errors exit with 2.
     let on_error = if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_))) {
         ExitStatus::Trouble
     } else {
@@ -83,7 +83,7 @@ fn guarded(command: impl FnOnce() -> Result<ExitStatus> + UnwindSafe, on_error: 
     }));
     match std::panic::catch_unwind(command) {
         Ok(Ok(status)) => ExitCode::from(status as u8),
-        // Whoever was reading has seen enough.
+        // A closed pipe (EPIPE) means that the reader has all that it wants, which is no failure.
         Ok(Err(error))
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
         {
@@ -131,7 +131,7 @@ fn run(cli: Cli) -> Result<ExitStatus> {
     Ok(ExitStatus::Yes)
 }
 
-/// The problems that are missing files.
+/// Returns the problems that are missing files.
 fn missing_among(problems: &[Problem]) -> impl Iterator<Item = &Problem> {
     problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_)))
 }
@@ -143,7 +143,7 @@ fn require_all_files(map: &Map) -> Result<()> {
     bail!("{}: {last}", map.name())
 }
 
-/// One page, with each command's flags in a section of its own.
+/// Writes the man page, with each command's flags in a section of its own.
 fn manual(out: &mut impl Write) -> Result<()> {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
@@ -166,7 +166,7 @@ fn manual(out: &mut impl Write) -> Result<()> {
     Ok(page.render_extra_section(out)?)
 }
 
-/// The library's messages name no flags, so advice about those is added here.
+/// Loads one map. The library's messages name no flags, so advice about those is added here.
 fn load(source: &Source, index: usize) -> Result<(Loaded, Recorder)> {
     let name = source.maps[index].path().file_name().unwrap_or_default();
     let _progress = Progress::timer(&format!("loading {}", name.display()));
@@ -179,7 +179,7 @@ fn load(source: &Source, index: usize) -> Result<(Loaded, Recorder)> {
     }
 }
 
-/// A message on standard error, which may have been closed.
+/// Writes a message to standard error, and ignores a failure, since that stream may have been closed.
 fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "tilescroll: {}", printable(&message.to_string()));
 }

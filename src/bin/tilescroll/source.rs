@@ -1,4 +1,4 @@
-//! Where the program's maps come from, and loading them.
+//! This module finds the program's maps, and loads them.
 
 mod catalog;
 mod folder;
@@ -21,7 +21,7 @@ pub(crate) use self::catalog::{Catalog, Found, MapSource};
 pub(crate) use self::recorder::Recorder;
 use crate::layers::{self, Naming};
 
-/// All that is needed to load the maps that the command line covers, again and again.
+/// A source holds all that is needed to load and reload the maps that the command line covers.
 pub(crate) struct Source {
     pub maps: Vec<MapSource>,
     pub loader: Loader,
@@ -29,11 +29,11 @@ pub(crate) struct Source {
     pub disk: Disk,
 }
 
-/// What the command line changes in every map.
+/// The command line makes these changes to every map.
 #[derive(Clone, Default)]
 pub(crate) struct Choices {
     pub background: Option<BackgroundChoice>,
-    /// The names of layers or groups.
+    /// `--show` and `--hide` give these names of layers or groups.
     pub shown: Vec<String>,
     pub hidden: Vec<String>,
 }
@@ -60,7 +60,7 @@ impl Loaded {
         Self { layers: choices.layers_of(&map), map: map.into(), background, marks: Marks::default() }
     }
 
-    /// The look that shows this map, in the zoom, colours and so on of another.
+    /// Returns the look that shows this map, with the zoom, colours and other settings of `other`.
     pub fn look(&self, other: &Look) -> Look {
         let Self { background, layers, marks, .. } = self.clone();
         Look { background, layers, marks, front_level: None, ..other.clone() }
@@ -72,7 +72,7 @@ impl Source {
         Self { maps, loader, choices, disk: Disk { base: working_folder() } }
     }
 
-    /// A reader for one load, which remembers what that load has looked at.
+    /// Returns a reader for one load, which remembers the files that the load has looked at.
     pub fn recorder(&self) -> Recorder {
         Recorder::new(self.disk.clone())
     }
@@ -95,7 +95,7 @@ impl Source {
         Catalog::new(self.maps.iter().map(|map| map.path().to_owned()).collect())
     }
 
-    /// A message without the folder of one of the maps, so that it fits the status line.
+    /// Takes the folder of one of the maps out of a message, so that the message fits the status line.
     fn shortened(&self, index: usize, message: &str) -> String {
         match self.maps[index].path().parent().filter(|folder| folder.file_name().is_some()) {
             Some(folder) => message.replace(&format!("{}/", folder.display()), ""),

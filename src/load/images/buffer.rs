@@ -1,4 +1,4 @@
-//! Room for a decoded image.
+//! This module allocates the buffer for a decoded image.
 
 use anyhow::{Context, Result};
 use image::RgbaImage;

@@ -1,4 +1,4 @@
-//! The formats that the `image` crate decodes.
+//! This module handles the formats that the `image` crate decodes.
 
 use std::io::Cursor;
 

@@ -1,4 +1,4 @@
-//! PCX files as pixels.
+//! This module decodes PCX files.
 
 use std::io::Read;
 

@@ -1,4 +1,4 @@
-//! What an LDtk project defines once for all its levels.
+//! This module loads the layers, entities and tilesets that an LDtk project defines for all its levels.
 
 use std::sync::Arc;
 
@@ -22,14 +22,14 @@ pub(super) struct Definitions {
 
 pub(super) struct LayerKind {
     pub definition: LayerDefinition,
-    /// The flat colours of its IntGrid values.
+    /// This tileset holds the flat colours of the layer's IntGrid values.
     pub values: Arc<Tilesets>,
 }
 
-/// A tileset, and how to tell a tile's number from its place in the image.
+/// An atlas is a tileset, with the spacing that gives a tile's number from its place in the image.
 pub(super) struct Atlas {
     pub tileset: Arc<Tileset>,
-    /// The editor's own icons, which are in no file.
+    /// This is set for the editor's own icons, which are in no file.
     pub is_built_in: bool,
     padding: u32,
     pitch: u32,

@@ -1,4 +1,4 @@
-//! LDtk's entities, as objects and their images.
+//! This module turns LDtk's entities into objects and their images.
 
 use super::definitions::Definitions;
 use super::schema::{self, Entity, EntityDefinition};
@@ -8,11 +8,11 @@ use crate::geometry::{
 use crate::load::context::LoadContext;
 use crate::map::{Content, Image, Object, Picture, PlacedImage, Shape, TileImages, ellipse, rectangle};
 
-/// An entity's place: its pivot, and which point of its box that is.
+/// An anchor places an entity by the position of its pivot, and by which point of its box the pivot is.
 #[derive(Clone, Copy)]
 struct Anchor {
     position: ExactPoint<MapPixel>,
-    /// In fractions of the box.
+    /// The pivot is given in fractions of the entity's box.
     pivot: ExactVector<MapPixel>,
 }
 

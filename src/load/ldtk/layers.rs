@@ -117,7 +117,7 @@ fn stacked_tiles(
     tiles.into_iter().filter(|tile| tile.src.iter().all(|&pixel| pixel >= 0)).map(stacked).collect()
 }
 
-/// The top tile of each cell, for `dump` and the inspector.
+/// Returns the top tile of each cell, for `dump` and the inspector.
 fn topmost(tiles: &[StackedTile], source: &schema::Layer, layout: GridLayout) -> Grid {
     let mut grid = empty_grid(source);
     for stacked in tiles {

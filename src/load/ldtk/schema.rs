@@ -21,7 +21,7 @@ pub(super) struct Project {
     pub worlds: Vec<World>,
 }
 
-/// All that is read of a project that does not parse.
+/// Only the version is read of a project that does not parse.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Versioned {
@@ -136,7 +136,7 @@ pub(super) struct Level {
     #[serde(rename = "__bgPos")]
     pub placement: Option<Placement>,
     pub external_rel_path: Option<String>,
-    /// Top first.
+    /// The top layer comes first.
     pub layer_instances: Option<Vec<Layer>>,
     #[serde(default)]
     pub field_instances: Vec<Field>,
@@ -197,7 +197,7 @@ impl IntGridCell {
 #[serde(rename_all = "camelCase")]
 pub(super) struct OldIntGridCell {
     pub coord_id: usize,
-    /// Counts from 0.
+    /// This value counts from 0.
     pub v: i16,
 }
 
@@ -225,7 +225,7 @@ pub(super) struct Entity {
     pub pivot: [f32; 2],
     #[serde(rename = "__tile")]
     pub tile: Option<EntityTile>,
-    /// Its own colour, where a field changes that of its definition.
+    /// An entity has its own colour where a field changes that of its definition.
     #[serde(rename = "__smartColor")]
     pub color: Option<String>,
     pub iid: String,
@@ -244,7 +244,7 @@ pub(super) struct EntityTile {
     pub y: i32,
     pub w: i32,
     pub h: i32,
-    /// In place of the four above, before version 1.
+    /// Files before version 1 have this rectangle in place of the four fields above.
     pub src_rect: Option<[i32; 4]>,
 }
 
@@ -252,7 +252,7 @@ pub(super) struct EntityTile {
 pub(super) struct Field {
     #[serde(rename = "__identifier")]
     identifier: String,
-    /// Such as `Int` or `Array<Point>`.
+    /// The type is a name such as `Int` or `Array<Point>`.
     #[serde(rename = "__type", default)]
     type_name: String,
     #[serde(rename = "__value", default)]

@@ -1,4 +1,4 @@
-//! Rows in brackets, as JSON, Python, numpy and C spell them, with any code around them.
+//! This module parses rows in brackets, as JSON, Python, numpy and C spell them, with any code around them.
 
 mod brackets;
 
@@ -14,7 +14,7 @@ use crate::load::memory;
 use crate::load::place::excerpt;
 use crate::map::{Grid, TileRef};
 
-/// `None` if the text holds no array that could be a map.
+/// Returns `None` if the text holds no array that could be a map.
 pub(super) fn parse(text: &str, budget: &mut Budget) -> Result<Option<TextMap>> {
     let mut lists = brackets::group_lists(text)?;
     lists.retain(|list| could_be_map(list, text));
@@ -60,7 +60,7 @@ fn is_text(group: &Group) -> bool {
     strings.any(|string| fields::whole_number(string).is_none() || (!group.is_nested && string.len() > 1))
 }
 
-/// What languages print for an empty cell, and for the two values of a mask.
+/// Languages print these words for an empty cell, and for the two values of a mask.
 fn constant(word: &str) -> Option<&'static str> {
     match word {
         "null" | "None" | "nil" => Some("-1"),

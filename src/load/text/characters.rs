@@ -1,4 +1,4 @@
-//! One character to a tile, as roguelikes and Sokoban have them, or one digit.
+//! This module parses maps with one character or digit to a tile, as roguelikes and Sokoban have them.
 
 use std::collections::BTreeSet;
 
@@ -51,7 +51,7 @@ fn is_short_numbers(line: &Line) -> bool {
     matches!(line.kind, LineKind::Numbers(_)) || (line.kind == LineKind::Digits && line.text.trim().len() < 6)
 }
 
-/// The lines from the first row to the last. Text between them is in the map, where it shows itself.
+/// Returns the lines from the first row to the last. Text between them is in the map, where it can be seen.
 fn without_titles<'a>(lines: &'a [Line<'a>]) -> Result<&'a [Line<'a>]> {
     let is_empty = |line: &Line| line.text.trim().is_empty();
     let has_marks = lines.iter().any(|line| line.kind == LineKind::Other && line.text.contains([',', ';']));

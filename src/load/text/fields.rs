@@ -9,7 +9,7 @@ pub(super) const IS_EMPTY: &str = "is empty: write -1 for an empty tile";
 /// How a row of numbers is laid out. All rows must agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct RowShape {
-    /// Empty spreadsheet columns before the first number.
+    /// This many empty spreadsheet columns come before the first number.
     pub indent: usize,
     pub width: usize,
 }
@@ -17,7 +17,7 @@ pub(super) struct RowShape {
 /// What lies between the fields of a row.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Separator {
-    /// Any amount of it.
+    /// Any amount of white space separates the fields.
     WhiteSpace,
     Mark(char),
 }
@@ -109,7 +109,8 @@ pub(super) fn read_tile(field: &str, column: usize) -> Result<TileRef, String> {
     tile(number).ok_or_else(|| fault("out of range for a tile"))
 }
 
-/// Also as programs and spreadsheets spell them: `0x1f`, `3.0`, `3,0`, `3.000e+00`, or with a typographic minus.
+/// Parses a number, also as programs and spreadsheets spell it: `0x1f`, `3.0`, `3,0`, `3.000e+00`, or with a
+/// typographic minus.
 pub(super) fn whole_number(field: &str) -> Option<i64> {
     if let Ok(number) = field.parse() {
         return Some(number);

@@ -1,4 +1,4 @@
-//! A header of numbers that gives the grid's size.
+//! This module reads a header of numbers that gives the grid's size.
 
 use super::fields::{fields_of, whole_number};
 use super::lines::Line;

@@ -8,21 +8,21 @@ use crate::map::TileRef;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum LineKind {
-    /// Only white space and separators.
+    /// The line has only white space and separators.
     Blank,
-    /// Two or more digits and nothing else, which may be one number or as many tiles.
+    /// The line has two or more digits and nothing else, which may be one number or as many tiles.
     Digits,
-    /// Only numbers.
+    /// The line has only numbers.
     Numbers(RowShape),
-    /// Mostly letters, with a word among them: a title, a comment or a setting.
+    /// The line is mostly letters, with a word among them: a title, a comment or a setting.
     Words,
-    /// A row of characters, or a row of numbers with a typo.
+    /// The line is a row of characters, or a row of numbers with a typo.
     Other,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
-    /// From 1.
+    /// The line's number counts from 1.
     pub number: usize,
     pub text: &'a str,
     pub kind: LineKind,

@@ -1,4 +1,4 @@
-//! Whether a text file that no one has named looks like a map.
+//! These tests tell whether a text file that was found in a folder looks like a map.
 
 use crate::load::formats::SNIFFED_BYTES;
 

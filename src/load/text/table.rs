@@ -1,4 +1,4 @@
-//! Numbers between separators, one row to a line.
+//! This module parses numbers between separators, one row to a line.
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -48,7 +48,7 @@ pub(super) fn parse(lines: &[Line], mut tiles: Vec<TileRef>, budget: &mut Budget
     budget.spend((width * rows.len()) as u64)?;
     let row_tiles = |row: &Line| row.first_tile + usize::from(has_index)..row.first_tile + shape.width;
     if rows.is_sorted_by_key(|row| row.first_tile) {
-        // Moved up where they lie, so that a large table is never held twice.
+        // The rows are moved up in place, so that a large table is never held twice.
         for (y, row) in rows.iter().enumerate() {
             tiles.copy_within(row_tiles(row), y * width);
         }
@@ -177,7 +177,7 @@ fn counts_up(numbers: impl Iterator<Item = Option<i64>>) -> bool {
     numbers.zip(first..).all(|(number, expected)| number == Some(expected))
 }
 
-/// Names all differ, and start with a letter.
+/// The names of columns all differ, and each starts with a letter.
 fn are_column_names(cells: &[&str]) -> bool {
     let distinct: foldhash::HashSet<&str> = cells.iter().copied().collect();
     distinct.len() == cells.len() && cells.iter().all(|cell| cell.starts_with(char::is_alphabetic))

@@ -1,4 +1,4 @@
-//! A tile layer's data, in every encoding and compression.
+//! This module decodes a tile layer's data, in every encoding and compression.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
@@ -26,7 +26,7 @@ pub(super) fn declared_size(node: Node, default: Size<MapTile>) -> Result<Size<M
     Ok(Size::new(width, height))
 }
 
-/// A grid with edges. The caller has counted its tiles against the limit.
+/// Reads the grid of a finite map. The caller has counted its tiles against the limit.
 pub(super) fn finite(layer: Node, size: Size<MapTile>) -> Result<Grid> {
     let Some(data) = layer.child("data").filter(|data| !matches!(data.content().trim(), "" | "null")) else {
         return Ok(Grid::sparse(Area::from_size(size)));
@@ -37,7 +37,7 @@ pub(super) fn finite(layer: Node, size: Size<MapTile>) -> Result<Grid> {
 }
 
 pub(super) fn chunked(data: Node, budget: &mut Budget) -> Result<Grid> {
-    // Counted first, so that too many are refused before any is unpacked.
+    // The chunks are counted first, so that too many are refused before any is unpacked.
     for chunk in data.all("chunk") {
         let size = declared_size(chunk, Size::zero())?.to_u64();
         // A chunk that is not aligned takes up more of our own, which are 16x16.
@@ -91,7 +91,7 @@ fn decode(data: Node, holder: Node, size: Size<MapTile>, tiles: &mut Vec<TileRef
     }
 }
 
-/// Stops soon after `count` tiles.
+/// Reading stops soon after `count` tiles.
 fn csv(holder: Node, text: &str, count: usize, tiles: &mut Vec<TileRef>) -> Result<()> {
     // Some exporters write gids with flips as signed numbers.
     let tile = |gid: i64| (i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&gid).then_some(TileRef(gid as u32));
@@ -136,7 +136,7 @@ fn base64(text: &str, compression: Option<&str>, count: usize, tiles: &mut Vec<T
         Some("zstd") => Box::new(ruzstd::decoding::StreamingDecoder::new(packed).context(DAMAGED)?),
         Some(other) => bail!("the compression {} is not zlib, gzip or zstd", excerpt(other)),
     };
-    // In steps, so that memory is touched only as fast as data arrives.
+    // The buffer grows in steps, so that memory is touched only as fast as data arrives.
     while tiles.len() < count {
         let start = tiles.len();
         tiles.resize(count.min(start + STEP), TileRef::EMPTY);
@@ -155,7 +155,7 @@ fn base64(text: &str, compression: Option<&str>, count: usize, tiles: &mut Vec<T
     Ok(())
 }
 
-/// Base64 text without its white space and backslashes.
+/// This reader yields base64 text without its white space and backslashes.
 struct Base64Digits<'a>(&'a [u8]);
 
 impl Read for Base64Digits<'_> {

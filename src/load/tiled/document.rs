@@ -1,4 +1,4 @@
-//! One tree for Tiled's two spellings. JSON is reshaped into the elements that TMX has.
+//! Tiled's XML and JSON are parsed into one kind of tree. JSON is reshaped into the elements that TMX has.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -16,12 +16,12 @@ use crate::map::{Properties, Property, PropertyKind, Rgb, Rgba};
 #[derive(Default)]
 pub(super) struct Element {
     pub tag: String,
-    /// Where it starts in the text.
+    /// The element starts at this byte of the text.
     pub offset: usize,
-    /// Names and values, each ended by a NUL. One string is a fifth of the memory of a list of them.
+    /// Each name and each value ends with a NUL. One string takes a fifth of the memory of a list of them.
     pub attributes: String,
     pub children: Vec<Element>,
-    /// Its content, still as the file spells it. Tile data stays there until it is decoded.
+    /// This range of the text is the element's content. Tile data stays there until it is decoded.
     pub content: Range<usize>,
 }
 
@@ -75,7 +75,7 @@ impl Document {
         Ok(Self { path: path.to_owned(), is_json: text.trim_start().starts_with('{'), text, root })
     }
 
-    /// The root, which must be a `map`, a `tileset` or a `template`.
+    /// Returns the root if it has this tag, which is `map`, `tileset` or `template`.
     pub fn root(&self, tag: &str) -> Result<Node<'_>> {
         let root = Node { document: self, element: &self.root };
         match root.tag() {
@@ -154,7 +154,7 @@ impl<'a> Node<'a> {
         self.all(tag).next()
     }
 
-    /// An attribute, unless it is absent or empty.
+    /// Returns an attribute, unless it is absent or empty.
     pub fn text(self, name: &str) -> Option<&'a str> {
         self.element.attribute(name).filter(|value| !value.is_empty())
     }
@@ -184,12 +184,12 @@ impl<'a> Node<'a> {
         self.integer(name)?.ok_or_else(|| self.error(format!("the {} has no {name}", self.tag())))
     }
 
-    /// Two attributes, each with the same default.
+    /// Reads two attributes as a vector. Both have the same default.
     pub fn vector<Space>(self, [x, y]: [&str; 2], default: f64) -> Result<ExactVector<Space>> {
         Ok(ExactVector::new(self.number(x)?.unwrap_or(default), self.number(y)?.unwrap_or(default)))
     }
 
-    /// The attributes `x` and `y`, rounded.
+    /// Reads the attributes `x` and `y`, and rounds them.
     pub fn position<Space>(self) -> Result<Point<Space>> {
         Ok(self.vector(["x", "y"], 0.0)?.to_point().nearest())
     }
@@ -206,13 +206,13 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// `#RRGGBB` or `#AARRGGBB`, not premultiplied.
+    /// Reads a colour that is spelled `#RRGGBB` or `#AARRGGBB`. The result is not premultiplied.
     pub fn color(self, name: &str) -> Result<Option<Rgba>> {
         let color = self.parsed(name, "a colour", Rgb::from_argb)?;
         Ok(color.map(|(Rgb(r, g, b), alpha)| Rgba([r, g, b, alpha])))
     }
 
-    /// An attribute that must be one of some words. The first is the default.
+    /// Reads an attribute that must be one of some words. The first word is the default.
     pub fn choice<T: Copy>(self, name: &str, choices: &[(&str, T)]) -> Result<T> {
         let find =
             |text: &str| choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|(_, value)| *value);
@@ -242,14 +242,14 @@ impl<'a> Node<'a> {
         class.into_iter().chain(self.properties()).collect()
     }
 
-    /// The element is a property, or an item in a list.
+    /// Converts a `<property>` element, or an `<item>` of a list.
     fn as_property(self, name: &str) -> Property {
         if self.text("type") == Some("list") {
             return Property::of_list(name, self.all("item").map(|item| item.as_property("")).collect());
         }
         if self.child("properties").is_some() {
             let mut members: Vec<String> = self.properties().iter().map(Property::to_string).collect();
-            // XML and JSON give them in different orders.
+            // XML and JSON give a class's members in different orders.
             members.sort();
             return Property::of_text(name, format!("{{{}}}", members.join(", ")));
         }

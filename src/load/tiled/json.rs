@@ -1,4 +1,4 @@
-//! Tiled's JSON as the tree that its XML would give.
+//! This module parses Tiled's JSON into the tree that its XML would give.
 //!
 //! It takes two passes. [`JsonValue`] builds a tree that mirrors the JSON, with each key as a tag. [`reshaped`] then
 //! turns that into TMX's elements:
@@ -49,7 +49,7 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Element> {
 /// Adds one JSON value to its parent: a scalar as an attribute, an object or an array as a child.
 struct JsonValue<'a> {
     parent: &'a mut Element,
-    /// Empty for an item of an array.
+    /// The key is empty for an item of an array.
     key: &'a str,
     text: &'a str,
     budget: &'a RefCell<Budget>,
@@ -211,7 +211,7 @@ fn with_id(mut tile: Element) -> Element {
     tile
 }
 
-/// From a list of `{name, value}`, or from a plain object, as old files and the members of a class have.
+/// Converts a list of `{name, value}`, or a plain object as old files and the members of a class have.
 fn properties(list: Element) -> Element {
     let offset = list.offset;
     let named = |name: &str| Element::new("property", offset).with("name", name);
@@ -226,7 +226,7 @@ fn properties(list: Element) -> Element {
     Element { children: scalars.into_iter().chain(others).collect(), ..Element::new("properties", offset) }
 }
 
-/// A `{type, value}` object. Its value is a child only if it is a list, or the members of a class.
+/// Converts a `{type, value}` object. Its value is a child only if it is a list, or the members of a class.
 fn typed_value(tag: &str, mut element: Element) -> Element {
     let values = take(&mut element.children).into_iter();
     let children = if element.attribute("type") == Some("list") {

@@ -1,4 +1,4 @@
-//! A Tiled map's orientation, and where that puts its tiles.
+//! This module reads a Tiled map's orientation, which decides where its tiles lie.
 
 use anyhow::Result;
 

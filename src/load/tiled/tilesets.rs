@@ -1,4 +1,4 @@
-//! Tiled's tilesets: embedded or external, a sheet or a collection of images.
+//! This module loads Tiled's tilesets, which are embedded or external, and a sheet or a collection of images.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -30,7 +30,7 @@ const ANCHORS: [(&str, Option<ExactPoint<UnitSquare>>); 10] = [
 ];
 
 impl TiledLoader<'_, '_> {
-    /// The tilesets that a map or a template lists.
+    /// Loads the tilesets that a map or a template lists.
     pub(super) fn tilesets(&mut self, owner: Node) -> Result<Arc<Tilesets>> {
         owner.check(limits::TILESETS.check(owner.all("tileset").count() as u64))?;
         let mut sets = Vec::new();
@@ -169,7 +169,7 @@ impl TiledLoader<'_, '_> {
         Ok(Tileset::of(name, largest, TileImages::Pictures(pictures)))
     }
 
-    /// `None` if it is missing or cannot be decoded.
+    /// Loads the image of an `<image>` element. Returns `None` if it is missing or cannot be decoded.
     pub(super) fn image(&mut self, node: Node) -> Result<Option<Arc<Image>>> {
         let options = ImageOptions { color_key: node.color("trans")?.map(|color| color.rgb()), frame_grid_width: None };
         let image = match (node.text("source"), node.child("data")) {
@@ -214,8 +214,8 @@ impl TiledLoader<'_, '_> {
     }
 }
 
-/// From the coordinates of a tile's collision shapes to the pixels of its picture. In an isometric tileset they run along
-/// the sides of a diamond at the picture's bottom left.
+/// Returns the transform from a tile's collision shapes to the pixels of its picture. In an isometric tileset the
+/// shapes' axes run along the sides of a diamond at the picture's bottom left.
 fn shape_projection(tileset: Node, picture_height: i64) -> Result<Transform<ObjectSpace, MapPixel>> {
     let Some(grid) = tileset.child("grid").filter(|grid| grid.text("orientation") == Some("isometric")) else {
         return Ok(Transform::identity());

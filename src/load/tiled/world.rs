@@ -1,4 +1,4 @@
-//! A .world file: which maps it holds, and where.
+//! This module reads which maps a .world file holds, and where they lie.
 
 use std::path::Path;
 
@@ -45,7 +45,7 @@ struct Pattern {
 }
 
 impl Member {
-    /// Its place, and its size if the world states one.
+    /// Returns the map's place in the world, with its size if the world states one.
     pub fn area(&self) -> Area<MapPixel> {
         Area::at(ExactPoint::new(self.x, self.y).nearest(), Size::new(self.width.into(), self.height.into()))
     }

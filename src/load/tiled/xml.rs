@@ -1,4 +1,4 @@
-//! TMX, TSX and TX text as a tree.
+//! This module parses TMX, TSX and TX text into a tree.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ fn tree(reader: &mut Reader<&[u8]>) -> Result<Element> {
     let mut budget = Budget::new(limits::ELEMENTS);
     loop {
         let offset = reader.buffer_position() as usize;
-        // There is one of these for each tile, so they are left in the text for `data` to read.
+        // Tile data may have a `<tile>` for each tile, so those are left in the text for `data` to read.
         let is_data = |start: &BytesStart| {
             start.name().0 == "tile"
                 && open.last().is_some_and(|parent| matches!(parent.tag.as_str(), "data" | "chunk"))

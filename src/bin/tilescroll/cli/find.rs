@@ -1,4 +1,4 @@
-//! `find`: where something is, in one map or in many.
+//! The `find` command prints where something is, in one map or in many.
 
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
@@ -25,18 +25,18 @@ struct Entry<'a> {
     y: Option<i64>,
 }
 
-/// What one pass over all the maps has found.
+/// A survey holds what one pass over all the maps has found.
 pub(super) struct Survey {
-    /// All but tiles, the best first.
+    /// The matches other than tiles are kept here, the best first.
     pub matches: Vec<Found>,
-    /// There may be millions of tiles, so they are not kept.
+    /// There may be millions of matching tiles, so only the indexes of their maps are kept.
     pub maps_with_tiles: Vec<usize>,
-    /// The last of those maps, which need not be loaded again.
+    /// The last map with matching tiles is kept, so that it need not be loaded again.
     last_with_tiles: Option<Map>,
     has_trouble: bool,
 }
 
-/// A map that does not load is named, and stops nothing.
+/// Searches every map. A map that does not load is named on standard error, and the search goes on.
 pub(super) fn survey(query: &Query, source: &Source) -> Survey {
     let loader = source.loader.without_images();
     let catalog = source.catalog();
@@ -128,7 +128,7 @@ fn each_found(
     Ok(())
 }
 
-/// Such as `town.tmx: Events 10,6: object Door: goes_to = house.tmx`.
+/// Formats a match, as in `town.tmx: Events 10,6: object Door: goes_to = house.tmx`.
 fn line(file: &Path, found: &Found) -> String {
     let level = found.level.as_deref().filter(|_| found.kind != MatchKind::Level);
     let layer = found.layer.as_deref().filter(|_| found.kind != MatchKind::Layer);

@@ -1,4 +1,4 @@
-//! `info`: what a map holds, and what is wrong with it.
+//! The `info` command prints what a map holds, and what is wrong with it.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -12,14 +12,14 @@ use super::json;
 use crate::source::{Source, missing_files};
 use crate::text::{counted, printable};
 
-/// How many unknown tile numbers the text lists. The JSON has all of them.
+/// The text lists at most this many unknown tile numbers. The JSON has all of them.
 const MOST_NUMBERS: usize = 200;
-/// The same for the lines that were passed over.
+/// The text lists at most this many of the lines that were passed over.
 const MOST_LINES: usize = 40;
 
 #[derive(Serialize)]
 struct Info<'a> {
-    /// Only where there are several maps.
+    /// The file is given only where there are several maps.
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
     name: &'a str,
@@ -46,14 +46,14 @@ struct LayerInfo<'a> {
     name: &'a str,
     kind: LayerKind,
     visible: bool,
-    /// Tiles that are not empty, objects, or images, in all levels.
+    /// The count is of the layer's tiles that are not empty, its objects or its images, in all levels.
     count: usize,
 }
 
 #[derive(Serialize)]
 struct TilesetInfo<'a> {
     name: &'a str,
-    /// `None` for the built-in set.
+    /// The number of tiles is `None` for the built-in set.
     tiles: Option<usize>,
     tile_width: i64,
     tile_height: i64,
@@ -70,7 +70,7 @@ struct LevelInfo<'a> {
     properties: PropertiesInfo<'a>,
 }
 
-/// An object of names and values. Numbers and booleans keep their types.
+/// Properties are serialized as an object of names and values. Numbers and booleans keep their types.
 struct PropertiesInfo<'a>(&'a [Property]);
 
 impl Serialize for PropertiesInfo<'_> {

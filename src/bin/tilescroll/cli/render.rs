@@ -1,4 +1,4 @@
-//! `render`: a map as lines of text, or as a picture.
+//! The `render` command prints a map as lines of text, or saves it as a picture.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -56,19 +56,19 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
     Ok(())
 }
 
-/// Without this, a map whose collision layer is hidden would seem to have no walls.
+/// Names the hidden layers of shapes. A map whose collision layer is hidden would otherwise seem to have no walls.
 fn note_hidden_shapes(map: &Map, look: &Look) {
     for layer in layers::with_hidden_shapes(map, look).into_iter().filter(|_| look.objects) {
         note(format_args!("the map hides the layer {layer}: give --show to draw its shapes"));
     }
 }
 
-/// The library's messages name no flags.
+/// Adds advice about flags to the error, since the library's messages name none.
 pub(super) fn with_advice(rendering: tilescroll::Result<Rendering>) -> Result<Rendering> {
     rendering.map_err(|error| anyhow!("{error}: give --size or a smaller --zoom"))
 }
 
-/// One row is left for the shell's prompt.
+/// Returns the terminal's size, less one row for the shell's prompt.
 fn room_on_screen() -> Size<MapCell> {
     let screen = link::terminal_size().filter(|size| size.width > 0 && size.height > 1);
     screen.map_or(Size::new(80, 24), |size| Size::new(size.width.into(), i64::from(size.height) - 1))

@@ -14,7 +14,7 @@ use crate::comparison::Comparison;
 use crate::source::worker::Watch;
 use crate::source::{MapSource, Source};
 
-/// The harbour town, where the island opens.
+/// The island opens on its harbour town.
 const ISLAND_START: TilePos = TilePos::new(66, 91);
 
 pub(super) fn browse(args: &ViewArgs) -> Result<()> {
@@ -51,12 +51,12 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     let settings = settings(args.look.look(), start, &args.look, &args.viewer)?;
     let content = Content::Maps { catalog: source.catalog(), open };
     let problems = app::run(content, Some(Files { source, watch }), &settings)?;
-    // The status line had room only for their names.
+    // The status line had room only for the names of missing files, so their paths are printed now.
     missing_among(&problems).for_each(note);
     Ok(())
 }
 
-/// The map that has the best match.
+/// Returns the index of the map that has the best match.
 fn map_with(what: &str, source: &Source) -> Result<usize> {
     let query: Query = what.parse()?;
     if query.place().is_some() {

@@ -1,4 +1,4 @@
-//! The maps that the command line covers. No other map is ever opened.
+//! The catalog lists the maps that the command line covers. No other map is ever opened.
 
 use std::fs::{self, File};
 use std::io;
@@ -20,7 +20,7 @@ use super::folder;
 pub(crate) enum MapSource {
     Island,
     File(PathBuf),
-    /// What came through a pipe, which can be read only once.
+    /// The map came through a pipe, which can be read only once, so its bytes are kept.
     Piped {
         name: PathBuf,
         bytes: Vec<u8>,
@@ -74,16 +74,16 @@ impl MapSource {
     }
 }
 
-/// Without any `.`, which is how loaders spell paths.
+/// Returns a path without its `.` components, which is how loaders spell paths.
 fn plain(path: &Path) -> PathBuf {
     path.components().filter(|part| *part != Component::CurDir).collect()
 }
 
-/// The maps' paths. Everywhere else, a map is an index into these.
+/// The catalog holds the maps' paths. Everywhere else, a map is an index into them.
 #[derive(Clone)]
 pub(crate) struct Catalog {
     paths: Vec<PathBuf>,
-    /// The folder that holds them all.
+    /// The root is the deepest folder that holds all the maps.
     root: PathBuf,
     indexes: HashMap<PathBuf, usize>,
 }
@@ -97,10 +97,10 @@ pub(crate) struct Found {
     pub level: Option<String>,
     pub layer: Option<String>,
     pub tile: Option<TilePos>,
-    /// As `name = value`.
+    /// The matching property is spelled as `name = value`.
     pub property: Option<String>,
     pub closeness: Closeness,
-    /// `None` for a whole map.
+    /// The location is `None` for a whole map.
     pub location: Option<Location>,
 }
 
@@ -124,7 +124,7 @@ impl Found {
         }
     }
 
-    /// A map that matches by its file's name, which is known without reading it.
+    /// Matches a map by its file's name, which is known without reading the map.
     pub fn by_file_name(map: usize, path: &Path, query: &Query) -> Option<Self> {
         Some(Self {
             map,
@@ -139,7 +139,7 @@ impl Found {
         })
     }
 
-    /// The word for what it is.
+    /// Returns the word for the kind of match, such as "object".
     pub fn kind_name(&self) -> &'static str {
         match self.kind {
             MatchKind::Map => "map",
@@ -176,7 +176,7 @@ impl Catalog {
         &self.paths
     }
 
-    /// As much of a map's path as tells it from the others.
+    /// Returns as much of a map's path as tells it from the others.
     pub fn name(&self, map: usize) -> String {
         let path = &self.paths[map];
         path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
@@ -187,7 +187,7 @@ impl Catalog {
         self.indexes.get(&plain(level.file.as_ref()?)).copied()
     }
 
-    /// As [`Query::each_match`]. But a level of a world is left out if its own file is here, and would match again.
+    /// Visits matches as [`Query::each_match`] does, but leaves out a world's level whose own file is in the catalog.
     pub fn each_match<B>(
         &self,
         query: &Query,

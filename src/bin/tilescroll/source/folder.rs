@@ -1,4 +1,5 @@
-//! Which of a folder's files are maps. A game's folder also holds sheets, notes and data, and nearly any of those would open.
+//! This module decides which of a folder's files are maps. A game's folder also holds sheets, notes and data, and
+//! nearly any of those would open.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -10,7 +11,7 @@ use foldhash::HashSet;
 use tilescroll::load::Likelihood;
 use walkdir::{DirEntry, WalkDir};
 
-/// At any depth, sorted by path. Hidden files, backups and links to folders are passed over.
+/// Returns a folder's maps at any depth, sorted by path. Hidden files, backups and links to folders are passed over.
 pub(super) fn maps_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_passed_over(entry.file_name());
     let mut files = Vec::new();

@@ -15,7 +15,7 @@ pub(super) enum BlendMode {
     NonSeparable(fn(Color, Color) -> Color),
 }
 
-/// In the order in which files number them.
+/// The blend modes are listed in the order in which files number them.
 const MODES: [BlendMode; 19] = [
     BlendMode::Normal,
     BlendMode::Separable(multiply),
@@ -72,7 +72,7 @@ pub(super) fn multiply_alpha(first: u8, second: u8) -> u8 {
     ((u16::from(first) * u16::from(second) + 127) / 255) as u8
 }
 
-/// Plain alpha compositing, in whole numbers as Aseprite does it. The source is not fully transparent.
+/// Composites with plain alpha, in whole numbers as Aseprite does. The source must not be fully transparent.
 fn over(backdrop: [u8; 4], source: [u8; 4]) -> [u8; 4] {
     if source[3] == u8::MAX {
         return source;

@@ -20,7 +20,7 @@ const TRANSPARENT: [u8; 4] = [0; 4];
 /// The part of the sheet that one frame is drawn on.
 type Canvas<'a> = SubImage<&'a mut RgbaImage>;
 
-/// Charges the budget for all that it unpacks and draws, which bounds its time as well as its memory.
+/// The renderer charges the budget for all that it unpacks and draws, which bounds its time as well as its memory.
 pub(super) struct Renderer<'a> {
     sprite: &'a Sprite<'a>,
     budget: &'a mut Budget,
@@ -129,7 +129,7 @@ struct VisiblePart {
     rows: Range<u32>,
 }
 
-/// All that decides where and how the pixels of one cel are drawn.
+/// These settings decide where and how the pixels of one cel are drawn.
 struct CelPainter<'a> {
     header: &'a Header,
     palette: &'a ColorTable,
@@ -167,7 +167,7 @@ impl CelPainter<'_> {
         }
     }
 
-    /// The colour of one of some unpacked pixels.
+    /// Returns the colour of one unpacked pixel.
     fn color(&self, pixels: &[u8], index: usize) -> [u8; 4] {
         let pixel = &pixels[index * self.header.color_mode.bytes_per_pixel()..];
         match self.header.color_mode {

@@ -8,15 +8,15 @@ use super::palette::ColorTable;
 
 pub(super) struct Sprite<'a> {
     pub header: Header,
-    /// From the bottom up. Groups count as layers, and come before their children.
+    /// The layers are listed from the bottom up. Groups count as layers, and come before their children.
     pub layers: Vec<Layer>,
-    /// By their ids.
+    /// The tilesets are keyed by their ids.
     pub tilesets: BTreeMap<u32, Tileset<'a>>,
     pub frames: Vec<Frame<'a>>,
 }
 
 pub(super) struct Header {
-    /// At least 1.
+    /// The number of frames is at least 1.
     pub frame_count: u32,
     /// The canvas, which is at least 1x1.
     pub size: Size,
@@ -59,13 +59,13 @@ impl ColorMode {
 
 #[derive(Clone, Copy)]
 pub(super) struct Layer {
-    /// False for a hidden layer, a reference layer, and every layer in a hidden group.
+    /// This flag is false for a hidden layer, a reference layer, and every layer in a hidden group.
     pub is_drawn: bool,
     pub is_background: bool,
     pub blend_mode: BlendMode,
-    /// Already multiplied by the opacity of the groups around it.
+    /// The opacity is already multiplied by that of the groups around the layer.
     pub opacity: u8,
-    /// Only a tilemap layer has one.
+    /// Only a tilemap layer has a tileset.
     pub tileset_id: Option<u32>,
 }
 
@@ -77,9 +77,9 @@ pub(super) struct Tileset<'a> {
 }
 
 pub(super) struct Frame<'a> {
-    /// By the index of their layer.
+    /// The cels are keyed by the index of their layer.
     pub cels: BTreeMap<u16, Cel<'a>>,
-    /// Shared with the frame before, unless this frame changes it.
+    /// The palette is shared with the frame before, unless this frame changes it.
     pub palette: Rc<ColorTable>,
 }
 
@@ -102,7 +102,7 @@ pub(super) enum CelContent<'a> {
 /// A grid of 32-bit cells. The masks say what a cell's bits mean.
 #[derive(Clone, Copy)]
 pub(super) struct Tilemap<'a> {
-    /// In tiles.
+    /// The size is counted in tiles.
     pub size: Size,
     pub tile_id_mask: u32,
     pub x_flip_mask: u32,

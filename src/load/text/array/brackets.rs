@@ -14,23 +14,23 @@ use anyhow::Result;
 
 use crate::load::limits;
 
-/// What stands in a pair of brackets that holds no other pair.
+/// A group is the content of a pair of brackets that holds no other pair.
 pub(super) struct Group<'a> {
     pub text: &'a str,
     /// The line of its opening bracket, from 1.
     pub line: usize,
-    /// It comes right after another opening bracket, or after a group that does.
+    /// A nested group comes right after another opening bracket, or after a group that does.
     pub is_nested: bool,
 }
 
-/// Groups with nothing but commas, white space and comments between them.
+/// A list is a run of groups with nothing but commas, white space and comments between them.
 pub(super) struct GroupList<'a> {
     pub groups: Vec<Group<'a>>,
-    /// From the first group's opening bracket to the last one's closing bracket.
+    /// The text runs from the first group's opening bracket to the last one's closing bracket.
     pub span: Range<usize>,
     /// The line of the last group's closing bracket.
     pub last_row_line: usize,
-    /// The lines that it takes, with the brackets around it.
+    /// The list takes these lines, counting the brackets around it.
     pub first_line: usize,
     pub last_line: usize,
     pub is_nested: bool,
@@ -42,7 +42,7 @@ pub(super) struct GroupList<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Item<'a> {
-    /// With its quotes, if it has any.
+    /// The item's text includes its quotes, if it has any.
     pub text: &'a str,
     pub line: usize,
 }
@@ -59,7 +59,7 @@ enum TokenKind {
 struct Token {
     kind: TokenKind,
     span: Range<usize>,
-    /// The line that it starts on.
+    /// The token starts on this line.
     line: usize,
 }
 
@@ -156,7 +156,7 @@ pub(super) fn group_lists(text: &str) -> Result<Vec<GroupList<'_>>> {
                 let follows_opening = previous == TokenKind::Open;
                 is_list_unbroken &= previous == TokenKind::Close;
                 open.push(OpenBracket { at: span.start, line, follows_opening, has_inner_brackets: false, list: None });
-                // A map of characters may have any number of these. No array is so deep.
+                // A map of characters may have any number of unclosed brackets. No array is so deep.
                 if open.len() as u64 > limits::ELEMENT_DEPTH.most {
                     return Ok(Vec::new());
                 }
@@ -236,7 +236,7 @@ pub(super) fn items<'a>(group: &Group<'a>) -> impl Iterator<Item = Item<'a>> + u
         .map(move |token| Item { text: &text[token.span], line: token.line })
 }
 
-/// The same text and line breaks, with the comments left out.
+/// Returns the text without its comments, and with all its line breaks.
 pub(super) fn without_comments(text: &str) -> Cow<'_, str> {
     if !text.contains("/*") {
         // A comment to the end of the line is left out when that line is split into items.

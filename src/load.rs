@@ -5,6 +5,7 @@ mod context;
 mod encoding;
 mod folder;
 mod formats;
+mod git;
 mod glyphs;
 mod image_map;
 mod images;
@@ -104,6 +105,7 @@ impl Loader {
         let mut context = LoadContext::new(reader, self);
         let loaded = within(path, || {
             ensure!(!bytes.is_empty(), "it is empty");
+            git::refuse_lfs_pointer(&bytes)?;
             let map = formats::load(MapFile { path, bytes, options: &self.options }, &mut context)?;
             ensure!(!map.bounds.is_empty(), "the map has no area");
             Ok(map)

@@ -11,7 +11,7 @@ use super::images::{self, ImageOptions};
 use super::limits::{self, Budget};
 use super::place::within;
 use super::reader::Reader;
-use super::{Flatten, Loader, encoding, paths};
+use super::{Flatten, Loader, encoding, git, paths};
 use crate::error::{Error, ErrorKind};
 use crate::map::{Image, Problem};
 
@@ -53,6 +53,7 @@ impl<'a> LoadContext<'a> {
         within(path, || {
             let bytes = self.reader.read(path)?;
             ensure!(!bytes.is_empty(), "the file is empty");
+            git::refuse_lfs_pointer(&bytes)?;
             Ok(bytes)
         })
     }
@@ -108,7 +109,7 @@ impl<'a> LoadContext<'a> {
     pub fn named_image(&mut self, from: &Path, name: &str, options: ImageOptions) -> Result<Option<Arc<Image>>> {
         let Some(path) = self.require(from, name).filter(|_| !self.skips_images) else { return Ok(None) };
         let image = self.image(&path, options);
-        self.tolerate("the image", image)
+        self.tolerate_file("the image", image)
     }
 
     /// Turns a fault in one part of the map into a problem, so that it costs only that part. A limit still stops the
@@ -121,6 +122,19 @@ impl<'a> LoadContext<'a> {
                 self.not_drawn(format!("{part} {error}"));
                 Ok(None)
             }
+        }
+    }
+
+    /// Turns a file that does not load into a problem, as [`Self::tolerate`] does. The file counts as broken, unless it
+    /// is in a format that is not read.
+    pub fn tolerate_file<T>(&mut self, part: &str, result: Result<T>) -> Result<Option<T>> {
+        match result.map_err(|error| Error::from_chain(&error)) {
+            Err(error) if !matches!(error.kind(), ErrorKind::OverLimit | ErrorKind::Unsupported) => {
+                let path = error.file().map(Path::to_owned).unwrap_or_default();
+                self.report(Problem::BrokenFile { path, message: error.to_string() });
+                Ok(None)
+            }
+            result => self.tolerate(part, result.map_err(Into::into)),
         }
     }
 

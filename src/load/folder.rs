@@ -18,7 +18,7 @@ pub(super) fn load(folder: &Path, context: &mut LoadContext) -> Result<Tileset> 
     let mut pictures = foldhash::HashMap::<u32, Picture>::default();
     for (number, name) in names {
         let image = context.image(&folder.join(name), ImageOptions::default());
-        pictures.extend(context.tolerate("the image", image)?.map(|image| (number, image.into())));
+        pictures.extend(context.tolerate_file("the image", image)?.map(|image| (number, image.into())));
     }
     // The grid takes the commonest shape, at its largest size, so that no tile loses detail.
     let mut sizes: Vec<_> = pictures.values().map(|picture| picture.as_ref().size()).collect();

@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use super::context::LoadContext;
 use super::paths::extension;
 use super::text::sniff::{is_grid, is_json_grid};
-use super::{LoadOptions, encoding, image_map, images, ldtk, rexpaint, text, tiled};
+use super::{LoadOptions, encoding, git, image_map, images, ldtk, rexpaint, text, tiled};
 use crate::error::{Error, ErrorKind};
 use crate::map::Map;
 
@@ -256,7 +256,11 @@ impl Likelihood {
     /// if the extension leaves doubt, and then only the file's two ends are read.
     pub fn of<F: Read + Seek>(path: &Path, has_tileset: bool, open: impl Fn() -> io::Result<F>) -> Self {
         let (extension, ends) = (extension(path), OnceCell::new());
-        let passes = |test: fn(&str) -> bool| ends.get_or_init(|| open().and_then(ends_of)).as_deref().is_ok_and(test);
+        let passes = |test: fn(&str) -> bool| {
+            // A Git LFS pointer may stand for a map, and must then be reported.
+            let is_map = |text: &str| git::is_lfs_pointer(text.as_bytes()) || test(text);
+            ends.get_or_init(|| open().and_then(ends_of)).as_deref().is_ok_and(is_map)
+        };
         let judge = |listing: &Listing| match listing.likelihood {
             Self::Likely if has_tileset => Self::Sure,
             likelihood if listing.looks_right.is_none_or(passes) => likelihood,

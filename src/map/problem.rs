@@ -1,6 +1,6 @@
 //! These types record what was left out when a map was loaded.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A problem is a fault that did not stop a map from opening.
 ///
@@ -16,14 +16,32 @@ use std::path::PathBuf;
 pub enum Problem {
     /// A file that the map needs is not there. Placeholders stand in for it.
     MissingFile(PathBuf),
+    /// A file that the map needs is there, but is damaged or cannot be read. Placeholders stand in for it.
+    BrokenFile {
+        /// The fault is in this file.
+        path: PathBuf,
+        /// The message gives the file, the line if there is one, and the cause.
+        message: String,
+    },
     /// The map uses something that is not drawn as its editor draws it.
     NotDrawn(String),
+}
+
+impl Problem {
+    /// Returns the file that is missing or broken, if that is the problem.
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::MissingFile(path) | Self::BrokenFile { path, .. } => Some(path),
+            Self::NotDrawn(_) => None,
+        }
+    }
 }
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::MissingFile(path) => write!(formatter, "missing file: {}", path.display()),
+            Self::BrokenFile { message, .. } => write!(formatter, "broken file: {message}"),
             Self::NotDrawn(what) => write!(formatter, "not drawn: {what}"),
         }
     }

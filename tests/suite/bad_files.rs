@@ -155,3 +155,64 @@ fn no_change_to_a_number_panics_the_loader_or_the_painter() {
     });
     assert!(opened.get() > 300, "only {} reached the painter", opened.get());
 }
+
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+
+fn using_image(source: &str) -> String {
+    tmx(SMALL, &format!(r#"<tileset tilewidth="8" tileheight="8"><image source="{source}"/></tileset>"#))
+}
+
+#[test]
+fn a_cut_image_is_a_broken_file_in_every_format() {
+    let folder = Folder::new();
+    let noise = image::RgbImage::from_fn(32, 32, |x, y| image::Rgb([x * y * 7, x * 31, y * y].map(|it| it as u8)));
+    for extension in ["png", "jpg", "gif", "bmp", "webp", "tga", "tiff", "ppm"] {
+        let name = format!("a.{extension}");
+        noise.save(folder.path(&name)).unwrap();
+        folder.write("map.tmx", using_image(&name)).ok("info map.tmx");
+        let whole = std::fs::read(folder.path(&name)).unwrap();
+        for length in (0..20).map(|step| whole.len() * step / 20).chain([1, 3, 9]) {
+            let map = Map::open(folder.write(&name, &whole[..length]).path("map.tmx")).unwrap();
+            let files = Vec::from_iter(map.problems().iter().map(|problem| problem.file()));
+            assert_eq!(files, [Some(&*folder.path(&name))], "{length} bytes: {:?}", map.problems());
+        }
+    }
+}
+
+#[test]
+fn a_broken_image_fails_info_and_render() {
+    let folder = Folder::new();
+    folder.write("bad.png", "no picture").write("bad.tga", "no picture, but as long as a header");
+    for source in ["bad.png", "bad.tga", "map.tmx", "/dev/null", "."] {
+        folder.write("map.tmx", using_image(source));
+        for command in ["info map.tmx", "render map.tmx"] {
+            folder.refuses(command, &["broken file", source]);
+        }
+        folder.refuses("info .", &["1 of 1 map is broken"]);
+        assert_eq!(folder.info("map.tmx")["broken_files"].as_array().unwrap().len(), 1);
+    }
+    folder.write("a.csv", "1,2\n").image("tiles/1.png", "R").write("tiles/2.png", "no picture");
+    folder.refuses("render a.csv --tileset tiles", &["broken file", "2.png"]);
+}
+
+#[test]
+fn a_git_lfs_pointer_is_named_with_its_remedy_in_place_of_any_file() {
+    let cases = [
+        ("a.png", using_image("a.png")),
+        ("a.svg", using_image("a.svg")),
+        ("a.tsx", tmx(SMALL, r#"<tileset source="a.tsx"/>"#)),
+        ("a.tx", tmx(SMALL, r#"<objectgroup><object template="a.tx"/></objectgroup>"#)),
+        ("map.tmx", String::new()),
+    ];
+    for (name, map) in cases {
+        let folder = Folder::new();
+        folder.write("map.tmx", map).write(name, LFS_POINTER);
+        for command in ["info map.tmx", "render map.tmx"] {
+            folder.refuses(command, &[name, "Git LFS", "git lfs pull"]);
+        }
+    }
+    for name in ["a.json", "a.csv", "a.ldtk", "a.pcx"] {
+        let output = Folder::new().write(name, LFS_POINTER).run(&["info", "."]);
+        assert!(output.status == 1 && output.out.contains("Git LFS"), "{name}: {}", output.err);
+    }
+}

@@ -68,12 +68,13 @@ fn a_parent_folder_is_that_of_the_path_and_not_of_a_link_in_it() {
 }
 
 #[test]
-fn a_bad_image_or_shape_costs_only_itself() {
+fn an_image_in_another_format_or_a_bad_shape_costs_only_itself() {
     let folder = Folder::new();
     let shapes = r#"<objectgroup><object x="nan"/><object><polygon points="1,x"/></object><object gid="1" x="2" y="1"/></objectgroup>"#;
-    for bad in ["bad.png", "a.tmx", "/dev/null", "."] {
+    for bad in ["bad.svg", "bad.psd", "avif.png"] {
         let body = [&tileset(1, "a.png"), &tileset(2, bad), &csv_layer("", "1,2,0"), shapes].join("\n");
-        folder.image("a.png", "R").write("bad.png", "no picture");
+        folder.image("a.png", "R").write("bad.svg", "<svg/>").write("bad.psd", "8BPS");
+        folder.write("avif.png", b"\0\0\0 ftypavif");
         folder.write("a.tmx", tmx(&ONE_TILE.replacen('1', "3", 1), &body));
         let picture = folder.picture("a.tmx --zoom 1");
         assert!(picture.starts_with('R') && picture.ends_with('R'), "{bad}: {picture}");

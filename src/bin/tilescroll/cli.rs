@@ -131,9 +131,9 @@ fn run(cli: Cli) -> Result<ExitStatus> {
     Ok(ExitStatus::Yes)
 }
 
-/// Returns the problems that are missing files.
+/// Returns the problems that are missing or broken files.
 fn missing_among(problems: &[Problem]) -> impl Iterator<Item = &Problem> {
-    problems.iter().filter(|problem| matches!(problem, Problem::MissingFile(_)))
+    problems.iter().filter(|problem| problem.file().is_some())
 }
 
 fn require_all_files(map: &Map) -> Result<()> {

@@ -122,14 +122,17 @@ impl Choices {
     }
 }
 
-/// Names the files that a map lacks, if any, in few words.
+/// Names a map's missing and broken files, if it has any, in few words.
 pub(crate) fn missing_files(map: &Map) -> Option<String> {
-    let name = |problem: &Problem| match problem {
-        Problem::MissingFile(path) => Some(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()),
-        _ => None,
+    let (missing, others): (Vec<_>, Vec<_>) =
+        map.problems().iter().partition(|problem| matches!(problem, Problem::MissingFile(_)));
+    let list = |(title, problems): (&str, Vec<&Problem>)| {
+        let paths = problems.into_iter().filter_map(Problem::file);
+        let names = Vec::from_iter(paths.map(|path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()));
+        (!names.is_empty()).then(|| format!("{title}: {}", names.join(", ")))
     };
-    let names: Vec<String> = map.problems().iter().filter_map(name).collect();
-    (!names.is_empty()).then(|| format!("missing: {}", names.join(", ")))
+    let lists = Vec::from_iter([("missing", missing), ("broken", others)].into_iter().filter_map(list));
+    (!lists.is_empty()).then(|| lists.join("; "))
 }
 
 /// The working folder, by the name that the shell has for it. Unlike `.`, that name still leads to the map when the

@@ -2,10 +2,12 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, ensure};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
+use super::EXTENSIONS;
 use super::buffer::transparent_image;
+use crate::error::{Error, ErrorKind};
 use crate::load::limits::Budget;
 
 /// TGA has no signature at its start. Files of its second version end with this.
@@ -18,8 +20,9 @@ pub(super) fn has_signature(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn decode(bytes: &[u8], extension: &str, budget: &mut Budget) -> Result<RgbaImage> {
-    let format = detect_format(bytes, extension)
-        .context("not a PNG, JPEG, GIF, BMP, WebP, TGA, TIFF, ICO, PNM, PCX or Aseprite image")?;
+    let format = detect_format(bytes, extension).ok_or_else(|| unknown_format(bytes, extension))?;
+    ensure!(format != ImageFormat::Jpeg || has_jpeg_end(bytes), "the JPEG image is cut short");
+    let without_causes = |error| without_causes(error, format);
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(without_causes)?;
     let (width, height) = decoder.dimensions();
     let pixel_count = u64::from(width) * u64::from(height);
@@ -53,9 +56,33 @@ fn detect_format(bytes: &[u8], extension: &str) -> Option<ImageFormat> {
     }
 }
 
+/// A file is damaged if its extension promises a format that is read, and its content has no format's signature.
+fn unknown_format(bytes: &[u8], extension: &str) -> Error {
+    let is_damaged = EXTENSIONS.contains(&extension) && image::guess_format(bytes).is_err();
+    let kind = if is_damaged { ErrorKind::Invalid } else { ErrorKind::Unsupported };
+    Error::new(kind, "not a PNG, JPEG, GIF, BMP, WebP, TGA, TIFF, ICO, PNM, PCX or Aseprite image")
+}
+
+/// Whether a JPEG reaches its end marker (EOI). The decoder fills in what a cut file lacks, and reports nothing.
+fn has_jpeg_end(mut bytes: &[u8]) -> bool {
+    loop {
+        bytes = match bytes {
+            [0xff, 0xd9, ..] => return true,
+            // A segment is skipped whole, since it may hold a thumbnail that has an end marker of its own.
+            [0xff, 0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => {
+                bytes.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
+            }
+            [_, rest @ ..] => rest,
+            [] => return false,
+        };
+    }
+}
+
 /// The crate's messages already hold their causes, which a chain of errors would print twice.
-fn without_causes(error: ImageError) -> anyhow::Error {
-    anyhow!("{error}")
+fn without_causes(error: ImageError, format: ImageFormat) -> Error {
+    // TGA has no signature, so any other bytes look like a variant of it that is not supported.
+    let is_unsupported = matches!(error, ImageError::Unsupported(_)) && format != ImageFormat::Tga;
+    Error::new(if is_unsupported { ErrorKind::Unsupported } else { ErrorKind::Invalid }, error.to_string())
 }
 
 /// Spreads the RGB pixels at the start of a buffer over all of it. Going backwards overwrites none that is unread.

@@ -185,9 +185,9 @@ impl TiledLoader<'_, '_> {
             (Some(source), _) => return node.check(self.context.named_image(node.path(), source, options)),
             (None, Some(_)) if self.context.skips_images => return Ok(None),
             (None, Some(data)) => data.check(self.embedded_image(data, node.text("format"), options)),
-            (None, None) => Err(node.error("it has no source")),
+            (None, None) => return self.context.tolerate("the image", Err(node.error("it has no source"))),
         };
-        node.check(self.context.tolerate("the image", image))
+        node.check(self.context.tolerate_file("the image", image))
     }
 
     fn embedded_image(&mut self, data: Node, format: Option<&str>, options: ImageOptions) -> Result<Arc<Image>> {

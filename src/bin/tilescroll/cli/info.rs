@@ -37,6 +37,7 @@ struct Info<'a> {
     levels: Vec<LevelInfo<'a>>,
     unknown_tiles: BTreeSet<i32>,
     missing_files: Vec<String>,
+    broken_files: Vec<&'a str>,
     not_drawn: Vec<&'a str>,
     skipped_lines: &'a [SkippedLine],
 }
@@ -165,10 +166,12 @@ impl<'a> Info<'a> {
             properties: PropertiesInfo(&level.properties),
         });
         let mut missing_files = Vec::new();
+        let mut broken_files = Vec::new();
         let mut not_drawn = Vec::new();
         for problem in map.problems() {
             match problem {
                 Problem::MissingFile(path) => missing_files.push(path.display().to_string()),
+                Problem::BrokenFile { message, .. } => broken_files.push(message.as_str()),
                 Problem::NotDrawn(what) => not_drawn.push(what.as_str()),
                 _ => {}
             }
@@ -190,6 +193,7 @@ impl<'a> Info<'a> {
             levels: levels.collect(),
             unknown_tiles,
             missing_files,
+            broken_files,
             not_drawn,
             skipped_lines: map.skipped_lines(),
         }
@@ -200,6 +204,7 @@ impl<'a> Info<'a> {
         let mut lines =
             vec![format!("{file}: {format}, {width}x{height} tiles, {}", counted(self.layers.len(), "layer"))];
         lines.extend(self.missing_files.iter().map(|path| format!("  missing file: {path}")));
+        lines.extend(self.broken_files.iter().map(|message| format!("  broken file: {message}")));
         lines.extend(self.not_drawn.iter().map(|what| format!("  not drawn: {what}")));
         let unknown = self.unknown_tiles.len();
         lines.extend((unknown > 0).then(|| format!("  {} that no tileset has", counted(unknown, "tile number"))));
@@ -256,6 +261,7 @@ impl<'a> Info<'a> {
         }
         section("tile numbers that no tileset has", unknown.chunks(20).map(|line| line.join(", ")).collect());
         section("missing files", self.missing_files.clone());
+        section("broken files", self.broken_files.iter().map(|message| message.to_string()).collect());
         section("not drawn", self.not_drawn.iter().map(|what| what.to_string()).collect());
         let (listed, rest) = self.skipped_lines.split_at(self.skipped_lines.len().min(MOST_LINES));
         let skipped = listed.iter().map(|line| format!("line {}: {}", line.number, line.text));

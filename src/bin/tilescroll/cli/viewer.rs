@@ -51,7 +51,7 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     let settings = settings(args.look.look(), start, &args.look, &args.viewer)?;
     let content = Content::Maps { catalog: source.catalog(), open };
     let problems = app::run(content, Some(Files { source, watch }), &settings)?;
-    // The status line had room only for the names of missing files, so their paths are printed now.
+    // The status line had room only for the names of missing and broken files, so the rest is printed now.
     missing_among(&problems).for_each(note);
     Ok(())
 }

@@ -13,6 +13,7 @@ use super::DAMAGED;
 use super::blend::multiply_alpha;
 use super::palette::ColorTable;
 use super::sprite::{Cel, CelContent, ColorMode, Frame, Header, Layer, Packed, Size, Sprite, Tilemap, Tileset};
+use crate::error::{Error, ErrorKind};
 use crate::load::limits::Budget;
 
 const TRANSPARENT: [u8; 4] = [0; 4];
@@ -82,7 +83,9 @@ impl<'a> Renderer<'a> {
         match self.unpacked_tilesets.entry(id) {
             Entry::Occupied(entry) => Ok(entry.into_mut()),
             Entry::Vacant(entry) => {
-                let packed = tileset.pixels.context("the Aseprite file keeps a tileset in another file")?;
+                let is_elsewhere =
+                    || Error::new(ErrorKind::Unsupported, "the Aseprite file keeps a tileset in another file");
+                let packed = tileset.pixels.ok_or_else(is_elsewhere)?;
                 let pixel_count = tileset.tile_size.area() * u64::from(tileset.tile_count);
                 let pixel_length = self.sprite.header.color_mode.bytes_per_pixel();
                 Ok(entry.insert(unpack(packed, pixel_count, pixel_length, self.budget)?))

@@ -15,9 +15,9 @@ use super::context::LoadContext;
 use super::formats::MapFile;
 use super::images::ImageOptions;
 use super::limits;
-use super::place::{Locate, within};
+use super::place::within;
 use super::{encoding, paths};
-use crate::error::{Error, ErrorKind, Place};
+use crate::error::{Error, ErrorKind};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactSize, ExactVector, ImagePixel, MapPixel};
 use crate::geometry::{PlacementExt, Point, Size, Vector, union_of, upright};
 use crate::map::{Content, Format, GridLayout, Image, Layer, Level, Map, Picture, PlacedImage, Rgb};
@@ -139,8 +139,11 @@ fn level(
     let Some(path) = context.require(files.owner_of(external, context), external) else {
         return Ok(Level::placeholder(&name, bounds));
     };
-    let source = serde_json::from_str(&context.read_text(&path)?).at(|| Place::file(&path))?;
-    within(&path, || level_of_layers(files, source, bounds, definitions, context).with_context(named))
+    let level = within(&path, || {
+        let source = serde_json::from_str(&context.read_text(&path)?)?;
+        level_of_layers(files, source, bounds, definitions, context).with_context(named)
+    });
+    Ok(context.tolerate_file("the level", level)?.unwrap_or_else(|| Level::placeholder(&name, bounds)))
 }
 
 fn level_of_layers(

@@ -25,6 +25,7 @@ use super::context::LoadContext;
 use super::formats::MapFile;
 use super::limits::{self, Budget};
 use super::paths::stem;
+use super::place::within;
 use super::{encoding, tileset};
 use crate::geometry::{Area, MapPixel, Margins, Point, Size, Vector, union_of};
 use crate::map::{Background, Format, GridLayout, Level, Map, Rgba, Tileset};
@@ -80,7 +81,7 @@ fn load_map(document: &Document, context: &mut LoadContext) -> Result<Map> {
     })
 }
 
-/// A world takes its grid and its background from its first map.
+/// A world takes its grid and its background from its first map. A map that is missing or broken gets a placeholder.
 pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let members = world::members(context.reader, file.path, &encoding::decode(file.bytes))?;
     let mut loader = TiledLoader::new(context);
@@ -90,12 +91,16 @@ pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map
     let mut background = None;
     let is_lone = members.len() == 1;
     for member in members {
-        let Some(path) = loader.context.require(file.path, &member.file_name) else {
+        let path = loader.context.require(file.path, &member.file_name);
+        let placed = within(file.path, || {
+            let Some(path) = &path else { return Ok(None) };
+            let document = Document::parse(path, loader.context.read_text(path)?)?;
+            loader.map(&document, member.area().min).map(Some)
+        });
+        let Some(placed) = loader.context.tolerate_file("the map", placed)?.flatten() else {
             levels.push(Level::placeholder(&stem(member.file_name.as_ref()), member.area()));
             continue;
         };
-        let document = Document::parse(&path, loader.context.read_text(&path)?)?;
-        let placed = loader.map(&document, member.area().min)?;
         if first_layout.is_none() {
             // Tiles count from the world's origin, but those of a lone map count as they do in that map.
             let to_origin = if is_lone { Vector::zero() } else { -member.area().min.to_vector() };
@@ -103,7 +108,7 @@ pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map
             tile_size = placed.tile_size;
             background = placed.background;
         }
-        levels.push(Level { file: Some(path), ..placed.level });
+        levels.push(Level { file: path, ..placed.level });
     }
     let layout = first_layout.unwrap_or(GridLayout::orthogonal(tile_size));
     let map = Map::of_levels(Format::TiledWorld, layout, levels);

@@ -199,3 +199,20 @@ fn info_checks_every_map_and_fails_if_one_is_broken_or_lacks_a_file() {
     assert!(maps[1]["error"].as_str().unwrap().starts_with("maps/cut.json"), "{}", maps[1]);
     assert_eq!(maps[3]["width"], 3);
 }
+
+#[test]
+fn a_broken_map_or_level_file_leaves_the_rest_of_its_world_and_fails_the_check() {
+    let game = game();
+    game.write("maps/bad.tmx", "<map");
+    game.write("maps/all.world", r#"{"maps": [{"fileName": "bad.tmx"}, {"fileName": "town.tmx", "x": 300}]}"#);
+    let Output { status, out, err } = game.run(&["find", "chest", "maps/all.world"]);
+    assert_eq!((status, out.as_str()), (2, "maps/all.world: town/Events 1,0: object Chest\n"));
+    assert!(err.contains("broken file: maps/bad.tmx:1"), "{err}");
+    game.refuses("info maps/all.world", &["broken file: maps/bad.tmx:1"]);
+
+    let cut = json!({"identifier": "Cut", "pxWid": 16, "pxHei": 16, "externalRelPath": "cut.ldtkl"});
+    let whole = json!({"identifier": "Whole", "pxWid": 16, "pxHei": 16, "layerInstances": []});
+    game.write("a.ldtk", json!({"defs": {}, "levels": [cut, whole]}).to_string()).write("cut.ldtkl", "{\n\"ide");
+    assert_eq!(game.info("a.ldtk")["levels"][1]["name"], "Whole");
+    game.refuses("info a.ldtk", &["broken file: cut.ldtkl:2"]);
+}

@@ -104,6 +104,8 @@ fn run(cli: Cli) -> Result<ExitStatus> {
         Some(Command::Render { map, size, output, look }) => render::run(map, size, output.as_deref(), &look)?,
         Some(Command::Dump { map, layer, tileset }) => {
             let (Loaded { map, .. }, _) = load(&tileset.source(vec![MapSource::named(map)?]), 0)?;
+            // A broken level has no layers, which could otherwise be taken for a level that is empty.
+            map.problems().iter().filter(|problem| matches!(problem, Problem::BrokenFile { .. })).for_each(note);
             dump::print(&map, layer.as_deref(), out)?;
         }
         Some(Command::Info(ReportArgs { maps, json, tileset })) => {

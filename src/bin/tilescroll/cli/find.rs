@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use tilescroll::map::Map;
+use tilescroll::map::{Map, Problem};
 use tilescroll::search::{MatchKind, Query};
 
 use super::progress::Progress;
@@ -55,6 +55,8 @@ pub(super) fn survey(query: &Query, source: &Source) -> Survey {
         };
         for problem in missing_among(map.problems()) {
             progress.suspend(|| note(format_args!("{}: {problem}", catalog.paths()[index].display())));
+            // Images are not read, so a broken file is one that should have been searched.
+            survey.has_trouble |= matches!(problem, Problem::BrokenFile { .. });
         }
         let flow = catalog.each_match(query, &map, |found| {
             if found.kind == MatchKind::Tile {

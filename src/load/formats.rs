@@ -134,9 +134,9 @@ const FORMATS: &[FileFormat] = &[
     },
     read(
         &["ldtk"],
-        |file| file.has_keys(&["jsonVersion"]) || file.has_keys(&["defs", "levels"]),
+        |file| file.has_keys(&["defs", "jsonVersion"]) || file.has_keys(&["defs", "levels"]),
         ldtk::load,
-        &[sure(&["ldtk"], None), sure(&["json"], Some(|text| text.contains("\"jsonVersion\"")))],
+        &[sure(&["ldtk"], None), sure(&["json"], Some(has_marks_of_ldtk_project))],
     ),
     read(
         &["world"],
@@ -156,7 +156,11 @@ const FORMATS: &[FileFormat] = &[
         &[],
         |_| true,
         text::load,
-        &[likely(&["csv", "tsv", "map", "txt", "dat"], Some(is_grid)), likely(&["json"], Some(is_json_grid))],
+        &[
+            likely(&["csv", "tsv", "map", "txt", "dat"], Some(is_grid)),
+            likely(&["json"], Some(is_json_grid)),
+            likely(&["xsb", "sok"], None),
+        ],
     ),
 ];
 
@@ -183,6 +187,13 @@ fn has_marks_of_tiled_map(text: &str) -> bool {
         &["<map ", "tilewidth="],
     ];
     marks.iter().any(|all| all.iter().all(|mark| text.contains(mark)))
+}
+
+/// Other programs write a `jsonVersion` too, so one of LDtk's own words must come with it.
+fn has_marks_of_ldtk_project(text: &str) -> bool {
+    let marks = ["\"LDtk Project JSON\"", "\"defaultGridSize\"", "\"worldLayout\""];
+    let has_layout = text.contains("\"defs\"") && text.contains("\"levels\"");
+    text.contains("\"jsonVersion\"") && (has_layout || marks.iter().any(|mark| text.contains(mark)))
 }
 
 /// Looks into a file's content, to tell its format.
@@ -245,6 +256,8 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
 pub enum Likelihood {
     /// The file is no map, or is one that must be named to be opened.
     No,
+    /// The file has an extension that maps may have, but its content does not look like one.
+    Unlikely,
     /// The file looks like a grid of numbers or characters.
     Likely,
     /// The file is an editor's map, or a grid that has a glyph tileset.
@@ -264,7 +277,7 @@ impl Likelihood {
         let judge = |listing: &Listing| match listing.likelihood {
             Self::Likely if has_tileset => Self::Sure,
             likelihood if listing.looks_right.is_none_or(passes) => likelihood,
-            _ => Self::No,
+            _ => Self::Unlikely,
         };
         let listings = FORMATS.iter().flat_map(|format| format.in_folder);
         listings.filter(|it| it.extensions.contains(&extension.as_str())).map(judge).max().unwrap_or(Self::No)

@@ -169,6 +169,18 @@ fn a_folder_stands_for_its_maps_and_not_for_its_notes_or_data() {
     let game = game();
     add_other_files(&game);
     game.write("maps/cave.txt", "####\n#@.#\n####\n").write("maps/tables/prices.csv", "1,2\n3,4\n");
+    game.write("maps/players.csv", "1,2\n3,4\n")
+        .write("maps/players.toml", "most = 4")
+        .write("maps/keys.json", "[[7]]");
+    game.write("maps/settings.json", r#"{"jsonVersion": "1.0.0", "levels": 3}"#);
+    assert_eq!(files_in(&game), ["inside/house.json", "town.tmx"]);
+    assert_eq!(
+        game.run(&["info", "maps"]).err,
+        "tilescroll: maps: passed over 9 files: name one to open it as a map\n"
+    );
+    assert!(game.ok("info maps maps/players.csv").contains("players.csv: text"));
+    game.refuses("info maps/settings.json", &["no other known format"]);
+    game.write("maps/cave.toml", "[tiles]");
     assert_eq!(files_in(&game), ["cave.txt", "inside/house.json", "town.tmx"]);
 
     let plain = Folder::new();
@@ -180,6 +192,46 @@ fn a_folder_stands_for_its_maps_and_not_for_its_notes_or_data() {
         .write("maps/3.json", "[[1,2],[3,4]]");
     plain.write("maps/4.dat", format!("NAME cave\nMUSIC rain\nDATA\n{}", format!("{}\n", "1 2 ".repeat(20)).repeat(2)));
     assert_eq!(files_in(&plain), ["3.json", "4.dat", "a/1.csv", "b/2.txt"]);
+    plain.write("maps/b/3.txt", "#@\n").write("maps/b/3.toml", "[tiles]");
+    assert_eq!(files_in(&plain), ["b/2.txt", "b/3.txt"]);
+}
+
+#[test]
+fn a_folder_of_sokoban_levels_has_maps() {
+    let level = "#####\n#@$.#\n#####\nTitle: The first push\nAuthor: Someone with a long name\nComment: Easy\n";
+    let folder = Folder::new();
+    folder.write("maps/1.xsb", level).write("maps/2.SOK", level).ok("info maps");
+    assert_eq!(files_in(&folder), ["1.xsb", "2.SOK"]);
+}
+
+#[test]
+fn a_folder_with_no_maps_or_a_link_to_a_pipe_stops_nothing() {
+    let game = game();
+    assert!(std::process::Command::new("mkfifo").arg(game.path("pipe")).status().unwrap().success());
+    for name in ["maps/pipe.tmx", "maps/pipe.json"] {
+        std::os::unix::fs::symlink("../pipe", game.path(name)).unwrap();
+    }
+    let Output { status, out, err } = game.run(&["info", "art", "maps"]);
+    assert_eq!((status, out.lines().count()), (0, 2), "{out}");
+    assert_eq!(err, "tilescroll: art: there are no maps in this folder\n");
+}
+
+#[test]
+fn what_cannot_be_read_is_named_and_the_rest_is_still_used() {
+    use std::os::unix::fs::PermissionsExt;
+    let game = game();
+    let allow = |mode| std::fs::set_permissions(game.path("maps/inside"), std::fs::Permissions::from_mode(mode));
+    std::os::unix::fs::symlink("nowhere", game.path("maps/lost.json")).unwrap();
+    allow(0).unwrap();
+    // The superuser can read any folder.
+    let is_closed = game.path("maps/inside").read_dir().is_err();
+    let (info, find) = (game.run(&["info", "maps"]), game.run(&["find", "chest", "maps"]));
+    allow(0o755).unwrap();
+    assert_eq!((info.status, find.status), (1, 2));
+    for Output { out, err, .. } in [info, find] {
+        assert!(out.contains("town.tmx") && err.contains("could not read maps/lost.json"), "{out}{err}");
+        assert_eq!(err.contains("could not read maps/inside: Permission denied"), is_closed, "{err}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ mod viewer;
 
 use std::io::{self, Write};
 use std::panic::UnwindSafe;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -24,7 +24,7 @@ use tilescroll::map::{Map, Problem};
 
 use self::args::{BadFlags, Cli, Command, ReportArgs};
 use self::progress::Progress;
-use crate::source::{Loaded, MapSource, Recorder, Source};
+use crate::source::{Loaded, MapSource, Recorder, Selection, Source};
 use crate::text::printable;
 
 /// The status says how a command has ended. For `find` it answers "is it there?", and for `diff` "are they the same?".
@@ -109,7 +109,8 @@ fn run(cli: Cli) -> Result<ExitStatus> {
             dump::print(&map, layer.as_deref(), out)?;
         }
         Some(Command::Info(ReportArgs { maps, json, tileset })) => {
-            let source = tileset.source(MapSource::all_named(&maps)?);
+            let (selected, is_complete) = select(&maps)?;
+            let source = tileset.source(selected);
             if maps.len() > 1 || maps[0].is_dir() {
                 info::check_all(&source, json, out)?;
             } else {
@@ -117,9 +118,13 @@ fn run(cli: Cli) -> Result<ExitStatus> {
                 info::print(&map, json, out)?;
                 require_all_files(&map)?;
             }
+            return Ok(if is_complete { ExitStatus::Yes } else { ExitStatus::No });
         }
         Some(Command::Find { what, report: ReportArgs { maps, json, tileset } }) => {
-            return find::print(&what.parse()?, &tileset.source(MapSource::all_named(&maps)?), json, out);
+            let query = what.parse()?;
+            let (selected, is_complete) = select(&maps)?;
+            let status = find::print(&query, &tileset.source(selected), json, out)?;
+            return Ok(if is_complete { status } else { ExitStatus::Trouble });
         }
         Some(Command::Diff(args)) => return diff::run(&args, out),
         Some(Command::Terminal) => terminal::run(out)?,
@@ -131,6 +136,13 @@ fn run(cli: Cli) -> Result<ExitStatus> {
         Some(Command::Man) => manual(out)?,
     }
     Ok(ExitStatus::Yes)
+}
+
+/// Returns the maps that some paths stand for, and whether every folder could be read. What was left out is reported.
+fn select(paths: &[PathBuf]) -> Result<(Vec<MapSource>, bool)> {
+    let Selection { maps, remarks, unreadable } = Selection::of(paths)?;
+    remarks.iter().chain(&unreadable).for_each(note);
+    Ok((maps, unreadable.is_empty()))
 }
 
 /// Returns the problems that are missing or broken files.

@@ -8,7 +8,7 @@ use tilescroll::link::LinkOptions;
 use tilescroll::search::Query;
 
 use super::args::{LookArgs, ViewArgs, ViewerArgs, ZoomArg};
-use super::{find, load, missing_among, note};
+use super::{find, load, missing_among, note, select};
 use crate::app::{self, Content, Files, Settings, Start};
 use crate::comparison::Comparison;
 use crate::source::worker::Watch;
@@ -22,7 +22,7 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     let maps = match &args.maps[..] {
         [] if link::has_terminal() && link::has_piped_input() => vec![MapSource::named("-".into())?],
         [] => vec![MapSource::Island],
-        paths => MapSource::all_named(paths)?,
+        paths => select(paths)?.0,
     };
     let source = args.look.source(maps);
     let has_list = args.maps.len() > 1 || args.maps.iter().any(|path| path.is_dir());

@@ -16,6 +16,7 @@ use tilescroll::map::{Level, Map};
 use tilescroll::search::{Closeness, Location, Match, MatchKind, Query};
 
 use super::folder;
+use crate::text::counted;
 
 pub(crate) enum MapSource {
     Island,
@@ -42,20 +43,11 @@ impl MapSource {
         Ok(Self::Piped { bytes: bytes.with_context(|| name.display().to_string())?, name })
     }
 
-    /// Each folder stands for the maps in it. A map that is named twice counts once.
+    /// Returns the maps of a [`Selection`], and fails if a folder could not be read.
     pub fn all_named(paths: &[PathBuf]) -> anyhow::Result<Vec<Self>> {
-        let mut files = Vec::new();
-        for path in paths {
-            if path.is_dir() {
-                let maps = folder::maps_in(path)?;
-                ensure!(!maps.is_empty(), "{}: there are no maps in this folder", path.display());
-                files.extend(maps);
-            } else {
-                files.push(path.clone());
-            }
-        }
-        let mut seen = foldhash::HashSet::default();
-        files.into_iter().filter(|file| seen.insert(plain(file))).map(Self::named).collect()
+        let Selection { maps, unreadable, .. } = Selection::of(paths)?;
+        ensure!(unreadable.is_empty(), "{}", unreadable.join("; "));
+        Ok(maps)
     }
 
     pub fn path(&self) -> &Path {
@@ -71,6 +63,46 @@ impl MapSource {
             Self::File(path) => loader.open(reader, path),
             Self::Piped { name, bytes } => loader.parse(reader, name, bytes.clone()),
         }
+    }
+}
+
+/// A selection holds the maps that some files and folders stand for, and what was left out of the folders.
+#[derive(Default)]
+pub(crate) struct Selection {
+    pub maps: Vec<MapSource>,
+    /// These messages name the folders that have no maps, and count the files that were passed over.
+    pub remarks: Vec<String>,
+    /// These messages name what could not be read.
+    pub unreadable: Vec<String>,
+}
+
+impl Selection {
+    /// Each folder stands for the maps in it, and a map that is named twice counts once. Fails if there is no map at all.
+    pub fn of(paths: &[PathBuf]) -> anyhow::Result<Self> {
+        let mut selection = Self::default();
+        let mut seen = foldhash::HashSet::default();
+        for path in paths {
+            if !path.is_dir() {
+                if seen.insert(plain(path)) {
+                    selection.maps.push(MapSource::named(path.clone())?);
+                }
+                continue;
+            }
+            let folder::Contents { maps, passed_over, unreadable } = folder::contents(path);
+            if maps.is_empty() && unreadable.is_empty() {
+                selection.remarks.push(format!("{}: there are no maps in this folder", path.display()));
+            }
+            if passed_over > 0 {
+                let files = counted(passed_over, "file");
+                selection
+                    .remarks
+                    .push(format!("{}: passed over {files}: name one to open it as a map", path.display()));
+            }
+            selection.unreadable.extend(unreadable.iter().map(|message| format!("could not read {message}")));
+            selection.maps.extend(maps.into_iter().filter(|map| seen.insert(plain(map))).map(MapSource::File));
+        }
+        ensure!(!selection.maps.is_empty(), "{}", [selection.unreadable, selection.remarks].concat().join("; "));
+        Ok(selection)
     }
 }
 

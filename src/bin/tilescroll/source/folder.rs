@@ -1,48 +1,93 @@
 //! This module decides which of a folder's files are maps. A game's folder also holds sheets, notes and data, and
 //! nearly any of those would open.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Cursor};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use foldhash::HashSet;
-use tilescroll::load::Likelihood;
+use foldhash::{HashMap, HashSet};
+use serde::de::IgnoredAny;
+use tilescroll::load::{Disk, Likelihood, Reader};
 use walkdir::{DirEntry, WalkDir};
 
-/// Returns a folder's maps at any depth, sorted by path. Hidden files, backups and links to folders are passed over.
-pub(super) fn maps_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_passed_over(entry.file_name());
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() || (entry.path_is_symlink() && !entry.path().is_dir()) => {
-                files.push(entry.into_path());
-            }
-            Ok(_) => {}
-            // A folder further down that may not be read has nothing for this user.
-            Err(error) if error.depth() > 0 => {}
-            Err(error) => return Err(io::Error::from(error)).with_context(|| folder.display().to_string()),
+/// The contents of a folder are its maps, and what was left out.
+#[derive(Default)]
+pub(super) struct Contents {
+    /// The maps are sorted by path.
+    pub maps: Vec<PathBuf>,
+    /// This many other files have an extension that maps may have.
+    pub passed_over: usize,
+    /// Each message names a folder or a file that could not be read, and so may hide a map.
+    pub unreadable: Vec<String>,
+}
+
+/// Finds a folder's maps at any depth. Hidden files, backups and links to folders are never looked at.
+pub(super) fn contents(folder: &Path) -> Contents {
+    let (files, mut unreadable) = files_in(folder);
+    let tomls = files.iter().filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
+    let tomls: HashMap<PathBuf, &PathBuf> = tomls.map(|file| (file.with_extension(""), file)).collect();
+    let mut has_editors_maps = false;
+    let mut judged = Vec::new();
+    for file in &files {
+        let failure = OnceCell::new();
+        let open = || File::open(file).inspect_err(|error| drop(failure.set(format!("{}: {error}", file.display()))));
+        let mut likelihood = Likelihood::of(file, false, open);
+        has_editors_maps |= likelihood == Likelihood::Sure;
+        if matches!(likelihood, Likelihood::Unlikely | Likelihood::Likely)
+            && tomls.get(&file.with_extension("")).is_some_and(|toml| may_be_glyph_tileset(toml))
+        {
+            likelihood = Likelihood::of(file, true, open);
+        }
+        match failure.into_inner() {
+            Some(failure) => unreadable.push(failure),
+            None => judged.push((likelihood, file)),
         }
     }
-    let is_tileset = |file: &&PathBuf| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-    let tilesets: HashSet<PathBuf> = files.iter().filter(is_tileset).map(|file| file.with_extension("")).collect();
-    let likelihood =
-        |file: &Path| Likelihood::of(file, tilesets.contains(&file.with_extension("")), || open_unless_special(file));
-    let judged: Vec<(Likelihood, &PathBuf)> = files.iter().map(|file| (likelihood(file), file)).collect();
-    let with_sure_maps: HashSet<_> = judged
-        .iter()
-        .filter(|(likelihood, _)| *likelihood == Likelihood::Sure)
-        .map(|(_, file)| file.parent())
-        .collect();
-    let is_map = |(likelihood, file): &(Likelihood, &PathBuf)| match likelihood {
-        Likelihood::Sure => true,
-        // A grid is taken where it lies beside a sure map, or if there is none anywhere.
-        Likelihood::Likely => with_sure_maps.is_empty() || with_sure_maps.contains(&file.parent()),
-        Likelihood::No => false,
+    let sure = judged.iter().filter(|(likelihood, _)| *likelihood == Likelihood::Sure);
+    let with_sure_maps: HashSet<_> = sure.map(|(_, file)| file.parent()).collect();
+    // A game that has an editor's maps keeps its data in grids of text, and those must not be shown as maps. In any
+    // other game, the grids that have glyph tilesets show which folders hold the maps.
+    let takes_grids_beside =
+        |file: &Path| !has_editors_maps && (with_sure_maps.is_empty() || with_sure_maps.contains(&file.parent()));
+    let mut contents = Contents { unreadable, ..Contents::default() };
+    for (likelihood, file) in judged {
+        match likelihood {
+            Likelihood::Sure => contents.maps.push(file.clone()),
+            Likelihood::Likely if takes_grids_beside(file) => contents.maps.push(file.clone()),
+            Likelihood::Likely | Likelihood::Unlikely => contents.passed_over += 1,
+            Likelihood::No => {}
+        }
+    }
+    contents
+}
+
+/// Returns a folder's files, and a message for each folder that could not be read.
+fn files_in(folder: &Path) -> (Vec<PathBuf>, Vec<String>) {
+    let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_passed_over(entry.file_name());
+    // Opening a pipe (FIFO) would wait for its writer. A link that leads nowhere is kept, so that it is reported.
+    let is_file = |entry: &DirEntry| {
+        entry.file_type().is_file() || (entry.path_is_symlink() && (entry.path().is_file() || !entry.path().exists()))
     };
-    Ok(judged.iter().copied().filter(is_map).map(|(_, file)| file.clone()).collect())
+    let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        match entry {
+            Ok(entry) => files.extend(is_file(&entry).then(|| entry.into_path())),
+            Err(error) => {
+                let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                unreadable.push(format!("{}: {cause}", error.path().unwrap_or(folder).display()));
+            }
+        }
+    }
+    (files, unreadable)
+}
+
+/// Settings are kept in TOML too, but have no `tiles`. A file that does not parse may be a tileset with a typo.
+fn may_be_glyph_tileset(path: &Path) -> bool {
+    let keys = |bytes: Vec<u8>| toml::from_str::<BTreeMap<String, IgnoredAny>>(str::from_utf8(&bytes).ok()?).ok();
+    Disk::default().read(path).ok().and_then(keys).is_none_or(|keys| keys.contains_key("tiles"))
 }
 
 /// Whether a file that is no longer on the disk was an editor's map. `file` is its path from the folder.
@@ -52,9 +97,4 @@ pub(super) fn was_a_map(file: &Path, content: impl Fn() -> Vec<u8>) -> bool {
 
 fn is_passed_over(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "backups" || name == "node_modules"
-}
-
-/// Opening a pipe would wait for its writer.
-fn open_unless_special(path: &Path) -> io::Result<File> {
-    if path.is_file() { File::open(path) } else { Err(io::ErrorKind::InvalidInput.into()) }
 }

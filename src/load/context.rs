@@ -59,7 +59,7 @@ impl<'a> LoadContext<'a> {
     }
 
     pub fn read_text(&self, path: &Path) -> Result<String> {
-        self.read(path).map(encoding::decode)
+        encoding::text_of(path, self.read(path)?)
     }
 
     /// Finds the file that `from` names, and reports a problem if it is missing.

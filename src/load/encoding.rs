@@ -1,8 +1,19 @@
 //! This module decodes a file's bytes as text.
 
 use std::borrow::Cow;
+use std::path::Path;
 
+use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8};
+
+use super::git;
+
+/// Decodes a whole file for its parser, and fails if it holds a merge conflict.
+pub(super) fn text_of(path: &Path, bytes: Vec<u8>) -> Result<String> {
+    let text = decode(bytes);
+    git::refuse_conflict(path, &text)?;
+    Ok(text)
+}
 
 /// A byte-order mark decides the encoding, or else an XML declaration. Otherwise it is UTF-8.
 pub(super) fn decode(mut bytes: Vec<u8>) -> String {

@@ -28,7 +28,7 @@ const LEVEL_GAP: i64 = 48;
 const WORLD_GAP: i64 = 4 * LEVEL_GAP;
 
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
-    let text = encoding::decode(file.bytes);
+    let text = encoding::text_of(file.path, file.bytes)?;
     let parsed = serde_json::from_str::<Project>(&text);
     // Older files have another layout, so they may fail to parse, or parse as empty.
     let version = match &parsed {

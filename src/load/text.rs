@@ -63,7 +63,7 @@ struct TextMap {
 }
 
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
-    let mut text = encoding::decode(file.bytes);
+    let mut text = encoding::text_of(file.path, file.bytes)?;
     let is_text = !text.bytes().take(1 << 16).any(|byte| byte == 0);
     ensure!(is_text, "not a map in any known format: it is binary, or UTF-16 with no byte-order mark");
     // Old Macs end lines with a bare carriage return, and DOS editors end a file with Ctrl-Z.

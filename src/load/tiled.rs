@@ -54,7 +54,7 @@ struct PlacedMap {
 }
 
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
-    let document = Document::parse(file.path, encoding::decode(file.bytes))?;
+    let document = Document::parse(file.path, encoding::text_of(file.path, file.bytes)?)?;
     match document.root("tileset") {
         Ok(root) => {
             // Only a tileset's image says how many tiles it has.
@@ -83,7 +83,7 @@ fn load_map(document: &Document, context: &mut LoadContext) -> Result<Map> {
 
 /// A world takes its grid and its background from its first map. A map that is missing or broken gets a placeholder.
 pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map> {
-    let members = world::members(context.reader, file.path, &encoding::decode(file.bytes))?;
+    let members = world::members(context.reader, file.path, &encoding::text_of(file.path, file.bytes)?)?;
     let mut loader = TiledLoader::new(context);
     let mut levels = Vec::new();
     let mut tile_size = Size::splat(32);

@@ -216,3 +216,32 @@ fn a_git_lfs_pointer_is_named_with_its_remedy_in_place_of_any_file() {
         assert!(output.status == 1 && output.out.contains("Git LFS"), "{name}: {}", output.err);
     }
 }
+
+#[test]
+fn conflict_markers_are_named_with_their_line_in_any_file() {
+    let conflict = |first: &str| format!("{first}\n<<<<<<< HEAD\n1,2\n||||||| base\n=======\n1,3\n>>>>>>> other\n");
+    let folder = Folder::new();
+    folder.write("a.tmx", tmx(SMALL, r#"<tileset source="a.tsx"/>"#)).write("a.txt", "1,2\n");
+    let cases = [
+        ("m.txt", "#####", "m.txt"),
+        ("m.csv", "1,1", "m.csv"),
+        ("m.tmx", "<map>", "m.tmx"),
+        ("m.json", r#"{"layers": ["#, "m.json"),
+        ("m.ldtk", "{", "m.ldtk"),
+        ("m.world", "{", "m.world"),
+        ("a.tsx", "<tileset>", "a.tmx"),
+        ("a.toml", "[tiles]", "a.txt"),
+    ];
+    for (name, first, opened) in cases {
+        for text in [conflict(first), conflict(first).replace('\n', "\r\n")] {
+            folder
+                .write(name, text)
+                .refuses(&format!("info {opened}"), &[&format!("{name}:2: this is an unresolved merge")]);
+        }
+    }
+    let listed = Folder::new().write("m.csv", "<<<<<<< HEAD\n1\n=======\n>>>>>>> other\n").run(&["info", "."]);
+    assert!(listed.out.contains("m.csv:1: this is an unresolved merge"), "{}", listed.err);
+    for belts in ["<<<<<<<\n=======\n>>>>>>>\n", "<<<<<<< @\n=======\n#########\n"] {
+        assert_eq!(folder.write("belts.txt", belts).info("belts.txt")["height"], 3);
+    }
+}

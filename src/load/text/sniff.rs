@@ -6,7 +6,9 @@ use crate::load::formats::SNIFFED_BYTES;
 /// header above its rows and a list of things below them, so only the start counts, and so does each line's length.
 pub(in crate::load) fn is_grid(text: &str) -> bool {
     let start = &text[..text.floor_char_boundary(SNIFFED_BYTES)];
-    let has_words = |line: &&str| line.split(|c: char| !c.is_alphabetic()).any(is_word);
+    // The branch names of a merge conflict must not turn a map into notes, or it would not be reported.
+    let is_marker = |line: &str| ["<<<<<<<", "|||||||", ">>>>>>>"].iter().any(|marker| line.starts_with(marker));
+    let has_words = |line: &&str| !is_marker(line) && line.split(|c: char| !c.is_alphabetic()).any(is_word);
     let (prose, rows): (Vec<_>, Vec<_>) = start.lines().filter(|line| !line.trim().is_empty()).partition(has_words);
     (rows.len() > prose.len() || rows.concat().len() > prose.concat().len()) && !start.contains('\0')
 }

@@ -10,7 +10,7 @@ use super::cache::Cache;
 use super::images::{self, ImageOptions};
 use super::limits::{self, Budget};
 use super::place::within;
-use super::reader::Reader;
+use super::reader::{Entry, Reader};
 use super::{Flatten, Loader, encoding, git, paths};
 use crate::error::{Error, ErrorKind};
 use crate::map::{Image, Problem};
@@ -107,9 +107,21 @@ impl<'a> LoadContext<'a> {
 
     /// Loads an image that the file `from` names. A missing or undecodable image is reported, and gives `None`.
     pub fn named_image(&mut self, from: &Path, name: &str, options: ImageOptions) -> Result<Option<Arc<Image>>> {
-        let Some(path) = self.require(from, name).filter(|_| !self.skips_images) else { return Ok(None) };
+        let path = self.with_image_extension(from, name).or_else(|| self.require(from, name));
+        let Some(path) = path.filter(|_| !self.skips_images) else { return Ok(None) };
         let image = self.image(&path, options);
         self.tolerate_file("the image", image)
+    }
+
+    /// Finds an image that is named without its extension. As in Tiled, a file of the very name goes first.
+    fn with_image_extension(&self, from: &Path, name: &str) -> Option<PathBuf> {
+        let file = |name: &str| {
+            paths::find(self.reader, from, name).ok().filter(|path| self.reader.entry(path) == Some(Entry::File))
+        };
+        if images::EXTENSIONS.contains(&paths::extension(name.as_ref()).as_str()) || file(name).is_some() {
+            return None;
+        }
+        images::EXTENSIONS.iter().find_map(|extension| file(&format!("{name}.{extension}")))
     }
 
     /// Turns a fault in one part of the map into a problem, so that it costs only that part. A limit still stops the

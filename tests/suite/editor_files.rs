@@ -177,3 +177,15 @@ fn files_of_other_programs_are_named_as_that_whatever_they_are_called() {
         assert_eq!(Map::open(folder.path("map")).unwrap_err().kind(), ErrorKind::Unsupported);
     }
 }
+
+#[test]
+fn an_image_may_be_named_without_its_extension() {
+    let folder = Folder::new();
+    folder.image("a.png", "R").image("b.v2.png", "G").image("c.png", "B").image("c/1.png", "R");
+    folder.image("d", "Y").image("d.png", "R");
+    for (source, picture) in [("a", "R"), ("b.v2", "G"), ("c", "B"), ("d", "Y")] {
+        folder.write("a.tmx", tmx(ONE_TILE, &(tileset(1, source) + &csv_layer("", "1"))));
+        assert_eq!(folder.picture("a.tmx --zoom 1"), picture, "{source}");
+    }
+    folder.write("a.tmx", tmx(ONE_TILE, &tileset(1, "e"))).refuses("info a.tmx", &["missing file: e\n"]);
+}

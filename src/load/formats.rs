@@ -108,6 +108,13 @@ const FORMATS: &[FileFormat] = &[
         |file| file.starts_with(&["%YAML"]) && file.head.contains("unity3d"),
         "this is a Unity file, which tilescroll does not read",
     ),
+    refuse(&["pyxel"], is_pyxel_edit, "this is a Pyxel Edit file, which tilescroll does not read"),
+    refuse(&[], is_flare, "this is a Flare map, which tilescroll does not read: open it in Tiled, and save it as TMX"),
+    refuse(
+        &["tbin", "tide"],
+        |file| file.starts_with(&["tBIN10"]),
+        "this is a tIDE or tBIN map, which tilescroll does not read: open the .tbin in Tiled, and save it as TMX",
+    ),
     refuse(
         &["npy", "npz"],
         |file| file.bytes.starts_with(b"\x93NUMPY"),
@@ -164,6 +171,17 @@ const FORMATS: &[FileFormat] = &[
     ),
 ];
 
+/// Pyxel Edit exports JSON, XML and plain text, each of which gives the size as `tileswide`.
+fn is_pyxel_edit(file: &Sniffer) -> bool {
+    let is_xml = file.starts_with(&["<"]) && file.head.contains("<tilemap ") && file.head.contains("tileswide=");
+    is_xml || file.starts_with(&["tileswide "]) || file.has_keys(&["tileswide", "layers"])
+}
+
+/// A Flare map is an INI file. Its layers are tables of numbers, one of which would pass for the whole map.
+fn is_flare(file: &Sniffer) -> bool {
+    ["[header]", "width=", "height="].iter().all(|start| file.head.lines().any(|line| line.starts_with(start)))
+}
+
 fn is_tiled(file: &Sniffer) -> bool {
     // A map of characters may start with `<` too, but it does not go on with a name.
     let is_xml = file.head.strip_prefix('<').is_some_and(|rest| {
@@ -186,7 +204,8 @@ fn has_marks_of_tiled_map(text: &str) -> bool {
         &["\"tilelayer\""],
         &["<map ", "tilewidth="],
     ];
-    marks.iter().any(|all| all.iter().all(|mark| text.contains(mark)))
+    // Pyxel Edit's JSON has layers and a tile size too.
+    marks.iter().any(|all| all.iter().all(|mark| text.contains(mark))) && !text.contains("\"tileswide\":")
 }
 
 /// Other programs write a `jsonVersion` too, so one of LDtk's own words must come with it.
@@ -271,7 +290,7 @@ impl Likelihood {
         let (extension, ends) = (extension(path), OnceCell::new());
         let passes = |test: fn(&str) -> bool| {
             // A Git LFS pointer may stand for a map, and must then be reported.
-            let is_map = |text: &str| git::is_lfs_pointer(text.as_bytes()) || test(text);
+            let is_map = |text: &str| git::is_lfs_pointer(text.as_bytes()) || (test(text) && !is_refused(text));
             ends.get_or_init(|| open().and_then(ends_of)).as_deref().is_ok_and(is_map)
         };
         let judge = |listing: &Listing| match listing.likelihood {
@@ -282,6 +301,12 @@ impl Likelihood {
         let listings = FORMATS.iter().flat_map(|format| format.in_folder);
         listings.filter(|it| it.extensions.contains(&extension.as_str())).map(judge).max().unwrap_or(Self::No)
     }
+}
+
+/// Whether a text is recognised as another program's file.
+fn is_refused(text: &str) -> bool {
+    let sniffer = Sniffer::new(text.as_bytes());
+    FORMATS.iter().any(|format| matches!(format.handling, Handling::Refuse(..)) && (format.recognizes)(&sniffer))
 }
 
 /// Reads the start of a file, followed by its end.

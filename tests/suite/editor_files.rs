@@ -160,7 +160,12 @@ fn what_ldtk_opens_has_no_problems() {
 
 #[test]
 fn files_of_other_programs_are_named_as_that_whatever_they_are_called() {
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 12] = [
+        (br#"{"tileswide": 1, "tilewidth": 16, "layers": [{"tiles": [{"tile": 0}]}]}"#, "Pyxel Edit"),
+        (br#"<tilemap tileswide="1" tilewidth="16"><layer number="0"/></tilemap>"#, "Pyxel Edit"),
+        (b"tileswide 2\ntileshigh 4\n\nlayer 0\n0,1,\n0,1,\n0,1,\n0,1,\n", "Pyxel Edit"),
+        (b"[header]\nwidth=2\nheight=6\n\n[layer]\ndata=\n0,1,\n0,1,\n0,1,\n0,1,\n0,1,\n0,1\n", "Flare"),
+        (b"tBIN10\x04\0\0\0Farm", "tBIN"),
         (b"[gd_scene load_steps=2 format=3]\n\n[node name=\"Map\"]\n", "Godot"),
         (b"pico-8 cartridge // http://www.pico-8.com\nversion 41\n__map__\n0101\n0101\n", "PICO-8"),
         (br#"{"autoplayBgm":false,"height":1,"tilesetId":1,"width":2,"data":[1,2]}"#, "RPG Maker"),
@@ -175,6 +180,9 @@ fn files_of_other_programs_are_named_as_that_whatever_they_are_called() {
             folder.write(name, content).refuses(&format!("info {name}"), &[name, program]);
         }
         assert_eq!(Map::open(folder.path("map")).unwrap_err().kind(), ErrorKind::Unsupported);
+        if !program.starts_with("LDtk") {
+            folder.write("map.txt", content).refuses("info .", &["no maps", "passed over 2 files"]);
+        }
     }
 }
 

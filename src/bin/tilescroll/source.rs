@@ -98,10 +98,18 @@ impl Source {
     /// Takes the folder of one of the maps out of a message, so that the message fits the status line.
     fn shortened(&self, index: usize, message: &str) -> String {
         match self.maps[index].path().parent().filter(|folder| folder.file_name().is_some()) {
-            Some(folder) => message.replace(&format!("{}/", folder.display()), ""),
+            Some(folder) => without_folder(message, folder),
             None => message.to_owned(),
         }
     }
+}
+
+/// Takes a folder off the paths in a message that start with it. A path starts the message, or follows one of `LEADS`.
+fn without_folder(message: &str, folder: &Path) -> String {
+    const LEADS: [&str; 2] = [": ", "(used by "];
+    let folder = format!("{}/", folder.display());
+    let rest = message.strip_prefix(&folder).unwrap_or(message).to_owned();
+    LEADS.iter().fold(rest, |message, lead| message.replace(&format!("{lead}{folder}"), lead))
 }
 
 impl Choices {
@@ -144,4 +152,21 @@ fn working_folder() -> PathBuf {
     let named = by_shell.or_else(|| std::env::current_dir().ok());
     // The folders above this one may be closed to us.
     named.filter(is_current).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_loses_the_folder_only_at_the_start_of_a_path() {
+        for (message, short) in [
+            ("tilemaps/x.tsx:1: cut (used by maps/a.tmx:3)", "tilemaps/x.tsx:1: cut (used by a.tmx:3)"),
+            ("maps/tilemaps/x.tsx: cut", "tilemaps/x.tsx: cut"),
+            ("missing file: maps/maps/x.tsx", "missing file: maps/x.tsx"),
+            ("missing file: old maps/x.tsx", "missing file: old maps/x.tsx"),
+        ] {
+            assert_eq!(without_folder(message, Path::new("maps")), short);
+        }
+    }
 }

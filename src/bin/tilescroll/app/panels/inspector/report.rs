@@ -83,7 +83,7 @@ impl<'a> Report<'a> {
     }
 
     fn add_object(&mut self, object: &Object, indent: usize, role: Role) {
-        let has_both = !object.name.is_empty() && !object.class.is_empty();
+        let has_both = !object.class.is_empty() && object.class != object.label();
         let class = if has_both { format!(" ({})", object.class) } else { String::new() };
         self.add(indent, &format!("object {}{class}", object.label()), role);
         self.add_properties(&object.properties);

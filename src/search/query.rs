@@ -200,7 +200,7 @@ fn has_attribute(object: &Object, name: &str, value: &str) -> bool {
         "id" => &object.id,
         _ => return false,
     };
-    !actual.is_empty() && actual.to_lowercase() == value
+    !actual.is_empty() && (value.is_empty() || actual.to_lowercase() == value)
 }
 
 /// Loaders keep the class of a tile as a property, and older versions of Tiled call that its type.

@@ -122,6 +122,9 @@ fn json_counts_tiles_from_the_corner_of_the_level() {
             {"file": "game.ldtk", "level": "Keep", "layer": "Things", "kind": "object", "name": "Key", "x": 1, "y": 0},
         ])
     );
+    for what in ["class=key", "type=Key", "class="] {
+        assert_eq!(matches(what), json!([matches("ke")[1]]), "{what}");
+    }
     let tile = &matches("tile:5")[0];
     assert_eq!(json!([tile["kind"], tile["layer"], tile["x"], tile["y"]]), json!(["tile", "IntGrid", 1, 0]));
     assert_eq!(matches("dragon"), json!([]));

@@ -54,6 +54,8 @@ pub(super) fn content(
         };
         objects.push(Object {
             id: entity.iid,
+            // An entity has no name of its own. The identifier is that of its definition, and serves as both.
+            class: entity.identifier.clone(),
             name: entity.identifier,
             color: entity.color.as_ref().unwrap_or(&definition.color).parse().unwrap_or(Object::DEFAULT_COLOR),
             picture: picture.map(Box::new),

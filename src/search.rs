@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 pub(crate) use self::identity::{Identity, Likeness};
 pub use self::query::{Closeness, Query};
-use self::query::{Hit, Pattern};
+use self::query::{Hit, Pattern, shows_number};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
 use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset};
 
@@ -241,7 +241,15 @@ impl Query {
     fn numbers_wanted<'a>(&self, grid: &'a TileGrid) -> HashMap<i32, (String, Hit<'a>)> {
         let hit_of = |number: i32| grid.tilesets.find(number).and_then(|(tileset, id)| self.tile_hit(tileset, id));
         let hits: Vec<(i32, Hit)> = match self.pattern {
-            Pattern::TileNumber(number) => vec![(number, Hit::EXACT)],
+            Pattern::TileNumber(wanted) => {
+                let animated = grid.tilesets.sets.iter().flat_map(|(first, tileset)| {
+                    tileset.animations.keys().filter_map(move |&id| first.checked_add_unsigned(id))
+                });
+                let has_frame = |&number: &i32| {
+                    grid.tilesets.find(number).is_some_and(|(tileset, id)| shows_number(tileset, id, number, wanted))
+                };
+                animated.filter(has_frame).chain([wanted]).map(|number| (number, Hit::EXACT)).collect()
+            }
             Pattern::Text(_) | Pattern::Property { .. }
                 if grid.tilesets.sets.iter().all(|(_, tileset)| tileset.properties.is_empty()) =>
             {

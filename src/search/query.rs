@@ -13,8 +13,8 @@ use crate::map::{Object, Property, Tileset, Value};
 /// |---|---|
 /// | `door` | Part of a name, a class, a property's name or value, or the name of an IntGrid value |
 /// | `locked=true` | A property with this whole name and this whole value. With no value, any fits. |
-/// | `tile:12` | The tiles with this number |
-/// | `tile:walls/12` | The tiles with this id in this tileset, in whatever map |
+/// | `tile:12` | The tiles with this number, and the animated tiles that have it as a frame |
+/// | `tile:walls/12` | The same, by the id in this tileset, in whatever map |
 /// | `3,4` | The tiles at this place |
 ///
 /// ```
@@ -151,7 +151,9 @@ impl Query {
 
     pub(super) fn object_hit<'a>(&self, object: &'a Object) -> Option<Hit<'a>> {
         match (&self.pattern, &object.tile) {
-            (Pattern::TileNumber(number), Some(tile)) => (tile.number == Some(*number)).then_some(Hit::EXACT),
+            (Pattern::TileNumber(wanted), Some(tile)) => {
+                shows_number(&tile.tileset, tile.id, tile.number?, *wanted).then_some(Hit::EXACT)
+            }
             (Pattern::TileOfSet { .. }, Some(tile)) => self.tile_hit(&tile.tileset, tile.id),
             (Pattern::Property { name, value }, _) if has_attribute(object, name, value) => Some(Hit::EXACT),
             _ => self.hit(&[&object.name, &object.class], &object.properties),
@@ -162,7 +164,8 @@ impl Query {
         let properties = tileset.properties_of(id);
         match &self.pattern {
             Pattern::TileOfSet { tileset: wanted, id: wanted_id } => {
-                (id == *wanted_id && is_called(tileset, wanted)).then_some(Hit::EXACT)
+                (ids_shown_by(tileset, id).any(|id| id == *wanted_id) && is_called(tileset, wanted))
+                    .then_some(Hit::EXACT)
             }
             // Loaders keep a tile's name or class as a property, but the word "name" is no part of that name.
             Pattern::Text(_) => match tileset.name_of(id) {
@@ -172,6 +175,16 @@ impl Query {
             _ => self.hit(&[], properties),
         }
     }
+}
+
+/// Returns a tile's own id, and those of its animation's frames. A tile that is only a frame is in use all the same.
+fn ids_shown_by(tileset: &Tileset, id: u32) -> impl Iterator<Item = u32> {
+    std::iter::once(id).chain(tileset.animations.get(&id).into_iter().flatten().map(|frame| frame.id))
+}
+
+/// Whether the tile that has `id` in its tileset and `number` in the map is the `wanted` number, or has it as a frame.
+pub(super) fn shows_number(tileset: &Tileset, id: u32, number: i32, wanted: i32) -> bool {
+    ids_shown_by(tileset, id).any(|shown| i64::from(number) - i64::from(id) + i64::from(shown) == i64::from(wanted))
 }
 
 /// A tileset goes by its name, or by that of its file, with or without the folder and the extension.

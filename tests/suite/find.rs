@@ -271,3 +271,14 @@ fn a_broken_map_or_level_file_leaves_the_rest_of_its_world_and_fails_the_check()
     assert_eq!(game.info("a.ldtk")["levels"][1]["name"], "Whole");
     game.refuses("info a.ldtk", &["broken file: cut.ldtkl:2"]);
 }
+
+#[test]
+fn a_tile_that_is_only_a_frame_is_found_where_its_animation_is() {
+    let frames = r#"<animation><frame tileid="2" duration="9"/><frame tileid="3" duration="9"/></animation></tile>"#;
+    let game = game();
+    let water = ["tile:land/1", "tile:1", "tile:11"].map(|what| found(&game, what));
+    assert!(found(&game, "tile:land/3").is_empty());
+    game.write("art/land.v2.tsx", TILESET.replace("</tile>", frames));
+    assert_eq!(["tile:land/3", "tile:3", "tile:13"].map(|what| found(&game, what)), water);
+    assert!(found(&game, "tile:land/4").is_empty() && found(&game, "tile:4").is_empty());
+}

@@ -42,6 +42,8 @@ pub struct Tileset {
     pub(crate) shapes: HashMap<u32, Vec<Object>>,
     /// The name of its own file, without the extension. It is empty if the tileset is part of a map.
     pub(crate) file_stem: String,
+    /// A search also knows a sheet by its image's file name, which is kept without the extension.
+    pub(crate) image_stem: String,
 }
 
 short_debug!(Tileset, |it| { name: it.name, tile_size: it.tile_size, tiles: it.tile_count() });
@@ -97,6 +99,7 @@ impl Tileset {
             own_properties: Properties::new(),
             shapes: HashMap::default(),
             file_stem: String::new(),
+            image_stem: String::new(),
         }
     }
 

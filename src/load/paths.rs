@@ -62,6 +62,11 @@ pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Returns the stem of a path that a file names, which may have been saved with backslashes.
+pub(super) fn stem_of_name(name: &str) -> String {
+    stem(name.replace('\\', "/").as_ref())
+}
+
 pub(super) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::geometry::TilePos;
-use crate::map::{Object, Property, Tileset, Value};
+use crate::map::{Map, Object, Property, Tileset, Value};
 
 /// A query says what to look for. Letter case never matters.
 ///
@@ -115,6 +115,15 @@ impl Query {
         if let Pattern::Place(place) = self.pattern { Some(place) } else { None }
     }
 
+    /// Returns the tileset that a `tile:TILESET/ID` query names, unless the map has that tileset.
+    pub fn tileset_missing_from(&self, map: &Map) -> Option<&str> {
+        let Pattern::TileOfSet { tileset: wanted, .. } = &self.pattern else { return None };
+        // The values of an IntGrid are a tileset that only its layer lists.
+        let of_layers = map.layers().filter_map(|layer| layer.grid()).flat_map(|grid| &grid.tilesets.sets);
+        let mut tilesets = map.tilesets.iter().chain(of_layers.map(|(_, tileset)| tileset));
+        (!tilesets.any(|tileset| is_called(tileset, wanted))).then_some(wanted)
+    }
+
     /// Returns how well a map fits by its file's name alone. The extension counts only as part of the whole name.
     pub fn closeness_of_file(&self, path: &Path) -> Option<Closeness> {
         let Pattern::Text(wanted) = &self.pattern else { return None };
@@ -187,11 +196,14 @@ pub(super) fn shows_number(tileset: &Tileset, id: u32, number: i32, wanted: i32)
     ids_shown_by(tileset, id).any(|shown| i64::from(number) - i64::from(id) + i64::from(shown) == i64::from(wanted))
 }
 
-/// A tileset goes by its name, or by that of its file, with or without the folder and the extension.
+/// A tileset goes by its name, or by that of its file or its image, with or without the folder and the extension.
 fn is_called(tileset: &Tileset, wanted: &str) -> bool {
-    let stem = tileset.file_stem.to_lowercase();
+    let stems = [&tileset.file_stem, &tileset.image_stem].map(|stem| stem.to_lowercase());
     let path = Path::new(wanted);
-    let is_its_file = [path.file_name(), path.file_stem()].into_iter().flatten().any(|name| *name == *stem);
+    let is_its_file = [path.file_name(), path.file_stem()]
+        .into_iter()
+        .flatten()
+        .any(|name| stems.iter().any(|stem| name == stem.as_str()));
     is_its_file || tileset.name.to_lowercase() == wanted
 }
 

@@ -282,3 +282,20 @@ fn a_tile_that_is_only_a_frame_is_found_where_its_animation_is() {
     assert_eq!(["tile:land/3", "tile:3", "tile:13"].map(|what| found(&game, what)), water);
     assert!(found(&game, "tile:land/4").is_empty() && found(&game, "tile:4").is_empty());
 }
+
+#[test]
+fn a_tileset_goes_by_its_image_too_and_an_unknown_one_is_trouble() {
+    let game = game();
+    let embedded = TILESET.replace("Land", "Yard").replace("land.png", r"..\art\grass.png");
+    game.image("art/grass.png", "GG GG").write("maps/yard.tmx", tmx(SIZE, &(embedded + &csv_layer("", "1,0,0,0,0,0"))));
+    for what in ["tile:grass/0", "tile:art/Grass.png/0"] {
+        assert_eq!(found(&game, what), found(&game, "tile:yard/0"), "{what}");
+    }
+    assert!(found(&game, "tile:grass/1").is_empty());
+    let Output { status, err, .. } = game.run(&["find", "tile:lnad/1", "maps"]);
+    assert_eq!((status, err.as_str()), (2, "tilescroll: no map has a tileset called lnad: the nearest name is Land\n"));
+
+    game.image("sheet.png", "RR RR").write("game.ldtk", project(with_layers(json!([int_grid()]))));
+    let status = |what| game.run(&["find", what, "game.ldtk"]).status;
+    assert_eq!(["tile:sheet.png/99", "tile:intgrid/99", "tile:shete/99"].map(status), [1, 1, 2]);
+}

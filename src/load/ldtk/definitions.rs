@@ -10,7 +10,7 @@ use super::schema::{self, EntityDefinition, LayerDefinition, TilesetDefinition};
 use crate::geometry::Size;
 use crate::load::context::LoadContext;
 use crate::load::images::ImageOptions;
-use crate::load::limits;
+use crate::load::{limits, paths};
 use crate::map::{Fit, Property, Rgb, Sheet, TileImages, TileRef, Tileset, Tilesets};
 
 pub(super) struct Definitions {
@@ -100,6 +100,7 @@ fn atlas(files: &ProjectFiles, definition: &TilesetDefinition, context: &mut Loa
         TileImages::Sheet(Sheet { image, margin: padding.into(), spacing: definition.spacing.into(), columns, rows })
     };
     let mut tileset = Tileset::of(name, Size::splat(side), image.map_or(TileImages::Missing, sheet));
+    tileset.image_stem = paths::stem_of_name(definition.rel_path.as_deref().unwrap_or_default());
     let data = definition.custom_data.iter().map(|custom| (custom.tile_id, "data", &custom.data));
     let tags =
         definition.enum_tags.iter().flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, "tag", &tag.enum_value_id)));

@@ -11,7 +11,7 @@ use super::document::{Document, Node};
 use super::layers::ObjectSpace;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Size, Transform, UnitSquare};
 use crate::load::images::ImageOptions;
-use crate::load::paths::{extension, stem};
+use crate::load::paths::{extension, stem, stem_of_name};
 use crate::load::place::within;
 use crate::load::{images, limits};
 use crate::map::{AnimationFrame, Fit, Image, Picture, TileImages, Tileset, Tilesets};
@@ -58,7 +58,7 @@ impl TiledLoader<'_, '_> {
             self.context.require(node.path(), source)
         };
         let Some(path) = found else {
-            let name = stem(source.as_ref());
+            let name = stem_of_name(source);
             let missing = Tileset::of(&name, Size::splat(1), TileImages::Missing);
             return Ok(self.register(Tileset { file_stem: name, ..missing }));
         };
@@ -114,6 +114,8 @@ impl TiledLoader<'_, '_> {
         if node.is_root() {
             tileset.file_stem = stem(node.path());
         }
+        tileset.image_stem =
+            stem_of_name(node.child("image").and_then(|image| image.text("source")).unwrap_or_default());
         tileset.anchor = node.choice("objectalignment", &ANCHORS)?;
         tileset.fit = Fit {
             scaled: node.choice("tilerendersize", &[("tile", false), ("grid", true)])?,

@@ -1,5 +1,6 @@
 //! The `find` command prints where something is, in one map or in many.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -43,6 +44,7 @@ pub(super) fn survey(query: &Query, source: &Source) -> Survey {
     let mut survey =
         Survey { matches: Vec::new(), maps_with_tiles: Vec::new(), last_with_tiles: None, has_trouble: false };
     let progress = Progress::percent("searching", source.maps.len() as i64);
+    let (mut unknown_tileset, mut has_tileset, mut tilesets) = (None, false, BTreeSet::new());
     for (index, map) in source.maps.iter().enumerate() {
         progress.set(index as i64);
         let map = match map.load(&loader, &source.disk) {
@@ -58,6 +60,13 @@ pub(super) fn survey(query: &Query, source: &Source) -> Survey {
             // Images are not read, so a broken file is one that should have been searched.
             survey.has_trouble |= matches!(problem, Problem::BrokenFile { .. });
         }
+        match query.tileset_missing_from(&map) {
+            Some(name) => {
+                unknown_tileset = Some(name);
+                tilesets.extend(map.tilesets().iter().map(|tileset| tileset.name().to_owned()));
+            }
+            None => has_tileset = true,
+        }
         let flow = catalog.each_match(query, &map, |found| {
             if found.kind == MatchKind::Tile {
                 return ControlFlow::Break(());
@@ -69,6 +78,13 @@ pub(super) fn survey(query: &Query, source: &Source) -> Survey {
             survey.maps_with_tiles.push(index);
             survey.last_with_tiles = Some(map);
         }
+    }
+    // "No match" would tell an artist that the tile is not in use.
+    if let Some(name) = unknown_tileset.filter(|_| !has_tileset) {
+        let nearest = tilesets.iter().min_by_key(|known| strsim::damerau_levenshtein(name, &known.to_lowercase()));
+        let advice = nearest.map(|known| format!(": the nearest name is {known}")).unwrap_or_default();
+        progress.suspend(|| note(format_args!("no map has a tileset called {name}{advice}")));
+        survey.has_trouble = true;
     }
     survey.matches.sort_by_key(|found| found.rank(None));
     survey

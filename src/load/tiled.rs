@@ -11,7 +11,7 @@ mod tilesets;
 mod world;
 mod xml;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -94,7 +94,7 @@ pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map
         let path = loader.context.require(file.path, &member.file_name);
         let placed = within(file.path, || {
             let Some(path) = &path else { return Ok(None) };
-            let document = Document::parse(path, loader.context.read_text(path)?)?;
+            let document = loader.document(path)?;
             loader.map(&document, member.area().min).map(Some)
         });
         let Some(placed) = loader.context.tolerate_file("the map", placed)?.flatten() else {
@@ -124,6 +124,10 @@ impl<'a, 'reader> TiledLoader<'a, 'reader> {
             templates: HashMap::default(),
             object_bytes: Budget::new(limits::OBJECT_BYTES),
         }
+    }
+
+    fn document(&self, path: &Path) -> Result<Document> {
+        Document::parse(path, self.context.read_text(path)?)
     }
 
     /// `origin` is where the map's pixel 0,0 lies in its world.

@@ -186,7 +186,7 @@ impl TiledLoader<'_, '_> {
             return Ok(template.clone());
         }
         let template = self.context.require(object.path(), name).map(|path| {
-            let document = Document::parse(&path, self.context.read_text(&path)?)?;
+            let document = self.document(&path)?;
             let root = document.root("template")?;
             match root.child("object") {
                 None => Err(root.error("the template has no object")),

@@ -74,7 +74,7 @@ impl TiledLoader<'_, '_> {
     }
 
     fn tileset_file(&mut self, path: &Path) -> Result<Arc<Tileset>> {
-        let document = Document::parse(path, self.context.read_text(path)?)?;
+        let document = self.document(path)?;
         let root = document.root("tileset")?;
         if root.text("source").is_some() {
             return Err(root.error("a tileset file cannot refer to a tileset file"));

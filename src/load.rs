@@ -22,6 +22,7 @@ mod text;
 mod tiled;
 mod tileset;
 
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -62,6 +63,9 @@ pub struct LoadOptions {
 /// Paints a whole map as one image, in which pixels of the colour key are clear.
 pub(crate) type Flatten = fn(&Map, Option<Rgb>) -> Image;
 
+/// Gives the path of the `.tiled-project` that a map belongs to.
+type FindProject = dyn Fn(&Path) -> Option<PathBuf> + Send + Sync + RefUnwindSafe;
+
 /// Loads maps, and decodes the images that they share only once. Its clones share what it has decoded.
 ///
 /// ```
@@ -78,13 +82,14 @@ pub struct Loader {
     skips_images: bool,
     cache: Arc<Cache>,
     flatten: Flatten,
+    find_project: Option<Arc<FindProject>>,
 }
 
 short_debug!(Loader, |it| { options: it.options, skips_images: it.skips_images });
 
 impl Loader {
     pub(crate) fn with_flatten(options: LoadOptions, flatten: Flatten) -> Self {
-        Self { options, skips_images: false, cache: Arc::default(), flatten }
+        Self { options, skips_images: false, cache: Arc::default(), flatten, find_project: None }
     }
 
     /// Returns a much quicker loader, for maps that will not be drawn. That loader checks only that images exist. It
@@ -92,6 +97,18 @@ impl Loader {
     #[must_use]
     pub fn without_images(&self) -> Self {
         Self { skips_images: true, cache: Arc::default(), ..self.clone() }
+    }
+
+    /// Returns a loader that fills in the class defaults of a `.tiled-project`, and names the values of its enums.
+    ///
+    /// A map does not name its project, so `find` must give the project's path for a map's path. An enum that is saved
+    /// as a number or as flags becomes a list of its names and its saved value.
+    #[must_use]
+    pub fn with_tiled_projects(
+        &self,
+        find: impl Fn(&Path) -> Option<PathBuf> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self { find_project: Some(Arc::new(find)), ..self.clone() }
     }
 
     /// Loads the map at a path.

@@ -23,8 +23,8 @@ struct Entries {
     /// Images are keyed by a hash of the file's content, so that an entry is never stale.
     images: LruCache<u64, Arc<Image>>,
     pixel_count: usize,
-    /// A tileset is cached only if it was loaded without its images.
-    tilesets: LruCache<PathBuf, Arc<Tileset>>,
+    /// A tileset is cached only if it was loaded without its images. The key is its path and its project's.
+    tilesets: LruCache<[PathBuf; 2], Arc<Tileset>>,
 }
 
 impl Default for Cache {
@@ -59,13 +59,13 @@ impl Cache {
         }
     }
 
-    pub fn tileset(&self, path: &Path) -> Option<Arc<Tileset>> {
-        self.lock().tilesets.get(path).cloned()
+    pub fn tileset(&self, path: &Path, project: &Path) -> Option<Arc<Tileset>> {
+        self.lock().tilesets.get(&[path, project].map(Path::to_owned)).cloned()
     }
 
-    pub fn keep_tileset(&self, path: &Path, tileset: Arc<Tileset>) {
+    pub fn keep_tileset(&self, path: &Path, project: &Path, tileset: Arc<Tileset>) {
         let mut entries = self.lock();
-        entries.tilesets.put(path.to_owned(), tileset);
+        entries.tilesets.put([path, project].map(Path::to_owned), tileset);
         if entries.tilesets.len() > MOST_TILESETS {
             entries.tilesets.pop_lru();
         }

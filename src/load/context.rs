@@ -11,7 +11,7 @@ use super::images::{self, ImageOptions};
 use super::limits::{self, Budget};
 use super::place::within;
 use super::reader::{Entry, Reader};
-use super::{Flatten, Loader, encoding, git, paths};
+use super::{FindProject, Flatten, Loader, encoding, git, paths};
 use crate::error::{Error, ErrorKind};
 use crate::map::{Image, Problem};
 
@@ -21,6 +21,7 @@ pub(super) struct LoadContext<'a> {
     pub skips_images: bool,
     pub cache: &'a Cache,
     pub flatten: Flatten,
+    pub find_project: Option<&'a FindProject>,
     /// These budgets count what the map has used of each limit, over all its files.
     pub tiles: Budget,
     pub pixels: Budget,
@@ -39,6 +40,7 @@ impl<'a> LoadContext<'a> {
             skips_images: loader.skips_images,
             cache: &loader.cache,
             flatten: loader.flatten,
+            find_project: loader.find_project.as_deref(),
             tiles: Budget::new(limits::TILES),
             pixels: Budget::new(limits::PIXELS),
             layers: Budget::new(limits::LAYERS),

@@ -6,6 +6,7 @@ mod json;
 mod layers;
 mod layout;
 mod objects;
+mod project;
 mod shapes;
 mod tilesets;
 mod world;
@@ -21,6 +22,7 @@ use foldhash::HashMap;
 use self::document::Document;
 use self::layers::{Inherited, MapSettings};
 use self::objects::Template;
+use self::project::Project;
 use super::context::LoadContext;
 use super::formats::MapFile;
 use super::limits::{self, Budget};
@@ -37,6 +39,7 @@ pub(super) const GENERIC_EXTENSIONS: [&str; 2] = ["json", "xml"];
 /// The loader keeps the tilesets and templates that the maps of a world share.
 struct TiledLoader<'a, 'reader> {
     context: &'a mut LoadContext<'reader>,
+    project: Rc<Project>,
     all_tilesets: Vec<Arc<Tileset>>,
     external_tilesets: HashMap<PathBuf, Arc<Tileset>>,
     templates: HashMap<PathBuf, Option<Rc<Template>>>,
@@ -54,19 +57,20 @@ struct PlacedMap {
 }
 
 pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
-    let document = Document::parse(file.path, encoding::text_of(file.path, file.bytes)?)?;
+    let project = Project::of(file.path, context)?.into();
+    let document = Document::parse(file.path, encoding::text_of(file.path, file.bytes)?, project)?;
     match document.root("tileset") {
         Ok(root) => {
             // Only a tileset's image says how many tiles it has.
             context.skips_images = false;
-            tileset::as_map(TiledLoader::new(context).tileset(root)?.as_ref())
+            tileset::as_map(TiledLoader::new(context, document.project.clone()).tileset(root)?.as_ref())
         }
         Err(_) => load_map(&document, context),
     }
 }
 
 fn load_map(document: &Document, context: &mut LoadContext) -> Result<Map> {
-    let mut loader = TiledLoader::new(context);
+    let mut loader = TiledLoader::new(context, document.project.clone());
     let PlacedMap { mut level, tile_size, margins, background } = loader.map(document, Point::zero())?;
     let Level { layout, tile_area, .. } = level;
     level.bounds = level.bounds.outer_box(margins);
@@ -84,7 +88,8 @@ fn load_map(document: &Document, context: &mut LoadContext) -> Result<Map> {
 /// A world takes its grid and its background from its first map. A map that is missing or broken gets a placeholder.
 pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let members = world::members(context.reader, file.path, &encoding::text_of(file.path, file.bytes)?)?;
-    let mut loader = TiledLoader::new(context);
+    let project = Project::of(file.path, context)?.into();
+    let mut loader = TiledLoader::new(context, project);
     let mut levels = Vec::new();
     let mut tile_size = Size::splat(32);
     let mut first_layout = None;
@@ -116,9 +121,10 @@ pub(super) fn load_world(file: MapFile, context: &mut LoadContext) -> Result<Map
 }
 
 impl<'a, 'reader> TiledLoader<'a, 'reader> {
-    fn new(context: &'a mut LoadContext<'reader>) -> Self {
+    fn new(context: &'a mut LoadContext<'reader>, project: Rc<Project>) -> Self {
         Self {
             context,
+            project,
             all_tilesets: Vec::new(),
             external_tilesets: HashMap::default(),
             templates: HashMap::default(),
@@ -127,7 +133,7 @@ impl<'a, 'reader> TiledLoader<'a, 'reader> {
     }
 
     fn document(&self, path: &Path) -> Result<Document> {
-        Document::parse(path, self.context.read_text(path)?)
+        Document::parse(path, self.context.read_text(path)?, self.project.clone())
     }
 
     /// `origin` is where the map's pixel 0,0 lies in its world.

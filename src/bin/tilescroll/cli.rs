@@ -123,7 +123,7 @@ fn run(cli: Cli) -> Result<ExitStatus> {
         Some(Command::Find { what, report: ReportArgs { maps, json, tileset } }) => {
             let query = what.parse()?;
             let (selected, is_complete) = select(&maps)?;
-            let status = find::print(&query, &tileset.source(selected), json, out)?;
+            let status = find::print(&query, &tileset.source(selected).with_tiled_projects(), json, out)?;
             return Ok(if is_complete { status } else { ExitStatus::Trouble });
         }
         Some(Command::Diff(args)) => return diff::run(&args, out),

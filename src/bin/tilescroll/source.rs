@@ -3,6 +3,7 @@
 mod catalog;
 mod folder;
 pub(crate) mod git;
+mod projects;
 mod recorder;
 mod watch;
 pub(crate) mod worker;
@@ -70,6 +71,13 @@ impl Loaded {
 impl Source {
     pub fn new(maps: Vec<MapSource>, loader: Loader, choices: Choices) -> Self {
         Self { maps, loader, choices, disk: Disk { base: working_folder() } }
+    }
+
+    /// Makes the maps take their class defaults and enums from their Tiled projects, as a search needs. A comparison
+    /// must not: the copy of a map that git hands over lies outside the project, and would seem to lack the defaults.
+    pub fn with_tiled_projects(self) -> Self {
+        let projects = projects::of_maps(self.maps.iter().map(MapSource::path));
+        Self { loader: self.loader.with_tiled_projects(move |map| projects.get(map).cloned()), ..self }
     }
 
     /// Returns a reader for one load, which remembers the files that the load has looked at.

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 
+use super::project::Project;
 use super::{json, xml};
 use crate::error::Place;
 use crate::geometry::{ExactPointExt, ExactVector, Point};
@@ -63,16 +65,17 @@ pub(super) struct Document {
     text: String,
     is_json: bool,
     root: Element,
+    pub project: Rc<Project>,
 }
 
 impl Document {
-    pub fn parse(path: &Path, text: String) -> Result<Self> {
+    pub fn parse(path: &Path, text: String, project: Rc<Project>) -> Result<Self> {
         let root = match text.trim_start().chars().next() {
             Some('<') => xml::parse(path, &text)?,
             Some('{') => json::parse(path, &text)?,
             _ => return Err(Place::file(path).error("not a Tiled file: it does not start as XML or JSON does")),
         };
-        Ok(Self { path: path.to_owned(), is_json: text.trim_start().starts_with('{'), text, root })
+        Ok(Self { path: path.to_owned(), is_json: text.trim_start().starts_with('{'), text, root, project })
     }
 
     /// Returns the root if it has this tag, which is `map`, `tileset` or `template`.
@@ -239,7 +242,21 @@ impl<'a> Node<'a> {
         // In JSON, the `type` of a map or a layer says what it is.
         let old_name = self.text("type").filter(|_| self.tag() == "tile");
         let class = self.text("class").or(old_name).map(|class| Property::of_text("class", class));
-        class.into_iter().chain(self.properties()).collect()
+        let mut properties = self.properties();
+        self.add_defaults(class.as_ref().map_or("", |class| &class.text), &mut properties);
+        class.into_iter().chain(properties).collect()
+    }
+
+    /// Adds the project's defaults for the element's class, and for each of its properties whose type is a class.
+    pub fn add_defaults(self, class: &str, properties: &mut Properties) {
+        let project = &self.document.project;
+        let usage = if matches!(self.tag(), "objectgroup" | "imagelayer" | "group") { "layer" } else { self.tag() };
+        project.add_defaults(class, usage, "", properties);
+        for property in self.all("properties").flat_map(|list| list.all("property")) {
+            if let (Some(name), Some(class)) = (property.text("name"), property.text("propertytype")) {
+                project.add_defaults(class, "property", &format!("{name}."), properties);
+            }
+        }
     }
 
     /// Converts a `<property>` element, or an `<item>` of a list.
@@ -254,16 +271,22 @@ impl<'a> Node<'a> {
             return Property::of_text(name, format!("{{{}}}", members.join(", ")));
         }
         let text = self.text("value").map_or(self.unescaped(), Cow::Borrowed);
-        let kind = match (self.text("type").unwrap_or_default(), &*text) {
-            ("object", "0") | ("color" | "file", "") => PropertyKind::Unset,
-            ("bool", _) => PropertyKind::Bool,
-            ("int", _) => PropertyKind::Int,
-            ("float", _) => PropertyKind::Float,
-            ("color", _) => PropertyKind::Color,
-            ("file", _) => PropertyKind::File,
-            ("object", _) => PropertyKind::Object,
-            _ => PropertyKind::Text,
-        };
-        Property::new(name, text, kind)
+        let property = typed_property(name, self.text("type").unwrap_or_default(), &text);
+        self.document.project.with_enum_names(property, self.text("propertytype").unwrap_or_default())
     }
+}
+
+/// Makes a property from Tiled's name for its type, and its value as text.
+pub(super) fn typed_property(name: &str, type_name: &str, text: &str) -> Property {
+    let kind = match (type_name, text) {
+        ("object", "0") | ("color" | "file", "") => PropertyKind::Unset,
+        ("bool", _) => PropertyKind::Bool,
+        ("int", _) => PropertyKind::Int,
+        ("float", _) => PropertyKind::Float,
+        ("color", _) => PropertyKind::Color,
+        ("file", _) => PropertyKind::File,
+        ("object", _) => PropertyKind::Object,
+        _ => PropertyKind::Text,
+    };
+    Property::new(name, text, kind)
 }

@@ -65,7 +65,7 @@ impl TiledLoader<'_, '_> {
         if let Some(tileset) = self.external_tilesets.get(&path) {
             return Ok(tileset.clone());
         }
-        let tileset = match self.context.cache.tileset(&path) {
+        let tileset = match self.context.cache.tileset(&path, &self.project.path) {
             Some(tileset) => self.register(tileset),
             None => self.tileset_file(&path)?,
         };
@@ -82,7 +82,7 @@ impl TiledLoader<'_, '_> {
         let tileset = self.tileset(root)?;
         // A tileset that has problems is read again for each map, so that each reports them.
         if self.context.skips_images && !self.context.has_problems() {
-            self.context.cache.keep_tileset(path, tileset.clone());
+            self.context.cache.keep_tileset(path, &self.project.path, tileset.clone());
         }
         Ok(tileset)
     }
@@ -204,7 +204,7 @@ impl TiledLoader<'_, '_> {
             within(path, || {
                 ensure!(!context.maps_as_images.iter().any(|open| open == path), "the map is used as its own image");
                 limits::MAPS_AS_IMAGES.check(context.maps_as_images.len() as u64 + 1)?;
-                let document = Document::parse(path, context.read_text(path)?)?;
+                let document = Document::parse(path, context.read_text(path)?, Default::default())?;
                 context.maps_as_images.push(path.to_owned());
                 let map = super::load_map(&document, context);
                 context.maps_as_images.pop();

@@ -24,7 +24,7 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
         [] => vec![MapSource::Island],
         paths => select(paths)?.0,
     };
-    let source = args.look.source(maps);
+    let source = args.look.source(maps).with_tiled_projects();
     let has_list = args.maps.len() > 1 || args.maps.iter().any(|path| path.is_dir());
     // Among many maps a broken one stops nothing. But a name that is no file at all is a slip, such as forgotten quotes.
     if let Some(path) = args.maps.iter().find(|path| has_list && *path != "-" && path.symlink_metadata().is_err()) {

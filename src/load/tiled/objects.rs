@@ -151,6 +151,9 @@ impl TiledLoader<'_, '_> {
         }
         let class =
             merged.text("class").or(merged.text("type")).or(tile_class.first().map(|class| class.text.as_str()));
+        for node in [own].into_iter().chain(merged.template) {
+            node.add_defaults(class.unwrap_or_default(), &mut properties);
+        }
         let object = Object {
             id: own.text("id").filter(|&id| id != "0").unwrap_or_default().to_owned(),
             name: merged.text("name").unwrap_or_default().to_owned(),

@@ -299,3 +299,68 @@ fn a_tileset_goes_by_its_image_too_and_an_unknown_one_is_trouble() {
     let status = |what| game.run(&["find", what, "game.ldtk"]).status;
     assert_eq!(["tile:sheet.png/99", "tile:intgrid/99", "tile:shete/99"].map(status), [1, 1, 2]);
 }
+
+fn tiled_project() -> Value {
+    json!({"propertyTypes": [
+        {"name": "Side", "type": "enum", "storageType": "int", "values": ["North", "East", "South"]},
+        {"name": "Harm", "type": "enum", "storageType": "int", "values": ["Fire", "Ice", "Acid"], "valuesAsFlags": true},
+        {"name": "Tags", "type": "enum", "storageType": "string", "values": ["Old", "Rare"], "valuesAsFlags": true},
+        {"name": "Lock", "type": "class", "useAs": ["property"], "members": [
+            {"name": "key", "type": "string", "value": "iron"}, {"name": "pins", "type": "int", "value": 3},
+        ]},
+        {"name": "Safe", "type": "class", "useAs": ["object"], "members": [
+            {"name": "shut", "type": "bool", "value": true},
+            {"name": "faces", "type": "int", "propertyType": "Side", "value": 1},
+            {"name": "lock", "type": "class", "propertyType": "Lock", "value": {"key": "gold"}},
+        ]},
+        {"name": "Water", "type": "class", "members": [{"name": "wet", "type": "bool", "value": true}]},
+    ]})
+}
+
+#[test]
+fn the_class_defaults_and_enums_of_a_tiled_project_are_found() {
+    let objects = r#"<objectgroup name="L" class="Water"><object name="Plain" type="Safe"/>
+        <object name="Open" class="Safe"><properties>
+            <property name="shut" type="bool" value="false"/><property name="faces" type="int" value="2"/>
+            <property name="lock" type="class" propertytype="Lock"><properties><property name="pins" value="5"/></properties></property>
+        </properties></object>
+        <object name="Trap" type="Lock"><properties>
+            <property name="harm" type="int" propertytype="Harm" value="5"/>
+            <property name="tags" propertytype="Tags" value="Old,Rare"/>
+            <property name="latch" type="class" propertytype="Lock"/>
+        </properties></object></objectgroup>"#;
+    let game = game();
+    game.write("maps/vault.tmx", tmx(SIZE, objects)).write("game.tiled-project", tiled_project().to_string());
+    let names = |what| {
+        let matches: Vec<Value> = serde_json::from_str(&game.run(&["find", what, "maps", "--json"]).out).unwrap();
+        Vec::from_iter(matches.iter().map(|found| found["name"].as_str().unwrap())).join(" ")
+    };
+    for (what, expected) in [
+        ("shut=true", "Plain"),
+        ("faces=east", "Plain"),
+        ("faces=south", "Open"),
+        ("faces=2", "Open"),
+        ("lock.key=gold", "Plain Open"),
+        ("lock.pins=3", "Plain"),
+        ("latch.key=iron", "Trap"),
+        ("pins=", ""),
+        ("harm=acid", "Trap"),
+        ("harm=ice", ""),
+        ("tags=rare", "Trap"),
+        ("wet=true", "Well L Water Water Water"),
+    ] {
+        assert_eq!(names(what), expected, "{what}");
+    }
+    let from_inside = Folder::at(&game.path("maps")).run(&["find", "harm=fire", "vault.tmx"]);
+    assert_eq!(from_inside.out, "vault.tmx: L 0,0: object Trap: harm = Fire,Acid\n");
+}
+
+#[test]
+fn a_tiled_project_that_does_not_load_is_trouble() {
+    let mut endless = tiled_project();
+    endless["propertyTypes"][4]["members"][2]["propertyType"] = json!("Safe");
+    for (project, cause) in [("{".to_owned(), "game.tiled-project:1"), (endless.to_string(), "Safe holds itself")] {
+        let Output { status, out, err } = game().write("game.tiled-project", project).run(&["find", "chest", "maps"]);
+        assert!(status == 2 && out.contains("Chest") && err.contains(cause), "{err}");
+    }
+}

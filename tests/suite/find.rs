@@ -174,14 +174,14 @@ fn a_folder_stands_for_its_maps_and_not_for_its_notes_or_data() {
     game.write("maps/cave.txt", "####\n#@.#\n####\n").write("maps/tables/prices.csv", "1,2\n3,4\n");
     game.write("maps/players.csv", "1,2\n3,4\n")
         .write("maps/players.toml", "most = 4")
-        .write("maps/keys.json", "[[7]]");
+        .write("maps/keys.json", "[[7,8],[9,1]]");
     game.write("maps/settings.json", r#"{"jsonVersion": "1.0.0", "levels": 3}"#);
     assert_eq!(files_in(&game), ["inside/house.json", "town.tmx"]);
     assert_eq!(
         game.run(&["info", "maps"]).err,
         "tilescroll: maps: passed over 9 files: name one to open it as a map\n"
     );
-    assert!(game.ok("info maps maps/players.csv").contains("players.csv: text"));
+    assert!(game.ok("info maps maps/keys.json").contains("keys.json: text"));
     game.refuses("info maps/settings.json", &["no other known format"]);
     game.write("maps/cave.toml", "[tiles]");
     assert_eq!(files_in(&game), ["cave.txt", "inside/house.json", "town.tmx"]);

@@ -89,14 +89,14 @@ impl Selection {
                 continue;
             }
             let folder::Contents { maps, passed_over, unreadable } = folder::contents(path);
-            if maps.is_empty() && unreadable.is_empty() {
-                selection.remarks.push(format!("{}: there are no maps in this folder", path.display()));
-            }
             if passed_over > 0 {
                 let files = counted(passed_over, "file");
                 selection
                     .remarks
                     .push(format!("{}: passed over {files}: name one to open it as a map", path.display()));
+            }
+            if maps.is_empty() && unreadable.is_empty() {
+                selection.remarks.push(format!("{}: there are no maps in this folder", path.display()));
             }
             selection.unreadable.extend(unreadable.iter().map(|message| format!("could not read {message}")));
             selection.maps.extend(maps.into_iter().filter(|map| seen.insert(plain(map))).map(MapSource::File));

@@ -171,12 +171,20 @@ fn a_cut_image_is_a_broken_file_in_every_format() {
         noise.save(folder.path(&name)).unwrap();
         folder.write("map.tmx", using_image(&name)).ok("info map.tmx");
         let whole = std::fs::read(folder.path(&name)).unwrap();
-        for length in (0..20).map(|step| whole.len() * step / 20).chain([1, 3, 9]) {
+        let last_byte = matches!(extension, "jpg" | "webp").then_some(whole.len() - 1);
+        for length in (0..20).map(|step| whole.len() * step / 20).chain([1, 3, 9]).chain(last_byte) {
             let map = Map::open(folder.write(&name, &whole[..length]).path("map.tmx")).unwrap();
             let files = Vec::from_iter(map.problems().iter().map(|problem| problem.file()));
             assert_eq!(files, [Some(&*folder.path(&name))], "{length} bytes: {:?}", map.problems());
         }
     }
+}
+
+#[test]
+fn an_icon_with_no_alpha_is_not_drawn_and_is_not_broken() {
+    let folder = Folder::new();
+    image::RgbImage::new(8, 8).save(folder.path("a.ico")).unwrap();
+    assert!(folder.write("map.tmx", using_image("a.ico")).ok("info map.tmx").contains("not drawn"));
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(super) fn has_signature(bytes: &[u8]) -> bool {
 
 pub(super) fn decode(bytes: &[u8], extension: &str, budget: &mut Budget) -> Result<RgbaImage> {
     let format = detect_format(bytes, extension).ok_or_else(|| unknown_format(bytes, extension))?;
-    ensure!(format != ImageFormat::Jpeg || has_jpeg_end(bytes), "the JPEG image is cut short");
+    ensure!(!is_cut_short(bytes, format), "the image is cut short");
     let without_causes = |error| without_causes(error, format);
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(without_causes)?;
     let (width, height) = decoder.dimensions();
@@ -63,7 +63,19 @@ fn unknown_format(bytes: &[u8], extension: &str) -> Error {
     Error::new(kind, "not a PNG, JPEG, GIF, BMP, WebP, TGA, TIFF, ICO, PNM, PCX or Aseprite image")
 }
 
-/// Whether a JPEG reaches its end marker (EOI). The decoder fills in what a cut file lacks, and reports nothing.
+/// The JPEG and WebP decoders fill in what a cut file lacks, and report nothing.
+fn is_cut_short(bytes: &[u8], format: ImageFormat) -> bool {
+    match (format, bytes) {
+        (ImageFormat::Jpeg, _) => !has_jpeg_end(bytes),
+        // The RIFF header gives the length of the rest.
+        (ImageFormat::WebP, &[_, _, _, _, a, b, c, d, ref rest @ ..]) => {
+            rest.len() < u32::from_le_bytes([a, b, c, d]) as usize
+        }
+        _ => false,
+    }
+}
+
+/// Whether a JPEG reaches its end marker (EOI).
 fn has_jpeg_end(mut bytes: &[u8]) -> bool {
     loop {
         bytes = match bytes {
@@ -80,8 +92,13 @@ fn has_jpeg_end(mut bytes: &[u8]) -> bool {
 
 /// The crate's messages already hold their causes, which a chain of errors would print twice.
 fn without_causes(error: ImageError, format: ImageFormat) -> Error {
-    // TGA has no signature, so any other bytes look like a variant of it that is not supported.
-    let is_unsupported = matches!(error, ImageError::Unsupported(_)) && format != ImageFormat::Tga;
+    let is_unsupported = match format {
+        // TGA has no signature, so any other bytes look like a variant of it that is not supported.
+        ImageFormat::Tga => false,
+        // Pillow writes icons with no alpha, which the crate refuses as if they were damaged.
+        ImageFormat::Ico if error.to_string().contains("not in RGBA") => true,
+        _ => matches!(error, ImageError::Unsupported(_)),
+    };
     Error::new(if is_unsupported { ErrorKind::Unsupported } else { ErrorKind::Invalid }, error.to_string())
 }
 

@@ -97,7 +97,8 @@ fn of_two_files(args: &DiffArgs, source: &Source) -> Result<Versions> {
     let mut recorders = vec![old_recorder, new_recorder];
     let mut sides = [old?, new?];
     // A copy that lies elsewhere, or comes through a pipe, finds its tilesets beside the other version.
-    let lacks = |side: &Option<Map>| side.as_ref().map(|map| missing_among(map.problems()).count());
+    let is_missing = |problem: &&tilescroll::Problem| matches!(problem, tilescroll::Problem::MissingFile(_));
+    let lacks = |side: &Option<Map>| side.as_ref().map(|map| map.problems().iter().filter(is_missing).count());
     for (index, other) in [(0, 1), (1, 0)].into_iter().filter(|_| place.is_none()) {
         if lacks(&sides[index]).zip(lacks(&sides[other])).is_some_and(|(ours, theirs)| ours > theirs) {
             let (again, recorder) = load(index, Some(source.maps[other].path()));

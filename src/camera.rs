@@ -1,4 +1,4 @@
-//! Where the view is, in cells.
+//! The camera: a view's position on a map, counted in terminal cells.
 
 use crate::geometry::{Area, AreaExt, BLOCK_SIZE, MapBlock, MapCell, Point, Size, Vector};
 
@@ -18,17 +18,17 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// A camera at a cell.
+    /// Makes a camera at column `x` and row `y` of the map's cells.
     pub const fn new(x: i64, y: i64) -> Self {
         Self { x, y }
     }
 
-    /// The 8x4 block that the cell is in. At the default zoom a square tile is one block.
+    /// The 8x4 block that holds the camera's cell. At the default zoom a square tile is one block.
     pub const fn coarse(self) -> (i64, i64) {
         (self.x >> 3, self.y >> 2)
     }
 
-    /// The cell's offset into its block.
+    /// The camera's offset within its 8x4 block, in columns and rows.
     pub const fn fine(self) -> (usize, usize) {
         ((self.x & 7) as usize, (self.y & 3) as usize)
     }
@@ -54,7 +54,7 @@ impl Camera {
     }
 }
 
-/// The coarse part of a cell's position.
+/// The 8x4 block that holds a cell.
 #[inline]
 pub(crate) fn block_of(cell: Point<MapCell>) -> Point<MapBlock> {
     Camera::at(cell).coarse().into()

@@ -1,6 +1,6 @@
 //! A `Debug` that names a type and a few facts about it. A derived one would print every pixel.
 
-/// `short_debug!(Type, |it| { label: expression, ... })`
+/// Implements `Debug` with only the listed fields: `short_debug!(Type, |it| { label: expression, ... })`.
 macro_rules! short_debug {
     ($name:ident $(<$lifetime:lifetime>)?, |$it:pat_param| { $($label:ident: $value:expr),* $(,)? }) => {
         impl std::fmt::Debug for $name $(<$lifetime>)? {

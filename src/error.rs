@@ -33,11 +33,11 @@ pub struct Error {
 pub enum ErrorKind {
     /// A file is damaged or ambiguous, or an argument is out of range.
     Invalid,
-    /// A file is not there, or may not be read.
+    /// A file does not exist, or cannot be read.
     Unreadable,
     /// The map is larger than one of the documented limits.
     OverLimit,
-    /// The file is of a kind that is known, and is not read.
+    /// The file's format is recognised, but not supported.
     Unsupported,
     /// The file is a tileset, and was opened as a map.
     NotAMap,
@@ -45,7 +45,7 @@ pub enum ErrorKind {
     NeedsTileSize,
 }
 
-/// A file, and a line of it if it is text.
+/// Where an error is: a file, and the line if the file is text.
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
     pub file: PathBuf,
@@ -61,12 +61,12 @@ impl Error {
         Self::new(ErrorKind::Invalid, cause)
     }
 
-    /// Which sort of error it is.
+    /// The kind of error, for programs that treat some kinds differently.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
 
-    /// What is wrong, without the place.
+    /// The error's message, without the file and the line.
     pub fn cause(&self) -> &str {
         &self.cause
     }
@@ -76,7 +76,7 @@ impl Error {
         self.places.first().map(|place| place.file.as_path())
     }
 
-    /// The line of that file, from 1.
+    /// The line at fault in the faulty file, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.places.first()?.line
     }
@@ -86,7 +86,8 @@ impl Error {
         self.places.iter().skip(1).map(|place| place.file.as_path())
     }
 
-    /// Adds a place. The first that is added for each file is the most exact, so it is kept.
+    /// Adds a file and line to the error's trace. Of successive places in one file only the first is kept, since it is
+    /// the most exact.
     pub(crate) fn at(mut self, place: Place) -> Self {
         if self.places.last().is_none_or(|last| last.file != place.file) {
             self.places.push(place);
@@ -94,8 +95,8 @@ impl Error {
         self
     }
 
-    /// The loaders pass errors up through anyhow. This keeps the kind and the places of an `Error` in the chain, and
-    /// joins the rest of the chain into the cause.
+    /// Converts an anyhow chain, in which the loaders pass errors up. An `Error` in the chain keeps its kind and its
+    /// places, and all the chain's messages are joined into the cause.
     pub(crate) fn from_chain(chain: &anyhow::Error) -> Self {
         let own = |link: &(dyn std::error::Error + 'static)| link.downcast_ref::<Self>().cloned();
         let causes = chain.chain().map(|link| own(link).map_or_else(|| link.to_string(), |error| error.cause));
@@ -123,7 +124,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// For a [`Reader`](crate::load::Reader). The kind is [`ErrorKind::Unreadable`].
+/// Lets a [`Reader`](crate::load::Reader) pass on I/O errors with `?`. Their kind is [`ErrorKind::Unreadable`].
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::new(ErrorKind::Unreadable, error.to_string())

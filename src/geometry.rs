@@ -27,7 +27,7 @@ pub(crate) const BLOCK_ROWS: usize = 4;
 pub(crate) const BLOCK_CELLS: usize = BLOCK_COLUMNS * BLOCK_ROWS;
 pub(crate) const BLOCK_SIZE: Size<MapCell> = Size::new(BLOCK_COLUMNS as i64, BLOCK_ROWS as i64);
 
-/// Columns and rows of a grid of tiles.
+/// The coordinate space of the columns and rows of a grid of tiles.
 ///
 /// ```
 /// use tilescroll::geometry::{MapTile, Size};
@@ -36,7 +36,7 @@ pub(crate) const BLOCK_SIZE: Size<MapCell> = Size::new(BLOCK_COLUMNS as i64, BLO
 /// ```
 #[derive(Debug)]
 pub enum MapTile {}
-/// The pixels of the whole map, as its editor draws it.
+/// The coordinate space of the whole map's pixels, as its editor draws them.
 ///
 /// ```
 /// use tilescroll::geometry::{MapPixel, Size};
@@ -45,7 +45,7 @@ pub enum MapTile {}
 /// ```
 #[derive(Debug)]
 pub enum MapPixel {}
-/// Terminal cells at the current zoom, counted from the map's top left.
+/// The coordinate space of terminal cells at the current zoom, counted from the map's top left.
 ///
 /// ```
 /// use tilescroll::geometry::{MapCell, Size};
@@ -55,9 +55,10 @@ pub enum MapPixel {}
 /// ```
 #[derive(Debug)]
 pub enum MapCell {}
-/// Groups of 8x4 map cells, which are painted and cached together.
+/// The coordinate space of blocks: groups of 8x4 map cells, which are painted and cached together.
 pub(crate) enum MapBlock {}
-/// The cells of a ratatui buffer. Unlike ratatui's own types, these reach beyond its edges.
+/// The coordinate space of a ratatui buffer's cells. Unlike ratatui's own positions, its points may be negative or lie
+/// far outside the buffer.
 ///
 /// ```
 /// use tilescroll::geometry::{Point, ScreenCell, screen_cell};
@@ -66,9 +67,9 @@ pub(crate) enum MapBlock {}
 /// ```
 #[derive(Debug)]
 pub enum ScreenCell {}
-/// The pixels of one image file.
+/// The coordinate space of one image file's pixels.
 pub(crate) enum ImagePixel {}
-/// A picture or a shape, from 0,0 at its top left to 1,1 at its bottom right.
+/// The coordinate space of one picture or shape, from 0,0 at its top left to 1,1 at its bottom right.
 ///
 /// ```
 /// use tilescroll::geometry::{Area, AreaExt, ExactPoint, MapPixel, Size, UnitSquare};
@@ -80,7 +81,7 @@ pub(crate) enum ImagePixel {}
 #[derive(Debug)]
 pub enum UnitSquare {}
 
-/// A whole pixel, tile or cell.
+/// The position of a whole pixel, tile or cell.
 pub type Point<Space> = Point2D<i64, Space>;
 /// A step from one point to another.
 pub type Vector<Space> = Vector2D<i64, Space>;
@@ -97,15 +98,15 @@ pub type ExactPoint<Space> = Point2D<f64, Space>;
 pub type ExactVector<Space> = Vector2D<f64, Space>;
 /// A size that may have a fraction.
 pub type ExactSize<Space> = Size2D<f64, Space>;
-/// Takes points from one space to another.
+/// An affine transform, which takes points from one space to another.
 pub type Transform<From, To> = Transform2D<f64, From, To>;
 /// Where a picture or a shape lies, at any size and angle.
 pub type Placement<Space = MapPixel> = Transform<UnitSquare, Space>;
 
-/// Far enough to stand for "no edge", and small enough that sums of it cannot overflow.
+/// A coordinate that is large enough to stand for "no edge", and small enough that sums of it cannot overflow.
 const FAR: i64 = 1 << 56;
 
-/// Clockwise from the top left.
+/// The corners of the unit square, clockwise from the top left.
 pub(crate) const UNIT_CORNERS: [ExactPoint<UnitSquare>; 4] =
     [ExactPoint::new(0.0, 0.0), ExactPoint::new(1.0, 0.0), ExactPoint::new(1.0, 1.0), ExactPoint::new(0.0, 1.0)];
 
@@ -114,7 +115,7 @@ fn floor(value: f64) -> i64 {
     (value.floor() as i64).clamp(-FAR, FAR)
 }
 
-/// Rounding that never panics.
+/// Rounds an exact point to a whole one. Unlike euclid's casts, these methods never panic.
 ///
 /// ```
 /// use tilescroll::geometry::{ExactPoint, ExactPointExt, MapPixel};
@@ -125,7 +126,7 @@ fn floor(value: f64) -> i64 {
 pub trait ExactPointExt<Space> {
     /// The pixel, tile or cell that the point is in.
     fn containing(self) -> Point<Space>;
-    /// Halves round up, as they do in Tiled.
+    /// The nearest whole point. Halves round up, as they do in Tiled.
     fn nearest(self) -> Point<Space>;
 }
 
@@ -144,7 +145,7 @@ pub fn middle_of<Space>(point: Point<Space>) -> ExactPoint<Space> {
     point.to_f64() + ExactVector::splat(0.5)
 }
 
-/// More for an [`Area`].
+/// Constructors and operations that euclid lacks for an [`Area`].
 ///
 /// ```
 /// use tilescroll::geometry::{Area, AreaExt, MapTile, Point, Size};
@@ -153,18 +154,18 @@ pub fn middle_of<Space>(point: Point<Space>) -> ExactPoint<Space> {
 /// assert_eq!(room.clip(Area::from_size(Size::splat(3))).area(), 1);
 /// ```
 pub trait AreaExt<Space> {
-    /// Larger than any map.
+    /// An area that is larger than any map.
     const EVERYWHERE: Self;
 
-    /// From its top left corner and its size.
+    /// Makes an area from its top left corner and its size.
     fn at(corner: Point<Space>, size: Size<Space>) -> Self;
     /// The smallest area that holds all the points.
     fn around(points: impl IntoIterator<Item = ExactPoint<Space>>) -> Self;
-    /// What lies in both, which may be empty.
+    /// The intersection of two areas, which may be empty.
     fn clip(self, other: Self) -> Self;
-    /// Unlike euclid's `intersects`, this is never true of an empty area.
+    /// Whether two areas overlap. Unlike with euclid's `intersects`, an empty area overlaps nothing.
     fn overlaps(self, other: Self) -> bool;
-    /// Its middle, not rounded.
+    /// The area's centre, not rounded.
     fn exact_center(self) -> ExactPoint<Space>;
     /// Stretches a picture, from 0,0 to 1,1, over this area.
     fn placement(self) -> Placement<Space>;
@@ -201,7 +202,7 @@ impl<Space> AreaExt<Space> for Area<Space> {
     }
 }
 
-/// The smallest area that holds all of these that are not empty.
+/// The smallest area that holds all the given areas. Empty ones are ignored.
 pub(crate) fn union_of<Space>(areas: impl IntoIterator<Item = Area<Space>>) -> Area<Space> {
     areas.into_iter().fold(Area::zero(), |all, area| all.union(&area))
 }
@@ -211,7 +212,7 @@ pub(crate) fn upright<From, To>(corner: ExactPoint<To>, size: ExactSize<To>) -> 
     Transform::new(size.width, 0.0, 0.0, size.height, corner.x, corner.y)
 }
 
-/// Turns clockwise about `pivot`.
+/// The transform that rotates clockwise about `pivot`.
 pub(crate) fn rotation<Space>(degrees: f64, pivot: ExactPoint<Space>) -> Transform<Space, Space> {
     let (mut sin, mut cos) = Angle::degrees(degrees).sin_cos();
     // Quarter turns must be exact, or pixel centres fall on the wrong side of an edge.
@@ -245,12 +246,12 @@ pub fn transform_area<From, To>(area: Area<From>, transform: &Transform<From, To
     area.placement().then(transform).covered()
 }
 
-/// ratatui's position as a point.
+/// Converts a ratatui `Position` to a point.
 pub fn screen_cell(position: Position) -> Point<ScreenCell> {
     Point::new(position.x.into(), position.y.into())
 }
 
-/// ratatui's name for a cell, if the cell is inside `rect`.
+/// Converts a cell to a ratatui `Position`, or gives `None` if the cell is outside `rect`.
 pub fn position_in(cell: Point<ScreenCell>, rect: Rect) -> Option<Position> {
     Some(Position::new(cell.x.try_into().ok()?, cell.y.try_into().ok()?)).filter(|&position| rect.contains(position))
 }
@@ -277,7 +278,7 @@ impl TilePos {
         Self { x, y }
     }
 
-    /// The same as a point. Numbers that lie far beyond every map are brought nearer, so that no sum overflows.
+    /// The tile's position as a point. Coordinates that lie far beyond every map are clamped, so that no sum overflows.
     pub fn point(self) -> Point<MapTile> {
         Point::new(self.x, self.y).clamp(Point::splat(-1 << 40), Point::splat(1 << 40))
     }
@@ -287,7 +288,7 @@ impl TilePos {
         Self::new(point.x, point.y)
     }
 
-    /// The tile so many columns and rows away.
+    /// The tile that lies `columns` to the right of this one and `rows` below it.
     #[must_use]
     pub const fn moved(self, columns: i64, rows: i64) -> Self {
         Self::new(self.x.saturating_add(columns), self.y.saturating_add(rows))
@@ -318,14 +319,14 @@ impl From<TilePos> for Point<MapTile> {
     }
 }
 
-/// As `3,4`.
+/// Prints the column and the row, as in `3,4`.
 impl std::fmt::Display for TilePos {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{},{}", self.x, self.y)
     }
 }
 
-/// From `3,4`. A space or a semicolon may stand for the comma.
+/// Parses a column and a row, as in `3,4`. A space or a semicolon may stand for the comma.
 impl std::str::FromStr for TilePos {
     type Err = Error;
 

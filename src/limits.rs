@@ -1,8 +1,8 @@
-//! The most that a map may ask for. docs/limits.md states these to users.
+//! Upper limits on the sizes and counts that a map may ask for. docs/limits.md states them to users.
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// The most that there may be of something.
+/// An upper limit on a size or a count, such as the bytes in a file.
 ///
 /// ```
 /// use tilescroll::limits::TILE_SIDE;
@@ -31,15 +31,17 @@ pub(crate) const OBJECT_BYTES: Limit =
     Limit { what: "bytes of objects, with what their templates give them", most: 1 << 28 };
 pub(crate) const GROUP_DEPTH: Limit = Limit { what: "groups inside each other", most: 50 };
 pub(crate) const ELEMENT_DEPTH: Limit = Limit { what: "elements inside each other", most: 128 };
-/// The pixels along a tile's side.
+/// The limit on a tile's width and height, in pixels.
 pub const TILE_SIDE: Limit = Limit { what: "pixels along a tile's side", most: 1 << 13 };
 pub(crate) const DISTANCE: Limit = Limit { what: "pixels or tiles from the origin", most: 1 << 30 };
-/// The cells, pixels or numbers that one command writes.
+/// The limit on the cells, pixels or numbers that one command writes.
 pub const OUTPUT: Limit = Limit { what: "cells, pixels or numbers to write", most: 1 << 32 };
 #[cfg(feature = "terminal")]
 pub(crate) const OUTPUT_SIDE: Limit = Limit { what: "columns to write", most: 1 << 22 };
 
 impl Limit {
+    /// Checks an amount against the limit.
+    ///
     /// # Errors
     /// If the amount is over the limit.
     pub fn check(self, amount: u64) -> Result<()> {

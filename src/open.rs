@@ -1,4 +1,5 @@
-//! The ways into the loaders. They lie above both `load` and `paint`, since a Tiled map may use another as an image.
+//! `Map::open` and the other entry points of loading. They lie above both `load` and `paint`, since a Tiled map may use
+//! another map as an image, which must then be painted.
 
 use std::path::Path;
 
@@ -53,7 +54,8 @@ impl Map {
         Self::from_memory_with(name, files, &LoadOptions::default())
     }
 
-    /// As [`Map::from_memory`], with a tileset of the caller's choice. That is among the files too.
+    /// Loads a map as [`Map::from_memory`] does, with a tileset of the caller's choice. The tileset must be among
+    /// `files` too.
     ///
     /// # Errors
     /// As for [`Map::open`].
@@ -68,7 +70,7 @@ impl Map {
 }
 
 impl Background {
-    /// An image that is scaled to cover the view, and stays fixed while the map scrolls.
+    /// Opens an image as a background, which is scaled to cover the view and stays fixed while the map scrolls.
     ///
     /// # Errors
     /// If the file is not an image.

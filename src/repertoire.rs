@@ -1,4 +1,4 @@
-//! The colours and characters that a terminal can show. The link finds them out, and painting keeps to them.
+//! The colours and characters that a terminal can show. The link detects them, and painting uses no others.
 
 /// How many colours there are to draw with.
 ///
@@ -14,11 +14,11 @@
 pub enum Colors {
     /// Any RGB colour.
     True,
-    /// Indexes 16 to 255, which themes leave alone.
+    /// The 256-colour palette. Only indexes 16 to 255 are used, since terminal themes change the others.
     Ansi256,
-    /// The sixteen named colours.
+    /// The sixteen named ANSI colours.
     Ansi16,
-    /// None: characters stand for lightness and hue.
+    /// No colour: characters stand for lightness and hue.
     None,
 }
 
@@ -31,13 +31,13 @@ pub enum Colors {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Glyphs {
-    /// Two pixels a cell, in every font
+    /// Two pixels a cell, in every font.
     Half,
-    /// 2x2 pixels a cell
+    /// 2x2 pixels a cell.
     Quad,
-    /// 2x3 pixels a cell, in recent fonts
+    /// 2x3 pixels a cell, in recent fonts.
     Sextant,
-    /// 2x4 pixels a cell, in few fonts
+    /// 2x4 pixels a cell, in few fonts.
     Octant,
     /// ASCII only
     Ascii,

@@ -12,26 +12,27 @@ use crate::repertoire::Colors;
 use crate::terminal::graphics::{PictureId, Pictures, Route};
 use crate::view::MapView;
 
-/// About what it takes to send a placeholder, with its share of colours and cursor moves.
+/// About how many bytes it takes to send one placeholder cell, with its share of colours and cursor moves.
 const BYTES_PER_CELL: usize = 10;
 
 /// How one block can be shown in this frame.
 pub(crate) enum Showing {
     Picture(BlockPicture),
-    /// Glyphs are exact for it, or the terminal has no room for its picture.
+    /// The block stays in glyphs, because they show it exactly or the terminal has no room for its picture.
     Glyphs,
-    /// Its picture has to wait for a later frame.
+    /// The block is shown in glyphs until a later frame can send its picture.
     GlyphsForNow,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct BlockPicture {
     id: PictureId,
-    /// A bit for each cell that a typed sprite keeps.
+    /// A bit for each cell that holds a typed sprite, and so gets no placeholder.
     sprite_cells: u32,
 }
 
-/// Remembers what was sharp in the last frame, since to sharpen a block that is on the screen costs bytes.
+/// Puts pictures over a view's glyphs. It remembers which blocks were pictures in the last frame, since replacing
+/// glyphs that are already on the screen costs bytes.
 #[derive(Default)]
 pub(crate) struct Sharpener {
     blocks_in_view: Area<MapBlock>,
@@ -41,8 +42,8 @@ pub(crate) struct Sharpener {
 short_debug!(Sharpener, |it| { sharp_blocks: it.sharp_blocks.len() });
 
 impl Sharpener {
-    /// Call it for every frame, after `view` has been drawn into `buffer`. Returns whether a later frame could be
-    /// sharper.
+    /// Overwrites the view's blocks with placeholders. Call this for every frame, after `view` has been drawn into
+    /// `buffer`. Returns whether a later frame could be sharper.
     pub fn draw(
         &mut self,
         view: &mut MapView,

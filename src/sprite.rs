@@ -1,4 +1,4 @@
-//! Things that move over a map without being part of it.
+//! Sprites: things that move over a map without being part of it.
 
 use std::sync::Arc;
 
@@ -27,29 +27,31 @@ use crate::map::{Flips, Picture, Tileset};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Sprite {
-    /// What it looks like.
+    /// The picture or tile that the sprite shows.
     pub image: SpriteImage,
-    /// Where its anchor is on the map. It is drawn at the nearest whole pixel.
+    /// Where the sprite's anchor is on the map. The sprite is drawn at the nearest whole pixel.
     pub position: ExactPoint<MapPixel>,
-    /// The point of it that `position` names, from 0,0 at its top left, which is the default, to 1,1.
+    /// The point of the sprite that lies at `position`: from 0,0 at its top left, which is the default, to 1,1 at its
+    /// bottom right.
     pub anchor: ExactPoint<UnitSquare>,
-    /// How it is mirrored. In typed glyphs, pairs such as `/` and `\` change places too.
+    /// How the sprite is mirrored. In typed glyphs, pairs such as `/` and `\` change places too.
     pub flips: Flips,
-    /// It is drawn over this layer, and under the next. With `None`, the default, it is over them all.
+    /// The index of the layer that the sprite is drawn directly over. With `None`, the default, the sprite is over all
+    /// layers.
     pub layer: Option<usize>,
-    /// Its order among the sprites of that layer.
+    /// How the sprite is ordered among the other sprites of its layer.
     pub sorting: Sorting,
-    /// Whether it is drawn.
+    /// Whether the sprite is drawn.
     pub visible: bool,
 }
 
-/// What a [`Sprite`] looks like. The example there has one.
+/// The image of a [`Sprite`], whose documentation has an example.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum SpriteImage {
     /// Pixels, or typed glyphs.
     Picture(Picture),
-    /// A tile, by its id in its tileset. It plays that tile's animation.
+    /// A tile, given by its tileset and its id there. The sprite plays the tile's animation.
     Tile(Arc<Tileset>, u32),
 }
 
@@ -57,13 +59,14 @@ pub enum SpriteImage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sorting {
-    /// The sprite that was added later. These are all behind those that are sorted [`ByY`](Self::ByY).
+    /// The sprite that was added later is in front. Such sprites are all behind those that are sorted
+    /// [`ByY`](Self::ByY).
     #[default]
     AsAdded,
-    /// The sprite whose bottom edge is lower on the screen.
+    /// The sprite whose bottom edge is lower on the screen is in front.
     ByY,
-    /// The same, and the layer's own tiles and tile objects take part. So a figure walks behind a tall tree and in front of it.
-    /// These are behind the layer's other sprites.
+    /// The sprite is sorted by its bottom edge together with the layer's own tiles and tile objects, so a figure can
+    /// walk behind a tall tree and in front of it. Such sprites are behind the layer's other sprites.
     ByYWithTiles,
 }
 
@@ -91,24 +94,25 @@ impl Sprite {
         }
     }
 
-    /// The same for a tile.
+    /// Makes a sprite that shows a tile, with its top left corner at pixel 0,0, over all layers.
     pub fn of_tile(tileset: impl Into<Arc<Tileset>>, id: u32) -> Self {
         Self::new(SpriteImage::Tile(tileset.into(), id))
     }
 
-    /// With its anchor at a pixel.
+    /// Returns the sprite with its anchor moved to a pixel of the map.
     #[must_use]
     pub fn at(self, position: ExactPoint<MapPixel>) -> Self {
         Self { position, ..self }
     }
 
-    /// Over one layer, and under the next.
+    /// Returns the sprite placed over one layer, and under the next.
     #[must_use]
     pub fn over_layer(self, layer: usize) -> Self {
         Self { layer: Some(layer), ..self }
     }
 
-    /// As a figure that stands on the ground: anchored at its feet, and in front of the figures further up.
+    /// Returns the sprite as a figure that stands on the ground: anchored at its feet, and drawn in front of the
+    /// figures further up.
     ///
     /// ```
     /// use tilescroll::{Sorting, Sprite, Tileset};

@@ -4,15 +4,16 @@
 
 use ratatui::buffer::CellWidth;
 
-/// No screen is wide enough for more of one line.
+/// The most bytes of one line that are looked at. No screen is wide enough to show more.
 const MOST_BYTES: usize = 4096;
 
-/// Controls, the marks that reorder or break a line, and the character that shows a picture in kitty.
+/// Whether a character must not reach the terminal: a control, a line separator, a bidirectional (bidi) override, or
+/// kitty's image placeholder.
 pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{10eeee}')
 }
 
-/// Text from a file, or a file's name, with anything that a terminal would obey spelled out.
+/// Escapes every character that a terminal would obey, in text from a file or in a file's name.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
@@ -51,7 +52,7 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     lines.into_iter().map(|line| line.trim_end().to_owned()).collect()
 }
 
-/// A text that fits in `width` columns. If it had to be cut, it ends with an ellipsis, where [`wrap`] would break it.
+/// Truncates a text to `width` columns. A text that had to be cut ends with an ellipsis, where [`wrap`] would break it.
 pub fn shortened(text: &str, width: usize) -> String {
     match width {
         _ if columns(text) <= width => screen_line(text),

@@ -58,10 +58,10 @@ pub(crate) use self::tileset::{AnimationFrame, Fit, Sheet, TileImages, Tilesets}
 use crate::debug::short_debug;
 use crate::geometry::{Area, MapPixel, MapTile, Size};
 
-/// Layers of numbered tiles, with the tilesets that give them their looks.
+/// A tile map: layers of numbered tiles, with the tilesets that give them their looks.
 ///
-/// Layers are counted from the bottom, in the order of [`Map::layer_names`]. [The manual](crate::map) shows how to read,
-/// build and change one.
+/// Layers are counted from the bottom, in the order of [`Map::layer_names`]. [The manual](crate::map) shows how to
+/// read, build and change a map.
 ///
 /// ```
 /// use tilescroll::{Map, TilePos, Tileset};
@@ -75,20 +75,22 @@ use crate::geometry::{Area, MapPixel, MapTile, Size};
 pub struct Map {
     pub(crate) name: String,
     pub(crate) format: Format,
-    /// The grid that positions are given in. A world's is that of its first level, continued.
+    /// The grid that positions are given in. A world extends the grid of its first level.
     pub(crate) layout: GridLayout,
     /// The size of a tile in pixels, as the file gives it.
     pub(crate) tile_size: Size<MapPixel>,
-    /// Its extent in tiles.
+    /// The map's extent in tiles.
     pub(crate) tile_area: Area<MapTile>,
-    /// Its extent in pixels.
+    /// The map's extent in pixels.
     pub(crate) bounds: Area<MapPixel>,
-    /// The pixels that a zoom of 1 puts in one column. That is a tile's width, but for REXPaint, whose tiles are cells.
+    /// How many pixels a zoom of 1 puts in one column. That is a tile's width, except in REXPaint, whose tiles are
+    /// cells.
     pub(crate) zoom_unit: f64,
     pub(crate) background: Option<Background>,
     pub(crate) levels: SpatialIndex<Level>,
     pub(crate) layer_list: LayerList,
-    /// Later levels lie over earlier ones, and this one over them all. It decides which level a `TilePos` is in.
+    /// The level that lies over all others; otherwise later levels lie over earlier ones. Where levels overlap, this
+    /// order decides which one a `TilePos` is in.
     pub(crate) top_level: Option<usize>,
     pub(crate) tilesets: Vec<Arc<Tileset>>,
     pub(crate) problems: Vec<Problem>,
@@ -98,52 +100,52 @@ pub struct Map {
 short_debug!(Map, |it| { name: it.name, format: it.format, size: it.size(), levels: it.levels().len(), layers: it.layer_count() });
 
 impl Map {
-    /// The name of its file, without the folder.
+    /// The name of the map's file, without the folder.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What it was made from.
+    /// The format that the map was loaded from.
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// The grid that its tiles are counted in. A world's is that of its first level, continued.
+    /// The grid that the map's tiles are counted in. A world extends the grid of its first level.
     pub fn layout(&self) -> GridLayout {
         self.layout
     }
 
-    /// Its extent in tiles. An infinite map or a world may start below 0.
+    /// The map's extent in tiles. An infinite map or a world may start below 0.
     pub fn tile_area(&self) -> Area<MapTile> {
         self.tile_area
     }
 
-    /// Its extent in pixels.
+    /// The map's extent in pixels.
     pub fn bounds(&self) -> Area<MapPixel> {
         self.bounds
     }
 
-    /// The [zoom](crate::Look::zoom) at which each of its pixels takes one column.
+    /// The [zoom](crate::Look::zoom) at which each of the map's pixels takes one column.
     pub fn full_size_zoom(&self) -> f64 {
         self.zoom_unit
     }
 
-    /// Those of all its levels.
+    /// The tilesets of all the map's levels.
     pub fn tilesets(&self) -> &[Arc<Tileset>] {
         &self.tilesets
     }
 
-    /// Its width and height in tiles.
+    /// The map's width and height in tiles.
     pub fn size(&self) -> (i64, i64) {
         self.tile_area.size().to_tuple()
     }
 
-    /// The first of its tilesets that has this name.
+    /// The first of the map's tilesets that has this name.
     pub fn tileset(&self, name: &str) -> Option<&Arc<Tileset>> {
         self.tilesets.iter().find(|tileset| tileset.name == name)
     }
 
-    /// What its file puts behind it.
+    /// The background that the map's file sets, if any.
     pub fn background(&self) -> Option<&Background> {
         self.background.as_ref()
     }
@@ -153,7 +155,7 @@ impl Map {
         self.tile_size.to_tuple()
     }
 
-    /// Missing files, and features that are not drawn.
+    /// The problems that did not stop the map from loading: missing files, and features that are not drawn.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }

@@ -17,7 +17,7 @@ pub struct Background {
 }
 
 impl Background {
-    /// Its colour, which is black behind an image.
+    /// The background's colour, which is black behind an image.
     pub fn color(&self) -> Rgb {
         self.color
     }

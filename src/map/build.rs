@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Area, MapPixel, MapTile, Size, union_of};
 use crate::limits;
 
-/// As many as a file may have.
+/// A map that a program builds may have as many layers as one from a file.
 const MOST_LAYERS: usize = limits::LAYERS.most as usize;
 
 impl Map {
@@ -19,7 +19,7 @@ impl Map {
         Self::of_grid(Format::Code, Grid::empty(Area::from_size(Size::new(columns.into(), rows.into()))), tileset)
     }
 
-    /// As [`Self::new`], over an area of any size that may start anywhere.
+    /// Makes a map as [`Self::new`] does, over an area of any size that may start anywhere.
     ///
     /// ```
     /// use tilescroll::geometry::{Area, Point};
@@ -37,7 +37,8 @@ impl Map {
         Ok(Self::of_grid(Format::Code, Grid::empty(checked_area(area)?), tileset))
     }
 
-    /// As [`Self::with_area`], with places of this width and height in pixels, whatever the tileset's tile size.
+    /// Makes a map as [`Self::with_area`] does, but the grid's places are `tile_size` pixels large, whatever the
+    /// tileset's tile size.
     ///
     /// An image keeps its own size, and stands on the bottom left corner of its place, so a tall tree reaches over the
     /// place above. The tiles of a glyph tileset are stretched.

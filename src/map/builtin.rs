@@ -6,11 +6,11 @@ use super::{Glyph, Image, Picture, Rgb};
 
 /// Numbers below this are written on their tiles.
 const LABELED: u32 = 10_000;
-/// Higher numbers share this many further tiles, which show letters. It is prime, so that round numbers such as
-/// 20,000 and 30,000 get different tiles.
+/// How many further tiles the numbers from `LABELED` up share. These tiles show letters. The count is prime, so that
+/// round numbers such as 20,000 and 30,000 get different tiles.
 const UNLABELED: u32 = 4_093;
 
-/// Two rows each, repeated to fill the tile.
+/// The tiles' background patterns. Each has two rows, which are repeated to fill the tile.
 const PATTERNS: [[&str; 2]; 11] = [
     [".   ", "  . "],
     ["__|_", "|___"],
@@ -54,7 +54,7 @@ fn draw(number: u32) -> Image {
     let label = match number.checked_sub(LABELED) {
         None if number == 0 => String::new(),
         None => format!(" {number} "),
-        // Three letters, as digits in base 26.
+        // A shared tile's label is its index, written as three letters in base 26.
         Some(shared) => [26 * 26, 26, 1].iter().map(|place| char::from(b'a' + (shared / place % 26) as u8)).collect(),
     };
     // The label is centred in the second row.

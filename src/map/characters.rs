@@ -8,11 +8,11 @@ use super::{Glyph, Image, Rgb};
 const FLOOR: Rgb = Rgb(38, 36, 46);
 const FLOOR_SPECK: Rgb = Rgb(86, 82, 100);
 
-/// Eight rows of eight pixels: `.` is mortar, `#` stone, `^` its lit edge, and `+` a darker stone.
+/// The wall tile, as eight rows of eight pixels: `.` is mortar, `#` stone, `^` its lit edge, and `+` a darker stone.
 const WALL: [&str; 8] =
     ["^^^^^^^.", "#######.", "#######.", "........", "^^^.^^^^", "+++.++++", "+++.++++", "........"];
 const WAVES: [&str; 4] = [" ~      ", "     ~~ ", "  ~~    ", "      ~ "];
-/// The tile for any other character, which takes the place of the `?`.
+/// The tile for any character but `#`, `.` and `~`. The character takes the place of the `?`.
 const BADGE: [&str; 4] = [" ▄███▄  ", " ██?██  ", " ▀███▀  ", "        "];
 
 pub(super) fn tile(character: char) -> Image {
@@ -40,7 +40,7 @@ fn wall_pixel(row: usize, column: usize) -> Rgb {
 fn badge_cell(character: char, row: usize, column: usize) -> Glyph {
     let color = hsl(distinct_hue(character.into()), 0.7, 0.66);
     let on_badge = |symbol: char| Glyph { symbol, fg: Rgb(16, 14, 20), bg: Some(color) };
-    // The edge of the view would cut a wide character in two, so such a one shows its code point.
+    // The edge of the view would cut a wide character in two, so the badge shows its code point instead.
     let is_narrow = character.encode_utf8(&mut [0; 4]).cell_width() == 1;
     match BADGE[row].chars().nth(column).unwrap_or(' ') {
         '█' | '?' if row == 1 && !is_narrow => {

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 pub struct Rgb(pub u8, pub u8, pub u8);
 
 impl Rgb {
-    /// Tiled's `#RRGGBB` or `#AARRGGBB`, as a colour and its opacity.
+    /// Parses Tiled's `#RRGGBB` or `#AARRGGBB` into a colour and its opacity.
     pub(crate) fn from_argb(text: &str) -> Option<(Self, u8)> {
         let digits = text.trim_start_matches('#');
         let [alpha, r, g, b] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
@@ -52,7 +52,7 @@ impl Rgba {
         Self([r, g, b, u8::MAX]).faded(a)
     }
 
-    /// Undoes the multiplication. A clear pixel has no colour of its own, and takes `behind`.
+    /// Converts from premultiplied to straight alpha. A clear pixel has no colour of its own, and takes `behind`.
     #[cfg(feature = "terminal")]
     pub fn straight(self, behind: Rgb) -> [u8; 4] {
         match self.0 {
@@ -89,7 +89,8 @@ impl Rgba {
         Self((scale(packed) | scale(packed >> 8) << 8).to_le_bytes())
     }
 
-    /// Alpha compositing. No channel exceeds its alpha, so no sum carries, and one addition does all four.
+    /// Composites this colour over `behind`. No channel exceeds its alpha, so no sum carries, and one addition does all
+    /// four.
     #[inline]
     pub fn over(self, behind: Self) -> Self {
         let showing = behind.faded(u8::MAX - self.alpha());

@@ -21,7 +21,8 @@ impl Map {
         self.store_keeping_flips(found(self.locate(layer, at), layer, at)?, tile)
     }
 
-    /// As [`Self::set_tile`], at a place in the layer's own grid in one level, as the editor counts it.
+    /// Changes a tile as [`Self::set_tile`] does, but `at` is in the layer's own grid in one level, as the editor
+    /// counts it.
     ///
     /// # Errors
     /// As for [`Self::set_tile`].
@@ -46,7 +47,7 @@ impl Map {
     /// Sets every tile of an area, as [`Self::set_tile`] does. Places that the layer lacks are passed over.
     ///
     /// # Errors
-    /// If it is no layer of tiles, or the number is out of range, or the area has more than 2<sup>28</sup> places.
+    /// If the layer has no tile grid, the number is out of range, or the area has more than 2<sup>28</sup> places.
     pub fn fill(&mut self, layer: usize, area: Area<MapTile>, number: Option<i32>) -> Result<()> {
         let tile = checked(number)?;
         self.require_grid(layer)?;
@@ -62,7 +63,7 @@ impl Map {
     /// Empties every tile of a layer.
     ///
     /// # Errors
-    /// If it is no layer of tiles.
+    /// If the layer has no tile grid.
     pub fn clear_layer(&mut self, layer: usize) -> Result<()> {
         self.require_grid(layer)?;
         for layer in self.layer_list.members(layer).to_vec() {
@@ -74,7 +75,8 @@ impl Map {
         Ok(())
     }
 
-    /// A cell of a REXPaint layer, with its colours. `None` for any other layer, and outside this one.
+    /// A cell of a REXPaint layer, with its colours. `None` for any other kind of layer, and for a place outside the
+    /// layer.
     pub fn glyph(&self, layer: usize, at: TilePos) -> Option<Glyph> {
         let address = self.locate(layer, at)?;
         let Content::TextArt { image, .. } = &self.layer_at(address.layer).content else { return None };
@@ -84,7 +86,7 @@ impl Map {
     /// Changes a cell of a REXPaint layer, colours and all.
     ///
     /// # Errors
-    /// If it is another kind of layer or has no such place, or the character is not one column wide.
+    /// If the layer is not a REXPaint layer or has no such place, or the character is not one column wide.
     pub fn set_glyph(&mut self, layer: usize, at: TilePos, glyph: Glyph) -> Result<()> {
         glyph.check()?;
         let address = found(self.locate(layer, at), layer, at)?;
@@ -117,7 +119,8 @@ impl Map {
         Ok(())
     }
 
-    /// After a layer has got a tile that is larger than the others, or one beyond the edge of an infinite map.
+    /// Widens the bounds of the level and the map, after a layer has got a tile that is larger than the others or lies
+    /// beyond the edge of an infinite map.
     fn grow_to_hold(&mut self, address: TileAddress) {
         let index = address.layer.level;
         let level = &mut self.levels.items_mut()[index];

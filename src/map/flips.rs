@@ -2,7 +2,7 @@
 
 use crate::geometry::{ExactPoint, ExactSize, Transform, UnitSquare, upright};
 
-/// How a tile is mirrored or turned, as Tiled has it.
+/// How a tile is mirrored or turned. The flags are the same as Tiled's.
 ///
 /// ```
 /// use tilescroll::map::Flips;
@@ -15,30 +15,30 @@ use crate::geometry::{ExactPoint, ExactSize, Transform, UnitSquare, upright};
 pub struct Flips(pub(crate) u8);
 
 impl Flips {
-    /// As it is in its tileset.
+    /// No flip: the tile is drawn as it is in its tileset.
     pub const NONE: Self = Self(0);
-    /// Left and right change places.
+    /// A horizontal flip: left and right change places.
     pub const ACROSS: Self = Self(8);
-    /// Top and bottom change places.
+    /// A vertical flip: top and bottom change places.
     pub const DOWN: Self = Self(4);
-    /// Swaps x and y before the other two. On hexagons it turns by 60 degrees instead.
+    /// A diagonal flip: swaps x and y before `ACROSS` and `DOWN` apply. On hexagons it turns by 60 degrees instead.
     pub const DIAGONAL: Self = Self(2);
     /// Turns a hexagon by 120 degrees.
     pub const HEX_120: Self = Self(1);
 
-    /// Whether this is among them.
+    /// Whether `flip` is set. If `flip` has several flags, any one of them is enough.
     pub const fn has(self, flip: Self) -> bool {
         self.0 & flip.0 != 0
     }
 
-    /// Mirrors the unit square in place, across and down.
+    /// The transform that applies `ACROSS` and `DOWN` to the unit square. Other flags are ignored.
     pub(crate) fn mirror(self) -> Transform<UnitSquare, UnitSquare> {
         let [x, y] = [Self::ACROSS, Self::DOWN].map(|flip| if self.has(flip) { 1.0 } else { 0.0 });
         upright(ExactPoint::new(x, y), ExactSize::new(1.0 - 2.0 * x, 1.0 - 2.0 * y))
     }
 }
 
-/// As `ACROSS | DOWN`.
+/// Prints the flags by name, as in `ACROSS | DOWN`.
 impl std::fmt::Debug for Flips {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let all =
@@ -48,7 +48,7 @@ impl std::fmt::Debug for Flips {
     }
 }
 
-/// Both together.
+/// Combines the flags of both operands.
 impl std::ops::BitOr for Flips {
     type Output = Self;
 
@@ -57,7 +57,7 @@ impl std::ops::BitOr for Flips {
     }
 }
 
-/// Turns some flips on where they are off, and off where they are on.
+/// Toggles the flags that the right operand has.
 impl std::ops::BitXor for Flips {
     type Output = Self;
 

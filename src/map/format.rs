@@ -12,13 +12,13 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// It was built by a program.
+    /// The map was built by a program.
     Code,
-    /// Numbers or characters.
+    /// A text file of numbers or characters.
     Text,
     /// An image with a palette, whose indexes are tile numbers.
     IndexedImage,
-    /// Any other image, which has no tile numbers.
+    /// An image without a palette, which has no tile numbers.
     TrueColorImage,
     /// A Tiled map.
     Tiled,
@@ -33,7 +33,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// The words for it.
+    /// The format's name for display, such as `tiled world`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Code => "code",

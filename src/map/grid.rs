@@ -1,4 +1,4 @@
-//! Which tile lies where.
+//! The storage of a layer's tile numbers: in rows, or in chunks for sparse and infinite grids.
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
@@ -19,12 +19,12 @@ pub(crate) struct TileRef(pub u32);
 impl TileRef {
     pub const EMPTY: Self = Self(0);
     pub const NUMBERS: std::ops::RangeInclusive<i64> = -65_536..=(Self::MASK as i64 - 65_536);
-    /// Loaders clamp a damaged number to this, which is valid, and too high for a real tileset to have.
+    /// Loaders clamp a damaged tile number to this value, which is valid but too high for a real tileset to have.
     pub const OUT_OF_RANGE: i32 = 0x00ff_ffff;
     /// The bits of the number. Its highest values stand for the negative numbers.
     const MASK: u32 = 0x0fff_ffff;
 
-    /// `number` is one of [`Self::NUMBERS`]; -1 is empty.
+    /// Packs a tile number, which must be in [`Self::NUMBERS`]. The number -1 gives the empty tile.
     #[inline]
     pub const fn new(number: i32) -> Self {
         Self(number.wrapping_add(1) as u32 & Self::MASK)
@@ -50,11 +50,12 @@ impl TileRef {
     }
 }
 
-/// No grid that a program makes or widens reaches beyond this, so that its pixels can be counted exactly.
+/// Every grid that a program makes or widens stays within this area, so that its pixels can be counted exactly.
 pub(super) const ALL_PLACES: Area<MapTile> = Area::new(Point::new(-1 << 30, -1 << 30), Point::new(1 << 30, 1 << 30));
 
 const MOST_TILES_IN_ROWS: i64 = 1 << 20;
-/// A quarter of the look-ups that painting one block from far out takes.
+/// The most chunks that `may_have_tiles_in` checks: a quarter of the look-ups that painting one block takes when zoomed
+/// far out.
 const MOST_CHUNKS_TO_TRY: usize = 1 << 10;
 const CHUNK_SIDE: i64 = 16;
 type Chunk = [TileRef; (CHUNK_SIDE * CHUNK_SIDE) as usize];
@@ -65,7 +66,7 @@ pub(crate) struct Grid {
     /// Whether `area` widens, by whole chunks, to hold what is set.
     grows: bool,
     store: Store,
-    /// Around all the chunks that it has ever had.
+    /// The bounding box of all the chunks that the grid has ever had.
     ever_stored: Area<MapTile>,
 }
 
@@ -108,7 +109,7 @@ impl Grid {
         self.area
     }
 
-    /// Whether a tile can be set there.
+    /// Whether a tile can be set at `at`.
     pub fn has_place(&self, at: Point<MapTile>) -> bool {
         if self.grows { ALL_PLACES.contains(at) } else { self.area.contains(at) }
     }
@@ -124,14 +125,14 @@ impl Grid {
         }
     }
 
-    /// A grid that has edges ignores a place beyond them.
+    /// Sets one tile. A bounded grid ignores a place beyond its edges.
     pub fn set(&mut self, at: Point<MapTile>, tile: TileRef) {
         if self.grows || self.area.contains(at) {
             self.set_row(at, &[tile]);
         }
     }
 
-    /// Sets tiles from `start` rightwards. They lie within the edges, if there are any.
+    /// Sets tiles from `start` rightwards. In a bounded grid, the caller must keep them within its edges.
     pub fn set_row(&mut self, mut start: Point<MapTile>, mut row: &[TileRef]) {
         while !row.is_empty() {
             let (corner, index) = chunk_index(start);
@@ -147,7 +148,7 @@ impl Grid {
                     chunk[index..index + part.len()].copy_from_slice(part);
                     if !has_tiles(part) && !has_tiles(&chunk[..]) {
                         chunks.remove(&corner);
-                        // The table itself would keep the size that it had at its fullest.
+                        // A hash map does not shrink by itself, and would keep the capacity that it had at its fullest.
                         if chunks.len() < chunks.capacity() / 8 {
                             chunks.shrink_to_fit();
                         }
@@ -165,7 +166,7 @@ impl Grid {
         }
     }
 
-    /// Whether an area may hold a tile. It says yes if finding out would take long.
+    /// Whether an area may hold a tile. The answer is `true` if finding out would take long.
     pub fn may_have_tiles_in(&self, area: Area<MapTile>) -> bool {
         let Store::Chunks(chunks) = &self.store else { return true };
         let area = area.clip(self.ever_stored);
@@ -181,12 +182,12 @@ impl Grid {
         chunks.len() > MOST_CHUNKS_TO_TRY || chunks.keys().any(|&corner| corners.contains(corner))
     }
 
-    /// Whether it is a grid of chunks that has none.
+    /// Whether the grid is stored in chunks, and has no chunk.
     pub fn stores_nothing(&self) -> bool {
         matches!(&self.store, Store::Chunks(chunks) if chunks.is_empty())
     }
 
-    /// The tiles in reading order. A grid of chunks has no rows.
+    /// The tiles in reading order, or no tiles if the grid is stored in chunks.
     pub fn into_rows(self) -> Vec<TileRef> {
         match self.store {
             Store::Rows(tiles) => tiles,
@@ -210,7 +211,7 @@ impl Grid {
         areas
     }
 
-    /// So many tiles from `start` rightwards, if they are stored side by side.
+    /// The `length` tiles from `start` rightwards, if they are contiguous in memory.
     #[inline]
     pub fn stored_row(&self, start: Point<MapTile>, length: i64) -> Option<&[TileRef]> {
         let (tiles, index, end) = match &self.store {
@@ -232,9 +233,9 @@ impl Grid {
         })
     }
 
-    /// The numbers that it holds, without that of an empty tile.
+    /// The distinct tile numbers in the grid, without the empty tile's.
     pub fn distinct_numbers(&self) -> foldhash::HashSet<i32> {
-        // A map repeats a few numbers millions of times. This small table spares the set nearly all of them.
+        // A map repeats a few numbers millions of times. This small cache saves nearly all insertions into the set.
         let mut recent = [TileRef::EMPTY; 4096];
         let mut numbers = foldhash::HashSet::default();
         for run in self.stored_runs() {

@@ -25,7 +25,7 @@ pub struct Glyph {
     pub symbol: char,
     /// The character's colour.
     pub fg: Rgb,
-    /// The colour around it. `None` lets what lies behind show through.
+    /// The cell's background colour. `None` lets what lies behind show through.
     pub bg: Option<Rgb>,
 }
 
@@ -79,7 +79,7 @@ impl Glyph {
 
 #[derive(Debug)]
 pub(crate) struct Image {
-    /// Unique in the process, so that painted blocks can be shared without comparing pixels.
+    /// An id that is unique in the process, so that painted blocks can be shared without comparing pixels.
     pub id: u64,
     pub width: usize,
     pub height: usize,
@@ -120,7 +120,7 @@ impl Image {
     }
 }
 
-/// Pixels or typed glyphs, for a sprite or a tile. Its clones and its parts share them.
+/// Pixels or typed glyphs, for a sprite or a tile. Clones and parts of a picture share its memory.
 ///
 /// ```
 /// use tilescroll::geometry::Size;
@@ -141,7 +141,7 @@ pub struct Picture {
 short_debug!(Picture, |it| { size: it.size() });
 
 impl Picture {
-    /// From four bytes a pixel, row by row, not premultiplied.
+    /// Makes a picture from RGBA bytes: four a pixel, row by row, not premultiplied.
     ///
     /// # Errors
     /// If the bytes are not one or more whole rows.
@@ -153,10 +153,10 @@ impl Picture {
         Ok(Image::new(width, pixels.iter().copied().map(Rgba::from_straight).collect()).into())
     }
 
-    /// From typed cells, row by row.
+    /// Makes a picture from typed cells, row by row.
     ///
     /// # Errors
-    /// If they are not one or more whole rows, or a character is not one column wide.
+    /// If the glyphs are not one or more whole rows, or a character is not one column wide.
     pub fn from_glyphs(width: usize, glyphs: &[Glyph]) -> Result<Self> {
         if glyphs.is_empty() || !glyphs.len().is_multiple_of(width) {
             return Err(Error::invalid(format!("{} glyphs are not whole rows of {width}", glyphs.len())));
@@ -165,7 +165,7 @@ impl Picture {
         Ok(Image::from_glyphs(width, glyphs.to_vec()).into())
     }
 
-    /// From lines of characters, in one pair of colours. With no `bg`, spaces are transparent.
+    /// Makes a picture from lines of characters, in one pair of colours. With no `bg`, spaces are transparent.
     ///
     /// # Errors
     /// As for [`Self::from_glyphs`].
@@ -175,12 +175,13 @@ impl Picture {
         Self::from_glyphs(width, &Vec::from_iter(symbols.map(|symbol| Glyph { symbol, fg, bg })))
     }
 
-    /// Its width and height in pixels. A typed cell is one pixel wide and two high.
+    /// The picture's width and height in pixels. A typed cell is one pixel wide and two high.
     pub fn size(&self) -> Size<MapPixel> {
         self.as_ref().size()
     }
 
-    /// Some of its pixels, such as one figure of a sheet. `None` if the area misses it.
+    /// Crops the picture to an area, such as one figure of a sprite sheet. Returns `None` if the area misses the
+    /// picture.
     pub fn part(&self, area: Area<MapPixel>) -> Option<Self> {
         let own = area.intersection(&Area::from_size(self.size()))?;
         Some(Self { image: self.image.clone(), area: own.cast_unit().translate(self.area.min.to_vector()) })
@@ -215,7 +216,7 @@ pub(crate) struct PictureRef<'a> {
 }
 
 impl<'a> PictureRef<'a> {
-    /// Its size on the map when it is not scaled.
+    /// The picture's size on the map when it is not scaled.
     #[inline]
     pub fn size(self) -> Size<MapPixel> {
         self.area.size().cast_unit()
@@ -240,7 +241,7 @@ impl<'a> PictureRef<'a> {
             || (self.size() == other.size() && (0..height).all(|y| self.row(y) == other.row(y)) && has_same_glyphs())
     }
 
-    /// The glyph whose upper pixel lies so far from the picture's corner.
+    /// The glyph whose upper pixel lies at `offset` from the picture's top left corner.
     pub fn glyph(self, offset: Vector<MapPixel>) -> Glyph {
         let pixel = (self.area.min + offset.cast_unit()).to_usize();
         self.image.glyphs[pixel.y / 2 * self.image.width + pixel.x]

@@ -18,7 +18,7 @@ pub(crate) struct LayerList {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LayerAddress {
     pub level: usize,
-    /// Among that level's layers.
+    /// The index among that level's layers.
     pub layer: usize,
 }
 
@@ -35,7 +35,8 @@ impl LayerList {
         list
     }
 
-    /// Returns the layer's index. A new name goes last, so that no other index changes.
+    /// Registers one level's layer, and returns its index in the map. A new name goes last, so that no other index
+    /// changes.
     pub(super) fn add(&mut self, name: &str, address: LayerAddress) -> usize {
         let index = self.indexes.get(name).copied().unwrap_or(self.names.len());
         if index == self.names.len() {
@@ -57,9 +58,10 @@ impl LayerList {
     }
 }
 
-/// Every name once. A layer that earlier levels lack goes right under the one that its own level has over it.
+/// The distinct layer names of all levels, bottom first. A layer that earlier levels lack goes directly under the layer
+/// that is above it in its own level.
 fn bottom_first(levels: &[Level]) -> Vec<&str> {
-    // A linked list, from the top down. The key `None` leads to its first name.
+    // `under` is a linked list of the names, from the top down. The key `None` leads to the first name.
     let mut under = HashMap::<Option<&str>, Option<&str>>::default();
     for level in levels {
         let mut above = None;
@@ -78,12 +80,12 @@ fn bottom_first(levels: &[Level]) -> Vec<&str> {
 }
 
 impl Map {
-    /// The layers, bottom first. Layers of one name in several levels count as one.
+    /// The names of the map's layers, bottom first. Layers of one name in several levels count as one.
     pub fn layer_names(&self) -> Vec<&str> {
         self.layer_list.names.iter().map(String::as_str).collect()
     }
 
-    /// How many [names](Self::layer_names) there are. Every index below this is a layer's.
+    /// How many [layer names](Self::layer_names) the map has. Every index below this count is valid.
     pub fn layer_count(&self) -> usize {
         self.layer_list.names.len()
     }
@@ -93,7 +95,7 @@ impl Map {
         self.layer_list.indexes.get(name).copied()
     }
 
-    /// The layer that has this name. In a world it is that of the first level that has one: see [`Level::layer`].
+    /// The layer that has this name. In a world, the first level that has such a layer gives it: see [`Level::layer`].
     pub fn layer(&self, name: &str) -> Option<&Layer> {
         self.layer_list.members(self.layer_index(name)?).first().map(|&address| self.layer_at(address))
     }
@@ -106,7 +108,7 @@ impl Map {
         &mut self.levels.items_mut()[address.level].layers[address.layer]
     }
 
-    /// The layers of all its levels, bottom first in each.
+    /// The layers of all the map's levels, bottom first in each level.
     pub fn layers(&self) -> impl Iterator<Item = &Layer> {
         self.levels.items().iter().flat_map(|level| &level.layers)
     }
@@ -118,7 +120,7 @@ impl Map {
         }
     }
 
-    /// Whether [`Look::objects`](crate::Look::objects) may draw anything.
+    /// Whether the map has shapes or collision shapes that [`Look::objects`](crate::Look::objects) may draw.
     pub fn has_shapes(&self) -> bool {
         self.layers().any(Layer::has_shapes) || self.tilesets.iter().any(|tileset| !tileset.shapes.is_empty())
     }

@@ -24,7 +24,7 @@ pub(crate) struct DrawOrder {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stagger {
-    /// Every other column is lowered. Otherwise every other row is moved right.
+    /// Whether every other column is lowered. If not, every other row is moved right.
     pub by_columns: bool,
     /// 1 if the odd columns or rows are the ones that are moved, and 0 if the even ones are.
     pub parity: i64,
@@ -68,7 +68,7 @@ impl GridLayout {
         self.origin
     }
 
-    /// Tiled's word for its orientation, such as `isometric`.
+    /// Tiled's name for the grid's orientation, such as `isometric`.
     pub fn orientation_name(&self) -> &'static str {
         self.orientation.name()
     }
@@ -77,13 +77,13 @@ impl GridLayout {
         matches!(self.orientation, Orientation::Orthogonal(_))
     }
 
-    /// Whether its tiles are hexagons.
+    /// Whether the grid's tiles are hexagons.
     pub fn is_hexagonal(&self) -> bool {
         matches!(self.orientation, Orientation::Hexagonal(_))
     }
 
-    /// From one staggered column to the next, and from one row to the next. Along the stagger axis the tips of
-    /// neighbours interlock, so the distance is one tip and the flat side.
+    /// The distance from one staggered column to the next, and from one row to the next. Along the stagger axis the
+    /// tips of neighbours interlock, so the distance is one tip and the flat side.
     fn pitch(&self, stagger: Stagger) -> Size<MapPixel> {
         let interlocked = |length: i64| ((length - stagger.side) / 2 + stagger.side).max(1);
         let Size { width, height, .. } = self.tile;
@@ -95,7 +95,7 @@ impl GridLayout {
         if stagger.by_columns { Vector::new(0, self.tile.height / 2) } else { Vector::new(self.tile.width / 2, 0) }
     }
 
-    /// The pixels around one tile.
+    /// A tile's bounding box in the map's pixels.
     #[inline]
     pub fn tile_box(&self, tile: Point<MapTile>) -> Area<MapPixel> {
         let Point { x, y, .. } = within_reach(tile);
@@ -162,7 +162,7 @@ impl GridLayout {
         }
     }
 
-    /// From fractional tiles to pixels. Staggered grids are not affine: they get their mean spacing.
+    /// The transform from fractional tiles to pixels. Staggered grids are not affine, so they get their mean spacing.
     pub(crate) fn to_pixels(self) -> Transform<MapTile, MapPixel> {
         let tile = self.tile.to_f64();
         let origin = self.origin.to_f64();
@@ -203,7 +203,7 @@ impl GridLayout {
         near.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(rough)
     }
 
-    /// The smallest area of tiles that has all those under some pixels.
+    /// The smallest area of tiles that covers an area of pixels.
     pub(crate) fn tiles_under(&self, pixels: Area<MapPixel>) -> Area<MapTile> {
         if pixels.is_empty() {
             return Area::zero();
@@ -271,7 +271,7 @@ fn within_reach(tile: Point<MapTile>) -> Point<MapTile> {
     tile.clamp(Point::splat(-3 << 30), Point::splat(3 << 30))
 }
 
-/// The tiles that may overlap some pixels, if they stand `pitch` apart from the origin on and are `size` big.
+/// The tiles that may overlap some pixels, if the tiles stand `pitch` apart from the origin on and are `size` big.
 #[inline]
 fn overlapping(pixels: Area<MapPixel>, pitch: Size<MapPixel>, size: Size<MapPixel>) -> Area<MapTile> {
     let after =
@@ -280,7 +280,7 @@ fn overlapping(pixels: Area<MapPixel>, pitch: Size<MapPixel>, size: Size<MapPixe
 }
 
 impl Orientation {
-    /// Tiled's word for it.
+    /// Tiled's name for the orientation.
     pub fn name(self) -> &'static str {
         match self {
             Self::Orthogonal(_) => "orthogonal",

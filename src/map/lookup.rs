@@ -8,7 +8,7 @@ use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, ExactVector, Map
 #[derive(Clone, Copy)]
 pub(super) struct TileAddress {
     pub layer: LayerAddress,
-    /// In that layer's own grid.
+    /// The tile's place in that layer's own grid.
     pub tile: Point<MapTile>,
 }
 
@@ -28,13 +28,15 @@ impl Map {
         self.stored_tile(self.locate_pixel(layer, pixel, Area::at(pixel.containing(), Size::splat(1)))?)
     }
 
-    /// As [`Self::tile_info`], at a place in the layer's own grid in one level, as the editor counts it.
+    /// Reads a tile as [`Self::tile_info`] does, but `at` is in the layer's own grid in one level, as the editor counts
+    /// it.
     pub fn tile_in_level(&self, level: usize, layer: usize, at: TilePos) -> Option<Tile<'_>> {
         self.stored_tile(self.locate_in_level(level, layer, at.point())?)
     }
 
-    /// The collision shapes of the tile at a place, in the map's pixels, just where [`Look::objects`](crate::Look::objects)
-    /// draws them. They are flipped, turned, offset and scaled with the tile, and may reach beyond its place.
+    /// The collision shapes of the tile at a place, in the map's pixels, just where
+    /// [`Look::objects`](crate::Look::objects) draws them. They are flipped, turned, offset and scaled with the tile,
+    /// and may reach beyond its place.
     pub fn collision_shapes(&self, layer: usize, at: TilePos) -> Vec<Object> {
         let placed = self.locate(layer, at).and_then(|address| {
             let grid = self.layer_at(address.layer).grid()?;
@@ -52,8 +54,8 @@ impl Map {
         self.tile_info(layer, at)?.property(name).map(|property| property.text.as_str())
     }
 
-    /// The tiles of a layer that are not empty, with their places, level by level. Empty space that takes no memory
-    /// takes no time.
+    /// The tiles of a layer that are not empty, with their places, level by level. The empty space of a sparse or
+    /// infinite layer is skipped at no cost.
     pub fn tiles(&self, layer: usize) -> impl Iterator<Item = (TilePos, Tile<'_>)> {
         self.grids(layer).flat_map(move |grid| {
             grid.tiles().map(move |(at, tile)| (if self.is_world() { self.in_world(grid, at) } else { at }, tile))
@@ -61,7 +63,8 @@ impl Map {
     }
 
     /// The number that a layer gives to the tile that [`Tileset::find`](super::Tileset::find) finds by this name. The
-    /// maps of a Tiled world may number their tiles differently, and it is then that of the first that has the tile.
+    /// maps of a Tiled world may number their tiles differently, and the first map that has the tile then gives the
+    /// number.
     pub fn tile_number(&self, layer: usize, name: &str) -> Option<i32> {
         let mut sets = self.grids(layer).flat_map(|grid| &grid.tilesets.sets);
         sets.find_map(|(first, tileset)| first.checked_add_unsigned(tileset.find(name)?))
@@ -72,7 +75,7 @@ impl Map {
         TilePos::of(self.layout.tile_at(pixel))
     }
 
-    /// The pixels around a tile.
+    /// A tile's bounding box in the map's pixels.
     pub fn tile_bounds(&self, tile: TilePos) -> Area<MapPixel> {
         self.layout.tile_box(tile.point())
     }
@@ -82,7 +85,7 @@ impl Map {
         self.tile_bounds(tile).exact_center()
     }
 
-    /// Whether a place is within its [extent](Self::tile_area).
+    /// Whether a place is within the map's [extent](Self::tile_area).
     pub fn contains(&self, tile: TilePos) -> bool {
         self.tile_area.contains(tile.point())
     }
@@ -91,7 +94,7 @@ impl Map {
         self.layer_list.members(layer).iter().filter_map(|&address| self.layer_at(address).grid())
     }
 
-    /// From a level's own tile to the world's.
+    /// Converts a place in one level's grid to the world's grid.
     fn in_world(&self, grid: &TileGrid, at: TilePos) -> TilePos {
         // A level may lie half a tile off the world's grid. The nudge settles that tie as `locate` does.
         self.tile_at_pixel(grid.layout.tile_box(at.point()).exact_center() - ExactVector::splat(0.01))
@@ -118,7 +121,8 @@ impl Map {
         self.layer_at(layer).grid()?.numbers.has_place(tile).then_some(TileAddress { layer, tile })
     }
 
-    /// It is in the topmost of the levels near `around` that has the layer there.
+    /// Finds where a layer stores the tile under a pixel, in the topmost of the levels near `around` that has the layer
+    /// there.
     fn locate_pixel(&self, layer: usize, pixel: ExactPoint<MapPixel>, around: Area<MapPixel>) -> Option<TileAddress> {
         let mut topmost = None;
         self.each_level_near(around, |index, level| {

@@ -4,7 +4,7 @@ use super::{Content, Level, Map, Object};
 use crate::geometry::{Area, ExactPoint, MapPixel};
 
 impl Map {
-    /// The objects and entities of all its layers and levels, in the file's order.
+    /// The objects and entities of all the map's layers and levels, in the file's order.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.levels().iter().flat_map(Level::objects)
     }
@@ -14,8 +14,8 @@ impl Map {
         self.objects().find(|object| object.name == name)
     }
 
-    /// The first object that has this id, such as the one that a [`Value::Object`](super::Value::Object) means. Each map
-    /// of a Tiled world has its own ids, so there use [`Location::of_id`](crate::search::Location::of_id).
+    /// The first object that has this id, such as the one that a [`Value::Object`](super::Value::Object) means. Each
+    /// map of a Tiled world has its own ids, so in a world use [`Location::of_id`](crate::search::Location::of_id).
     pub fn object_with_id(&self, id: &str) -> Option<&Object> {
         self.objects().find(|object| object.id == id && !id.is_empty())
     }
@@ -32,7 +32,8 @@ impl Map {
         found
     }
 
-    /// Takes objects off the map with their pictures, such as a coin that has been picked up. Returns how many went.
+    /// Removes the chosen objects and their pictures, such as a coin that has been picked up. Returns how many were
+    /// removed.
     pub fn remove_objects(&mut self, mut is_chosen: impl FnMut(&Object) -> bool) -> usize {
         let mut count = 0;
         for layer in self.levels.items_mut().iter_mut().flat_map(|level| &mut level.layers) {
@@ -41,7 +42,7 @@ impl Map {
                 if !is_chosen(object) {
                     return true;
                 }
-                // The image is cut to nothing, since the other objects know theirs by its index.
+                // The image is made empty rather than removed, since the other objects refer to their images by index.
                 if let Some(index) = object.image {
                     images.items_mut()[index as usize].bounds = Area::zero();
                 }

@@ -1,4 +1,4 @@
-//! Things that lie anywhere, found by place and kept in their drawing order.
+//! A bounding volume hierarchy, which finds items by place and keeps them in their drawing order.
 
 use crate::geometry::{Area, AreaExt, MapPixel, union_of};
 
@@ -13,7 +13,7 @@ pub(crate) struct SpatialIndex<T> {
     /// Each item's own box, which keeps a search quick where the items are in no order of place, as objects often are.
     /// It is left empty for small items, of which there may be millions.
     boxes: Vec<Area<MapPixel>>,
-    /// The boxes around the shortest runs come first. The last level has one box at most.
+    /// The levels of bounding boxes, starting with those around the shortest runs. The last level has one box at most.
     levels: Vec<Vec<Area<MapPixel>>>,
 }
 
@@ -24,7 +24,7 @@ impl<T> SpatialIndex<T> {
         index
     }
 
-    /// Call it after items have moved, or have changed places in the list.
+    /// Rebuilds all boxes. Call this after items have moved, or have changed places in the list.
     fn reindex(&mut self, bounds: impl Fn(&T) -> Area<MapPixel>) {
         if size_of::<T>() > size_of::<Area<MapPixel>>() {
             self.boxes = self.items.iter().map(&bounds).collect();
@@ -35,7 +35,8 @@ impl<T> SpatialIndex<T> {
         }
     }
 
-    /// Call it after one item has moved or grown. The boxes around it only widen, which is all that a search needs.
+    /// Updates the index after one item has moved or grown. The boxes around the item only widen, which is all that a
+    /// search needs.
     pub fn widen(&mut self, mut index: usize, bounds: Area<MapPixel>) {
         if let Some(own) = self.boxes.get_mut(index) {
             *own = own.union(&bounds);

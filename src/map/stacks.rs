@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{Flips, Grid, GridLayout, SpatialIndex, TileGrid, TileRef};
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, Vector, middle_of};
 
-/// Kept small, since a layer may have millions.
+/// One tile of an LDtk layer. The struct is kept small, since a layer may have millions.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StackedTile {
     pub corner: euclid::Point2D<i32, MapPixel>,
@@ -24,12 +24,12 @@ impl StackedTile {
 /// The tiles of one layer. Each belongs to a place in the layer's grid.
 #[derive(Clone, Debug)]
 pub(crate) struct Stacks {
-    /// The file's tiles. One that is taken away stays here as an empty tile, so that the index holds.
+    /// The file's tiles. A removed tile stays in the list as an empty one, so that the spatial index remains valid.
     loaded: SpatialIndex<StackedTile>,
     /// The tiles of places that have none in `loaded`. At the end of that list they would slow every search.
     added: Grid,
     fitting: Fitting,
-    /// For an IntGrid, from its first change on.
+    /// How the values of an IntGrid layer are drawn. It is `None` until a program first changes a value.
     value_looks: Option<Box<ValueLooks>>,
 }
 
@@ -45,14 +45,15 @@ pub(crate) struct Fitting {
 /// What is drawn for an IntGrid value that a program sets. LDtk's rules are not run.
 #[derive(Clone, Debug)]
 struct ValueLooks {
-    /// For the number of a value, or -1 for none, the tile that the file puts on it most often.
+    /// The tile that the file draws most often on each IntGrid value. The key is the value's number, or -1 for no
+    /// value.
     usual_tiles: HashMap<i32, TileRef>,
-    /// The values that have no such tile. They are drawn in their flat colours.
+    /// The values that have no entry in `usual_tiles`. They are drawn in their flat colours.
     flat: TileGrid,
 }
 
 impl Fitting {
-    /// From the corner of a place to that of its tile. A mirrored tile is mirrored about its place.
+    /// The offset from the corner of a place to the corner of its tile. A mirrored tile is mirrored about its place.
     fn shift(&self, tile: TileRef) -> Vector<MapPixel> {
         let spare = (self.layout.tile.width - self.tile_size.width) as f64;
         let along = |pivot: f64, flip| ((if tile.flips().has(flip) { 1.0 - pivot } else { pivot }) * spare).round();
@@ -64,7 +65,8 @@ impl Fitting {
         self.layout.tile_at(middle_of(unshifted.center()))
     }
 
-    /// The pixels in which the tiles of some places may lie, and the other way round.
+    /// Widens an area by as far as a tile can lie from its place, to search for the tiles of places or the places of
+    /// tiles.
     fn reach(&self, area: Area<MapPixel>) -> Area<MapPixel> {
         let margin = self.tile_size.width + self.layout.tile.width;
         area.inflate(margin, margin)
@@ -77,7 +79,7 @@ fn small(corner: Point<MapPixel>) -> euclid::Point2D<i32, MapPixel> {
 }
 
 impl Stacks {
-    /// The corners of `tiles` are those of their places. `area` is that of the layer's grid.
+    /// Indexes a layer's tiles, whose corners must be those of their places. `area` is the extent of the layer's grid.
     pub fn new(mut tiles: Vec<StackedTile>, fitting: Fitting, area: Area<MapTile>) -> Self {
         if fitting.tile_size != fitting.layout.tile {
             for stacked in &mut tiles {
@@ -88,7 +90,7 @@ impl Stacks {
         Self { loaded, added: Grid::sparse(area), fitting, value_looks: None }
     }
 
-    /// In each place, from the bottom up.
+    /// All tiles that are not empty. The tiles of one place come from the bottom up.
     pub fn iter(&self) -> impl Iterator<Item = StackedTile> {
         let loaded = self.loaded.items().iter().copied().filter(|stacked| !stacked.tile.is_empty());
         loaded.chain(self.added.tiles().map(|(at, tile)| self.placed(at, tile)))
@@ -117,7 +119,7 @@ impl Stacks {
         self.value_looks.as_ref().map(|looks| &looks.flat)
     }
 
-    /// All that the file's tiles cover. LDtk cuts a level off at its edges, so added tiles show nowhere beyond it.
+    /// The bounding box of the file's tiles. LDtk cuts a level off at its edges, so added tiles show nowhere beyond it.
     pub fn bounds(&self) -> Area<MapPixel> {
         self.loaded.bounds()
     }

@@ -28,7 +28,7 @@ pub(super) fn glyph_for(tile: TileRef, old: Glyph) -> Result<Glyph> {
     Ok(Glyph { symbol, ..if old == Glyph::CLEAR { PLAIN } else { old } })
 }
 
-/// A character that the code page lacks is numbered by its code point.
+/// The tile number of a glyph: its code in code page 437, or its Unicode code point if the code page lacks it.
 pub(super) fn tile_for(glyph: Glyph) -> TileRef {
     if glyph.symbol == ' ' && glyph.bg.is_none() {
         return TileRef::EMPTY;
@@ -38,7 +38,8 @@ pub(super) fn tile_for(glyph: Glyph) -> TileRef {
     TileRef::new(code.map_or(glyph.symbol as i32, |code| code as i32))
 }
 
-/// These are for the image of a whole layer, and a place within that layer's grid.
+/// Access to the cells of a REXPaint layer. The image must be that of the whole layer, and `at` must lie in the layer's
+/// grid.
 impl PlacedImage {
     pub(super) fn glyph(&self, at: Point<MapTile>) -> Glyph {
         let ImageSource::Picture(picture) = &self.source else { return Glyph::CLEAR };
@@ -56,7 +57,7 @@ impl PlacedImage {
         let (x, y) = at.to_usize().to_tuple();
         glyphs[y * width + x] = glyph;
         [pixels[2 * y * width + x], pixels[(2 * y + 1) * width + x]] = glyph.pixels();
-        // It must be a new image, since painted blocks are known by their images' ids.
+        // The image needs a new id, since the cache knows painted blocks by their images' ids.
         picture.image = Arc::new(Image { glyphs, ..Image::new(width, pixels) });
     }
 }

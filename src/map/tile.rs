@@ -19,13 +19,13 @@ use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Tile<'a> {
-    /// As the layer numbers it, and as `dump` prints it.
+    /// The tile's number in its layer, which is what `tilescroll dump` prints.
     pub number: i32,
-    /// How it is mirrored or turned.
+    /// How the tile is mirrored or turned.
     pub flips: Flips,
-    /// The tileset that its number falls in.
+    /// The tileset that the tile's number falls in.
     pub tileset: Option<&'a Tileset>,
-    /// Its number within that tileset.
+    /// The tile's id within its tileset.
     pub id: u32,
 }
 
@@ -38,12 +38,12 @@ impl<'a> Tile<'a> {
         Self { number: tile.number(), flips: tile.flips(), tileset, id }
     }
 
-    /// Whether its tileset has a picture for it.
+    /// Whether the tile's tileset has a picture for it.
     pub fn has_picture(self) -> bool {
         self.tileset.is_some_and(|tileset| tileset.picture(self.id).is_some())
     }
 
-    /// Its picture, not flipped. For an animated tile it is the tile's own, and not a frame.
+    /// The tile's picture, not flipped. An animated tile gives its own picture, and not the current frame.
     pub fn picture(self) -> Option<Picture> {
         let tileset = self.tileset?;
         let area = tileset.picture(self.id)?.area;
@@ -56,22 +56,22 @@ impl<'a> Tile<'a> {
         .filter(|picture| !picture.area.is_empty())
     }
 
-    /// Its class in Tiled, or the name of its IntGrid value or glyph tile, or its character.
+    /// The tile's name: its class in Tiled, the name of its IntGrid value or glyph tile, or its character.
     pub fn name(self) -> Option<&'a str> {
         self.tileset?.name_of(self.id)
     }
 
-    /// Its class or name comes first, if it has one.
+    /// The tile's custom properties. Its class or name comes first, if it has one.
     pub fn properties(self) -> &'a [Property] {
         self.tileset.map_or(&[], |tileset| tileset.properties_of(self.id))
     }
 
-    /// The first of its properties that has this name.
+    /// The first of the tile's properties that has this name.
     pub fn property(self, name: &str) -> Option<&'a Property> {
         find_property(self.properties(), name)
     }
 
-    /// Its collision shapes, in the pixels of its own picture, and not flipped.
+    /// The tile's collision shapes, in the pixels of its own picture, and not flipped.
     /// [`Map::collision_shapes`](super::Map::collision_shapes) gives them as they lie on a map.
     pub fn shapes(self) -> &'a [Object] {
         self.tileset.and_then(|tileset| tileset.shapes.get(&self.id)).map_or(&[], Vec::as_slice)
@@ -79,7 +79,7 @@ impl<'a> Tile<'a> {
 }
 
 impl Layer {
-    /// The tile in its grid at a pixel, and then any of LDtk's stacked tiles there, from the top down.
+    /// The layer's tiles at a pixel: the one in its grid, and then any of LDtk's stacked tiles, from the top down.
     pub fn tiles_at(&self, pixel: ExactPoint<MapPixel>) -> Vec<Tile<'_>> {
         let Some(grid) = self.grid() else { return Vec::new() };
         let mut in_grid = grid.tile(grid.layout.tile_at(pixel));
@@ -98,7 +98,7 @@ impl Layer {
         in_grid.into_iter().chain(stack.into_iter().rev()).collect()
     }
 
-    /// The numbers in it that no tileset has, in no order.
+    /// The tile numbers in the layer that no tileset has, in no order.
     pub fn unknown_numbers(&self) -> Vec<i32> {
         let numbers: foldhash::HashSet<i32> = match &self.content {
             Content::Tiles(grid) => {

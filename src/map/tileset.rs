@@ -13,7 +13,7 @@ use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
 use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 
-/// The looks of numbered tiles.
+/// The pictures of numbered tiles, with their animations, properties and collision shapes.
 ///
 /// ```
 /// use tilescroll::{Rgb, Tileset};
@@ -27,20 +27,21 @@ use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
 pub struct Tileset {
     pub(crate) name: String,
     pub(crate) images: TileImages,
-    /// The size of its largest tile.
+    /// The size of the tileset's largest tile.
     pub(crate) tile_size: Size<MapPixel>,
-    /// How far its pictures are drawn from their places.
+    /// How far the tiles' pictures are drawn from their places.
     pub(crate) offset: Vector<MapPixel>,
     pub(crate) fit: Fit,
     /// The point of a tile object that its position names, if the tileset says.
     pub(crate) anchor: Option<ExactPoint<UnitSquare>>,
     pub(crate) animations: HashMap<u32, Vec<AnimationFrame>>,
     pub(crate) properties: HashMap<u32, Properties>,
-    /// Those of the whole tileset, and not of one tile.
+    /// The properties of the whole tileset, and not of one tile.
     pub(crate) own_properties: Properties,
     /// Each tile's collision shapes, in the pixels of its own picture.
     pub(crate) shapes: HashMap<u32, Vec<Object>>,
-    /// The name of its own file, without the extension. It is empty if the tileset is part of a map.
+    /// The name of the tileset's own file, without the extension. The name is empty if the tileset is embedded in a
+    /// map.
     pub(crate) file_stem: String,
 }
 
@@ -51,7 +52,7 @@ pub(crate) enum TileImages {
     Sheet(Sheet),
     Pictures(HashMap<u32, Picture>),
     Builtin,
-    /// Its file could not be found.
+    /// The tileset's file could not be found.
     Missing,
 }
 
@@ -67,7 +68,7 @@ pub(crate) struct Sheet {
 /// How a tile's picture meets the box of its place in the grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fit {
-    /// It is scaled to the box. Otherwise it keeps its own size, and stands on the bottom left corner.
+    /// Whether the picture is scaled to the box. If not, it keeps its own size and stands on the bottom left corner.
     pub scaled: bool,
     pub keeps_aspect: bool,
 }
@@ -132,22 +133,22 @@ impl Tileset {
         Self::of(name, tile, TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }))
     }
 
-    /// Its name, which for a file is the one that the editor shows.
+    /// The tileset's name. For a tileset from a file, this is the name that the editor shows.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The size of its largest tile.
+    /// The size of the tileset's largest tile, in pixels.
     pub fn tile_size(&self) -> Size<MapPixel> {
         self.tile_size
     }
 
-    /// Whether its file could not be found.
+    /// Whether the tileset's file could not be found.
     pub fn is_missing(&self) -> bool {
         matches!(self.images, TileImages::Missing)
     }
 
-    /// How many tiles it has. `None` for the built-in set, which has no last tile.
+    /// How many tiles the tileset has. `None` for the built-in set, which has no last tile.
     pub fn tile_count(&self) -> Option<usize> {
         match &self.images {
             TileImages::Sheet(sheet) => Some(sheet.columns as usize * sheet.rows as usize),
@@ -157,7 +158,8 @@ impl Tileset {
         }
     }
 
-    /// One of its tiles, for its properties and shapes. Its number is its id, as in a map that has only this tileset.
+    /// The tile with this id, for reading its properties and shapes. The tile's number equals its id, as in a map that
+    /// has only this tileset.
     pub fn tile(&self, id: u32) -> Tile<'_> {
         Tile { number: id.try_into().unwrap_or(-1), flips: Flips::NONE, tileset: Some(self), id }
     }
@@ -171,7 +173,7 @@ impl Tileset {
         self.properties.iter().filter(|(_, properties)| properties.iter().any(is_name)).map(|(&id, _)| id).min()
     }
 
-    /// Those of the whole tileset. A tile's own are in [`Self::tile`].
+    /// The properties of the whole tileset. For one tile's properties, see [`Self::tile`].
     pub fn properties(&self) -> &[Property] {
         &self.own_properties
     }
@@ -265,11 +267,11 @@ impl Tileset {
 /// The tilesets of one map, each taking the numbers from its first up to the next one's.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tilesets {
-    /// Each tileset after its first number, sorted by that.
+    /// Pairs of a first tile number and its tileset, sorted by the number.
     pub sets: Vec<(i32, Arc<Tileset>)>,
-    /// In plain grids, 0 is empty unless the tileset has a tile for it.
+    /// Whether the number 0 is an empty tile. In plain grids it is, unless the tileset has a tile for 0.
     pub zero_is_empty: bool,
-    /// The file has only numbers, and the tileset was chosen for it.
+    /// Whether the map's file has only numbers and names no tileset, so that one was chosen for it.
     pub is_plain: bool,
 }
 

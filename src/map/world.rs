@@ -4,7 +4,7 @@ use super::{Format, LayerList, Level, Map};
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
 
 impl Map {
-    /// Its levels, in the order in which they are drawn. A plain map has one.
+    /// The map's levels, in the order in which they are drawn. A plain map has one.
     pub fn levels(&self) -> &[Level] {
         self.levels.items()
     }
@@ -19,12 +19,12 @@ impl Map {
         self.levels().get(self.level_index(name)?)
     }
 
-    /// Whether it has several levels.
+    /// Whether the map has several levels.
     pub fn is_world(&self) -> bool {
         self.levels().len() > 1
     }
 
-    /// Whether its format gives levels names of their own, as LDtk and Tiled's worlds do.
+    /// Whether the map's format gives levels names of their own, as LDtk and Tiled's worlds do.
     pub fn names_levels(&self) -> bool {
         matches!(self.format, Format::Ldtk | Format::TiledWorld)
     }
@@ -34,7 +34,8 @@ impl Map {
         self.each_level_behind(None, window, visit);
     }
 
-    /// As [`Self::each_level_near`], for a view that draws the level `front` last.
+    /// Visits levels as [`Self::each_level_near`] does, but ends with the level `front`, which a view draws over the
+    /// others.
     pub(crate) fn each_level_behind<'a>(
         &'a self,
         front: Option<usize>,
@@ -69,7 +70,7 @@ impl Map {
         self.top_level = Some(level).filter(|&level| level < self.levels().len());
     }
 
-    /// A map of one of its levels alone.
+    /// Copies one level into a map of its own. Returns `None` if there is no such level.
     pub fn only_level(&self, level: usize) -> Option<Self> {
         let level = self.levels().get(level)?;
         let alone = Self::of_levels(self.format, level.layout, vec![level.clone()]);

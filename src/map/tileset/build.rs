@@ -10,7 +10,7 @@ use crate::geometry::{Area, AreaExt, MapPixel, Point, Size};
 use crate::limits;
 use crate::map::{Glyph, Picture, Property, Rgb, Value};
 
-/// As in a file.
+/// A tile that a program makes may be as large as one from a file.
 const LONGEST_SIDE: i64 = limits::TILE_SIDE.most as i64;
 const MOST_TILES_IN_A_SHEET: i64 = 1 << 20;
 
@@ -20,7 +20,7 @@ impl Tileset {
         Self::of(name, Size::splat(8), TileImages::Pictures(HashMap::default()))
     }
 
-    /// Tiles that are easy to tell apart, one for every number from 0 up.
+    /// The built-in tileset: tiles that are easy to tell apart, one for every number from 0 up.
     pub fn builtin() -> Self {
         Self::of("built-in", Size::splat(8), TileImages::Builtin)
     }
@@ -56,7 +56,8 @@ impl Tileset {
         Self::from_spaced_sheet(name, sheet, tile_size, 0, 0)
     }
 
-    /// As [`Self::from_sheet`], with `margin` pixels before the first row and column, and `spacing` between tiles.
+    /// Cuts a picture into tiles as [`Self::from_sheet`] does, with `margin` pixels before the first row and column,
+    /// and `spacing` between tiles.
     ///
     /// # Errors
     /// As for [`Self::from_sheet`].
@@ -107,7 +108,8 @@ impl Tileset {
         Ok(())
     }
 
-    /// Makes a tile show other tiles in turn, each for its own time. No frames take the animation away.
+    /// Animates a tile: it shows other tiles in turn, each for its own time. An empty list of frames removes the
+    /// animation.
     ///
     /// # Errors
     /// If the tileset lacks a frame's tile, or a frame is shorter than a millisecond.
@@ -122,7 +124,8 @@ impl Tileset {
             self.animations.remove(&number);
             return Ok(());
         };
-        // A number with no picture would count as unknown, or 0 as empty.
+        // The animated tile gets its first frame's picture, since a number with no picture would count as unknown, or 0
+        // as empty.
         if let TileImages::Pictures(pictures) = &mut self.images {
             let picture = pictures[&first.id].clone();
             pictures.entry(number).or_insert(picture);
@@ -143,7 +146,8 @@ impl Tileset {
         }
     }
 
-    /// For a grid of any size. Glyph tiles are stretched over their places, and images keep their own size.
+    /// Adapts the tileset to a grid of any size. Glyph tiles are stretched over their places, and images keep their own
+    /// size.
     pub(in crate::map) fn for_any_grid(self) -> Self {
         let is_typed = match &self.images {
             TileImages::Pictures(pictures) => pictures.values().all(|picture| !picture.image.glyphs.is_empty()),

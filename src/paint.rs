@@ -1,7 +1,7 @@
 //! Turns a part of a [`Map`] into cells, by way of cached 8x4 blocks. It knows nothing of formats or terminals.
 //!
-//! There are two steps. The [`compositor`] paints the pixels of some cells, at any resolution. Then [`glyphs`] picks the
-//! character and the two colours that come nearest to each cell's pixels.
+//! There are two steps. The [`compositor`] paints the pixels of some cells, at any resolution. Then [`glyphs`] picks
+//! the character and the two colours that come nearest to each cell's pixels.
 
 mod blocks;
 mod cache;
@@ -67,22 +67,23 @@ pub(crate) struct Painter {
     #[cfg(feature = "terminal")]
     sharp: sharp::SharpPainter,
     chooser: GlyphChooser,
-    /// Where sprites and tints have changed since the last frame.
+    /// The areas where sprites and tints have changed since the last frame.
     stale: Vec<Area<MapPixel>>,
-    /// They are laid out when they are first drawn.
+    /// The names of levels and objects, which are laid out when they are first drawn.
     labels: Option<Labels>,
-    /// With one plane on a plain colour, blocks are kept as finished cells.
+    /// The cache of finished cells, which is used when the scene is one plane on a plain colour.
     finished: BlockCache<PaintedCell>,
-    /// Otherwise they keep their alpha, and are laid over each other in `stacked` for each frame.
+    /// The cache for scenes with parallax or a background image. Its blocks keep their alpha, and are laid over each
+    /// other in `stacked` for each frame.
     translucent: BlockCache<CellPixels>,
     stacked: Vec<CellPixels>,
     /// The size of the viewport that the cached blocks of the background image were scaled for.
     background_size: Size<MapCell>,
-    /// See [`crate::MapView::mark_widths`].
+    /// Whether drawn cells are marked as one column wide. See [`crate::MapView::mark_widths`].
     pub marks_widths: bool,
 }
 
-/// When the first of two things that may change does, in milliseconds.
+/// The earlier of two times, where `None` means never.
 fn earliest(first: Option<u64>, second: Option<u64>) -> Option<u64> {
     first.into_iter().chain(second).min()
 }
@@ -105,7 +106,8 @@ impl Painter {
         }
     }
 
-    /// Keeps the sprites and the tints. The painted blocks stay too if the new look only changes what is in them.
+    /// Changes the look, and keeps the sprites and the tints. The cached blocks stay too, unless the new look changes
+    /// how blocks are painted rather than what is in them.
     pub fn set_look(&mut self, map: &Map, look: Look) {
         let style = |look: &Look| (look.zoom, look.colors, look.glyphs, look.still, look.grid, look.objects);
         if style(&look) == style(&self.scene.look) {
@@ -124,12 +126,12 @@ impl Painter {
         self.scene.scale
     }
 
-    /// How many cells a layer is drawn from its place, in a viewport.
+    /// How many cells parallax moves a layer from its own place, in a viewport.
     pub fn displacement(&self, map: &Map, viewport: Viewport, parallax: Option<Parallax>) -> Vector<MapCell> {
         self.scene.displacement(map, viewport, parallax)
     }
 
-    /// Takes note of changed tiles or layers.
+    /// Rebuilds the scene after tiles or layers have changed. Cached blocks stay if their content is still valid.
     pub fn map_changed(&mut self, map: &Map) {
         let scene = Scene::new(map, self.scene.look.clone(), std::mem::take(&mut self.scene.extras));
         if scene.background.color != self.scene.background.color || scene.scale.cell != self.scene.scale.cell {
@@ -157,7 +159,7 @@ impl Painter {
     /// Finds the sprites that can be seen, and forgets the blocks that sprites and tints have changed.
     fn prepare(&mut self, viewport: Viewport) {
         let scale = self.scene.scale;
-        // Pictures are also made of the blocks just beyond the view.
+        // The window has a margin, since `sharpen` also makes pictures of the blocks just beyond the view.
         let window = scale.pixels_of(viewport.cells.inflate(2 * BLOCK_SIZE.width, 2 * BLOCK_SIZE.height));
         self.scene.extras.sprites.prepare(scale, window, &mut self.stale);
         for pixels in self.stale.drain(..) {
@@ -208,7 +210,7 @@ impl Painter {
         }
     }
 
-    /// With one plane, a frame only copies finished cells.
+    /// Draws a scene of one plane on a plain colour, for which a frame only copies finished cells.
     fn draw_flat(&mut self, map: &Map, viewport: Viewport, cells: Area<MapCell>, output: Output) -> Option<u64> {
         let background = CellPixels::filled(self.scene.background.color);
         let mut changes_at = None;
@@ -238,7 +240,8 @@ impl Painter {
         changes_at
     }
 
-    /// Planes that move at different rates meet differently in each frame, so glyphs are chosen after they are stacked.
+    /// Draws a scene with parallax or a background image. Planes that move at different rates meet differently in each
+    /// frame, so glyphs are chosen after the planes are stacked.
     fn draw_stacked(&mut self, map: &Map, viewport: Viewport, cells: Area<MapCell>, output: Output) -> Option<u64> {
         if std::mem::replace(&mut self.background_size, viewport.cells.size()) != viewport.cells.size() {
             self.translucent.forget_places();
@@ -249,7 +252,8 @@ impl Painter {
         self.stacked.clear();
         self.stacked.resize(cells.area() as usize, CellPixels::filled(self.scene.background.color));
         for (index, plane) in self.scene.plane_views(map, viewport).enumerate() {
-            // The first planes may all be cached, and that is quick. It is a map of hundreds that must be cut short.
+            // The first `MOST_PLANES` planes may all be cached, and are then quick to draw. Only a map with more planes
+            // is cut short.
             if index >= MOST_PLANES && self.blocks.is_out_of_time() {
                 break;
             }
@@ -293,12 +297,12 @@ impl Painter {
 
 #[cfg(feature = "terminal")]
 impl Painter {
-    /// It holds for all that is drawn until the next call.
+    /// Sets the deadline for all that is drawn until the next call.
     pub fn set_deadline(&mut self, deadline: Deadline) {
         self.blocks.start_frame(deadline);
     }
 
-    /// Whether the deadline has left any block coarse or missing. Drawing again goes on with those.
+    /// Whether the deadline has left any block coarse or missing. The next draw goes on with those blocks.
     pub fn is_unfinished(&self) -> bool {
         self.blocks.is_unfinished()
     }
@@ -311,7 +315,8 @@ impl Painter {
         self.sharp.has_time()
     }
 
-    /// How a block looks in real pixels, with cells of a size. `None` if finding out has to wait.
+    /// How a block is best shown in real pixels, with cells of `cell_size` pixels. `None` if that has to wait for a
+    /// later frame.
     pub fn appearance(
         &mut self,
         view: SharpView,
@@ -342,7 +347,7 @@ impl Painter {
 /// The cells of a buffer, from the first one that is to be drawn.
 struct Output<'a> {
     cells: &'a mut [ratatui::buffer::Cell],
-    /// From one row to the next.
+    /// The number of cells from the start of one row to the start of the next.
     stride: usize,
     diff_option: CellDiffOption,
 }

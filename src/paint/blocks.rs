@@ -22,7 +22,7 @@ pub(super) struct BlockPainter {
     resolution: Resolution,
     hashing: foldhash::quality::RandomState,
     deadline: Deadline,
-    /// It starts when the first block of a frame cannot be painted in time.
+    /// The deadline for coarse blocks. It is set when the first block of a frame cannot be painted in time.
     coarse_deadline: Option<Deadline>,
 }
 
@@ -54,8 +54,8 @@ impl BlockPainter {
         self.coarse_deadline.as_ref().is_some_and(|deadline| !deadline.allows_start())
     }
 
-    /// If the block has to be painted, `finish` turns each cell's pixels, given its column, into what is cached.
-    /// Past the deadline the block is coarse, and later still there is none.
+    /// Finds a block in the cache, or paints it. `finish` turns each painted cell's pixels, given its column, into what
+    /// is cached. Past the deadline the block is coarse, and past the coarse deadline too the result is `None`.
     #[inline]
     pub fn find_or_paint<T>(
         &mut self,
@@ -84,7 +84,8 @@ impl BlockPainter {
         Some(cache.assign(place, CacheEntry { index, changes_at: None, is_coarse: true }))
     }
 
-    /// Returns `None`, and leaves the cache as it was, if there is no time.
+    /// Paints a block, unless the cache has one with the same content. Returns `None`, and leaves the cache as it was,
+    /// if there is no time.
     fn paint<T>(
         &mut self,
         subject: Subject,
@@ -99,7 +100,8 @@ impl BlockPainter {
         let lines = GridLines::of(subject, cells);
         compositor.select(subject, cells, *resolution);
 
-        // Far out no two blocks are alike, and listing their tiles twice would be the main cost.
+        // When zoomed far out, no two blocks are alike, and listing their tiles again for a hash would be the main
+        // cost.
         let mut content_hash = None;
         if !subject.is_far() {
             let mut hasher = self.hashing.build_hasher();
@@ -172,13 +174,13 @@ impl GridLines {
 pub(super) struct BlockPart {
     pub block: Point<MapBlock>,
     cells: Area<MapCell>,
-    /// Where they start in the block, and in the area.
+    /// Where `cells` starts, measured from the block's corner and from the area's.
     in_block: Vector<MapCell>,
     in_area: Vector<MapCell>,
 }
 
 impl BlockPart {
-    /// For each row, the indexes of its cells in the block, and in an area whose rows lie `stride` apart.
+    /// Visits each row with the indexes of its cells in the block, and in an area whose rows lie `stride` apart.
     #[inline]
     pub fn each_row(&self, stride: usize, mut visit: impl FnMut(Range<usize>, Range<usize>)) {
         let in_block = self.in_block.to_usize();

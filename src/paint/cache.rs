@@ -4,27 +4,27 @@ use foldhash::HashMap;
 
 use crate::geometry::{Area, BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_ROWS, MapBlock, MapCell, Point, Size};
 
-/// Room for a dozen screens of 200x50. Larger screens get more.
+/// The fewest blocks that a cache has room for: a dozen screens of 200x50. Larger screens get more.
 const LEAST_CAPACITY: usize = 4096;
-/// More planes than this share their places.
+/// The most planes that have their own slots in the table of places. Further planes share those slots.
 pub(super) const MOST_PLANES: usize = 16;
-/// Places are remembered for so many more columns and rows of blocks than are in view.
+/// How many more columns and rows of blocks the table of places has than are in view.
 const SPARE_BLOCKS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct BlockPlace {
-    /// Counted from the back.
+    /// The plane's index, counted from the back.
     pub plane: usize,
     pub block: Point<MapBlock>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct CacheEntry {
-    /// Give it to [`BlockCache::block`] before any other block is added.
+    /// The index for [`BlockCache::block`]. It is valid only until another block is added, which may clear the cache.
     pub index: usize,
-    /// The time, in milliseconds, when animation makes it stale.
+    /// The time, in milliseconds, when animation makes the block stale.
     pub changes_at: Option<u64>,
-    /// It is one flat colour, which stands in until there is time to paint the block.
+    /// Whether the block is one flat colour, which stands in until there is time to paint it.
     pub is_coarse: bool,
 }
 
@@ -36,11 +36,13 @@ struct TableSize {
     planes: usize,
 }
 
-/// When it is full it starts afresh: that costs one screen's painting, and needs no bookkeeping until then.
+/// A cache of painted blocks. When it is full it is cleared: that costs one screen's painting, and needs no bookkeeping
+/// until then.
 pub(super) struct BlockCache<T> {
     blocks: Vec<[T; BLOCK_CELLS]>,
     by_content: HashMap<u64, usize>,
-    /// A table that wraps round at its edges, so that a frame reads it in order and scrolling moves nothing.
+    /// The block at each place. The table wraps round at its edges, so that a frame reads it in order and scrolling
+    /// moves nothing.
     by_place: Vec<Option<(BlockPlace, CacheEntry)>>,
     table: TableSize,
 }
@@ -71,12 +73,13 @@ impl<T> BlockCache<T> {
         }
     }
 
-    /// After the map has changed. The blocks themselves are still right for what they hold.
+    /// Forgets which block lies where, after the map has changed. The blocks stay, and can be found again by their
+    /// content.
     pub fn forget_places(&mut self) {
         self.by_place.fill(None);
     }
 
-    /// After something has changed in some blocks, on every plane.
+    /// Forgets which blocks lie in an area, on every plane, after something there has changed.
     pub fn forget_blocks(&mut self, blocks: Area<MapBlock>) {
         let TableSize { columns, rows, planes } = self.table;
         // The table wraps round, so more blocks than this would only name the same places again.
@@ -100,7 +103,7 @@ impl<T> BlockCache<T> {
         (known_place == place && entry.changes_at.is_none_or(|change| time < change)).then_some(entry)
     }
 
-    /// Returns the same entry.
+    /// Records which block lies at a place, and returns `entry` for convenience.
     pub fn assign(&mut self, place: BlockPlace, entry: CacheEntry) -> CacheEntry {
         let index = self.table_index(place);
         self.by_place[index] = Some((place, entry));
@@ -111,7 +114,7 @@ impl<T> BlockCache<T> {
         self.by_content.get(&hash).copied()
     }
 
-    /// Returns the block's index.
+    /// Adds a block, and returns its index. A full cache is cleared first.
     pub fn add(&mut self, content_hash: Option<u64>, block: [T; BLOCK_CELLS]) -> usize {
         if self.blocks.len() == self.blocks.capacity() {
             self.blocks.clear();

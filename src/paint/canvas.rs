@@ -23,9 +23,9 @@ pub(super) struct TypedCharacter {
 
 #[derive(Default)]
 pub(super) struct Canvas {
-    /// One for each sampled column of each sampled row.
+    /// The composited colours, one for each sampled column of each sampled row.
     pub samples: Vec<Rgba>,
-    /// For each cell of a block.
+    /// The typed character, if any, in each cell of a block.
     pub typed: [Option<TypedCharacter>; BLOCK_CELLS],
     pub mean_colors: MeanColors,
     rasterizer: Rasterizer,
@@ -43,7 +43,8 @@ impl Canvas {
         let Some(mut target) = Target::new(&mut self.samples, sampling, draw.area) else { return };
         let longest_side = picture.size().width.max(picture.size().height) as f64;
         if sampling.across.sparse_step.is_some_and(|step| longest_side <= 2.0 * step) {
-            // A few samples of a texture would be noise. Its mean colour is not, and its own alpha keeps the edges tight.
+            // A few samples of a small texture would be noise, so its mean colour is drawn. Its own alpha keeps the
+            // edges tight.
             let mean = Rgba::from(self.mean_colors.of_picture(picture).color).tinted(tint);
             return target.draw_shaded(draw, |pixel| mean.faded(pixel.alpha()));
         }
@@ -81,7 +82,7 @@ impl Canvas {
         }
     }
 
-    /// `pixel` is the upper of the two that the glyph covers.
+    /// Draws one typed cell. `pixel` is the upper of the two pixels that the glyph covers.
     fn draw_glyph(&mut self, sampling: &Sampling, glyph: Glyph, pixel: Point<MapPixel>, cell: usize) {
         if glyph.symbol == ' ' && glyph.bg.is_none() {
             return;
@@ -104,7 +105,7 @@ impl Canvas {
         let xs = target.xs();
         for (y, row) in target.rows() {
             match draw.source {
-                // With no look-up in it, this loop is several times faster.
+                // An even tint has its own loop, which is several times faster without a look-up for each pixel.
                 TintSource::Even(tint) => {
                     row.iter_mut().for_each(|sample| *sample = tint.apply(sample.over(draw.backdrop)))
                 }
@@ -172,7 +173,8 @@ impl<'a, 'sampling> Target<'a, 'sampling> {
         ys.iter().zip(rows).map(|(&y, row)| (y, &mut row[self.columns.clone()]))
     }
 
-    /// The common case: whole rows, most of them opaque or clear all along.
+    /// Draws an unscaled, unflipped picture row by row. This is the fast path, since most rows are wholly opaque or
+    /// wholly clear.
     fn copy(&mut self, picture: PictureRef, corner: Point<MapPixel>) {
         let first = (self.xs()[0] - corner.x) as usize;
         for (y, row) in self.rows() {
@@ -188,7 +190,8 @@ impl<'a, 'sampling> Target<'a, 'sampling> {
         }
     }
 
-    /// `source` takes a y, and gives the function from x to a pixel. So the work for a row is done once.
+    /// Composites a source over the samples. `source` takes a y and gives a function from x to a pixel, so that the
+    /// work for a row is done once.
     #[inline]
     fn blend<Row: Fn(i64) -> Rgba>(&mut self, source: impl Fn(i64) -> Row) {
         let xs = self.xs();
@@ -235,7 +238,8 @@ impl<'a, 'sampling> Target<'a, 'sampling> {
         }
     }
 
-    /// Positions are measured from the pixel `near`, so that far coordinates lose no precision.
+    /// Draws a scaled or rotated picture. Positions are measured from the pixel `near`, so that far coordinates lose no
+    /// precision.
     #[inline]
     fn draw_transformed(
         &mut self,

@@ -1,7 +1,7 @@
 //! Paints the pixels of some cells of one plane, at any resolution. It knows nothing of glyphs' shapes.
 //!
-//! The layers are composited first, in the map's own pixels, and then scaled. Scaling each tile first would leave seams.
-//! If a [`Deadline`] is missed, what was hashed or painted under it is incomplete, and must be thrown away.
+//! The layers are composited first, in the map's own pixels, and then scaled. Scaling each tile first would leave
+//! seams. If a [`Deadline`] is missed, what was hashed or painted under it is incomplete, and must be thrown away.
 
 use std::hash::Hasher;
 use std::ops::Range;
@@ -41,13 +41,13 @@ pub(super) struct Subject<'a> {
     pub scale: Scale,
     /// The map pixels across the smallest thing that can be told apart. With glyphs, that is taken to be a column.
     pub pixel_width: f64,
-    /// In milliseconds. `None` shows the first frame of each animation, for good.
+    /// The animation's clock, in milliseconds. With `None`, each animation stays on its first frame.
     pub time: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum SubjectKind<'a> {
-    /// The front plane carries what is drawn over the whole map: the grid's lines, and marks.
+    /// One plane of a map. The front plane also carries what is drawn over the whole map: the grid's lines, and marks.
     Plane {
         map: &'a Map,
         plane: &'a Plane,
@@ -55,7 +55,7 @@ pub(super) enum SubjectKind<'a> {
         has_grid: bool,
         look: &'a Look,
         extras: &'a Extras,
-        /// What shows through it, if that is one colour.
+        /// The colour that shows through the plane. It is clear unless the plane lies directly on a plain background.
         backdrop: Rgba,
     },
     Background(&'a Picture),
@@ -69,23 +69,23 @@ pub(super) struct Compositor {
     /// The selected cells, if they are one block. Only a block can have typed sprites.
     block: Option<Area<MapCell>>,
     sprite_glyphs: TypedCells,
-    /// All that has been drawn over those glyphs since the last of them.
+    /// All that has been drawn since the last typed sprite. It decides which of `sprite_glyphs` are hidden.
     cover: Canvas,
 }
 
 /// What has just been painted.
 pub(super) struct Composited<'a> {
-    /// Row by row.
+    /// The output pixels, row by row.
     pub pixels: &'a [Rgba],
     /// For a block, the characters that stand on top of its pixels.
     pub typed: &'a [Option<TypedCharacter>; BLOCK_CELLS],
     /// For a block, the glyphs of typed sprites. They are not in the pixels.
     pub sprite_glyphs: &'a TypedCells,
-    /// When animation makes it stale, in milliseconds.
+    /// When animation makes the pixels stale, in milliseconds.
     pub changes_at: Option<u64>,
 }
 
-/// What was found while hashing.
+/// What `hash_selected` has learned about a display list while hashing it.
 #[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only real pixels need all of it"))]
 pub(super) struct Listing {
     /// When animation changes the pixels, in milliseconds.
@@ -99,7 +99,8 @@ impl Compositor {
         self.canvas.mean_colors.forget_grids();
     }
 
-    /// Typed characters count as the colour that they give their cells.
+    /// Paints the pixels of some cells, with no deadline. Typed characters count as the colour that they give their
+    /// cells.
     pub fn composite(&mut self, subject: Subject, cells: Area<MapCell>, resolution: Resolution) -> Composited<'_> {
         self.select(subject, cells, resolution);
         self.paint_selected(subject, false, &mut Deadline::default())
@@ -139,8 +140,8 @@ impl Compositor {
         }
     }
 
-    /// Feeds `hasher` all that decides the selected pixels, but not where on the map they are. So blocks that hold the
-    /// same tiles hash alike.
+    /// Hashes all that decides the selected pixels, but not where on the map they are. So blocks that hold the same
+    /// tiles hash alike.
     pub fn hash_selected(&self, subject: Subject, hasher: &mut impl Hasher, deadline: &mut Deadline) -> Listing {
         let window = self.sampling.window();
         self.sampling.hash_pattern(hasher);
@@ -162,7 +163,8 @@ impl Compositor {
         Listing { changes_at, is_empty, has_typed_images }
     }
 
-    /// With `keeps_typed`, the selection must be a block, of a subject that [has typed cells](Subject::has_typed_cells).
+    /// Paints the selected cells. With `keeps_typed`, the selection must be a block, of a subject that [has typed
+    /// cells](Subject::has_typed_cells).
     pub fn paint_selected(&mut self, subject: Subject, keeps_typed: bool, deadline: &mut Deadline) -> Composited<'_> {
         debug_assert!(!keeps_typed || self.sampling.window().width() == BLOCK_SIZE.width);
         self.canvas.clear(&self.sampling);
@@ -208,7 +210,7 @@ impl Compositor {
         Composited { pixels: &self.pixels, typed: &self.canvas.typed, sprite_glyphs: &self.sprite_glyphs, changes_at }
     }
 
-    /// A character cannot be hidden in part. It goes if half of its cell is covered.
+    /// Removes each sprite glyph whose cell is at least half covered, since a character cannot be hidden in part.
     fn drop_covered_glyphs(&mut self) {
         self.sampling.average(&self.cover.samples, &mut self.pixels);
         let across = self.sampling.across.output_count() / BLOCK_COLUMNS;
@@ -220,7 +222,7 @@ impl Compositor {
         }
     }
 
-    /// Each character takes the tint at the middle of its cell.
+    /// Tints the typed characters. Each takes the tint at the middle of its cell.
     fn tint_glyphs(&mut self, draw: &DrawTint, scale: Scale) {
         let Some(block) = self.block else { return };
         for (index, (sprite_glyph, typed)) in (0..).zip(self.sprite_glyphs.iter_mut().zip(&mut self.canvas.typed)) {
@@ -232,7 +234,8 @@ impl Compositor {
                 let colors = glyph_colors.chain(typed.iter_mut().map(|typed| &mut typed.color));
                 let tint = draw.at(pixel);
                 colors.for_each(|color| *color = tint.apply_to_color(*color));
-                // With no colours, or once it is selected, a character would show through any darkness.
+                // A hidden character is removed. Otherwise it would show on a terminal with no colours, or when the
+                // user selects the text.
                 if tint.hides_all() {
                     *sprite_glyph = None;
                     *typed = None;
@@ -243,7 +246,8 @@ impl Compositor {
 }
 
 impl Subject<'_> {
-    /// A typed character is one pixel wide and two high. It can stay a character only where that is exactly one cell.
+    /// Whether typed characters can stay characters at this scale. Each is one pixel wide and two high, which must be
+    /// exactly one cell.
     pub fn has_typed_cells(self) -> bool {
         matches!(self.kind, SubjectKind::Plane { .. }) && self.scale.cell.width == 1.0
     }
@@ -260,17 +264,17 @@ impl Subject<'_> {
         }
     }
 
-    /// Nothing is painted outside this.
+    /// The area outside which nothing is painted.
     fn limit(self) -> Area<MapPixel> {
         match self.kind {
-            // It is clipped later, once it has moved.
+            // A plane with parallax is clipped later, once it has been displaced.
             SubjectKind::Plane { plane: Plane { parallax: Some(_), .. }, .. } => Area::EVERYWHERE,
             SubjectKind::Plane { map, .. } => map.bounds,
             SubjectKind::Background(picture) => Area::from_size(picture.as_ref().size()),
         }
     }
 
-    /// Hands over what is to be drawn in a window, back to front, and returns when that list changes.
+    /// Gives `take` the commands that draw a window, back to front. Returns when animation next changes them.
     fn list(
         self,
         window: Area<MapPixel>,
@@ -307,7 +311,8 @@ impl Subject<'_> {
                 let has_shapes = look.objects;
                 let sprites = extras.sprites.in_view();
                 if map.is_world() && plane.sprites.get(&0).is_some_and(|layers| layers.drawn.start == 0) {
-                    // These show between the levels. Each level covers its part of them, and draws that again.
+                    // Sprites are drawn first so that they show between the levels. Each level covers its part of them,
+                    // and draws that part again.
                     list.waiting_sprites = over_layers(sprites, &(0..usize::MAX));
                     list.add_waiting_sprites(window, |_| true);
                 }
@@ -347,12 +352,12 @@ impl Subject<'_> {
     }
 }
 
-/// `index` is the level's.
+/// The shown layers of a level that are in this plane, bottom first. `index` is the level's index in the map.
 fn shown_layers<'a>(level: &'a Level, plane: &'a Plane, index: usize) -> impl Iterator<Item = &'a Layer> {
     plane.layers_of(index).iter().map(|&own| &level.layers[own])
 }
 
-/// `sprites` is sorted by layer.
+/// The sprites that lie over a range of layers. `sprites` must be sorted by layer.
 fn over_layers<'a>(sprites: &'a [Placed], layers: &Range<usize>) -> &'a [Placed] {
     let count_below = |layer: usize| sprites.partition_point(|sprite| sprite.layer() < layer);
     &sprites[count_below(layers.start)..count_below(layers.end)]

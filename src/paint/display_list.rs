@@ -26,7 +26,7 @@ pub(super) enum Command<'a> {
 pub(super) struct DrawImage<'a> {
     pub picture: PictureRef<'a>,
     pub mapping: Mapping,
-    /// The map pixels that it may touch.
+    /// The map pixels that the image may touch.
     pub area: Area<MapPixel>,
     pub tint: Rgba,
 }
@@ -41,13 +41,13 @@ pub(super) struct DrawMosaic<'a> {
 /// Which of a picture's pixels lands on each of the map's.
 #[derive(Clone, Copy)]
 pub(super) enum Mapping {
-    /// Pixel for pixel.
+    /// The picture is copied pixel for pixel, with its top left at `corner`.
     Unscaled { corner: Point<MapPixel>, flips: Flips },
-    /// The same without end, in both directions.
+    /// The picture is tiled without end, unscaled, in both directions.
     Repeated { corner: Point<MapPixel> },
-    /// A picture of one pixel, all over the area.
+    /// A picture of one pixel fills the whole area.
     Fill,
-    /// Scaled or turned.
+    /// The picture is scaled or rotated.
     Transformed(Placement),
 }
 
@@ -66,7 +66,7 @@ impl Mapping {
 }
 
 impl DrawImage<'_> {
-    /// Feeds all that decides its pixels, measured from `origin`, so that like blocks hash alike.
+    /// Hashes all that decides the drawn pixels, measured from `origin`, so that like blocks hash alike.
     pub fn hash_relative_to(&self, origin: Point<MapPixel>, hasher: &mut impl Hasher) {
         let to_local = -origin.to_vector();
         (self.picture.image.id, self.picture.area, self.area.translate(to_local), self.tint).hash(hasher);
@@ -92,17 +92,18 @@ struct TileFrame<'a> {
     changes_at: Option<u64>,
 }
 
-/// The list is never stored: each command goes straight to `take`. It ends early if the deadline is missed.
+/// Lists the commands that draw a window. The list is never stored: each command goes straight to `take`. It ends early
+/// if the deadline is missed.
 pub(super) struct DisplayList<'list, F> {
     pub scale: Scale,
-    /// Those that have not been listed yet, back to front.
+    /// The sprites that have not been listed yet, back to front.
     pub waiting_sprites: &'list [Placed],
-    /// The layer that is being listed, as sprites number it, if any of them stand among its tiles.
+    /// The layer that is being listed, as sprites number it, if any sprites may stand among its tiles.
     pub layer_with_sprites: Option<usize>,
     /// The map pixels in an output pixel, if that is more than a tile.
     pub far_pixel: Option<f64>,
     pub shape_sizes: ShapeSizes,
-    /// In milliseconds.
+    /// The animation's clock, in milliseconds.
     pub time: u64,
     /// When the first of the animated tiles that were listed shows another frame.
     pub changes_at: Option<u64>,
@@ -115,7 +116,7 @@ pub(super) struct DisplayList<'list, F> {
 impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
     #[inline]
     pub fn push(&mut self, draw: DrawImage<'a>, window: Area<MapPixel>, changes_at: Option<u64>) {
-        // Even if this frame misses the window, the next may be larger.
+        // Even if this frame of the animation misses the window, the next frame may be larger and reach it.
         self.note_change(changes_at);
         if let Some(layer) = self.layer_with_sprites.filter(|_| draw.area.overlaps(window)) {
             self.add_waiting_sprites(window, |sprite| {
@@ -232,7 +233,7 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
         self.push(draw, window, changes_at);
     }
 
-    /// If a glyph tile is stretched over just as many cells as it has, the first of those.
+    /// The top left cell of a glyph tile that is stretched over exactly as many cells as it has glyphs, or else `None`.
     fn cell_that_fits_glyphs(&self, picture: PictureRef, tile_box: Area<MapPixel>) -> Option<Point<MapCell>> {
         let cells = self.scale.distance_in_cells(tile_box.size().to_f64().to_vector());
         let fits = cells.x == picture.size().width as f64 && 2.0 * cells.y == picture.size().height as f64;
@@ -290,8 +291,9 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 }
 
-/// The map pixels in an output pixel beyond which a grid is drawn as a mosaic. That shrinks a large tile to its own box, so
-/// it waits until even the largest is about one output pixel, but no longer than four tiles to an output pixel.
+/// The number of map pixels in an output pixel beyond which a grid is drawn as a mosaic. A mosaic shrinks a large tile
+/// to its own box, so it is used only once the largest tile is about one output pixel, or else at four tiles to an
+/// output pixel.
 fn mosaic_threshold(grid: &TileGrid) -> f64 {
     let tile = grid.layout.tile;
     let largest = tile.width.max(tile.height) + grid.overhang.horizontal().max(grid.overhang.vertical());

@@ -13,7 +13,7 @@ impl Painter {
         let is_first = !self.scene.extras.sprites.has_ever_had_any();
         let id = self.scene.extras.sprites.add(sprite);
         if is_first {
-            // The planes must make room for sprites.
+            // The planes are built again, since they have no place for sprites until there is one.
             self.map_changed(map);
         }
         id

@@ -7,7 +7,7 @@ use crate::map::{Image, Map, Rgb, Rgba};
 /// The rows of cells that are painted at once, which bounds the painter's memory.
 const BAND_ROWS: i64 = 64;
 
-/// At full size, over the map's background colour if it has one. Pixels of `color_key` are made clear.
+/// Paints a whole map at full size, over its background colour if it has one. Pixels of `color_key` are made clear.
 pub(crate) fn flatten(map: &Map, color_key: Option<Rgb>) -> Image {
     let mut painter = Painter::new(map, Look { zoom: map.zoom_unit, still: true, ..Look::default() });
     let size = painter.scale().size_of(map);

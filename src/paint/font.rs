@@ -9,7 +9,7 @@ use crate::map::{Image, PictureRef, Rgba};
 
 const SIDE: usize = 8;
 
-/// White on clear. A character beyond Latin-1 is a question mark.
+/// The 8x8 picture of a character, white on clear. A character beyond Latin-1 is drawn as a question mark.
 pub(super) fn picture(character: char) -> PictureRef<'static> {
     /// The first 256 code points, one below another.
     static ATLAS: LazyLock<Image> = LazyLock::new(|| {

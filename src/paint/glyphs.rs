@@ -20,7 +20,7 @@ const RECENT_CELLS: usize = 1 << 13;
 /// For each of a quadrant's sixteen shapes, an ASCII character that is drawn in about that place.
 const ASCII_SHAPES: &[u8; 16] = b" `'\",[/F.\\]7_LJ#";
 
-/// With no colours, these stand for dark to light.
+/// The characters that stand for dark to light when there are no colours. Each group of hues has its own ramp.
 const GRAY_RAMP: &[u8; 10] = b" .:-=+*#%@";
 const RED_RAMP: &[u8; 10] = b" .;;=xXX&&";
 const GREEN_RAMP: &[u8; 10] = b" ..,,;\"\"ww";
@@ -29,7 +29,7 @@ const BLUE_RAMP: &[u8; 10] = b" .--~~~~oO";
 /// What one cell covers, before it is reduced to two colours.
 #[derive(Clone, Copy)]
 pub(super) struct CellPixels {
-    /// Row by row. Only as many as the glyphs tell apart are used.
+    /// The cell's pixels, row by row. Only as many as the glyphs tell apart are used.
     pub pixels: [Rgba; MOST_PIXELS],
     pub typed: Option<TypedCharacter>,
 }
@@ -92,8 +92,8 @@ struct Shape {
 pub(super) struct GlyphChooser {
     glyphs: Glyphs,
     palette: Palette,
-    /// Splitting a cell's pixels in two is slow, and a map has the same cells again and again. A new cell takes the place
-    /// of whichever had its slot.
+    /// A direct-mapped cache of chosen glyphs. Splitting a cell's pixels in two is slow, and a map has the same cells
+    /// again and again.
     recent: Vec<RecentCell>,
 }
 
@@ -108,7 +108,8 @@ impl GlyphChooser {
         Self { glyphs, palette: Palette::new(colors), recent: Vec::new() }
     }
 
-    /// `cell` is opaque. `column` is its column on the map, which a dither pattern follows.
+    /// Picks the character and the colours for a cell, which must be opaque. `column` is the cell's column on the map,
+    /// which a dither pattern follows.
     #[inline]
     pub fn choose(&mut self, cell: &CellPixels, column: usize) -> PaintedCell {
         if self.glyphs == Glyphs::Half || self.palette.colors == Colors::Ansi16 || cell.typed.is_some() {
@@ -184,7 +185,7 @@ impl GlyphChooser {
         if lowest(channel) == highest(channel) {
             return Shape { symbol: ' ', fg: pixels[0].rgb(), bg: pixels[0].rgb() };
         }
-        // A bit for each pixel, row by row, as ratatui's tables of symbols are indexed.
+        // `bright` has a bit for each pixel, row by row, as ratatui's tables of symbols are indexed.
         let middle = lowest(channel).midpoint(highest(channel));
         let bright = (0..).zip(values(channel)).fold(0, |mask, (bit, value)| mask | usize::from(value > middle) << bit);
         // Either side could be the foreground. A fixed rule makes like cells equal, and letters can cover little.

@@ -22,7 +22,7 @@ pub(super) fn each_on_a_line(
     // A diamond's shallow edges are whole without the comparison to the left, which would only thicken them.
     let has_diamonds = matches!(map.layout.orientation, Orientation::Isometric | Orientation::Staggered(_));
     let height = cells.height() * down as i64;
-    // Column by column, so that the tile above is at hand.
+    // The loop goes column by column, so that the tile above is known already.
     for x in 0..width {
         let mut above = tile_at(x, -1);
         for y in 0..height {

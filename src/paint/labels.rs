@@ -1,6 +1,7 @@
 //! The names of levels and objects, as text over the map.
 //!
-//! They are laid out once for a whole map and a zoom. So a label keeps its place as the view moves, and shifts with it.
+//! Labels are laid out once for a whole map and a zoom. So a label keeps its place as the view moves, and shifts with
+//! it.
 
 use foldhash::HashMap;
 use ratatui::buffer::{Buffer, CellWidth};
@@ -32,9 +33,9 @@ struct Label {
 /// The labels of all the layers that move alike.
 struct Group {
     parallax: Option<Parallax>,
-    /// The cells that its labels may take.
+    /// The cells that the group's labels may take.
     room: Area<MapCell>,
-    /// By row, and sorted by column.
+    /// The labels of each row, sorted by column.
     rows: HashMap<i64, Vec<Label>>,
 }
 
@@ -45,7 +46,8 @@ pub(super) struct Labels {
 }
 
 impl Labels {
-    /// Where there is no room for all, levels go first, then names, then classes.
+    /// Lays out a map's labels. Where there is no room for all, levels' names have priority, then objects' names, then
+    /// classes.
     pub fn new(map: &Map, scene: &Scene) -> Self {
         let mut labels = Self { groups: Vec::new(), whole: Area::from_size(scene.scale.size_of(map)) };
         for (index, level) in map.levels().iter().enumerate().filter(|_| map.is_world()) {
@@ -134,13 +136,15 @@ impl Labels {
     }
 }
 
-/// A text object that has no name goes by its words, which are hard to read in half blocks.
+/// The name on an object's label. A text object that has no name goes by its first line, which is hard to read in half
+/// blocks.
 fn name_of(object: &Object) -> &str {
     let words = object.text.as_ref().and_then(|_| find_property(&object.properties, "text"));
     words.filter(|_| object.name.is_empty()).map_or(&object.name, |words| words.text.lines().next().unwrap_or_default())
 }
 
-/// A class that only repeats its layer's name, as `collision` does in `Collisions`, is not worth a label on each shape.
+/// The class on an object's label. It is left out if it only repeats the layer's name, as `collision` does in
+/// `Collisions`.
 fn class_of<'a>(object: &'a Object, layer: &Layer) -> &'a str {
     let is_plain = object.shape != Shape::Point && layer.name.to_lowercase().contains(&object.class.to_lowercase());
     if is_plain { "" } else { &object.class }

@@ -18,22 +18,22 @@ use crate::repertoire::{Colors, Glyphs};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Look {
-    /// Columns to a tile's width. The height keeps the proportions. It is held between [`Look::MIN_ZOOM`] and
-    /// [`Look::MAX_ZOOM`].
+    /// The columns that one tile's width takes. The height keeps the proportions. The zoom is clamped between
+    /// [`Look::MIN_ZOOM`] and [`Look::MAX_ZOOM`].
     pub zoom: f64,
     /// The colours that the terminal can show.
     pub colors: Colors,
     /// The characters that pixels are drawn with.
     pub glyphs: Glyphs,
-    /// In place of the map's own background. With neither, it is black.
+    /// A background that replaces the map's own. With neither, the background is black.
     pub background: Option<Background>,
-    /// No animation and no parallax.
+    /// Turns off animation and parallax.
     pub still: bool,
-    /// Lines between the tiles.
+    /// Draws lines between the tiles.
     pub grid: bool,
     /// Draws the shapes and names of objects, tiles' collision shapes and IntGrid values.
     pub objects: bool,
-    /// Layers by their names, each shown or hidden whatever the map says.
+    /// Overrides the map's own visibility of layers, by name: `true` shows a layer, and `false` hides it.
     pub layers: BTreeMap<String, bool>,
     /// The index of a level that is drawn over all the others.
     pub front_level: Option<usize>,
@@ -52,7 +52,8 @@ impl Look {
         self.layers.get(&layer.name).copied().unwrap_or(layer.visible)
     }
 
-    /// The index of the level that is drawn at a pixel. It is [`Map::level_at`], but for [`Self::front_level`].
+    /// The index of the level that is drawn at a pixel. Unlike [`Map::level_at`], this takes [`Self::front_level`] into
+    /// account.
     pub fn level_at(&self, map: &Map, pixel: ExactPoint<MapPixel>) -> Option<usize> {
         let is_there =
             |&front: &usize| map.levels().get(front).is_some_and(|it| it.bounds.contains(pixel.containing()));
@@ -78,7 +79,8 @@ impl Default for Look {
 }
 
 impl Glyphs {
-    /// The character itself, or in [`Self::Ascii`] one that looks like it. Use it for text that stands beside a map.
+    /// Returns the character itself, or for [`Self::Ascii`] an ASCII one that looks like it. Use this for text that
+    /// stands beside a map.
     pub fn stand_in_for(self, character: char) -> char {
         if self == Self::Ascii { super::glyphs::to_ascii(character) } else { character }
     }

@@ -10,9 +10,9 @@ const RECENT_TILES: usize = 1 << 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct MeanColor {
-    /// Of the pixels that are not clear.
+    /// The mean colour of the pixels that are not clear.
     pub color: Rgb,
-    /// The share of the picture's rectangle that those cover.
+    /// The share of the picture's rectangle that is not clear, weighted by alpha.
     coverage: f64,
 }
 
@@ -26,14 +26,14 @@ struct RecentTile {
 
 #[derive(Default)]
 pub(super) struct MeanColors {
-    /// By the image's id, and the part of it.
+    /// The mean colour of each picture, by its image's id and its area in that image.
     pictures: HashMap<(u64, Area<ImagePixel>), MeanColor>,
-    /// A small table that is quicker than the map. A new tile takes the place of whichever had its slot.
+    /// A direct-mapped cache of tiles' colours, which is quicker than the hash map.
     recent: Vec<RecentTile>,
 }
 
 impl MeanColors {
-    /// Call it when the map changes, since other grids may then have the same addresses.
+    /// Forgets the tiles' colours. Call this when the map changes, since other grids may then have the same addresses.
     pub fn forget_grids(&mut self) {
         self.recent.clear();
     }

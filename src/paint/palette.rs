@@ -7,7 +7,7 @@ use ratatui::style::Color;
 use super::Colors;
 use crate::map::Rgb;
 
-/// With xterm's values. Themes vary, but keep the names true.
+/// The sixteen ANSI colours, with xterm's values. Themes vary the values, but keep them true to their names.
 const NAMED: [(Color, Rgb); 16] = [
     (Color::Black, Rgb(0, 0, 0)),
     (Color::Red, Rgb(205, 0, 0)),
@@ -45,14 +45,15 @@ fn indexed(index: u8) -> Rgb {
     }
 }
 
-/// A colour that can be shown: one of the terminal's own, or a pattern of two.
+/// A colour that can be shown: one of the terminal's own, or a dither pattern of two.
 struct Entry {
     color: Color,
-    /// For the four pixels of a square, row by row.
+    /// The colours of a 2x2 square of pixels, row by row.
     pattern: [Rgb; 4],
     lab: Oklab,
     chroma: f32,
-    /// A pattern is itself a distraction, and more so if it is bright or its colours clash.
+    /// What a dither pattern adds to the distance. A pattern is a distraction, and more so if it is bright or its
+    /// colours clash.
     penalty: f32,
 }
 
@@ -76,7 +77,8 @@ impl Entry {
         }
     }
 
-    /// Between such coarse steps a wrong hue is the worst fault, and a duller colour is worse than a brighter one.
+    /// How unlike a wanted colour this entry looks. In so coarse a palette a wrong hue is the worst fault, and a duller
+    /// colour is worse than a brighter one.
     fn distance(&self, wanted: Oklab, chroma: f32) -> f32 {
         let apart = |axis: usize| (wanted[axis] - self.lab[axis]).powi(2);
         let duller = chroma - self.chroma;
@@ -88,7 +90,8 @@ impl Entry {
 static ANSI_16: LazyLock<Vec<Entry>> = LazyLock::new(|| NAMED.map(|(color, rgb)| Entry::new(color, [rgb; 4])).into());
 static ANSI_256: LazyLock<Vec<Entry>> =
     LazyLock::new(|| (16..=255).map(|index| Entry::new(Color::Indexed(index), [indexed(index); 4])).collect());
-/// Sixteen colours have nothing between black and mid gray, so a dark map needs patterns not to go flat.
+/// The dither patterns of two ANSI colours. Sixteen colours have nothing between black and mid gray, so a dark map
+/// would go flat without dithering.
 static PATTERNS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let pairs = NAMED.iter().flat_map(|&(_, a)| NAMED.map(|(_, b)| (a, b)));
     pairs.flat_map(|(a, b)| [[a, b, b, b], [a, b, b, a]]).map(|pattern| Entry::new(Color::Reset, pattern)).collect()
@@ -146,7 +149,8 @@ impl Palette {
         }
     }
 
-    /// How the pixel at `x`, `y` looks once it is reduced. With no colours, that is its grey.
+    /// The colour of the pixel at `x`, `y` once it is reduced to the palette and dithered. With no colours, the result
+    /// is its grey.
     pub fn shown(&mut self, rgb: Rgb, x: usize, y: usize) -> Rgb {
         match self.patterns.as_mut().or(self.solids.as_mut()) {
             Some(matcher) => matcher.nearest(rgb).pattern[y % 2 * 2 + x % 2],

@@ -10,7 +10,7 @@ use crate::map::{Map, Parallax};
 
 pub(super) struct Plane {
     pub parallax: Option<Parallax>,
-    /// The levels that it shows in, wherever parallax has moved its content.
+    /// The bounds of the levels that the plane shows in. Content that parallax moves beyond them is cut off.
     pub clip: Area<MapPixel>,
     /// For the index of each level, the indexes of its shown layers that are in this plane, bottom first.
     layers: HashMap<usize, Vec<usize>>,
@@ -18,11 +18,12 @@ pub(super) struct Plane {
     pub sprites: HashMap<usize, SpriteLayers>,
 }
 
-/// Sprites number the layers as [`Map::layer_names`] does, which in a world is not as each level does.
+/// The sprites that one plane draws in one level. Sprites number the layers as [`Map::layer_names`] does, which in a
+/// world differs from each level's own order.
 pub(super) struct SpriteLayers {
     /// The plane draws the sprites that are over these layers.
     pub drawn: Range<usize>,
-    /// The number of each of the level's layers.
+    /// The map-wide index of each of the level's layers.
     pub numbers: Vec<usize>,
 }
 
@@ -36,7 +37,8 @@ impl Plane {
     }
 }
 
-/// Back to front, and at least one. Levels share planes as far as the order of their layers allows.
+/// A map's planes, back to front. There is at least one. Levels share planes as far as the order of their layers
+/// allows.
 pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
     let mut planes: Vec<Plane> = Vec::new();
     for (level_index, level) in map.levels.items().iter().enumerate() {
@@ -66,7 +68,8 @@ pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
     planes
 }
 
-/// Sprites move with the map. So one that is over a layer with parallax goes into the next plane that has none.
+/// Decides which plane draws which sprites. Sprites move with the map, so one that is over a layer with parallax goes
+/// into the next plane that has none.
 fn share_out_sprites(map: &Map, planes: &mut [Plane]) {
     let front = planes.len() - 1;
     for (level_index, level) in map.levels().iter().enumerate() {

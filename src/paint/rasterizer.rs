@@ -6,10 +6,10 @@ use crate::map::{Rgba, crossing};
 
 type Edge = [ExactPoint<MapPixel>; 2];
 
-/// Its lists are kept only so that they need not be allocated again.
+/// A scanline rasterizer for shapes. It keeps its lists between calls only to save allocations.
 #[derive(Default)]
 pub(super) struct Rasterizer {
-    /// Those of the shape's edges that come near the rows to be drawn.
+    /// The shape's edges that come near the rows to be drawn.
     edges: Vec<Edge>,
     /// For each sample of the row, whether an odd number of edges pass between it and the sample before.
     is_past_edge: Vec<bool>,
@@ -17,7 +17,8 @@ pub(super) struct Rasterizer {
 }
 
 impl Rasterizer {
-    /// `xs` is the map's x of each sample in a row. `rows` gives the map's y of each row, and its samples.
+    /// Draws a shape. `xs` is the map's x of each sample in a row. `rows` gives the map's y of each row, and its
+    /// samples.
     pub fn draw<'a>(&mut self, draw: &DrawShape, xs: &[i64], rows: impl Iterator<Item = (i64, &'a mut [Rgba])>) {
         let reach = draw.line_width;
         let area = draw.area.to_f64();

@@ -1,7 +1,8 @@
 //! Which of the map's pixels are composited for each output pixel, and how they are averaged.
 //!
-//! When magnifying it is the nearest one. When reducing it is all of them, by area, until there are too many to
-//! afford; then it is an even spread. Each sample is composited whole, through all layers, so no scale has seams.
+//! When magnifying, an output pixel takes the nearest map pixel. When reducing, it averages all its map pixels by area,
+//! or an even spread of them once there are too many to afford. Each sample is composited whole, through all layers, so
+//! no scale has seams.
 //!
 //! The two axes are independent: every sampled column meets every sampled row.
 
@@ -13,7 +14,8 @@ use crate::map::Rgba;
 
 /// The most samples along an output pixel. Up to this many map pixels, every one is used.
 const MOST_SAMPLES: f64 = 16.0;
-/// The same where an output pixel spans a tile or more, since each sample that meets a new tile costs a look-up.
+/// The samples along an output pixel that spans a tile or more. They are fewer, since each sample that meets a new tile
+/// costs a look-up.
 const FAR_SAMPLES: f64 = 8.0;
 /// The weight of a map pixel that lies wholly in an output pixel.
 const WHOLE_WEIGHT: f64 = 256.0;
@@ -25,7 +27,7 @@ pub(super) struct AxisRequest {
     /// The length of an output pixel.
     pub step: f64,
     pub outputs: Range<i64>,
-    /// The map ends here. An output pixel that it cuts is the average of the part inside.
+    /// Where the map ends. An output pixel that this edge cuts is the average of the part inside.
     pub end: f64,
     pub tile_length: f64,
 }
@@ -50,7 +52,7 @@ pub(super) struct Axis {
     pub coordinates: Vec<i64>,
     taps: Vec<Tap>,
     outputs: Vec<OutputPixel>,
-    /// The coordinates count up by one.
+    /// Whether the coordinates count up by one.
     pub is_dense: bool,
     /// The length of an output pixel, if only some of its map pixels are sampled.
     pub sparse_step: Option<f64>,
@@ -98,7 +100,7 @@ impl Axis {
         }
     }
 
-    /// A pixel that two outputs share is sampled once.
+    /// Adds a map pixel to the current output pixel. A pixel that two outputs share is sampled once.
     fn tap(&mut self, pixel: i64, weight: u32) {
         if weight > 0 {
             if self.coordinates.last().is_none_or(|&last| last < pixel) {
@@ -134,13 +136,13 @@ impl Axis {
             .map(|(start, output)| (&self.taps[start as usize..output.taps_end as usize], output.total_weight))
     }
 
-    /// Each output pixel is two whole samples of its own.
+    /// Whether each output pixel is exactly two whole samples of its own.
     fn is_halved(&self) -> bool {
         let is_in_order = |(index, tap): (u32, &Tap)| tap.sample == index && tap.weight == WHOLE_WEIGHT as u32;
         (0..).zip(&self.taps).all(is_in_order) && self.each_output().all(|(taps, _)| taps.len() == 2)
     }
 
-    /// Each output pixel is one sample as it is.
+    /// Whether each output pixel is a single sample, so that nothing needs averaging.
     fn has_single_taps(&self) -> bool {
         self.taps.len() == self.outputs.len()
     }
@@ -166,7 +168,7 @@ impl Sampling {
         self.across.coordinates.len() * self.down.coordinates.len()
     }
 
-    /// Feeds all that shapes the result, but not where on the map it is.
+    /// Hashes the samples' spacing and weights, but not where on the map they are.
     pub fn hash_pattern(&self, hasher: &mut impl Hasher) {
         for axis in [&self.across, &self.down] {
             axis.coordinates.iter().for_each(|coordinate| hasher.write_i64(coordinate - axis.coordinates[0]));
@@ -179,7 +181,7 @@ impl Sampling {
         pixels.clear();
         let width = self.across.coordinates.len();
         if self.across.has_single_taps() && self.down.has_single_taps() {
-            // At full size, no sample is used twice either.
+            // At full size each sample is exactly one output pixel, so one copy does it all.
             if samples.len() == self.across.taps.len() * self.down.taps.len() {
                 return pixels.extend_from_slice(samples);
             }
@@ -204,7 +206,8 @@ impl Sampling {
             }
             let sums: &[[u32; 4]] = self.sums.as_chunks().0;
             for (column_taps, column_weight) in self.across.each_output() {
-                // Plain loops over the channels become vector instructions in any build. `array::map` needs LTO for that.
+                // Plain loops over the channels become vector instructions in any build. `array::map` needs LTO for
+                // that.
                 let mut totals = [0_f32; 4];
                 for tap in column_taps {
                     for (total, &sum) in totals.iter_mut().zip(&sums[tap.sample as usize]) {
@@ -220,15 +223,15 @@ impl Sampling {
     }
 }
 
-/// Averages each 2x2 samples. That is what 16-pixel tiles need at the default zoom, and it is several times quicker than
-/// the general way.
+/// Averages each square of 2x2 samples. This is what 16-pixel tiles need at the default zoom, and it is several times
+/// quicker than the general loop.
 fn average_squares(samples: &[Rgba], width: usize, pixels: &mut Vec<Rgba>) {
     const LANES: u32 = 0x00ff_00ff;
     for rows in samples.chunks_exact(2 * width) {
         let (upper, lower) = rows.split_at(width);
         for ([a, b], [c, d]) in upper.as_chunks().0.iter().zip(lower.as_chunks().0) {
             let word = |pixel: &Rgba| u32::from_le_bytes(pixel.0);
-            // Two channels at a time, with 16 bits for each.
+            // The mean is taken of two channels at a time, with 16 bits for each.
             let mean = |shift: u32| {
                 let lanes = |pixel: &Rgba| word(pixel) >> shift & LANES;
                 (lanes(a) + lanes(b) + lanes(c) + lanes(d) + 0x0002_0002) >> 2 & LANES

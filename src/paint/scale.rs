@@ -29,13 +29,13 @@ impl Scale {
         Self { origin, cell: ExactSize::new(pixels_per_column, 2.0 * pixels_per_column) }
     }
 
-    /// That of a map at a zoom.
+    /// The scale of a map at a zoom.
     pub fn of(map: &Map, zoom: f64) -> Self {
         let zoom = if zoom.is_nan() { Look::default().zoom } else { zoom.clamp(Look::MIN_ZOOM, Look::MAX_ZOOM) };
         Self::new(map.bounds.min.to_f64(), map.zoom_unit / zoom)
     }
 
-    /// The largest zoom at which so many pixels of a map fit in so many cells.
+    /// The largest zoom at which a part of a map, `pixels` in size, fits in `room`.
     pub fn zoom_to_fit(map: &Map, pixels: Size<MapPixel>, room: Size<MapCell>) -> f64 {
         let room = room.max(Size::splat(1)).to_f64();
         let pixels = pixels.max(Size::splat(1)).to_f64();
@@ -58,22 +58,22 @@ impl Scale {
         Size::new(self.columns_for(map.bounds.width()), (self.columns_for(map.bounds.height()) + 1) / 2)
     }
 
-    /// From a cell, counted from the map's top left, to a pixel.
+    /// Converts a position in cells, counted from the map's top left, to pixels.
     pub fn to_pixels(self, cell: ExactPoint<MapCell>) -> ExactPoint<MapPixel> {
         upright(self.origin, self.cell).transform_point(cell)
     }
 
-    /// The other way.
+    /// Converts a position in pixels to cells, counted from the map's top left.
     pub fn to_cells(self, pixel: ExactPoint<MapPixel>) -> ExactPoint<MapCell> {
         self.distance_in_cells(pixel - self.origin).to_point()
     }
 
-    /// The same for a distance.
+    /// Converts a distance in pixels to cells.
     pub(crate) fn distance_in_cells(self, distance: ExactVector<MapPixel>) -> ExactVector<MapCell> {
         distance.component_div(self.cell.to_vector()).cast_unit()
     }
 
-    /// [`Self::to_cells`], for areas and shapes.
+    /// [`Self::to_cells`] as a transform, for areas and shapes.
     pub(crate) fn transform(self) -> Transform<MapPixel, MapCell> {
         upright(self.to_cells(ExactPoint::zero()), ExactSize::new(self.cell.width.recip(), self.cell.height.recip()))
     }

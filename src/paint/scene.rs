@@ -11,7 +11,7 @@ use crate::map::{Background, Map, Parallax, Picture, Rgb, Rgba};
 /// A whole picture of the map, of which the painter may be asked for one part at a time.
 #[derive(Clone, Copy)]
 pub(crate) struct Viewport {
-    /// Its top left corner is the camera.
+    /// The cells in view. Their top left corner is the camera.
     pub cells: Area<MapCell>,
     /// The animation's clock, in milliseconds.
     pub time: u64,
@@ -35,11 +35,11 @@ pub(super) struct Extras {
 /// One plane, or the background image, as one viewport sees it.
 pub(super) struct PlaneView<'a> {
     pub subject: Subject<'a>,
-    /// How far its cells are drawn from their own places.
+    /// How far the plane's cells are drawn from their own places.
     pub displacement: Vector<MapCell>,
-    /// It shows only in these cells.
+    /// The plane shows only in these cells.
     pub clip: Area<MapCell>,
-    /// Its displacement changes with the camera.
+    /// Whether the plane's displacement changes with the camera.
     #[cfg_attr(not(feature = "terminal"), expect(dead_code, reason = "only real pixels need it"))]
     pub moves_apart: bool,
 }
@@ -65,12 +65,13 @@ impl Scene {
         self.look.grid && self.scale.has_room_for_grid(map)
     }
 
-    /// With the background image, if there is one.
+    /// How many planes there are, counting the background image if there is one.
     pub fn plane_count(&self) -> usize {
         self.planes.len() + usize::from(self.background.image.is_some())
     }
 
-    /// Parallax moves a layer by whole cells, so that the terminal can shift it.
+    /// How far parallax moves a layer. The distance is rounded to whole cells, so that the terminal can shift the
+    /// layer.
     pub fn displacement(&self, map: &Map, viewport: Viewport, parallax: Option<Parallax>) -> Vector<MapCell> {
         let Some(parallax) = parallax.filter(|_| !self.look.still) else { return Vector::zero() };
         let on_map = Area::at(viewport.cells.min, viewport.cells.size().min(self.scale.size_of(map)));
@@ -78,7 +79,7 @@ impl Scene {
         self.scale.distance_in_cells(parallax.displacement(center)).to_point().nearest().to_vector()
     }
 
-    /// Back to front.
+    /// The background image, if any, and the planes as a viewport sees them, back to front.
     pub fn plane_views<'a>(
         &'a self,
         map: &'a Map,
@@ -113,7 +114,8 @@ impl Scene {
         self.background.image.as_ref().map(|picture| self.background_view(picture, viewport)).into_iter().chain(planes)
     }
 
-    /// The image covers the viewport and goes where it goes. What is left over is cut from both sides.
+    /// The background image as a plane that covers the viewport and moves with it. What does not fit is cropped equally
+    /// from both sides.
     fn background_view<'a>(&self, picture: &'a Picture, viewport: Viewport) -> PlaneView<'a> {
         let image = picture.as_ref().size().to_f64();
         let cells = viewport.cells.size().to_f64();
@@ -131,13 +133,13 @@ impl Scene {
 }
 
 impl Scale {
-    /// At least the pixels that some cells show.
+    /// The pixels that some cells show, rounded outwards.
     pub(crate) fn pixels_of(self, cells: Area<MapCell>) -> Area<MapPixel> {
         let [first, end] = [cells.min, cells.max].map(|corner| self.to_pixels(corner.to_f64()));
         Area::new(first.containing(), end.ceil().containing())
     }
 
-    /// At least the cells that show some pixels.
+    /// The cells that show some pixels, rounded outwards.
     pub(super) fn cells_of(self, pixels: Area<MapPixel>) -> Area<MapCell> {
         let [first, end] = [pixels.min, pixels.max].map(|corner| self.to_cells(corner.to_f64()));
         Area::new(first.containing(), end.ceil().containing())

@@ -10,11 +10,11 @@ use crate::map::{Content, ImageSource, Layer, Object, Rgba, Shape, Text, TileGri
 
 /// How much of a shape's colour its inside has, out of 255. Tiled uses 50, which is lost in the blur of half blocks.
 const FILL_ALPHA: u8 = 80;
-/// The faintest that an outline gets.
+/// The lowest alpha that an outline gets, when seen from afar.
 const FAR_OUTLINE_ALPHA: u8 = 120;
-/// An IntGrid's values have no outlines to help them.
+/// The alpha of an IntGrid's values. It is higher than a shape's, since they have no outlines to help them stand out.
 const VALUE_ALPHA: u8 = 130;
-/// A point is drawn as this, scaled up.
+/// The outline that a point object is drawn with, before it is scaled up.
 const DIAMOND: [ExactPoint<MapPixel>; 4] =
     [ExactPoint::new(0.0, -1.0), ExactPoint::new(1.0, 0.0), ExactPoint::new(0.0, 1.0), ExactPoint::new(-1.0, 0.0)];
 
@@ -27,9 +27,9 @@ pub(super) struct DrawShape<'a> {
     pub transform: Transform<MapPixel, MapPixel>,
     pub fill: Rgba,
     pub line: Rgba,
-    /// How far the line reaches from the outline. That of a closed shape reaches only inwards.
+    /// How far the line reaches from the outline. A closed shape's line reaches only inwards.
     pub line_width: f64,
-    /// The map pixels that it may touch.
+    /// The map pixels that the shape may touch.
     pub area: Area<MapPixel>,
 }
 
@@ -38,7 +38,7 @@ impl DrawShape<'_> {
         self.shape.edges(self.outline).map(|ends| ends.map(|end| self.transform.transform_point(end)))
     }
 
-    /// Feeds all that decides its pixels, measured from `origin`, so that like blocks hash alike.
+    /// Hashes all that decides the drawn pixels, measured from `origin`, so that like blocks hash alike.
     pub fn hash_relative_to(&self, origin: Point<MapPixel>, hasher: &mut impl Hasher) {
         let to_local = -origin.to_vector();
         (self.shape, self.fill, self.line, self.line_width.to_bits(), self.area.translate(to_local)).hash(hasher);
@@ -151,7 +151,7 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
         });
     }
 
-    /// `placement` is that of the tile's picture, with its flips.
+    /// Lists a tile's collision shapes. `placement` is where the tile's picture lies, with its flips.
     fn add_tile_shapes(&mut self, tileset: &Tileset, id: u32, placement: Placement, window: Area<MapPixel>) {
         let Some((shapes, transform)) = tileset.placed_shapes(id, placement) else { return };
         shapes.iter().for_each(|shape| self.add_object(shape, transform, u8::MAX, window));
@@ -231,7 +231,8 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 }
 
-/// A tile object that says nothing of itself. Frames around all of those would bury the shapes that matter.
+/// Whether an object is a tile with no name, class or properties. Frames around all such objects would bury the shapes
+/// that matter.
 fn is_scenery(object: &Object) -> bool {
     object.tile.is_some() && object.name.is_empty() && object.class.is_empty() && object.properties.is_empty()
 }

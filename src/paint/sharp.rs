@@ -19,7 +19,7 @@ use crate::camera::cells_of;
 use crate::geometry::{Area, BLOCK_CELLS, BLOCK_COLUMNS, MapBlock, MapCell, Point};
 use crate::map::{Map, Rgba};
 
-/// Each table starts afresh at this size.
+/// Each table is cleared when it reaches this size.
 const MOST_ENTRIES: usize = 1 << 16;
 /// The work of scaling and packing one picture, in the deadline's units.
 const PICTURE_WORK: u64 = 10_000;
@@ -27,9 +27,10 @@ const PICTURE_WORK: u64 = 10_000;
 /// How a block is best shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Appearance {
-    /// It has typed characters, which stay characters.
+    /// The block has typed characters, which stay characters.
     Typed,
-    /// Blocks with the same pixels have the same key. `sprite_cells` has a bit for each cell that a typed sprite keeps.
+    /// The block is shown as a picture. Blocks with the same pixels have the same key. `sprite_cells` has a bit for
+    /// each cell that holds a typed sprite.
     Picture { key: u64, is_one_color: bool, sprite_cells: u32 },
 }
 
@@ -38,7 +39,8 @@ pub(crate) enum Appearance {
 pub(crate) struct SharpView<'a> {
     pub map: &'a Map,
     pub viewport: Viewport,
-    /// Where planes that move at different rates meet, each step makes a new picture. So those wait for a rest.
+    /// Whether the camera has stopped. Blocks that show parallax or a background image wait for that, since each step
+    /// would make a new picture of them.
     pub is_at_rest: bool,
 }
 
@@ -46,7 +48,8 @@ pub(crate) struct SharpView<'a> {
 struct KnownPlace {
     appearance: Appearance,
     changes_at: Option<u64>,
-    /// If a plane with parallax, or the background, could show in it, it holds for these cells of the viewport alone.
+    /// The only viewport for which this entry is valid, if a plane with parallax or the background image could show in
+    /// the block.
     only_in: Option<Area<MapCell>>,
 }
 
@@ -66,9 +69,11 @@ pub(super) struct SharpPainter {
     hashing: foldhash::quality::FixedState,
     by_place: HashMap<Point<MapBlock>, KnownPlace>,
     by_recipe: HashMap<u64, Appearance>,
-    /// How often the map has changed. A block that is known by its place is known by this too.
+    /// How often places have been forgotten. Recipes that hash a block's place hash this too, so that a change makes
+    /// them stale.
     generation: u64,
-    /// By the hash of what one plane draws in a block. Nothing behind an opaque one matters.
+    /// Whether a plane is opaque in a block, by the hash of what it draws there. Nothing behind an opaque plane
+    /// matters.
     is_opaque: HashMap<u64, bool>,
     /// The block that was painted last, and its key.
     pixels: Vec<Rgba>,
@@ -83,14 +88,14 @@ impl SharpPainter {
         }
     }
 
-    /// After the map has changed. Recipes still give the same pixels.
+    /// Forgets which block lies where, after the map has changed. Recipes stay, since they still give the same pixels.
     pub fn forget_places(&mut self) {
         self.by_place.clear();
         self.generation += 1;
         self.compositor.map_changed();
     }
 
-    /// After something has changed in some blocks.
+    /// Forgets which blocks lie in an area, after something there has changed.
     pub fn forget_blocks(&mut self, blocks: Area<MapBlock>) {
         self.generation += 1;
         if blocks.to_f64().area() > self.by_place.len() as f64 {
@@ -107,7 +112,8 @@ impl SharpPainter {
         self.deadline.allows_start()
     }
 
-    /// `None` means not yet: it would have to be painted, and either `may_paint` is false or there is no time.
+    /// How a block is best shown. Returns `None` if that must wait: for time, for `may_paint`, or for the camera to
+    /// rest.
     pub fn appearance(
         &mut self,
         scene: &Scene,
@@ -143,12 +149,12 @@ impl SharpPainter {
         Some(self.pixels.iter().flat_map(|&Rgba([r, g, b, _])| [r, g, b]).collect())
     }
 
-    /// Looks through the planes from the front, as far as anything can be seen.
+    /// Hashes what is drawn in a block, from the front plane back to the first opaque one.
     fn recipe(&mut self, scene: &Scene, view: SharpView, block: Point<MapBlock>) -> Option<Recipe> {
         let cells = cells_of(block);
         let mut recipe = Recipe { hash: 0, has_typed_cells: false, changes_at: None, depends_on_viewport: false };
         let mut hasher = self.hashing.build_hasher();
-        // The grid's lines are not listed, so the place must stand for them.
+        // The grid's lines are not in the display list, so the block's place is hashed instead.
         if scene.has_grid(view.map) {
             block.hash(&mut hasher);
         }
@@ -165,7 +171,7 @@ impl SharpPainter {
             if listing.is_empty {
                 continue;
             }
-            // Tiles that are smaller than a pixel are not hashed, so the place must stand for them too.
+            // Tiles that are smaller than a pixel are not hashed, so the block's place is hashed instead.
             if subject.is_far() {
                 (self.generation, depth, cells.translate(-plane.displacement)).hash(&mut plane_hasher);
             }

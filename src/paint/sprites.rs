@@ -13,20 +13,20 @@ use crate::sprite::{Sorting, Sprite, SpriteId, SpriteImage};
 pub(crate) struct Sprites {
     all: BTreeMap<SpriteId, Slot>,
     added: u64,
-    /// Back to front.
+    /// The sprites that are in view, back to front.
     in_view: Vec<Placed>,
 }
 
 struct Slot {
     sprite: Sprite,
-    /// `None` once the sprite may have changed.
+    /// Where the sprite was last placed, or `None` if it may have changed since.
     place: Option<Place>,
 }
 
 #[derive(Clone, Copy)]
 struct Place {
     pixels: Area<MapPixel>,
-    /// For typed glyphs, the cell of the first.
+    /// The top left cell of a sprite of typed glyphs.
     first_cell: Option<Point<MapCell>>,
 }
 
@@ -58,7 +58,7 @@ impl Sprites {
         self.all.get(&id).map(|slot| &slot.sprite)
     }
 
-    /// The pixels that it has covered are added to `stale`.
+    /// Gives a sprite for changing, and adds the pixels that it has covered to `stale`.
     pub fn get_mut(&mut self, id: SpriteId, stale: &mut Vec<Area<MapPixel>>) -> Option<&mut Sprite> {
         let slot = self.all.get_mut(&id)?;
         stale.extend(slot.place.take().map(|place| place.pixels));
@@ -70,12 +70,12 @@ impl Sprites {
         self.all.remove(&id).map(|slot| slot.sprite)
     }
 
-    /// Typed glyphs cover other pixels at another scale.
+    /// Makes every sprite be placed again, since typed glyphs cover other pixels at another scale.
     pub fn forget_places(&mut self) {
         self.all.values_mut().for_each(|slot| slot.place = None);
     }
 
-    /// Lists those in a window. The pixels that changed sprites now cover are added to `stale`.
+    /// Lists the sprites in a window, in drawing order. The pixels that changed sprites now cover are added to `stale`.
     pub fn prepare(&mut self, scale: Scale, window: Area<MapPixel>, stale: &mut Vec<Area<MapPixel>>) {
         self.in_view.clear();
         for (&id, Slot { sprite, place }) in self.all.iter_mut().filter(|(_, slot)| slot.sprite.visible) {
@@ -110,7 +110,8 @@ impl Place {
             return Self { pixels: Area::at(corner.nearest(), size), first_cell: None };
         }
         let size = Size::<MapCell>::new(width, (height + 1) / 2);
-        // It hangs on the cell that shows its position. The margin keeps a rounding error from choosing the one before.
+        // A typed sprite is anchored to the cell that shows its position. The margin keeps a rounding error from
+        // choosing the cell before.
         let anchor_cell = (scale.to_cells(sprite.position) + ExactVector::splat(1e-6)).containing();
         let to_anchor = anchor.cast_unit().component_mul(size.to_f64().to_vector()).to_point().containing();
         let cells = Area::at(anchor_cell - to_anchor.to_vector(), size);
@@ -119,12 +120,12 @@ impl Place {
 }
 
 impl Placed {
-    /// Those that are over all layers have the highest.
+    /// The index of the layer that the sprite is over, or `usize::MAX` if it is over all layers.
     pub fn layer(&self) -> usize {
         self.sprite.layer.map_or(usize::MAX, |layer| layer.min(usize::MAX - 1))
     }
 
-    /// Whether a tile of its own layer, with this bottom edge, is in front of it.
+    /// Whether the sprite is behind a tile of its own layer that has this bottom edge.
     pub fn is_behind_tile(&self, bottom: i64) -> bool {
         self.sprite.sorting == Sorting::ByYWithTiles && self.place.pixels.max.y < bottom
     }
@@ -135,7 +136,7 @@ impl Placed {
     }
 }
 
-/// What shows at a time in milliseconds, and when that changes.
+/// The picture that a sprite's image shows at a time in milliseconds, and when that picture changes.
 fn picture_of(image: &SpriteImage, time: u64) -> (PictureRef<'_>, Option<u64>) {
     match image {
         SpriteImage::Picture(picture) => (picture.as_ref(), None),
@@ -147,7 +148,7 @@ fn picture_of(image: &SpriteImage, time: u64) -> (PictureRef<'_>, Option<u64>) {
 }
 
 impl<'a, F: FnMut(Command<'_>)> DisplayList<'a, F> {
-    /// Lists those of the waiting sprites that come next, as long as `is_due` says so.
+    /// Lists waiting sprites in order, and stops at the first one in the window for which `is_due` is false.
     pub fn add_waiting_sprites(&mut self, window: Area<MapPixel>, is_due: impl Fn(&Placed) -> bool) {
         while let Some((next, rest)) = self.waiting_sprites.split_first() {
             let shows = next.overlaps(window);

@@ -25,24 +25,24 @@ use crate::map::{GridLayout, Rgb, Rgba};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Tint {
-    /// Every colour is multiplied by this. White changes nothing, and black hides all.
+    /// The colour that every colour is multiplied by. White changes nothing, and black hides all.
     pub light: Rgb,
-    /// This is then laid over it.
+    /// The colour of the fog, which is laid over the lit colours.
     pub fog: Rgb,
-    /// From 0, for no fog, to 255.
+    /// The fog's opacity, from 0 for no fog to 255.
     pub fog_opacity: u8,
 }
 
 impl Tint {
-    /// It changes nothing.
+    /// The tint that changes nothing.
     pub const NONE: Self = Self::light(Rgb(255, 255, 255));
 
-    /// Light of some colour and brightness.
+    /// A tint that multiplies every colour by `light`, with no fog.
     pub const fn light(light: Rgb) -> Self {
         Self { light, fog: Rgb(0, 0, 0), fog_opacity: 0 }
     }
 
-    /// Fog in daylight.
+    /// A tint that lays fog over the unchanged colours.
     pub const fn fog(fog: Rgb, fog_opacity: u8) -> Self {
         Self { fog, fog_opacity, ..Self::NONE }
     }
@@ -78,7 +78,7 @@ impl Default for Tint {
 
 #[derive(Default)]
 pub(crate) struct Tints {
-    /// For every tile that has none of its own.
+    /// The tint of every tile that has none of its own.
     pub ambient: Tint,
     pub by_tile: HashMap<Point<MapTile>, Tint>,
 }
@@ -93,7 +93,7 @@ impl Tints {
 #[derive(Clone, Copy)]
 pub(super) struct DrawTint<'a> {
     pub area: Area<MapPixel>,
-    /// What shows through the map. It is put behind first, so that it is tinted too.
+    /// The colour that shows through the map. It is composited behind the pixels first, so that it is tinted too.
     pub backdrop: Rgba,
     pub source: TintSource<'a>,
 }
@@ -114,7 +114,8 @@ impl DrawTint<'_> {
         }
     }
 
-    /// Feeds all that decides its pixels, measured from `origin`. From afar blocks are known by their places instead.
+    /// Hashes all that decides the tinted pixels, measured from `origin`. With `is_far`, the tiles' tints are left out,
+    /// since blocks are then known by their places.
     pub fn hash_relative_to(&self, origin: Point<MapPixel>, is_far: bool, hasher: &mut impl Hasher) {
         let to_local = -origin.to_vector();
         (self.area.translate(to_local), self.backdrop).hash(hasher);
@@ -129,7 +130,7 @@ impl DrawTint<'_> {
 }
 
 impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
-    /// With no layout, as for a layer that moves apart from the map's tiles, only the ambient tint applies.
+    /// Lists the tints in a window. With no layout, as for a layer with parallax, only the ambient tint applies.
     pub fn add_tints(&mut self, tints: &Tints, layout: Option<GridLayout>, backdrop: Rgba, window: Area<MapPixel>) {
         let is_far = self.far_pixel.is_some();
         let mut push = |area: Area<MapPixel>, source: TintSource| {

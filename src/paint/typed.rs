@@ -5,16 +5,16 @@ use std::hash::{Hash, Hasher};
 use crate::geometry::{Area, AreaExt, BLOCK_CELLS, BLOCK_COLUMNS, MapCell, Point, Size, Vector};
 use crate::map::{Flips, Glyph, PictureRef};
 
-/// Neighbours in these are mirror images.
+/// Pairs of characters that are mirror images of each other: left to right here, and top to bottom in `PAIRS_DOWN`.
 const PAIRS_ACROSS: &str = "/\\()<>[]{}▌▐▘▝▖▗▛▜▙▟▚▞┌┐└┘├┤╱╲◄►←→";
 const PAIRS_DOWN: &str = "/\\▀▄▘▖▝▗▛▙▜▟▚▞┌└┐┘┬┴╱╲▲▼↑↓";
 
-/// For each cell of a block.
+/// The typed glyph, if any, in each cell of a block.
 pub(super) type TypedCells = [Option<Glyph>; BLOCK_CELLS];
 
 #[derive(Clone, Copy)]
 pub(super) struct DrawTyped<'a> {
-    /// It has glyphs.
+    /// The picture to draw, which must have glyphs.
     pub picture: PictureRef<'a>,
     pub first_cell: Point<MapCell>,
     pub flips: Flips,
@@ -25,7 +25,7 @@ impl DrawTyped<'_> {
         (self.picture.image.id, self.picture.area, self.first_cell - origin, self.flips).hash(hasher);
     }
 
-    /// `block` is the cells that `typed` stands for.
+    /// Writes the glyphs that fall in `block` into `typed`, which holds that block's cells.
     pub fn draw(&self, block: Area<MapCell>, typed: &mut TypedCells) {
         let size = Size::new(self.picture.size().width, (self.picture.size().height + 1) / 2);
         let shown = Area::at(self.first_cell, size).clip(block);

@@ -36,16 +36,16 @@ use crate::paint::{Look, Painter, Scale, Viewport};
 pub struct MapView {
     map: Arc<Map>,
     painter: Painter,
-    /// The painter must forget where its blocks are before it draws again.
+    /// Whether the painter must forget which block lies where before it draws again.
     has_map_changed: bool,
     anchor: Anchor,
     /// Where the map's top left was when the anchor was set. An infinite map may have grown since.
     anchor_origin: Point<MapPixel>,
     area: Rect,
-    /// The animation's clock, and when the last picture changes on it, in milliseconds.
+    /// The time on the animation's clock, in milliseconds. `changes_at` is when the last drawn picture next changes.
     time: u64,
     changes_at: Option<u64>,
-    /// No other view has this number. The frame loop remembers by it what the view last showed.
+    /// A number that no other view has. The frame loop uses it as the key for what this view last showed.
     #[cfg(feature = "terminal")]
     pub(crate) id: u64,
 }
@@ -72,12 +72,12 @@ impl MapView {
         }
     }
 
-    /// The map.
+    /// The map that the view shows.
     pub fn map(&self) -> &Arc<Map> {
         &self.map
     }
 
-    /// The map, to change. Only the blocks whose tiles differ are painted again.
+    /// Gives the map for editing. Only the blocks whose tiles then differ are painted again.
     pub fn map_mut(&mut self) -> &mut Map {
         self.has_map_changed = true;
         Arc::make_mut(&mut self.map)
@@ -116,14 +116,16 @@ impl MapView {
 
     /// Sets the clock that animated tiles follow. It starts at zero.
     pub fn set_time(&mut self, time: Duration) {
-        // Sums of such times cannot overflow.
+        // The time is capped so that sums of times cannot overflow.
         let time = time.as_millis().min(1 << 62) as u64;
-        // A cached block knows when it goes stale, but not when it came into force.
+        // When time runs backwards, cached blocks may be wrong: each knows when it goes stale, but not since when it
+        // has been valid.
         self.has_map_changed |= time < self.time;
         self.time = time;
     }
 
-    /// The time on that clock when the picture that was last drawn changes, if anything in it is animated.
+    /// The time on the animation's clock when the last drawn picture next changes, or `None` if nothing in it is
+    /// animated.
     pub fn next_change(&self) -> Option<Duration> {
         self.changes_at.map(Duration::from_millis)
     }
@@ -136,7 +138,8 @@ impl MapView {
         Size::new(self.area.width.into(), self.area.height.into())
     }
 
-    /// The part of the view's area that lies in a buffer, after the cell of the map that shows at its top left.
+    /// The map's cell at the top left of the part of the view that lies in `buffer`, and that part. `None` if no part
+    /// does.
     fn part_in(&self, buffer: &Buffer) -> Option<(Point<MapCell>, Rect)> {
         let visible = self.area.intersection(buffer.area);
         (!visible.is_empty())
@@ -150,8 +153,8 @@ impl MapView {
         }
     }
 
-    /// Marks the cells that it draws as one column wide, which halves the time of ratatui's diff. Wide text that is drawn
-    /// over such a cell goes wrong unless the cell is reset first, as the `Clear` widget does.
+    /// Makes the view mark the cells that it draws as one column wide, which halves the time of ratatui's diff. Wide
+    /// text that is drawn over such a cell goes wrong unless the cell is reset first, as the `Clear` widget does.
     pub fn mark_widths(&mut self) {
         self.painter.marks_widths = true;
     }
@@ -166,7 +169,7 @@ impl MapView {
         !self.painter.is_unfinished()
     }
 
-    /// What it takes to paint the picture that was last drawn in real pixels.
+    /// The painter and the view's state, which `sharpen` needs to repaint the last drawn frame in real pixels.
     pub(crate) fn sharp_parts(&mut self, is_at_rest: bool) -> (&mut Painter, crate::paint::SharpView<'_>) {
         let view = crate::paint::SharpView { map: &self.map, viewport: self.viewport(), is_at_rest };
         (&mut self.painter, view)

@@ -24,7 +24,7 @@ impl MapView {
         self.cell_of_pixel(self.tile_center(tile))
     }
 
-    /// The cells that a tile takes, rounded, and at least one.
+    /// A tile's width and height in cells, rounded, and at least one each.
     pub fn tile_size_in_cells(&self) -> Size<MapCell> {
         let exact = self.scale().distance_in_cells(self.map.layout.tile.to_f64().to_vector());
         exact.to_point().nearest().to_vector().to_size().max(Size::splat(1))
@@ -51,7 +51,8 @@ impl MapView {
         self.scale().to_pixels(point.cast_unit() + self.screen_offset(parallax).to_f64())
     }
 
-    /// The inverse of [`Self::pixel_under`].
+    /// The transform from the pixels of a layer with this parallax to the screen's cells: the inverse of
+    /// [`Self::pixel_under`].
     pub fn to_screen(&self, parallax: Option<Parallax>) -> Transform<MapPixel, ScreenCell> {
         self.scale().transform().then_translate(-self.screen_offset(parallax).to_f64()).with_destination()
     }
@@ -66,7 +67,8 @@ impl MapView {
         position_in(self.to_screen(None).transform_point(pixel).containing(), self.area)
     }
 
-    /// At least the tiles that are in view. Fill these, and a few around them, to make a map as the camera comes near.
+    /// An area that holds at least the tiles in view. To generate a map as the camera comes near, fill this area and a
+    /// margin around it.
     pub fn visible_tiles(&self) -> Area<MapTile> {
         let pixels = self.scale().pixels_of(self.viewport().cells).clip(self.map.bounds);
         let (first, last) = (middle_of(pixels.min), middle_of(pixels.max - Vector::one()));

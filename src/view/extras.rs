@@ -11,7 +11,6 @@ impl MapView {
         self.painter.add_sprite(&self.map, sprite)
     }
 
-    /// Whether it has any sprites.
     #[cfg(feature = "terminal")]
     pub(crate) fn has_sprites(&self) -> bool {
         self.painter.has_sprites()
@@ -22,7 +21,7 @@ impl MapView {
         self.painter.sprite(id)
     }
 
-    /// The same, to move or change.
+    /// Gives a sprite for moving or changing, unless it has been removed.
     pub fn sprite_mut(&mut self, id: SpriteId) -> Option<&mut Sprite> {
         self.painter.sprite_mut(id)
     }
@@ -37,8 +36,8 @@ impl MapView {
         self.painter.tint(tile.point())
     }
 
-    /// Gives a tile a tint in place of the ambient one, or with `None` takes that away. Layers with parallax have only the
-    /// ambient tint, and a background image has none.
+    /// Gives a tile a tint in place of the ambient one, or with `None` returns it to the ambient tint. Layers with
+    /// parallax have only the ambient tint, and a background image has none.
     pub fn set_tint(&mut self, tile: TilePos, tint: Option<Tint>) {
         self.painter.set_tint(&self.map, tile.point(), tint);
     }

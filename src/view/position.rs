@@ -10,9 +10,10 @@ use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapCell, MapPixe
 #[derive(Clone, Copy)]
 pub(super) enum Anchor {
     Corner(Camera),
-    /// It holds through zooms, so that out and in again returns to the same view.
+    /// The pixel in the middle. It stays there through zooms, so that zooming out and in again returns to the same
+    /// view.
     Center(ExactPoint<MapPixel>),
-    /// A scroll from a centre, which cannot be made until the view's size is known.
+    /// The view centres on the pixel and then scrolls. The result cannot be computed until the view's size is known.
     CenterThenScroll(ExactPoint<MapPixel>, Camera),
     /// The camera nearest to `from` that has the target in its dead zone.
     Following {
@@ -23,7 +24,8 @@ pub(super) enum Anchor {
 }
 
 impl MapView {
-    /// Tells the view where it will be drawn, so that positions are right before it is. Drawing does this too.
+    /// Tells the view where it will be drawn, so that positions are right before the first frame. Drawing sets the area
+    /// too.
     pub fn set_area(&mut self, area: Rect) {
         let is_new = area != self.area;
         self.area = area;
@@ -33,7 +35,7 @@ impl MapView {
         }
     }
 
-    /// The cell at the top left, kept so that the view stays on the map.
+    /// The camera: the map's cell at the view's top left, clamped so that the view stays on the map.
     pub fn camera(&self) -> Camera {
         let on_map = |camera: Camera| camera.clamped(self.scale().size_of(&self.map), self.size());
         let centered_on = |pixel| Camera::at((self.scale().to_cells(pixel) - self.size().to_f64() / 2.0).nearest());
@@ -72,8 +74,8 @@ impl MapView {
         self.set_anchor(anchor);
     }
 
-    /// Moves the camera as little as keeps a target within a dead zone: so many columns and rows in the middle of the
-    /// view. Call it whenever the target has moved. Before the view has a size, it centres on the target.
+    /// Moves the camera just enough to keep a target within a dead zone, a rectangle of cells in the middle of the
+    /// view. Call this whenever the target has moved. Before the view has a size, it centres on the target.
     pub fn follow(&mut self, target: ExactPoint<MapPixel>, dead_zone: Size<MapCell>) {
         if self.area.is_empty() {
             return self.center_on_pixel(target);
@@ -86,7 +88,8 @@ impl MapView {
         self.center_on_pixel(self.tile_center(tile));
     }
 
-    /// The map pixel that is meant to be in the middle. Near the map's edge, another one is.
+    /// The map pixel that the view is centred on. Near the map's edge the camera is clamped, so the pixel may show off
+    /// centre.
     pub fn center(&self) -> ExactPoint<MapPixel> {
         match self.anchor {
             Anchor::Center(pixel) => pixel,
@@ -97,7 +100,7 @@ impl MapView {
         }
     }
 
-    /// As [`Self::center_on`], for a pixel.
+    /// Keeps a pixel in the middle of the view, as [`Self::center_on`] does for a tile.
     pub fn center_on_pixel(&mut self, pixel: ExactPoint<MapPixel>) {
         self.set_anchor(Anchor::Center(pixel));
     }

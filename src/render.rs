@@ -20,13 +20,13 @@ use crate::sharpen::{self, Showing};
 use crate::terminal::environment::Environment;
 use crate::terminal::graphics::Pictures;
 
-/// The widest piece that is painted at once.
+/// The most columns that are painted at once.
 const PIECE_COLUMNS: i64 = 2048;
 
-/// No map has pixels beyond this.
+/// The area in which pixels may be rendered. No map has pixels outside it.
 const REACH: Area<MapPixel> = Area::new(Point::new(-1 << 44, -1 << 44), Point::new(1 << 44, 1 << 44));
 
-/// What is to be rendered.
+/// A map or a part of it, with a look, ready to be written as text or as a PNG.
 ///
 /// ```
 /// use tilescroll::geometry::Size;
@@ -44,7 +44,7 @@ pub struct Rendering<'a> {
     viewport: Viewport,
     /// The cells of the viewport that are on the map.
     cells: Area<MapCell>,
-    /// The rows of pixels that those hold. That is two for each row of cells, but the last may have only one.
+    /// The height of `cells` in pixels: two for each row of cells, but the last row may have only one.
     pixel_rows: i64,
     pictures: Option<Pictures>,
 }
@@ -52,7 +52,8 @@ pub struct Rendering<'a> {
 short_debug!(Rendering<'_>, |it| { cells: it.cells });
 
 impl<'a> Rendering<'a> {
-    /// With no size, it is all of the map from `at` on.
+    /// Prepares to render `size` cells, with the camera at `at`. With no size, the rendering reaches to the map's right
+    /// and bottom edges.
     ///
     /// # Errors
     /// If the picture would be over the limit on output.
@@ -68,7 +69,7 @@ impl<'a> Rendering<'a> {
         Self { map, painter, viewport, cells, pixel_rows, pictures: None }.within_limits()
     }
 
-    /// Some pixels of a map, which may reach beyond its edges.
+    /// Prepares to render an area of a map's pixels, which may reach beyond the map's edges.
     ///
     /// # Errors
     /// As for [`Self::new`], and if the pixels lie more than 2<sup>44</sup> from 0,0.
@@ -96,12 +97,13 @@ impl<'a> Rendering<'a> {
         Ok(self)
     }
 
-    /// How many rows of cells it has.
+    /// The rendering's height in rows of cells.
     pub fn rows(&self) -> i64 {
         self.cells.height()
     }
 
-    /// Makes [`Self::print`] write real pixels, for kitty or Ghostty, whose cells have this many.
+    /// Makes [`Self::print`] write real pixels with the kitty graphics protocol, for kitty or Ghostty. `cell_size` is
+    /// the size of the terminal's cells in pixels.
     pub fn use_real_pixels(&mut self, environment: Environment, cell_size: Option<ScreenSize>) {
         self.pictures = Some(Pictures::shared(environment.route(), cell_size));
     }

@@ -1,4 +1,4 @@
-//! The same picture as a PNG, a band at a time.
+//! Writes renderings as a PNG, one band of rows at a time.
 
 use std::io::{self, Write};
 
@@ -14,13 +14,13 @@ const PIECE_SIDE: f64 = 256.0;
 /// About how many pixels a band holds.
 const BAND_PIXELS: i64 = 1 << 20;
 
-/// Between pictures that stand side by side, in pixels.
+/// The gap between pictures that stand side by side, in pixels.
 const GAP: i64 = 8;
 
 /// Writes some pictures side by side, with two pixels to a cell. `progress` is told how many rows are done.
 ///
 /// # Errors
-/// If there are none, or they differ in size, or a write fails.
+/// If there are no pictures, or they differ in size, or a write fails.
 pub fn write_png(pictures: &mut [Rendering], out: impl Write, mut progress: impl FnMut(i64)) -> io::Result<()> {
     if pictures.is_empty() || pictures.iter().any(|picture| picture.cells.size() != pictures[0].cells.size()) {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "a PNG takes one or more pictures of one size"));

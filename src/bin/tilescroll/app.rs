@@ -1,4 +1,4 @@
-//! The viewer. This file connects it to the process's terminal and files. Nothing below it does I/O.
+//! The viewer. This file connects it to the process's terminal and files, and none of its submodules does I/O.
 
 mod cursor;
 mod document;
@@ -37,12 +37,12 @@ use crate::source::{Catalog, Loaded, Source};
 pub(crate) struct Settings {
     pub look: Look,
     pub link: LinkOptions,
-    /// The zoom starts out fitted to the screen.
+    /// Whether the zoom starts out fitted to the screen.
     pub fits: bool,
     /// The cell at the top left of each map when it is first opened.
     pub corner: Option<Camera>,
     pub start: Start,
-    /// Columns a second while a key is held.
+    /// The scrolling speed while a key is held, in columns a second.
     pub speed: f64,
     pub has_status: bool,
 }
@@ -60,9 +60,9 @@ pub(crate) enum Start {
     FirstChange,
 }
 
-/// What there is to see.
+/// What the viewer shows: a catalog of maps, or two versions of one map.
 pub(crate) enum Content {
-    /// `open` is the one that is loaded already, with its index.
+    /// A catalog of maps. `open` is the map that is loaded already, with its index.
     Maps {
         catalog: Catalog,
         open: Option<(usize, Loaded)>,
@@ -73,7 +73,7 @@ pub(crate) enum Content {
 /// Where more maps come from.
 pub(crate) struct Files {
     pub source: Source,
-    /// That of the map which is open already.
+    /// Watches the files of the map that was opened at the start.
     pub watch: Option<Watch>,
 }
 

@@ -9,7 +9,7 @@ use tilescroll::search::Location;
 #[derive(Clone, Copy)]
 pub(super) struct Cursor {
     pub pixel: ExactPoint<MapPixel>,
-    /// What a search, a door or a click has led to. It is framed on the map.
+    /// The object or place that a search, a door or a click has led to. It is framed on the map.
     pub selected: Option<Location>,
 }
 
@@ -18,20 +18,21 @@ impl Cursor {
         Self { pixel, selected: None }
     }
 
-    /// The index of its level. An object may lie outside its own.
+    /// The index of the cursor's level. A selected object gives its own level, even if it lies outside that level's
+    /// bounds.
     pub fn level(self, view: &MapView) -> Option<usize> {
         let map = view.map();
         let of_selection = self.selected.map(|selected| selected.level).filter(|&level| level < map.levels().len());
         of_selection.or_else(|| view.look().level_at(map, self.pixel))
     }
 
-    /// The grid of its level. Between levels, it is the world's.
+    /// The grid of the cursor's level, or the world's grid between levels.
     pub fn layout(self, view: &MapView) -> GridLayout {
         let map = view.map();
         self.level(view).map_or(map.layout(), |level| map.levels()[level].layout)
     }
 
-    /// In its level's own tiles.
+    /// The cursor's tile, in its level's own grid.
     pub fn tile(self, view: &MapView) -> Point<MapTile> {
         self.layout(view).tile_at(self.pixel)
     }
@@ -40,17 +41,17 @@ impl Cursor {
         self.layout(view).tile_box(self.tile(view))
     }
 
-    /// Its tile's cells, and one more all round.
+    /// The screen cells of the cursor's tile, with a margin of one cell.
     pub fn tile_frame(self, view: &MapView) -> Area<ScreenCell> {
         transform_area(self.tile_box(view), &view.to_screen(None)).inflate(1, 1)
     }
 
-    /// The frame around what is selected, or else around its tile.
+    /// The frame around what is selected, or else around the cursor's tile.
     pub fn frame(self, view: &MapView) -> Area<ScreenCell> {
         self.selected.map_or_else(|| self.tile_frame(view), |selected| frame_around(selected, view))
     }
 
-    /// The cursor so many tiles further on. It stops at the map's edge.
+    /// The cursor after a move of some tiles. It stops at the map's edge.
     pub fn moved(self, tiles: Vector<MapTile>, view: &MapView) -> Self {
         let map = view.map();
         let mut tile = self.tile(view) + tiles;
@@ -63,13 +64,13 @@ impl Cursor {
         Self::at(if on_map == pixel.containing() { pixel } else { on_map.to_f64() })
     }
 
-    /// The pixel of a layer that shows under it.
+    /// The pixel of a layer that shows under the cursor, allowing for parallax.
     pub fn pixel_in(self, layer: &Layer, view: &MapView) -> ExactPoint<MapPixel> {
         let on_screen = view.to_screen(None).transform_point(self.pixel);
         layer.parallax.map_or(self.pixel, |_| view.pixel_under(on_screen, layer.parallax))
     }
 
-    /// The selected object, or else all that lie under it, the topmost first.
+    /// The selected object, or else all objects under the cursor, the topmost first.
     pub fn objects(self, view: &MapView) -> Vec<(Location, &Object)> {
         let map = view.map();
         if let Some(selected) = self.selected
@@ -88,7 +89,7 @@ impl Cursor {
     }
 }
 
-/// The cells that something takes on the screen, and one more all round.
+/// The screen cells that a location takes, with a margin of one cell.
 pub(super) fn frame_around(location: Location, view: &MapView) -> Area<ScreenCell> {
     let parallax = location.layer_in(view.map()).and_then(|layer| layer.parallax);
     transform_area(location.bounds, &view.to_screen(parallax)).inflate(1, 1)

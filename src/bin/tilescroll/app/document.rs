@@ -19,7 +19,7 @@ use super::screen::{center_showing, drawn_at, screen_area, shown_center};
 use super::zoom::Zoom;
 use crate::source::Loaded;
 
-/// All the layers of one name, in whatever level.
+/// Whether the layers of one name are shown, in whatever level they are.
 pub(super) struct LayerState {
     pub name: String,
     pub is_shown: bool,
@@ -28,7 +28,7 @@ pub(super) struct LayerState {
 /// All that it takes to come back to a view.
 #[derive(Clone, Copy)]
 pub(super) struct Bookmark {
-    /// An index into the catalog.
+    /// The map's index in the catalog.
     pub map: usize,
     center: ExactPoint<MapPixel>,
     zoom: Zoom,
@@ -37,18 +37,21 @@ pub(super) struct Bookmark {
 }
 
 pub(super) struct Document {
-    /// An index into the catalog. Until a map is chosen from the list there is none, and the view is of an empty map.
+    /// The open map's index in the catalog. Until a map is chosen from the list there is none, and the view is of an
+    /// empty map.
     map_index: Option<usize>,
     view: MapView,
     zoom: Zoom,
     cursor: Option<Cursor>,
-    /// Bottom first.
+    /// The map's layers, bottom first.
     layers: Vec<LayerState>,
-    /// The layers that the user has shown or hidden. It holds for all maps, since a game's maps share their layers.
+    /// The layers that the user has shown or hidden, by name. The choices apply to all maps, since a game's maps share
+    /// their layers.
     chosen_visibility: HashMap<String, bool>,
-    /// Why the map is not shown as it was last saved. It lasts until it loads well.
+    /// The error of the last reload, while the last good version is still shown. A successful load clears it.
     fault: Option<String>,
-    /// Goes up whenever the map or its look changes, other than by zoom. Pictures of the map are kept by it.
+    /// A counter that goes up whenever the map or its look changes, other than by zoom. The minimap is painted again
+    /// when it does.
     revision: u64,
 }
 
@@ -99,7 +102,7 @@ impl Document {
         self.set_area(area);
     }
 
-    /// Takes up a map that was saved again, or keeps the last good one and says why.
+    /// Shows the result of a reload: the new version of the map, or else the last good one with the error.
     pub fn reload(&mut self, result: Result<Loaded, String>) {
         match result {
             Ok(loaded) => self.replace_map(loaded),
@@ -130,7 +133,7 @@ impl Document {
         self.revision += 1;
     }
 
-    /// Returns the layer as it now is, if there is one.
+    /// Shows or hides a layer. Returns the layer's new state, or `None` if there is no such layer.
     pub fn toggle_layer(&mut self, index: usize) -> Option<&LayerState> {
         let layer = self.layers.get(index)?;
         self.chosen_visibility.insert(layer.name.clone(), !layer.is_shown);
@@ -154,7 +157,8 @@ impl Document {
         self.change_look(|old| *old = look);
     }
 
-    /// Levels may lie on top of each other, as the floors of a house do.
+    /// Brings a level to the front if another covers it. Levels may lie on top of each other, as the floors of a house
+    /// do.
     fn uncover_level(&mut self, level: usize) {
         if is_covered(&self.view, level) {
             self.change_look(|look| look.front_level = Some(level));
@@ -179,7 +183,7 @@ impl Document {
         self.zoom.next_fit(&mut self.view, level);
     }
 
-    /// The cursor comes along, unless it has selected something.
+    /// Scrolls the view. The cursor returns to the middle of the view, unless it has selected something.
     pub fn scroll(&mut self, by: Vector<MapCell>) {
         self.cursor.take_if(|cursor| cursor.selected.is_none());
         self.view.scroll(by.x, by.y);
@@ -201,7 +205,7 @@ impl Document {
         level.into_iter().for_each(|level| self.zoom.follow_to_level(&mut self.view, level));
     }
 
-    /// Brings something to the middle, with the cursor on it.
+    /// Centres the view on a location, and puts the cursor on it.
     pub fn go_to(&mut self, location: Location, selects: bool) {
         let location = location.found_again_in(self.view.map());
         self.uncover_level(location.level);
@@ -211,9 +215,9 @@ impl Document {
         self.zoom.follow_to_level(&mut self.view, location.level);
         let map = self.view.map();
         let pixel = match location.object_in(map) {
-            // Near the map's edge the view cannot centre on it, and then parallax draws it somewhere else.
+            // Near the map's edge the view cannot centre on the location, and then parallax draws it somewhere else.
             _ if parallax.is_some() => drawn_at(&self.view, pixel, parallax),
-            // This is the tile that a list of matches gives for it.
+            // The cursor goes to the same tile that the list of matches gives for the object.
             Some(object) => {
                 let layout = map.levels()[location.level].layout;
                 layout.tile_box(object.tile_in(layout)).exact_center()
@@ -234,7 +238,7 @@ impl Document {
         })
     }
 
-    /// The bookmark's map must be open.
+    /// Restores the view and the cursor of a bookmark, whose map must be open.
     pub fn return_to(&mut self, bookmark: Bookmark) {
         let level = bookmark.front_level.or_else(|| self.view.map().level_at(bookmark.center));
         level.into_iter().for_each(|level| self.uncover_level(level));
@@ -245,7 +249,7 @@ impl Document {
         self.cursor = bookmark.cursor.map(|cursor| Cursor { selected: cursor.selected.map(find_again), ..cursor });
     }
 
-    /// Where it was put, or else in the middle of the view.
+    /// The cursor, which is in the middle of the view unless it was put somewhere.
     pub fn cursor(&self) -> Cursor {
         self.cursor.unwrap_or_else(|| Cursor::at(shown_center(&self.view)))
     }

@@ -7,13 +7,15 @@ use tilescroll::{Camera, Look, MapView};
 use super::levels::is_covered;
 use super::screen::cells_of;
 
-/// A level is tried in at most so many places along each side, and each place is judged by so many samples.
+/// The most steps between the views that are tried along a level's side. `SAMPLES` is how many samples along a side
+/// judge each view.
 const PLACES: i64 = 16;
 const SAMPLES: i64 = 12;
 /// A map of hundreds of layers is judged by its top ones, and a world by its first levels.
 const MOST_LAYERS: usize = 16;
 const MOST_LEVELS: usize = 8;
-/// Counting more pictures than these in every place would take long, and such a layer is seldom empty anywhere.
+/// A layer with more pictures than this is ignored. Counting them in every view would take long, and such a layer is
+/// seldom empty anywhere.
 const MOST_PICTURES: usize = 10_000;
 /// Objects with these words in their names or classes are where a game begins.
 const START_WORDS: [&str; 3] = ["player", "spawn", "start"];
@@ -34,7 +36,7 @@ pub(super) fn show(view: &mut MapView, level: Option<usize>) {
     }
 }
 
-/// The centre of the best view of so many pixels, or `None` if the one at the map's top left will do.
+/// The centre of the best view of `seen` pixels, or `None` if the view at the map's top left will do.
 fn center_in_map(view: &MapView, seen: Size<MapPixel>) -> Option<ExactPoint<MapPixel>> {
     let (map, look) = (view.map(), view.look());
     let corner = Area::at(map.bounds().min, seen);
@@ -73,7 +75,7 @@ fn start_of(level: &Level) -> Option<ExactPoint<MapPixel>> {
     level.objects().find(|object| is_start(object.label())).map(|object| object.bounds().exact_center())
 }
 
-/// The view of a level that has the most detail. With nothing to choose by, it is the level's middle.
+/// The view of a level that has the most detail, or the level's middle if no view has any.
 fn best_sight(level: &Level, look: &Look, seen: Size<MapPixel>) -> Sight {
     let room = (level.bounds.size() - seen).max(Size::zero());
     let steps = |room: i64, length: i64| (2 * room / length.max(1) + 1).min(PLACES);
@@ -97,8 +99,8 @@ fn shown_layers<'a>(level: &'a Level, look: &Look) -> impl Iterator<Item = &'a L
     level.layers.iter().rev().filter(|layer| look.shows(layer) && layer.parallax.is_none()).take(MOST_LAYERS)
 }
 
-/// How many kinds of tile differ from a neighbour along a row, and how many objects show. A sky that fades from top to
-/// bottom has none, and a sea has few.
+/// Scores a window by how many kinds of tile differ from a neighbour along a row, and how many objects show. A sky that
+/// fades from top to bottom scores nothing, and a sea little.
 fn detail(level: &Level, look: &Look, window: Area<MapPixel>) -> usize {
     let window = window.clip(level.bounds);
     if window.is_empty() {

@@ -10,9 +10,9 @@ const MOST_STEPS_BACK: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct History {
-    /// By the map's index.
+    /// Where the user last was in each map, by the map's index.
     last_places: HashMap<usize, Bookmark>,
-    /// The latest is last.
+    /// The places that Backspace returns to, with the latest last.
     jumped_from: VecDeque<Bookmark>,
 }
 

@@ -16,12 +16,12 @@ pub(super) enum Command {
     Move(Direction, Stride),
     GoToTopLeft,
     GoToBottomRight,
-    /// A match, or a change.
+    /// Goes to the next match, or to the next change in a comparison.
     GoToNext,
     GoToPrevious,
     FollowDoor,
     GoBack,
-    /// Between the old map and the new one.
+    /// Switches between the old map and the new one in a comparison.
     FlipVersion,
     ZoomIn,
     ZoomOut,
@@ -30,7 +30,7 @@ pub(super) enum Command {
     ScrollText {
         lines: isize,
     },
-    /// Counted from 0.
+    /// Shows or hides the layer with this index, counted from 0.
     ToggleLayer(usize),
     MoveSelection {
         rows: isize,
@@ -54,7 +54,7 @@ pub(super) enum Stride {
     Page,
 }
 
-/// Letters are in lower case. A key that has no binding with Shift does what it does without.
+/// A key with its modifier. Letters are in lower case. A key that has no binding with Shift does what it does without.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Key {
     Plain(KeyCode),
@@ -102,7 +102,7 @@ const fn panel(key: char, panel: Panel) -> Binding {
     (Plain(Char(key)), Command::TogglePanel(panel))
 }
 
-/// A meaning of up to 25 characters fits on one line of a 40-column screen.
+/// Every key, in the order of the help panel. A meaning of up to 25 characters fits on one line of a 40-column screen.
 #[rustfmt::skip]
 pub(super) const KEYMAP: &[Row] = &[
     row("arrows", "move; also hjkl and wasd", &movement(Stride::Cell)),
@@ -169,7 +169,7 @@ fn lookup(wanted: Key) -> Option<Command> {
 pub(super) fn command_for(event: KeyEvent) -> Option<Command> {
     let code = match event.code {
         Char(letter) if event.modifiers.contains(KeyModifiers::CONTROL) => return lookup(Control(letter)),
-        // These are the desktop's shortcuts.
+        // Keys with Super (Command) are the desktop's shortcuts.
         Char(_) if event.modifiers.contains(KeyModifiers::SUPER) => return None,
         Char(letter) => Char(letter.to_ascii_lowercase()),
         code => code,
@@ -178,7 +178,7 @@ pub(super) fn command_for(event: KeyEvent) -> Option<Command> {
     shifted.or_else(|| lookup(Plain(code)))
 }
 
-/// While a list is open, the keys that move up and down move its selection.
+/// The command for a key while a list is open. The keys that move up and down then move the list's selection.
 pub(super) fn command_in_list(event: KeyEvent) -> Option<Command> {
     const PAGE_ROWS: isize = 10;
     let rows = match command_for(event) {
@@ -193,7 +193,7 @@ pub(super) fn command_in_list(event: KeyEvent) -> Option<Command> {
     Some(Command::MoveSelection { rows })
 }
 
-/// The keys that a list with a text field obeys, of those that are not typing.
+/// The command for a key that is not typing, while a list with a text field is open.
 pub(super) fn command_while_typing(event: KeyEvent) -> Option<Command> {
     let has_control = event.modifiers.contains(KeyModifiers::CONTROL);
     match event.code {

@@ -7,7 +7,7 @@ use super::overlay::{Overlay, Role};
 use super::text_field::TextField;
 use crate::text::{columns, shortened};
 
-/// A detail that has less room than this is left out.
+/// A row's detail is left out if it would be cut to fewer columns than this.
 const SHORTEST_DETAIL: usize = 8;
 /// The spaces between the parts of a row.
 const GAP: usize = 2;
@@ -18,7 +18,7 @@ pub(super) struct Row {
     pub prefix: String,
     pub name: String,
     pub detail: String,
-    /// It stands against the right edge.
+    /// The text at the row's right edge, such as where a match is.
     pub place: String,
     pub role: Role,
 }
@@ -30,15 +30,15 @@ impl Row {
     }
 }
 
-/// What stands around the rows.
+/// The texts around a list's rows: its title, hints and text field.
 pub(super) struct Border<'a> {
     pub title: &'a str,
-    /// The keys, in the bottom border. The first that fits is shown.
+    /// Hints about keys, for the bottom border. The first that fits is shown.
     pub hints: &'a [&'a str],
     pub field: Option<&'a TextField>,
 }
 
-/// The selection and the scroll position. It holds no rows, so a list of any length costs the same.
+/// A list's selection and scroll position. It holds no rows, so a list of any length costs the same.
 #[derive(Default)]
 pub(super) struct List {
     selected: usize,
@@ -64,7 +64,7 @@ impl List {
         self.rows.contains(position).then(|| self.first_shown + usize::from(position.y - self.rows.y))
     }
 
-    /// `row` is asked only for the rows that show.
+    /// Draws the list in a panel. `row` is called only for the rows that show.
     pub fn draw(
         &mut self,
         overlay: &mut Overlay,
@@ -81,7 +81,7 @@ impl List {
         }
         let height = usize::from(inside.height);
         self.select_by(0, count);
-        // After a leap, the rows on both sides of the selection show.
+        // After a jump out of view, the selection is centred, so that the rows on both sides of it show.
         if self.selected + 1 < self.first_shown || self.selected > self.first_shown + height {
             self.first_shown = self.selected.saturating_sub(height / 2);
         }

@@ -76,7 +76,8 @@ impl<'a, 'frame> Overlay<'a, 'frame> {
         }
     }
 
-    /// All text goes through here, which keeps controls in names from reaching the terminal.
+    /// Makes a styled span that is safe to print. All text goes through here, which keeps control characters in names
+    /// from reaching the terminal.
     pub fn span(&self, text: &str, role: Role) -> Span<'static> {
         let text: String = screen_line(text).chars().map(|character| self.glyphs.stand_in_for(character)).collect();
         Span::styled(text, self.style(role))
@@ -109,7 +110,7 @@ impl<'a, 'frame> Overlay<'a, 'frame> {
         }
     }
 
-    /// A rectangle along the inside of `edges`. Unlike a ratatui block, it may reach far beyond `clip`.
+    /// Draws a rectangle along the inside of `edges`. Unlike a ratatui block, it may reach far beyond `clip`.
     pub fn rectangle(&mut self, edges: Area<ScreenCell>, clip: Rect, role: Role) {
         if edges.is_empty() {
             return;
@@ -134,11 +135,12 @@ impl<'a, 'frame> Overlay<'a, 'frame> {
         }
     }
 
-    /// One character. The map's colour stays behind it, darkened so that the character shows on any map.
+    /// Draws one character over the map. The map's colour stays behind it, darkened so that the character shows on any
+    /// map.
     pub fn mark(&mut self, at: Point<ScreenCell>, symbol: char, clip: Rect, role: Role) {
         let Some(position) = position_in(at, clip.intersection(self.frame.area())) else { return };
         let old = self.buffer()[position].clone();
-        // Where two frames meet, it is dark enough already.
+        // Where two frames meet, the background has been darkened already.
         let is_marked = "─│┌┐└┘[]+".contains(old.symbol());
         let style = match old.bg {
             background @ Color::Rgb(..) if is_marked => self.style(role).bg(background),

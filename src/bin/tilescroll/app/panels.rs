@@ -28,7 +28,7 @@ pub(super) enum Panel {
     Help,
     Minimap,
     Inspector,
-    /// Only one list is open at a time, and it takes the keys that move up and down.
+    /// A list. Only one is open at a time, and it takes the keys that move up and down.
     List(ListKind),
 }
 
@@ -42,14 +42,14 @@ pub(super) enum ListKind {
 
 struct OpenPanel {
     panel: Panel,
-    /// Where it was last drawn.
+    /// Where the panel was last drawn.
     area: Rect,
 }
 
-/// Each panel keeps its state while it is closed.
+/// All the panels, and which of them are open. Each panel keeps its state while it is closed.
 #[derive(Default)]
 pub(super) struct Panels {
-    /// The front one is last.
+    /// The open panels, with the front one last.
     stack: Vec<OpenPanel>,
     pub help: Pager,
     pub inspector: Pager,
@@ -57,7 +57,7 @@ pub(super) struct Panels {
     pub maps: MapList,
     pub matches: Matches,
     pub layers: List,
-    /// Only when two versions of a map are compared.
+    /// The list of changes, which exists only when two versions of a map are compared.
     pub changes: Option<Changes>,
 }
 
@@ -74,7 +74,7 @@ impl Panels {
         self.stack.iter().find_map(|open| if let Panel::List(kind) = open.panel { Some(kind) } else { None })
     }
 
-    /// The list of maps fills the screen.
+    /// Whether the map is hidden by the list of maps, which fills the screen.
     pub fn hides_map(&self) -> bool {
         self.open_list() == Some(ListKind::Maps)
     }
@@ -110,7 +110,7 @@ impl Panels {
         matches!(self.open_list(), Some(ListKind::Maps | ListKind::Matches))
     }
 
-    /// That of the open list, if it has one.
+    /// The open list's text field, if it has one.
     pub fn text_field(&mut self) -> Option<&mut TextField> {
         match self.open_list()? {
             ListKind::Maps => Some(&mut self.maps.field),
@@ -157,7 +157,8 @@ impl Panels {
     }
 }
 
-/// So many rows at the bottom, but less than half of the screen, so that its middle stays in view.
+/// An area of `rows` rows at the bottom of the screen. It is cut to under half of the screen, so that the middle stays
+/// in view.
 fn bottom_of(screen: Rect, rows: usize) -> Rect {
     let most = (usize::from(screen.height) * 9 / 20).max(4);
     let height = rows.min(most).min(screen.height.into()) as u16;

@@ -10,11 +10,11 @@ use tilescroll::runtime::Direction;
 use super::keymap::Command;
 use super::panels::{Panel, Panels};
 
-/// One notch of the wheel, which looks as long across as it does down.
+/// How far one notch of the mouse wheel scrolls. The step looks as long across as it does down.
 const WHEEL_STEP: Vector<MapCell> = Vector::new(6, 3);
 
 pub(super) enum Gesture {
-    /// The same as a key.
+    /// A gesture that does the same as a key.
     Command(Command),
     Scroll(Vector<MapCell>),
     DragTo(Camera),
@@ -23,7 +23,7 @@ pub(super) enum Gesture {
     ClickMap(Position),
 }
 
-/// What the button is being held down on.
+/// What the left mouse button is being held down on.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Pointer {
     #[default]

@@ -7,7 +7,7 @@ use tilescroll::geometry::{
 };
 use tilescroll::map::Parallax;
 
-/// ratatui's rectangle as an area.
+/// Converts a ratatui `Rect` to an area.
 pub(super) fn screen_area(rect: Rect) -> Area<ScreenCell> {
     Area::at(screen_cell(rect.as_position()), Size::new(rect.width.into(), rect.height.into()))
 }

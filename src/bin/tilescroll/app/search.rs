@@ -13,23 +13,24 @@ const MOST_IN_OPEN_MAP: usize = 10_000;
 #[derive(Default)]
 pub(super) struct Search {
     pub text: String,
-    /// The results of an earlier search's scan may still arrive, and are known by its number.
+    /// The search's serial number. It tells this search's results from those of an earlier scan, which may still
+    /// arrive.
     pub number: u64,
-    /// The map that was open when it began, whose matches come first.
+    /// The map that was open when the search began, whose matches come first.
     home: Option<usize>,
-    /// The best first.
+    /// The matches, the best first.
     found: Vec<Found>,
-    /// The one that was last gone to.
+    /// The index of the match that the user last went to.
     pub visited: Option<usize>,
-    /// The matches are framed on the map.
+    /// Whether the matches are framed on the map.
     pub is_active: bool,
     is_scanning: bool,
-    /// There are more matches than were kept.
+    /// Whether there may be more matches than were kept.
     is_cut: bool,
 }
 
 impl Search {
-    /// Searches the open map. The scan, if any, is to search the others.
+    /// Searches the open map. Also returns the scan that is to search the other maps, if there are any.
     pub fn start(text: &str, number: u64, document: &Document, catalog: &Catalog) -> (Self, Option<Scan>) {
         let mut search = Self { text: text.to_owned(), number, home: document.map_index(), ..Self::default() };
         let Ok(query) = text.parse::<Query>() else { return (search, None) };
@@ -54,7 +55,7 @@ impl Search {
         self.is_scanning
     }
 
-    /// A newer search has stopped its scan.
+    /// Marks the search as incomplete if it was still scanning, since a newer search has stopped its scan.
     pub fn stop_scanning(&mut self) {
         self.is_cut |= std::mem::take(&mut self.is_scanning);
     }
@@ -87,7 +88,7 @@ impl Search {
         self.replace(&indexes, maps.into_iter().flat_map(|map| map.matches).collect());
     }
 
-    /// `maps` is sorted.
+    /// Replaces the matches in some maps with `found`. `maps` must be sorted.
     fn replace(&mut self, maps: &[usize], found: Vec<Found>) {
         let visited = self.visited.and_then(|index| self.found.get(index)).cloned();
         self.found.retain(|old| maps.binary_search(&old.map).is_err());
@@ -105,7 +106,7 @@ impl Search {
         self.text.parse::<Query>().map_or_else(|error| error.to_string(), |_| format!("nothing matches {}", self.text))
     }
 
-    /// Such as "14" or "10000+".
+    /// The number of matches for display, such as "14" or "10000+".
     pub fn count(&self) -> String {
         format!("{}{}", self.found.len(), if self.may_have_more() { "+" } else { "" })
     }

@@ -11,7 +11,7 @@ use crate::text::{columns, counted, shortened, wrap};
 
 /// The spaces after each part.
 const GAP: usize = 2;
-/// A message that is longer than the line takes rows from the map.
+/// The most rows that a message takes. One that is longer than the status line takes rows from the map.
 const MOST_MESSAGE_ROWS: usize = 12;
 const HELP: &str = "? help";
 const QUIT: &str = "q quit";
@@ -38,7 +38,7 @@ pub(super) struct Status<'a> {
     pub hints: &'a [&'a str],
 }
 
-/// How readily a part of the line is dropped, the last to go first.
+/// How important a part of the status line is. When room is short, the later variants are dropped first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Importance {
     Mode,
@@ -59,7 +59,7 @@ struct Part {
 }
 
 impl Status<'_> {
-    /// Returns the rows that it has taken.
+    /// Draws the status line, and returns the rows that it has taken.
     pub fn draw(&self, overlay: &mut Overlay, screen: Rect) -> Rect {
         let Some(row) = screen.rows().next_back() else { return Rect::ZERO };
         let room = usize::from(row.width);
@@ -70,7 +70,7 @@ impl Status<'_> {
                 let (keys, place) =
                     fitting(self.parts(), room).into_iter().partition(|part| matches!(part.role, Role::Dim));
                 overlay.cover(row, line_of(overlay, place, " ", "  "));
-                // Against the right edge, where a longer position does not move them.
+                // The hints stand against the right edge, where a longer position does not move them.
                 let mut keys = line_of(overlay, keys, "", "  ").right_aligned();
                 keys.spans.pop();
                 (keys + overlay.span(" ", Role::Dim)).render(row, overlay.buffer());
@@ -95,7 +95,7 @@ impl Status<'_> {
         area
     }
 
-    /// From left to right.
+    /// All parts of the status line, from left to right.
     fn parts(&self) -> Vec<Part> {
         let view = self.document.view();
         let map = view.map();
@@ -119,7 +119,7 @@ impl Status<'_> {
             add(&format!("zoom {}", rounded(view.look().zoom)), Role::Plain, Importance::Zoom);
         }
         self.modes.iter().for_each(|mode| add(mode, Role::Plain, Importance::Mode));
-        // The help panel lists them.
+        // Problems are only counted here, since the help panel lists them.
         if !map.problems().is_empty() {
             add(&counted(map.problems().len(), "problem"), Role::Plain, Importance::Problems);
         }
@@ -130,9 +130,10 @@ impl Status<'_> {
     }
 }
 
-/// The parts that fit in so many columns, in their order.
+/// The most important parts that fit in `room` columns, in their original order.
 fn fitting(mut parts: Vec<Part>, mut room: usize) -> Vec<Part> {
-    // Hints would come and go with each digit of the position, and each change costs bytes.
+    // The position gets at least this much room. Otherwise hints would come and go with each digit, and each change
+    // costs bytes.
     const STEADY_TILE_COLUMNS: usize = "tile 100,100".len();
     let mut by_importance: Vec<&mut Part> = parts.iter_mut().collect();
     by_importance.sort_by_key(|part| part.importance);
@@ -152,7 +153,8 @@ fn fitting(mut parts: Vec<Part>, mut room: usize) -> Vec<Part> {
     parts
 }
 
-/// A long name loses its extension first, and then its last words. With little room it is left whole, to be dropped.
+/// Shortens a name to fit: it loses its extension first, and then its last words. With little room it is left whole, so
+/// that the caller drops it.
 fn fitting_name(name: &str, room: usize) -> String {
     const LEAST_ROOM: usize = 24;
     if columns(name) <= room || room < LEAST_ROOM {
@@ -167,7 +169,7 @@ fn line_of(overlay: &Overlay, parts: Vec<Part>, before: &str, after_each: &str) 
     std::iter::once(overlay.span(before, Role::Dim)).chain(spans).collect()
 }
 
-/// To three figures, or to a whole number.
+/// Rounds a zoom to three significant figures, or from 100 up to a whole number.
 fn rounded(zoom: f64) -> f64 {
     if zoom < 100.0 { format!("{zoom:.2e}").parse().unwrap_or(zoom) } else { zoom.round() }
 }

@@ -79,7 +79,7 @@ struct Rig {
     frames: FrameLoop<Viewer>,
     link: Link,
     terminal: avt::Terminal,
-    /// The terminal has kitty's keyboard protocol.
+    /// Whether the emulated terminal reports key releases, with kitty's keyboard protocol.
     reports_releases: bool,
     now: Instant,
     bytes_sent: usize,

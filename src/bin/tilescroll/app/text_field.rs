@@ -30,7 +30,7 @@ impl TextField {
         std::mem::take(&mut self.is_edited)
     }
 
-    /// Returns whether the event was typing. Shortcuts such as Ctrl-C are not.
+    /// Applies an event to the text, and returns whether the event was typing. Shortcuts such as Ctrl-C are not.
     pub fn edit(&mut self, event: &Event) -> bool {
         match event {
             // A pasted line break must not act as Enter.
@@ -51,7 +51,7 @@ impl TextField {
         true
     }
 
-    /// The end of what was typed stays in view, with a cursor after it.
+    /// Draws the field. The end of what was typed stays in view, with a cursor after it.
     pub fn draw(&self, overlay: &mut Overlay, row: Rect) {
         const PROMPT: &str = "> ";
         let room = usize::from(row.width).saturating_sub(PROMPT.len() + 1);

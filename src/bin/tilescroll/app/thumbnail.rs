@@ -13,12 +13,12 @@ use tilescroll::{Look, Scale};
 pub(super) struct Thumbnail {
     cells: Buffer,
     pub scale: Scale,
-    /// The view that paints it, until it is finished.
+    /// The view that paints the thumbnail, which is dropped once painting has finished.
     unfinished: Option<MapView>,
 }
 
 impl Thumbnail {
-    /// As large as fits in `room`.
+    /// Makes the largest thumbnail that fits in `room`.
     pub fn new(map: Arc<Map>, look: &Look, room: ScreenSize) -> Self {
         let room = Size::new(room.width.into(), room.height.into());
         let zoom = Scale::zoom_to_fit(&map, map.bounds().size(), room);

@@ -39,18 +39,18 @@ pub(super) struct Viewer {
     history: History,
     pub(super) panels: Panels,
     pointer: Pointer,
-    /// Where to begin, until the size of the screen is known.
+    /// What to show first. It is kept until the size of the screen is known.
     start: Option<Start>,
     /// Where each map opens, if the command line says.
     first_corner: Option<Camera>,
-    /// It reads the disk. Two versions of a map that are compared need none.
+    /// The threads that read the disk. A comparison of two versions needs none.
     worker: Option<Worker>,
-    /// What it is to read next.
+    /// The jobs that the worker is to be given next.
     jobs: Vec<Job>,
     awaited: Option<Awaited>,
-    /// What came while something was awaited.
+    /// The input that came while the viewer was waiting for a map or a match.
     typed_ahead: VecDeque<Input>,
-    /// Shown until the next key.
+    /// The status line's message, which is shown until the next key.
     message: Option<Message>,
     is_paused: bool,
     has_status: bool,
@@ -96,16 +96,17 @@ impl Viewer {
         self.document.view()
     }
 
-    /// Follows what was typed. It is not done for each letter, since a search of a large map takes time.
+    /// Filters the list of maps and starts a search, if the typed text has changed. This is not done for each letter,
+    /// since a search of a large map takes time.
     fn update_lists(&mut self) {
         self.panels.maps.apply_filter();
         self.jobs.extend(self.panels.matches.follow_field(&self.document, &self.catalog).map(Job::Scan));
     }
 
-    /// Follows the terminal's size, and what is known of it. Returns whether the look has changed.
+    /// Adapts the view to the terminal's size, colours and glyphs. Returns whether the look has changed.
     fn follow_terminal(&mut self, link: &Link) -> bool {
         let size = link.size();
-        // On a single row, the map wins.
+        // A screen of a single row shows the map, and no status line.
         let status_rows = u16::from(self.has_status && size.height > 1);
         self.document.set_area(Rect::new(0, 0, size.width, size.height - status_rows));
         if let Some(start) = self.start.take_if(|_| size.width > 0 && size.height > 0) {
@@ -144,7 +145,8 @@ impl Viewer {
         }
     }
 
-    /// A list, or a help that is too long for the screen, takes the keys that move up and down.
+    /// The command for a key. An open list, or a help that is too long for the screen, takes the keys that move up and
+    /// down.
     fn command_for(&self, key: KeyEvent) -> Option<Command> {
         if self.panels.takes_typing() {
             return keymap::command_while_typing(key);
@@ -209,7 +211,7 @@ impl Viewer {
         match panel {
             Panel::List(ListKind::Maps) => {
                 self.panels.maps.reopen(&self.document, &self.catalog);
-                // This finds the broken ones. A search that is under way does so too.
+                // A scan with no query finds the broken maps. A search that is under way finds them too.
                 if self.catalog.paths().len() > 1 && !self.panels.matches.search.is_scanning() {
                     self.jobs.push(Job::Scan(Scan::default()));
                 }
@@ -317,7 +319,7 @@ impl Viewer {
         Outcome::Changed
     }
 
-    /// In the list of maps, a first click previews and a second opens.
+    /// Chooses the clicked row. In the list of maps, a first click previews and a second opens.
     fn click_list(&mut self, position: Position) {
         let needs_two_clicks = self.panels.hides_map();
         let Some((list, _)) = self.panels.list(&self.document) else { return };

@@ -65,7 +65,8 @@ impl Zoom {
         }
     }
 
-    /// In a world it fits `level`, then everything, and then goes back. A plain map has only the last two.
+    /// Steps through the fits. In a world it fits `level`, then the whole map, and then returns to the chosen zoom. A
+    /// plain map has only the last two steps.
     pub fn next_fit(&mut self, view: &mut MapView, level: Option<usize>) {
         match (self.fit, level.filter(|_| view.map().is_world())) {
             (None, Some(level)) => return self.fit_level(view, level),
@@ -81,14 +82,14 @@ impl Zoom {
         self.apply(view);
     }
 
-    /// After a jump: if a level was fitted, this one is now.
+    /// Fits the level that a jump has led to, if a level was fitted before the jump.
     pub fn follow_to_level(&mut self, view: &mut MapView, level: usize) {
         if matches!(self.fit, Some(Fit::Level { .. })) {
             self.fit_level(view, level);
         }
     }
 
-    /// Another map has been opened. If a level was fitted, that map is.
+    /// Fits the whole map in place of a fitted level, since another map has been opened.
     pub fn forget_level(&mut self) {
         self.fit = self.fit.map(|_| Fit::Map);
     }
@@ -100,7 +101,7 @@ impl Zoom {
         self.apply(view);
     }
 
-    /// Call it after the screen or the map may have changed size.
+    /// Sets the view's zoom. Call this after the screen or the map may have changed size.
     pub fn apply(&self, view: &mut MapView) {
         let zoom = match self.fit {
             None => self.chosen,

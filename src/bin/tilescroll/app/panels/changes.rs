@@ -13,7 +13,7 @@ use crate::text::counted;
 pub(in crate::app) struct Changes {
     comparison: Comparison,
     pub list: List,
-    /// The one that was last gone to.
+    /// The index of the change that the user last went to.
     pub visited: Option<usize>,
     pub shows_old: bool,
 }

@@ -10,7 +10,7 @@ use crate::app::overlay::{Overlay, Role, centered};
 use crate::text::wrap;
 
 const LABEL_COLUMNS: usize = 11;
-/// Two of these, with the borders, fill 80 columns.
+/// The width of one column of keys. Two such columns and the borders fill 80 columns.
 const KEY_COLUMNS: usize = 38;
 const BORDER_COLUMNS: usize = 4;
 const MOST_PROBLEMS: usize = 100;
@@ -31,7 +31,7 @@ pub(super) fn draw(pager: &mut Pager, overlay: &mut Overlay, screen: Rect, probl
     area
 }
 
-/// Each line is `width` columns wide.
+/// The help's lines for all keys, each `width` columns wide.
 fn key_lines(overlay: &Overlay, width: usize) -> Vec<Line<'static>> {
     let meaning_columns = width - LABEL_COLUMNS;
     let mut lines = Vec::new();

@@ -11,12 +11,12 @@ use crate::app::document::Document;
 use crate::app::overlay::Overlay;
 use crate::app::screen::screen_area;
 
-/// Leaves the middle of an 80-column screen in view.
+/// The inspector's least width, which leaves the middle of an 80-column screen in view.
 const LEAST_WIDTH: u16 = 35;
 const MOST_WIDTH: u16 = 60;
 
-/// It stands at the bottom left, or at the bottom right if it would hide the cursor there. On a narrow screen it takes
-/// the bottom or the top instead.
+/// Draws the inspector at the bottom left, or at the bottom right if it would hide the cursor there. On a narrow screen
+/// it takes the bottom or the top instead.
 pub(super) fn draw(pager: &mut Pager, overlay: &mut Overlay, document: &Document) -> Rect {
     let view = document.view();
     let screen = view.area();

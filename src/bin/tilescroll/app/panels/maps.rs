@@ -25,7 +25,7 @@ const EXTRA_COLUMNS: usize = 6;
 /// What a row stands for.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::app) enum Target {
-    /// An index into the catalog.
+    /// A map, by its index in the catalog.
     Map(usize),
     /// A level of the open map.
     Level(usize),
@@ -40,11 +40,11 @@ pub(in crate::app) struct MapList {
     pub field: TextField,
     pub list: List,
     entries: Vec<Entry>,
-    /// Indexes into the entries, the best first.
+    /// The indexes of the entries that match the filter, the best first.
     shown: Vec<usize>,
     /// Why a map does not load, or what it lacks, by its index.
     faults: HashMap<usize, String>,
-    /// What a preview was last asked of. Until that arrives, the one before stays, under its own name.
+    /// The row whose preview was last asked for. Until that preview arrives, the one before stays, under its own name.
     wanted: Option<Target>,
     preview: Option<Preview>,
 }
@@ -89,7 +89,7 @@ impl MapList {
         self.list.select(selected);
     }
 
-    /// After a reload, which may have changed the open world's levels.
+    /// Rebuilds the list and keeps the filter, after a reload that may have changed the open world's levels.
     pub fn list_again(&mut self, document: &Document, catalog: &Catalog) {
         let typed = std::mem::take(&mut self.field.text);
         self.reopen(document, catalog);
@@ -98,7 +98,7 @@ impl MapList {
         }
     }
 
-    /// A preview may hold a large map.
+    /// Drops the preview, which may hold a large map.
     pub fn close(&mut self) {
         self.wanted = None;
         self.preview = None;
@@ -112,7 +112,7 @@ impl MapList {
         self.shown.get(self.list.selected()).map(|&entry| self.entries[entry].target)
     }
 
-    /// Follows what was typed.
+    /// Filters and sorts the list again, if the typed text has changed.
     pub fn apply_filter(&mut self) {
         if !self.field.take_edit() {
             return;
@@ -131,7 +131,7 @@ impl MapList {
 
     pub fn set_fault(&mut self, map: usize, fault: Option<String>) {
         if fault.is_none() && self.faults.contains_key(&map) {
-            // It has been mended, so it is previewed again.
+            // The map has been mended, so it is previewed again.
             self.wanted.take_if(|wanted| *wanted == Target::Map(map));
         }
         match fault {
@@ -175,7 +175,7 @@ impl MapList {
         self.shown.get(self.list.selected()).map_or("", |&entry| &self.entries[entry].name)
     }
 
-    /// Returns the area of the list without the preview.
+    /// Draws the list and the preview. Returns the area of the list alone.
     pub fn draw(&mut self, overlay: &mut Overlay, document: &Document) -> Rect {
         let screen = overlay.frame.area();
         let [list_area, preview_area] = if screen.width >= LEAST_COLUMNS_SIDE_BY_SIDE {
@@ -213,7 +213,8 @@ impl MapList {
     }
 }
 
-/// A name counts with or without its folders and its extension. Several words may come in any order.
+/// How well a name matches the filter. A name counts with or without its folders and its extension. Several words may
+/// come in any order.
 fn closeness(name: &str, filter: &str) -> Option<Closeness> {
     if filter.is_empty() {
         return Some(Closeness::Whole);

@@ -16,7 +16,7 @@ use crate::source::worker::{Scan, ScannedMap};
 use crate::source::{Catalog, Found};
 use crate::text::counted;
 
-/// More frames than this would hide the map.
+/// The most matches that are framed at once. More frames would hide the map.
 const MOST_FRAMES: usize = 300;
 const FIELD_HINTS: &[&str] =
     &["a name, NAME=VALUE, tile:N, tile:TILESET/ID or x,y", "a name, NAME=VALUE, tile:N or x,y", "a name or x,y"];
@@ -24,9 +24,10 @@ const FIELD_HINTS: &[&str] =
 pub(in crate::app) struct Matches {
     pub field: TextField,
     pub list: List,
-    /// That of what is typed. With nothing typed, or a tile, it is the last one that Enter accepted.
+    /// The search for the typed text. While the field is empty or holds a tile's position, this is the last search that
+    /// Enter accepted.
     pub search: Search,
-    /// The accepted one, while another is being typed.
+    /// The last accepted search, while another is being typed.
     set_aside: Option<Search>,
     searches_begun: u64,
 }
@@ -44,7 +45,7 @@ impl Default for Matches {
 }
 
 impl Matches {
-    /// The tile that was typed, if it was one.
+    /// The tile whose position was typed, if the text is a position.
     pub fn place(&self) -> Option<TilePos> {
         self.field.text.parse::<Query>().ok()?.place()
     }
@@ -84,7 +85,8 @@ impl Matches {
         scan
     }
 
-    /// The selection stays on its match, unless it has never left the top.
+    /// Adds a scan's results, if they belong to the current search. The selection stays on its match, unless it is on
+    /// the top row.
     pub fn add_scanned(&mut self, search_number: u64, maps: Vec<ScannedMap>, is_last: bool) {
         if search_number == self.search.number && self.search.is_scanning() {
             let row = self.list.selected();
@@ -94,7 +96,7 @@ impl Matches {
         }
     }
 
-    /// Frames those that are in view.
+    /// Draws a frame around each match that is in view.
     pub fn mark_on_map(&self, overlay: &mut Overlay, document: &Document) {
         let frames = self.search.all().iter().filter_map(|found| frame_in_view(found, document));
         for frame in frames.take(MOST_FRAMES) {

@@ -18,12 +18,12 @@ pub(in crate::app) struct Minimap {
     picture: Option<Picture>,
 }
 
-/// Painted once for a revision of the document and a size of the screen.
+/// The minimap's thumbnail, which is painted once for each revision of the document and size of the screen.
 struct Picture {
     revision: u64,
     screen: Rect,
     thumbnail: Thumbnail,
-    /// Where it goes.
+    /// Where the thumbnail goes on the screen.
     area: Rect,
 }
 

@@ -8,7 +8,7 @@ use crate::app::overlay::Overlay;
 #[derive(Default)]
 pub(in crate::app) struct Pager {
     first_shown: usize,
-    /// How many lines there was no room for, when it was last drawn.
+    /// How many lines did not fit when the pager was last drawn.
     hidden: usize,
 }
 
@@ -21,7 +21,7 @@ impl Pager {
         self.first_shown = self.first_shown.saturating_add_signed(lines);
     }
 
-    /// `line` is asked only for the lines that show.
+    /// Draws the text in a panel. `line` is called only for the lines that show.
     pub fn draw(
         &mut self,
         overlay: &mut Overlay,

@@ -11,7 +11,7 @@ use crate::app::viewer::Viewer;
 use crate::source::worker::{Ends, Job, Report, Scan, ScannedMap, Worker};
 use crate::source::{Catalog, Choices, Found, Loaded};
 
-/// The first map is open at the start.
+/// The maps of the tests' catalog. The first is open at the start.
 const NAMES: [&str; 3] = ["home.tmx", "cave.tmx", "shop.tmx"];
 const HOME: usize = 0;
 const CAVE: usize = 1;

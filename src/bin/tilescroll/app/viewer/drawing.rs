@@ -19,7 +19,7 @@ impl Viewer {
         }
         self.panels.draw(&mut overlay, &self.document, &self.catalog);
 
-        // A wide margin would look like a fault.
+        // A blank view gets a hint, but not when the whole map fits: a wide margin around the map is no fault.
         let status = self.status(is_blank && self.view().look().zoom > self.view().fitting_zoom());
         // With no status line, an error borrows the last row.
         let has_own_row = self.view().area() != screen && !hides_map;
@@ -36,7 +36,7 @@ impl Viewer {
         if cursor.selected.is_some() || self.panels.is_open(Panel::Inspector) {
             overlay.rectangle(cursor.frame(self.view()), self.view().area(), Role::Accent);
         }
-        // A frame must not cut a name.
+        // Labels are drawn again, so that no frame cuts a name.
         self.document.draw_labels(overlay.buffer());
     }
 

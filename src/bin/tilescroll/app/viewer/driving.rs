@@ -11,7 +11,7 @@ use crate::app::keymap::{self, Command, Stride};
 use crate::app::panels::Panel;
 use crate::source::worker::Job;
 
-/// So many events are kept while a map loads. Any more are those of a held key.
+/// The most events that are kept while a map loads. Any more would come from a held key, and are dropped.
 const MOST_TYPED_AHEAD: usize = 256;
 
 impl App for Viewer {
@@ -30,7 +30,7 @@ impl App for Viewer {
     }
 
     fn movement(&self, key: KeyEvent) -> Option<Movement> {
-        // A key may be let go after a panel has taken the keys.
+        // A release is looked up in the plain keymap, since a held key may be let go after a panel has taken the keys.
         let command = if key.is_release() {
             keymap::command_for(key)
         } else {
@@ -81,13 +81,13 @@ impl App for Viewer {
 }
 
 impl Viewer {
-    /// Whether the keys that move are for the view.
+    /// Whether the movement keys scroll the view, rather than going to a panel or waiting for a map.
     fn can_scroll(&self) -> bool {
         self.awaited.is_none() && !self.panels.takes_typing() && !self.panels.is_open(Panel::Inspector)
     }
 
-    /// Whether a key is obeyed at once while something is awaited. A plain `q` may be part of a name, so it waits its turn.
-    /// Esc gives up on a search, but a map that is being opened cannot be stopped.
+    /// Whether a key is obeyed at once while a map or a match is awaited. A plain `q` may be part of a name, so it
+    /// waits its turn. Esc gives up on a search, but a map that is being opened cannot be stopped.
     fn is_stopped_by(&mut self, input: &Input) -> bool {
         let Some(key) = input.as_shortcut().as_key_press_event() else { return false };
         match keymap::command_for(key) {
@@ -101,7 +101,7 @@ impl Viewer {
 
     fn start_jobs(&mut self) {
         self.update_lists();
-        // Nothing may be loaded ahead of a map that is being opened.
+        // No preview is asked for while a map is being opened, since the worker does only its newest job.
         if self.panels.hides_map() && self.awaited.is_none() {
             self.jobs.extend(self.panels.maps.follow_selection(&self.document).map(Job::Preview));
         }

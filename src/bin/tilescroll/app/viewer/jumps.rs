@@ -26,19 +26,19 @@ pub(super) enum Destination {
     Back(Box<Bookmark>),
 }
 
-/// What the viewer waits for from another thread. Keys wait with it.
+/// What the viewer waits for from another thread. Keys that are pressed meanwhile are queued.
 pub(super) enum Awaited {
     Map(Destination),
     /// Enter was pressed before any match was found.
     FirstMatch,
-    /// `n` or `N` would go round the end of the matches, and more may come.
+    /// `n` or `N` would wrap round the end of the matches, but the scan may still find more.
     NextMatch {
         is_forward: bool,
     },
 }
 
 impl Viewer {
-    /// Call it once the size of the screen is known.
+    /// Goes to the first view. Call this once the size of the screen is known.
     pub(super) fn begin(&mut self, start: Start) {
         self.first_look();
         match start {
@@ -52,12 +52,13 @@ impl Viewer {
                 self.choose_match();
             }
         }
-        // The first look was never on the screen, so it is no place to go back to.
+        // The view before the jump was never on the screen, so it is no place to go back to.
         self.history.pop();
         self.message = self.message.take().or_else(|| self.missing_files());
     }
 
-    /// It is said once. After that the status line counts the problems, and the help lists them.
+    /// The message about the map's missing files. It is shown once: after that the status line counts the problems, and
+    /// the help lists them.
     fn missing_files(&self) -> Option<Message> {
         missing_files(self.view().map()).map(Message::Error)
     }
@@ -69,7 +70,7 @@ impl Viewer {
         }
     }
 
-    /// Takes up what another thread has read.
+    /// Handles a report from the worker's threads.
     pub(super) fn receive(&mut self, report: Report) {
         match report {
             Report::Opened(map, result) => self.finish_opening(map, result),
@@ -144,7 +145,7 @@ impl Viewer {
         if matches!(destination, Destination::Back(_)) { self.history.pop() } else { self.history.push(place) }
     }
 
-    /// The destination's map is open.
+    /// Moves to a destination, whose map must be open.
     fn arrive(&mut self, destination: Destination) {
         self.panels.close(Panel::List(ListKind::Maps));
         self.panels.inspector.scroll_by(isize::MIN);
@@ -227,7 +228,7 @@ impl Viewer {
         self.panels.close(Panel::List(ListKind::Matches));
     }
 
-    /// The tile is counted within the level that the user is in.
+    /// Goes to a tile, which is counted within the level that the user is in.
     fn go_to_tile(&mut self, tile: TilePos) {
         let map = self.view().map();
         let index = self.document.cursor().level(self.view());
@@ -272,7 +273,8 @@ impl Viewer {
         self.message = Some(Message::Note(text));
     }
 
-    /// To the next match, or to the one before. While two versions are compared and nothing is searched for, it is a change.
+    /// Goes to the next or the previous match. While two versions are compared and no search is active, it goes to a
+    /// change instead.
     pub(super) fn go_to_next(&mut self, is_forward: bool) {
         let matches = &self.panels.matches.search;
         match self.panels.changes.as_ref().filter(|_| !matches.is_active) {
@@ -321,7 +323,7 @@ impl Viewer {
 }
 
 impl Destination {
-    /// Whether it leaves the place open.
+    /// Whether the destination names no particular place in its map.
     fn is_vague(&self, map: &Map) -> bool {
         match self {
             Self::Anywhere => true,

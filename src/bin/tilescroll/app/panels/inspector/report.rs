@@ -9,9 +9,9 @@ use crate::app::cursor::Cursor;
 use crate::app::overlay::Role;
 use crate::text::wrap;
 
-/// No one scrolls further than this, and a file could ask for millions.
+/// The most lines in a report. No one scrolls further, and a file could ask for millions.
 const MOST_LINES: usize = 2000;
-/// A longer name or value is cut.
+/// A name or a value with more bytes than this is cut.
 const MOST_BYTES: usize = 2000;
 
 pub(super) struct ReportLine {
@@ -29,7 +29,8 @@ pub(super) struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// The selected object comes first, then the layers from the top, as editors list them, and last the level's properties.
+    /// The report for the cursor's place. The selected object comes first, then the layers from the top, as editors
+    /// list them, and last the level's properties.
     pub fn of(view: &'a MapView, cursor: Cursor, columns: usize) -> Self {
         let map = view.map();
         let mut report =
@@ -63,7 +64,8 @@ impl<'a> Report<'a> {
         report
     }
 
-    /// `titled` is the tile in the panel's title. A layer that has another one there says which.
+    /// Adds what a layer has at a pixel. `titled` is the tile in the panel's title, and a layer whose own grid has
+    /// another tile there names that tile.
     fn add_layer(&mut self, layer: &Layer, pixel: ExactPoint<MapPixel>, objects: Vec<&Object>, titled: Point<MapTile>) {
         let tiles = layer.tiles_at(pixel);
         let is_empty = tiles.is_empty() && objects.is_empty();
@@ -119,7 +121,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// A reference's id says nothing to a reader.
+    /// Describes the object that a property refers to by its name and place, since an id says nothing to a reader.
     fn object_meant_by(&self, property: &Property) -> Option<String> {
         let Value::Object(id) = property.value() else { return None };
         let location = Location::of_id(self.map, self.level, id)?;
@@ -129,7 +131,7 @@ impl<'a> Report<'a> {
         Some(format!("{}{level} at {},{}", object.label(), tile.x, tile.y))
     }
 
-    /// Long text goes on over more lines, with the same indent.
+    /// Adds a text to the report. Long text is wrapped, and keeps its indent.
     fn add(&mut self, indent: usize, text: &str, role: Role) {
         let room = MOST_LINES.saturating_sub(self.lines.len());
         let paragraphs = text[..text.floor_char_boundary(MOST_BYTES)].lines().filter(|line| !line.is_empty());

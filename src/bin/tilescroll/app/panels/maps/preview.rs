@@ -22,7 +22,8 @@ pub(super) struct Subject {
     pub look: Look,
 }
 
-/// All that can change while the list is open. The terminal's answers may come after the first frame.
+/// The settings that a thumbnail was painted for. They can change while the list is open, since the terminal's answers
+/// may come after the first frame.
 #[derive(PartialEq)]
 struct PaintedFor {
     room: Rect,

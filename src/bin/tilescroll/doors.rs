@@ -15,13 +15,13 @@ use self::mentions::Mention;
 /// The way from an object to another place.
 #[derive(Clone, Debug)]
 pub(crate) struct Door {
-    /// The map or level, or the very object, that it leads to.
+    /// The map, level or object that the door leads to.
     pub target: DoorTarget,
-    /// The name of the property that says so.
+    /// The name of the property that names the target.
     pub property: String,
-    /// The property is plainly meant as a door, and does not just happen to hold a map's name.
+    /// Whether the property is plainly meant as a door, and does not just happen to hold a map's name.
     pub is_certain: bool,
-    /// What may say where to land there, the likeliest first.
+    /// The clues to where in the target the door comes out, the likeliest first.
     clues: Vec<Clue>,
 }
 
@@ -32,7 +32,7 @@ pub(crate) enum DoorTarget {
     Object(Location),
     /// A level of the same map.
     Level(usize),
-    /// An index into the files that were offered.
+    /// Another map, by its index in the files that were offered.
     File(usize),
 }
 
@@ -41,22 +41,22 @@ pub(crate) enum DoorTarget {
 pub(crate) enum DeadEnd {
     /// No property names a map or an object.
     NothingNamed,
-    /// It names this map, which is not among the files that were offered.
+    /// A property names this map, which is not among the files that were offered.
     UnknownMap(String),
-    /// It refers to an object with this id, and there is none.
+    /// A property refers to an object with this id, and there is none.
     UnknownObject(String),
 }
 
 /// Where a [`Door`] comes out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Landing {
-    /// The tile or the object that it names.
+    /// The tile or the object that the door names.
     At(Location),
-    /// Its two numbers are too large for a tile, and were taken for a pixel.
+    /// The door's two coordinates are outside the level as a tile, and were taken for a pixel.
     AtPixel(Location, [f64; 2]),
-    /// Its two numbers lie outside the level, even as pixels.
+    /// The door's two coordinates lie outside the level, even as pixels.
     Outside([f64; 2]),
-    /// It names no place that is there.
+    /// The door names no place that its target has.
     Anywhere,
 }
 
@@ -71,7 +71,8 @@ impl Landing {
 }
 
 impl Door {
-    /// The door that an object is. It can lead only within `map`, or to one of `files`, of which `map` is `files[here]`.
+    /// Reads an object as a door. The door can lead only within `map`, or to one of `files`, of which `map` is
+    /// `files[here]`.
     ///
     /// A map that is plainly named comes first, then a reference to an object, and last a map's name among other words.
     pub fn of(map: &Map, location: Location, files: &[PathBuf], here: usize) -> Result<Self, DeadEnd> {
@@ -98,7 +99,8 @@ impl Door {
         Self { target: mention.target, property, is_certain: mention.is_certain(), clues: clues::of(object, mention) }
     }
 
-    /// The first reference that holds, or else the first that does not.
+    /// The door through an object's first valid reference to another object, or else the dead end of its first broken
+    /// one.
     fn by_reference(map: &Map, location: Location, object: &Object) -> Option<Result<Self, DeadEnd>> {
         let doors = values(object).filter_map(|(name, value)| {
             let Value::Object(id) = value.value() else { return None };
@@ -117,7 +119,7 @@ impl Door {
         doors.min_by_key(Result::is_err)
     }
 
-    /// Where it comes out in the map that it leads to.
+    /// Where the door comes out in the map that it leads to.
     pub fn landing_in(&self, map: &Map) -> Landing {
         let level = match self.target {
             DoorTarget::Object(location) => return Landing::At(location),
@@ -147,7 +149,7 @@ fn landing_at(map: &Map, index: usize, position @ [x, y]: [f64; 2]) -> Option<La
     Some(as_tile.map(Landing::At).or(as_pixel).unwrap_or(Landing::Outside(position)))
 }
 
-/// Each property after its name. The items of a list all have the list's name.
+/// An object's properties as pairs of a name and a value. The items of a list all have the list's name.
 fn values(object: &Object) -> impl Iterator<Item = (&str, &Property)> {
     object.properties.iter().flat_map(|property| items_of(property).iter().map(|item| (property.name.as_str(), item)))
 }

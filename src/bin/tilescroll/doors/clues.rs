@@ -7,18 +7,18 @@ use super::{is_in_word, speaks_of_going};
 
 /// The words that two properties differ by if they are the two halves of a position.
 const AXES: [(&str, &str); 3] = [("x", "y"), ("column", "row"), ("col", "row")];
-/// Two numbers under such a name are no place.
+/// A property whose name contains one of these words is never taken for a position.
 const NOT_PLACES: [&str; 4] = ["offset", "size", "scale", "speed"];
 
 #[derive(Clone, Debug)]
 pub(super) enum Clue {
-    /// A tile, or else a pixel.
+    /// Coordinates, which are tried as a tile and then as a pixel.
     Position([f64; 2]),
-    /// In lower case.
+    /// The name of an object to land on, in lower case.
     ObjectName(String),
 }
 
-/// The likeliest first: what stands beside the map's name, and then the object's other properties.
+/// An object's clues, the likeliest first: what stands beside the map's name, and then the object's other properties.
 pub(super) fn of(object: &Object, mention: &Mention) -> Vec<Clue> {
     let beside = position_at_start(&mention.after).or_else(|| position_at_end(&mention.before));
     let mut clues = Vec::from_iter(beside.map(Clue::Position));
@@ -42,7 +42,8 @@ pub(super) fn of(object: &Object, mention: &Mention) -> Vec<Clue> {
     clues
 }
 
-/// Such as `dest_x` with `dest_y`, `xTarget` with `yTarget`, or `col` with `row`.
+/// The position that two properties give together, such as `dest_x` with `dest_y`, `xTarget` with `yTarget`, or `col`
+/// with `row`.
 fn position_with_partner(first: &Property, others: &[&Property]) -> Option<[f64; 2]> {
     let name = first.name.to_lowercase();
     let partner_names = AXES.iter().flat_map(|(across, down)| {
@@ -62,7 +63,7 @@ pub(super) fn position_at_start(text: &str) -> Option<[f64; 2]> {
     Some([numbers.next()??, numbers.next()??])
 }
 
-/// The two numbers that it ends with, as in `warp 4 6 `.
+/// The two numbers that a text ends with, as in `warp 4 6 `.
 fn position_at_end(text: &str) -> Option<[f64; 2]> {
     let mut numbers = words_of(text).rev().map(number);
     let y = numbers.next()??;

@@ -30,17 +30,18 @@ impl Mention<'_> {
     }
 }
 
-/// The greatest is the likeliest to be meant.
+/// How likely a mention is to be the door's target. The fields are compared in order, and the greatest rank wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     has_extension: bool,
-    /// The property's name does, or the words before the map's.
+    /// Whether the property's name, or the text before the map's name, has a word such as `warp`.
     speaks_of_going: bool,
-    /// It is not just a word in a sentence: it is all of the text, or has an `=` before it or a place after it.
+    /// Whether the name is more than a word in a sentence: it is the whole text, or follows `=`, `:` or `/`, or has a
+    /// position after it.
     stands_out: bool,
     earliness: Reverse<usize>,
     length: usize,
-    // The rest choose among maps of one name.
+    // The remaining fields choose among maps of one name.
     folders_in_common: usize,
     is_level: bool,
     nearness: Reverse<usize>,
@@ -50,7 +51,7 @@ struct Rank {
 /// A level or a file that a door could lead to.
 struct Candidate<'a> {
     target: DoorTarget,
-    /// In lower case.
+    /// The level's name, or the file's name without its extension, in lower case.
     stem: String,
     path: Option<&'a Path>,
 }
@@ -58,13 +59,13 @@ struct Candidate<'a> {
 /// One property, ready to be searched.
 struct Text<'a> {
     property_name: &'a str,
-    /// Its place among the object's properties.
+    /// The property's index among the object's properties.
     order: usize,
-    /// In lower case, and with forward slashes.
+    /// The property's value, in lower case and with forward slashes.
     text: String,
 }
 
-/// `folder` holds the object's own map.
+/// The likeliest mention of a level or a file in an object's properties. `folder` holds the object's own map.
 pub(super) fn best<'a>(object: &'a Object, map: &Map, files: &[PathBuf], folder: &Path) -> Option<Mention<'a>> {
     let levels = map.levels().iter().enumerate().filter(|_| map.names_levels()).map(|(index, level)| Candidate {
         target: DoorTarget::Level(index),
@@ -101,7 +102,8 @@ fn can_name_a_map(name: &str, value: &Property) -> bool {
     }
 }
 
-/// `None` if the letters at `start` are part of another word, or name another file.
+/// Ranks the candidate's name at `start` in a text. Returns `None` if the letters there are part of another word, or
+/// name another file.
 fn mention_at<'a>(text: &Text<'a>, start: usize, candidate: &Candidate, folder: &Path) -> Option<Mention<'a>> {
     let before = &text.text[..start];
     let after = &text.text[start + candidate.stem.len()..];
@@ -166,7 +168,7 @@ fn steps_between(folder: &Path, file: &Path) -> usize {
     folder.components().count() + file.components().count() - 2 * shared
 }
 
-/// A word that is plainly a map's file.
+/// The first word in a property that is plainly a map's file name, such as `cave.tmx`.
 pub(super) fn file_named_in(property: &Property) -> Option<String> {
     let mut words = property.text.split(|c: char| !is_in_word(c) && !matches!(c, '.' | '/' | '\\'));
     let is_map =

@@ -1,7 +1,7 @@
 //! A reader that remembers what it was asked and what it answered, and so can tell when an answer has changed.
 //!
-//! It looks at files by their paths. Unlike the system's notifications, that still works when a folder is replaced or a
-//! link is pointed elsewhere, and on network file systems.
+//! The recorder polls files by their paths. Unlike the system's notifications (inotify), that still works when a folder
+//! is replaced or a symbolic link is pointed elsewhere, and on network file systems.
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
@@ -14,7 +14,8 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use tilescroll::load::{Disk, Entry, Reader};
 
-/// Some file systems keep times this coarsely. A second save within it may leave a file's metadata as it was.
+/// Some file systems keep modification times this coarsely. A second save within this time may leave a file's metadata
+/// as it was.
 const TIME_RESOLUTION: Duration = Duration::from_secs(2);
 
 /// The metadata that a change to a file, or to the names in a folder, changes.
@@ -54,9 +55,9 @@ enum Question {
 
 /// What was asked about one path.
 struct Record {
-    /// Joined to the working folder.
+    /// The path, joined to the working folder.
     path: PathBuf,
-    /// Taken before the first question, so that a change during the load is noticed.
+    /// The path's metadata. It is taken before the first question, so that a change during the load is noticed.
     version: Option<Version>,
     /// Whether the version was too recent to be relied on.
     is_unsure: bool,
@@ -66,7 +67,8 @@ struct Record {
 /// What a question about a path gave during the load.
 struct Answer {
     question: Question,
-    /// `None` for the content of a file whose version can be relied on, which need not be hashed.
+    /// The answer's hash. It is `None` for the content of a file whose version can be relied on, which need not be
+    /// hashed.
     hash: Option<u64>,
 }
 
@@ -85,7 +87,8 @@ impl Recorder {
         Self { disk, records: RefCell::default(), index_of_path: RefCell::default() }
     }
 
-    /// `ask` is told whether the path's version is unsure, and returns the answer and its hash.
+    /// Asks a question about a path, and records the answer. `ask` is told whether the path's version is unsure, and
+    /// returns the answer and its hash.
     fn record<T>(&self, path: &Path, question: Question, ask: impl FnOnce(bool) -> (T, Option<u64>)) -> T {
         let mut records = self.records.borrow_mut();
         let index = *self.index_of_path.borrow_mut().entry(path.to_owned()).or_insert_with(|| {
@@ -138,7 +141,8 @@ impl Recorder {
         let path = &record.path;
         record.answers.iter().any(|answer| match &answer.question {
             Question::Content => is_new_version || answer.hash != hash(disk.read(path).ok()),
-            // Editors keep swap files and backups beside a map, and those must not reload it.
+            // A folder's answers are compared, and not its version: editors keep swap files and backups beside a map,
+            // and those must not reload it.
             Question::Entry => answer.hash != hash(disk.entry(path)),
             Question::Listing => answer.hash != hash(disk.list(path).ok()),
             Question::NameIgnoringCase(name) => answer.hash != hash(disk.find_ignoring_case(path, name)),
@@ -209,7 +213,7 @@ mod tests {
         for (name, is_a_change) in [("notes.txt", false), (".a.txt.swp", false), ("A.toml", true), ("a.txt", true)] {
             let folder = tempfile::tempdir().unwrap();
             std::fs::write(folder.path().join("a.txt"), "1 2").unwrap();
-            // So that the next write changes the folder's time, however coarse the clock is.
+            // The folder is backdated so that the next write changes its time, however coarse the clock is.
             std::fs::File::open(folder.path()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
             let mut recorder = Recorder::new(Disk { base: folder.path().to_owned() });
             Loader::default().open(&recorder, Path::new("a.txt")).unwrap();

@@ -11,12 +11,12 @@ use super::worker::attempt;
 use super::{Loaded, Recorder, Source};
 
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(300);
-/// Each poll looks at so many paths at most, which keeps an idle viewer under a thousandth of a core. The first are
-/// the map and its tilesets, and are looked at every time. The rest take turns.
+/// How many paths are checked in every poll: the first ones, which are the map and its tilesets. Of the others,
+/// `POLLED_IN_TURN` are checked in each poll. This keeps an idle viewer under a thousandth of a core.
 const ALWAYS_POLLED: usize = 32;
 const POLLED_IN_TURN: usize = 64;
-/// The files must be left alone this long before they are read, since half a text grid may be a valid map. Files
-/// that never rest are read after so many tries.
+/// The debounce time: the files must be left alone this long before they are read, since half a text grid may be a
+/// valid map. Files that never rest are read after `MOST_TRIES` waits.
 const QUIET: Duration = Duration::from_millis(60);
 const MOST_TRIES: usize = 25;
 
@@ -24,12 +24,12 @@ pub(crate) struct Watch {
     pub(super) map: usize,
     recorder: Recorder,
     once_found: HashSet<PathBuf>,
-    /// How many turns the paths that take turns have had.
+    /// How many of the rarely checked paths have been polled so far.
     turns: usize,
 }
 
 impl Watch {
-    /// `recorder` has recorded the load of this map. `None` if that read no file.
+    /// Watches the files that `recorder` saw while this map was loaded. Returns `None` if the load read no file.
     pub fn new(map: usize, recorder: Recorder) -> Option<Self> {
         let once_found = HashSet::from_iter(recorder.found_paths());
         (recorder.path_count() > 0).then_some(Self { map, recorder, once_found, turns: 0 })
@@ -44,7 +44,7 @@ impl Watch {
         (0..always).chain(in_turn).any(|index| self.recorder.has_changed(index))
     }
 
-    /// The new map, or why the old one stays.
+    /// Loads the map again. Returns the new map, or why the old one stays.
     pub(super) fn reload(&mut self, source: &Source) -> Result<Loaded, String> {
         self.wait_for_quiet();
         self.recorder = source.recorder();

@@ -19,7 +19,7 @@ const BATCH_INTERVAL: Duration = Duration::from_millis(100);
 const MOST_IN_A_MAP: usize = 1000;
 const MOST_IN_ALL: usize = 50_000;
 
-/// Each map is an index into the source's.
+/// A task for the worker's threads. Each map is given by its index in the source.
 pub(crate) enum Job {
     /// Loads a map, and from then on reloads that one when it is saved.
     Open(usize),
@@ -28,17 +28,17 @@ pub(crate) enum Job {
     Scan(Scan),
 }
 
-/// The default only finds the broken maps.
+/// A pass over all maps, to search them. The default scan has no query, and only finds the broken maps.
 #[derive(Default)]
 pub(crate) struct Scan {
-    /// It comes back with the results. Searches count from 1.
+    /// The search's serial number, which comes back with the results. Searches count from 1.
     pub search_number: u64,
     pub query: Option<Query>,
     /// The maps that need not be read.
     pub skipped: Vec<usize>,
 }
 
-/// Errors are for the user to read.
+/// What the worker's threads send back to the viewer. The errors are messages for the user to read.
 pub(crate) enum Report {
     Opened(usize, Result<Loaded, String>),
     Reloaded(usize, Result<Loaded, String>),
@@ -48,10 +48,10 @@ pub(crate) enum Report {
 
 pub(crate) struct ScannedMap {
     pub map: usize,
-    /// Why it does not load, or what it lacks.
+    /// Why the map does not load, or which files it lacks.
     pub fault: Option<String>,
     pub matches: Vec<Found>,
-    /// It has more matches than these.
+    /// Whether the map has more matches than were kept.
     pub is_cut: bool,
 }
 
@@ -77,10 +77,11 @@ impl Worker {
         (Self { loads, scans, reports }, Ends { loads: load_jobs, scans: scan_jobs, reports: sender })
     }
 
-    /// `watch` is that of the map which is open already. `wake` is called after each report is sent.
+    /// Starts the threads. `watch` watches the files of the map that is open already. `wake` is called after each
+    /// report is sent.
     pub fn spawn(source: Source, watch: Option<Watch>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let (worker, Ends { loads, scans, reports }) = Self::with_ends();
-        // If no one listens, the program is ending.
+        // A failed send is ignored: if no one listens, the program is ending.
         let report = Arc::new(move |report: Report| drop(reports.send(report).map(|()| wake())));
         let source = Arc::new(source);
         let (source_to_scan, report_scan) = (source.clone(), report.clone());
@@ -90,7 +91,7 @@ impl Worker {
     }
 
     pub fn start(&self, job: Job) {
-        // The threads end only when this is dropped.
+        // A send's result is ignored, since the threads end only when the worker is dropped.
         match job {
             Job::Scan(scan) => drop(self.scans.send(scan)),
             load => drop(self.loads.send(load)),
@@ -98,7 +99,7 @@ impl Worker {
     }
 }
 
-/// A fault in one map, even a panic, must not end the viewer.
+/// Runs a load, and turns an error or a panic into a message, since a fault in one map must not end the viewer.
 pub(super) fn attempt<T>(
     source: &Source,
     map: usize,
@@ -127,7 +128,7 @@ impl Load {
 }
 
 fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>, report: &dyn Fn(Report)) {
-    // A map is usually opened right after its preview.
+    // The last preview is kept, since a map is usually opened right after its preview.
     let mut last_preview: Option<Load> = None;
     loop {
         let first = match jobs.recv_timeout(if watch.is_some() { POLL_INTERVAL } else { Duration::MAX }) {
@@ -142,7 +143,8 @@ fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>,
                 continue;
             }
         };
-        // The user has moved on from all but the newest. No job comes after an `Open` until that is answered.
+        // Only the newest job is done, since the user has moved on from the others. No job comes after an `Open` until
+        // that is answered.
         match jobs.try_iter().last().unwrap_or(first) {
             Job::Open(map) => {
                 let previewed = last_preview.take().take_if(|load| load.map == map && load.is_current());
@@ -168,7 +170,7 @@ fn keep_scanning(source: &Source, jobs: &Receiver<Scan>, report: &dyn Fn(Report)
     }
 }
 
-/// Returns the newer scan that has stopped this one, if any.
+/// Scans the maps, and reports them in batches. Returns the newer scan that has stopped this one, if any.
 fn scan_all(source: &Source, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) -> Option<Scan> {
     let loader = source.loader.without_images();
     let catalog = source.catalog();

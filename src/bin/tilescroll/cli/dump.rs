@@ -16,16 +16,16 @@ const BYTES_PER_WRITE: usize = 1 << 16;
 /// A layer that has tile numbers.
 #[derive(Clone)]
 struct Candidate<'a> {
-    /// As messages give it. Only in a world does it start with the level's name.
+    /// The layer's name in messages. Only in a world does it start with the level's name.
     name: String,
-    /// With the level's name, always.
+    /// The layer's name with its level's name before it, even outside a world.
     path: String,
     numbers: &'a TileGrid,
 }
 
 pub(super) fn print(map: &Map, wanted: Option<&str>, out: &mut impl Write) -> Result<()> {
     let grid = choose(map, wanted)?;
-    // All the layers of an infinite map are cut alike, so that their rows line up.
+    // All the layers of an infinite map are printed over the same area, so that their rows line up.
     let area = if map.format() == Format::Tiled { map.tile_area().union(&grid.area()) } else { grid.area() };
     limits::OUTPUT
         .check(area.width().saturating_mul(area.height()) as u64)
@@ -60,7 +60,7 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a TileGrid> {
     }
     if let Some(wanted) = wanted {
         let mut chosen = named(&names(&layers), wanted, Naming::Layer);
-        // Outside a world, the name may still start with that of the only level.
+        // Outside a world, the wanted name may still start with the name of the only level.
         if chosen.is_empty() {
             chosen.extend(layers.iter().position(|layer| layer.path == wanted));
         }

@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use crate::text::is_unsafe;
 
-/// Indented, and with a line end.
+/// Prints a value as indented JSON, with a newline at the end.
 pub(super) fn print(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
     write_escaped(&serde_json::to_string_pretty(value)?, out)?;
     writeln!(out)
 }
 
-/// JSON leaves DEL and the C1 controls bare, and a terminal may obey them.
+/// Writes JSON with `\u` escapes for what a terminal may obey. JSON itself leaves DEL and the C1 controls bare.
 fn write_escaped(json: &str, out: &mut impl Write) -> io::Result<()> {
     if json.bytes().all(|byte| byte < 0x7f) {
         return out.write_all(json.as_bytes());

@@ -12,7 +12,7 @@ const SHOW_AFTER: Duration = Duration::from_millis(300);
 const INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST_LABEL: usize = 50;
 
-/// The line is wiped when this is dropped.
+/// A progress line, which is wiped when this value is dropped.
 pub(super) struct Progress {
     bar: ProgressBar,
     /// indicatif cannot delay a bar, so this thread shows it, unless `cancel` has been dropped by then.
@@ -21,7 +21,7 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// For work of unknown length.
+    /// A progress line that shows the elapsed time, for work of unknown length.
     pub fn timer(label: &str) -> Self {
         Self::start(label, "{msg}... {elapsed}", None)
     }
@@ -62,7 +62,7 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.cancel = None;
         if let Some(revealer) = self.revealer.take() {
-            // A panic there has been reported already.
+            // A panic in the thread has been reported already.
             let _ = revealer.join();
         }
         self.bar.finish_and_clear();

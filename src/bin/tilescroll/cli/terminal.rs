@@ -15,13 +15,14 @@ use tilescroll::runtime::{App, Frame, Outcome, Request};
 
 use self::pattern::{Pattern, Style};
 
-/// The pattern moves this way by itself, once bare and once under a panel. Each entry is a step and how often it is made.
+/// The moves that the pattern makes by itself, once bare and once under a panel. Each entry is a step and how often it
+/// is made.
 const TOUR: [((i64, i64), usize); 7] =
     [((1, 0), 6), ((0, 1), 4), ((-1, 0), 4), ((0, -1), 3), ((1, 1), 3), ((5, 0), 1), ((0, -3), 1)];
 const STEP_TIME: Duration = Duration::from_millis(60);
 /// The plain half is sent whole for each step, so a taller pattern would crawl on a slow link.
 const PATTERN_ROWS: u16 = 20;
-/// The terminal's name and its shortcuts, which the report starts with.
+/// How many lines of the report show above the pattern: the terminal's name and its shortcuts.
 const REPORT_LINES_SHOWN: usize = 2;
 
 pub(super) fn run(out: &mut impl Write) -> Result<()> {
@@ -49,7 +50,7 @@ struct Test {
     steps_made: usize,
     next_step_at: Instant,
     report: Vec<String>,
-    /// The user's answer.
+    /// Whether the user said that the two halves look the same, or `None` if there was no answer.
     looks_same: Option<bool>,
 }
 
@@ -89,7 +90,8 @@ impl App for Test {
     fn poll(&mut self, link: &mut Link) -> Outcome {
         let [_, area] = layout(link.size().into());
         link.set_plain_area(Pattern::plain_half(area));
-        // The link itself asks for a frame when it learns anything that would change these.
+        // No redraw is asked for here: the link itself asks for a frame when it learns anything that would change the
+        // report or the style.
         self.report = link.report();
         self.pattern.style = Style::of(link);
         Outcome::Unchanged

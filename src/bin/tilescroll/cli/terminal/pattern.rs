@@ -37,7 +37,7 @@ impl Style {
     }
 }
 
-/// It draws the same picture in both halves of its area, so one half can be compared with the other.
+/// The test pattern. It draws the same picture in both halves of its area, so one half can be compared with the other.
 pub(super) struct Pattern {
     pub offset: Vector<MapCell>,
     pub has_panel: bool,
@@ -59,7 +59,8 @@ impl Widget for &Pattern {
             let y = i64::from(position.y) + self.offset.y;
             let color = |number| self.style.color(number);
             let (symbol, fg, bg) = match y.rem_euclid(7) {
-                // A stripe is repeated up to the last column, and a flat row is erased.
+                // Stripes make the presenter repeat a character (REP) up to the last column, and flat rows make it
+                // erase.
                 row @ (0 | 4) => {
                     (self.style.stripes[usize::from(row > 0)], color(2 + y.div_euclid(7).rem_euclid(2)), color(1))
                 }
@@ -77,7 +78,7 @@ impl Widget for &Pattern {
             for right in [area.right().saturating_sub(area.width / 2), area.right()] {
                 let panel = Rect::new(right.saturating_sub(12), area.y + 2, 11, 10).intersection(area);
                 Clear.render(panel, buffer);
-                // Its rows differ, so that it cannot be scrolled along unnoticed.
+                // The panel's rows differ, so that it cannot be scrolled along unnoticed.
                 for (row, word) in panel.rows().zip(["  this", " panel", "  stays", "in place"].iter().cycle()) {
                     word.render(row, buffer);
                 }

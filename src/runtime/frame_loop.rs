@@ -267,13 +267,15 @@ impl<A: App> FrameLoop<A> {
         }
         // A glide or an animation goes on only from a whole picture, or the bottom of the screen might never be sent.
         let limits = self.glide.limits(self.last_drawn.tile.unwrap_or(Size::splat(1)));
-        let step = if link.is_frame_in_part() { Vector::zero() } else { self.motion.advance(now, limits) };
+        // Where every step repaints the screen, there may be room for only one frame. So the glide shares a key's frame.
+        let shares_frame =
+            matches!(self.glide, Glide::ByTiles) && self.cause == Cause::Change && !link.is_frame_in_part();
+        let step = if !link.needs_frame() || shares_frame { self.motion.advance(now, limits) } else { Vector::zero() };
         if !link.needs_frame() {
             let Some(cause) = self.advance(step, now) else { return };
             self.cause = cause;
         } else if self.cause == Cause::Change {
             self.is_animating = false;
-            // The glide shares a frame that a key has asked for, since there may be room for only one.
             if step != Vector::zero() {
                 let outcome = self.app.step(step);
                 self.follow(outcome, link);

@@ -43,10 +43,8 @@ impl Fingerprint {
         // A blank shows no foreground.
         let colors = u64::from(if is_blank { 0 } else { fg.0 }) << 29 | u64::from(bg.0);
         let underline = if cell.underline_color == Color::Reset { 0 } else { PackedColor::of(cell.underline_color).0 };
-        // The empty cell has a hash of 0, as it has the number 0 where cells are numbered.
-        let text = symbol.code ^ u64::from(b' ') ^ u64::from(cell.modifier.bits()) << 16 ^ u64::from(underline) << 32;
-        let mixed = (colors ^ text.wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let hash = (mixed >> 32) as u32 & !Self::FACTS;
+        let text = symbol.code ^ u64::from(cell.modifier.bits()) << 16 ^ u64::from(underline) << 32;
+        let hash = Self::hash(colors, text);
 
         // A colour counts half, since a neighbour often has it too.
         let half = |color: PackedColor| color.length() as u32 / 2;
@@ -57,13 +55,21 @@ impl Fingerprint {
         Self(hash | facts | irregular | placeholder)
     }
 
+    #[inline]
+    fn hash(colors: u64, text: u64) -> u32 {
+        let mixed = (colors ^ text.wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed >> 32) as u32 & !Self::FACTS
+    }
+
     /// Returns this fingerprint with a number below 2^24 in place of its hash. Different numbers give different
     /// fingerprints.
     #[cfg(feature = "crossterm")]
     #[inline]
     pub fn numbered(self, number: u32) -> Self {
         // An odd factor spreads the numbers over the high bits, and maps no two of them to one.
-        Self(number.wrapping_mul(0x9e_3779) << 8 | self.0 & Self::FACTS)
+        let spread = number.wrapping_mul(0x9e_3779) << 8;
+        // The number 0 gives the empty cell's own hash, which is what a shift leaves in the cells that it exposes.
+        Self(spread ^ Self::hash(0, b' '.into()) | self.0 & Self::FACTS)
     }
 
     /// About how many bytes the cell takes to paint, when it does not continue a run and nothing is known of the

@@ -227,3 +227,13 @@ fn names_never_reach_the_terminal_as_controls() {
         assert!(!output.contains("\x1b]") && !output.contains(['\x07', '\u{9b}']), "{output:?}");
     }
 }
+
+#[test]
+fn json_gives_back_the_characters_that_it_escapes() {
+    let (folder, path) = town(ORTHOGONAL, "", "");
+    let name = "a\u{9b}\u{202e}\u{10eeee}b";
+    folder.write("odd.tmx", std::fs::read_to_string(path).unwrap().replace("ground", name));
+    let printed = folder.ok("info --json odd.tmx");
+    assert!(!printed.contains('\u{10eeee}'));
+    assert!(serde_json::from_str::<serde_json::Value>(&printed).unwrap().to_string().contains(name));
+}

@@ -18,7 +18,9 @@ fn write_escaped(json: &str, out: &mut impl Write) -> io::Result<()> {
         return out.write_all(json.as_bytes());
     }
     json.chars().try_for_each(|c| match c {
-        _ if is_unsafe(c) && c != '\n' => write!(out, "\\u{:04x}", u32::from(c)),
+        _ if is_unsafe(c) && c != '\n' => {
+            c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}"))
+        }
         _ => write!(out, "{c}"),
     })
 }

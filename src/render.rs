@@ -173,7 +173,7 @@ impl Rendering<'_> {
                 out.write_all(&line.bytes)?;
                 line.bytes.clear();
             }
-            progress(top - cells.min.y);
+            progress(top + height as i64 - cells.min.y);
         }
         out.flush()
     }

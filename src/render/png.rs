@@ -54,7 +54,7 @@ pub fn write_png(pictures: &mut [Rendering], out: impl Write, mut progress: impl
             }
         }
         stream.write_all(band[..((2 * band_rows).min(height - 2 * top) * width) as usize].as_flattened())?;
-        progress(top);
+        progress((top + band_rows).min(rows));
     }
     stream.finish()?;
     Ok(writer.finish()?)

@@ -1,4 +1,4 @@
-"""The commands that answer a question: `find` and `info` on a game's folder, and `diff` on large maps."""
+"""These measures time `find` and `info` on a game's folder, and `diff` on large maps."""
 
 import sys
 from statistics import median
@@ -13,7 +13,7 @@ RUNS = 5
 HEADINGS = ["Median, s", "Worst, s", "Peak memory, MB"]
 # With no image loader, pytmx decodes no images.
 PYTMX = "import pytmx, sys\nfor path in sys.argv[1:]: pytmx.TiledMap(path)"
-# Each command's words, and the status that it must end with. One of the game's worlds lacks a map.
+# This table gives the status that each command must end with. One of the game's worlds lacks a map.
 COMMANDS = {
     "find teleport": 0,
     "find teleport --json": 0,
@@ -22,7 +22,7 @@ COMMANDS = {
     "find nothing-has-this-name": 1,
     "info": 1,
 }
-# What zlib.tmx is compared with, and the status that `diff` must end with.
+# This table gives the map that zlib.tmx is compared with, and the status that `diff` must end with.
 VERSIONS = {
     "Four tiles changed": ("few-changed.tmx", 1),
     "One tile in a hundred changed": ("scattered.tmx", 1),

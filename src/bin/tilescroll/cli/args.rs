@@ -1,4 +1,4 @@
-//! The command line's flags.
+//! This module defines the command line's flags, and parses their values.
 
 use std::path::PathBuf;
 
@@ -204,7 +204,7 @@ pub(super) struct LookArgs {
     hide: Vec<String>,
 }
 
-/// A fault in the flags that shows only once the map has been read.
+/// This error is a fault in the flags that shows only once the map has been read.
 #[derive(Debug)]
 pub(super) struct BadFlags(pub String);
 
@@ -266,7 +266,7 @@ impl LookArgs {
         source
     }
 
-    /// All that depends on neither the map nor the terminal.
+    /// Returns the parts of the look that depend on neither the map nor the terminal.
     pub fn look(&self) -> Look {
         let zoom = if let Some(ZoomArg::Columns(zoom)) = self.zoom { zoom } else { Look::default().zoom };
         let colors = self.colors().unwrap_or(Colors::True);
@@ -284,7 +284,7 @@ impl LookArgs {
         Err(BadFlags(format!("{} has no layer called {name}; choose from: {}", map.name(), listed(&map.layer_names()))))
     }
 
-    /// `None` for auto.
+    /// Returns the chosen glyphs, or `None` for `--glyphs auto`.
     pub fn glyphs(&self) -> Option<GlyphChoice> {
         Some(match self.glyphs {
             GlyphsArg::Auto => return None,
@@ -297,7 +297,7 @@ impl LookArgs {
         })
     }
 
-    /// `None` for auto.
+    /// Returns the chosen colours, or `None` for `--colors auto`.
     pub fn colors(&self) -> Option<Colors> {
         match self.colors {
             ColorsArg::Auto => None,
@@ -309,7 +309,7 @@ impl LookArgs {
     }
 }
 
-/// The first of some names, for a message.
+/// Joins the first few names into a list for a message.
 pub(super) fn listed(names: &[&str]) -> String {
     const MOST_NAMES: usize = 12;
     names[..names.len().min(MOST_NAMES)].join(", ") + if names.len() > MOST_NAMES { ", ..." } else { "" }

@@ -1,4 +1,4 @@
-//! `diff`: what has changed, in words, as JSON, as a picture or in the viewer.
+//! The `diff` command tells what has changed, in words, as JSON, as a picture or in the viewer.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -21,18 +21,18 @@ use crate::source::git::Revision;
 use crate::source::{MapSource, Recorder, Source};
 use crate::text::printable;
 
-/// The picture shows so many tiles around the changes.
+/// The picture shows this many tiles around the changes.
 const MARGIN_TILES: i64 = 8;
-/// Unless a zoom is given, each side of the picture is at full size, or as large as fits in so many cells.
+/// Unless a zoom is given, each side of the picture is at full size, or as large as fits in this many cells.
 const PICTURE_ROOM: Size<MapCell> = Size::new(1600, 800);
 
-/// Two versions of one file.
+/// This struct holds two versions of one file.
 struct Versions {
     old: Map,
     new: Map,
-    /// Whether the file is on both sides, or was added or removed.
+    /// The file is on both sides, or it was added or removed.
     change: Change,
-    /// What was read from the disk for them.
+    /// The recorders know which files were read from the disk for the two maps.
     recorders: Vec<Recorder>,
 }
 
@@ -77,7 +77,7 @@ fn compare_with_revision(args: &DiffArgs, name: &str, out: &mut impl Write) -> R
     Ok(status)
 }
 
-/// Does two things at once.
+/// Runs two loads on two threads.
 fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     let _progress = Progress::timer("loading");
     std::thread::scope(|scope| {
@@ -113,7 +113,7 @@ fn of_two_files(args: &DiffArgs, source: &Source) -> Result<Versions> {
     versions(old, new, recorders)
 }
 
-/// Loads a map as if it lay at `place`. `None` for `/dev/null`, which git gives for a file that was added or deleted.
+/// Loads a map as if it lay at `place`. The result is `None` for `/dev/null`, which git gives for a file that was added or deleted.
 fn load_as(source: &Source, map: &MapSource, place: Option<&Path>, reader: &dyn Reader) -> Result<Option<Map>> {
     if map.path() == Path::new("/dev/null") {
         return Ok(None);
@@ -178,7 +178,7 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
     Ok(status)
 }
 
-/// The old map on the left and the new one on the right, each cut to the changes and their surroundings.
+/// Saves a picture with the old map on the left and the new one on the right, each cut to the changes and their surroundings.
 fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> Result<()> {
     let (old, new) = (&comparison.old.map, &comparison.new.map);
     let margin = new.layout().tile_size() * MARGIN_TILES;
@@ -199,7 +199,7 @@ fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> 
     picture::save(&mut [old_picture?, new_picture?], output)
 }
 
-/// Each line starts with `file`, if that is given.
+/// Prints the changes in words. Each line starts with `file`, if that is given.
 fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Result<ExitStatus> {
     let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
     let lines = match versions.change {
@@ -213,7 +213,7 @@ fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Resu
     answer(lines.is_empty(), out.write_all(text.as_bytes()).and_then(|()| out.flush()))
 }
 
-/// The maps differ just as much if whoever was reading has seen enough.
+/// A closed pipe (EPIPE) does not change the exit status.
 fn answer(is_same: bool, written: io::Result<()>) -> Result<ExitStatus> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -234,7 +234,7 @@ struct TileEntry<'a> {
 #[derive(Serialize)]
 struct ObjectEntry<'a> {
     change: Change,
-    /// Tiled's is a number, and LDtk's a string.
+    /// An object's id is a number in Tiled, and a string in LDtk.
     id: serde_json::Value,
     name: &'a str,
     class: &'a str,

@@ -1,4 +1,4 @@
-//! `render -o`: saving a picture so that no file is ever lost or left in part.
+//! This module saves the picture of `-o`, so that no file is ever lost or left in part.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufWriter, Seek};
@@ -20,7 +20,8 @@ pub(super) fn would_replace_input(path: &Path) -> BadFlags {
     BadFlags(format!("{} is part of the map, and would be lost: give -o another name", path.display()))
 }
 
-/// Saves some pictures of one size side by side. The file has no name until it is whole, so whatever ends the program leaves the folder as it was.
+/// Saves some pictures of one size side by side. The file has no name until it is whole, so whatever ends the
+/// program leaves the folder as it was.
 pub(super) fn save(pictures: &mut [Rendering], path: &Path) -> Result<()> {
     write_or_replace(pictures, path).with_context(|| path.display().to_string())
 }
@@ -56,7 +57,7 @@ fn write_or_replace(pictures: &mut [Rendering], path: &Path) -> Result<()> {
     Ok(draft.persist(&target).map_err(|failure| failure.error)?)
 }
 
-/// Where a chain of symbolic links ends, whether or not a file is there. The chain must not be a loop.
+/// Finds where a chain of symbolic links ends, whether or not a file is there. The chain must not be a loop.
 fn behind_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     while path.is_symlink() {
@@ -103,7 +104,7 @@ mod tests {
 
     use super::*;
 
-    /// On Linux the program seldom takes this way.
+    /// On Linux the program seldom calls `copied`, so the tests of the whole program miss it.
     #[test]
     fn a_copy_has_the_content_and_the_permissions_of_the_old_file_or_of_a_new_one() -> io::Result<()> {
         let folder = tempfile::tempdir()?;

@@ -1,4 +1,4 @@
-//! A reader of files as they were in a git revision.
+//! This module reads files as they were in a git revision.
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -16,14 +16,14 @@ use super::folder::was_a_map;
 pub(crate) struct Revision {
     root: PathBuf,
     tree: String,
-    /// From the root.
+    /// These paths start at the root.
     files: BTreeSet<PathBuf>,
-    /// Those that may differ on the disk. The others are read from there, which is far quicker than asking git.
+    /// These files may differ on the disk. The others are read from there, which is far quicker than asking git.
     changed: BTreeSet<PathBuf>,
 }
 
 impl Revision {
-    /// The revision `name` of the repository that holds `path`.
+    /// Opens the revision `name` of the repository that holds `path`.
     pub fn open(name: &str, path: &Path) -> Result<Self> {
         let real = resolved(path);
         let folder = real.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
@@ -36,12 +36,12 @@ impl Revision {
         Ok(Self { root, tree, files, changed })
     }
 
-    /// Whether the revision has this very file.
+    /// Tells whether the revision has this very file.
     pub fn has(&self, path: &Path) -> bool {
         self.inside(path).is_some_and(|path| self.files.contains(&path))
     }
 
-    /// The editors' maps that a folder had in the revision, and has no more.
+    /// Lists the editors' maps that a folder had in the revision, and has no more.
     pub fn deleted_maps(&self, folder: &Path) -> Vec<PathBuf> {
         let is_deleted_map = |file: &&Path| {
             let path = folder.join(file);
@@ -54,7 +54,7 @@ impl Revision {
         Some(resolved(path).strip_prefix(&self.root).ok()?.to_owned())
     }
 
-    /// The revision's files in a folder and below it, from that folder.
+    /// Lists the revision's files below a folder, by their paths from that folder.
     fn below(&self, folder: &Path) -> Vec<&Path> {
         let Some(folder) = self.inside(folder) else { return Vec::new() };
         self.files.range(folder.clone()..).map_while(|file| file.strip_prefix(&folder).ok()).collect()
@@ -90,7 +90,7 @@ impl Reader for Revision {
     }
 }
 
-/// An absolute path with its links followed, as far as it exists today.
+/// Makes a path absolute and follows its links, as far as it exists today.
 fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_default();
     let through =

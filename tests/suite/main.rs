@@ -24,6 +24,7 @@ mod painting;
 mod panels;
 mod picture;
 mod pixels;
+mod revisions;
 mod runtime;
 mod sources;
 mod sprites;

@@ -34,6 +34,8 @@ struct Versions {
     change: Change,
     /// The recorders know which files were read from the disk for the two maps.
     recorders: Vec<Recorder>,
+    /// The status is at least `Trouble` if either map needs a file that is missing or broken.
+    least_status: ExitStatus,
 }
 
 pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
@@ -148,22 +150,26 @@ fn versions(old: Option<Map>, new: Option<Map>, recorders: Vec<Recorder>) -> Res
         (Some(old), None) => (old.clone(), old.emptied(|_| true), Change::Removed),
         (None, None) => bail!("neither side is a map"),
     };
+    let mut least_status = ExitStatus::Yes;
     for (side, map) in [("old", &old), ("new", &new)] {
-        missing_among(map.problems()).for_each(|problem| note(format_args!("the {side} {}: {problem}", map.name())));
+        for problem in missing_among(map.problems()) {
+            note(format_args!("not compared: the {side} {}: {problem}", map.name()));
+            least_status = ExitStatus::Trouble;
+        }
     }
-    Ok(Versions { old, new, change, recorders })
+    Ok(Versions { old, new, change, recorders, least_status })
 }
 
 fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<ExitStatus> {
     if args.json {
         let diff = Diff::new(&versions.old, &versions.new);
-        return answer(diff.is_empty(), print_json(&diff, out));
+        return Ok(answer(diff.is_empty(), print_json(&diff, out))?.max(versions.least_status));
     }
     if !args.view && args.output.is_none() {
         // git difftool may go through many files, and names none of them.
         return print(&versions, args.path.as_deref(), out);
     }
-    let Versions { old, new, recorders, .. } = versions;
+    let Versions { old, new, recorders, least_status, .. } = versions;
     args.look.check_layers(&[&old, &new])?;
     let comparison = Comparison::new(old, new, &source.choices, source.background(&source.disk)?);
     let status = if comparison.changes.is_empty() { ExitStatus::Yes } else { ExitStatus::No };
@@ -175,7 +181,7 @@ fn report(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl W
         }
         None => viewer::compare(comparison, look, &args.look, &args.viewer)?,
     }
-    Ok(status)
+    Ok(status.max(least_status))
 }
 
 /// Saves a picture with the old map on the left and the new one on the right, each cut to the changes and their surroundings.
@@ -210,7 +216,7 @@ fn print(versions: &Versions, file: Option<&Path>, out: &mut impl Write) -> Resu
         }
     };
     let text = String::from_iter(lines.iter().map(|line| format!("{}\n", printable(&format!("{prefix}{line}")))));
-    answer(lines.is_empty(), out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+    Ok(answer(lines.is_empty(), out.write_all(text.as_bytes()).and_then(|()| out.flush()))?.max(versions.least_status))
 }
 
 /// A closed pipe (EPIPE) does not change the exit status.

@@ -119,7 +119,15 @@ impl<'a> Node<'a> {
 
     /// The content of an XML element, as text.
     pub fn unescaped(self) -> Cow<'a, str> {
-        let content = self.content();
+        Self::unescape(self.content())
+    }
+
+    /// Returns the content as text in which CRLF is a line feed, as XML requires. Tile data is spared that copy.
+    pub fn prose(self) -> String {
+        Self::unescape(&self.content().replace("\r\n", "\n")).into_owned()
+    }
+
+    fn unescape(content: &str) -> Cow<'_, str> {
         let literal = content.trim().strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
         literal.map(Cow::Borrowed).or_else(|| quick_xml::escape::unescape(content).ok()).unwrap_or(content.into())
     }
@@ -253,7 +261,7 @@ impl<'a> Node<'a> {
             members.sort();
             return Property::of_text(name, format!("{{{}}}", members.join(", ")));
         }
-        let text = self.text("value").map_or(self.unescaped(), Cow::Borrowed);
+        let text = self.text("value").map_or_else(|| self.prose().into(), Cow::Borrowed);
         let kind = match (self.text("type").unwrap_or_default(), &*text) {
             ("object", "0") | ("color" | "file", "") => PropertyKind::Unset,
             ("bool", _) => PropertyKind::Bool,

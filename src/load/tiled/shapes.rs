@@ -43,7 +43,7 @@ fn points(node: Node) -> Result<Vec<ExactPoint<ObjectSpace>>> {
 }
 
 pub(super) fn words(text: Node) -> String {
-    text.text("text").map_or_else(|| text.unescaped().into_owned(), str::to_owned)
+    text.text("text").map_or_else(|| text.prose(), str::to_owned)
 }
 
 /// Every character is half as wide as it is high, which is near enough to the editor's default font.

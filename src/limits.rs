@@ -16,7 +16,8 @@ pub struct Limit {
     pub most: u64,
 }
 
-pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes in a file", most: 1 << 30 };
+/// A file may have this many bytes, wherever it is read from.
+pub const FILE_BYTES: Limit = Limit { what: "bytes in a file", most: 1 << 30 };
 pub(crate) const TILES: Limit = Limit { what: "tiles in all layers", most: 1 << 28 };
 pub(crate) const PIXELS: Limit = Limit { what: "pixels in all images", most: 1 << 27 };
 pub(crate) const TYPED_CELLS: Limit = Limit { what: "REXPaint cells in all layers", most: 1 << 25 };

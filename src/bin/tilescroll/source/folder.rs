@@ -49,7 +49,7 @@ pub(super) fn was_a_map(file: &Path, content: impl Fn() -> Vec<u8>) -> bool {
     !file.iter().any(is_passed_over) && Likelihood::of(file, false, || Ok(Cursor::new(content()))) == Likelihood::Sure
 }
 
-fn is_passed_over(name: &OsStr) -> bool {
+pub(super) fn is_passed_over(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "backups" || name == "node_modules"
 }
 

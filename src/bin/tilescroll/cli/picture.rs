@@ -5,11 +5,10 @@ use std::io::{self, BufWriter, Seek};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use rustix::fs::{Access, AtFlags, CWD, access, linkat};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tempfile::{Builder, TempPath};
 use tilescroll::render::{Rendering, write_png};
 
@@ -49,12 +48,13 @@ fn write_or_replace(pictures: &mut [Rendering], path: &Path) -> Result<()> {
     write(pictures, &picture)?;
     finish_like(&picture, old.as_ref())?;
 
-    // The draft has a name for a moment. A signal now comes too late: the program is about to end anyway.
-    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::default())?;
-    }
-    let draft = linked(&picture, folder).or_else(|_| copied(&picture, folder, old.as_ref()))?;
-    Ok(draft.persist(&target).map_err(|failure| failure.error)?)
+    // The draft has a name for a moment. Signals wait until it is in place, and then still stop a run of pictures.
+    let endings = SigSet::from_iter([Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM]);
+    let mask = endings.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let draft = linked(&picture, folder).or_else(|_| copied(&picture, folder, old.as_ref()));
+    let placed = draft.and_then(|draft| draft.persist(&target).map_err(|failure| failure.error));
+    mask.thread_set_mask()?;
+    Ok(placed?)
 }
 
 /// Finds where a chain of symbolic links ends, whether or not a file is there. The chain must not be a loop.

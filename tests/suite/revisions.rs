@@ -6,6 +6,13 @@ use std::process::Command;
 use crate::support::{Folder, Output, PROGRAM, csv_layer, tmx};
 
 const LAND: &str = r#"<tileset name="land" tilewidth="2" tileheight="2"><image source="land.png"/></tileset>"#;
+const EDIT: &str = "Ground: 1 tile changed at 0,0: 0 became 1";
+const SINCE_HEAD: &str = "tilescroll diff --rev HEAD maps";
+const SAME: [&str; 0] = [];
+
+fn edited(file: &str) -> [String; 1] {
+    [format!("{file}: {EDIT}")]
+}
 
 fn map(gids: &str) -> String {
     let body = format!(r#"<tileset firstgid="1" source="land.tsx"/>{}"#, csv_layer(r#"name="Ground""#, gids));
@@ -28,6 +35,14 @@ fn shell(folder: &Folder, script: &str) -> String {
     let Output { status, out, err } = run(folder, script);
     assert_eq!(status, 0, "{script}: {err}");
     out
+}
+
+/// Returns the lines of a script that ends in a `diff` with no trouble and no message.
+#[track_caller]
+fn told(folder: &Folder, script: &str) -> Vec<String> {
+    let Output { status, out, err } = run(folder, script);
+    assert_eq!((status, err.as_str()), (i32::from(!out.is_empty()), ""), "{script}: {out}");
+    out.lines().map(str::to_owned).collect()
 }
 
 /// Checks that a script ends in trouble, with a message that holds `part`.
@@ -57,4 +72,178 @@ fn maps_that_lack_a_file_are_never_the_same() {
             fails(&folder, &format!("tilescroll diff {maps} {form}"), "land.png");
         }
     }
+    fails(&folder, "git checkout -q HEAD~1 maps; tilescroll diff --rev HEAD maps", "not compared: the old");
+}
+
+#[test]
+fn a_link_is_followed_as_each_side_has_it() {
+    let folder = game();
+    shell(&folder, "cp -r maps v2; cp edited.new v2/town.tmx; ln -s maps now; ln -s town.tmx maps/start.tmx; commit");
+    assert_eq!(told(&folder, "tilescroll diff --rev HEAD maps now"), SAME);
+    shell(&folder, "ln -sfn ../v2/town.tmx maps/start.tmx; ln -sfn v2 now");
+    assert_eq!(told(&folder, SINCE_HEAD), edited("maps/start.tmx"));
+    assert_eq!(told(&folder, "tilescroll diff --rev HEAD now/town.tmx"), [EDIT]);
+    fails(&folder, &format!("ln -s loop.tmx maps/loop.tmx; {SINCE_HEAD}"), "loop.tmx");
+}
+
+#[test]
+fn a_change_that_the_index_hides_is_seen() {
+    for flag in ["assume-unchanged", "skip-worktree"] {
+        let script = format!("git update-index --{flag} maps/town.tmx; cp edited.new maps/town.tmx; {SINCE_HEAD}");
+        assert_eq!(told(&game(), &script), edited("maps/town.tmx"));
+    }
+}
+
+#[test]
+fn a_deleted_or_emptied_text_map_is_seen() {
+    let folder = game();
+    folder.write("grids/a.csv", "1,2,3\n4,5,6\n7,8,9\n").write("grids/b.txt", "####\n#..#\n####\n");
+    fails(&folder, "commit; : > grids/b.txt; tilescroll diff --rev HEAD grids", "grids/b.txt");
+    for removal in ["rm grids/*", "rmdir grids"] {
+        assert_eq!(
+            told(&folder, &format!("{removal}; tilescroll diff --rev HEAD grids")),
+            ["grids/a.csv: the map was removed", "grids/b.txt: the map was removed"]
+        );
+    }
+}
+
+#[test]
+fn a_submodule_is_compared_at_the_commit_that_each_side_names() {
+    let (folder, part) = (game(), game());
+    let add = format!("git -c protocol.file.allow=always submodule -q add {} maps/part", part.path("").display());
+    assert_eq!(told(&folder, &format!("{add}; commit; {SINCE_HEAD}")), SAME);
+    let (town, edit) = ("maps/part/maps/town.tmx", edited("maps/part/maps/town.tmx"));
+    assert_eq!(told(&folder, &format!("cp edited.new {town}; {SINCE_HEAD}")), edit);
+    assert_eq!(told(&folder, &format!("(cd maps/part; commit); tilescroll diff --rev HEAD {town}")), [EDIT]);
+    assert_eq!(told(&folder, &format!("cd maps/part; {SINCE_HEAD}")), SAME);
+    assert_eq!(told(&folder, "commit; tilescroll diff --rev HEAD~1..HEAD maps"), edit);
+
+    assert_eq!(told(&folder, &format!("git submodule -q deinit -f maps/part >/dev/null; {SINCE_HEAD}")), SAME);
+    fails(&folder, "tilescroll diff --rev HEAD~1 maps", "not compared: the submodule");
+}
+
+#[test]
+fn a_second_repository_has_its_own_revisions() {
+    let (folder, other) = (game(), game());
+    let other = other.path("").display().to_string();
+    let script = format!("cp -r {other} maps/inner; {SINCE_HEAD} {other}");
+    assert_eq!(told(&folder, &script), SAME);
+    assert_eq!(
+        told(&folder, &format!("rm maps/inner/maps/cave.tmx; {SINCE_HEAD}")),
+        ["maps/inner/maps/cave.tmx: the map was removed"]
+    );
+}
+
+#[test]
+fn a_hook_of_a_linked_worktree_and_a_bare_repository_work() {
+    let folder = game();
+    folder.write(".git/hooks/pre-commit", "#!/bin/sh\ncd maps; tilescroll diff --rev HEAD . > ../../told; exit 0\n");
+    let script = "chmod +x .git/hooks/*; git worktree add -q linked; cd linked; cp edited.new maps/town.tmx; commit";
+    assert_eq!(shell(&folder, &format!("{script}; cat ../told")), format!("./town.tmx: {EDIT}\n"));
+    let bare = Folder::new();
+    shell(&bare, &format!("git clone -q --bare {} .", folder.path("").display()));
+    assert_eq!(told(&bare, "GIT_DIR=. tilescroll diff --rev main..linked maps"), edited("maps/town.tmx"));
+    fails(&bare, SINCE_HEAD, "give two revisions");
+}
+
+#[test]
+fn ignored_maps_are_passed_over_and_ignored_art_comes_from_the_disk() {
+    let folder = game();
+    shell(&folder, "printf '*.png\nbuilt*\n' > .gitignore; git rm -q --cached maps/land.png; commit");
+    shell(&folder, "cp -r maps built; mv built maps; mkdir maps/new; cp edited.new maps/new/built.tmx");
+    let Output { status, out, err } = run(&folder, SINCE_HEAD);
+    assert_eq!((status, &*out, &*err), (0, "", "tilescroll: maps: passed over 3 maps that git ignores\n"));
+    fails(&folder, "tilescroll diff --rev HEAD maps/built/town.tmx", "git ignores");
+}
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_is_read_from_git() {
+    let folder = game();
+    shell(&folder, "cp edited.new maps/town.tmx; commit; git sparse-checkout set --no-cone /maps/cave.tmx");
+    assert!(!folder.path("maps/town.tmx").exists());
+    assert_eq!(told(&folder, SINCE_HEAD), SAME);
+    assert_eq!(told(&folder, "tilescroll diff --rev HEAD~1 maps"), edited("maps/town.tmx"));
+}
+
+#[test]
+fn line_ends_are_no_change() {
+    let folder = game();
+    let sign = "<properties><property name=\"a\">one\ntwo</property></properties><objectgroup name=\"Signs\">\
+        <object id=\"1\" width=\"4\" height=\"4\"><text>one\ntwo</text></object></objectgroup></map>";
+    let maps = [("maps/town.tmx", map("1,1,1,1,1,1").replace("</map>", sign)), ("maps/a.txt", "###\n#.#\n".to_owned())];
+    maps.iter().for_each(|(name, text)| _ = folder.write(name, text));
+    shell(&folder, "commit");
+    assert_eq!(told(&folder, &format!("git config core.autocrlf true; {SINCE_HEAD} maps/a.txt")), SAME);
+    maps.iter().for_each(|(name, text)| _ = folder.write(name, text.replace('\n', "\r\n")));
+    assert_eq!(told(&folder, &format!("git config core.autocrlf false; {SINCE_HEAD} maps/a.txt")), SAME);
+}
+
+#[test]
+fn filters_are_applied_and_one_that_fails_is_trouble() {
+    let folder = game();
+    folder.write(".gitattributes", "*.png filter=packed\n*.tmx filter=packed\n");
+    shell(&folder, "git config filter.packed.clean 'gzip -n'; git config filter.packed.smudge gunzip");
+    shell(&folder, "git config filter.packed.required true; git add --renormalize .; commit");
+    assert_eq!(told(&folder, &format!("cp edited.new maps/town.tmx; {SINCE_HEAD}")), edited("maps/town.tmx"));
+    fails(&folder, &format!("git config filter.packed.smudge false; {SINCE_HEAD}"), "filter packed failed");
+}
+
+#[test]
+fn git_starts_as_often_for_many_maps_as_for_two() {
+    let folder = game();
+    let starts = || {
+        shell(&folder, &format!("touch maps/*; : > .git/trace; GIT_TRACE=$PWD/.git/trace {SINCE_HEAD}"));
+        shell(&folder, "grep -c built-in .git/trace")
+    };
+    let few = starts();
+    shell(&folder, "for n in 1 2 3 4 5 6 7 8; do echo \"<!-- $n -->\" | cat edited.new - > maps/$n.tmx; done; commit");
+    assert_eq!(starts(), few);
+}
+
+#[test]
+fn two_revisions_are_compared_without_the_disk() {
+    let folder = game();
+    shell(&folder, "git switch -qc topic; cp edited.new maps/town.tmx; commit");
+    shell(&folder, "git switch -q main; rm maps/cave.tmx; commit; rm -r maps");
+    let diff = |arguments: &str| told(&folder, &format!("tilescroll diff --rev {arguments}"));
+    assert_eq!(diff("main...topic maps"), edited("maps/town.tmx"));
+    assert_eq!(diff("..topic maps/town.tmx"), [EDIT]);
+    assert_eq!(diff("main..topic --stat maps/"), ["maps/cave.tmx: the map was added", "maps/town.tmx: 1 tile"]);
+    fails(&folder, "tilescroll diff --rev main...nope maps", "no revision called nope");
+}
+
+#[test]
+fn a_renamed_map_is_told_with_its_changes_and_an_unlike_one_is_not_renamed() {
+    let folder = game();
+    folder.write("maps/well.tmx", map("0,1,2,1,2,0"));
+    shell(&folder, "rm maps/town.tmx maps/cave.tmx; cp edited.new \"maps/$(printf 'a\\033')city.tmx\"");
+    assert_eq!(
+        told(&folder, SINCE_HEAD),
+        [
+            r"maps/a\u{1b}city.tmx: renamed from maps/town.tmx",
+            &edited(r"maps/a\u{1b}city.tmx")[0],
+            "maps/well.tmx: the map was added",
+            "maps/cave.tmx: the map was removed",
+        ]
+    );
+}
+
+#[test]
+fn an_edited_sheet_is_told_once_and_first_with_the_tiles_of_all_the_maps() {
+    let folder = game();
+    folder.image("maps/land.png", "BBWW BBWW").write("maps/cave.tmx", map("0,2,2,2,2,2"));
+    assert_eq!(
+        told(&folder, &format!("{SINCE_HEAD} --stat")),
+        ["tileset land: the picture changed for 2 tiles: 0, 1 (in 2 maps)", "maps/cave.tmx: 1 tile"]
+    );
+}
+
+#[test]
+fn a_folder_gets_a_picture_of_each_changed_map() {
+    let folder = game();
+    shell(&folder, "cp -r maps more; commit; cp edited.new maps/town.tmx; cp edited.new more/town.tmx");
+    assert_eq!(told(&folder, &format!("{SINCE_HEAD} more -o out")).len(), 2);
+    assert_eq!(shell(&folder, "find out -type f | sort"), "out/maps/town.tmx.png\nout/more/town.tmx.png\n");
+    told(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png || cmp one.png out/maps/town.tmx.png");
+    fails(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o maps/land.png", "would be lost");
 }

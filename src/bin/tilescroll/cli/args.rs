@@ -87,11 +87,11 @@ pub(super) struct ReportArgs {
 
 #[derive(Args)]
 pub(super) struct DiffArgs {
-    /// The old map and the new one; with --rev, maps or folders as they are now
+    /// The old map and the new one; with --rev, maps or folders
     #[arg(required = true, value_name = "MAP", value_hint = ValueHint::AnyPath)]
     pub maps: Vec<PathBuf>,
-    /// Compare with this git revision, and the tilesets that it has
-    #[arg(long, value_name = "REV")]
+    /// Compare the disk with a git revision, revision A with B, or B with where it branched from A
+    #[arg(long, value_name = "REV|A..B|A...B")]
     pub rev: Option<String>,
     /// Where the map belongs, if the two are copies of it; its tilesets are looked for from there
     #[arg(long, value_name = "FILE", conflicts_with = "rev", value_hint = ValueHint::FilePath)]
@@ -99,11 +99,15 @@ pub(super) struct DiffArgs {
     /// Print JSON
     #[arg(long, group = "form")]
     pub json: bool,
+    /// Print one line for each changed map, which counts its changes
+    #[arg(long, conflicts_with_all = ["json", "view"])]
+    pub stat: bool,
     /// Mark the changes on the map: n and N visit them, and Tab flips between old and new
     #[arg(long, group = "form")]
     pub view: bool,
-    /// Save a PNG of the changes, with the old map beside the new [default zoom: full size, if that is not huge]
-    #[arg(short, long, value_name = "FILE.png", value_parser = png_name, group = "form")]
+    /// Save a PNG of the changes, with the old map beside the new; with --rev, DIR gets one for each changed map
+    /// [default zoom: full size, if that is not huge]
+    #[arg(short, long, value_name = "FILE.png|DIR", value_parser = png_or_folder, group = "form")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub viewer: ViewerArgs,
@@ -361,6 +365,10 @@ fn background(text: &str) -> Result<BackgroundChoice, String> {
         Err(_) if text.contains(['.', '/']) || PathBuf::from(text).exists() => Ok(BackgroundChoice::Image(text.into())),
         Err(error) => Err(format!("{error}, or name an image")),
     }
+}
+
+fn png_or_folder(text: &str) -> Result<PathBuf, &'static str> {
+    if text.ends_with('/') || PathBuf::from(text).is_dir() { Ok(text.into()) } else { png_name(text) }
 }
 
 fn png_name(text: &str) -> Result<PathBuf, &'static str> {

@@ -1,0 +1,86 @@
+//! This module puts the changes of one map or many into lines of text.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::path::Path;
+
+use tilescroll::diff::{Change, Diff, Edit, OtherChange};
+
+use crate::comparison::wording;
+use crate::text::{counted, printable};
+
+/// A report is printed at the end, since it starts with the changes to tilesets, which any map may add to.
+#[derive(Default)]
+pub(super) struct Report {
+    /// With `--stat`, each map has one line that counts its changes.
+    is_brief: bool,
+    /// The key is a change's words without its tiles, so it is the same in every map.
+    tilesets: BTreeMap<String, TilesetChange>,
+    lines: Vec<String>,
+}
+
+#[derive(Default)]
+struct TilesetChange {
+    words: String,
+    /// Each map knows only of the tiles that it uses, so these are gathered from all the maps.
+    tiles: BTreeSet<u32>,
+    maps: BTreeSet<String>,
+}
+
+impl Report {
+    pub fn new(is_brief: bool) -> Self {
+        Self { is_brief, ..Self::default() }
+    }
+
+    /// Takes the changes to tilesets out of a diff, to tell each of them once for all the maps.
+    pub fn take_tilesets(&mut self, diff: &mut Diff, file: &Path) {
+        for mut change in diff.other.extract_if(.., |change| change.tileset.is_some()) {
+            let tiles = tiles_of(&mut change).map(std::mem::take).unwrap_or_default();
+            let known = self.tilesets.entry(wording::other_change(&change)).or_default();
+            known.tiles.extend(tiles);
+            tiles_of(&mut change).into_iter().for_each(|tiles| tiles.extend(&known.tiles));
+            known.words = wording::other_change(&change);
+            known.maps.insert(file.display().to_string());
+        }
+    }
+
+    /// Adds a map's changes. Each of its lines starts with `file`, if that is given.
+    pub fn add(&mut self, file: Option<&Path>, renamed_from: Option<&Path>, change: Change, diff: &Diff) {
+        let mut lines = Vec::from_iter(renamed_from.map(|old| format!("renamed from {}", old.display())));
+        match change {
+            Change::Added => lines.push("the map was added".to_owned()),
+            Change::Removed => lines.push("the map was removed".to_owned()),
+            Change::Changed if self.is_brief => {
+                let tiles = diff.tiles.iter().map(|layer| layer.tiles().count()).sum();
+                let counts = [(tiles, "tile"), (diff.objects.len(), "object"), (diff.other.len(), "other change")];
+                lines.extend(counts.into_iter().filter(|it| it.0 > 0).map(|(count, what)| counted(count, what)));
+            }
+            Change::Changed => lines.extend(wording::summaries(diff).into_iter().map(|summary| summary.text)),
+        }
+        if self.is_brief && !lines.is_empty() {
+            lines = vec![lines.join(", ")];
+        }
+        let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
+        self.lines.extend(lines.iter().map(|line| format!("{prefix}{line}")));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tilesets.is_empty() && self.lines.is_empty()
+    }
+
+    pub fn print(self, out: &mut impl Write) -> io::Result<()> {
+        let tilesets = self.tilesets.into_values().map(|TilesetChange { words, maps, .. }| match maps.first() {
+            Some(only) if maps.len() == 1 => format!("{words} (in {only})"),
+            _ => format!("{words} (in {} maps)", maps.len()),
+        });
+        let text = String::from_iter(tilesets.chain(self.lines).map(|line| printable(&line) + "\n"));
+        out.write_all(text.as_bytes()).and_then(|()| out.flush())
+    }
+}
+
+fn tiles_of<'a>(change: &'a mut OtherChange) -> Option<&'a mut Vec<u32>> {
+    match &mut change.edit {
+        Edit::TilePictures(tiles) | Edit::TileAnimations(tiles) | Edit::TileShapes(tiles) => Some(tiles),
+        _ => None,
+    }
+}

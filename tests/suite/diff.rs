@@ -302,9 +302,8 @@ fn a_folder_tells_each_change_once_and_which_maps_came_and_went() {
     assert_eq!(
         lines(folder.run(&["diff", "--rev", "HEAD", "maps"])),
         [
-            "maps/mine.tmx: the map was added",
+            "maps/mine.tmx: renamed from maps/old cave.tmx",
             "maps/town.tmx: Ground: 1 tile changed at 0,0: land/0 became land/1",
-            "maps/old cave.tmx: the map was removed",
         ]
     );
 }

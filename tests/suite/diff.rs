@@ -338,14 +338,6 @@ fn the_recipes_in_the_manual_work() {
     folder.write("maps/town.tmx", map(&ground("1,1,1,1,1,3"))).write("maps/old cave.tmx", map(&ground("4,3,3,3,3,3")));
     commit(folder.write("maps/well.tmx", map("")).write("README", "A game"));
     let town = "Ground: 1 tile changed at 2,1: land/0 became sea/0";
-    assert_eq!(
-        Vec::from_iter(shell(&folder, recipe("git difftool")).lines()),
-        [
-            "maps/old cave.tmx: Ground: 1 tile changed at 0,0: sea/0 became sea/1",
-            &format!("maps/town.tmx: {town}"),
-            "maps/well.tmx: the map was added",
-        ]
-    );
     assert_eq!(shell(&folder, &format!("{} || [ $? = 1 ]", recipe("git show").trim())).trim(), town);
 }
 

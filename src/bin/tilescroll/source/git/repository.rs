@@ -45,6 +45,8 @@ impl Repository {
 
     pub(super) fn git(&self) -> Command {
         let mut git = Command::new("git");
+        // Some front ends set GIT_LITERAL_PATHSPECS for their hooks, and `:/` would then match no file.
+        git.arg("--no-literal-pathspecs");
         if self.has_dot_git {
             git.current_dir(&self.root);
             for name in LOCAL_VARIABLES {

@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
+use serde_json::json;
+
+use crate::ldtk::{int_grid, project, with_layers};
 use crate::support::{Folder, Output, PROGRAM, csv_layer, tmx};
 
 const LAND: &str = r#"<tileset name="land" tilewidth="2" tileheight="2"><image source="land.png"/></tileset>"#;
@@ -161,7 +164,7 @@ fn what_a_sparse_checkout_leaves_out_is_read_from_git() {
     let folder = game();
     shell(&folder, "cp edited.new maps/town.tmx; commit; git sparse-checkout set --no-cone /maps/cave.tmx");
     assert!(!folder.path("maps/town.tmx").exists());
-    assert_eq!(told(&folder, SINCE_HEAD), SAME);
+    assert_eq!(told(&folder, &format!("GIT_LITERAL_PATHSPECS=1 {SINCE_HEAD}")), SAME);
     assert_eq!(told(&folder, "tilescroll diff --rev HEAD~1 maps"), edited("maps/town.tmx"));
 }
 
@@ -246,4 +249,42 @@ fn a_folder_gets_a_picture_of_each_changed_map() {
     assert_eq!(shell(&folder, "find out -type f | sort"), "out/maps/town.tmx.png\nout/more/town.tmx.png\n");
     told(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png || cmp one.png out/maps/town.tmx.png");
     fails(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o maps/land.png", "would be lost");
+}
+
+#[test]
+fn a_change_to_an_external_level_is_seen_between_two_revisions() {
+    let folder = game();
+    folder.image("maps/sheet.png", "RR RR");
+    let mut whole = with_layers(json!([int_grid()]));
+    let mut level = whole["levels"][0].clone();
+    whole["levels"][0]["layerInstances"] = json!(null);
+    whole["levels"][0]["externalRelPath"] = json!("a.ldtkl");
+    shell(folder.write("maps/all.ldtk", project(whole)).write("maps/a.ldtkl", level.to_string()), "commit");
+    level["layerInstances"][0]["intGridCsv"] = json!([1, 0]);
+    folder.write("maps/a.ldtkl", level.to_string());
+    assert_eq!(told(&folder, "commit; tilescroll diff --rev HEAD~1..HEAD maps --stat"), ["maps/all.ldtk: 1 tile"]);
+}
+
+#[test]
+fn the_manuals_configuration_makes_git_diff_and_git_log_show_tiles_and_drop_nothing() {
+    let mut blocks = include_str!("../../docs/diff.md").split("```").filter_map(|part| part.strip_prefix("sh\n"));
+    let folder = game();
+    let json = |gid: u32| {
+        let layer = json!({"type": "tilelayer", "name": "Deep", "width": 1, "height": 1, "data": [gid]});
+        let layers = json!([{"type": "group", "name": "All", "layers": [layer]}]);
+        json!({"width": 1, "height": 1, "tilewidth": 2, "tileheight": 2, "layers": layers}).to_string()
+    };
+    shell(folder.write("maps/b.tmj", json(1)), blocks.find(|block| block.contains("textconv")).unwrap());
+    shell(&folder, "commit; cp edited.new maps/town.tmx");
+    folder.write("maps/b.tmj", json(1 << 31 | 1)).write("maps/cave.tmx", "<map \x1b[2J");
+    folder.write("maps/land.tsx", LAND.replace("\"land\"", "\"soil\"")).image("maps/land.png", "BBGG BBGG");
+    for script in ["git diff", "commit; git log -p -1"] {
+        let patch = shell(&folder, script);
+        let parts = ["\n-Ground 0,0: 0\n+Ground 0,0: 1\n", "Deep 0,0: 0 flipped ACROSS\n", "soil", "land.png differ"];
+        parts.iter().for_each(|part| assert!(patch.contains(part), "{part:?} is not in {patch}"));
+        assert!(
+            patch.contains(r"+<map \u{1b}[2J") && !patch.contains("1,1,1") && !patch.contains("\"data\""),
+            "{patch}"
+        );
+    }
 }

@@ -99,6 +99,9 @@ pub(super) struct DiffArgs {
     /// Print JSON
     #[arg(long, group = "form")]
     pub json: bool,
+    /// Print one Tiled map with a line for each tile, for git's textconv setting
+    #[arg(long, group = "form", conflicts_with_all = ["rev", "path", "stat"])]
+    pub textconv: bool,
     /// Print one line for each changed map, which counts its changes
     #[arg(long, conflicts_with_all = ["json", "view"])]
     pub stat: bool,

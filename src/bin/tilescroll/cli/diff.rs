@@ -5,6 +5,7 @@ mod files;
 mod renames;
 mod review;
 mod side_by_side;
+mod textconv;
 mod versions;
 mod words;
 
@@ -26,6 +27,8 @@ use crate::source::{MapSource, Source};
 
 pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
     match (&args.rev, &args.maps[..]) {
+        (_, [path]) if args.textconv => textconv::print(path, out).map(|()| ExitStatus::Yes),
+        _ if args.textconv => bail!(BadFlags("--textconv takes one map".to_owned())),
         (Some(range), _) => compare_revisions(args, range, out),
         (None, [_, _]) => {
             let source = args.look.source(args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?);

@@ -1,12 +1,18 @@
-"""These measures time `find` and `info` on a game's folder, and `diff` on large maps."""
+"""These measures time `find` and `info` on a game's folder, and `diff` on large maps and with git."""
 
+import shutil
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from statistics import median
+
+from PIL import Image, ImageOps
 
 from .. import game
 from ..generated import LARGE, generated
 from ..page import Row, table
-from ..setup import Command, Setup
+from ..setup import ENVIRONMENT, Command, Failure, Setup
 from ..usage import Usage, usage
 
 RUNS = 5
@@ -30,6 +36,8 @@ VERSIONS = {
     "The same, as CSV": ("csv.tmx", 0),
     "The same, renumbered": ("renumbered.tmx", 0),
 }
+# Most of the game's towns and routes use this sheet.
+SHEET = "gfx/tilesets/core_outdoor.png"
 
 
 def runs_of(command: Command, status: int = 0) -> list[Usage]:
@@ -78,3 +86,49 @@ def comparing(setup: Setup) -> str:
         costs = (seconds / median_seconds(opening) for seconds in (median_seconds(ours), max(ours).seconds))
         rows.append([name, *figures(ours), *(f"{cost:.1f}" for cost in costs)])
     return table(["Case"], [*HEADINGS, "Times as long", "At worst"], rows)
+
+
+def commit_and_edit(original: Path, copy: Path) -> None:
+    """Commits a copy of a game to a new repository. Then it touches every file, and mirrors one sheet."""
+    shutil.copytree(original, copy, copy_function=shutil.copyfile)
+    files = [path for path in copy.rglob("*") if path.is_file()]
+    git: Command = ["git", "-C", copy, "-c", "user.name=Measure", "-c", "user.email=measure@example.com"]
+    for words in ("init --quiet", "add --all", "commit --quiet --no-gpg-sign --no-verify --message Game"):
+        subprocess.run([*git, *words.split()], env=ENVIRONMENT, check=True)
+    for path in files:
+        path.touch()
+    with Image.open(copy / SHEET) as sheet:
+        mirrored = ImageOps.mirror(sheet)
+    mirrored.save(copy / SHEET)
+
+
+def starts_of_git(command: Command, trace: Path) -> int:
+    """Runs a `diff` that must find the edited sheet, and counts the git commands in git's own trace."""
+    environment = ENVIRONMENT | {"GIT_TRACE": str(trace)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if "the picture changed" not in done.stdout:
+        raise Failure(f"`diff --rev` did not tell of the edited sheet: {done.stderr.strip()}")
+    return trace.read_text().count("trace: built-in: git ")
+
+
+def reviewing(setup: Setup) -> str:
+    """`diff --rev` on a game's folder, beside `info` on it.
+
+    Five runs of each command, in turns, on Tuxemon's maps folder in a new git repository. Since the commit every file
+    has been touched, and one sheet has been edited. Both ratios are against the median of `info`.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        original, copy = game.folder(setup), Path(scratch) / "game"
+        commit_and_edit(original.parent, copy)
+        info: Command = [setup.program, "info", copy / original.name]
+        diff: Command = [setup.program, "diff", "--rev", "HEAD", copy / original.name]
+        starts = starts_of_git(diff, Path(scratch) / "trace")
+        # One of the game's worlds lacks a map, which is trouble for `diff`.
+        turns = [(usage(info, COMMANDS["info"]), usage(diff, 2)) for _ in range(RUNS)]
+    checking, ours = [turn[0] for turn in turns], [turn[1] for turn in turns]
+    costs = (seconds / median_seconds(checking) for seconds in (median_seconds(ours), max(ours).seconds))
+    rows: list[Row] = [
+        ["`info DIR`", *figures(checking), None, None, None],
+        ["`diff --rev HEAD DIR`", *figures(ours), *(f"{cost:.1f}" for cost in costs), starts],
+    ]
+    return table(["Command"], [*HEADINGS, "Times as long", "At worst", "Starts of git"], rows)

@@ -55,6 +55,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "visits": memory.while_browsing,
     "find": questions.beside_pytmx,
     "diff": questions.comparing,
+    "review": questions.reviewing,
     "objects": objects.with_and_without,
 }
 COMMANDS = {name: (measure.__doc__ or "").partition("\n")[0] for name, measure in MEASURES.items()} | {

@@ -288,3 +288,11 @@ fn the_manuals_configuration_makes_git_diff_and_git_log_show_tiles_and_drop_noth
         );
     }
 }
+
+#[test]
+fn a_map_that_is_named_alone_is_followed_to_its_old_name() {
+    let folder = game();
+    shell(folder.write("maps/well.tmx", map("0,1,2,1,2,0")), "rm maps/town.tmx; cp edited.new maps/city.tmx");
+    assert_eq!(told(&folder, "tilescroll diff --rev HEAD maps/city.tmx"), ["renamed from maps/town.tmx", EDIT]);
+    assert_eq!(told(&folder, "tilescroll diff --rev HEAD maps/well.tmx"), ["the map was added"]);
+}

@@ -34,7 +34,7 @@ pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
             let source = args.look.source(args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?);
             let (versions, recorders) = loading(|| files::load(&source, args.path.as_deref()))?;
             keep_inputs(args.output.as_deref(), |output| recorders.iter().any(|it| it.has_read(output)))?;
-            report_one(args, &source, versions, out)
+            report_one(args, &source, versions, None, out)
         }
         (None, _) => bail!(BadFlags("give an old map and a new one, or --rev and a map".to_owned())),
     }
@@ -53,8 +53,9 @@ fn keep_inputs(output: Option<&Path>, is_input: impl Fn(&Path) -> bool) -> Resul
 fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Result<ExitStatus> {
     let Review { mut pairs, has_folders, status } = Review::new(range, &args.maps);
     let source = args.look.source(pairs.iter().map(|pair| MapSource::File(pair.path().to_owned())).collect());
-    renames::join(&mut pairs, &source.loader);
     let is_one_map = args.maps.len() == 1 && !has_folders;
+    let find_renames = if is_one_map { renames::follow } else { renames::join };
+    find_renames(&mut pairs, &source.loader);
     let is_folder = |output: &&Path| {
         let is_png = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         output.is_dir() || output.as_os_str().as_encoded_bytes().ends_with(b"/") || !(is_one_map || is_png)
@@ -66,18 +67,26 @@ fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Resu
         [pair] if needs_one_map || (is_one_map && !args.stat && folder.is_none()) => {
             let versions = loading(|| pair.load(&source.loader))?;
             keep_inputs(args.output.as_deref(), |output| pair.has_used(output))?;
-            let renamed = pair.renamed_from().inspect(|old| note(format_args!("renamed from {}", old.display())));
-            report_one(args, &source, versions, out)?.max(answer(renamed.is_none(), Ok(()))?)
+            report_one(args, &source, versions, pair.renamed_from(), out)?
         }
         _ if needs_one_map => bail!(BadFlags("--json, --view and -o FILE.png take one map".to_owned())),
         _ => report_all(args, &source, &pairs, folder, out)?,
     }))
 }
 
-fn report_one(args: &DiffArgs, source: &Source, versions: Versions, out: &mut impl Write) -> Result<ExitStatus> {
+fn report_one(
+    args: &DiffArgs,
+    source: &Source,
+    versions: Versions,
+    renamed_from: Option<&Path>,
+    out: &mut impl Write,
+) -> Result<ExitStatus> {
     ensure!(!args.stat || args.output.is_none(), BadFlags("--stat goes with -o DIR, not with one picture".to_owned()));
     let least = versions.report_faults();
-    let is_kept = versions.change == Change::Changed;
+    let is_kept = versions.change == Change::Changed && renamed_from.is_none();
+    if let Some(old) = renamed_from.filter(|_| args.json || args.view || args.output.is_some()) {
+        note(format_args!("renamed from {}", old.display()));
+    }
     if args.view || args.output.is_some() {
         args.look.check_layers(&[&versions.old, &versions.new])?;
         let comparison = comparison(source, versions)?;
@@ -93,7 +102,7 @@ fn report_one(args: &DiffArgs, source: &Source, versions: Versions, out: &mut im
         data::print(&diff, out)
     } else {
         let mut report = Report::new(args.stat);
-        report.add(args.path.as_deref(), None, versions.change, &diff);
+        report.add(args.path.as_deref(), renamed_from, versions.change, &diff);
         report.print(out)
     };
     Ok(least.max(answer(is_kept && diff.is_empty(), written)?))

@@ -58,6 +58,16 @@ pub(super) fn join(pairs: &mut Vec<Pair>, loader: &Loader) {
     pairs.retain(|pair| pair.old.is_some() || pair.new.is_some());
 }
 
+/// Looks through the whole repository for the old name of one map that seems to be added, as `git log --follow` does.
+pub(super) fn follow(pairs: &mut Vec<Pair>, loader: &Loader) {
+    let [Pair { old: None, sides, .. }] = &pairs[..] else { return };
+    let sides = sides.clone();
+    let removed = sides.old.maps_missing_from(&sides.new);
+    pairs.extend(removed.into_iter().map(|old| Pair { old: Some(old), new: None, sides: sides.clone() }));
+    join(pairs, loader);
+    pairs.truncate(1);
+}
+
 impl Candidate {
     /// Returns `None` for a map that both sides have, and for one that cannot be loaded, which is reported later.
     fn of(index: usize, pair: &Pair, loader: &Loader) -> Option<Self> {

@@ -13,9 +13,22 @@ impl Snapshot {
     /// Lists the maps that git supplies below a folder. A grid counts if it has a glyph tileset, or if there are no
     /// editors' maps. A file that might be a map and cannot be read is listed too, so that its fault is reported.
     pub fn maps_in(&self, folder: &Path) -> Vec<PathBuf> {
+        self.maps_among(folder, self.files_in(folder))
+    }
+
+    /// Lists the maps of the whole repository that the other side lacks. Their paths start at the working folder, or
+    /// are absolute.
+    pub fn maps_missing_from(&self, other: &Self) -> Vec<PathBuf> {
+        let mut files = self.files_in(self.root());
+        files.retain(|file| !other.has(&self.root().join(file)));
+        let shortened = |map: PathBuf| map.strip_prefix(&self.working_folder).unwrap_or(&map).to_owned();
+        self.maps_among(self.root(), files).into_iter().map(shortened).collect()
+    }
+
+    fn maps_among(&self, folder: &Path, files: Vec<&Path>) -> Vec<PathBuf> {
         let mut has_editors_maps = false;
         let mut judged = Vec::new();
-        for file in self.files_in(folder).into_iter().filter(|file| !file.iter().any(is_passed_over)) {
+        for file in files.into_iter().filter(|file| !file.iter().any(is_passed_over)) {
             let path = folder.join(file);
             let is_unreadable = Cell::new(false);
             let content = || self.read(&path).inspect_err(|_| is_unreadable.set(true)).unwrap_or_default();

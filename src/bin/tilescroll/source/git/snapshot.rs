@@ -34,7 +34,7 @@ pub(crate) struct Snapshot {
     absent_submodules: BTreeMap<PathBuf, String>,
     ignored: OnceLock<BTreeSet<PathBuf>>,
     repositories: Arc<Repositories>,
-    working_folder: PathBuf,
+    pub(super) working_folder: PathBuf,
     /// This cache holds what each path that was asked about leads to, and its real path.
     resolved: Mutex<HashMap<PathBuf, Option<(Entry, PathBuf)>>>,
 }
@@ -98,6 +98,10 @@ impl Snapshot {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn root(&self) -> &Path {
+        &self.stores[0].repository.root
     }
 
     pub fn is_revision(&self) -> bool {

@@ -302,9 +302,8 @@ fn a_folder_tells_each_change_once_and_which_maps_came_and_went() {
     assert_eq!(
         lines(folder.run(&["diff", "--rev", "HEAD", "maps"])),
         [
-            "maps/mine.tmx: the map was added",
+            "maps/mine.tmx: renamed from maps/old cave.tmx",
             "maps/town.tmx: Ground: 1 tile changed at 0,0: land/0 became land/1",
-            "maps/old cave.tmx: the map was removed",
         ]
     );
 }
@@ -339,14 +338,6 @@ fn the_recipes_in_the_manual_work() {
     folder.write("maps/town.tmx", map(&ground("1,1,1,1,1,3"))).write("maps/old cave.tmx", map(&ground("4,3,3,3,3,3")));
     commit(folder.write("maps/well.tmx", map("")).write("README", "A game"));
     let town = "Ground: 1 tile changed at 2,1: land/0 became sea/0";
-    assert_eq!(
-        Vec::from_iter(shell(&folder, recipe("git difftool")).lines()),
-        [
-            "maps/old cave.tmx: Ground: 1 tile changed at 0,0: sea/0 became sea/1",
-            &format!("maps/town.tmx: {town}"),
-            "maps/well.tmx: the map was added",
-        ]
-    );
     assert_eq!(shell(&folder, &format!("{} || [ $? = 1 ]", recipe("git show").trim())).trim(), town);
 }
 

@@ -1,4 +1,4 @@
-//! The command line's flags.
+//! This module defines the command line's flags, and parses their values.
 
 use std::path::PathBuf;
 
@@ -87,11 +87,11 @@ pub(super) struct ReportArgs {
 
 #[derive(Args)]
 pub(super) struct DiffArgs {
-    /// The old map and the new one; with --rev, maps or folders as they are now
+    /// The old map and the new one; with --rev, maps or folders
     #[arg(required = true, value_name = "MAP", value_hint = ValueHint::AnyPath)]
     pub maps: Vec<PathBuf>,
-    /// Compare with this git revision, and the tilesets that it has
-    #[arg(long, value_name = "REV")]
+    /// Compare the disk with a git revision, revision A with B, or B with where it branched from A
+    #[arg(long, value_name = "REV|A..B|A...B")]
     pub rev: Option<String>,
     /// Where the map belongs, if the two are copies of it; its tilesets are looked for from there
     #[arg(long, value_name = "FILE", conflicts_with = "rev", value_hint = ValueHint::FilePath)]
@@ -99,11 +99,18 @@ pub(super) struct DiffArgs {
     /// Print JSON
     #[arg(long, group = "form")]
     pub json: bool,
+    /// Print one Tiled map with a line for each tile, for git's textconv setting
+    #[arg(long, group = "form", conflicts_with_all = ["rev", "path", "stat"])]
+    pub textconv: bool,
+    /// Print one line for each changed map, which counts its changes
+    #[arg(long, conflicts_with_all = ["json", "view"])]
+    pub stat: bool,
     /// Mark the changes on the map: n and N visit them, and Tab flips between old and new
     #[arg(long, group = "form")]
     pub view: bool,
-    /// Save a PNG of the changes, with the old map beside the new [default zoom: full size, if that is not huge]
-    #[arg(short, long, value_name = "FILE.png", value_parser = png_name, group = "form")]
+    /// Save a PNG of the changes, with the old map beside the new; with --rev, DIR gets one for each changed map
+    /// [default zoom: full size, if that is not huge]
+    #[arg(short, long, value_name = "FILE.png|DIR", value_parser = png_or_folder, group = "form")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub viewer: ViewerArgs,
@@ -204,7 +211,7 @@ pub(super) struct LookArgs {
     hide: Vec<String>,
 }
 
-/// A fault in the flags that shows only once the map has been read.
+/// This error is a fault in the flags that shows only once the map has been read.
 #[derive(Debug)]
 pub(super) struct BadFlags(pub String);
 
@@ -266,7 +273,7 @@ impl LookArgs {
         source
     }
 
-    /// All that depends on neither the map nor the terminal.
+    /// Returns the parts of the look that depend on neither the map nor the terminal.
     pub fn look(&self) -> Look {
         let zoom = if let Some(ZoomArg::Columns(zoom)) = self.zoom { zoom } else { Look::default().zoom };
         let colors = self.colors().unwrap_or(Colors::True);
@@ -284,7 +291,7 @@ impl LookArgs {
         Err(BadFlags(format!("{} has no layer called {name}; choose from: {}", map.name(), listed(&map.layer_names()))))
     }
 
-    /// `None` for auto.
+    /// Returns the chosen glyphs, or `None` for `--glyphs auto`.
     pub fn glyphs(&self) -> Option<GlyphChoice> {
         Some(match self.glyphs {
             GlyphsArg::Auto => return None,
@@ -297,7 +304,7 @@ impl LookArgs {
         })
     }
 
-    /// `None` for auto.
+    /// Returns the chosen colours, or `None` for `--colors auto`.
     pub fn colors(&self) -> Option<Colors> {
         match self.colors {
             ColorsArg::Auto => None,
@@ -309,7 +316,7 @@ impl LookArgs {
     }
 }
 
-/// The first of some names, for a message.
+/// Joins the first few names into a list for a message.
 pub(super) fn listed(names: &[&str]) -> String {
     const MOST_NAMES: usize = 12;
     names[..names.len().min(MOST_NAMES)].join(", ") + if names.len() > MOST_NAMES { ", ..." } else { "" }
@@ -361,6 +368,10 @@ fn background(text: &str) -> Result<BackgroundChoice, String> {
         Err(_) if text.contains(['.', '/']) || PathBuf::from(text).exists() => Ok(BackgroundChoice::Image(text.into())),
         Err(error) => Err(format!("{error}, or name an image")),
     }
+}
+
+fn png_or_folder(text: &str) -> Result<PathBuf, &'static str> {
+    if text.ends_with('/') || PathBuf::from(text).is_dir() { Ok(text.into()) } else { png_name(text) }
 }
 
 fn png_name(text: &str) -> Result<PathBuf, &'static str> {

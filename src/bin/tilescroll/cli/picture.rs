@@ -1,15 +1,14 @@
-//! `render -o`: saving a picture so that no file is ever lost or left in part.
+//! This module saves the picture of `-o`, so that no file is ever lost or left in part.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufWriter, Seek};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use rustix::fs::{Access, AtFlags, CWD, access, linkat};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tempfile::{Builder, TempPath};
 use tilescroll::render::{Rendering, write_png};
 
@@ -20,7 +19,8 @@ pub(super) fn would_replace_input(path: &Path) -> BadFlags {
     BadFlags(format!("{} is part of the map, and would be lost: give -o another name", path.display()))
 }
 
-/// Saves some pictures of one size side by side. The file has no name until it is whole, so whatever ends the program leaves the folder as it was.
+/// Saves some pictures of one size side by side. The file has no name until it is whole, so whatever ends the
+/// program leaves the folder as it was.
 pub(super) fn save(pictures: &mut [Rendering], path: &Path) -> Result<()> {
     write_or_replace(pictures, path).with_context(|| path.display().to_string())
 }
@@ -48,15 +48,16 @@ fn write_or_replace(pictures: &mut [Rendering], path: &Path) -> Result<()> {
     write(pictures, &picture)?;
     finish_like(&picture, old.as_ref())?;
 
-    // The draft has a name for a moment. A signal now comes too late: the program is about to end anyway.
-    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::default())?;
-    }
-    let draft = linked(&picture, folder).or_else(|_| copied(&picture, folder, old.as_ref()))?;
-    Ok(draft.persist(&target).map_err(|failure| failure.error)?)
+    // The draft has a name for a moment. Signals wait until it is in place, and then still stop a run of pictures.
+    let endings = SigSet::from_iter([Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM]);
+    let mask = endings.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let draft = linked(&picture, folder).or_else(|_| copied(&picture, folder, old.as_ref()));
+    let placed = draft.and_then(|draft| draft.persist(&target).map_err(|failure| failure.error));
+    mask.thread_set_mask()?;
+    Ok(placed?)
 }
 
-/// Where a chain of symbolic links ends, whether or not a file is there. The chain must not be a loop.
+/// Finds where a chain of symbolic links ends, whether or not a file is there. The chain must not be a loop.
 fn behind_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     while path.is_symlink() {
@@ -103,7 +104,7 @@ mod tests {
 
     use super::*;
 
-    /// On Linux the program seldom takes this way.
+    /// On Linux the program seldom calls `copied`, so the tests of the whole program miss it.
     #[test]
     fn a_copy_has_the_content_and_the_permissions_of_the_old_file_or_of_a_new_one() -> io::Result<()> {
         let folder = tempfile::tempdir()?;

@@ -1,4 +1,4 @@
-//! What has changed between two versions of a map. It compares by meaning, and answers with data and not in words.
+//! This module compares two versions of a map by meaning. It answers with data, and leaves the words to its caller.
 
 mod changed_tiles;
 mod edit;
@@ -38,11 +38,11 @@ use crate::search::Location;
 /// ```
 #[non_exhaustive]
 pub struct Diff<'a> {
-    /// For each layer whose tiles differ.
+    /// There is one entry for each layer whose tiles differ.
     pub tiles: Vec<LayerChange<'a>>,
-    /// Objects that were added, removed, moved or edited.
+    /// These objects were added, removed, moved or edited.
     pub objects: Vec<ObjectChange<'a>>,
-    /// Levels, layers, tilesets, properties and sizes.
+    /// These changes concern levels, layers, tilesets, properties and sizes.
     pub other: Vec<OtherChange<'a>>,
 }
 
@@ -75,7 +75,7 @@ pub struct LayerChange<'a> {
 
 short_debug!(LayerChange<'_>, |it| { level: it.level, layer: it.layer });
 
-/// One tile that differs. Its numbers may be equal, if it was flipped or the tilesets were renumbered.
+/// A tile that differs. Its two numbers may be equal, if it was flipped or the tilesets were renumbered.
 ///
 /// ```
 /// use tilescroll::{Map, TilePos, Tileset, diff::Diff};
@@ -90,11 +90,11 @@ short_debug!(LayerChange<'_>, |it| { level: it.level, layer: it.layer });
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TileChange {
-    /// Its place in its layer.
+    /// The tile's place in its layer.
     pub at: TilePos,
-    /// Its number in the old map, or -1.
+    /// The tile's number in the old map, or -1 if the place was empty.
     pub old: i32,
-    /// Its number in the new map, or -1.
+    /// The tile's number in the new map, or -1 if the place is empty.
     pub new: i32,
 }
 
@@ -103,9 +103,9 @@ pub struct TileChange {
 struct LevelPair<'a> {
     old: &'a Level,
     new: &'a Level,
-    /// Its index in the new map.
+    /// The level's index in the new map.
     index: usize,
-    /// Its name, in a world.
+    /// The level's name, if the map is a world.
     name: Option<&'a str>,
 }
 
@@ -176,7 +176,7 @@ impl<'a> Diff<'a> {
 }
 
 impl LayerChange<'_> {
-    /// The tiles that differ, in reading order.
+    /// Lists the tiles that differ, in reading order.
     pub fn tiles(&self) -> impl Iterator<Item = TileChange> {
         self.changed.places().map(|at| {
             let number = |grid: Option<&TileGrid>| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
@@ -184,19 +184,19 @@ impl LayerChange<'_> {
         })
     }
 
-    /// The tiles that differ, in groups that lie close together, in reading order.
+    /// Groups the tiles that differ into regions, in reading order.
     pub fn regions(&self) -> Vec<Region> {
         self.changed.regions()
     }
 
-    /// Where to look in the new map for some of the layer's tiles.
+    /// Returns the place in the new map that shows some of the layer's tiles.
     pub fn location_of(&self, tiles: Area<MapTile>) -> Location {
         let layout = self.layout;
         Location::in_level(self.level_index, layout.bounds(tiles).union(&layout.tile_box(tiles.min)))
     }
 }
 
-/// A hash of a layer's tiles and of its objects' places.
+/// Hashes a layer's tiles and its objects' places.
 fn fingerprint(layer: &Layer) -> u64 {
     let mut hasher = DefaultHasher::new();
     discriminant(&layer.content).hash(&mut hasher);

@@ -13,15 +13,15 @@ const GAP: i64 = 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Region {
-    /// The smallest rectangle around them.
+    /// The smallest rectangle around the region's tiles.
     pub area: Area<MapTile>,
-    /// How many they are.
+    /// The number of changed tiles in the region.
     pub count: usize,
 }
 
 #[derive(Default)]
 pub(super) struct ChangedTiles {
-    /// By each square's top left corner. Its lowest byte is its top row.
+    /// The key is a square's top left corner. The lowest byte of the value is the square's top row.
     squares: HashMap<Point<MapTile>, u64>,
 }
 
@@ -61,7 +61,7 @@ impl ChangedTiles {
         corners
     }
 
-    /// In reading order.
+    /// Lists the places of the tiles in reading order.
     pub fn places(&self) -> impl Iterator<Item = Point<MapTile>> {
         let corners = self.sorted_corners();
         let with_bits =
@@ -79,7 +79,7 @@ impl ChangedTiles {
         })
     }
 
-    /// In the reading order of their first squares.
+    /// Lists the regions in the reading order of their first squares.
     pub fn regions(&self) -> Vec<Region> {
         let mut unvisited = self.squares.clone();
         let mut regions = Vec::new();

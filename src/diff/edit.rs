@@ -15,7 +15,7 @@ pub struct OldNew<T> {
 }
 
 impl<T: PartialEq> OldNew<T> {
-    /// `None` if the two are equal.
+    /// Returns `None` if the two values are equal.
     pub(super) fn differing([old, new]: [T; 2]) -> Option<Self> {
         (old != new).then_some(Self { old, new })
     }
@@ -24,25 +24,25 @@ impl<T: PartialEq> OldNew<T> {
 /// One thing that differs in an object that both maps have.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ObjectEdit<'a> {
-    /// It was moved from this tile to another.
+    /// The object was moved from this tile to another.
     MovedFrom(TilePos),
-    /// It was moved by so many pixels, within its tile.
+    /// The object was moved by so many pixels, within its tile.
     MovedBy(ExactVector<MapPixel>),
-    /// It was moved from the layer of this name to another.
+    /// The object was moved from the layer of this name to another.
     MovedFromLayer(&'a str),
-    /// It has another name.
+    /// The object has another name.
     Name(OldNew<&'a str>),
-    /// It has another class.
+    /// The object has another class.
     Class(OldNew<&'a str>),
-    /// It was turned clockwise by so many degrees.
+    /// The object was turned clockwise by so many degrees.
     Rotated(f64),
-    /// It is the same kind of shape, in bounds of another size.
+    /// The object is the same kind of shape, in bounds of another size.
     Size(OldNew<Size<MapPixel>>),
-    /// Its outline differs in some other way.
+    /// The object's outline differs in some other way.
     Reshaped,
-    /// It shows another tile, or has other flips.
+    /// The object shows another tile, or has other flips.
     Tile,
-    /// It was shown, with `true`, or hidden.
+    /// The object was shown, with `true`, or hidden.
     Visible(bool),
     /// A property was added, removed or changed. The side that lacks it is `None`.
     Property(OldNew<Option<&'a Property>>),

@@ -16,7 +16,8 @@ impl Change {
 }
 
 impl Diff<'_> {
-    /// Marks for both maps: green for what was added, red for what was removed, and yellow for what was changed.
+    /// Makes the marks for both maps: green for what was added, red for what was removed, and yellow for what was
+    /// changed.
     pub fn marks(&self) -> Marks {
         // Layers that share a grid share their marks, or a tile that changed in several would be blotted out.
         let mut grids: Vec<TileGrid> = Vec::new();

@@ -10,7 +10,7 @@ use crate::geometry::{ExactPoint, MapPixel, TilePos, rotation};
 use crate::map::{Layer, Level, Object};
 use crate::search::{Likeness, Location, objects_in};
 
-/// What has become of something.
+/// Whether something was added, removed or changed.
 ///
 /// ```
 /// use tilescroll::{Map, diff::Change, diff::Diff};
@@ -24,11 +24,11 @@ use crate::search::{Likeness, Location, objects_in};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
-    /// Only the new map has it.
+    /// Only the new map has the thing.
     Added,
-    /// Only the old map has it.
+    /// Only the old map has the thing.
     Removed,
-    /// It was moved or edited.
+    /// The thing was moved or edited.
     Changed,
 }
 
@@ -46,25 +46,25 @@ pub enum Change {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ObjectChange<'a> {
-    /// What has become of it.
+    /// Whether the object was added, removed or changed.
     pub change: Change,
-    /// The name of its level, in a world.
+    /// The name of the object's level, if the map is a world.
     pub level: Option<&'a str>,
-    /// The name of its layer.
+    /// The name of the object's layer.
     pub layer: &'a str,
-    /// As it is now, or as it was if it has been removed.
+    /// The object as it is now, or as it was if it has been removed.
     pub object: &'a Object,
-    /// Its place in its level's own tiles.
+    /// The object's place in its level's own tiles.
     pub tile: TilePos,
-    /// For a changed object, each thing that differs.
+    /// The edits list each thing that differs in a changed object.
     pub edits: Vec<ObjectEdit<'a>>,
-    /// As it was, if it has been moved.
+    /// The old version of the object, if it has been moved.
     pub(super) moved_from: Option<&'a Object>,
-    /// Where to look in the new map.
+    /// The place in the new map that shows the change.
     pub location: Location,
 }
 
-/// An object, with where it is kept.
+/// An object, with the level and the layer that hold it.
 struct Placed<'a> {
     level: &'a Level,
     layer: &'a Layer,
@@ -73,7 +73,7 @@ struct Placed<'a> {
 }
 
 impl Placed<'_> {
-    /// From its level's own origin, so that moving a level does not move its objects.
+    /// The position counts from the level's own origin, so that moving a level does not move its objects.
     fn position(&self) -> ExactPoint<MapPixel> {
         self.object.position - self.level.layout.origin.to_f64().to_vector()
     }
@@ -165,12 +165,12 @@ fn is_near(a: ExactPoint<MapPixel>, b: ExactPoint<MapPixel>) -> bool {
     (a - b).length() <= (1e-5 * a.to_vector().length()).clamp(0.01, 0.4)
 }
 
-/// An object's corners, from its position.
+/// Lists an object's corners, measured from its position.
 fn corners(object: &Object) -> impl Iterator<Item = ExactPoint<MapPixel>> {
     object.outline.iter().map(|&corner| corner - object.position.to_vector())
 }
 
-/// Wherever the two lie.
+/// Whether two objects have the same shape, wherever they lie.
 fn is_same_shape(old: &Object, new: &Object) -> bool {
     is_same_when_turned(old, new, 0.0)
 }

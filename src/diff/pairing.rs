@@ -10,7 +10,7 @@ use foldhash::HashMap;
 pub(super) enum Pair<T> {
     Removed(T),
     Added(T),
-    /// The old one, and the new one.
+    /// Both lists have the item. The old version comes first.
     Both(T, T),
 }
 
@@ -30,7 +30,7 @@ impl<T: Copy> Pair<T> {
         if let Self::Added(new) | Self::Both(_, new) = self { Some(new) } else { None }
     }
 
-    /// The new one, if there is one.
+    /// Returns the new version of the item, or the old one if it was removed.
     pub fn latest(self) -> T {
         let (Self::Removed(item) | Self::Added(item) | Self::Both(_, item)) = self;
         item
@@ -42,7 +42,7 @@ pub(super) struct Pairing<'a, T> {
     old: &'a [T],
     new: &'a [T],
     is_old_paired: Vec<bool>,
-    /// For each new item, the index of its old one.
+    /// This holds the index of each new item's partner in the old list.
     old_of_new: Vec<Option<usize>>,
 }
 
@@ -51,7 +51,7 @@ impl<'a, T> Pairing<'a, T> {
         Self { old, new, is_old_paired: vec![false; old.len()], old_of_new: vec![None; new.len()] }
     }
 
-    /// Items with the same key are paired in their order. One with no key is left.
+    /// Pairs items that have the same key, in their order. An item with no key stays unpaired.
     pub fn by<K: Hash + Eq>(mut self, key: impl Fn(&'a T) -> Option<K>) -> Self {
         let mut waiting = HashMap::<K, VecDeque<usize>>::default();
         for (index, item) in self.old.iter().enumerate().filter(|(index, _)| !self.is_old_paired[*index]) {
@@ -71,7 +71,7 @@ impl<'a, T> Pairing<'a, T> {
         self
     }
 
-    /// The new items in their order, and then the removed ones. Each comes after its index in its latest list.
+    /// Lists the new items in their order, and then the removed ones, each with its index in its latest list.
     pub fn pairs(&self) -> impl Iterator<Item = (usize, Pair<&'a T>)> {
         let (old, new) = (self.old, self.new);
         let kept_or_added = new.iter().zip(&self.old_of_new).map(move |(item, partner)| match partner {

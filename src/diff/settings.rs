@@ -20,15 +20,15 @@ use crate::search::Location;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OtherChange<'a> {
-    /// The name of the level that it is about, in a world.
+    /// The name of the level that changed, if the map is a world.
     pub level: Option<&'a str>,
-    /// The name of the layer that it is about.
+    /// The name of the layer that changed.
     pub layer: Option<&'a str>,
-    /// The name of the tileset that it is about.
+    /// The name of the tileset that changed.
     pub tileset: Option<&'a str>,
-    /// What differs.
+    /// The way in which the two versions differ.
     pub edit: Edit<'a>,
-    /// For a level that was added, removed or moved, where to look in the new map.
+    /// The place in the new map of a level that was added, removed or moved.
     pub location: Option<Location>,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Diff<'a> {
     }
 }
 
-/// An infinite map has `None`. It is as large as the chunks that have tiles, and those tiles are compared already.
+/// Returns `None` for an infinite map, whose size only follows from its tiles, which are compared already.
 fn finite_size(level: &Level) -> Option<Size<MapTile>> {
     let is_infinite = level.layers.iter().filter_map(Layer::grid).any(|grid| grid.numbers.is_unbounded());
     (!is_infinite).then(|| level.tile_area.size())
@@ -141,7 +141,7 @@ fn have_same_images(layers: [&Layer; 2], origins: [Vector<MapPixel>; 2]) -> bool
     old.len() == new.len() && old.iter().zip(new).all(is_same)
 }
 
-/// The properties that were added, removed or changed. Their order does not matter.
+/// Lists the properties that were added, removed or changed. Their order does not matter.
 pub(super) fn property_edits<'a>(
     old: &'a [Property],
     new: &'a [Property],

@@ -62,7 +62,7 @@ fn compare_grids(old: &TileGrid, new: &TileGrid, tilesets: &TilesetPairs, change
     }
 }
 
-/// So many tiles from `start` rightwards. They are put in `copy` unless the grid has them side by side.
+/// Returns `length` tiles from `start` rightwards. They are put in `copy` unless the grid stores them side by side.
 fn row<'a>(grid: &'a TileGrid, start: Point<MapTile>, length: i64, copy: &'a mut Vec<TileRef>) -> &'a [TileRef] {
     grid.numbers.stored_row(start, length).unwrap_or_else(|| {
         copy.clear();

@@ -1,4 +1,4 @@
-//! Which tile of the old map's tilesets is which of the new one's.
+//! Finds which tile of the old map's tilesets is which tile of the new map's.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,14 +8,14 @@ use super::pairing::{Pair, Pairing};
 use super::settings::{OtherChange, property_edits};
 use crate::map::{Content, Image, Map, ObjectTile, Picture, TileImages, TileRef, Tileset, Tilesets};
 
-/// Stands for a tile that the new map has no number for. It equals no tile that a map can hold.
+/// This number stands for a tile that the new map has no number for. It equals no tile that a map can hold.
 const GONE: TileRef = TileRef(u32::MAX - 0xffff);
 
-/// A tileset, after the number that a map gives its first tile.
+/// The number that a map gives a tileset's first tile, and that tileset.
 type Numbered = (i32, Arc<Tileset>);
 
 pub(super) struct TilesetPairs<'a> {
-    /// The old one, and the new one.
+    /// Each pair has the old tileset first.
     pairs: Vec<[&'a Tileset; 2]>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> TilesetPairs<'a> {
         self.is_same(old, new).then(|| moved_id(old, id, new))?
     }
 
-    /// Whether every number means the same in both.
+    /// Whether every number means the same tile in both lists of tilesets.
     pub fn keeps_numbers(&self, old: &Tilesets, new: &Tilesets) -> bool {
         let is_in_place = |((old_first, old), (new_first, new)): (&Numbered, &Numbered)| {
             old_first == new_first && self.is_same(old, new) && column_counts(old, new).is_none_or(|[a, b]| a == b)
@@ -61,7 +61,7 @@ impl<'a> TilesetPairs<'a> {
         are_plain || (old.sets.len() == new.sets.len() && old.sets.iter().zip(&new.sets).all(is_in_place))
     }
 
-    /// An old tile as the new map would number it.
+    /// Returns the number that the new map would give an old tile.
     pub fn renumbered(&self, tile: TileRef, old: &Tilesets, new: &Tilesets) -> TileRef {
         let Some((tileset, id)) = old.find(tile.number()).filter(|_| !tile.is_empty()) else { return tile };
         let in_new = |(first, other): &Numbered| first.checked_add_unsigned(self.id_in(tileset, id, other)?);
@@ -83,7 +83,7 @@ impl<'a> TilesetPairs<'a> {
         old.flips == new.flips && self.id_in(&old.tileset, old.id, &new.tileset) == Some(new.id)
     }
 
-    /// Changes to the tiles that the map uses. The rest of a tileset means nothing to it.
+    /// Lists the changes to the tiles that the map uses. The rest of a tileset does not affect the map.
     pub fn edits(&self, map: &Map) -> Vec<OtherChange<'a>> {
         let mut changes = Vec::new();
         for &[old, new] in &self.pairs {
@@ -119,7 +119,7 @@ pub(super) fn has_namesakes<'a>(mut tilesets: impl Iterator<Item = &'a Arc<Tiles
 
 /// One way in which a tile can be edited.
 struct Aspect {
-    /// Tells of the tiles with these ids.
+    /// Makes the edit that reports the tiles with these ids.
     edit: fn(Vec<u32>) -> Edit<'static>,
     /// Whether a tile of the old tileset and one of the new differ in this way.
     differs: fn(&Tileset, u32, &Tileset, u32) -> bool,
@@ -216,7 +216,7 @@ fn used_ids(map: &Map, tileset: &Tileset) -> BTreeSet<u32> {
     ids
 }
 
-/// An image as a key. Only its size is hashed, since comparing two is quicker than hashing both.
+/// An image that serves as a hash key. Only its size is hashed, since comparing two is quicker than hashing both.
 struct Pixels<'a>(&'a Image);
 
 impl PartialEq for Pixels<'_> {

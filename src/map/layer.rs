@@ -21,18 +21,18 @@ use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Layer {
-    /// With the names of its groups before it, as in `town/roofs`.
+    /// The layer's name starts with the names of its groups, as in `town/roofs`.
     pub name: String,
-    /// Whether it is drawn, unless a view's [`Look::layers`](crate::Look::layers) says otherwise.
+    /// Whether the layer is drawn, unless a view's [`Look::layers`](crate::Look::layers) says otherwise.
     pub visible: bool,
-    /// Multiplies every pixel. Its alpha is the layer's opacity.
+    /// The tint multiplies every pixel. Its alpha is the layer's opacity.
     pub(crate) tint: Rgba,
-    /// `None` if it moves with the map.
+    /// The parallax is `None` if the layer moves with the map.
     pub parallax: Option<Parallax>,
     pub(crate) content: Content,
-    /// Its class comes first, if it has one.
+    /// The layer's class, if it has one, is its first property.
     pub properties: Vec<Property>,
-    /// The number that the file knows it by, which outlives a change of name.
+    /// The number that the file knows the layer by, which outlives a change of name.
     pub(crate) id: Option<i64>,
 }
 
@@ -77,7 +77,7 @@ pub(crate) enum Content {
         image: PlacedImage,
     },
     Images(SpatialIndex<PlacedImage>),
-    /// Named things, and the images of those that have one.
+    /// The layer's objects, and the images of those that have one.
     Objects {
         objects: SpatialIndex<Object>,
         images: SpatialIndex<PlacedImage>,
@@ -108,17 +108,17 @@ impl Layer {
         }
     }
 
-    /// The first of its properties that has this name.
+    /// Returns the layer's first property that has this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find_property(&self.properties, name)
     }
 
-    /// From 0 for clear to 1 for solid, with that of its groups.
+    /// Returns the layer's opacity, from 0 for clear to 1 for solid, multiplied by that of its groups.
     pub fn opacity(&self) -> f64 {
         f64::from(self.tint.alpha()) / 255.0
     }
 
-    /// Its tile numbers, if it has any.
+    /// Returns the layer's tile numbers, if it has any.
     pub fn grid(&self) -> Option<&TileGrid> {
         match &self.content {
             Content::Tiles(grid) | Content::StackedTiles { grid, .. } | Content::TextArt { grid, .. } => Some(grid),
@@ -126,7 +126,7 @@ impl Layer {
         }
     }
 
-    /// What it holds.
+    /// Returns the kind of thing that the layer holds.
     pub fn kind(&self) -> LayerKind {
         match self.content {
             Content::Tiles(_) | Content::StackedTiles { .. } | Content::TextArt { .. } => LayerKind::Tiles,
@@ -135,7 +135,7 @@ impl Layer {
         }
     }
 
-    /// How many tiles, images or objects it has.
+    /// Counts the layer's tiles, images or objects.
     pub fn count(&self) -> usize {
         match &self.content {
             Content::Tiles(grid) | Content::TextArt { grid, .. } => {
@@ -177,12 +177,13 @@ impl Layer {
         found
     }
 
-    /// Whether it has objects or IntGrid values, which only [`Look::objects`](crate::Look::objects) draws as shapes.
+    /// Whether the layer has objects or IntGrid values, which only [`Look::objects`](crate::Look::objects) draws as
+    /// shapes.
     pub fn has_shapes(&self) -> bool {
         !self.objects().is_empty() || self.grid().is_some_and(|grid| grid.holds_values)
     }
 
-    /// Whether a loader has made it up, as for the background of an LDtk level.
+    /// Whether a loader has made the layer up, as for the background of an LDtk level.
     pub(crate) fn is_implied(&self) -> bool {
         matches!(self.content, Content::Images(_)) && matches!(self.name.as_str(), "(level)" | "(missing)")
     }
@@ -212,14 +213,14 @@ impl Layer {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parallax {
-    /// Along each axis, 1 moves with the map, and 0 stays with the view.
+    /// Along each axis, a factor of 1 moves the layer with the map, and 0 keeps it with the view.
     pub factor: ExactVector<MapPixel>,
     /// When the view is centred here, the layer is where the file puts it.
     pub origin: ExactPoint<MapPixel>,
 }
 
 impl Parallax {
-    /// `None` for a layer that moves with the map.
+    /// Returns `None` for a layer that moves with the map.
     pub(crate) fn new(factor: ExactVector<MapPixel>, origin: ExactPoint<MapPixel>) -> Option<Self> {
         (factor != ExactVector::one()).then_some(Self { factor, origin })
     }
@@ -270,7 +271,7 @@ impl TileGrid {
         self.overhang = wider(self.overhang, self.overhang_of(tile.number()));
     }
 
-    /// That of one tile, in all the frames of its animation.
+    /// Returns the overhang of one tile, over all the frames of its animation.
     fn overhang_of(&self, number: i32) -> Margins<MapPixel> {
         let Some((tileset, id)) = self.tilesets.find(number) else { return Margins::zero() };
         let frames = tileset.animations.get(&id).into_iter().flatten().map(|frame| frame.id);
@@ -278,7 +279,7 @@ impl TileGrid {
         pictures.map(|picture| overhang(self.layout, tileset, picture.size())).fold(Margins::zero(), wider)
     }
 
-    /// Where the boxes lie of all the tiles whose pictures may reach into a window.
+    /// Returns the area that holds the boxes of all the tiles whose pictures may reach into a window.
     #[inline]
     pub(crate) fn boxes_reaching(&self, window: Area<MapPixel>) -> Area<MapPixel> {
         // A tile that overhangs to the right reaches into the window from the left, and so on.
@@ -286,7 +287,7 @@ impl TileGrid {
         window.outer_box(Margins::new(bottom, left, top, right))
     }
 
-    /// Where the picture of one of its tiles goes.
+    /// Returns the placement of the picture of one of the grid's tiles.
     pub(crate) fn placement(&self, at: Point<MapTile>, tileset: &Tileset, picture: Size<MapPixel>) -> Placement {
         let tile_box = self.layout.tile_box(at).to_f64();
         let size = if tileset.fit.scaled { self.layout.tile } else { picture };
@@ -294,12 +295,12 @@ impl TileGrid {
         tileset.placement(picture, self.numbers.get(at).flips(), self.layout.is_hexagonal(), bottom_left, size.to_f64())
     }
 
-    /// Where its tiles lie.
+    /// Returns the layout that places the grid's tiles on the map.
     pub fn layout(&self) -> GridLayout {
         self.layout
     }
 
-    /// Its extent in its own tiles.
+    /// Returns the grid's extent in its own tiles.
     pub fn area(&self) -> Area<MapTile> {
         self.numbers.area()
     }
@@ -355,9 +356,9 @@ fn wider(a: Margins<MapPixel>, b: Margins<MapPixel>) -> Margins<MapPixel> {
 pub(crate) struct PlacedImage {
     pub source: ImageSource,
     pub placement: Placement,
-    /// The picture repeats without end.
+    /// Whether the picture repeats without end.
     pub repeats: bool,
-    /// It is cut to this.
+    /// The picture is cut to these pixels.
     pub bounds: Area<MapPixel>,
     pub alpha: u8,
 }
@@ -383,7 +384,7 @@ impl PlacedImage {
         Self { source: source.into(), placement, repeats: false, bounds: placement.covered(), alpha: u8::MAX }
     }
 
-    /// A picture at its own size.
+    /// Places a picture at its own size.
     pub fn at(corner: Point<MapPixel>, picture: Picture) -> Self {
         let placement = Area::at(corner, picture.as_ref().size()).placement();
         Self::new(picture, placement)

@@ -20,23 +20,23 @@ use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 pub struct Level {
     /// LDtk's identifier, or the name of a Tiled map's file without its extension.
     pub name: String,
-    /// Where it lies in the whole map.
+    /// The pixels that the level covers in the whole map.
     pub bounds: Area<MapPixel>,
-    /// Its extent in its own tiles.
+    /// The level's extent in its own tiles.
     pub tile_area: Area<MapTile>,
-    /// The grid that its own tiles are counted in.
+    /// The grid that the level's own tiles are counted in.
     pub layout: GridLayout,
-    /// Bottom first.
+    /// The layers are listed from the bottom up.
     pub layers: Vec<Layer>,
     /// A Tiled map's own properties, or an LDtk level's fields.
     pub properties: Vec<Property>,
     /// The groups of layers that have properties.
     pub groups: Vec<Group>,
-    /// For a map of a Tiled world, its file.
+    /// The level's file, if it is a map of a Tiled world.
     pub file: Option<PathBuf>,
     /// LDtk's iid, which outlives a change of name.
     pub(crate) id: String,
-    /// Nothing of it is drawn outside this.
+    /// Nothing of the level is drawn outside these pixels.
     pub(crate) clip: Area<MapPixel>,
 }
 
@@ -56,9 +56,9 @@ short_debug!(Level, |it| { name: it.name, bounds: it.bounds, layers: it.layers.l
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Group {
-    /// With the names of the groups around it. The names of its layers start with this.
+    /// The name starts with those of the groups around it. The names of the group's layers start with this.
     pub name: String,
-    /// Its class comes first, if it has one.
+    /// The group's class, if it has one, is its first property.
     pub properties: Vec<Property>,
 }
 
@@ -84,14 +84,14 @@ impl Level {
         Self { clip: bounds, ..Self::new(name, layout, Area::from_size(bounds.size().cast_unit()), layers) }
     }
 
-    /// Counts its tiles from its own corner, with this size.
+    /// Gives the level a grid of this tile size, which starts at the level's own corner.
     pub(crate) fn set_grid(&mut self, tile: Size<MapPixel>) {
         self.layout = GridLayout { origin: self.bounds.min, ..GridLayout::orthogonal(tile) };
         let rounded_up = (self.bounds.size() + tile - Size::splat(1)).to_vector().component_div(tile.to_vector());
         self.tile_area = Area::new(Point::zero(), rounded_up.to_point().cast_unit());
     }
 
-    /// Stands in for a level whose file is missing.
+    /// Makes the stand-in for a level whose file is missing.
     pub(crate) fn placeholder(name: &str, bounds: Area<MapPixel>) -> Self {
         let bounds = if bounds.is_empty() { Area::at(bounds.min, Size::splat(256)) } else { bounds };
         let checks = PlacedImage::new(Image::placeholder().clone(), bounds.placement());
@@ -100,27 +100,27 @@ impl Level {
         level
     }
 
-    /// Its layer that has this name.
+    /// Returns the level's layer that has this name.
     pub fn layer(&self, name: &str) -> Option<&Layer> {
         self.layers.iter().find(|layer| layer.name == name)
     }
 
-    /// The objects and entities of all its layers.
+    /// Lists the objects and entities of all the level's layers.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.layers.iter().flat_map(Layer::objects)
     }
 
-    /// Its first object that has this name.
+    /// Returns the level's first object that has this name.
     pub fn object(&self, name: &str) -> Option<&Object> {
         self.objects().find(|object| object.name == name)
     }
 
-    /// The first of its properties that has this name.
+    /// Returns the level's first property that has this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find_property(&self.properties, name)
     }
 
-    /// All that it may draw on.
+    /// Returns all the pixels that the level may draw on.
     pub(crate) fn extent(&self) -> Area<MapPixel> {
         self.bounds.union(&union_of(self.layers.iter().map(Layer::extent))).clip(self.clip)
     }

@@ -8,7 +8,7 @@ use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, MapTile, Placement, Point};
 use crate::geometry::{Transform, UNIT_CORNERS, Vector};
 
-/// The straight sides that stand for a whole circle.
+/// A whole circle is drawn with this many straight sides.
 const CIRCLE_SIDES: u32 = 48;
 
 /// A Tiled object or an LDtk entity.
@@ -22,30 +22,30 @@ const CIRCLE_SIDES: u32 = 48;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Object {
-    /// Tiled's number or LDtk's iid. It is empty if the file has none.
+    /// The id is Tiled's number or LDtk's iid. It is empty if the file has none.
     pub id: String,
-    /// For an entity, its identifier.
+    /// The object's name. An LDtk entity's name is its identifier.
     pub name: String,
     /// Tiled's class, which older versions call the type.
     pub class: String,
-    /// What kind of outline it has.
+    /// The kind of outline that the object has.
     pub shape: Shape,
     /// The point that the editor gives as its place, such as a rectangle's top left corner or an entity's pivot.
     pub position: ExactPoint<MapPixel>,
-    /// Its corners, after rotation. A curve has many, and a point has one.
+    /// The object's corners, after rotation. A curve has many, and a point has one.
     pub outline: Vec<ExactPoint<MapPixel>>,
-    /// The colour that its editor draws it in.
+    /// The colour that the editor draws the object in.
     pub color: Rgb,
-    /// Whether its editor shows it.
+    /// Whether the editor shows the object.
     pub visible: bool,
-    /// With those of its template and its tile. The words of a text object are its property `text`.
+    /// The properties include those of the object's template and tile. A text object's words are its property `text`.
     pub properties: Vec<Property>,
     pub(crate) is_hollow: bool,
     pub(crate) tile: Option<ObjectTile>,
     pub(crate) text: Option<Box<Text>>,
     /// The picture of an LDtk entity.
     pub(crate) picture: Option<Box<Picture>>,
-    /// What draws it, as an index into its layer's images.
+    /// The index of the object's image among its layer's images.
     pub(crate) image: Option<u32>,
 }
 
@@ -64,7 +64,7 @@ short_debug!(Object, |it| { name: it.name, class: it.class, shape: it.shape, pos
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {
-    /// It has no size.
+    /// A point has no size.
     Point,
     /// Tile objects and text are rectangles too.
     Rectangle,
@@ -83,25 +83,25 @@ pub enum Shape {
 pub(crate) struct ObjectTile {
     pub tileset: Arc<Tileset>,
     pub id: u32,
-    /// As the map numbers it. A template's tile may be from a tileset that the map does not list.
+    /// The tile's number in the map. A template's tile has none if the map does not list its tileset.
     pub number: Option<i32>,
     pub flips: Flips,
 }
 
-/// Columns and lines of characters.
+/// The coordinate space of a text object, which counts columns and lines of characters.
 pub(crate) enum TextCell {}
 
 /// The words of a text object, laid out.
 #[derive(Clone, Debug)]
 pub(crate) struct Text {
-    /// Each line after the column that it starts at.
+    /// Each entry is the column at which a line starts, and the line's text.
     pub lines: Vec<(f64, String)>,
     pub to_map: Transform<TextCell, MapPixel>,
     pub color: Rgb,
 }
 
 impl Object {
-    /// What Tiled draws a layer's objects in, unless the layer has a colour.
+    /// Tiled draws a layer's objects in this colour, unless the layer has its own.
     pub(crate) const DEFAULT_COLOR: Rgb = Rgb(0xa0, 0xa0, 0xa4);
 
     pub(crate) fn new(shape: Shape, position: ExactPoint<MapPixel>, outline: Vec<ExactPoint<MapPixel>>) -> Self {
@@ -123,7 +123,7 @@ impl Object {
         }
     }
 
-    /// What to call it: its name, or else its class, or else its shape.
+    /// Returns the object's name, or else its class, or else the name of its shape.
     pub fn label(&self) -> &str {
         let kind = match self.shape {
             _ if self.tile.is_some() => "tile",
@@ -133,7 +133,7 @@ impl Object {
         [self.name.as_str(), &self.class].into_iter().find(|name| !name.is_empty()).unwrap_or(kind)
     }
 
-    /// The first of its properties that has this name.
+    /// Returns the object's first property that has this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find_property(&self.properties, name)
     }
@@ -149,26 +149,26 @@ impl Object {
         self.picture.as_deref().cloned().or_else(|| self.tile()?.picture())
     }
 
-    /// The middle of its [bounds](Self::bounds). For a point, it is the point.
+    /// Returns the middle of the object's [bounds](Self::bounds), or the position of a point.
     pub fn center(&self) -> ExactPoint<MapPixel> {
         if self.shape == Shape::Point { self.position } else { self.bounds().exact_center() }
     }
 
-    /// The pixels that it touches, and at least one.
+    /// Returns the pixels that the object touches, which are at least one.
     pub fn bounds(&self) -> Area<MapPixel> {
         let touched = Area::around(self.outline.iter().copied());
         // The last row and column hold only the far edge of the outline.
         Area::new(touched.min, (touched.max - Vector::one()).max(touched.min + Vector::one()))
     }
 
-    /// Whether a point is inside it. Nothing is inside a point or an open line.
+    /// Whether a point is inside the object. Nothing is inside a point or an open line.
     pub fn contains(&self, point: ExactPoint<MapPixel>) -> bool {
         // A ray from the point to the right crosses the outline an odd number of times if it starts inside.
         let crossings = self.shape.edges(&self.outline).filter_map(|edge| crossing(edge, point.y));
         self.shape.is_closed() && crossings.filter(|&x| point.x < x).count() % 2 == 1
     }
 
-    /// A copy in another place, such as a tile's collision shape on the map.
+    /// Copies the object to another place, as when a tile's collision shape is put on the map.
     pub(super) fn transformed(&self, transform: &Transform<MapPixel, MapPixel>) -> Self {
         let mut copy = self.clone();
         for point in copy.outline.iter_mut().chain([&mut copy.position]) {
@@ -189,7 +189,7 @@ impl Object {
         }
     }
 
-    /// The tile at its position. Where that is on the object's edge, it is the tile on the inside.
+    /// Returns the tile at the object's position. On the object's edge, that is the tile on the inside.
     pub fn tile_in(&self, layout: GridLayout) -> Point<MapTile> {
         let inwards = self.bounds().exact_center() - self.position;
         let nudge = ExactVector::new(inwards.x.signum(), 2.0 * inwards.y.signum()) * 1e-3;
@@ -234,12 +234,12 @@ pub(crate) fn ellipse<Space>(frame: Placement<Space>) -> Vec<ExactPoint<Space>> 
     around.map(|(sin, cos)| frame.transform_point(ExactPoint::new(0.5 + cos / 2.0, 0.5 + sin / 2.0))).collect()
 }
 
-/// With the top left corner of its box at 0,0.
+/// Returns the outline of a capsule whose box has its top left corner at 0,0.
 pub(crate) fn capsule<Space>(size: ExactSize<Space>) -> Vec<ExactPoint<Space>> {
     let radius = size.width.min(size.height) / 2.0;
     let near = ExactPoint::splat(radius);
     let far = size.to_vector().to_point() - near.to_vector();
-    // Clockwise from the bottom right, a quarter circle about each corner's centre.
+    // The outline is a quarter circle about each corner's centre, clockwise from the bottom right.
     let centers = [far, ExactPoint::new(near.x, far.y), near, ExactPoint::new(far.x, near.y)];
     let steps = CIRCLE_SIDES / 4;
     let quarter = |(index, center): (u32, ExactPoint<Space>)| {

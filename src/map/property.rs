@@ -4,7 +4,7 @@ use super::Rgb;
 use crate::debug::short_debug;
 use crate::geometry::TilePos;
 
-/// In the file's order.
+/// Properties are kept in the file's order.
 pub(crate) type Properties = Vec<Property>;
 
 /// A Tiled property or an LDtk field.
@@ -71,7 +71,7 @@ pub enum Value<'a> {
     Tile(TilePos),
     /// No value has been chosen.
     Unset,
-    /// Items that have no names.
+    /// A list, whose items have no names.
     List(&'a [Property]),
 }
 
@@ -153,18 +153,18 @@ impl Property {
         typed.unwrap_or(Value::Text(text))
     }
 
-    /// Its value, if that is `true` or `false`. Text that says so counts.
+    /// Returns the value if it is `true` or `false`, or text that says so.
     pub fn as_bool(&self) -> Option<bool> {
         self.text.trim().parse().ok()
     }
 
-    /// Its value, if that is a whole number. Text counts, and so does a float with no fraction.
+    /// Returns the value if it is a whole number. Text counts, and so does a float with no fraction.
     pub fn as_int(&self) -> Option<i64> {
         let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < i64::MAX as f64;
         self.text.trim().parse().ok().or_else(|| self.as_float().filter(is_whole).map(|number| number as i64))
     }
 
-    /// Its value, if that is a finite number. Text counts, and so does an int.
+    /// Returns the value if it is a finite number. Text counts, and so does an int.
     pub fn as_float(&self) -> Option<f64> {
         self.text.trim().parse().ok().filter(|number: &f64| number.is_finite())
     }
@@ -202,7 +202,7 @@ impl std::fmt::Display for Property {
     }
 }
 
-/// The first of this name.
+/// Returns the first property that has this name.
 pub(crate) fn find_property<'a>(properties: &'a [Property], name: &str) -> Option<&'a Property> {
     properties.iter().find(|property| property.name == name)
 }

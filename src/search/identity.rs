@@ -10,11 +10,12 @@ use crate::map::{Level, Object};
 /// What an object is known by, apart from its index. Its parts are hashes, so it is small and outlives its map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Identity {
-    /// Old files have no ids.
+    /// The hash of the object's id. Old files have no ids.
     id: Option<u64>,
-    /// The name and the class.
+    /// The hash of the object's name and class.
     names: u64,
-    /// The size, and the position within the level, so that moving a level does not move its objects.
+    /// The hash of the object's size and its position within its level, so that moving a level does not move its
+    /// objects.
     spot: u64,
 }
 
@@ -25,14 +26,14 @@ pub(crate) enum Likeness {
     Id,
     /// An object that was deleted and made again has another id.
     NamesAndSpot,
-    /// This counts only for objects with no id.
+    /// This likeness counts only for objects with no id.
     Names,
-    /// This counts only for objects with no id.
+    /// This likeness counts only for objects with no id.
     Spot,
 }
 
 impl Likeness {
-    /// The surest comes first.
+    /// The likenesses are tried in this order, the surest first.
     pub const ALL: [Self; 5] = [Self::Everything, Self::Id, Self::NamesAndSpot, Self::Names, Self::Spot];
 }
 

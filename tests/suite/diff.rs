@@ -1,4 +1,4 @@
-//! `diff`, of two files and with git. Tiles are 2x2.
+//! These tests run `diff` on two files and with git. Tiles are 2x2 pixels.
 
 use std::io::Write;
 use std::path::Path;

@@ -15,7 +15,7 @@ use crate::map::{
     Content, Grid, GridLayout, Group, Image, Layer, Orientation, Parallax, PlacedImage, Rgba, TileGrid, Tilesets,
 };
 
-/// What all the layers of one map share.
+/// The settings that all the layers of one map share.
 pub(super) struct MapSettings {
     pub layout: GridLayout,
     /// Where the map's own pixel 0,0 lies in its world.
@@ -47,14 +47,14 @@ impl MapSettings {
     }
 }
 
-/// What a layer takes from the groups around it, and from itself.
+/// A layer's settings, combined with those of the groups around it.
 #[derive(Clone)]
 pub(super) struct Inherited {
     name: String,
     depth: u64,
     visible: bool,
     offset: ExactVector<MapPixel>,
-    /// Red, green, blue and opacity.
+    /// The tint's channels are red, green, blue and opacity.
     tint: [f64; 4],
     parallax: ExactVector<MapPixel>,
 }

@@ -17,7 +17,7 @@ pub(super) struct Template {
     tilesets: Arc<Tilesets>,
 }
 
-/// An object's own element, over its template's.
+/// An object's own element, and its template's, which supplies what the first leaves out.
 #[derive(Clone, Copy)]
 struct Merged<'a> {
     own: Node<'a>,
@@ -42,12 +42,12 @@ impl<'a> Merged<'a> {
         Ok(ExactSize::new(self.number("width")?.unwrap_or(0.0), self.number("height")?.unwrap_or(0.0)))
     }
 
-    /// The object's turn about its position.
+    /// Returns the object's rotation about its position.
     fn turn(self, pivot: ExactPoint<MapPixel>) -> Result<Transform<MapPixel, MapPixel>> {
         Ok(rotation(self.number("rotation")?.unwrap_or(0.0), pivot))
     }
 
-    /// An object that is not a tile, with nothing yet but its geometry.
+    /// Reads the geometry of an object that is not a tile.
     fn shape_object(self, projection: Transform<ObjectSpace, MapPixel>) -> Result<Object> {
         let position = self.own.vector(["x", "y"], 0.0)?;
         let pivot = projection.transform_point(position.to_point());
@@ -68,7 +68,7 @@ impl<'a> Merged<'a> {
 struct PlacedObject {
     object: Object,
     image: Option<PlacedImage>,
-    /// What Tiled sorts a layer's objects by.
+    /// Tiled sorts a layer's objects by this coordinate.
     y: f64,
 }
 
@@ -179,7 +179,7 @@ impl TiledLoader<'_, '_> {
         Ok(found)
     }
 
-    /// `None` if its file is missing.
+    /// Reads a template once. Returns `None` if the template's file is missing.
     fn template(&mut self, object: Node, name: &str) -> Result<Option<Rc<Template>>> {
         let key = object.path().with_file_name(name);
         if let Some(template) = self.templates.get(&key) {
@@ -205,9 +205,9 @@ fn color_of(group: Node) -> Rgb {
     group.text("color").and_then(Rgb::from_argb).map_or(Object::DEFAULT_COLOR, |(color, _)| color)
 }
 
-/// About how many bytes an object takes, with a picture.
+/// Estimates how many bytes an object takes, with a picture.
 fn memory_of(Object { name, class, outline, properties, text, .. }: &Object) -> usize {
-    /// About what the allocator adds to two `String`s.
+    /// The allocator adds about this many bytes to two `String`s.
     const ALLOCATOR_BYTES: usize = 64;
     let of_property =
         |property: &Property| ALLOCATOR_BYTES + size_of::<Property>() + property.name.len() + property.text.len();

@@ -32,7 +32,7 @@ pub(super) fn object(
     Ok(Object { text: text.map(Box::new), ..Object::new(shape, to_map.transform_point(ExactPoint::zero()), outline) })
 }
 
-/// At least one.
+/// Reads the corners of a polygon or a polyline. There is always at least one.
 fn points(node: Node) -> Result<Vec<ExactPoint<ObjectSpace>>> {
     let coordinate = |text: &str| limits::distance(text.parse().ok()?).ok();
     let point =

@@ -10,7 +10,7 @@ use crate::text::counted;
 
 /// A layer's changes are described in so many regions at most, and the rest in one line.
 const MOST_REGIONS: usize = 50;
-/// How many of a tileset's changed tiles are named.
+/// At most this many of a tileset's changed tiles are named.
 const MOST_IDS: usize = 12;
 /// A longer value of a property is cut.
 const MOST_CHARACTERS: usize = 200;
@@ -20,11 +20,11 @@ const MOST_CHARACTERS: usize = 200;
 pub(crate) struct Summary {
     /// The words start with the level and the layer, where the change has those.
     pub text: String,
-    /// Where to look in the new map, if the change has a place.
+    /// The place in the new map that shows the change, if it has one.
     pub location: Option<Location>,
 }
 
-/// Every change in words: tiles first, then objects, and then the rest.
+/// Puts every change into words: tiles first, then objects, and then the rest.
 pub(crate) fn summaries(diff: &Diff) -> Vec<Summary> {
     let others = diff.other.iter().map(|change| Summary {
         text: heading(change.level, change.layer) + &other_change(change),
@@ -33,7 +33,7 @@ pub(crate) fn summaries(diff: &Diff) -> Vec<Summary> {
     diff.tiles.iter().flat_map(layer_summaries).chain(diff.objects.iter().map(object_summary)).chain(others).collect()
 }
 
-/// Such as `Cave/walls: `.
+/// Returns the start of a line, such as `Cave/walls: `.
 fn heading(level: Option<&str>, layer: Option<&str>) -> String {
     let path = Vec::from_iter(level.into_iter().chain(layer)).join("/");
     if path.is_empty() { path } else { path + ": " }
@@ -68,7 +68,7 @@ fn region(change: &LayerChange, Region { area, count, .. }: Region) -> String {
     }
 }
 
-/// What to call a tile, in a way that does not depend on the map's numbering.
+/// Names a tile in a way that does not depend on the map's numbering.
 fn tile_name(grid: Option<&TileGrid>, at: Point<MapTile>) -> String {
     let Some((grid, tile)) = grid.and_then(|grid| Some((grid, grid.tile(at)?))) else { return "empty".to_owned() };
     let name = match tile.tileset {
@@ -175,7 +175,7 @@ fn property(OldNew { old, new }: OldNew<Option<&Property>>) -> String {
     }
 }
 
-/// A property's value, from its character `start` on.
+/// Quotes a property's value, from its character `start` on.
 fn quoted(property: &Property, start: usize) -> String {
     if property.value() == Value::Unset {
         return "nothing".to_owned();
@@ -186,7 +186,7 @@ fn quoted(property: &Property, start: usize) -> String {
     format!("{}{shown:?}{}", dots(start > 0), dots(rest.next().is_some()))
 }
 
-/// To two decimal places. Adding 0 turns -0 into 0.
+/// Rounds a number to two decimal places. Adding 0 turns -0 into 0.
 fn rounded(number: f64) -> f64 {
     (number * 100.0).round() / 100.0 + 0.0
 }

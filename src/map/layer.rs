@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Grid, GridLayout, Object, Picture, Property, Rgba, SpatialIndex, Stacks, Tile, TileRef, Tileset, Tilesets,
+    Grid, GridLayout, Object, Picture, Property, Rgb, Rgba, SpatialIndex, Stacks, Tile, TileRef, Tileset, Tilesets,
     find_property,
 };
 use crate::debug::short_debug;
@@ -34,6 +34,14 @@ pub struct Layer {
     pub properties: Vec<Property>,
     /// The number that the file knows the layer by, which outlives a change of name.
     pub(crate) id: Option<i64>,
+    /// How far the editor moves the layer, with its groups. The positions of its content include this already.
+    pub(crate) offset: ExactVector<MapPixel>,
+    /// The colour that a Tiled object layer gives to all its objects.
+    pub(crate) color: Option<Rgb>,
+    /// Whether the images of the layer's objects are drawn from the top of the map down, and not in the file's order.
+    pub(crate) is_top_down: bool,
+    /// Tiled's name for the way that the layer is blended, unless that is the normal way.
+    pub(crate) blend_mode: Option<String>,
 }
 
 short_debug!(Layer, |it| { name: it.name, kind: it.kind(), visible: it.visible });
@@ -105,6 +113,10 @@ impl Layer {
             content,
             properties: Vec::new(),
             id: None,
+            offset: ExactVector::zero(),
+            color: None,
+            is_top_down: false,
+            blend_mode: None,
         }
     }
 

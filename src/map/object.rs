@@ -40,6 +40,10 @@ pub struct Object {
     pub visible: bool,
     /// The properties include those of the object's template and tile. A text object's words are its property `text`.
     pub properties: Vec<Property>,
+    /// The degrees by which the outline has been turned clockwise about the position.
+    pub(crate) rotation: f64,
+    /// The object's own opacity, from 0 to 1.
+    pub(crate) opacity: f64,
     pub(crate) is_hollow: bool,
     pub(crate) tile: Option<ObjectTile>,
     pub(crate) text: Option<Box<Text>>,
@@ -98,6 +102,8 @@ pub(crate) struct Text {
     pub lines: Vec<(f64, String)>,
     pub to_map: Transform<TextCell, MapPixel>,
     pub color: Rgb,
+    /// The name and the value of each setting of the font and the alignment. All texts list the same names.
+    pub style: Vec<(&'static str, String)>,
 }
 
 impl Object {
@@ -115,6 +121,8 @@ impl Object {
             color: Self::DEFAULT_COLOR,
             visible: true,
             properties: Properties::new(),
+            rotation: 0.0,
+            opacity: 1.0,
             is_hollow: false,
             tile: None,
             text: None,

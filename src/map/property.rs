@@ -22,6 +22,10 @@ pub struct Property {
     /// The value as text, whatever its type.
     pub text: String,
     pub(crate) kind: PropertyKind,
+    /// The editor's name for the type. Tiled's JSON gives none for the members of a class.
+    pub(crate) type_name: Option<Box<str>>,
+    /// The name of the Tiled class that the property is a member of.
+    pub(crate) member_of: Option<Box<str>>,
 }
 
 short_debug!(Property, |it| { name: it.name, value: it.value() });
@@ -107,7 +111,11 @@ impl From<f64> for Value<'_> {
 
 impl Property {
     pub(crate) fn new(name: &str, text: impl Into<String>, kind: PropertyKind) -> Self {
-        Self { name: name.to_owned(), text: text.into(), kind }
+        Self { name: name.to_owned(), text: text.into(), kind, type_name: None, member_of: None }
+    }
+
+    pub(crate) fn with_type(self, type_name: Option<&str>) -> Self {
+        Self { type_name: type_name.map(Into::into), ..self }
     }
 
     pub(crate) fn of_text(name: &str, text: impl Into<String>) -> Self {
@@ -177,22 +185,35 @@ impl Property {
         }
     }
 
+    /// The names of this property's type and of another's, if both files give one and the two differ.
+    pub(crate) fn differing_types<'a>(&'a self, other: &'a Self) -> Option<[&'a str; 2]> {
+        let names = [[&self.member_of, &other.member_of], [&self.type_name, &other.type_name]];
+        let mut known = names.into_iter().filter_map(|[ours, theirs]| Some([ours.as_deref()?, theirs.as_deref()?]));
+        known.find(|[ours, theirs]| ours != theirs).or_else(|| match (&self.kind, &other.kind) {
+            (PropertyKind::List(ours), PropertyKind::List(theirs)) if ours.len() == theirs.len() => {
+                ours.iter().zip(theirs).find_map(|(ours, theirs)| ours.differing_types(theirs))
+            }
+            _ => None,
+        })
+    }
+
     fn is_number(&self) -> bool {
         matches!(self.kind, PropertyKind::Int | PropertyKind::Float)
     }
 }
 
-/// Formats spell numbers differently, so `1.0` equals `1`.
+/// Formats spell numbers differently, so `1.0` equals `1`. The names of the types do not count.
 impl PartialEq for Property {
     fn eq(&self, other: &Self) -> bool {
+        let Self { name, text, kind, type_name: _, member_of: _ } = self;
         let number = |property: &Self| property.text.parse::<f64>().ok();
-        let has_same_value = match (&self.kind, &other.kind) {
+        let has_same_value = match (kind, &other.kind) {
             (PropertyKind::List(ours), PropertyKind::List(theirs)) => ours == theirs,
-            (PropertyKind::Int, PropertyKind::Int) => self.text == other.text,
-            _ if self.text == other.text => true,
+            (PropertyKind::Int, PropertyKind::Int) => *text == other.text,
+            _ if *text == other.text => true,
             _ => (self.is_number() || other.is_number()) && number(self).is_some() && number(self) == number(other),
         };
-        self.name == other.name && has_same_value
+        *name == other.name && has_same_value
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::document::Node;
-use super::{TiledLoader, data, json};
+use super::{TiledLoader, data, json, objects};
 use crate::geometry::{
     Area, AreaExt, ExactPoint, ExactPointExt, ExactVector, MapPixel, MapTile, Point, Size, Transform, upright,
 };
@@ -57,6 +57,7 @@ pub(super) struct Inherited {
     /// The tint's channels are red, green, blue and opacity.
     tint: [f64; 4],
     parallax: ExactVector<MapPixel>,
+    blend_mode: Option<String>,
 }
 
 impl Inherited {
@@ -67,6 +68,7 @@ impl Inherited {
         offset: ExactVector::new(0.0, 0.0),
         tint: [1.0; 4],
         parallax: ExactVector::new(1.0, 1.0),
+        blend_mode: None,
     };
 
     /// Adds the settings of a group or a layer to those of the groups around it.
@@ -93,6 +95,9 @@ impl Inherited {
             offset: self.offset + offset,
             tint: [0, 1, 2, 3].map(|channel| self.tint[channel] * tint[channel]),
             parallax: self.parallax.component_mul(parallax).clamp(ExactVector::splat(-1e4), ExactVector::splat(1e4)),
+            blend_mode: blend_mode(node)
+                .map(|mode| mode.chars().take(32).collect())
+                .or_else(|| self.blend_mode.clone()),
         })
     }
 }
@@ -129,7 +134,7 @@ impl TiledLoader<'_, '_> {
             parent.children().filter(|node| matches!(node.tag(), "layer" | "objectgroup" | "imagelayer" | "group"))
         {
             let inherited = around.combined_with(node)?;
-            if let Some(mode) = node.text("mode").filter(|&mode| mode != "normal") {
+            if let Some(mode) = blend_mode(node) {
                 self.context
                     .not_drawn(format!("the blend mode {mode} of layer {}, which is blended normally", inherited.name));
             }
@@ -155,6 +160,7 @@ impl TiledLoader<'_, '_> {
             "objectgroup" => self.object_layer(node, settings, inherited.offset)?,
             _ => self.image_layer(node, settings, inherited.offset)?,
         };
+        let has_objects = node.tag() == "objectgroup";
         Ok(Layer {
             name: inherited.name,
             visible: inherited.visible,
@@ -162,6 +168,10 @@ impl TiledLoader<'_, '_> {
             parallax: Parallax::new(inherited.parallax, settings.parallax_origin),
             properties: node.class_and_properties(),
             id: node.text("id").and_then(|id| id.parse().ok()),
+            offset: inherited.offset,
+            color: has_objects.then(|| objects::color_of(node)),
+            is_top_down: has_objects && objects::is_top_down(node)?,
+            blend_mode: inherited.blend_mode,
             content,
         })
     }
@@ -195,6 +205,10 @@ impl TiledLoader<'_, '_> {
         let covered = Area::new(Point::new(across.min.x, down.min.y), Point::new(across.max.x, down.max.y));
         Ok(Content::images(vec![if covered == image.bounds { image } else { image.repeated_over(covered) }]))
     }
+}
+
+fn blend_mode(layer: Node<'_>) -> Option<&str> {
+    layer.text("mode").filter(|&mode| mode != "normal")
 }
 
 /// An infinite map's layer may have no chunks at all, and a few writers give it plain data.

@@ -44,7 +44,11 @@ impl<'a> Merged<'a> {
 
     /// Returns the object's rotation about its position.
     fn turn(self, pivot: ExactPoint<MapPixel>) -> Result<Transform<MapPixel, MapPixel>> {
-        Ok(rotation(self.number("rotation")?.unwrap_or(0.0), pivot))
+        Ok(rotation(self.rotation()?, pivot))
+    }
+
+    fn rotation(self) -> Result<f64> {
+        Ok(self.number("rotation")?.unwrap_or(0.0))
     }
 
     /// Reads the geometry of an object that is not a tile.
@@ -93,7 +97,7 @@ impl TiledLoader<'_, '_> {
             images.extend(image.map(|image| (y, objects.len(), image)));
             objects.push(Object { color, ..object });
         }
-        if node.choice("draworder", &[("topdown", true), ("index", false)])? {
+        if is_top_down(node)? {
             images.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
         }
         for (index, (_, owner, _)) in (0..).zip(&images) {
@@ -113,6 +117,7 @@ impl TiledLoader<'_, '_> {
         let merged = Merged { own, template: defaults.and_then(|root| root.child("object")) };
         let position = own.vector(["x", "y"], 0.0)?;
         let visible = merged.owner_of("visible").flag("visible")? != Some(false);
+        let opacity = merged.number("opacity")?.unwrap_or(1.0).clamp(0.0, 1.0);
 
         let gid = merged.owner_of("gid").unsigned("gid")?.map(TileRef).filter(|tile| !tile.is_empty());
         let tilesets =
@@ -129,7 +134,7 @@ impl TiledLoader<'_, '_> {
             let size = merged.size()?.cast_unit();
             let (mut image, frame) =
                 tile_object(gid.unwrap_or_default(), tilesets, settings, pivot, size, merged.turn(pivot)?);
-            image.alpha = (merged.number("opacity")?.unwrap_or(1.0) * 255.0).round() as u8;
+            image.alpha = (opacity * 255.0).round() as u8;
             if let Some(tile) = gid.filter(|tile| tilesets.lacks(tile.number())) {
                 self.context.not_drawn(format!("an object of tile {}, which no tileset has", tile.number()));
             }
@@ -156,6 +161,8 @@ impl TiledLoader<'_, '_> {
             name: merged.text("name").unwrap_or_default().to_owned(),
             class: class.unwrap_or_default().to_owned(),
             visible,
+            rotation: merged.rotation()?,
+            opacity,
             properties,
             tile,
             ..geometry
@@ -174,7 +181,13 @@ impl TiledLoader<'_, '_> {
         for own in group.all("object") {
             let shape = Merged { own, template: None }.shape_object(projection);
             let shape = self.context.tolerate("the collision shape at", shape)?;
-            found.extend(shape.map(|shape| Object { color: color_of(group), ..shape }));
+            found.extend(shape.map(|shape| Object {
+                name: own.text("name").unwrap_or_default().to_owned(),
+                class: own.text("class").or(own.text("type")).unwrap_or_default().to_owned(),
+                color: color_of(group),
+                properties: own.properties(),
+                ..shape
+            }));
         }
         Ok(found)
     }
@@ -200,8 +213,12 @@ impl TiledLoader<'_, '_> {
     }
 }
 
+pub(super) fn is_top_down(group: Node) -> Result<bool> {
+    group.choice("draworder", &[("topdown", true), ("index", false)])
+}
+
 /// A colour that does not parse is not worth refusing a map for, since only the shapes have it.
-fn color_of(group: Node) -> Rgb {
+pub(super) fn color_of(group: Node) -> Rgb {
     group.text("color").and_then(Rgb::from_argb).map_or(Object::DEFAULT_COLOR, |(color, _)| color)
 }
 
@@ -209,11 +226,16 @@ fn color_of(group: Node) -> Rgb {
 fn memory_of(Object { name, class, outline, properties, text, .. }: &Object) -> usize {
     /// The allocator adds about this many bytes to two `String`s.
     const ALLOCATOR_BYTES: usize = 64;
-    let of_property =
-        |property: &Property| ALLOCATOR_BYTES + size_of::<Property>() + property.name.len() + property.text.len();
+    let of_property = |Property { name, text, type_name, member_of, kind: _ }: &Property| {
+        let of_types: usize = type_name.iter().chain(member_of).map(|name| ALLOCATOR_BYTES / 2 + name.len()).sum();
+        ALLOCATOR_BYTES + size_of::<Property>() + name.len() + text.len() + of_types
+    };
     let of_properties: usize = properties.iter().map(of_property).sum();
     let of_text: usize = text.iter().flat_map(|text| &text.lines).map(|(_, line)| ALLOCATOR_BYTES + line.len()).sum();
-    size_of::<(Object, PlacedImage)>() + name.len() + class.len() + size_of_val(&outline[..]) + of_properties + of_text
+    let of_style: usize =
+        text.iter().flat_map(|text| &text.style).map(|(_, value)| ALLOCATOR_BYTES + value.len()).sum();
+    let of_names = name.len() + class.len();
+    size_of::<(Object, PlacedImage)>() + of_names + size_of_val(&outline[..]) + of_properties + of_text + of_style
 }
 
 /// The object's image, and the box that it is drawn in. A tile object stays upright on any grid.

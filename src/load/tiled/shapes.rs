@@ -61,5 +61,28 @@ fn text(node: Node, size: ExactSize<ObjectSpace>, to_map: Transform<ObjectSpace,
         lines,
         to_map: upright(ExactPoint::new(0.0, top), character).then(&to_map),
         color: node.color("color")?.map_or(Rgb::default(), |color| color.rgb()),
+        style: style(node, height),
     })
+}
+
+/// Fills in Tiled's defaults, and spells each value one way, so that TMX and JSON give the same style.
+fn style(node: Node, height: f64) -> Vec<(&'static str, String)> {
+    let word = |attribute: &str, default: &str| node.text(attribute).unwrap_or(default).to_owned();
+    let flag = |attribute: &str, default: bool| {
+        let is_on = node.text(attribute).map_or(default, |text| matches!(text, "1" | "true"));
+        if is_on { "on" } else { "off" }.to_owned()
+    };
+    vec![
+        ("font", word("fontfamily", "sans-serif")),
+        ("size", height.to_string()),
+        ("alpha", node.text("color").and_then(Rgb::from_argb).map_or(u8::MAX, |(_, alpha)| alpha).to_string()),
+        ("horizontal alignment", word("halign", "left")),
+        ("vertical alignment", word("valign", "top")),
+        ("wrapping", flag("wrap", false)),
+        ("bold", flag("bold", false)),
+        ("italic", flag("italic", false)),
+        ("underline", flag("underline", false)),
+        ("strikeout", flag("strikeout", false)),
+        ("kerning", flag("kerning", true)),
+    ]
 }

@@ -44,7 +44,14 @@ pub(super) fn layer(
     }
     let tint = Rgba::WHITE.faded((source.opacity.unwrap_or(1.0) * 255.0).round() as u8);
     let id = Some(source.layer_def_uid);
-    Ok(Layer { visible: source.visible != Some(false), tint, parallax, id, ..Layer::new(&source.identifier, content) })
+    Ok(Layer {
+        visible: source.visible != Some(false),
+        offset: offset.to_f64(),
+        tint,
+        parallax,
+        id,
+        ..Layer::new(&source.identifier, content)
+    })
 }
 
 /// With no tileset, a layer shows its IntGrid values as flat colours.

@@ -260,7 +260,10 @@ pub(super) struct Field {
 }
 
 pub(super) fn properties(fields: Vec<Field>) -> Properties {
-    fields.iter().map(|field| property(&field.identifier, &field.type_name, &field.value)).collect()
+    let typed = |Field { identifier, type_name, value }: &Field| {
+        property(identifier, type_name, value).with_type(Some(type_name))
+    };
+    fields.iter().map(typed).collect()
 }
 
 fn property(name: &str, type_name: &str, value: &Value) -> Property {

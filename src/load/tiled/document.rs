@@ -226,7 +226,11 @@ impl<'a> Node<'a> {
             let name = property.text("name").unwrap_or_default();
             if property.child("properties").is_some() {
                 let members = property.properties().into_iter();
-                properties.extend(members.map(|member| Property { name: format!("{name}.{}", member.name), ..member }));
+                properties.extend(members.map(|member| Property {
+                    name: format!("{name}.{}", member.name),
+                    member_of: property.text("propertytype").map(Into::into),
+                    ..member
+                }));
             } else {
                 properties.push(property.as_property(name));
             }
@@ -264,6 +268,7 @@ impl<'a> Node<'a> {
             ("object", _) => PropertyKind::Object,
             _ => PropertyKind::Text,
         };
-        Property::new(name, text, kind)
+        let unstated = (!self.is_json()).then_some("string");
+        Property::new(name, text, kind).with_type(self.text("propertytype").or(self.text("type")).or(unstated))
     }
 }

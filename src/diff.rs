@@ -1,11 +1,19 @@
 //! This module compares two versions of a map by meaning. It answers with data, and leaves the words to its caller.
+//!
+//! Each type of the model is taken apart with every field named and no `..`, so a new field does not compile until it is
+//! compared, or a comment says why it need not be.
 
 mod changed_tiles;
 mod edit;
+mod images;
+mod layer_edits;
 mod marks;
+mod object_edits;
 mod objects;
 mod pairing;
+mod properties;
 mod settings;
+mod stacking;
 mod tiles;
 mod tilesets;
 
@@ -14,13 +22,13 @@ use std::mem::discriminant;
 
 use self::changed_tiles::ChangedTiles;
 pub use self::changed_tiles::Region;
-pub use self::edit::{Edit, ObjectEdit, OldNew};
+pub use self::edit::{Edit, ObjectEdit, OldNew, PropertyEdit};
 pub use self::objects::{Change, ObjectChange};
 use self::pairing::{Pair, Pairing};
 pub use self::settings::OtherChange;
 use self::tilesets::TilesetPairs;
 use crate::debug::short_debug;
-use crate::geometry::{Area, MapTile, TilePos};
+use crate::geometry::{Area, MapPixel, MapTile, TilePos, Vector};
 use crate::map::{GridLayout, Layer, Level, Map, TileGrid, TileRef};
 use crate::search::Location;
 
@@ -109,32 +117,43 @@ struct LevelPair<'a> {
     name: Option<&'a str>,
 }
 
+impl<'a> LevelPair<'a> {
+    /// Returns how far the level's content has moved in the pixels of the whole map.
+    fn moved(self) -> Vector<MapPixel> {
+        self.new.layout.origin - self.old.layout.origin
+    }
+
+    fn change(self, layer: Option<&'a str>, edit: Edit<'a>) -> OtherChange<'a> {
+        OtherChange { level: self.name, layer, ..OtherChange::of_map(edit) }
+    }
+}
+
 impl<'a> Diff<'a> {
     /// Compares two maps. Another encoding, or other numbers for the same tiles, is no change.
     pub fn new(old: &'a Map, new: &'a Map) -> Self {
         let mut diff = Self { tiles: Vec::new(), objects: Vec::new(), other: Vec::new() };
-        let tilesets = TilesetPairs::new(old, new);
+        let mut tilesets = TilesetPairs::new(old, new);
         let levels = Pairing::new(old.levels(), new.levels())
             .by(|level| Some(&level.id).filter(|id| !id.is_empty()))
             .by(|level| Some(&level.name))
             // A map of one level may have been saved under any name.
             .by(|_| (!old.is_world() && !new.is_world()).then_some(()));
-        diff.compare_map_settings(old, new);
+        diff.compare_map_settings(old, new, &levels);
         for (index, level) in levels.pairs() {
             match level {
                 Pair::Both(old_level, new_level) => {
                     let name = new.names_levels().then_some(new_level.name.as_str());
-                    diff.compare_level(LevelPair { old: old_level, new: new_level, index, name }, &tilesets);
+                    diff.compare_level(LevelPair { old: old_level, new: new_level, index, name }, &mut tilesets);
                 }
                 Pair::Removed(level) => diff.note_level(level, Edit::Removed, 0),
                 Pair::Added(level) => diff.note_level(level, Edit::Added, index),
             }
         }
-        diff.other.extend(tilesets.edits(new));
+        diff.other.extend(tilesets.edits(old, new));
         diff
     }
 
-    fn compare_level(&mut self, level: LevelPair<'a>, tilesets: &TilesetPairs) {
+    fn compare_level(&mut self, level: LevelPair<'a>, tilesets: &mut TilesetPairs<'a>) {
         // A second layer of one name is numbered, and its number changes when the first is removed.
         let plain_name = |layer: &'a Layer| layer.name.split(" (").next();
         let layers = Pairing::new(&level.old.layers, &level.new.layers)
@@ -143,11 +162,22 @@ impl<'a> Diff<'a> {
             .by(|layer| layer.id)
             // Old files have no ids, so only its content tells that a layer was renamed.
             .by(|layer| layer.id.is_none().then(|| fingerprint(layer)));
-        self.compare_level_settings(level, &layers);
-        let mut renamed_layers = foldhash::HashMap::default();
+        layers.pairs().for_each(|(_, pair)| tilesets.pair_values(pair));
+        let (objects, new_ids) = objects::compare(level, &layers, tilesets);
+        self.objects.extend(objects);
+        self.compare_level_settings(level, &layers, &new_ids);
         for (_, pair) in layers.pairs() {
             let changed = tiles::compare(pair, tilesets);
-            self.compare_layer_settings(level, pair, !changed.is_empty(), tilesets);
+            let edits = match pair {
+                Pair::Added(_) => vec![Edit::Added],
+                Pair::Removed(_) => vec![Edit::Removed],
+                Pair::Both(old, new) => {
+                    let has_other_auto_tiles =
+                        changed.is_empty() && !tiles::differing_stacks(old, new, tilesets).is_empty();
+                    layer_edits::compare(level, [old, new], has_other_auto_tiles, &new_ids)
+                }
+            };
+            self.other.extend(edits.into_iter().map(|edit| level.change(Some(&pair.latest().name), edit)));
             if let Some(grids) = Pair::of(pair.before().and_then(Layer::grid), pair.after().and_then(Layer::grid))
                 && !changed.is_empty()
             {
@@ -162,11 +192,7 @@ impl<'a> Diff<'a> {
                     changed,
                 });
             }
-            if let Pair::Both(old, new) = pair {
-                renamed_layers.insert(old.name.as_str(), new.name.as_str());
-            }
         }
-        self.objects.extend(objects::compare(level, &renamed_layers, tilesets));
     }
 
     /// Whether the two maps mean the same.

@@ -2,7 +2,7 @@
 //!
 //! The enums are exhaustive on purpose: code that puts them into words must not compile once it lacks a new one.
 
-use crate::geometry::{ExactVector, MapPixel, MapTile, Point, Size, TilePos, Vector};
+use crate::geometry::{ExactVector, MapPixel, MapTile, Point, Size, TilePos};
 use crate::map::{Property, Rgb};
 
 /// A value as the old map has it, and as the new one does.
@@ -19,6 +19,17 @@ impl<T: PartialEq> OldNew<T> {
     pub(super) fn differing([old, new]: [T; 2]) -> Option<Self> {
         (old != new).then_some(Self { old, new })
     }
+}
+
+/// One way in which the properties of two versions of a thing differ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PropertyEdit<'a> {
+    /// A property was added, removed or changed. The side that lacks it is `None`.
+    Value(OldNew<Option<&'a Property>>),
+    /// The property of this name has another type.
+    Type(&'a str, OldNew<&'a str>),
+    /// The property of this name holds the same id, but another object has that id now.
+    Target(&'a str),
 }
 
 /// One thing that differs in an object that both maps have.
@@ -44,8 +55,24 @@ pub enum ObjectEdit<'a> {
     Tile,
     /// The object was shown, with `true`, or hidden.
     Visible(bool),
-    /// A property was added, removed or changed. The side that lacks it is `None`.
-    Property(OldNew<Option<&'a Property>>),
+    /// The object has another opacity, from 0 to 1.
+    Opacity(OldNew<f64>),
+    /// The object's shape is drawn in another colour.
+    Color(OldNew<Rgb>),
+    /// The object's shape was made hollow, with `true`, or filled.
+    Hollow(bool),
+    /// An LDtk entity has another picture, or draws its picture in another way.
+    Picture,
+    /// The object's text has another colour.
+    TextColor(OldNew<Rgb>),
+    /// The setting of this name, such as the font, differs in the object's text.
+    TextStyle(&'static str, OldNew<&'a str>),
+    /// The object now lies over the one with this label, which it overlaps.
+    RaisedOver(&'a str),
+    /// The object now lies under the one with this label, which it overlaps.
+    LoweredUnder(&'a str),
+    /// One of the object's properties differs.
+    Property(PropertyEdit<'a>),
 }
 
 /// One thing that differs in a map, a level, a layer or a tileset.
@@ -57,13 +84,15 @@ pub enum Edit<'a> {
     Removed,
     /// The level or the layer has another name.
     Name(OldNew<&'a str>),
-    /// A property was added, removed or changed. The side that lacks it is `None`.
-    Property(OldNew<Option<&'a Property>>),
+    /// One of the properties differs.
+    Property(PropertyEdit<'a>),
     /// The map has another background colour.
     Background(OldNew<Option<Rgb>>),
     /// The level has another size. An infinite one has `None`.
     Size(OldNew<Option<Size<MapTile>>>),
-    /// The level's tiles have another size.
+    /// The level has as many tiles as before, but is cut off at another size.
+    PixelSize(OldNew<Size<MapPixel>>),
+    /// The tiles of the level or the layer have another size.
     TileSize(OldNew<Size<MapPixel>>),
     /// The level has another [orientation](crate::map::GridLayout::orientation_name).
     Orientation(OldNew<&'static str>),
@@ -71,6 +100,8 @@ pub enum Edit<'a> {
     Grid,
     /// The level's layers are in another order.
     LayerOrder,
+    /// The level now lies over the one of this name, which it overlaps.
+    RaisedOver(&'a str),
     /// The level's top left corner is elsewhere in its world.
     Place(OldNew<Point<MapPixel>>),
     /// The layer was shown, with `true`, or hidden.
@@ -79,14 +110,26 @@ pub enum Edit<'a> {
     Opacity(OldNew<u8>),
     /// The layer has another tint.
     Tint,
-    /// The layer's grid has another offset from its level's.
-    Offset(OldNew<Vector<MapPixel>>),
+    /// The layer gives its objects another colour.
+    Color(OldNew<Rgb>),
+    /// The layer draws its objects in another order, which is `topdown` or `index`.
+    DrawOrder(OldNew<&'static str>),
+    /// The layer has another blend mode.
+    BlendMode(OldNew<&'a str>),
+    /// The layer has another offset from its level.
+    Offset(OldNew<ExactVector<MapPixel>>),
     /// The layer has other parallax factors.
     Parallax(OldNew<ExactVector<MapPixel>>),
-    /// The layer looks different, though none of its tile numbers has changed.
+    /// The level's parallax layers are in their places when the view is centred on another pixel.
+    ParallaxOrigin,
+    /// The layer or the map's background looks different, in a way that no changed tile accounts for.
     Picture,
     /// The tileset draws its tiles at another offset.
     TilesetOffset,
+    /// The tileset scales its tiles to their places in another way.
+    TilesetFit,
+    /// The tileset aligns tile objects with their positions in another way.
+    TilesetAlignment,
     /// The tileset's tiles with these ids have other pictures.
     TilePictures(Vec<u32>),
     /// The tileset's tiles with these ids have other animations.
@@ -94,5 +137,5 @@ pub enum Edit<'a> {
     /// The tileset's tiles with these ids have other collision shapes.
     TileShapes(Vec<u32>),
     /// A property of the tileset's tile with this id was added, removed or changed.
-    TileProperty(u32, OldNew<Option<&'a Property>>),
+    TileProperty(u32, PropertyEdit<'a>),
 }

@@ -1,14 +1,15 @@
 //! Finds the objects that differ between two versions of a level.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::object_edits::{self, is_near};
 use super::pairing::{Pair, Pairing};
-use super::settings::property_edits;
+use super::properties::NewIds;
 use super::tilesets::TilesetPairs;
-use super::{LevelPair, ObjectEdit, OldNew};
-use crate::geometry::{ExactPoint, MapPixel, TilePos, rotation};
-use crate::map::{Layer, Level, Object};
-use crate::search::{Likeness, Location, objects_in};
+use super::{LevelPair, ObjectEdit, stacking};
+use crate::geometry::{Area, AreaExt, ExactVector, MapPixel, TilePos};
+use crate::map::{Content, Layer, Level, Object, PlacedImage, Shape};
+use crate::search::{Identity, Likeness, Location, objects_in};
 
 /// Whether something was added, removed or changed.
 ///
@@ -65,131 +66,134 @@ pub struct ObjectChange<'a> {
 }
 
 /// An object, with the level and the layer that hold it.
-struct Placed<'a> {
-    level: &'a Level,
-    layer: &'a Layer,
-    object: &'a Object,
+pub(super) struct Placed<'a> {
+    pub level: &'a Level,
+    pub layer: &'a Layer,
+    pub object: &'a Object,
+    /// The index of the layer in the new level. It is `None` if the layer was removed.
+    new_layer: Option<usize>,
     location: Location,
+    identity: Identity,
 }
 
-impl Placed<'_> {
-    /// The position counts from the level's own origin, so that moving a level does not move its objects.
-    fn position(&self) -> ExactPoint<MapPixel> {
-        self.object.position - self.level.layout.origin.to_f64().to_vector()
+impl<'a> Placed<'a> {
+    pub fn image(&self) -> Option<&'a PlacedImage> {
+        let Content::Objects { images, .. } = &self.layer.content else { return None };
+        images.items().get(self.object.image? as usize)
     }
 
-    fn tile(&self) -> TilePos {
-        TilePos::of(self.object.tile_in(self.level.layout))
+    /// Returns the pixels at which the object is drawn, or at which the inspector lists it.
+    fn reach(&self) -> Area<MapPixel> {
+        let (layout, bounds) = (self.level.layout, self.object.bounds());
+        let margin = match self.object.shape {
+            Shape::Point => layout.tile / 3,
+            Shape::Polyline => layout.tile,
+            _ => Default::default(),
+        };
+        let own_tile = layout.tile_box(layout.tile_at(bounds.exact_center()));
+        let drawn = self.image().map_or(bounds, |image| image.bounds);
+        bounds.inflate(margin.width, margin.height).union(&own_tile).union(&drawn)
     }
 }
 
-fn all_of(level: &Level, level_index: usize) -> Vec<Placed<'_>> {
+fn all_of(level: &Level, level_index: usize, new_layer: impl Fn(usize) -> Option<usize>) -> Vec<Placed<'_>> {
     let placed = |(location, object): (Location, _)| {
-        Some(Placed { level, layer: &level.layers[location.layer?], object, location })
+        let (index, identity) = location.layer.zip(location.identity)?;
+        Some(Placed { level, layer: &level.layers[index], object, new_layer: new_layer(index), location, identity })
     };
     objects_in(level, level_index).filter_map(placed).collect()
 }
 
-/// `new_layer_names` has the new name of each old layer that is still there.
+/// Returns the objects that differ, and the ids that references to the level's objects must now have.
 pub(super) fn compare<'a>(
     level: LevelPair<'a>,
-    new_layer_names: &HashMap<&str, &str>,
+    layers: &Pairing<Layer>,
     tilesets: &TilesetPairs,
-) -> Vec<ObjectChange<'a>> {
-    let old = all_of(level.old, level.index);
-    let new = all_of(level.new, level.index);
-    let pairing = Likeness::ALL.into_iter().fold(Pairing::new(&old, &new), |pairing, likeness| {
-        pairing.by(|placed| placed.location.identity?.key(likeness))
-    });
-    let change_of = |pair: Pair<&Placed<'a>>| {
-        let (change, edits) = match pair {
-            Pair::Added(_) => (Change::Added, Vec::new()),
-            Pair::Removed(_) => (Change::Removed, Vec::new()),
-            Pair::Both(old, new) => (Change::Changed, edits(old, new, new_layer_names, tilesets)),
+) -> (Vec<ObjectChange<'a>>, NewIds<'a>) {
+    let new_layers: HashMap<usize, usize> = layers.indexes().map(Into::into).collect();
+    let old = all_of(level.old, level.index, |index| new_layers.get(&index).copied());
+    let new = all_of(level.new, level.index, Some);
+    let pairing = pair(&old, &new);
+    let new_ids = new_ids(&pairing, &new);
+    let mut restacked = restacked(&pairing, &old, &new);
+
+    // An object that stays in its layer goes along with that layer's offset.
+    let moved = |old: &Placed, new: &Placed| {
+        let along =
+            if old.new_layer == new.new_layer { new.layer.offset - old.layer.offset } else { ExactVector::zero() };
+        level.moved().to_f64() + along
+    };
+    let change_of = |(index, pair): (usize, Pair<&Placed<'a>>)| {
+        let (change, edits, moved_from) = match pair {
+            Pair::Added(_) => (Change::Added, Vec::new(), None),
+            Pair::Removed(_) => (Change::Removed, Vec::new(), None),
+            Pair::Both(old, new) => {
+                let moved = moved(old, new);
+                let mut edits = object_edits::compare([old, new], moved, tilesets, &new_ids);
+                edits.extend((old.new_layer != new.new_layer).then_some(ObjectEdit::MovedFromLayer(&old.layer.name)));
+                edits.extend(restacked.remove(&index));
+                let is_moved = !is_near(old.object.position + moved, new.object.position);
+                (Change::Changed, edits, is_moved.then_some(old.object))
+            }
         };
         let latest = pair.latest();
-        let moved_from = pair.before().filter(|old| !is_near(old.position(), latest.position()));
+        let former_place = || Location::in_level(level.index, latest.location.bounds.translate(level.moved()));
         (change != Change::Changed || !edits.is_empty()).then(|| ObjectChange {
             change,
             level: level.name,
             layer: &latest.layer.name,
             object: latest.object,
-            tile: latest.tile(),
+            tile: TilePos::of(latest.object.tile_in(latest.level.layout)),
             edits,
-            moved_from: moved_from.map(|old| old.object),
-            location: pair.after().map_or(Location::in_level(level.index, latest.location.bounds), |new| new.location),
+            moved_from,
+            location: pair.after().map_or_else(former_place, |new| new.location),
         })
     };
-    pairing.pairs().filter_map(|(_, pair)| change_of(pair)).collect()
+    let changes = pairing.pairs().filter_map(change_of).collect();
+    (changes, new_ids)
 }
 
-fn edits<'a>(
-    before: &Placed<'a>,
-    after: &Placed<'a>,
-    new_layer_names: &HashMap<&str, &str>,
-    tilesets: &TilesetPairs,
-) -> Vec<ObjectEdit<'a>> {
-    let both @ [old, new] = [before.object, after.object];
-    let mut edits = Vec::new();
-    if !is_near(before.position(), after.position()) {
-        let (from, by) = (before.tile(), after.position() - before.position());
-        edits.push(if from == after.tile() { ObjectEdit::MovedBy(by) } else { ObjectEdit::MovedFrom(from) });
-    }
-    if new_layer_names.get(before.layer.name.as_str()) != Some(&after.layer.name.as_str()) {
-        edits.push(ObjectEdit::MovedFromLayer(&before.layer.name));
-    }
-    edits.extend(OldNew::differing(both.map(|object| object.name.as_str())).map(ObjectEdit::Name));
-    edits.extend(OldNew::differing(both.map(|object| object.class.as_str())).map(ObjectEdit::Class));
-    if let Some(degrees) = turn(old, new) {
-        edits.push(ObjectEdit::Rotated(degrees));
-    } else if !is_same_shape(old, new) {
-        let sizes = OldNew::differing(both.map(|object| object.bounds().size())).filter(|_| old.shape == new.shape);
-        edits.push(sizes.map_or(ObjectEdit::Reshaped, ObjectEdit::Size));
-    }
-    let has_same_tile = match (&old.tile, &new.tile) {
-        (Some(old), Some(new)) => tilesets.is_same_tile(old, new),
-        (old, new) => old.is_none() == new.is_none(),
+fn pair<'p, 'a>(old: &'p [Placed<'a>], new: &'p [Placed<'a>]) -> Pairing<'p, Placed<'a>> {
+    let identities = |objects: &[Placed]| Vec::from_iter(objects.iter().map(|placed| placed.identity));
+    let trusts_ids = Identity::keep_their_ids(&identities(old), &identities(new));
+    let by =
+        |pairing: Pairing<'p, Placed<'a>>, likeness| pairing.by(|placed| placed.identity.key(likeness, trusts_ids));
+    Likeness::ALL.into_iter().fold(Pairing::new(old, new), by)
+}
+
+fn new_ids<'a>(pairing: &Pairing<Placed<'a>>, new: &[Placed<'a>]) -> NewIds<'a> {
+    let taken: HashSet<&str> = new.iter().map(|placed| placed.object.id.as_str()).collect();
+    let entry = |(_, pair): (usize, Pair<&Placed<'a>>)| {
+        let (old, new) = (pair.before()?.object.id.as_str(), pair.after().map(|new| new.object.id.as_str()));
+        (!old.is_empty() && new.map_or(taken.contains(old), |new| new != old)).then_some((old, new))
     };
-    if !has_same_tile {
-        edits.push(ObjectEdit::Tile);
+    pairing.pairs().filter_map(entry).collect()
+}
+
+/// Finds the objects that have passed one that they overlap in their layer's order. The keys are indexes into `new`.
+fn restacked<'a>(
+    pairing: &Pairing<Placed<'a>>,
+    old: &[Placed<'a>],
+    new: &[Placed<'a>],
+) -> HashMap<usize, ObjectEdit<'a>> {
+    let kept = Vec::from_iter(pairing.indexes().filter(|&[was, is]| old[was].new_layer == new[is].new_layer));
+    let mut edits = HashMap::default();
+    for layer in kept.chunk_by(|&[_, a], &[_, b]| new[a].new_layer == new[b].new_layer).filter(|it| !it.is_sorted()) {
+        let mut old_order = Vec::from_iter(layer.iter().map(|&[was, _]| was));
+        old_order.sort_unstable();
+        let rank = |was: usize| old_order.partition_point(|&other| other < was);
+        let things = Vec::from_iter(layer.iter().map(|&[was, is]| (rank(was), new[is].reach())));
+        for [upper, lower] in stacking::swaps(&things) {
+            // Of the two, the one that has travelled further through the order is the one that was moved.
+            let distance = |index: usize| things[index].0.abs_diff(index);
+            let is_raised = distance(upper) >= distance(lower);
+            let [upper, lower] = [upper, lower].map(|index| layer[index][1]);
+            if is_raised {
+                edits.insert(upper, ObjectEdit::RaisedOver(new[lower].object.label()));
+            } else {
+                edits.insert(lower, ObjectEdit::LoweredUnder(new[upper].object.label()));
+            }
+        }
     }
-    if old.visible != new.visible {
-        edits.push(ObjectEdit::Visible(new.visible));
-    }
-    edits.extend(property_edits(&old.properties, &new.properties).map(ObjectEdit::Property));
     edits
-}
-
-/// TMX keeps six figures of a coordinate, and JSON keeps them all.
-fn is_near(a: ExactPoint<MapPixel>, b: ExactPoint<MapPixel>) -> bool {
-    (a - b).length() <= (1e-5 * a.to_vector().length()).clamp(0.01, 0.4)
-}
-
-/// Lists an object's corners, measured from its position.
-fn corners(object: &Object) -> impl Iterator<Item = ExactPoint<MapPixel>> {
-    object.outline.iter().map(|&corner| corner - object.position.to_vector())
-}
-
-/// Whether two objects have the same shape, wherever they lie.
-fn is_same_shape(old: &Object, new: &Object) -> bool {
-    is_same_when_turned(old, new, 0.0)
-}
-
-fn is_same_when_turned(old: &Object, new: &Object, degrees: f64) -> bool {
-    let turn = rotation(degrees, ExactPoint::<MapPixel>::zero());
-    old.shape == new.shape
-        && old.outline.len() == new.outline.len()
-        && corners(old).zip(corners(new)).all(|(old, new)| is_near(turn.transform_point(old), new))
-}
-
-/// How many degrees clockwise an object has turned about its position, if that is all that its shape has done.
-fn turn(old: &Object, new: &Object) -> Option<f64> {
-    let (before, after) = corners(old).zip(corners(new)).find(|(old, new)| !is_near(*old, *new))?;
-    let (before, after) = (before.to_vector(), after.to_vector());
-    let degrees = before.cross(after).atan2(before.dot(after)).to_degrees();
-    is_same_when_turned(old, new, degrees).then_some(degrees)
-}
-
-pub(super) fn is_same_outline(old: &Object, new: &Object) -> bool {
-    is_near(old.position, new.position) && is_same_shape(old, new)
 }

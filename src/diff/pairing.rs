@@ -82,6 +82,11 @@ impl<'a, T> Pairing<'a, T> {
         kept_or_added.enumerate().chain(removed)
     }
 
+    /// Lists the old and the new index of each item that both lists have, in the new order.
+    pub fn indexes(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.old_of_new.iter().enumerate().filter_map(|(new, old)| Some([(*old)?, new]))
+    }
+
     /// Whether the items that are in both lists are in the same order there.
     pub fn keeps_order(&self) -> bool {
         self.old_of_new.iter().flatten().is_sorted()

@@ -1,10 +1,10 @@
-//! The differences that are neither tiles nor objects: sizes, levels, layers and properties.
+//! The differences that are neither tiles nor objects: those of whole maps and of their levels.
 
 use super::pairing::{Pair, Pairing};
-use super::tilesets::TilesetPairs;
-use super::{Diff, Edit, LevelPair, OldNew, tiles};
-use crate::geometry::{ExactVector, MapPixel, MapTile, Size, Vector};
-use crate::map::{Content, ImageSource, Layer, Level, Map, PlacedImage, Property};
+use super::properties::{self, NewIds};
+use super::{Diff, Edit, LevelPair, OldNew, images, stacking};
+use crate::geometry::{MapTile, Size};
+use crate::map::{Background, GridLayout, Group, Layer, Level, Map};
 use crate::search::Location;
 
 /// A difference that is neither a tile nor an object.
@@ -39,9 +39,43 @@ impl<'a> OtherChange<'a> {
 }
 
 impl<'a> Diff<'a> {
-    pub(super) fn compare_map_settings(&mut self, old: &Map, new: &Map) {
-        let colors = [old, new].map(|map| map.background.as_ref().map(|background| background.color));
-        self.other.extend(OldNew::differing(colors).map(Edit::Background).map(OtherChange::of_map));
+    pub(super) fn compare_map_settings(&mut self, old: &'a Map, new: &'a Map, levels: &Pairing<Level>) {
+        let Map {
+            background,
+            tile_size,
+            // The caller compares these.
+            levels: _,
+            tilesets: _,
+            // These follow from the levels.
+            layout: _,
+            tile_area: _,
+            bounds: _,
+            zoom_unit: _,
+            layer_list: _,
+            // These describe the file or the view, and not the map.
+            name: _,
+            format: _,
+            top_level: _,
+            problems: _,
+            skipped_lines: _,
+        } = old;
+        let [(old_color, old_image), (new_color, new_image)] = [background, &new.background]
+            .map(|background| background.as_ref().map(|Background { color, image }| (*color, image.as_ref())).unzip());
+        // A level reports its own tile size, which on a staggered grid is rounded.
+        let is_rounded_away = !new.names_levels() && old.layout.tile == new.layout.tile;
+        let edits = [
+            OldNew::differing([old_color, new_color]).map(Edit::Background),
+            (!images::is_same_picture(old_image.flatten(), new_image.flatten())).then_some(Edit::Picture),
+            OldNew::differing([*tile_size, new.tile_size]).filter(|_| is_rounded_away).map(Edit::TileSize),
+        ];
+        self.other.extend(edits.into_iter().flatten().map(OtherChange::of_map));
+
+        let (things, names): (Vec<_>, Vec<_>) =
+            levels.indexes().map(|[was, is]| ((was, new.levels()[is].bounds), new.levels()[is].name.as_str())).unzip();
+        for [upper, lower] in stacking::swaps(&things) {
+            let level = Some(names[upper]);
+            self.other.push(OtherChange { level, ..OtherChange::of_map(Edit::RaisedOver(names[lower])) });
+        }
     }
 
     /// Notes that a level was added or removed. `index` is that of the new map's level to look in.
@@ -50,69 +84,60 @@ impl<'a> Diff<'a> {
         self.other.push(OtherChange { level: Some(&level.name), location, ..OtherChange::of_map(edit) });
     }
 
-    pub(super) fn compare_level_settings(&mut self, level: LevelPair<'a>, layers: &Pairing<Layer>) {
-        let both = [level.old, level.new];
-        let change = |edit: Edit<'a>| OtherChange { level: level.name, ..OtherChange::of_map(edit) };
+    pub(super) fn compare_level_settings(&mut self, level: LevelPair<'a>, layers: &Pairing<Layer>, new_ids: &NewIds) {
+        let Level {
+            name,
+            bounds,
+            layout: GridLayout { orientation, tile, origin: _ },
+            properties,
+            groups,
+            clip,
+            // `finite_size` reads the extent.
+            tile_area: _,
+            // The caller compares the layers.
+            layers: _,
+            // These only tell which level it is.
+            file: _,
+            id: _,
+        } = level.old;
+        let new = level.new;
         let is_named = level.name.is_some();
-        let orientations = both.map(|level| level.layout.orientation);
+        let sizes = OldNew::differing([level.old, new].map(finite_size));
+        let orientations = [*orientation, new.layout.orientation];
+        let has_other_parallax_origin = layers.pairs().any(|(_, pair)| {
+            let Pair::Both(Layer { parallax: Some(old), .. }, Layer { parallax: Some(new), .. }) = pair else {
+                return false;
+            };
+            (old.origin + level.moved().to_f64() - new.origin).length() > 0.01
+        });
+        // LDtk's parallax origin is the middle of the level, so it follows from the size.
+        let is_same_size = sizes.is_none() && clip.size() == new.clip.size();
         let edits = [
-            OldNew::differing(both.map(|level| level.name.as_str())).filter(|_| is_named).map(Edit::Name),
-            OldNew::differing(both.map(finite_size)).map(Edit::Size),
-            OldNew::differing(both.map(|level| level.layout.tile)).map(Edit::TileSize),
+            OldNew::differing([name.as_str(), &new.name]).filter(|_| is_named).map(Edit::Name),
+            sizes.map(Edit::Size).or_else(|| {
+                OldNew::differing([bounds.size(), new.bounds.size()]).filter(|_| !is_same_size).map(Edit::PixelSize)
+            }),
+            OldNew::differing([*tile, new.layout.tile]).map(Edit::TileSize),
             OldNew::differing(orientations.map(|orientation| orientation.name()))
                 .map(Edit::Orientation)
                 .or(OldNew::differing(orientations).map(|_| Edit::Grid)),
             (!layers.keeps_order()).then_some(Edit::LayerOrder),
+            (has_other_parallax_origin && is_same_size).then_some(Edit::ParallaxOrigin),
         ];
-        self.other.extend(edits.into_iter().flatten().map(change));
-        self.other.extend(property_edits(&level.old.properties, &level.new.properties).map(Edit::Property).map(change));
-        for (_, groups) in Pairing::new(&level.old.groups, &level.new.groups).by(|group| Some(&group.name)).pairs() {
-            let [old, new] = [groups.before(), groups.after()].map(|group| group.map_or(&[][..], |it| &it.properties));
-            let layer = Some(groups.latest().name.as_str());
-            let edits = property_edits(old, new).map(Edit::Property);
-            self.other.extend(edits.map(|edit| OtherChange { layer, ..change(edit) }));
+        let properties = properties::compare(properties, &new.properties, new_ids).into_iter().map(Edit::Property);
+        self.other.extend(edits.into_iter().flatten().chain(properties).map(|edit| level.change(None, edit)));
+
+        for (_, pair) in Pairing::new(groups, &new.groups).by(|group| Some(&group.name)).pairs() {
+            let [old, new] = [pair.before(), pair.after()]
+                .map(|group| group.map_or(&[][..], |Group { name: _, properties }| properties));
+            let edits = properties::compare(old, new, new_ids).into_iter().map(Edit::Property);
+            self.other.extend(edits.map(|edit| level.change(Some(&pair.latest().name), edit)));
         }
 
-        if let Some(corners) = OldNew::differing(both.map(|level| level.bounds.min)).filter(|_| is_named) {
-            let location = Some(Location::in_level(level.index, level.new.bounds));
-            self.other.push(OtherChange { location, ..change(Edit::Place(corners)) });
+        if let Some(corners) = OldNew::differing([bounds.min, new.bounds.min]).filter(|_| is_named) {
+            let location = Some(Location::in_level(level.index, new.bounds));
+            self.other.push(OtherChange { location, ..level.change(None, Edit::Place(corners)) });
         }
-    }
-
-    pub(super) fn compare_layer_settings(
-        &mut self,
-        level: LevelPair<'a>,
-        pair: Pair<&'a Layer>,
-        has_changed_tiles: bool,
-        tilesets: &TilesetPairs,
-    ) {
-        let layer = Some(pair.latest().name.as_str());
-        let change = |edit: Edit<'a>| OtherChange { level: level.name, layer, ..OtherChange::of_map(edit) };
-        let (old, new) = match pair {
-            Pair::Added(_) => return self.other.push(change(Edit::Added)),
-            Pair::Removed(_) => return self.other.push(change(Edit::Removed)),
-            Pair::Both(old, new) => (old, new),
-        };
-        let both = [old, new];
-        let origins = [level.old, level.new].map(|level| level.layout.origin.to_vector());
-        let offset = |side: usize| {
-            both[side].grid().map_or(Vector::zero(), |grid| grid.layout.origin.to_vector() - origins[side])
-        };
-        let parallax = |layer: &Layer| layer.parallax.map_or(ExactVector::one(), |parallax| parallax.factor);
-        let has_other_pictures =
-            !have_same_images(both, origins) || !tiles::differing_stacks(old, new, tilesets).is_empty();
-        let edits = [
-            OldNew::differing(both.map(|layer| layer.name.as_str())).map(Edit::Name),
-            (old.visible != new.visible).then_some(Edit::Visible(new.visible)),
-            OldNew::differing(both.map(|layer| (100.0 * layer.opacity()).round() as u8))
-                .map(Edit::Opacity)
-                .or((old.tint != new.tint).then_some(Edit::Tint)),
-            OldNew::differing([0, 1].map(offset)).map(Edit::Offset),
-            OldNew::differing(both.map(parallax)).map(Edit::Parallax),
-            (has_other_pictures && !has_changed_tiles).then_some(Edit::Picture),
-        ];
-        let properties = property_edits(&old.properties, &new.properties).map(Edit::Property);
-        self.other.extend(edits.into_iter().flatten().chain(properties).map(change));
     }
 }
 
@@ -120,33 +145,4 @@ impl<'a> Diff<'a> {
 fn finite_size(level: &Level) -> Option<Size<MapTile>> {
     let is_infinite = level.layers.iter().filter_map(Layer::grid).any(|grid| grid.numbers.is_unbounded());
     (!is_infinite).then(|| level.tile_area.size())
-}
-
-/// `origins` are those of the two layers' levels. The images of objects are compared with their objects.
-fn have_same_images(layers: [&Layer; 2], origins: [Vector<MapPixel>; 2]) -> bool {
-    let [old, new] = layers.map(|layer| match &layer.content {
-        Content::Images(images) => images.items(),
-        Content::TextArt { image, .. } => std::slice::from_ref(image),
-        _ => &[],
-    });
-    let is_same = |(old, new): (&PlacedImage, &PlacedImage)| {
-        let (ImageSource::Picture(before), ImageSource::Picture(after)) = (&old.source, &new.source) else {
-            return true;
-        };
-        let moved = old.placement.then_translate((origins[1] - origins[0]).to_f64());
-        // A level's colour is stretched over it, and its size is compared already.
-        let is_in_place = moved == new.placement || after.area.area() == 1;
-        is_in_place && old.repeats == new.repeats && before.as_ref().looks_like(after.as_ref())
-    };
-    old.len() == new.len() && old.iter().zip(new).all(is_same)
-}
-
-/// Lists the properties that were added, removed or changed. Their order does not matter.
-pub(super) fn property_edits<'a>(
-    old: &'a [Property],
-    new: &'a [Property],
-) -> impl Iterator<Item = OldNew<Option<&'a Property>>> {
-    let pairing = (old != new).then(|| Pairing::new(old, new).by(|property| Some(&property.name)));
-    let pairs = pairing.iter().flat_map(Pairing::pairs);
-    Vec::from_iter(pairs.filter_map(|(_, pair)| OldNew::differing([pair.before(), pair.after()]))).into_iter()
 }

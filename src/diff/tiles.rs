@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use super::changed_tiles::ChangedTiles;
 use super::pairing::Pair;
 use super::tilesets::{TilesetPairs, has_namesakes};
-use crate::geometry::{Area, AreaExt, MapTile, Point, Vector};
-use crate::map::{Content, Flips, Layer, TileGrid, TileRef};
+use crate::geometry::{Area, AreaExt, MapTile, Point, TilePos, Vector};
+use crate::map::{Content, Flips, ImageSource, Layer, PlacedImage, StackedTile, TileGrid, TileRef};
 
 /// A map repeats a few numbers millions of times. A table of this size remembers what nearly all of them become.
 const RECENT_TILES: usize = 1 << 14;
@@ -27,7 +27,25 @@ pub(super) fn compare(layers: Pair<&Layer>, tilesets: &TilesetPairs) -> ChangedT
     {
         differing_stacks(old, new, tilesets).into_iter().for_each(|at| changed.insert(at));
     }
+    if let Pair::Both(old, new) = layers {
+        recolored_cells(old, new).for_each(|at| changed.insert(at));
+    }
     changed
+}
+
+/// Lists the cells of a REXPaint layer whose glyphs differ, since the tile numbers leave out the colours.
+fn recolored_cells<'a>(old: &'a Layer, new: &'a Layer) -> impl Iterator<Item = Point<MapTile>> {
+    let [old, new] = [old, new].map(|layer| match &layer.content {
+        Content::TextArt { grid, image: PlacedImage { source: ImageSource::Picture(picture), .. } } => {
+            Some((grid.area(), picture.as_ref()))
+        }
+        _ => None,
+    });
+    old.zip(new).into_iter().flat_map(|((old_area, old), (new_area, new))| {
+        let pixel = |at: Point<MapTile>| Vector::new(at.x, 2 * at.y);
+        let shared = TilePos::all_in(old_area.clip(new_area)).map(TilePos::point);
+        shared.filter(move |&at| old.glyph(pixel(at)) != new.glyph(pixel(at)))
+    })
 }
 
 fn compare_grids(old: &TileGrid, new: &TileGrid, tilesets: &TilesetPairs, changed: &mut ChangedTiles) {
@@ -97,12 +115,13 @@ fn stacks(layer: &Layer, new_id: impl Fn(u32) -> Option<u32>) -> BTreeMap<(i64, 
     let mut stacks = BTreeMap::<_, Vec<_>>::new();
     if let Content::StackedTiles { grid, tiles, .. } = &layer.content {
         for stacked in tiles.iter() {
+            let StackedTile { corner: _, tile, alpha } = stacked;
             let bounds = stacked.bounds(grid.layout.tile);
             let at = grid.layout.tile_at(bounds.exact_center());
             stacks.entry(at.to_tuple()).or_default().push(InStack {
-                id: new_id(stacked.tile.number() as u32),
-                flips: stacked.tile.flips(),
-                alpha: stacked.alpha,
+                id: new_id(tile.number() as u32),
+                flips: tile.flips(),
+                alpha,
                 offset: (bounds.min - grid.layout.tile_box(at).min).to_tuple(),
             });
         }

@@ -1,12 +1,14 @@
 //! Finds which tile of the old map's tilesets is which tile of the new map's.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Edit;
+use super::object_edits::is_same_collision_shape;
 use super::pairing::{Pair, Pairing};
-use super::settings::{OtherChange, property_edits};
-use crate::map::{Content, Image, Map, ObjectTile, Picture, TileImages, TileRef, Tileset, Tilesets};
+use super::properties::{self, NewIds};
+use super::{Edit, OtherChange};
+use crate::map::{Content, Image, Layer, Map, ObjectTile, Picture, Sheet, TileImages, TileRef, Tileset, Tilesets};
 
 /// This number stands for a tile that the new map has no number for. It equals no tile that a map can hold.
 const GONE: TileRef = TileRef(u32::MAX - 0xffff);
@@ -35,7 +37,17 @@ impl<'a> TilesetPairs<'a> {
         Self { pairs: pairing.pairs().filter_map(both).collect() }
     }
 
-    /// The maps of a world may each have a copy of one tileset, and an IntGrid's colours are in no list.
+    /// Pairs the colours of two versions of an IntGrid, which are in no list of tilesets.
+    pub fn pair_values(&mut self, layers: Pair<&'a Layer>) {
+        let values = |layer: Option<&'a Layer>| layer?.grid().filter(|grid| grid.holds_values)?.tilesets().next();
+        if let Some((old, new)) = values(layers.before()).zip(values(layers.after()))
+            && !self.pairs.iter().any(|pair| std::ptr::eq(pair[0], &**old))
+        {
+            self.pairs.push([old, new]);
+        }
+    }
+
+    /// The maps of a world may each have a copy of one tileset.
     fn is_same(&self, old: &Tileset, new: &Tileset) -> bool {
         let is_old = |pair: &&[&Tileset; 2]| std::ptr::eq(pair[0], old);
         match self.pairs.iter().find(is_old) {
@@ -80,36 +92,47 @@ impl<'a> TilesetPairs<'a> {
     }
 
     pub fn is_same_tile(&self, old: &ObjectTile, new: &ObjectTile) -> bool {
-        old.flips == new.flips && self.id_in(&old.tileset, old.id, &new.tileset) == Some(new.id)
+        // The number follows from the tileset and the id.
+        let ObjectTile { tileset, id, number: _, flips } = old;
+        *flips == new.flips && self.id_in(tileset, *id, &new.tileset) == Some(new.id)
     }
 
     /// Lists the changes to the tiles that the map uses. The rest of a tileset does not affect the map.
-    pub fn edits(&self, map: &Map) -> Vec<OtherChange<'a>> {
+    pub fn edits(&self, old_map: &Map, new_map: &Map) -> Vec<OtherChange<'a>> {
         let mut changes = Vec::new();
         for &[old, new] in &self.pairs {
-            let mut note = |edit| changes.push(OtherChange { tileset: Some(&new.name), ..OtherChange::of_map(edit) });
-            property_edits(&old.own_properties, &new.own_properties).map(Edit::Property).for_each(&mut note);
-            // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
-            let used = if may_be_edited(old, new) { used_ids(map, new) } else { BTreeSet::new() };
-            // A tile that the old tileset lacks is new, and is reported where it is placed.
-            let old_id = |id: u32| moved_id(new, id, old).filter(|&was| old.picture(was).is_some());
-            let kept = || used.iter().filter_map(|&id| Some((old_id(id)?, id)));
-            if old.offset != new.offset && !used.is_empty() {
-                note(Edit::TilesetOffset);
-            }
-            for Aspect { edit, differs } in ASPECTS {
-                let ids: Vec<u32> = kept().filter(|&(was, id)| differs(old, was, new, id)).map(|(_, id)| id).collect();
-                if !ids.is_empty() {
-                    note(edit(ids));
-                }
-            }
-            for (was, id) in kept() {
-                property_edits(old.properties_of(was), new.properties_of(id))
-                    .for_each(|property| note(Edit::TileProperty(id, property)));
-            }
+            let change = |edit| OtherChange { tileset: Some(&new.name), ..OtherChange::of_map(edit) };
+            changes.extend(edits_of([old, new], [old_map, new_map]).into_iter().map(change));
         }
         changes
     }
+}
+
+fn edits_of<'a>([old, new]: [&'a Tileset; 2], [old_map, new_map]: [&Map; 2]) -> Vec<Edit<'a>> {
+    let no_ids = NewIds::default();
+    let own_properties = properties::compare(&old.own_properties, &new.own_properties, &no_ids);
+    let mut edits = Vec::from_iter(own_properties.into_iter().map(Edit::Property));
+    // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
+    let used = if may_be_edited(old, new) { used_ids(new_map, new) } else { BTreeSet::new() };
+    if used.is_empty() {
+        return edits;
+    }
+    edits.extend((old.offset != new.offset).then_some(Edit::TilesetOffset));
+    edits.extend((old.fit != new.fit).then_some(Edit::TilesetFit));
+    edits.extend((old.anchor != new.anchor).then_some(Edit::TilesetAlignment));
+    // A tile that the old map neither had nor used is new, and is reported where it is placed.
+    let once_used = LazyCell::new(|| used_ids(old_map, old));
+    let old_id = |id: u32| moved_id(new, id, old).filter(|was| old.picture(*was).is_some() || once_used.contains(was));
+    let kept = || used.iter().filter_map(|&id| Some((old_id(id)?, id)));
+    for Aspect { edit, differs } in ASPECTS {
+        let ids: Vec<u32> = kept().filter(|&(was, id)| differs(old, was, new, id)).map(|(_, id)| id).collect();
+        edits.extend((!ids.is_empty()).then(|| edit(ids)));
+    }
+    for (was, id) in kept() {
+        let properties = properties::compare(old.properties_of(was), new.properties_of(id), &no_ids);
+        edits.extend(properties.into_iter().map(|property| Edit::TileProperty(id, property)));
+    }
+    edits
 }
 
 pub(super) fn has_namesakes<'a>(mut tilesets: impl Iterator<Item = &'a Arc<Tileset>>) -> bool {
@@ -131,7 +154,7 @@ const ASPECTS: [Aspect; 3] = [
         differs: |old, was, new, id| match (old.picture(was), new.picture(id)) {
             (Some(old), Some(new)) => !old.looks_like(new),
             // Nothing is known of a tileset whose file is missing.
-            _ => false,
+            (before, after) => before.is_some() != after.is_some() && !old.is_missing() && !new.is_missing(),
         },
     },
     Aspect {
@@ -147,8 +170,7 @@ const ASPECTS: [Aspect; 3] = [
         differs: |old, was, new, id| {
             let [before, after] =
                 [old.shapes.get(&was), new.shapes.get(&id)].map(|shapes| shapes.map_or(&[][..], Vec::as_slice));
-            before.len() != after.len()
-                || before.iter().zip(after).any(|(old, new)| !super::objects::is_same_outline(old, new))
+            before.len() != after.len() || before.iter().zip(after).any(|(old, new)| !is_same_collision_shape(old, new))
         },
     },
 ];
@@ -156,19 +178,37 @@ const ASPECTS: [Aspect; 3] = [
 /// Whether any tile of a tileset may have been edited, used or not.
 fn may_be_edited(old: &Tileset, new: &Tileset) -> bool {
     let is_missing = |tileset: &Tileset| matches!(tileset.images, TileImages::Missing) && tileset.properties.is_empty();
+    let Tileset {
+        tile_size,
+        offset,
+        fit,
+        anchor,
+        animations,
+        properties,
+        shapes,
+        // `has_same_pixels` compares the images, and the caller the tileset's own properties.
+        images: _,
+        own_properties: _,
+        // These serve to pair tilesets. A tileset that was renamed or moved draws the same map.
+        name: _,
+        file_stem: _,
+    } = old;
+    let keeps_properties =
+        |&id: &u32| properties::compare(old.properties_of(id), new.properties_of(id), &NewIds::default()).is_empty();
     let is_same = has_same_pixels(old, new)
-        && (old.tile_size, old.offset) == (new.tile_size, new.offset)
-        && old.properties == new.properties
-        && old.animations == new.animations
-        && old.shapes.is_empty()
+        && (*tile_size, *offset, *fit, *anchor) == (new.tile_size, new.offset, new.fit, new.anchor)
+        && properties.keys().chain(new.properties.keys()).all(keeps_properties)
+        && *animations == new.animations
+        && shapes.is_empty()
         && new.shapes.is_empty();
     !is_same && !is_missing(old) && !is_missing(new)
 }
 
 fn has_same_pixels(old: &Tileset, new: &Tileset) -> bool {
     match (&old.images, &new.images) {
-        (TileImages::Sheet(old), TileImages::Sheet(new)) => {
-            (old.margin, old.spacing) == (new.margin, new.spacing) && Pixels(&old.image) == Pixels(&new.image)
+        (TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }), TileImages::Sheet(new)) => {
+            (*margin, *spacing, *columns, *rows) == (new.margin, new.spacing, new.columns, new.rows)
+                && Pixels(image) == Pixels(&new.image)
         }
         (TileImages::Pictures(old), TileImages::Pictures(new)) => {
             let is_kept =
@@ -195,24 +235,25 @@ fn moved_id(from: &Tileset, id: u32, to: &Tileset) -> Option<u32> {
     }
 }
 
+/// Lists the tiles of a tileset that a map shows, with the frames of their animations.
 fn used_ids(map: &Map, tileset: &Tileset) -> BTreeSet<u32> {
     let is_it = |other: &Arc<Tileset>| std::ptr::eq(other.as_ref(), tileset);
     let mut ids = BTreeSet::new();
     for layer in map.layers() {
-        match &layer.content {
-            Content::Tiles(grid) if grid.tilesets.sets.iter().any(|(_, other)| is_it(other)) => {
-                let found = grid.numbers.distinct_numbers().into_iter().filter_map(|number| grid.tilesets.find(number));
-                ids.extend(found.filter(|(other, _)| is_it(other)).map(|(_, id)| id));
-            }
-            Content::StackedTiles { tileset, tiles, .. } if is_it(tileset) => {
-                ids.extend(tiles.iter().map(|stacked| stacked.tile.number() as u32));
-            }
-            _ => {
-                let tiles = layer.objects().iter().filter_map(|object| object.tile.as_ref());
-                ids.extend(tiles.filter(|tile| is_it(&tile.tileset)).map(|tile| tile.id));
-            }
+        if let Some(grid) = layer.grid().filter(|grid| grid.tilesets().any(is_it)) {
+            let found = grid.numbers.distinct_numbers().into_iter().filter_map(|number| grid.tilesets.find(number));
+            ids.extend(found.filter(|(other, _)| is_it(other)).map(|(_, id)| id));
         }
+        if let Content::StackedTiles { tileset, tiles, .. } = &layer.content
+            && is_it(tileset)
+        {
+            ids.extend(tiles.iter().map(|stacked| stacked.tile.number() as u32));
+        }
+        let tiles = layer.objects().iter().filter_map(|object| object.tile.as_ref());
+        ids.extend(tiles.filter(|tile| is_it(&tile.tileset)).map(|tile| tile.id));
     }
+    let frames = Vec::from_iter(ids.iter().filter_map(|id| tileset.animations.get(id)).flatten().map(|frame| frame.id));
+    ids.extend(frames);
     ids
 }
 

@@ -1,5 +1,8 @@
 //! These tests run `diff` on two files and with git. Tiles are 2x2 pixels.
 
+mod identity;
+mod settings;
+
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;

@@ -1,7 +1,9 @@
 //! The changes between two versions of a map, in words.
 
 use tilescroll::Rgb;
-use tilescroll::diff::{Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, Region};
+use tilescroll::diff::{
+    Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, PropertyEdit, Region,
+};
 use tilescroll::geometry::{Area, MapTile, Point};
 use tilescroll::map::{Flips, Property, TileGrid, Value};
 use tilescroll::search::Location;
@@ -106,6 +108,14 @@ pub(crate) fn object_edit(edit: &ObjectEdit) -> String {
         ObjectEdit::Reshaped => "reshaped".to_owned(),
         ObjectEdit::Tile => "its tile changed".to_owned(),
         ObjectEdit::Visible(is_shown) => shown_or_hidden(is_shown).to_owned(),
+        ObjectEdit::Opacity(parts) => changed("opacity", parts, |part| format!("{}%", rounded(100.0 * part))),
+        ObjectEdit::Color(colors) => changed("colour", colors, hex),
+        ObjectEdit::Hollow(is_hollow) => if is_hollow { "made hollow" } else { "filled" }.to_owned(),
+        ObjectEdit::Picture => "its picture changed".to_owned(),
+        ObjectEdit::TextColor(colors) => changed("text colour", colors, hex),
+        ObjectEdit::TextStyle(setting, values) => changed(&format!("text {setting}"), values, str::to_owned),
+        ObjectEdit::RaisedOver(other) => format!("raised over {other}"),
+        ObjectEdit::LoweredUnder(other) => format!("lowered under {other}"),
         ObjectEdit::Property(versions) => property(versions),
     }
 }
@@ -118,24 +128,30 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::Removed => format!("{subject} was removed"),
         Edit::Name(names) => changed("the name", names, str::to_owned),
         Edit::Property(versions) => property(versions),
-        Edit::Background(colors) => changed("the background", colors, |color| {
-            color.map_or("none".to_owned(), |Rgb(r, g, b)| format!("#{r:02x}{g:02x}{b:02x}"))
-        }),
+        Edit::Background(colors) => changed("the background", colors, |color| color.map_or("none".to_owned(), hex)),
         Edit::Size(sizes) => changed("the size", sizes, |size| {
             size.map_or("infinite".to_owned(), |size| format!("{}x{} tiles", size.width, size.height))
         }),
+        Edit::PixelSize(sizes) => changed("the size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::TileSize(sizes) => changed("the tile size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::Orientation(names) => changed("the orientation", names, str::to_owned),
         Edit::Grid => "the grid's stagger, skew or drawing order changed".to_owned(),
         Edit::LayerOrder => "the order of the layers changed".to_owned(),
+        Edit::RaisedOver(other) => format!("{subject} was raised over {other}"),
         Edit::Place(corners) => changed("its place in the world", corners, |it| format!("{},{}", it.x, it.y)),
         Edit::Visible(is_shown) => format!("{subject} was {}", shown_or_hidden(is_shown)),
         Edit::Opacity(percents) => changed("the opacity", percents, |percent| format!("{percent}%")),
         Edit::Tint => "the tint changed".to_owned(),
-        Edit::Offset(offsets) => changed("the offset", offsets, |it| format!("{},{}", it.x, it.y)),
+        Edit::Color(colors) => changed("the colour", colors, hex),
+        Edit::DrawOrder(names) => changed("the draw order", names, str::to_owned),
+        Edit::BlendMode(names) => changed("the blend mode", names, str::to_owned),
+        Edit::Offset(offsets) => changed("the offset", offsets, |it| format!("{},{}", rounded(it.x), rounded(it.y))),
         Edit::Parallax(factors) => changed("the parallax", factors, |it| format!("{},{}", it.x, it.y)),
+        Edit::ParallaxOrigin => "the parallax origin changed".to_owned(),
         Edit::Picture => "its picture changed".to_owned(),
         Edit::TilesetOffset => "its offset changed".to_owned(),
+        Edit::TilesetFit => "its render size or fill mode changed".to_owned(),
+        Edit::TilesetAlignment => "its object alignment changed".to_owned(),
         Edit::TilePictures(ref ids) => changed_for_tiles("the picture", ids),
         Edit::TileAnimations(ref ids) => changed_for_tiles("the animation", ids),
         Edit::TileShapes(ref ids) => changed_for_tiles("the collision shapes", ids),
@@ -161,7 +177,19 @@ fn shown_or_hidden(is_shown: bool) -> &'static str {
     if is_shown { "shown" } else { "hidden" }
 }
 
-fn property(OldNew { old, new }: OldNew<Option<&Property>>) -> String {
+fn hex(Rgb(r, g, b): Rgb) -> String {
+    format!("#{r:02x}{g:02x}{b:02x}")
+}
+
+fn property(edit: PropertyEdit) -> String {
+    match edit {
+        PropertyEdit::Value(versions) => property_value(versions),
+        PropertyEdit::Type(name, types) => changed(&format!("the type of property {name}"), types, str::to_owned),
+        PropertyEdit::Target(name) => format!("property {name} now refers to another object"),
+    }
+}
+
+fn property_value(OldNew { old, new }: OldNew<Option<&Property>>) -> String {
     let name = new.or(old).map_or("", |property| &property.name);
     match (old, new) {
         (_, None) => format!("property {name} removed"),

@@ -1,0 +1,106 @@
+//! Finds what differs between two versions of one layer, apart from its tiles and its objects.
+
+use std::mem::discriminant;
+
+use super::properties::{self, NewIds};
+use super::{Edit, LevelPair, OldNew, images};
+use crate::geometry::{AreaExt, ExactVector, MapPixel, Size};
+use crate::map::{Content, GridLayout, Layer, Level, Parallax, PlacedImage, Rgba, TileGrid};
+
+/// `has_other_auto_tiles` says whether an IntGrid is drawn differently where its values are the same.
+pub(super) fn compare<'a>(
+    level: LevelPair,
+    [old, new]: [&'a Layer; 2],
+    has_other_auto_tiles: bool,
+    new_ids: &NewIds,
+) -> Vec<Edit<'a>> {
+    let Layer {
+        name,
+        visible,
+        tint,
+        parallax,
+        content,
+        properties,
+        offset,
+        color,
+        is_top_down,
+        blend_mode,
+        // The id serves to pair layers, and means nothing else.
+        id: _,
+    } = old;
+    // The parallax origin is compared for the whole level.
+    let factors = [parallax, &new.parallax]
+        .map(|parallax| parallax.map_or(ExactVector::one(), |Parallax { factor, origin: _ }| factor));
+    let offsets = OldNew { old: offset_in(level.old, old), new: offset_in(level.new, new) };
+    let opacities = OldNew::differing([old, new].map(|layer| (100.0 * layer.opacity()).round() as u8));
+    let tile_sizes =
+        old.grid().zip(new.grid()).and_then(|(old, new)| OldNew::differing([tile_size(old), tile_size(new)]));
+    let moved = level.moved().to_f64() + new.offset - *offset;
+    let edits = [
+        OldNew::differing([name.as_str(), &new.name]).map(Edit::Name),
+        (*visible != new.visible).then_some(Edit::Visible(new.visible)),
+        opacities.map(Edit::Opacity),
+        (if opacities.is_some() { !has_same_hue(*tint, new.tint) } else { *tint != new.tint }).then_some(Edit::Tint),
+        color.zip(new.color).and_then(|colors| OldNew::differing(colors.into())).map(Edit::Color),
+        OldNew::differing(
+            [*is_top_down, new.is_top_down].map(|is_top_down| if is_top_down { "topdown" } else { "index" }),
+        )
+        .filter(|_| old.kind() == new.kind())
+        .map(Edit::DrawOrder),
+        OldNew::differing([blend_mode, &new.blend_mode].map(|mode| mode.as_deref().unwrap_or("normal")))
+            .map(Edit::BlendMode),
+        ((offsets.new - offsets.old).length() > 0.01).then_some(Edit::Offset(offsets)),
+        OldNew::differing(factors).filter(|it| (it.new - it.old).length() > 1e-4).map(Edit::Parallax),
+        // A layer that keeps the tile size of its level is covered by what the level reports.
+        tile_sizes
+            .filter(|sizes| [sizes.old, sizes.new] != [level.old.layout.tile, level.new.layout.tile])
+            .map(Edit::TileSize),
+        (has_other_auto_tiles || !has_same_images(level, content, &new.content, moved)).then_some(Edit::Picture),
+    ];
+    let properties = properties::compare(properties, &new.properties, new_ids).into_iter().map(Edit::Property);
+    edits.into_iter().flatten().chain(properties).collect()
+}
+
+/// A grid lies on whole pixels, and an old file may also move it by whole tiles.
+fn offset_in(level: &Level, layer: &Layer) -> ExactVector<MapPixel> {
+    layer.grid().map_or(layer.offset, |grid| (grid.layout.origin - level.layout.origin).to_f64())
+}
+
+fn tile_size(grid: &TileGrid) -> Size<MapPixel> {
+    let TileGrid {
+        // The orientation is the level's, and the origin is compared as the offset.
+        layout: GridLayout { tile, orientation: _, origin: _ },
+        // The `tiles` module compares these.
+        numbers: _,
+        tilesets: _,
+        holds_values: _,
+        // The overhang follows from the tilesets.
+        overhang: _,
+    } = grid;
+    *tile
+}
+
+/// Whether two premultiplied tints are one colour at two opacities, but for rounding.
+fn has_same_hue(Rgba(old): Rgba, Rgba(new): Rgba) -> bool {
+    let [old, new] = [old, new].map(|channels| channels.map(i32::from));
+    (0..3).all(|channel| (old[channel] * new[3] - new[channel] * old[3]).abs() <= old[3] + new[3])
+}
+
+fn has_same_images(level: LevelPair, old: &Content, new: &Content, moved: ExactVector<MapPixel>) -> bool {
+    let [before, after] = [old, new].map(|content| match content {
+        Content::Images(images) => images.items(),
+        // The `tiles` module compares what these draw.
+        Content::Tiles(_)
+        | Content::StackedTiles { grid: _, tileset: _, tiles: _ }
+        | Content::TextArt { grid: _, image: _ } => &[],
+        // The `objects` module compares each object with its image.
+        Content::Objects { objects: _, images: _ } => &[],
+    });
+    let is_same = |(old, new): (&PlacedImage, &PlacedImage)| {
+        // An LDtk level's colour is stretched over the level, whose size is compared already.
+        let fills_level =
+            old.placement == level.old.bounds.placement() && new.placement == level.new.bounds.placement();
+        if fills_level { images::has_same_look(old, new) } else { images::is_same(old, new, moved) }
+    };
+    discriminant(old) == discriminant(new) && before.len() == after.len() && before.iter().zip(after).all(is_same)
+}

@@ -52,7 +52,7 @@ impl Location {
     }
 
     fn of_indexed(object: &Object, own_level: &Level, [level, layer, index]: [usize; 3]) -> Self {
-        let identity = Some(Identity::of(object, own_level));
+        let identity = Some(Identity::of(own_level, &own_level.layers[layer], index));
         Self { level, layer: Some(layer), object: Some(index), bounds: object.bounds(), identity }
     }
 
@@ -77,16 +77,11 @@ impl Location {
         if let Some(unchanged) = at_its_indexes().filter(|found| found.identity == self.identity) {
             return unchanged;
         }
-        let alike = |likeness: Likeness| {
-            let key = identity.key(likeness)?;
-            // Its level may have another index by now.
-            let mut near =
-                objects(map).map(|(found, _)| found).filter(|it| it.level == self.level || it.bounds == self.bounds);
-            near.find(|found| found.identity.and_then(|other| other.key(likeness)) == Some(key))
-        };
-        // With no old map to pair the others with, a name alone would take any coin for the one that was deleted.
-        let mut likenesses = Likeness::ALL.into_iter().filter(|&likeness| likeness != Likeness::Names);
-        likenesses.find_map(alike).unwrap_or(Self::in_level(self.level, self.bounds))
+        // Its level may have another index by now.
+        let is_near = |found: &Self| found.level == self.level || found.bounds == self.bounds;
+        let (near, identities): (Vec<_>, Vec<_>) =
+            objects(map).filter_map(|(found, _)| Some((found, found.identity.filter(|_| is_near(&found))?))).unzip();
+        identity.find_among(&identities).map_or(Self::in_level(self.level, self.bounds), |index| near[index])
     }
 
     /// Its layer, if the map still has that.

@@ -34,6 +34,8 @@ pub struct Layer {
     pub properties: Vec<Property>,
     /// The number that the file knows the layer by, which outlives a change of name.
     pub(crate) id: Option<i64>,
+    /// The id of the IntGrid whose values an LDtk auto layer is made from.
+    pub(crate) source: Option<i64>,
     /// How far the editor moves the layer, with its groups. The positions of its content include this already.
     pub(crate) offset: ExactVector<MapPixel>,
     /// The colour that a Tiled object layer gives to all its objects.
@@ -113,6 +115,7 @@ impl Layer {
             content,
             properties: Vec::new(),
             id: None,
+            source: None,
             offset: ExactVector::zero(),
             color: None,
             is_top_down: false,

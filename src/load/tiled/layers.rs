@@ -168,6 +168,7 @@ impl TiledLoader<'_, '_> {
             parallax: Parallax::new(inherited.parallax, settings.parallax_origin),
             properties: node.class_and_properties(),
             id: node.text("id").and_then(|id| id.parse().ok()),
+            source: None,
             offset: inherited.offset,
             color: has_objects.then(|| objects::color_of(node)),
             is_top_down: has_objects && objects::is_top_down(node)?,

@@ -50,6 +50,7 @@ pub(super) fn layer(
         tint,
         parallax,
         id,
+        source: definition.auto_source_layer_def_uid.filter(|_| source.kind == "AutoLayer"),
         ..Layer::new(&source.identifier, content)
     })
 }

@@ -58,6 +58,7 @@ pub(super) struct LayerDefinition {
     pub int_grid_values: Vec<IntGridValue>,
     pub tileset_def_uid: Option<i64>,
     pub auto_tileset_def_uid: Option<i64>,
+    pub auto_source_layer_def_uid: Option<i64>,
     pub tile_pivot_x: f64,
     pub tile_pivot_y: f64,
     pub parallax_factor_x: f64,

@@ -8,12 +8,15 @@ mod edit;
 mod images;
 mod layer_edits;
 mod marks;
+mod moves;
 mod object_edits;
 mod objects;
 mod pairing;
 mod properties;
 mod settings;
+mod shift;
 mod stacking;
+mod swaps;
 mod tiles;
 mod tilesets;
 
@@ -25,10 +28,12 @@ pub use self::changed_tiles::Region;
 pub use self::edit::{Edit, ObjectEdit, OldNew, PropertyEdit};
 pub use self::objects::{Change, ObjectChange};
 use self::pairing::{Pair, Pairing};
+use self::properties::NewIds;
 pub use self::settings::OtherChange;
+use self::swaps::Swap;
 use self::tilesets::TilesetPairs;
 use crate::debug::short_debug;
-use crate::geometry::{Area, MapPixel, MapTile, TilePos, Vector};
+use crate::geometry::{Area, MapPixel, MapTile, Point, TilePos, Vector};
 use crate::map::{GridLayout, Layer, Level, Map, TileGrid, TileRef};
 use crate::search::Location;
 
@@ -50,8 +55,10 @@ pub struct Diff<'a> {
     pub tiles: Vec<LayerChange<'a>>,
     /// These objects were added, removed, moved or edited.
     pub objects: Vec<ObjectChange<'a>>,
-    /// These changes concern levels, layers, tilesets, properties and sizes.
+    /// These changes concern levels, layers, tilesets, properties and sizes. The [causes](Edit::is_cause) come first.
     pub other: Vec<OtherChange<'a>>,
+    /// These tiles only went from one layer to another. They are marked, and `other` reports them.
+    moved_tiles: Vec<LayerChange<'a>>,
 }
 
 short_debug!(Diff<'_>, |it| { layers: it.tiles.len(), objects: it.objects.len(), other: it.other.len() });
@@ -75,8 +82,10 @@ pub struct LayerChange<'a> {
     pub layer: &'a str,
     /// The layer's grid in each map that has it.
     pub grids: OldNew<Option<&'a TileGrid>>,
+    /// How far a resize has moved the layer's tiles. The places of changes are those of the new map.
+    pub shift: Vector<MapTile>,
     level_index: usize,
-    /// The layout of the newer grid.
+    /// The layout that the layer has, or would have, in the new map.
     layout: GridLayout,
     changed: ChangedTiles,
 }
@@ -115,12 +124,34 @@ struct LevelPair<'a> {
     index: usize,
     /// The level's name, if the map is a world.
     name: Option<&'a str>,
+    /// How far a resize has moved the level's content, in its own tiles.
+    shift: Vector<MapTile>,
 }
 
 impl<'a> LevelPair<'a> {
     /// Returns how far the level's content has moved in the pixels of the whole map.
     fn moved(self) -> Vector<MapPixel> {
-        self.new.layout.origin - self.old.layout.origin
+        self.new.layout.origin - self.old.layout.origin + self.shift_in_pixels()
+    }
+
+    fn is_resized(self) -> bool {
+        self.old.tile_area != self.new.tile_area
+    }
+
+    fn is_shifted(self) -> bool {
+        self.shift != Vector::zero()
+    }
+
+    fn shift_in_pixels(self) -> Vector<MapPixel> {
+        self.new.layout.tile_box(self.shift.to_point()).min - self.new.layout.tile_box(Point::zero()).min
+    }
+
+    /// Returns the shift in a layer's own tiles, which in LDtk may have another size than its level's.
+    fn shift_of(self, layer: Pair<&Layer>) -> Vector<MapTile> {
+        let own = layer.latest().grid().map_or(self.new.layout.tile, |grid| grid.layout.tile);
+        self.shift
+            .component_mul(self.new.layout.tile.to_vector().cast_unit())
+            .component_div(own.to_vector().cast_unit())
     }
 
     fn change(self, layer: Option<&'a str>, edit: Edit<'a>) -> OtherChange<'a> {
@@ -131,7 +162,7 @@ impl<'a> LevelPair<'a> {
 impl<'a> Diff<'a> {
     /// Compares two maps. Another encoding, or other numbers for the same tiles, is no change.
     pub fn new(old: &'a Map, new: &'a Map) -> Self {
-        let mut diff = Self { tiles: Vec::new(), objects: Vec::new(), other: Vec::new() };
+        let mut diff = Self { tiles: Vec::new(), objects: Vec::new(), other: Vec::new(), moved_tiles: Vec::new() };
         let mut tilesets = TilesetPairs::new(old, new);
         let levels = Pairing::new(old.levels(), new.levels())
             .by(|level| Some(&level.id).filter(|id| !id.is_empty()))
@@ -143,17 +174,21 @@ impl<'a> Diff<'a> {
             match level {
                 Pair::Both(old_level, new_level) => {
                     let name = new.names_levels().then_some(new_level.name.as_str());
-                    diff.compare_level(LevelPair { old: old_level, new: new_level, index, name }, &mut tilesets);
+                    diff.compare_level(
+                        LevelPair { old: old_level, new: new_level, index, name, shift: Vector::zero() },
+                        &mut tilesets,
+                    );
                 }
                 Pair::Removed(level) => diff.note_level(level, Edit::Removed, 0),
                 Pair::Added(level) => diff.note_level(level, Edit::Added, index),
             }
         }
         diff.other.extend(tilesets.edits(old, new));
+        diff.other.sort_by_key(|change| !change.edit.is_cause());
         diff
     }
 
-    fn compare_level(&mut self, level: LevelPair<'a>, tilesets: &mut TilesetPairs<'a>) {
+    fn compare_level(&mut self, mut level: LevelPair<'a>, tilesets: &mut TilesetPairs<'a>) {
         // A second layer of one name is numbered, and its number changes when the first is removed.
         let plain_name = |layer: &'a Layer| layer.name.split(" (").next();
         let layers = Pairing::new(&level.old.layers, &level.new.layers)
@@ -162,37 +197,62 @@ impl<'a> Diff<'a> {
             .by(|layer| layer.id)
             // Old files have no ids, so only its content tells that a layer was renamed.
             .by(|layer| layer.id.is_none().then(|| fingerprint(layer)));
+        level.shift = shift::find(level.old, level.new, &layers);
         layers.pairs().for_each(|(_, pair)| tilesets.pair_values(pair));
+        let swaps = swaps::find(level, &layers, tilesets);
+        tilesets.swaps = swaps.iter().map(|swap| swap.tilesets).collect();
+        for Swap { tilesets: [old, new], layer } in swaps {
+            // One replacement may show in every level of a world.
+            let (tileset, edit) = (Some(new.name.as_str()), Edit::Replaced(&old.name));
+            if !self.other.iter().any(|told| (told.layer, told.tileset, &told.edit) == (layer, tileset, &edit)) {
+                self.other.push(OtherChange { layer, tileset, ..OtherChange::of_map(edit) });
+            }
+        }
         let (objects, new_ids) = objects::compare(level, &layers, tilesets);
         self.objects.extend(objects);
         self.compare_level_settings(level, &layers, &new_ids);
+        self.compare_layers(level, &layers, tilesets, &new_ids);
+    }
+
+    fn compare_layers(
+        &mut self,
+        level: LevelPair<'a>,
+        layers: &Pairing<'a, Layer>,
+        tilesets: &TilesetPairs,
+        new_ids: &NewIds,
+    ) {
+        let mut changes = Vec::new();
         for (_, pair) in layers.pairs() {
-            let changed = tiles::compare(pair, tilesets);
+            let shift = level.shift_of(pair);
+            let changed = tiles::compare(pair, shift, tilesets);
             let edits = match pair {
                 Pair::Added(_) => vec![Edit::Added],
                 Pair::Removed(_) => vec![Edit::Removed],
                 Pair::Both(old, new) => {
-                    let has_other_auto_tiles =
-                        changed.is_empty() && !tiles::differing_stacks(old, new, tilesets).is_empty();
-                    layer_edits::compare(level, [old, new], has_other_auto_tiles, &new_ids)
+                    let mut auto_tiles = ChangedTiles::default();
+                    if new.grid().is_some_and(|grid| grid.holds_values) && !level.is_resized() {
+                        auto_tiles = tiles::differing_stacks(old, new, shift, tilesets);
+                        auto_tiles.remove_near(&changed);
+                    }
+                    layer_edits::compare(level, [old, new], !auto_tiles.is_empty(), new_ids)
                 }
             };
             self.other.extend(edits.into_iter().map(|edit| level.change(Some(&pair.latest().name), edit)));
-            if let Some(grids) = Pair::of(pair.before().and_then(Layer::grid), pair.after().and_then(Layer::grid))
-                && !changed.is_empty()
-            {
-                let layer = &pair.latest().name;
-                let (layout, grids) = (grids.latest().layout, OldNew { old: grids.before(), new: grids.after() });
-                self.tiles.push(LayerChange {
-                    level: level.name,
-                    layer,
-                    grids,
-                    level_index: level.index,
-                    layout,
-                    changed,
-                });
+            changes.extend(LayerChange::new(level, pair, changed).map(|change| (pair, change)));
+        }
+        // An auto layer follows from its IntGrid as far as a rule can see, and LDtk lays all of it anew after a resize.
+        for index in 0..changes.len() {
+            let Pair::Both(_, Layer { source: source @ Some(_), .. }) = changes[index].0 else { continue };
+            let mut changed = std::mem::take(&mut changes[index].1.changed);
+            if let Some((_, values)) = changes.iter().find(|(pair, _)| pair.latest().id == *source) {
+                changed.remove_near(&values.changed);
+            }
+            if !level.is_resized() {
+                changes[index].1.changed = changed;
             }
         }
+        self.take_moves(level, &mut changes, tilesets);
+        self.tiles.extend(changes.into_iter().map(|(_, change)| change).filter(|change| !change.changed.is_empty()));
     }
 
     /// Whether the two maps mean the same.
@@ -201,12 +261,26 @@ impl<'a> Diff<'a> {
     }
 }
 
-impl LayerChange<'_> {
+impl<'a> LayerChange<'a> {
+    /// Returns `None` if no tile has changed.
+    fn new(level: LevelPair<'a>, pair: Pair<&'a Layer>, changed: ChangedTiles) -> Option<Self> {
+        let grids = OldNew { old: pair.before().and_then(Layer::grid), new: pair.after().and_then(Layer::grid) };
+        let carried_over = |old: &TileGrid| old.layout.moved(level.new.layout.origin - level.old.layout.origin);
+        let layout = grids.new.map(|new| new.layout).or(grids.old.map(carried_over)).filter(|_| !changed.is_empty())?;
+        let (layer, shift) = (&pair.latest().name, level.shift_of(pair));
+        Some(Self { level: level.name, layer, grids, shift, level_index: level.index, layout, changed })
+    }
+
     /// Lists the tiles that differ, in reading order.
     pub fn tiles(&self) -> impl Iterator<Item = TileChange> {
         self.changed.places().map(|at| {
-            let number = |grid: Option<&TileGrid>| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
-            TileChange { at: TilePos::of(at), old: number(self.grids.old), new: number(self.grids.new) }
+            let number =
+                |grid: Option<&TileGrid>, at| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
+            TileChange {
+                at: TilePos::of(at),
+                old: number(self.grids.old, at - self.shift),
+                new: number(self.grids.new, at),
+            }
         })
     }
 

@@ -55,6 +55,40 @@ impl ChangedTiles {
         add(x, bits);
     }
 
+    /// Takes out the tiles that lie in or beside a square in which `other` has any. That is all within 8 tiles of those.
+    pub fn remove_near(&mut self, other: &Self) {
+        self.squares.retain(|&corner, _| !squares_around(corner).any(|near| other.squares.contains_key(&near)));
+    }
+
+    /// Moves tiles out of several sets. `take` gets each place that two or more sets have, with the indexes of those
+    /// sets, and says whether to take it. Returns what was taken from each set.
+    pub fn take_shared(sets: &mut [&mut Self], mut take: impl FnMut(Point<MapTile>, &[usize]) -> bool) -> Vec<Self> {
+        let mut by_corner = HashMap::<_, Vec<_>>::default();
+        for (index, set) in sets.iter().enumerate() {
+            set.squares.iter().for_each(|(&corner, &bits)| by_corner.entry(corner).or_default().push((index, bits)));
+        }
+        let mut taken = Vec::from_iter(sets.iter().map(|_| Self::default()));
+        let mut owners = Vec::new();
+        for (corner, squares) in by_corner.into_iter().filter(|(_, squares)| squares.len() > 1) {
+            let mut chosen = 0;
+            for bit in 0..SIDE * SIDE {
+                owners.clear();
+                owners.extend(squares.iter().filter(|(_, bits)| bits >> bit & 1 == 1).map(|(index, _)| *index));
+                let is_taken = owners.len() > 1 && take(corner + Vector::new(bit % SIDE, bit / SIDE), &owners);
+                chosen |= u64::from(is_taken) << bit;
+            }
+            for (index, bits) in squares.into_iter().filter(|(_, bits)| bits & chosen != 0) {
+                taken[index].squares.insert(corner, bits & chosen);
+                if bits & !chosen == 0 {
+                    sets[index].squares.remove(&corner);
+                } else {
+                    sets[index].squares.insert(corner, bits & !chosen);
+                }
+            }
+        }
+        taken
+    }
+
     fn sorted_corners(&self) -> Vec<Point<MapTile>> {
         let mut corners = Vec::from_iter(self.squares.keys().copied());
         corners.sort_unstable_by_key(|corner| (corner.y, corner.x));
@@ -90,8 +124,7 @@ impl ChangedTiles {
             while let Some((corner, bits)) = to_visit.pop() {
                 let area = area_of(corner, bits);
                 region = Region { area: region.area.union(&area), count: region.count + bits.count_ones() as usize };
-                for offset in [-SIDE, 0, SIDE].into_iter().flat_map(|y| [-SIDE, 0, SIDE].map(|x| Vector::new(x, y))) {
-                    let neighbor = corner + offset;
+                for neighbor in squares_around(corner) {
                     let is_near = |bits: &u64| area_of(neighbor, *bits).overlaps(area.inflate(GAP + 1, GAP + 1));
                     if unvisited.get(&neighbor).is_some_and(is_near) {
                         to_visit.extend(unvisited.remove_entry(&neighbor));
@@ -102,6 +135,11 @@ impl ChangedTiles {
         }
         regions
     }
+}
+
+/// Lists the corners of a square and of its eight neighbours.
+fn squares_around(corner: Point<MapTile>) -> impl Iterator<Item = Point<MapTile>> {
+    [-SIDE, 0, SIDE].into_iter().flat_map(move |y| [-SIDE, 0, SIDE].map(|x| corner + Vector::new(x, y)))
 }
 
 /// The smallest rectangle around the tiles of one square.

@@ -2,7 +2,7 @@
 //!
 //! The enums are exhaustive on purpose: code that puts them into words must not compile once it lacks a new one.
 
-use crate::geometry::{ExactVector, MapPixel, MapTile, Point, Size, TilePos};
+use crate::geometry::{ExactVector, MapPixel, MapTile, Point, Size, TilePos, Vector};
 use crate::map::{Property, Rgb};
 
 /// A value as the old map has it, and as the new one does.
@@ -90,6 +90,8 @@ pub enum Edit<'a> {
     Background(OldNew<Option<Rgb>>),
     /// The level has another size. An infinite one has `None`.
     Size(OldNew<Option<Size<MapTile>>>),
+    /// The level has another size, and its content was moved by so many tiles to the right and down.
+    Resized(OldNew<Size<MapTile>>, Vector<MapTile>),
     /// The level has as many tiles as before, but is cut off at another size.
     PixelSize(OldNew<Size<MapPixel>>),
     /// The tiles of the level or the layer have another size.
@@ -124,6 +126,10 @@ pub enum Edit<'a> {
     ParallaxOrigin,
     /// The layer or the map's background looks different, in a way that no changed tile accounts for.
     Picture,
+    /// So many tiles came into the layer from the layer of this name, and kept their places.
+    TilesMovedFrom(&'a str, usize),
+    /// The tileset has replaced the one of this name, tile for tile.
+    Replaced(&'a str),
     /// The tileset draws its tiles at another offset.
     TilesetOffset,
     /// The tileset scales its tiles to their places in another way.
@@ -138,4 +144,11 @@ pub enum Edit<'a> {
     TileShapes(Vec<u32>),
     /// A property of the tileset's tile with this id was added, removed or changed.
     TileProperty(u32, PropertyEdit<'a>),
+}
+
+impl Edit<'_> {
+    /// Whether the edit accounts for differences in many tiles, and so is worth reading before the changed tiles.
+    pub fn is_cause(&self) -> bool {
+        matches!(self, Self::Size(_) | Self::Resized(..) | Self::Replaced(_) | Self::TilesMovedFrom(..))
+    }
 }

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::properties::{self, NewIds};
 use super::{Edit, LevelPair, OldNew, images};
 use crate::geometry::{AreaExt, ExactVector, MapPixel, Size};
-use crate::map::{Content, GridLayout, Layer, Level, Parallax, PlacedImage, Rgba, TileGrid};
+use crate::map::{Content, GridLayout, Layer, LayerKind, Level, Parallax, PlacedImage, Rgba, TileGrid};
 
 /// `has_other_auto_tiles` says whether an IntGrid is drawn differently where its values are the same.
 pub(super) fn compare<'a>(
@@ -27,6 +27,8 @@ pub(super) fn compare<'a>(
         blend_mode,
         // The id serves to pair layers, and means nothing else.
         id: _,
+        // What an auto layer makes of its source is compared as its tiles.
+        source: _,
     } = old;
     // The parallax origin is compared for the whole level.
     let factors = [parallax, &new.parallax]
@@ -35,7 +37,10 @@ pub(super) fn compare<'a>(
     let opacities = OldNew::differing([old, new].map(|layer| (100.0 * layer.opacity()).round() as u8));
     let tile_sizes =
         old.grid().zip(new.grid()).and_then(|(old, new)| OldNew::differing([tile_size(old), tile_size(new)]));
-    let moved = level.moved().to_f64() + new.offset - *offset;
+    // Tiled moves an image layer along with a resized map by changing the layer's offset.
+    let shift = level.shift_in_pixels().to_f64();
+    let went_along = new.kind() == LayerKind::Images && offsets.new - offsets.old == shift;
+    let moved = level.moved().to_f64() - shift + new.offset - *offset;
     let edits = [
         OldNew::differing([name.as_str(), &new.name]).map(Edit::Name),
         (*visible != new.visible).then_some(Edit::Visible(new.visible)),
@@ -49,7 +54,7 @@ pub(super) fn compare<'a>(
         .map(Edit::DrawOrder),
         OldNew::differing([blend_mode, &new.blend_mode].map(|mode| mode.as_deref().unwrap_or("normal")))
             .map(Edit::BlendMode),
-        ((offsets.new - offsets.old).length() > 0.01).then_some(Edit::Offset(offsets)),
+        ((offsets.new - offsets.old).length() > 0.01 && !went_along).then_some(Edit::Offset(offsets)),
         OldNew::differing(factors).filter(|it| (it.new - it.old).length() > 1e-4).map(Edit::Parallax),
         // A layer that keeps the tile size of its level is covered by what the level reports.
         tile_sizes

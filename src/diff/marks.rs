@@ -1,7 +1,7 @@
 //! The changes as shapes to be drawn over a map.
 
 use super::{Change, Diff, Edit};
-use crate::geometry::{AreaExt, ExactPoint};
+use crate::geometry::{AreaExt, ExactPoint, Vector};
 use crate::map::{Content, Grid, Layer, Object, Rgb, Shape, TileGrid, TileRef, Tileset, Tilesets, rectangle};
 use crate::marks::Marks;
 
@@ -16,35 +16,53 @@ impl Change {
 }
 
 impl Diff<'_> {
-    /// Makes the marks for both maps: green for what was added, red for what was removed, and yellow for what was
+    /// Makes the marks for the new map: green for what was added, red for what was removed, and yellow for what was
     /// changed.
     pub fn marks(&self) -> Marks {
-        // Layers that share a grid share their marks, or a tile that changed in several would be blotted out.
+        self.marks_on(false)
+    }
+
+    /// Makes the same marks for the old map. They lie elsewhere if a level was moved, or resized with an offset.
+    pub fn old_marks(&self) -> Marks {
+        self.marks_on(true)
+    }
+
+    fn marks_on(&self, is_old: bool) -> Marks {
+        // Layers that share a grid share their marks, so that a region has one outline however many layers it is in.
         let mut grids: Vec<TileGrid> = Vec::new();
         let yellow = Tilesets::single(Tileset::of_colors("changed", [(0, Change::Changed.color().into())]));
-        for layer in &self.tiles {
-            let layout = layer.layout;
-            if grids.last().is_none_or(|grid| grid.layout != layout) {
+        for layer in self.tiles.iter().chain(&self.moved_tiles) {
+            let old = layer.grids.old.filter(|_| is_old);
+            let layout = old.map_or(layer.layout, |grid| grid.layout);
+            let index = grids.iter().position(|grid| grid.layout == layout).unwrap_or(grids.len());
+            if index == grids.len() {
                 grids.push(TileGrid::new(Grid::unbounded(), layout, yellow.clone()));
             }
-            let last = grids.len() - 1;
-            layer.changed.places().for_each(|at| grids[last].numbers.set(at, TileRef::new(0)));
+            let shift = if is_old { layer.shift } else { Vector::zero() };
+            layer.changed.places().for_each(|at| grids[index].numbers.set(at - shift, TileRef::new(0)));
         }
 
-        let mark = |object: &Object, change: Change| Object {
-            color: change.color(),
-            ..Object::new(object.shape, object.position, object.outline.clone())
-        };
         let mut shapes = Vec::new();
         for changed in &self.objects {
-            shapes.extend(changed.moved_from.map(|old| Object { is_hollow: true, ..mark(old, Change::Changed) }));
-            shapes.push(mark(changed.object, changed.change));
+            // An object of one map is carried over to the other along with its level.
+            let mark = |object: &Object, is_from_old: bool| {
+                let by = changed.level_moved.to_f64() * (f64::from(is_from_old) - f64::from(is_old));
+                let outline = object.outline.iter().map(|&corner| corner + by).collect();
+                Object {
+                    color: changed.change.color(),
+                    is_hollow: true,
+                    ..Object::new(object.shape, object.position + by, outline)
+                }
+            };
+            shapes.extend(changed.moved_from.map(|old| mark(old, true)));
+            shapes.push(Object { is_hollow: false, ..mark(changed.object, changed.change == Change::Removed) });
         }
         for other in &self.other {
             let Some(location) = other.location else { continue };
             let change = match other.edit {
                 Edit::Added => Change::Added,
                 Edit::Removed => Change::Removed,
+                Edit::TilesMovedFrom(..) => continue,
                 _ => Change::Changed,
             };
             let frame = Object::new(Shape::Rectangle, ExactPoint::zero(), rectangle(location.bounds.placement()));

@@ -7,7 +7,7 @@ use super::pairing::{Pair, Pairing};
 use super::properties::NewIds;
 use super::tilesets::TilesetPairs;
 use super::{LevelPair, ObjectEdit, stacking};
-use crate::geometry::{Area, AreaExt, ExactVector, MapPixel, TilePos};
+use crate::geometry::{Area, AreaExt, ExactVector, MapPixel, TilePos, Vector};
 use crate::map::{Content, Layer, Level, Object, PlacedImage, Shape};
 use crate::search::{Identity, Likeness, Location, objects_in};
 
@@ -61,6 +61,8 @@ pub struct ObjectChange<'a> {
     pub edits: Vec<ObjectEdit<'a>>,
     /// The old version of the object, if it has been moved.
     pub(super) moved_from: Option<&'a Object>,
+    /// How far the content of the object's level has moved from the old map to the new.
+    pub(super) level_moved: Vector<MapPixel>,
     /// The place in the new map that shows the change.
     pub location: Location,
 }
@@ -111,7 +113,8 @@ pub(super) fn compare<'a>(
     tilesets: &TilesetPairs,
 ) -> (Vec<ObjectChange<'a>>, NewIds<'a>) {
     let new_layers: HashMap<usize, usize> = layers.indexes().map(Into::into).collect();
-    let old = all_of(level.old, level.index, |index| new_layers.get(&index).copied());
+    let mut old = all_of(level.old, level.index, |index| new_layers.get(&index).copied());
+    old.iter_mut().for_each(|placed| placed.identity = placed.identity.moved(level.shift_in_pixels()));
     let new = all_of(level.new, level.index, Some);
     let pairing = pair(&old, &new);
     let new_ids = new_ids(&pairing, &new);
@@ -146,6 +149,7 @@ pub(super) fn compare<'a>(
             tile: TilePos::of(latest.object.tile_in(latest.level.layout)),
             edits,
             moved_from,
+            level_moved: level.moved(),
             location: pair.after().map_or_else(former_place, |new| new.location),
         })
     };

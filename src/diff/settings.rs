@@ -3,7 +3,7 @@
 use super::pairing::{Pair, Pairing};
 use super::properties::{self, NewIds};
 use super::{Diff, Edit, LevelPair, OldNew, images, stacking};
-use crate::geometry::{MapTile, Size};
+use crate::geometry::{MapTile, Size, Vector};
 use crate::map::{Background, GridLayout, Group, Layer, Level, Map};
 use crate::search::Location;
 
@@ -28,7 +28,7 @@ pub struct OtherChange<'a> {
     pub tileset: Option<&'a str>,
     /// The way in which the two versions differ.
     pub edit: Edit<'a>,
-    /// The place in the new map of a level that was added, removed or moved.
+    /// The place in the new map of a level that was added, removed or moved, or of tiles that changed layers.
     pub location: Option<Location>,
 }
 
@@ -103,6 +103,12 @@ impl<'a> Diff<'a> {
         let new = level.new;
         let is_named = level.name.is_some();
         let sizes = OldNew::differing([level.old, new].map(finite_size));
+        let size_edit = |sizes| match sizes {
+            OldNew { old: Some(old), new: Some(new) } if level.is_shifted() => {
+                Edit::Resized(OldNew { old, new }, level.shift)
+            }
+            _ => Edit::Size(sizes),
+        };
         let orientations = [*orientation, new.layout.orientation];
         let has_other_parallax_origin = layers.pairs().any(|(_, pair)| {
             let Pair::Both(Layer { parallax: Some(old), .. }, Layer { parallax: Some(new), .. }) = pair else {
@@ -114,7 +120,7 @@ impl<'a> Diff<'a> {
         let is_same_size = sizes.is_none() && clip.size() == new.clip.size();
         let edits = [
             OldNew::differing([name.as_str(), &new.name]).filter(|_| is_named).map(Edit::Name),
-            sizes.map(Edit::Size).or_else(|| {
+            sizes.map(size_edit).or_else(|| {
                 OldNew::differing([bounds.size(), new.bounds.size()]).filter(|_| !is_same_size).map(Edit::PixelSize)
             }),
             OldNew::differing([*tile, new.layout.tile]).map(Edit::TileSize),
@@ -134,7 +140,9 @@ impl<'a> Diff<'a> {
             self.other.extend(edits.map(|edit| level.change(Some(&pair.latest().name), edit)));
         }
 
-        if let Some(corners) = OldNew::differing([bounds.min, new.bounds.min]).filter(|_| is_named) {
+        // A level that grows to the left has its corner elsewhere, though its content stays where it was in the world.
+        let has_only_grown = level.is_shifted() && level.moved() == Vector::zero();
+        if let Some(corners) = OldNew::differing([bounds.min, new.bounds.min]).filter(|_| is_named && !has_only_grown) {
             let location = Some(Location::in_level(level.index, new.bounds));
             self.other.push(OtherChange { location, ..level.change(None, Edit::Place(corners)) });
         }
@@ -142,7 +150,7 @@ impl<'a> Diff<'a> {
 }
 
 /// Returns `None` for an infinite map, whose size only follows from its tiles, which are compared already.
-fn finite_size(level: &Level) -> Option<Size<MapTile>> {
+pub(super) fn finite_size(level: &Level) -> Option<Size<MapTile>> {
     let is_infinite = level.layers.iter().filter_map(Layer::grid).any(|grid| grid.numbers.is_unbounded());
     (!is_infinite).then(|| level.tile_area.size())
 }

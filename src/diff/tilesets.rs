@@ -19,6 +19,8 @@ type Numbered = (i32, Arc<Tileset>);
 pub(super) struct TilesetPairs<'a> {
     /// Each pair has the old tileset first.
     pairs: Vec<[&'a Tileset; 2]>,
+    /// The tilesets that were replaced in the level that is being compared, each with its replacement.
+    pub swaps: Vec<[&'a Tileset; 2]>,
 }
 
 impl<'a> TilesetPairs<'a> {
@@ -34,21 +36,26 @@ impl<'a> TilesetPairs<'a> {
             .by(|tileset| Some(&tileset.file_stem).filter(|stem| !stem.is_empty()))
             .by(pixels);
         let both = |(_, pair): (usize, Pair<&'a Arc<Tileset>>)| Some([pair.before()?.as_ref(), pair.after()?.as_ref()]);
-        Self { pairs: pairing.pairs().filter_map(both).collect() }
+        Self { pairs: pairing.pairs().filter_map(both).collect(), swaps: Vec::new() }
     }
 
     /// Pairs the colours of two versions of an IntGrid, which are in no list of tilesets.
     pub fn pair_values(&mut self, layers: Pair<&'a Layer>) {
         let values = |layer: Option<&'a Layer>| layer?.grid().filter(|grid| grid.holds_values)?.tilesets().next();
         if let Some((old, new)) = values(layers.before()).zip(values(layers.after()))
-            && !self.pairs.iter().any(|pair| std::ptr::eq(pair[0], &**old))
+            && !self.has_partner(old)
         {
             self.pairs.push([old, new]);
         }
     }
 
+    /// Whether the new map still has a tileset of the old one.
+    pub fn has_partner(&self, old: &Tileset) -> bool {
+        self.pairs.iter().any(|pair| std::ptr::eq(pair[0], old))
+    }
+
     /// The maps of a world may each have a copy of one tileset.
-    fn is_same(&self, old: &Tileset, new: &Tileset) -> bool {
+    pub fn is_same(&self, old: &Tileset, new: &Tileset) -> bool {
         let is_old = |pair: &&[&Tileset; 2]| std::ptr::eq(pair[0], old);
         match self.pairs.iter().find(is_old) {
             Some([_, partner]) => {
@@ -60,7 +67,8 @@ impl<'a> TilesetPairs<'a> {
 
     /// The id that an old tile has in a new tileset, if it is there.
     pub fn id_in(&self, old: &Tileset, id: u32, new: &Tileset) -> Option<u32> {
-        self.is_same(old, new).then(|| moved_id(old, id, new))?
+        let is_swap = self.swaps.iter().any(|swap| std::ptr::eq(swap[0], old) && std::ptr::eq(swap[1], new));
+        if is_swap { Some(id) } else { self.is_same(old, new).then(|| moved_id(old, id, new))? }
     }
 
     /// Whether every number means the same tile in both lists of tilesets.
@@ -86,9 +94,7 @@ impl<'a> TilesetPairs<'a> {
         else {
             return false;
         };
-        old.flips() == new.flips()
-            && moved_id(old_set, old_id, new_set) == Some(new_id)
-            && self.is_same(old_set, new_set)
+        old.flips() == new.flips() && self.id_in(old_set, old_id, new_set) == Some(new_id)
     }
 
     pub fn is_same_tile(&self, old: &ObjectTile, new: &ObjectTile) -> bool {

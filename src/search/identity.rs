@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::geometry::{ExactPointExt, MapPixel, Point};
+use crate::geometry::{ExactPointExt, MapPixel, Point, Vector};
 use crate::map::{Layer, Level, Object, Property, PropertyKind};
 
 /// What an object is known by, apart from its index. Its parts are hashes, so it is small and outlives its map.
@@ -81,6 +81,11 @@ impl Identity {
             content: hash((&layer.name, object.tile.as_ref().map(|tile| (tile.id, tile.flips.0)), properties)),
             neighbors: [index.wrapping_sub(1), index + 1].map(neighbor),
         }
+    }
+
+    /// Returns the identity that the object has once its level's whole content has been moved.
+    pub fn moved(self, by: Vector<MapPixel>) -> Self {
+        Self { position: self.position + by, ..self }
     }
 
     fn spot(self) -> u64 {

@@ -1,5 +1,6 @@
 //! These tests run `diff` on two files and with git. Tiles are 2x2 pixels.
 
+mod causes;
 mod identity;
 mod settings;
 
@@ -177,8 +178,8 @@ fn layers_properties_and_size_are_told() {
     assert_eq!(
         changes(&old, &new),
         [
-            "Soil: 3 tiles changed from 0,1 to 2,1",
             "the size changed from 3x2 tiles to 3x1 tiles",
+            "Soil: 3 tiles changed from 0,1 to 2,1",
             r#"property music changed from "rain" to "sun""#,
             "Soil: the name changed from Ground to Soil",
             "Soil: the opacity changed from 100% to 50%",

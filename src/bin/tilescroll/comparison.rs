@@ -19,9 +19,9 @@ pub(crate) struct Comparison {
 impl Comparison {
     pub fn new(old: Map, new: Map, choices: &Choices, background: Option<Background>) -> Self {
         let diff = Diff::new(&old, &new);
-        let (changes, marks) = (summaries(&diff), diff.marks());
-        let marked = |map| Loaded { marks: marks.clone(), ..Loaded::new(map, choices, background.clone()) };
-        Self { old: marked(old), new: marked(new), changes }
+        let (changes, old_marks, new_marks) = (summaries(&diff), diff.old_marks(), diff.marks());
+        let marked = |map, marks| Loaded { marks, ..Loaded::new(map, choices, background.clone()) };
+        Self { old: marked(old, old_marks), new: marked(new, new_marks), changes }
     }
 
     /// The pixels that hold all the changes, or the whole of both maps if no change has a place.

@@ -4,7 +4,7 @@ use tilescroll::Rgb;
 use tilescroll::diff::{
     Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, PropertyEdit, Region,
 };
-use tilescroll::geometry::{Area, MapTile, Point};
+use tilescroll::geometry::{Area, MapTile, Point, Size, Vector};
 use tilescroll::map::{Flips, Property, TileGrid, Value};
 use tilescroll::search::Location;
 
@@ -26,13 +26,15 @@ pub(crate) struct Summary {
     pub location: Option<Location>,
 }
 
-/// Puts every change into words: tiles first, then objects, and then the rest.
+/// Puts every change into words: causes such as a resize first, then tiles, then objects, and then the rest.
 pub(crate) fn summaries(diff: &Diff) -> Vec<Summary> {
-    let others = diff.other.iter().map(|change| Summary {
+    let (causes, rest) = diff.other.split_at(diff.other.partition_point(|change| change.edit.is_cause()));
+    let other = |change: &OtherChange| Summary {
         text: heading(change.level, change.layer) + &other_change(change),
         location: change.location,
-    });
-    diff.tiles.iter().flat_map(layer_summaries).chain(diff.objects.iter().map(object_summary)).chain(others).collect()
+    };
+    let (tiles, objects) = (diff.tiles.iter().flat_map(layer_summaries), diff.objects.iter().map(object_summary));
+    causes.iter().map(other).chain(tiles).chain(objects).chain(rest.iter().map(other)).collect()
 }
 
 /// Returns the start of a line, such as `Cave/walls: `.
@@ -62,7 +64,7 @@ fn region(change: &LayerChange, Region { area, count, .. }: Region) -> String {
     if count > 1 {
         return format!("{count} tiles changed from {x},{y} to {},{}", area.max.x - 1, area.max.y - 1);
     }
-    let [old, new] = [change.grids.old, change.grids.new].map(|grid| tile_name(grid, area.min));
+    let (old, new) = (tile_name(change.grids.old, area.min - change.shift), tile_name(change.grids.new, area.min));
     if old == new {
         format!("1 tile changed at {x},{y}")
     } else {
@@ -132,6 +134,7 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::Size(sizes) => changed("the size", sizes, |size| {
             size.map_or("infinite".to_owned(), |size| format!("{}x{} tiles", size.width, size.height))
         }),
+        Edit::Resized(sizes, shift) => resized(sizes, shift),
         Edit::PixelSize(sizes) => changed("the size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::TileSize(sizes) => changed("the tile size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::Orientation(names) => changed("the orientation", names, str::to_owned),
@@ -149,6 +152,8 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::Parallax(factors) => changed("the parallax", factors, |it| format!("{},{}", it.x, it.y)),
         Edit::ParallaxOrigin => "the parallax origin changed".to_owned(),
         Edit::Picture => "its picture changed".to_owned(),
+        Edit::TilesMovedFrom(layer, count) => format!("{} moved from layer {layer}", counted(count, "tile")),
+        Edit::Replaced(old) => format!("it replaced tileset {old}"),
         Edit::TilesetOffset => "its offset changed".to_owned(),
         Edit::TilesetFit => "its render size or fill mode changed".to_owned(),
         Edit::TilesetAlignment => "its object alignment changed".to_owned(),
@@ -165,6 +170,26 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
 
 fn changed<T>(setting: &str, OldNew { old, new }: OldNew<T>, words: impl Fn(T) -> String) -> String {
     format!("{setting} changed from {} to {}", words(old), words(new))
+}
+
+/// Says what a resize did at each edge.
+fn resized(sizes: OldNew<Size<MapTile>>, shift: Vector<MapTile>) -> String {
+    let far = (sizes.new - sizes.old).to_vector() - shift;
+    let edges = [
+        (shift.x, "column", "on the left"),
+        (far.x, "column", "on the right"),
+        (shift.y, "row", "at the top"),
+        (far.y, "row", "at the bottom"),
+    ];
+    let words = edges.into_iter().filter(|(count, ..)| *count != 0).map(|(count, line, edge)| {
+        format!(
+            "{} {} {edge}",
+            counted(count.unsigned_abs() as usize, line),
+            if count > 0 { "added" } else { "removed" }
+        )
+    });
+    let size = changed("the size", sizes, |size| format!("{}x{} tiles", size.width, size.height));
+    format!("{size}: {}", Vec::from_iter(words).join(", "))
 }
 
 fn changed_for_tiles(aspect: &str, ids: &[u32]) -> String {

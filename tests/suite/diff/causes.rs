@@ -1,0 +1,100 @@
+//! An edit that touches many tiles is told once, and first.
+
+use serde_json::{Value, json};
+use tilescroll::diff::{Diff, Edit};
+use tilescroll::{Map, TilePos, Tileset};
+
+use super::{as_json, changes, ground, map};
+use crate::ldtk::{project, with_layers};
+use crate::support::{check, csv_layer};
+
+#[test]
+fn a_resize_takes_tiles_and_objects_along() {
+    let chest = |x: u32| format!(r#"<objectgroup name="Events"><object name="Chest" x="{x}"/></objectgroup>"#);
+    let old = map(&(ground("1,2,3,2,3,4") + &chest(2)));
+    let new = map(&(ground("0,1,2,3,0,2,3,1") + &chest(4))).replace(r#" width="3""#, r#" width="4""#);
+    assert_eq!(
+        changes(&old, &new),
+        [
+            "the size changed from 3x2 tiles to 4x2 tiles: 1 column added on the left",
+            "Ground: 1 tile changed at 3,1: sea/1 became land/0",
+        ]
+    );
+    let tile = json!({"level": null, "layer": "Ground", "x": 3, "y": 1, "old": 3, "new": 0});
+    assert_eq!(as_json(&old, &new)["tiles"], json!([tile]));
+    assert_eq!(changes(&new, &old)[0], "the size changed from 4x2 tiles to 3x2 tiles: 1 column removed on the left");
+}
+
+#[test]
+fn the_offset_of_any_resize_is_found() {
+    let noise = |x: i64, y: i64| ((x * 7919 + y * 104_729).pow(2) % 1009 % 5) as i32;
+    check(30, (-20..60_i64, -20..60_i64, 1..40_i64, -20..40_i64), |(left, top, wider, higher)| {
+        let (mut old, mut new) = (Map::new(64, 64, Tileset::builtin()), {
+            Map::new((64 + left.max(0) + wider) as u16, (64 + top + higher) as u16, Tileset::builtin())
+        });
+        for at in TilePos::all_in(old.tile_area()) {
+            old.set_tile(0, at, Some(noise(at.x, at.y))).unwrap();
+            if new.contains(at.moved(left, top)) {
+                new.set_tile(0, at.moved(left, top), Some(noise(at.x, at.y))).unwrap();
+            }
+        }
+        let diff = Diff::new(&old, &new);
+        if (left, top) != (0, 0) {
+            assert!(
+                matches!(diff.other[0].edit, Edit::Resized(_, shift) if shift.to_tuple() == (left, top)),
+                "{:?}",
+                diff.other
+            );
+            assert!(diff.tiles.is_empty());
+        }
+    });
+}
+
+#[test]
+fn a_swapped_tileset_is_one_change() {
+    let tree = r#"<objectgroup name="Events"><object id="1" gid="2" y="2"/></objectgroup>"#;
+    let snow = r#"name="snow" tilewidth="2" tileheight="2"><image source="sheet.png"/></tileset>"#;
+    let old = map(&(ground("1,2,1,2,3,1") + tree));
+    let new = map(&(ground("1,2,1,2,3,4") + tree)).replace(r#"source="land.tsx"/>"#, snow);
+    assert_eq!(
+        changes(&old, &new),
+        ["tileset snow: it replaced tileset land", "Ground: 1 tile changed at 2,1: land/0 became sea/1"]
+    );
+    let repainted = map(&ground("2,1,2,1,3,1")).replace(r#"source="land.tsx"/>"#, snow);
+    assert_eq!(changes(&map(&ground("1,2,1,2,3,1")), &repainted), ["Ground: 5 tiles changed from 0,0 to 2,1"]);
+}
+
+#[test]
+fn tiles_that_only_changed_layers_are_one_change() {
+    let both = |below, above| map(&(ground(below) + &csv_layer(r#"id="2" name="Top""#, above)));
+    assert_eq!(
+        changes(&both("1,2,3,4,1,1", "0,0,0,0,0,0"), &both("0,0,0,4,1,0", "1,2,3,0,0,2")),
+        [
+            "Top: 3 tiles moved from layer Ground",
+            "Ground: 1 tile changed at 2,1: land/0 became empty",
+            "Top: 1 tile changed at 2,1: empty became land/1",
+        ]
+    );
+}
+
+#[test]
+fn an_auto_layer_is_told_only_where_its_int_grid_cannot_be_the_cause() {
+    let version = |walls: &[usize], shadows: &[usize], tileset: u32| {
+        let layer = |name: &str, kind: &str, uid: u32| json!({"__identifier": name, "__type": kind, "__cWid": 40, "__cHei": 1, "__gridSize": 2, "layerDefUid": uid});
+        let (mut auto, mut values) = (layer("Shadow", "AutoLayer", 7), layer("Walls", "IntGrid", 1));
+        values["intGridCsv"] = (0..40).map(|x| u8::from(walls.contains(&x))).collect();
+        auto["autoLayerTiles"] = shadows.iter().map(|x| json!({"px": [2 * x, 0], "src": [0, 0]})).collect();
+        auto["__tilesetDefUid"] = json!(tileset);
+        let mut all: Value = serde_json::from_str(&project(with_layers(json!([auto, values])))).unwrap();
+        all["defs"]["layers"].as_array_mut().unwrap().push(json!({"uid": 7, "autoSourceLayerDefUid": 1}));
+        let sea = json!({"uid": 9, "identifier": "sea", "relPath": "sea.png", "tileGridSize": 2});
+        all["defs"]["tilesets"].as_array_mut().unwrap().push(sea);
+        all.to_string()
+    };
+    let old = version(&[0], &[1], 2);
+    let wall = "A/Walls: 1 tile changed at 7,0: empty became 1";
+    assert_eq!(changes(&old, &version(&[0, 7], &[1, 8], 2)), [wall]);
+    let far = "A/Shadow: 1 tile changed at 30,0: empty became 0";
+    assert_eq!(changes(&old, &version(&[0, 7], &[1, 8, 30], 2)), [wall, far]);
+    assert_eq!(changes(&old, &version(&[0], &[1], 9)), ["Shadow: tileset sea: it replaced tileset sheet"]);
+}

@@ -1,11 +1,22 @@
-//! What has changed between two versions of a map. It compares by meaning, and answers with data and not in words.
+//! This module compares two versions of a map by meaning. It answers with data, and leaves the words to its caller.
+//!
+//! Each type of the model is taken apart with every field named and no `..`, so a new field does not compile until it is
+//! compared, or a comment says why it need not be.
 
 mod changed_tiles;
 mod edit;
+mod images;
+mod layer_edits;
 mod marks;
+mod moves;
+mod object_edits;
 mod objects;
 mod pairing;
+mod properties;
 mod settings;
+mod shift;
+mod stacking;
+mod swaps;
 mod tiles;
 mod tilesets;
 
@@ -14,13 +25,15 @@ use std::mem::discriminant;
 
 use self::changed_tiles::ChangedTiles;
 pub use self::changed_tiles::Region;
-pub use self::edit::{Edit, ObjectEdit, OldNew};
+pub use self::edit::{Edit, ObjectEdit, OldNew, PropertyEdit};
 pub use self::objects::{Change, ObjectChange};
 use self::pairing::{Pair, Pairing};
+use self::properties::NewIds;
 pub use self::settings::OtherChange;
+use self::swaps::Swap;
 use self::tilesets::TilesetPairs;
 use crate::debug::short_debug;
-use crate::geometry::{Area, MapTile, TilePos};
+use crate::geometry::{Area, MapPixel, MapTile, Point, TilePos, Vector};
 use crate::map::{GridLayout, Layer, Level, Map, TileGrid, TileRef};
 use crate::search::Location;
 
@@ -38,12 +51,14 @@ use crate::search::Location;
 /// ```
 #[non_exhaustive]
 pub struct Diff<'a> {
-    /// For each layer whose tiles differ.
+    /// There is one entry for each layer whose tiles differ.
     pub tiles: Vec<LayerChange<'a>>,
-    /// Objects that were added, removed, moved or edited.
+    /// These objects were added, removed, moved or edited.
     pub objects: Vec<ObjectChange<'a>>,
-    /// Levels, layers, tilesets, properties and sizes.
+    /// These changes concern levels, layers, tilesets, properties and sizes. The [causes](Edit::is_cause) come first.
     pub other: Vec<OtherChange<'a>>,
+    /// These tiles only went from one layer to another. They are marked, and `other` reports them.
+    moved_tiles: Vec<LayerChange<'a>>,
 }
 
 short_debug!(Diff<'_>, |it| { layers: it.tiles.len(), objects: it.objects.len(), other: it.other.len() });
@@ -67,15 +82,17 @@ pub struct LayerChange<'a> {
     pub layer: &'a str,
     /// The layer's grid in each map that has it.
     pub grids: OldNew<Option<&'a TileGrid>>,
+    /// How far a resize has moved the layer's tiles. The places of changes are those of the new map.
+    pub shift: Vector<MapTile>,
     level_index: usize,
-    /// The layout of the newer grid.
+    /// The layout that the layer has, or would have, in the new map.
     layout: GridLayout,
     changed: ChangedTiles,
 }
 
 short_debug!(LayerChange<'_>, |it| { level: it.level, layer: it.layer });
 
-/// One tile that differs. Its numbers may be equal, if it was flipped or the tilesets were renumbered.
+/// A tile that differs. Its two numbers may be equal, if it was flipped or the tilesets were renumbered.
 ///
 /// ```
 /// use tilescroll::{Map, TilePos, Tileset, diff::Diff};
@@ -90,11 +107,11 @@ short_debug!(LayerChange<'_>, |it| { level: it.level, layer: it.layer });
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TileChange {
-    /// Its place in its layer.
+    /// The tile's place in its layer.
     pub at: TilePos,
-    /// Its number in the old map, or -1.
+    /// The tile's number in the old map, or -1 if the place was empty.
     pub old: i32,
-    /// Its number in the new map, or -1.
+    /// The tile's number in the new map, or -1 if the place is empty.
     pub new: i32,
 }
 
@@ -103,38 +120,75 @@ pub struct TileChange {
 struct LevelPair<'a> {
     old: &'a Level,
     new: &'a Level,
-    /// Its index in the new map.
+    /// The level's index in the new map.
     index: usize,
-    /// Its name, in a world.
+    /// The level's name, if the map is a world.
     name: Option<&'a str>,
+    /// How far a resize has moved the level's content, in its own tiles.
+    shift: Vector<MapTile>,
+}
+
+impl<'a> LevelPair<'a> {
+    /// Returns how far the level's content has moved in the pixels of the whole map.
+    fn moved(self) -> Vector<MapPixel> {
+        self.new.layout.origin - self.old.layout.origin + self.shift_in_pixels()
+    }
+
+    fn is_resized(self) -> bool {
+        self.old.tile_area != self.new.tile_area
+    }
+
+    fn is_shifted(self) -> bool {
+        self.shift != Vector::zero()
+    }
+
+    fn shift_in_pixels(self) -> Vector<MapPixel> {
+        self.new.layout.tile_box(self.shift.to_point()).min - self.new.layout.tile_box(Point::zero()).min
+    }
+
+    /// Returns the shift in a layer's own tiles, which in LDtk may have another size than its level's.
+    fn shift_of(self, layer: Pair<&Layer>) -> Vector<MapTile> {
+        let own = layer.latest().grid().map_or(self.new.layout.tile, |grid| grid.layout.tile);
+        self.shift
+            .component_mul(self.new.layout.tile.to_vector().cast_unit())
+            .component_div(own.to_vector().cast_unit())
+    }
+
+    fn change(self, layer: Option<&'a str>, edit: Edit<'a>) -> OtherChange<'a> {
+        OtherChange { level: self.name, layer, ..OtherChange::of_map(edit) }
+    }
 }
 
 impl<'a> Diff<'a> {
     /// Compares two maps. Another encoding, or other numbers for the same tiles, is no change.
     pub fn new(old: &'a Map, new: &'a Map) -> Self {
-        let mut diff = Self { tiles: Vec::new(), objects: Vec::new(), other: Vec::new() };
-        let tilesets = TilesetPairs::new(old, new);
+        let mut diff = Self { tiles: Vec::new(), objects: Vec::new(), other: Vec::new(), moved_tiles: Vec::new() };
+        let mut tilesets = TilesetPairs::new(old, new);
         let levels = Pairing::new(old.levels(), new.levels())
             .by(|level| Some(&level.id).filter(|id| !id.is_empty()))
             .by(|level| Some(&level.name))
             // A map of one level may have been saved under any name.
             .by(|_| (!old.is_world() && !new.is_world()).then_some(()));
-        diff.compare_map_settings(old, new);
+        diff.compare_map_settings(old, new, &levels);
         for (index, level) in levels.pairs() {
             match level {
                 Pair::Both(old_level, new_level) => {
                     let name = new.names_levels().then_some(new_level.name.as_str());
-                    diff.compare_level(LevelPair { old: old_level, new: new_level, index, name }, &tilesets);
+                    diff.compare_level(
+                        LevelPair { old: old_level, new: new_level, index, name, shift: Vector::zero() },
+                        &mut tilesets,
+                    );
                 }
                 Pair::Removed(level) => diff.note_level(level, Edit::Removed, 0),
                 Pair::Added(level) => diff.note_level(level, Edit::Added, index),
             }
         }
-        diff.other.extend(tilesets.edits(new));
+        diff.other.extend(tilesets.edits(old, new));
+        diff.other.sort_by_key(|change| !change.edit.is_cause());
         diff
     }
 
-    fn compare_level(&mut self, level: LevelPair<'a>, tilesets: &TilesetPairs) {
+    fn compare_level(&mut self, mut level: LevelPair<'a>, tilesets: &mut TilesetPairs<'a>) {
         // A second layer of one name is numbered, and its number changes when the first is removed.
         let plain_name = |layer: &'a Layer| layer.name.split(" (").next();
         let layers = Pairing::new(&level.old.layers, &level.new.layers)
@@ -143,30 +197,62 @@ impl<'a> Diff<'a> {
             .by(|layer| layer.id)
             // Old files have no ids, so only its content tells that a layer was renamed.
             .by(|layer| layer.id.is_none().then(|| fingerprint(layer)));
-        self.compare_level_settings(level, &layers);
-        let mut renamed_layers = foldhash::HashMap::default();
-        for (_, pair) in layers.pairs() {
-            let changed = tiles::compare(pair, tilesets);
-            self.compare_layer_settings(level, pair, !changed.is_empty(), tilesets);
-            if let Some(grids) = Pair::of(pair.before().and_then(Layer::grid), pair.after().and_then(Layer::grid))
-                && !changed.is_empty()
-            {
-                let layer = &pair.latest().name;
-                let (layout, grids) = (grids.latest().layout, OldNew { old: grids.before(), new: grids.after() });
-                self.tiles.push(LayerChange {
-                    level: level.name,
-                    layer,
-                    grids,
-                    level_index: level.index,
-                    layout,
-                    changed,
-                });
-            }
-            if let Pair::Both(old, new) = pair {
-                renamed_layers.insert(old.name.as_str(), new.name.as_str());
+        level.shift = shift::find(level.old, level.new, &layers);
+        layers.pairs().for_each(|(_, pair)| tilesets.pair_values(pair));
+        let swaps = swaps::find(level, &layers, tilesets);
+        tilesets.swaps = swaps.iter().map(|swap| swap.tilesets).collect();
+        for Swap { tilesets: [old, new], layer } in swaps {
+            // One replacement may show in every level of a world.
+            let (tileset, edit) = (Some(new.name.as_str()), Edit::Replaced(&old.name));
+            if !self.other.iter().any(|told| (told.layer, told.tileset, &told.edit) == (layer, tileset, &edit)) {
+                self.other.push(OtherChange { layer, tileset, ..OtherChange::of_map(edit) });
             }
         }
-        self.objects.extend(objects::compare(level, &renamed_layers, tilesets));
+        let (objects, new_ids) = objects::compare(level, &layers, tilesets);
+        self.objects.extend(objects);
+        self.compare_level_settings(level, &layers, &new_ids);
+        self.compare_layers(level, &layers, tilesets, &new_ids);
+    }
+
+    fn compare_layers(
+        &mut self,
+        level: LevelPair<'a>,
+        layers: &Pairing<'a, Layer>,
+        tilesets: &TilesetPairs,
+        new_ids: &NewIds,
+    ) {
+        let mut changes = Vec::new();
+        for (_, pair) in layers.pairs() {
+            let shift = level.shift_of(pair);
+            let changed = tiles::compare(pair, shift, tilesets);
+            let edits = match pair {
+                Pair::Added(_) => vec![Edit::Added],
+                Pair::Removed(_) => vec![Edit::Removed],
+                Pair::Both(old, new) => {
+                    let mut auto_tiles = ChangedTiles::default();
+                    if new.grid().is_some_and(|grid| grid.holds_values) && !level.is_resized() {
+                        auto_tiles = tiles::differing_stacks(old, new, shift, tilesets);
+                        auto_tiles.remove_near(&changed);
+                    }
+                    layer_edits::compare(level, [old, new], !auto_tiles.is_empty(), new_ids)
+                }
+            };
+            self.other.extend(edits.into_iter().map(|edit| level.change(Some(&pair.latest().name), edit)));
+            changes.extend(LayerChange::new(level, pair, changed).map(|change| (pair, change)));
+        }
+        // An auto layer follows from its IntGrid as far as a rule can see, and LDtk lays all of it anew after a resize.
+        for index in 0..changes.len() {
+            let Pair::Both(_, Layer { source: source @ Some(_), .. }) = changes[index].0 else { continue };
+            let mut changed = std::mem::take(&mut changes[index].1.changed);
+            if let Some((_, values)) = changes.iter().find(|(pair, _)| pair.latest().id == *source) {
+                changed.remove_near(&values.changed);
+            }
+            if !level.is_resized() {
+                changes[index].1.changed = changed;
+            }
+        }
+        self.take_moves(level, &mut changes, tilesets);
+        self.tiles.extend(changes.into_iter().map(|(_, change)| change).filter(|change| !change.changed.is_empty()));
     }
 
     /// Whether the two maps mean the same.
@@ -175,28 +261,42 @@ impl<'a> Diff<'a> {
     }
 }
 
-impl LayerChange<'_> {
-    /// The tiles that differ, in reading order.
+impl<'a> LayerChange<'a> {
+    /// Returns `None` if no tile has changed.
+    fn new(level: LevelPair<'a>, pair: Pair<&'a Layer>, changed: ChangedTiles) -> Option<Self> {
+        let grids = OldNew { old: pair.before().and_then(Layer::grid), new: pair.after().and_then(Layer::grid) };
+        let carried_over = |old: &TileGrid| old.layout.moved(level.new.layout.origin - level.old.layout.origin);
+        let layout = grids.new.map(|new| new.layout).or(grids.old.map(carried_over)).filter(|_| !changed.is_empty())?;
+        let (layer, shift) = (&pair.latest().name, level.shift_of(pair));
+        Some(Self { level: level.name, layer, grids, shift, level_index: level.index, layout, changed })
+    }
+
+    /// Lists the tiles that differ, in reading order.
     pub fn tiles(&self) -> impl Iterator<Item = TileChange> {
         self.changed.places().map(|at| {
-            let number = |grid: Option<&TileGrid>| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
-            TileChange { at: TilePos::of(at), old: number(self.grids.old), new: number(self.grids.new) }
+            let number =
+                |grid: Option<&TileGrid>, at| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
+            TileChange {
+                at: TilePos::of(at),
+                old: number(self.grids.old, at - self.shift),
+                new: number(self.grids.new, at),
+            }
         })
     }
 
-    /// The tiles that differ, in groups that lie close together, in reading order.
+    /// Groups the tiles that differ into regions, in reading order.
     pub fn regions(&self) -> Vec<Region> {
         self.changed.regions()
     }
 
-    /// Where to look in the new map for some of the layer's tiles.
+    /// Returns the place in the new map that shows some of the layer's tiles.
     pub fn location_of(&self, tiles: Area<MapTile>) -> Location {
         let layout = self.layout;
         Location::in_level(self.level_index, layout.bounds(tiles).union(&layout.tile_box(tiles.min)))
     }
 }
 
-/// A hash of a layer's tiles and of its objects' places.
+/// Hashes a layer's tiles and its objects' places.
 fn fingerprint(layer: &Layer) -> u64 {
     let mut hasher = DefaultHasher::new();
     discriminant(&layer.content).hash(&mut hasher);

@@ -15,37 +15,64 @@ pub struct OldNew<T> {
 }
 
 impl<T: PartialEq> OldNew<T> {
-    /// `None` if the two are equal.
+    /// Returns `None` if the two values are equal.
     pub(super) fn differing([old, new]: [T; 2]) -> Option<Self> {
         (old != new).then_some(Self { old, new })
     }
 }
 
+/// One way in which the properties of two versions of a thing differ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PropertyEdit<'a> {
+    /// A property was added, removed or changed. The side that lacks it is `None`.
+    Value(OldNew<Option<&'a Property>>),
+    /// The property of this name has another type.
+    Type(&'a str, OldNew<&'a str>),
+    /// The property of this name holds the same id, but another object has that id now.
+    Target(&'a str),
+}
+
 /// One thing that differs in an object that both maps have.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ObjectEdit<'a> {
-    /// It was moved from this tile to another.
+    /// The object was moved from this tile to another.
     MovedFrom(TilePos),
-    /// It was moved by so many pixels, within its tile.
+    /// The object was moved by so many pixels, within its tile.
     MovedBy(ExactVector<MapPixel>),
-    /// It was moved from the layer of this name to another.
+    /// The object was moved from the layer of this name to another.
     MovedFromLayer(&'a str),
-    /// It has another name.
+    /// The object has another name.
     Name(OldNew<&'a str>),
-    /// It has another class.
+    /// The object has another class.
     Class(OldNew<&'a str>),
-    /// It was turned clockwise by so many degrees.
+    /// The object was turned clockwise by so many degrees.
     Rotated(f64),
-    /// It is the same kind of shape, in bounds of another size.
+    /// The object is the same kind of shape, in bounds of another size.
     Size(OldNew<Size<MapPixel>>),
-    /// Its outline differs in some other way.
+    /// The object's outline differs in some other way.
     Reshaped,
-    /// It shows another tile, or has other flips.
+    /// The object shows another tile, or has other flips.
     Tile,
-    /// It was shown, with `true`, or hidden.
+    /// The object was shown, with `true`, or hidden.
     Visible(bool),
-    /// A property was added, removed or changed. The side that lacks it is `None`.
-    Property(OldNew<Option<&'a Property>>),
+    /// The object has another opacity, from 0 to 1.
+    Opacity(OldNew<f64>),
+    /// The object's shape is drawn in another colour.
+    Color(OldNew<Rgb>),
+    /// The object's shape was made hollow, with `true`, or filled.
+    Hollow(bool),
+    /// An LDtk entity has another picture, or draws its picture in another way.
+    Picture,
+    /// The object's text has another colour.
+    TextColor(OldNew<Rgb>),
+    /// The setting of this name, such as the font, differs in the object's text.
+    TextStyle(&'static str, OldNew<&'a str>),
+    /// The object now lies over the one with this label, which it overlaps.
+    RaisedOver(&'a str),
+    /// The object now lies under the one with this label, which it overlaps.
+    LoweredUnder(&'a str),
+    /// One of the object's properties differs.
+    Property(PropertyEdit<'a>),
 }
 
 /// One thing that differs in a map, a level, a layer or a tileset.
@@ -57,13 +84,17 @@ pub enum Edit<'a> {
     Removed,
     /// The level or the layer has another name.
     Name(OldNew<&'a str>),
-    /// A property was added, removed or changed. The side that lacks it is `None`.
-    Property(OldNew<Option<&'a Property>>),
+    /// One of the properties differs.
+    Property(PropertyEdit<'a>),
     /// The map has another background colour.
     Background(OldNew<Option<Rgb>>),
     /// The level has another size. An infinite one has `None`.
     Size(OldNew<Option<Size<MapTile>>>),
-    /// The level's tiles have another size.
+    /// The level has another size, and its content was moved by so many tiles to the right and down.
+    Resized(OldNew<Size<MapTile>>, Vector<MapTile>),
+    /// The level has as many tiles as before, but is cut off at another size.
+    PixelSize(OldNew<Size<MapPixel>>),
+    /// The tiles of the level or the layer have another size.
     TileSize(OldNew<Size<MapPixel>>),
     /// The level has another [orientation](crate::map::GridLayout::orientation_name).
     Orientation(OldNew<&'static str>),
@@ -71,6 +102,8 @@ pub enum Edit<'a> {
     Grid,
     /// The level's layers are in another order.
     LayerOrder,
+    /// The level now lies over the one of this name, which it overlaps.
+    RaisedOver(&'a str),
     /// The level's top left corner is elsewhere in its world.
     Place(OldNew<Point<MapPixel>>),
     /// The layer was shown, with `true`, or hidden.
@@ -79,14 +112,30 @@ pub enum Edit<'a> {
     Opacity(OldNew<u8>),
     /// The layer has another tint.
     Tint,
-    /// The layer's grid has another offset from its level's.
-    Offset(OldNew<Vector<MapPixel>>),
+    /// The layer gives its objects another colour.
+    Color(OldNew<Rgb>),
+    /// The layer draws its objects in another order, which is `topdown` or `index`.
+    DrawOrder(OldNew<&'static str>),
+    /// The layer has another blend mode.
+    BlendMode(OldNew<&'a str>),
+    /// The layer has another offset from its level.
+    Offset(OldNew<ExactVector<MapPixel>>),
     /// The layer has other parallax factors.
     Parallax(OldNew<ExactVector<MapPixel>>),
-    /// The layer looks different, though none of its tile numbers has changed.
+    /// The level's parallax layers are in their places when the view is centred on another pixel.
+    ParallaxOrigin,
+    /// The layer or the map's background looks different, in a way that no changed tile accounts for.
     Picture,
+    /// So many tiles came into the layer from the layer of this name, and kept their places.
+    TilesMovedFrom(&'a str, usize),
+    /// The tileset has replaced the one of this name, tile for tile.
+    Replaced(&'a str),
     /// The tileset draws its tiles at another offset.
     TilesetOffset,
+    /// The tileset scales its tiles to their places in another way.
+    TilesetFit,
+    /// The tileset aligns tile objects with their positions in another way.
+    TilesetAlignment,
     /// The tileset's tiles with these ids have other pictures.
     TilePictures(Vec<u32>),
     /// The tileset's tiles with these ids have other animations.
@@ -94,5 +143,12 @@ pub enum Edit<'a> {
     /// The tileset's tiles with these ids have other collision shapes.
     TileShapes(Vec<u32>),
     /// A property of the tileset's tile with this id was added, removed or changed.
-    TileProperty(u32, OldNew<Option<&'a Property>>),
+    TileProperty(u32, PropertyEdit<'a>),
+}
+
+impl Edit<'_> {
+    /// Whether the edit accounts for differences in many tiles, and so is worth reading before the changed tiles.
+    pub fn is_cause(&self) -> bool {
+        matches!(self, Self::Size(_) | Self::Resized(..) | Self::Replaced(_) | Self::TilesMovedFrom(..))
+    }
 }

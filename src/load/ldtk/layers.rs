@@ -44,7 +44,15 @@ pub(super) fn layer(
     }
     let tint = Rgba::WHITE.faded((source.opacity.unwrap_or(1.0) * 255.0).round() as u8);
     let id = Some(source.layer_def_uid);
-    Ok(Layer { visible: source.visible != Some(false), tint, parallax, id, ..Layer::new(&source.identifier, content) })
+    Ok(Layer {
+        visible: source.visible != Some(false),
+        offset: offset.to_f64(),
+        tint,
+        parallax,
+        id,
+        source: definition.auto_source_layer_def_uid.filter(|_| source.kind == "AutoLayer"),
+        ..Layer::new(&source.identifier, content)
+    })
 }
 
 /// With no tileset, a layer shows its IntGrid values as flat colours.

@@ -58,6 +58,7 @@ pub(super) struct LayerDefinition {
     pub int_grid_values: Vec<IntGridValue>,
     pub tileset_def_uid: Option<i64>,
     pub auto_tileset_def_uid: Option<i64>,
+    pub auto_source_layer_def_uid: Option<i64>,
     pub tile_pivot_x: f64,
     pub tile_pivot_y: f64,
     pub parallax_factor_x: f64,
@@ -260,7 +261,10 @@ pub(super) struct Field {
 }
 
 pub(super) fn properties(fields: Vec<Field>) -> Properties {
-    fields.iter().map(|field| property(&field.identifier, &field.type_name, &field.value)).collect()
+    let typed = |Field { identifier, type_name, value }: &Field| {
+        property(identifier, type_name, value).with_type(Some(type_name))
+    };
+    fields.iter().map(typed).collect()
 }
 
 fn property(name: &str, type_name: &str, value: &Value) -> Property {

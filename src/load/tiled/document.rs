@@ -237,7 +237,11 @@ impl<'a> Node<'a> {
             let name = property.text("name").unwrap_or_default();
             if property.child("properties").is_some() {
                 let members = property.properties().into_iter();
-                properties.extend(members.map(|member| Property { name: format!("{name}.{}", member.name), ..member }));
+                properties.extend(members.map(|member| Property {
+                    name: format!("{name}.{}", member.name),
+                    member_of: property.text("propertytype").map(Into::into),
+                    ..member
+                }));
             } else {
                 properties.push(property.as_property(name));
             }
@@ -280,6 +284,8 @@ impl<'a> Node<'a> {
         }
         let text = self.text("value").map_or_else(|| self.prose().into(), Cow::Borrowed);
         let property = typed_property(name, self.text("type").unwrap_or_default(), &text);
+        let unstated = (!self.is_json()).then_some("string");
+        let property = property.with_type(self.text("propertytype").or(self.text("type")).or(unstated));
         self.document.project.with_enum_names(property, self.text("propertytype").unwrap_or_default())
     }
 }

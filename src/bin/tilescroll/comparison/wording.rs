@@ -1,8 +1,10 @@
 //! The changes between two versions of a map, in words.
 
 use tilescroll::Rgb;
-use tilescroll::diff::{Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, Region};
-use tilescroll::geometry::{Area, MapTile, Point};
+use tilescroll::diff::{
+    Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, PropertyEdit, Region,
+};
+use tilescroll::geometry::{Area, MapTile, Point, Size, Vector};
 use tilescroll::map::{Flips, Property, TileGrid, Value};
 use tilescroll::search::Location;
 
@@ -10,7 +12,7 @@ use crate::text::counted;
 
 /// A layer's changes are described in so many regions at most, and the rest in one line.
 const MOST_REGIONS: usize = 50;
-/// How many of a tileset's changed tiles are named.
+/// At most this many of a tileset's changed tiles are named.
 const MOST_IDS: usize = 12;
 /// A longer value of a property is cut.
 const MOST_CHARACTERS: usize = 200;
@@ -20,20 +22,22 @@ const MOST_CHARACTERS: usize = 200;
 pub(crate) struct Summary {
     /// The words start with the level and the layer, where the change has those.
     pub text: String,
-    /// Where to look in the new map, if the change has a place.
+    /// The place in the new map that shows the change, if it has one.
     pub location: Option<Location>,
 }
 
-/// Every change in words: tiles first, then objects, and then the rest.
+/// Puts every change into words: causes such as a resize first, then tiles, then objects, and then the rest.
 pub(crate) fn summaries(diff: &Diff) -> Vec<Summary> {
-    let others = diff.other.iter().map(|change| Summary {
+    let (causes, rest) = diff.other.split_at(diff.other.partition_point(|change| change.edit.is_cause()));
+    let other = |change: &OtherChange| Summary {
         text: heading(change.level, change.layer) + &other_change(change),
         location: change.location,
-    });
-    diff.tiles.iter().flat_map(layer_summaries).chain(diff.objects.iter().map(object_summary)).chain(others).collect()
+    };
+    let (tiles, objects) = (diff.tiles.iter().flat_map(layer_summaries), diff.objects.iter().map(object_summary));
+    causes.iter().map(other).chain(tiles).chain(objects).chain(rest.iter().map(other)).collect()
 }
 
-/// Such as `Cave/walls: `.
+/// Returns the start of a line, such as `Cave/walls: `.
 fn heading(level: Option<&str>, layer: Option<&str>) -> String {
     let path = Vec::from_iter(level.into_iter().chain(layer)).join("/");
     if path.is_empty() { path } else { path + ": " }
@@ -60,7 +64,7 @@ fn region(change: &LayerChange, Region { area, count, .. }: Region) -> String {
     if count > 1 {
         return format!("{count} tiles changed from {x},{y} to {},{}", area.max.x - 1, area.max.y - 1);
     }
-    let [old, new] = [change.grids.old, change.grids.new].map(|grid| tile_name(grid, area.min));
+    let (old, new) = (tile_name(change.grids.old, area.min - change.shift), tile_name(change.grids.new, area.min));
     if old == new {
         format!("1 tile changed at {x},{y}")
     } else {
@@ -68,7 +72,7 @@ fn region(change: &LayerChange, Region { area, count, .. }: Region) -> String {
     }
 }
 
-/// What to call a tile, in a way that does not depend on the map's numbering.
+/// Names a tile in a way that does not depend on the map's numbering.
 fn tile_name(grid: Option<&TileGrid>, at: Point<MapTile>) -> String {
     let Some((grid, tile)) = grid.and_then(|grid| Some((grid, grid.tile(at)?))) else { return "empty".to_owned() };
     let name = match tile.tileset {
@@ -106,6 +110,14 @@ pub(crate) fn object_edit(edit: &ObjectEdit) -> String {
         ObjectEdit::Reshaped => "reshaped".to_owned(),
         ObjectEdit::Tile => "its tile changed".to_owned(),
         ObjectEdit::Visible(is_shown) => shown_or_hidden(is_shown).to_owned(),
+        ObjectEdit::Opacity(parts) => changed("opacity", parts, |part| format!("{}%", rounded(100.0 * part))),
+        ObjectEdit::Color(colors) => changed("colour", colors, hex),
+        ObjectEdit::Hollow(is_hollow) => if is_hollow { "made hollow" } else { "filled" }.to_owned(),
+        ObjectEdit::Picture => "its picture changed".to_owned(),
+        ObjectEdit::TextColor(colors) => changed("text colour", colors, hex),
+        ObjectEdit::TextStyle(setting, values) => changed(&format!("text {setting}"), values, str::to_owned),
+        ObjectEdit::RaisedOver(other) => format!("raised over {other}"),
+        ObjectEdit::LoweredUnder(other) => format!("lowered under {other}"),
         ObjectEdit::Property(versions) => property(versions),
     }
 }
@@ -118,24 +130,33 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::Removed => format!("{subject} was removed"),
         Edit::Name(names) => changed("the name", names, str::to_owned),
         Edit::Property(versions) => property(versions),
-        Edit::Background(colors) => changed("the background", colors, |color| {
-            color.map_or("none".to_owned(), |Rgb(r, g, b)| format!("#{r:02x}{g:02x}{b:02x}"))
-        }),
+        Edit::Background(colors) => changed("the background", colors, |color| color.map_or("none".to_owned(), hex)),
         Edit::Size(sizes) => changed("the size", sizes, |size| {
             size.map_or("infinite".to_owned(), |size| format!("{}x{} tiles", size.width, size.height))
         }),
+        Edit::Resized(sizes, shift) => resized(sizes, shift),
+        Edit::PixelSize(sizes) => changed("the size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::TileSize(sizes) => changed("the tile size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::Orientation(names) => changed("the orientation", names, str::to_owned),
         Edit::Grid => "the grid's stagger, skew or drawing order changed".to_owned(),
         Edit::LayerOrder => "the order of the layers changed".to_owned(),
+        Edit::RaisedOver(other) => format!("{subject} was raised over {other}"),
         Edit::Place(corners) => changed("its place in the world", corners, |it| format!("{},{}", it.x, it.y)),
         Edit::Visible(is_shown) => format!("{subject} was {}", shown_or_hidden(is_shown)),
         Edit::Opacity(percents) => changed("the opacity", percents, |percent| format!("{percent}%")),
         Edit::Tint => "the tint changed".to_owned(),
-        Edit::Offset(offsets) => changed("the offset", offsets, |it| format!("{},{}", it.x, it.y)),
+        Edit::Color(colors) => changed("the colour", colors, hex),
+        Edit::DrawOrder(names) => changed("the draw order", names, str::to_owned),
+        Edit::BlendMode(names) => changed("the blend mode", names, str::to_owned),
+        Edit::Offset(offsets) => changed("the offset", offsets, |it| format!("{},{}", rounded(it.x), rounded(it.y))),
         Edit::Parallax(factors) => changed("the parallax", factors, |it| format!("{},{}", it.x, it.y)),
+        Edit::ParallaxOrigin => "the parallax origin changed".to_owned(),
         Edit::Picture => "its picture changed".to_owned(),
+        Edit::TilesMovedFrom(layer, count) => format!("{} moved from layer {layer}", counted(count, "tile")),
+        Edit::Replaced(old) => format!("it replaced tileset {old}"),
         Edit::TilesetOffset => "its offset changed".to_owned(),
+        Edit::TilesetFit => "its render size or fill mode changed".to_owned(),
+        Edit::TilesetAlignment => "its object alignment changed".to_owned(),
         Edit::TilePictures(ref ids) => changed_for_tiles("the picture", ids),
         Edit::TileAnimations(ref ids) => changed_for_tiles("the animation", ids),
         Edit::TileShapes(ref ids) => changed_for_tiles("the collision shapes", ids),
@@ -151,6 +172,26 @@ fn changed<T>(setting: &str, OldNew { old, new }: OldNew<T>, words: impl Fn(T) -
     format!("{setting} changed from {} to {}", words(old), words(new))
 }
 
+/// Says what a resize did at each edge.
+fn resized(sizes: OldNew<Size<MapTile>>, shift: Vector<MapTile>) -> String {
+    let far = (sizes.new - sizes.old).to_vector() - shift;
+    let edges = [
+        (shift.x, "column", "on the left"),
+        (far.x, "column", "on the right"),
+        (shift.y, "row", "at the top"),
+        (far.y, "row", "at the bottom"),
+    ];
+    let words = edges.into_iter().filter(|(count, ..)| *count != 0).map(|(count, line, edge)| {
+        format!(
+            "{} {} {edge}",
+            counted(count.unsigned_abs() as usize, line),
+            if count > 0 { "added" } else { "removed" }
+        )
+    });
+    let size = changed("the size", sizes, |size| format!("{}x{} tiles", size.width, size.height));
+    format!("{size}: {}", Vec::from_iter(words).join(", "))
+}
+
 fn changed_for_tiles(aspect: &str, ids: &[u32]) -> String {
     let named = Vec::from_iter(ids.iter().take(MOST_IDS).map(u32::to_string)).join(", ");
     let more = if ids.len() > MOST_IDS { ", ..." } else { "" };
@@ -161,7 +202,19 @@ fn shown_or_hidden(is_shown: bool) -> &'static str {
     if is_shown { "shown" } else { "hidden" }
 }
 
-fn property(OldNew { old, new }: OldNew<Option<&Property>>) -> String {
+fn hex(Rgb(r, g, b): Rgb) -> String {
+    format!("#{r:02x}{g:02x}{b:02x}")
+}
+
+fn property(edit: PropertyEdit) -> String {
+    match edit {
+        PropertyEdit::Value(versions) => property_value(versions),
+        PropertyEdit::Type(name, types) => changed(&format!("the type of property {name}"), types, str::to_owned),
+        PropertyEdit::Target(name) => format!("property {name} now refers to another object"),
+    }
+}
+
+fn property_value(OldNew { old, new }: OldNew<Option<&Property>>) -> String {
     let name = new.or(old).map_or("", |property| &property.name);
     match (old, new) {
         (_, None) => format!("property {name} removed"),
@@ -175,7 +228,7 @@ fn property(OldNew { old, new }: OldNew<Option<&Property>>) -> String {
     }
 }
 
-/// A property's value, from its character `start` on.
+/// Quotes a property's value, from its character `start` on.
 fn quoted(property: &Property, start: usize) -> String {
     if property.value() == Value::Unset {
         return "nothing".to_owned();
@@ -186,7 +239,7 @@ fn quoted(property: &Property, start: usize) -> String {
     format!("{}{shown:?}{}", dots(start > 0), dots(rest.next().is_some()))
 }
 
-/// To two decimal places. Adding 0 turns -0 into 0.
+/// Rounds a number to two decimal places. Adding 0 turns -0 into 0.
 fn rounded(number: f64) -> f64 {
     (number * 100.0).round() / 100.0 + 0.0
 }

@@ -88,7 +88,7 @@ impl Selection {
                 }
                 continue;
             }
-            let folder::Contents { maps, passed_over, unreadable } = folder::contents(path);
+            let folder::Contents { maps, passed_over, unreadable, .. } = folder::contents(path);
             if passed_over > 0 {
                 let files = counted(passed_over, "file");
                 selection

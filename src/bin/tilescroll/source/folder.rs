@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::Cursor;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -22,27 +22,45 @@ pub(super) struct Contents {
     pub passed_over: usize,
     /// Each message names a folder or a file that could not be read, and so may hide a map.
     pub unreadable: Vec<String>,
+    /// These are the files among those that could not be read.
+    pub unreadable_files: Vec<PathBuf>,
 }
 
 /// Finds a folder's maps at any depth. Hidden files, backups and links to folders are never looked at.
 pub(super) fn contents(folder: &Path) -> Contents {
-    let (files, mut unreadable) = files_in(folder);
+    let (files, unreadable) = files_in(folder);
+    let mut contents = judge(&files, &Disk::default(), |file: &Path| File::open(file));
+    contents.unreadable.extend(unreadable);
+    contents
+}
+
+/// Decides which of some files are maps, on the disk or in git. `open` gives a file's content, perhaps without reading
+/// all of it.
+pub(super) fn judge<R: Read + Seek>(
+    files: &[PathBuf],
+    reader: &dyn Reader,
+    open: impl Fn(&Path) -> io::Result<R>,
+) -> Contents {
+    let mut contents = Contents::default();
     let tomls = files.iter().filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
     let tomls: HashMap<PathBuf, &PathBuf> = tomls.map(|file| (file.with_extension(""), file)).collect();
     let mut has_editors_maps = false;
     let mut judged = Vec::new();
-    for file in &files {
+    for file in files {
         let failure = OnceCell::new();
-        let open = || File::open(file).inspect_err(|error| drop(failure.set(format!("{}: {error}", file.display()))));
+        let open = || open(file).inspect_err(|error| drop(failure.set(format!("{}: {error}", file.display()))));
         let mut likelihood = Likelihood::of(file, false, open);
         has_editors_maps |= likelihood == Likelihood::Sure;
         if matches!(likelihood, Likelihood::Unlikely | Likelihood::Likely)
-            && tomls.get(&file.with_extension("")).is_some_and(|toml| may_be_glyph_tileset(toml))
+            && tomls.get(&file.with_extension("")).is_some_and(|toml| may_be_glyph_tileset(toml, reader))
         {
             likelihood = Likelihood::of(file, true, open);
         }
         match failure.into_inner() {
-            Some(failure) => unreadable.push(failure),
+            Some(failure) => {
+                contents.unreadable.push(failure);
+                contents.unreadable_files.push(file.clone());
+            }
             None => judged.push((likelihood, file)),
         }
     }
@@ -52,7 +70,6 @@ pub(super) fn contents(folder: &Path) -> Contents {
     // other game, the grids that have glyph tilesets show which folders hold the maps.
     let takes_grids_beside =
         |file: &Path| !has_editors_maps && (with_sure_maps.is_empty() || with_sure_maps.contains(&file.parent()));
-    let mut contents = Contents { unreadable, ..Contents::default() };
     for (likelihood, file) in judged {
         match likelihood {
             Likelihood::Sure => contents.maps.push(file.clone()),
@@ -85,14 +102,9 @@ fn files_in(folder: &Path) -> (Vec<PathBuf>, Vec<String>) {
 }
 
 /// Settings are kept in TOML too, but have no `tiles`. A file that does not parse may be a tileset with a typo.
-fn may_be_glyph_tileset(path: &Path) -> bool {
+fn may_be_glyph_tileset(path: &Path, reader: &dyn Reader) -> bool {
     let keys = |bytes: Vec<u8>| toml::from_str::<BTreeMap<String, IgnoredAny>>(str::from_utf8(&bytes).ok()?).ok();
-    Disk::default().read(path).ok().and_then(keys).is_none_or(|keys| keys.contains_key("tiles"))
-}
-
-/// Whether a file that is no longer on the disk was an editor's map. `file` is its path from the folder.
-pub(super) fn was_a_map(file: &Path, content: impl Fn() -> Vec<u8>) -> bool {
-    !file.iter().any(is_passed_over) && Likelihood::of(file, false, || Ok(Cursor::new(content()))) == Likelihood::Sure
+    reader.read(path).ok().and_then(keys).is_none_or(|keys| keys.contains_key("tiles"))
 }
 
 pub(super) fn is_passed_over(name: &OsStr) -> bool {

@@ -1,17 +1,16 @@
 //! This module decides which of the files that git has in a folder are maps.
 
-use std::cell::Cell;
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-use tilescroll::load::{Entry, Likelihood, Reader};
+use tilescroll::load::{Entry, Reader};
 
 use super::Snapshot;
-use crate::source::folder::{is_passed_over, was_a_map};
+use crate::source::folder::{is_passed_over, judge};
 
 impl Snapshot {
-    /// Lists the maps that git supplies below a folder. A grid counts if it has a glyph tileset, or if there are no
-    /// editors' maps. A file that might be a map and cannot be read is listed too, so that its fault is reported.
+    /// Lists the maps that git supplies below a folder. A file that might be a map and cannot be read is listed too, so
+    /// that its fault is reported.
     pub fn maps_in(&self, folder: &Path) -> Vec<PathBuf> {
         self.maps_among(folder, self.files_in(folder))
     }
@@ -26,21 +25,10 @@ impl Snapshot {
     }
 
     fn maps_among(&self, folder: &Path, files: Vec<&Path>) -> Vec<PathBuf> {
-        let mut has_editors_maps = false;
-        let mut judged = Vec::new();
-        for file in files.into_iter().filter(|file| !file.iter().any(is_passed_over)) {
-            let path = folder.join(file);
-            let is_unreadable = Cell::new(false);
-            let content = || self.read(&path).inspect_err(|_| is_unreadable.set(true)).unwrap_or_default();
-            let has_tileset = self.entry(&path.with_extension("toml")).is_some();
-            let likelihood = Likelihood::of(file, has_tileset, || io::Result::Ok(Cursor::new(content())));
-            has_editors_maps = has_editors_maps || was_a_map(file, content);
-            let likelihood = if is_unreadable.get() { Likelihood::Sure } else { likelihood };
-            if likelihood != Likelihood::No && self.entry(&path) == Some(Entry::File) {
-                judged.push((likelihood, path));
-            }
-        }
-        let least = if has_editors_maps { Likelihood::Sure } else { Likelihood::Likely };
-        judged.into_iter().filter(|(likelihood, _)| *likelihood >= least).map(|(_, path)| path).collect()
+        let files = files.into_iter().filter(|file| !file.iter().any(is_passed_over)).map(|file| folder.join(file));
+        let files = Vec::from_iter(files.filter(|path| self.entry(path) == Some(Entry::File)));
+        let open = |path: &Path| self.read(path).map(Cursor::new).map_err(io::Error::other);
+        let contents = judge(&files, self, open);
+        [contents.maps, contents.unreadable_files].concat()
     }
 }

@@ -11,7 +11,7 @@ mod deadline;
 mod display_list;
 mod extras;
 mod flatten;
-mod font;
+pub(crate) mod font;
 mod glyphs;
 mod grid_lines;
 mod labels;

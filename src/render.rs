@@ -1,5 +1,6 @@
 //! A map or a part of it as lines of text or as a PNG, of any size. Only a band of it is in memory at a time.
 
+mod caption;
 mod png;
 
 use std::io::{self, Write};
@@ -47,6 +48,7 @@ pub struct Rendering<'a> {
     /// The height of `cells` in pixels: two for each row of cells, but the last row may have only one.
     pixel_rows: i64,
     pictures: Option<Pictures>,
+    caption: String,
 }
 
 short_debug!(Rendering<'_>, |it| { cells: it.cells });
@@ -66,7 +68,7 @@ impl<'a> Rendering<'a> {
             Viewport { cells: size.map_or(Area::new(corner, whole.max), |size| Area::at(corner, size)), time: 0 };
         let cells = viewport.cells.clip(whole);
         let pixel_rows = (2 * cells.height()).min(painter.scale().columns_for(map.bounds.height()) - 2 * cells.min.y);
-        Self { map, painter, viewport, cells, pixel_rows, pictures: None }.within_limits()
+        Self { map, painter, viewport, cells, pixel_rows, pictures: None, caption: String::new() }.within_limits()
     }
 
     /// Prepares to render an area of a map's pixels, which may reach beyond the map's edges.
@@ -84,7 +86,16 @@ impl<'a> Rendering<'a> {
         let pixel_rows = scale.columns_for(pixels.height());
         let size = Size::new(scale.columns_for(pixels.width()), (pixel_rows + 1) / 2);
         let cells = Area::at(scale.to_cells(pixels.min.to_f64()).containing(), size);
-        Self { map, painter, viewport: Viewport { cells, time: 0 }, cells, pixel_rows, pictures: None }.within_limits()
+        Self {
+            map,
+            painter,
+            viewport: Viewport { cells, time: 0 },
+            cells,
+            pixel_rows,
+            pictures: None,
+            caption: String::new(),
+        }
+        .within_limits()
     }
 
     fn within_limits(self) -> Result<Self> {
@@ -121,6 +132,11 @@ struct TextLine {
 }
 
 impl Rendering<'_> {
+    /// Gives a line of text that [`write_png`] puts above the picture, as far as it fits. Its letters are Latin-1's.
+    pub fn set_caption(&mut self, caption: &str) {
+        caption.clone_into(&mut self.caption);
+    }
+
     /// Writes one line a row, with colour codes. `progress` is told how many rows are done.
     ///
     /// # Errors

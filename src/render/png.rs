@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Rendering;
+use super::{Rendering, caption};
 use crate::camera::Camera;
 use crate::geometry::{Area, AreaExt, MapCell, Size, Vector};
 use crate::map::{Rgb, Rgba};
@@ -29,13 +29,17 @@ pub fn write_png(pictures: &mut [Rendering], out: impl Write, mut progress: impl
     let height = pictures[0].pixel_rows;
     let width = (columns + GAP) * pictures.len() as i64 - GAP;
     let side = |pixels: i64| u32::try_from(pixels).map_err(io::Error::other);
-    let mut encoder = png::Encoder::new(out, side(width)?, side(height)?);
+    let captions = Vec::from_iter(pictures.iter().map(|picture| picture.caption.as_str()));
+    let captions = caption::band(&captions, columns as usize, (columns + GAP) as usize, width as usize);
+    let caption_rows = captions.len().checked_div(width as usize).unwrap_or(0) as i64;
+    let mut encoder = png::Encoder::new(out, side(width)?, side(caption_rows + height)?);
     encoder.set_color(png::ColorType::Rgba);
     // Tiles repeat along a row, which plain deflate finds quickly and filters only hide.
     encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     encoder.set_filter(png::Filter::NoFilter);
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
+    stream.write_all(captions.as_flattened())?;
 
     let mut palette = Palette::new(pictures[0].painter.look().colors);
     let piece_columns = (PIECE_SIDE / pictures[0].painter.scale().cell.width.clamp(1.0, 16.0)) as i64;

@@ -247,7 +247,11 @@ fn a_folder_gets_a_picture_of_each_changed_map() {
     shell(&folder, "cp -r maps more; commit; cp edited.new maps/town.tmx; cp edited.new more/town.tmx");
     assert_eq!(told(&folder, &format!("{SINCE_HEAD} more -o out")).len(), 2);
     assert_eq!(shell(&folder, "find out -type f | sort"), "out/maps/town.tmx.png\nout/more/town.tmx.png\n");
-    told(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png || cmp one.png out/maps/town.tmx.png");
+    told(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png");
+    let [bare, labelled] =
+        ["one.png", "out/maps/town.tmx.png"].map(|name| image::open(folder.path(name)).unwrap().into_rgba8());
+    let (captions, picture) = labelled.split_at(labelled.len() - bare.len());
+    assert!(picture == &*bare && captions.chunks(4).any(|pixel| pixel == [255; 4]));
     fails(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o maps/land.png", "would be lost");
 }
 

@@ -92,7 +92,7 @@ fn report_one(
         let comparison = comparison(source, versions)?;
         let is_same = is_kept && comparison.changes.is_empty();
         match &args.output {
-            Some(output) => side_by_side::save(&comparison, args, still_look(args), output)?,
+            Some(output) => side_by_side::save(&comparison, args, still_look(args), [""; 2], output)?,
             None => viewer::compare(comparison, still_look(args), &args.look, &args.viewer)?,
         }
         return Ok(least.max(answer(is_same, Ok(()))?));
@@ -156,7 +156,11 @@ fn save_all(args: &DiffArgs, source: &Source, changed: &[&Pair], folder: &Path) 
         let output = folder.join(picture_name(&catalog.name(index)));
         ensure!(!changed.iter().any(|pair| pair.has_used(&output)), picture::would_replace_input(&output));
         make(output.parent().unwrap_or(folder))?;
-        side_by_side::save(&comparison(source, pair.load(&source.loader)?)?, args, still_look(args), &output)
+        // A picture may be pasted where its file's name is not shown.
+        let caption = |side: &str, path: &Path| format!("{side}: {}", path.file_name().unwrap_or_default().display());
+        let (old, new) = (caption("old", pair.renamed_from().unwrap_or(pair.path())), caption("new", pair.path()));
+        let comparison = comparison(source, pair.load(&source.loader)?)?;
+        side_by_side::save(&comparison, args, still_look(args), [&old, &new], &output)
     };
     let mut status = ExitStatus::Yes;
     for pair in changed {

@@ -18,7 +18,14 @@ const MARGIN_TILES: i64 = 8;
 const PICTURE_ROOM: Size<MapCell> = Size::new(1600, 800);
 
 /// Saves a picture with the old map on the left and the new one on the right, each cut to the changes and their surroundings.
-pub(super) fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output: &Path) -> Result<()> {
+/// The two `captions` may be empty.
+pub(super) fn save(
+    comparison: &Comparison,
+    args: &DiffArgs,
+    look: Look,
+    captions: [&str; 2],
+    output: &Path,
+) -> Result<()> {
     let (old, new) = (&comparison.old.map, &comparison.new.map);
     let margin = new.layout().tile_size() * MARGIN_TILES;
     let mut shown = comparison.bounds().inflate(margin.width, margin.height).clip(old.bounds().union(&new.bounds()));
@@ -35,5 +42,7 @@ pub(super) fn save(comparison: &Comparison, args: &DiffArgs, look: Look, output:
         let zoom = zoom * side.map.full_size_zoom() / new.full_size_zoom();
         with_advice(Rendering::of_pixels(&side.map, Look { zoom, ..side.look(&look) }, shown))
     });
-    picture::save(&mut [old_picture?, new_picture?], output)
+    let mut pictures = [old_picture?, new_picture?];
+    pictures.iter_mut().zip(captions).for_each(|(picture, caption)| picture.set_caption(caption));
+    picture::save(&mut pictures, output)
 }

@@ -89,7 +89,7 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
                 });
             }
             Content::Tiles(grid) | Content::StackedTiles { grid, .. } if grid.holds_values => {
-                self.add_values(grid, VALUE_ALPHA, false, window);
+                self.add_values(grid, false, window);
             }
             Content::Tiles(grid) => self.add_collision_shapes(grid, window),
             _ => {}
@@ -100,30 +100,45 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
         // Marks come last, and are there to stand out from any distance.
         self.shape_sizes.outline_alpha = u8::MAX;
         match marks.grid() {
-            Some(grid) => self.add_values(grid, FILL_ALPHA / 2, true, window),
+            Some(grid) => self.add_values(grid, true, window),
             None => self.add_shapes(marks, window),
         }
     }
 
-    /// Fills each tile's own shape with the flat colour that its number has.
-    fn add_values(&mut self, grid: &TileGrid, alpha: u8, is_outlined: bool, window: Area<MapPixel>) {
+    /// Fills each tile's own shape with the flat colour that its number has, or outlines each region of tiles in it.
+    fn add_values(&mut self, grid: &TileGrid, is_outlined: bool, window: Area<MapPixel>) {
         if self.is_mosaic(grid) {
-            return self.add_mosaic(grid, Rgba::WHITE.faded(if is_outlined { u8::MAX } else { alpha }), window);
+            return self.add_mosaic(grid, Rgba::WHITE.faded(if is_outlined { u8::MAX } else { VALUE_ALPHA }), window);
         }
         let outline = grid.layout.tile_outline();
+        let sides = Vec::from_iter(Shape::Polygon.edges(&outline).filter(|[from, to]| from != to));
         grid.layout.each_tile(window, grid.numbers.area(), |at| {
             let Some(picture) = self.tile_at(grid, at).and_then(|(tileset, id)| tileset.picture(id)) else { return };
             let color = picture.row(0)[0];
             let tile_box = grid.layout.tile_box(at);
-            self.push_shape(DrawShape {
+            let filled = DrawShape {
                 shape: Shape::Polygon,
                 outline: &outline,
                 transform: upright(tile_box.min.to_f64(), ExactSize::splat(1.0)),
-                fill: color.faded(alpha),
+                fill: color.faded(VALUE_ALPHA),
                 line: color,
-                line_width: if is_outlined { self.shape_sizes.line_width } else { 0.0 },
+                line_width: 0.0,
                 area: tile_box.clip(window),
-            });
+            };
+            if !is_outlined {
+                return self.push_shape(filled);
+            }
+            for side in &sides {
+                let middle = filled.transform.transform_point(side[0].lerp(side[1], 0.5));
+                let across = (side[1] - side[0]).normalize().yx().component_mul((1.0, -1.0).into());
+                let outwards = across * across.dot(middle - tile_box.exact_center()).signum();
+                let step = tile_box.width().min(tile_box.height()) as f64 / 4.0;
+                let neighbor = grid.layout.tile_at(middle + outwards * step);
+                if grid.numbers.get(neighbor).is_empty() {
+                    let line_width = self.shape_sizes.line_width;
+                    self.push_shape(DrawShape { shape: Shape::Polyline, outline: side, line_width, ..filled });
+                }
+            }
         });
     }
 

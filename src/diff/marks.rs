@@ -55,7 +55,7 @@ impl Diff<'_> {
                 }
             };
             shapes.extend(changed.moved_from.map(|old| mark(old, true)));
-            shapes.push(Object { is_hollow: false, ..mark(changed.object, changed.change == Change::Removed) });
+            shapes.push(mark(changed.object, changed.change == Change::Removed));
         }
         for other in &self.other {
             let Some(location) = other.location else { continue };

@@ -224,16 +224,18 @@ fn the_picture_has_the_old_map_beside_the_new_with_the_change_marked() {
         folder.image(&format!("maps/{name}.png"), &format!("{} ", color.repeat(16)).repeat(16));
         folder.write(&format!("maps/{name}.tsx"), tileset.replace(r#""2""#, r#""16""#));
     }
-    folder.write("maps/old.tmx", large("1,1,1,1,1,1")).write("maps/new.tmx", large("1,1,1,1,1,3"));
+    folder.write("maps/old.tmx", large("1,1,1,1,1,1")).write("maps/new.tmx", large("1,1,1,1,3,3"));
     assert_eq!(folder.run(&["diff", "maps/old.tmx", "maps/new.tmx", "-o", "out.png"]).status, 1);
     let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
     assert_eq!(picture.dimensions(), (48 + 8 + 48, 32));
     let [old, new] = [0, 56].map(|left| {
         assert_eq!(picture[(left + 8, 8)].0, [255, 0, 0]);
-        assert_eq!(picture[(left + 32, 24)].0, [255, 225, 0]);
-        picture[(left + 40, 24)].0
+        for on_outline in [(left + 16, 24), (left + 47, 24), (left + 32, 16), (left + 32, 31)] {
+            assert_eq!(picture[on_outline].0, [255, 225, 0]);
+        }
+        [31, 32].map(|x| picture[(left + x, 24)].0)
     });
-    assert!(old[0] > old[2] && new[2] > new[0], "the tiles show through their marks: {old:?}, {new:?}");
+    assert_eq!([old, new], [[[255, 0, 0]; 2], [[0, 0, 255]; 2]], "nothing is drawn between two tiles of a region");
 }
 
 #[test]

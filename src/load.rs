@@ -134,6 +134,7 @@ impl Loader {
             context.not_drawn(format!("the tileset {}, since the map has its own", tileset.display()));
         }
         map.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        map.unread_files = std::mem::take(&mut context.unread_files);
         map.problems = context.into_problems();
         Ok(map)
     }

@@ -46,6 +46,7 @@ pub(crate) use self::layout::{DrawOrder, Orientation, Stagger};
 pub use self::level::{Group, Level};
 pub use self::object::{Object, Shape};
 pub(crate) use self::object::{ObjectTile, Text, capsule, crossing, ellipse, rectangle};
+pub(crate) use self::problem::UnreadFile;
 pub use self::problem::{Problem, SkippedLine};
 pub(crate) use self::property::{Properties, PropertyKind, find_property};
 pub use self::property::{Property, Value};
@@ -94,6 +95,7 @@ pub struct Map {
     pub(crate) top_level: Option<usize>,
     pub(crate) tilesets: Vec<Arc<Tileset>>,
     pub(crate) problems: Vec<Problem>,
+    pub(crate) unread_files: Vec<UnreadFile>,
     pub(crate) skipped_lines: Vec<SkippedLine>,
 }
 

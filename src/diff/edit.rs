@@ -102,6 +102,8 @@ pub enum Edit<'a> {
     Grid,
     /// The level's layers are in another order.
     LayerOrder,
+    /// The file of this name is in a format that is not read, such as SVG. It has other bytes, or only one map names it.
+    UnreadFile(&'a str),
     /// The level now lies over the one of this name, which it overlaps.
     RaisedOver(&'a str),
     /// The level's top left corner is elsewhere in its world.

@@ -4,7 +4,7 @@ use super::pairing::{Pair, Pairing};
 use super::properties::{self, NewIds};
 use super::{Diff, Edit, LevelPair, OldNew, images, stacking};
 use crate::geometry::{MapTile, Size, Vector};
-use crate::map::{Background, GridLayout, Group, Layer, Level, Map};
+use crate::map::{Background, GridLayout, Group, Layer, Level, Map, UnreadFile};
 use crate::search::Location;
 
 /// A difference that is neither a tile nor an object.
@@ -43,6 +43,7 @@ impl<'a> Diff<'a> {
         let Map {
             background,
             tile_size,
+            unread_files,
             // The caller compares these.
             levels: _,
             tilesets: _,
@@ -69,6 +70,12 @@ impl<'a> Diff<'a> {
             OldNew::differing([*tile_size, new.tile_size]).filter(|_| is_rounded_away).map(Edit::TileSize),
         ];
         self.other.extend(edits.into_iter().flatten().map(OtherChange::of_map));
+        let unread =
+            Pairing::new(unread_files, &new.unread_files).by(|file| Some(file.digest)).by(|file| Some(&file.name));
+        let has_changed =
+            |pair: &Pair<&UnreadFile>| pair.before().map(|it| it.digest) != pair.after().map(|it| it.digest);
+        let changed = unread.pairs().map(|(_, pair)| pair).filter(has_changed);
+        self.other.extend(changed.map(|pair| OtherChange::of_map(Edit::UnreadFile(&pair.latest().name))));
 
         let (things, names): (Vec<_>, Vec<_>) =
             levels.indexes().map(|[was, is]| ((was, new.levels()[is].bounds), new.levels()[is].name.as_str())).unzip();

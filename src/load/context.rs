@@ -1,5 +1,6 @@
 //! The context holds the state that the loaders share while one map is loaded.
 
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use super::place::within;
 use super::reader::{Entry, Reader};
 use super::{FindProject, Flatten, Loader, encoding, git, paths};
 use crate::error::{Error, ErrorKind};
-use crate::map::{Image, Problem};
+use crate::map::{Image, Problem, UnreadFile};
 
 pub(super) struct LoadContext<'a> {
     pub reader: &'a dyn Reader,
@@ -29,6 +30,7 @@ pub(super) struct LoadContext<'a> {
     /// The maps that are being drawn as another map's images, outermost first.
     pub maps_as_images: Vec<PathBuf>,
     problems: Vec<Problem>,
+    pub unread_files: Vec<UnreadFile>,
     reported: HashSet<Problem>,
     images: HashMap<(PathBuf, ImageOptions), Arc<Image>>,
 }
@@ -46,6 +48,7 @@ impl<'a> LoadContext<'a> {
             layers: Budget::new(limits::LAYERS),
             maps_as_images: Vec::new(),
             problems: Vec::new(),
+            unread_files: Vec::new(),
             reported: HashSet::default(),
             images: HashMap::default(),
         }
@@ -148,8 +151,20 @@ impl<'a> LoadContext<'a> {
                 self.report(Problem::BrokenFile { path, message: error.to_string() });
                 Ok(None)
             }
-            result => self.tolerate(part, result.map_err(Into::into)),
+            result => {
+                if let Some(path) = result.as_ref().err().and_then(Error::file) {
+                    self.note_unread(path);
+                }
+                self.tolerate(part, result.map_err(Into::into))
+            }
         }
+    }
+
+    fn note_unread(&mut self, path: &Path) {
+        let Ok(mut bytes) = self.reader.read(path) else { return };
+        bytes.retain(|&byte| byte != b'\r');
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.unread_files.push(UnreadFile { name, digest: foldhash::quality::FixedState::default().hash_one(bytes) });
     }
 
     pub fn not_drawn(&mut self, what: String) {

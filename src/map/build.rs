@@ -122,6 +122,7 @@ impl Map {
             top_level: None,
             tilesets: Vec::new(),
             problems: Vec::new(),
+            unread_files: Vec::new(),
             skipped_lines: Vec::new(),
         }
     }

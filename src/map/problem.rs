@@ -63,3 +63,12 @@ pub struct SkippedLine {
     /// The text is the start of the line.
     pub text: String,
 }
+
+/// A file that a map names, in a format that is not read, such as SVG. Only its bytes can be compared.
+#[derive(Clone, Debug)]
+pub(crate) struct UnreadFile {
+    /// This is the name without the folder.
+    pub name: String,
+    /// This hash of the bytes leaves out carriage returns, so that line ends are no change.
+    pub digest: u64,
+}

@@ -247,7 +247,7 @@ fn a_folder_gets_a_picture_of_each_changed_map() {
     shell(&folder, "cp -r maps more; commit; cp edited.new maps/town.tmx; cp edited.new more/town.tmx");
     assert_eq!(told(&folder, &format!("{SINCE_HEAD} more -o out")).len(), 2);
     assert_eq!(shell(&folder, "find out -type f | sort"), "out/maps/town.tmx.png\nout/more/town.tmx.png\n");
-    told(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png");
+    assert_eq!(run(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png").status, 1);
     let [bare, labelled] =
         ["one.png", "out/maps/town.tmx.png"].map(|name| image::open(folder.path(name)).unwrap().into_rgba8());
     let (captions, picture) = labelled.split_at(labelled.len() - bare.len());
@@ -299,4 +299,16 @@ fn a_map_that_is_named_alone_is_followed_to_its_old_name() {
     shell(folder.write("maps/well.tmx", map("0,1,2,1,2,0")), "rm maps/town.tmx; cp edited.new maps/city.tmx");
     assert_eq!(told(&folder, "tilescroll diff --rev HEAD maps/city.tmx"), ["renamed from maps/town.tmx", EDIT]);
     assert_eq!(told(&folder, "tilescroll diff --rev HEAD maps/well.tmx"), ["the map was added"]);
+}
+
+#[test]
+fn an_image_in_a_format_that_is_not_read_is_compared_by_its_bytes() {
+    let folder = game();
+    let sketch = r#"<imagelayer name="sketch"><image source="sketch.svg"/></imagelayer></map>"#;
+    folder.write("maps/town.tmx", map("1,1,1,1,1,1").replace("</map>", sketch));
+    let svg = "<svg xmlns='http://www.w3.org/2000/svg'>\n<rect fill='red'/></svg>\n";
+    shell(folder.write("maps/sketch.svg", svg), "commit");
+    assert_eq!(told(folder.write("maps/sketch.svg", svg.replace('\n', "\r\n")), SINCE_HEAD), SAME);
+    let expected = ["maps/town.tmx: sketch.svg differs, and is in a format that is not drawn"];
+    assert_eq!(told(folder.write("maps/sketch.svg", svg.replace("red", "blue")), SINCE_HEAD), expected);
 }

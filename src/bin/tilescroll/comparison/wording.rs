@@ -139,6 +139,7 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::TileSize(sizes) => changed("the tile size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::Orientation(names) => changed("the orientation", names, str::to_owned),
         Edit::Grid => "the grid's stagger, skew or drawing order changed".to_owned(),
+        Edit::UnreadFile(name) => format!("{name} differs, and is in a format that is not drawn"),
         Edit::LayerOrder => "the order of the layers changed".to_owned(),
         Edit::RaisedOver(other) => format!("{subject} was raised over {other}"),
         Edit::Place(corners) => changed("its place in the world", corners, |it| format!("{},{}", it.x, it.y)),

@@ -44,7 +44,8 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
             if !has_list {
                 args.look.check_layers(&[&loaded.map])?;
             }
-            (Some((index, loaded)), Watch::new(index, recorder))
+            let watch = Watch::new(index, &loaded, recorder);
+            (Some((index, loaded)), watch)
         }
         None => (None, None),
     };

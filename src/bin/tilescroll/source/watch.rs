@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use foldhash::HashSet;
-use tilescroll::map::Problem;
+use tilescroll::map::{Map, Problem};
 
 use super::worker::attempt;
 use super::{Loaded, Recorder, Source};
@@ -24,15 +24,23 @@ pub(crate) struct Watch {
     pub(super) map: usize,
     recorder: Recorder,
     once_found: HashSet<PathBuf>,
+    /// These files are broken in the version that is on the screen, so they do not hold back a reload.
+    broken: HashSet<PathBuf>,
     /// How many of the rarely checked paths have been polled so far.
     turns: usize,
 }
 
 impl Watch {
     /// Watches the files that `recorder` saw while this map was loaded. Returns `None` if the load read no file.
-    pub fn new(map: usize, recorder: Recorder) -> Option<Self> {
+    pub fn new(map: usize, loaded: &Loaded, recorder: Recorder) -> Option<Self> {
         let once_found = HashSet::from_iter(recorder.found_paths());
-        (recorder.path_count() > 0).then_some(Self { map, recorder, once_found, turns: 0 })
+        (recorder.path_count() > 0).then_some(Self {
+            map,
+            recorder,
+            once_found,
+            broken: broken_files(&loaded.map),
+            turns: 0,
+        })
     }
 
     pub(super) fn has_changed(&mut self) -> bool {
@@ -49,15 +57,17 @@ impl Watch {
         self.wait_for_quiet();
         self.recorder = source.recorder();
         let loaded = attempt(source, self.map, || source.load(self.map, &self.recorder));
-        // Some editors delete a file before they write it. The last picture is better than a flash of placeholders.
-        let has_vanished = |problem: &&Problem| match problem {
+        // Some editors delete a file before they write it, and others write it slowly. The last picture is better
+        // than a flash of placeholders.
+        let is_new_fault = |problem: &&Problem| match problem {
             Problem::MissingFile(path) => self.once_found.contains(&self.recorder.full_path(path)),
+            Problem::BrokenFile { path, .. } => !self.broken.contains(path),
             _ => false,
         };
-        let vanished = loaded.iter().flat_map(|loaded| loaded.map.problems()).find(has_vanished);
-        let fault = vanished.map(|problem| source.shortened(self.map, &problem.to_string()));
+        let problem = loaded.iter().flat_map(|loaded| loaded.map.problems()).find(is_new_fault);
+        let fault = problem.map(|problem| source.shortened(self.map, &problem.to_string()));
         self.once_found.extend(self.recorder.found_paths());
-        fault.map_or(loaded, Err)
+        fault.map_or(loaded, Err).inspect(|loaded| self.broken = broken_files(&loaded.map))
     }
 
     fn wait_for_quiet(&self) {
@@ -67,6 +77,40 @@ impl Watch {
             if self.recorder.fingerprint() == before {
                 return;
             }
+        }
+    }
+}
+
+fn broken_files(map: &Map) -> HashSet<PathBuf> {
+    let broken = map.problems().iter().filter(|problem| matches!(problem, Problem::BrokenFile { .. }));
+    broken.filter_map(Problem::file).map(PathBuf::from).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use tilescroll::load::Loader;
+
+    use super::*;
+    use crate::source::{Choices, MapSource};
+
+    #[test]
+    fn only_a_file_that_is_newly_broken_holds_back_a_reload() {
+        const WHOLE: &str = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8"/>"#;
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        write("w.world", r#"{"maps":[{"fileName":"a.tmx","x":0,"y":0},{"fileName":"b.tmx","x":8,"y":0}]}"#);
+        write("a.tmx", WHOLE);
+        write("b.tmx", &WHOLE[..30]);
+        let maps = vec![MapSource::File(folder.path().join("w.world"))];
+        let source = Source::new(maps, Loader::default(), Choices::default());
+        let recorder = source.recorder();
+        let mut watch = Watch::new(0, &source.load(0, &recorder).unwrap(), recorder).unwrap();
+        assert!(watch.reload(&source).is_ok());
+        write("b.tmx", WHOLE);
+        assert!(watch.reload(&source).is_ok());
+        write("b.tmx", &WHOLE[..30]);
+        for _ in 0..2 {
+            assert!(watch.reload(&source).is_err_and(|fault| fault.starts_with("broken file: b.tmx")));
         }
     }
 }

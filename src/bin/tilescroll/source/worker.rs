@@ -149,8 +149,8 @@ fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>,
             Job::Open(map) => {
                 let previewed = last_preview.take().take_if(|load| load.map == map && load.is_current());
                 let load = previewed.unwrap_or_else(|| Load::of(source, map));
-                if load.result.is_ok() {
-                    watch = Watch::new(map, load.recorder);
+                if let Ok(loaded) = &load.result {
+                    watch = Watch::new(map, loaded, load.recorder);
                 }
                 report(Report::Opened(map, load.result));
             }

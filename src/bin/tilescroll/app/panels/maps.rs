@@ -89,13 +89,23 @@ impl MapList {
         self.list.select(selected);
     }
 
-    /// Rebuilds the list and keeps the filter, after a reload that may have changed the open world's levels.
+    /// Rebuilds the list after a reload that may have changed the open world's levels. The filter and the selection stay.
     pub fn list_again(&mut self, document: &Document, catalog: &Catalog) {
         let typed = std::mem::take(&mut self.field.text);
+        let (target, name) = (self.selected(), self.selected_name().to_owned());
+        let list = std::mem::take(&mut self.list);
         self.reopen(document, catalog);
-        if !typed.is_empty() {
-            self.field.set(typed);
-        }
+        self.field.set(typed);
+        self.apply_filter();
+        self.list = list;
+        // A level is known by its name, since a save may give it another index.
+        let was_selected = |entry: &Entry| match (entry.target, target) {
+            (Target::Level(_), Some(Target::Level(_))) => entry.name == name,
+            _ => Some(entry.target) == target,
+        };
+        let row = self.shown.iter().position(|&entry| was_selected(&self.entries[entry]));
+        self.list.select(row.unwrap_or(self.list.selected()));
+        self.list.select_by(0, self.shown.len());
     }
 
     /// Drops the preview, which may hold a large map.

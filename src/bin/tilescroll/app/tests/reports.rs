@@ -176,3 +176,31 @@ fn the_selection_follows_its_object_through_a_reload_and_a_broken_save_changes_n
     let text = stage.report(Report::Reloaded(HOME, Ok(version(HOME, 41, &[south, north])))).text();
     assert!(text.contains("│ object north") && !text.contains("cut short"), "{text}");
 }
+
+#[test]
+fn a_reload_keeps_the_filter_and_the_selection_of_the_list() {
+    for (filter, selected) in [("", CAVE), ("o", SHOP)] {
+        let mut stage = Stage::new(&[]);
+        stage.rig.send("f").send(filter).send(DOWN);
+        stage.report(Report::Reloaded(HOME, Ok(version(HOME, 41, &[])))).send("\r");
+        assert_eq!(stage.opens(), [selected]);
+    }
+}
+
+#[test]
+fn backspace_selects_the_right_one_of_two_doors_on_a_tile() {
+    let door = |id: u32, to: &str| format!(r#"id="{id}" name="door" type="{to}" x="16" y="16""#);
+    let (up, down) = (door(1, "up"), door(2, "down"));
+    // The second save has inserted an object, and numbered the doors anew.
+    for saved in
+        [vec![down.clone(), up.clone()], vec![r#"id="1" name="rat""#.to_owned(), door(2, "up"), door(3, "down")]]
+    {
+        for class in ["up", "down"] {
+            let mut stage = Stage::new(&[&up, &down]);
+            stage.rig.send(&format!("/{class}\rfcave\r"));
+            stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])))).send(BACKSPACE);
+            let home = version(HOME, 40, &Vec::from_iter(saved.iter().map(String::as_str)));
+            stage.report(Report::Opened(HOME, Ok(home))).send("i").assert_shows(&format!("object door ({class})"));
+        }
+    }
+}

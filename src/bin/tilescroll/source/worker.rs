@@ -21,8 +21,10 @@ const MOST_IN_ALL: usize = 50_000;
 
 /// A task for the worker's threads. Each map is given by its index in the source.
 pub(crate) enum Job {
-    /// Loads a map, and from then on reloads that one when it is saved.
     Open(usize),
+    /// Reloads this map whenever it is saved, in place of the one before. The viewer hands back the watch that came with
+    /// a map once it shows that map, so that an opening which was given up changes nothing.
+    Watch(Option<Box<Watch>>),
     Preview(usize),
     /// Reads every map without its images. A later scan stops an earlier one.
     Scan(Scan),
@@ -40,7 +42,7 @@ pub(crate) struct Scan {
 
 /// What the worker's threads send back to the viewer. The errors are messages for the user to read.
 pub(crate) enum Report {
-    Opened(usize, Result<Loaded, String>),
+    Opened(usize, Result<Loaded, String>, Option<Box<Watch>>),
     Reloaded(usize, Result<Loaded, String>),
     Previewed(usize, Result<Loaded, String>),
     Scanned { search_number: u64, maps: Vec<ScannedMap>, is_last: bool },
@@ -143,22 +145,26 @@ fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>,
                 continue;
             }
         };
-        // Only the newest job is done, since the user has moved on from the others. No job comes after an `Open` until
-        // that is answered.
-        match jobs.try_iter().last().unwrap_or(first) {
-            Job::Open(map) => {
+        // Only the newest load is done, since the user has moved on from the others.
+        let mut newest = None;
+        for job in std::iter::once(first).chain(jobs.try_iter()) {
+            match job {
+                Job::Watch(next) => watch = next.map(|next| *next),
+                load => newest = Some(load),
+            }
+        }
+        match newest {
+            Some(Job::Open(map)) => {
                 let previewed = last_preview.take().take_if(|load| load.map == map && load.is_current());
                 let load = previewed.unwrap_or_else(|| Load::of(source, map));
-                if let Ok(loaded) = &load.result {
-                    watch = Watch::new(map, loaded, load.recorder);
-                }
-                report(Report::Opened(map, load.result));
+                let watch = load.result.as_ref().ok().and_then(|loaded| Watch::new(map, loaded, load.recorder));
+                report(Report::Opened(map, load.result, watch.map(Box::new)));
             }
-            Job::Preview(map) => {
+            Some(Job::Preview(map)) => {
                 let load = last_preview.insert(Load::of(source, map));
                 report(Report::Previewed(map, load.result.clone()));
             }
-            Job::Scan(_) => {}
+            _ => {}
         }
     }
 }

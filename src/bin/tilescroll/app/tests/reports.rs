@@ -89,7 +89,7 @@ fn a_reload_that_crosses_an_opening_goes_to_its_own_map_or_is_dropped() {
     assert_eq!(stage.opens(), [CAVE]);
     stage.report(Report::Reloaded(HOME, Ok(version(HOME, 41, &[]))));
     assert_eq!(stage.shown(), ("home.tmx", 41));
-    stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[]))));
+    stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])), None));
     stage.report(Report::Reloaded(HOME, Ok(version(HOME, 42, &[]))));
     stage.report(Report::Reloaded(HOME, Err("home is broken".to_owned())));
     assert_eq!(stage.shown(), ("cave.tmx", 50));
@@ -102,7 +102,7 @@ fn keys_wait_for_a_map_that_is_being_opened_and_a_preview_does_not_stand_in_for_
     stage.rig.send("fcave").send("\r").send("ll");
     stage.report(Report::Previewed(CAVE, Ok(version(CAVE, 50, &[]))));
     assert_eq!((stage.shown(), stage.rig.camera().x), (("home.tmx", 40), 0));
-    stage.report(Report::Opened(CAVE, Ok(version(CAVE, 51, &[]))));
+    stage.report(Report::Opened(CAVE, Ok(version(CAVE, 51, &[])), None));
     assert_eq!((stage.shown(), stage.rig.camera().x), (("cave.tmx", 51), 2));
 }
 
@@ -152,7 +152,7 @@ fn a_match_is_looked_for_again_in_a_map_that_was_saved_after_its_scan() {
         let mut stage = Stage::new(&[]);
         stage.rig.send("/gem\r");
         stage.report(scanned(&stage.newest_scan(), CAVE, &[rat, gem], true));
-        stage.report(Report::Opened(CAVE, Ok(version(CAVE, 40, &saved)))).assert_shows(shows);
+        stage.report(Report::Opened(CAVE, Ok(version(CAVE, 40, &saved)), None)).assert_shows(shows);
     }
 }
 
@@ -160,8 +160,8 @@ fn a_match_is_looked_for_again_in_a_map_that_was_saved_after_its_scan() {
 fn an_opening_that_fails_leaves_the_way_back_as_it_was() {
     let mut stage = Stage::new(&[]);
     stage.rig.send("fcave\r");
-    stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])))).send(BACKSPACE);
-    stage.report(Report::Opened(HOME, Err("home is gone".to_owned()))).assert_shows("home is gone");
+    stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])), None)).send(BACKSPACE);
+    stage.report(Report::Opened(HOME, Err("home is gone".to_owned()), None)).assert_shows("home is gone");
     stage.rig.send(BACKSPACE);
     assert_eq!(stage.opens(), [CAVE, HOME, HOME]);
 }
@@ -198,9 +198,26 @@ fn backspace_selects_the_right_one_of_two_doors_on_a_tile() {
         for class in ["up", "down"] {
             let mut stage = Stage::new(&[&up, &down]);
             stage.rig.send(&format!("/{class}\rfcave\r"));
-            stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])))).send(BACKSPACE);
+            stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])), None)).send(BACKSPACE);
             let home = version(HOME, 40, &Vec::from_iter(saved.iter().map(String::as_str)));
-            stage.report(Report::Opened(HOME, Ok(home))).send("i").assert_shows(&format!("object door ({class})"));
+            stage
+                .report(Report::Opened(HOME, Ok(home), None))
+                .send("i")
+                .assert_shows(&format!("object door ({class})"));
         }
     }
+}
+
+#[test]
+fn esc_gives_up_an_opening_and_the_late_map_is_neither_shown_nor_watched() {
+    let mut stage = Stage::new(&[]);
+    stage.rig.send("fcave\r").send("q").send(ESC).send("\x15shop\r");
+    stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])), None));
+    assert_eq!(stage.shown(), ("home.tmx", 40));
+    assert!(!stage.ends.loads.try_iter().any(|job| matches!(job, Job::Watch(_))));
+    stage.report(Report::Opened(SHOP, Ok(version(SHOP, 60, &[])), None));
+    assert!(stage.ends.loads.try_iter().any(|job| matches!(job, Job::Watch(_))));
+    stage.rig.send(BACKSPACE).send(ESC).assert_shows("gave up opening home.tmx");
+    assert_eq!(stage.shown(), ("shop.tmx", 60));
+    assert_eq!(stage.rig.requests, []);
 }

@@ -6,7 +6,6 @@ use tilescroll::link::{Input, Link};
 use tilescroll::runtime::{App, Frame, Movement, Outcome};
 
 use super::Viewer;
-use super::jumps::Awaited;
 use crate::app::keymap::{self, Command, Stride};
 use crate::app::panels::Panel;
 use crate::source::worker::Job;
@@ -16,6 +15,10 @@ const MOST_TYPED_AHEAD: usize = 256;
 
 impl App for Viewer {
     fn handle(&mut self, input: &Input, link: &mut Link) -> Outcome {
+        let command = input.as_shortcut().as_key_press_event().and_then(keymap::command_for);
+        if command == Some(Command::Cancel) && self.give_up_opening() {
+            return Outcome::Changed;
+        }
         if self.awaited.is_none() || self.is_stopped_by(input) {
             return self.obey(input, link);
         }
@@ -87,13 +90,13 @@ impl Viewer {
     }
 
     /// Whether a key is obeyed at once while a map or a match is awaited. A plain `q` may be part of a name, so it
-    /// waits its turn. Esc gives up on a search, but a map that is being opened cannot be stopped.
+    /// waits its turn. Esc gives up on a search.
     fn is_stopped_by(&mut self, input: &Input) -> bool {
         let Some(key) = input.as_shortcut().as_key_press_event() else { return false };
         match keymap::command_for(key) {
             Some(Command::Request(_)) => key.modifiers == KeyModifiers::CONTROL,
             Some(Command::Cancel) if !self.typed_ahead.iter().any(|input| input.event.is_key_press()) => {
-                self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(_))).is_some()
+                self.awaited.take().is_some()
             }
             _ => false,
         }

@@ -11,7 +11,7 @@ use crate::app::list::step_round;
 use crate::app::panels::{ListKind, Panel, Target};
 use crate::app::status::Message;
 use crate::doors::{DeadEnd, Door, DoorTarget, Landing};
-use crate::source::worker::{Job, Report};
+use crate::source::worker::{Job, Report, Watch};
 use crate::source::{Found, Loaded, missing_files};
 
 /// Where to go within a map.
@@ -28,7 +28,7 @@ pub(super) enum Destination {
 
 /// What the viewer waits for from another thread. Keys that are pressed meanwhile are queued.
 pub(super) enum Awaited {
-    Map(Destination),
+    Map(usize, Destination),
     /// Enter was pressed before any match was found.
     FirstMatch,
     /// `n` or `N` would wrap round the end of the matches, but the scan may still find more.
@@ -73,7 +73,7 @@ impl Viewer {
     /// Handles a report from the worker's threads.
     pub(super) fn receive(&mut self, report: Report) {
         match report {
-            Report::Opened(map, result) => self.finish_opening(map, result),
+            Report::Opened(map, result, watch) => self.finish_opening(map, result, watch),
             Report::Reloaded(map, result) if Some(map) == self.document.map_index() => {
                 self.document.reload(result);
                 let fault = self.document.fault().map(str::to_owned);
@@ -92,7 +92,7 @@ impl Viewer {
                 if shows_count {
                     self.message = self.match_message();
                 }
-                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(_))) {
+                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(..))) {
                     Some(Awaited::FirstMatch) => self.choose_match(),
                     Some(Awaited::NextMatch { is_forward }) => self.go_to_next(is_forward),
                     _ => {}
@@ -109,7 +109,7 @@ impl Viewer {
         } else {
             self.message = Some(Message::Note(format!("opening {}", self.catalog.name(map))));
             self.jobs.push(Job::Open(map));
-            self.awaited = Some(Awaited::Map(destination));
+            self.awaited = Some(Awaited::Map(map, destination));
         }
     }
 
@@ -119,10 +119,23 @@ impl Viewer {
         }
     }
 
-    fn finish_opening(&mut self, map: usize, result: Result<Loaded, String>) {
-        let Some(Awaited::Map(destination)) = self.awaited.take() else { return };
+    /// Stops waiting for a map, and drops the keys that were meant for it. Returns whether a map was awaited.
+    pub(super) fn give_up_opening(&mut self) -> bool {
+        let Some(Awaited::Map(map, _)) = self.awaited else { return false };
+        self.awaited = None;
+        self.typed_ahead.clear();
+        // The opening may have taken the place of a preview, which is then asked for again.
+        self.panels.maps.close();
+        self.message = Some(Message::Note(format!("gave up opening {}", self.catalog.name(map))));
+        true
+    }
+
+    fn finish_opening(&mut self, map: usize, result: Result<Loaded, String>, watch: Option<Box<Watch>>) {
+        let is_this_map = |awaited: &mut Awaited| matches!(awaited, Awaited::Map(wanted, _) if *wanted == map);
+        let Some(Awaited::Map(_, destination)) = self.awaited.take_if(is_this_map) else { return };
         match result {
             Ok(loaded) => {
+                self.jobs.push(Job::Watch(watch));
                 self.leave(&destination);
                 self.document.open(map, loaded);
                 match self.history.last_place_in(map).filter(|_| destination.is_vague(self.document.view().map())) {

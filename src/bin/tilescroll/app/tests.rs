@@ -12,8 +12,10 @@ use ratatui::layout::{Margin, Position, Rect, Size};
 use tilescroll::Camera;
 use tilescroll::link::Environment;
 use tilescroll::link::{Link, LinkOptions};
+use tilescroll::load::{Disk, Loader};
 use tilescroll::map::Map;
 use tilescroll::runtime::{FrameLoop, Request};
+use tilescroll::search::Location;
 use tilescroll::{Colors, Look};
 
 use super::keymap::KEYMAP;
@@ -425,4 +427,33 @@ fn the_status_line_is_as_its_snapshot() {
         });
         assert_snapshot!(format!("status_{columns}"), lines.join("\n"));
     }
+}
+
+#[test]
+fn a_place_beyond_the_levels_grid_is_found_in_a_finer_layer() {
+    let project = format!(
+        r#"{{"__header__":{{"app":"LDtk"}},"jsonVersion":"1.5.3","defaultGridSize":16,"defs":{{"layers":[],"tilesets":[]}},
+        "levels":[{{"identifier":"A","pxWid":64,"pxHei":64,"worldX":0,"worldY":0,"layerInstances":[
+        {{"__identifier":"Walls","__type":"IntGrid","__gridSize":8,"__cWid":8,"__cHei":8,"intGridCsv":{:?}}},
+        {{"__identifier":"Ground","__type":"IntGrid","__gridSize":16,"__cWid":4,"__cHei":4,"intGridCsv":{:?}}}]}}]}}"#,
+        [1; 64], [1; 16]
+    );
+    let mut rig = Rig::new(Map::from_memory("a.ldtk", &[("a.ldtk", project.as_bytes())]).unwrap(), (80, 24));
+    rig.send("g6,6\r").assert_shows("tile 3,3   6,6 in the finer grid of Walls");
+    rig.send("g8,6\r").assert_shows("runs from 0,0 to 7,7");
+}
+
+#[test]
+fn a_tile_object_with_no_size_is_found_again() {
+    let text = br#"<map orientation="orthogonal" width="9" height="9" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" name="paints" tilewidth="8" tileheight="8"><image source="paints.png"/></tileset>
+        <objectgroup name="things"><object name="gem" gid="1" x="16" y="24"/></objectgroup></map>"#;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.tmx");
+    std::fs::write(&path, text).unwrap();
+    RgbImage::new(8, 8).save(folder.path().join("paints.png")).unwrap();
+    // A scan reads no images, so it may give the object other bounds than the open map does.
+    let scanned = Loader::default().without_images().open(&Disk::default(), &path).unwrap();
+    let (location, map) = (Location::of_object(&scanned, 0, 0, 0).unwrap(), Map::open(&path).unwrap());
+    assert!(location.found_again_in(&map).object_in(&map).is_some());
 }

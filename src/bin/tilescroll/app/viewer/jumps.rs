@@ -241,16 +241,28 @@ impl Viewer {
         self.panels.close(Panel::List(ListKind::Matches));
     }
 
-    /// Goes to a tile, which is counted within the level that the user is in.
+    /// Goes to a tile, which is counted within the level that the user is in. A tile beyond the level's own grid is
+    /// looked for in its layers' grids, which may be finer in LDtk.
     fn go_to_tile(&mut self, tile: TilePos) {
         let map = self.view().map();
         let index = self.document.cursor().level(self.view());
         let level = index.map(|index| &map.levels()[index]);
         let (layout, area) = level.map_or((map.layout(), map.tile_area()), |level| (level.layout, level.tile_area));
+        let layers = level.into_iter().flat_map(|level| &level.layers);
+        let finer = layers
+            .filter_map(|layer| Some((layer.name.clone(), layer.grid()?.layout(), layer.grid()?.area())))
+            .filter(|(_, own, _)| own.tile_size().width < layout.tile_size().width);
+        let widest = finer.clone().fold(area, |all, (.., own)| all.union(&own));
+        let holders = finer.filter(|(.., own)| !area.contains(tile.point()) && own.contains(tile.point()));
+        if let Some((level, (name, layout, _))) = index.zip(holders.max_by_key(|(_, own, _)| own.tile_size().width)) {
+            self.jump_within_map(Destination::Place(Location::in_level(level, layout.tile_box(tile.point()))));
+            self.message = Some(Message::Note(format!("{},{} in the finer grid of {name}", tile.x, tile.y)));
+            return;
+        }
         if !area.contains(tile.point()) {
             let name = level.filter(|_| map.is_world()).map_or("the map", |level| &level.name);
-            let last = area.max - Vector::one();
-            let range = format!("{},{} to {},{}", area.min.x, area.min.y, last.x, last.y);
+            let last = widest.max - Vector::one();
+            let range = format!("{},{} to {},{}", widest.min.x, widest.min.y, last.x, last.y);
             self.message =
                 Some(Message::Error(format!("{},{} is outside {name}, which runs from {range}", tile.x, tile.y)));
             return;

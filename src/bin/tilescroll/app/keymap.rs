@@ -23,6 +23,8 @@ pub(super) enum Command {
     GoBack,
     /// Switches between the old map and the new one in a comparison.
     FlipVersion,
+    /// Hides or shows the marks of a comparison.
+    ToggleMarks,
     ZoomIn,
     ZoomOut,
     NextFit,
@@ -138,6 +140,7 @@ pub(super) const KEYMAP: &[Row] = &[
         panel('c', Panel::List(ListKind::Changes)),
         (Plain(Tab), Command::FlipVersion),
     ]),
+    row("x", "diff: hide or show marks", &[(Plain(Char('x')), Command::ToggleMarks)]),
     row("o", "objects and collisions", &[(Plain(Char('o')), Command::ToggleObjects)]),
     row("i", "inspect, with a cursor", &[panel('i', Panel::Inspector)]),
     row("[ ]", "scroll a panel", &[

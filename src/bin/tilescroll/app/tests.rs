@@ -432,10 +432,11 @@ fn the_status_line_is_as_its_snapshot() {
 #[test]
 fn a_place_beyond_the_levels_grid_is_found_in_a_finer_layer() {
     let project = format!(
-        r#"{{"__header__":{{"app":"LDtk"}},"jsonVersion":"1.5.3","defaultGridSize":16,"defs":{{"layers":[],"tilesets":[]}},
+        r#"{{"__header__":{{"app":"LDtk"}},"jsonVersion":"1.5.3","defaultGridSize":16,"defs":{{"tilesets":[],
+        "layers":[{{"uid":1,"identifier":"Walls"}},{{"uid":2,"identifier":"Ground"}}]}},
         "levels":[{{"identifier":"A","pxWid":64,"pxHei":64,"worldX":0,"worldY":0,"layerInstances":[
-        {{"__identifier":"Walls","__type":"IntGrid","__gridSize":8,"__cWid":8,"__cHei":8,"intGridCsv":{:?}}},
-        {{"__identifier":"Ground","__type":"IntGrid","__gridSize":16,"__cWid":4,"__cHei":4,"intGridCsv":{:?}}}]}}]}}"#,
+        {{"__identifier":"Walls","layerDefUid":1,"__type":"IntGrid","__gridSize":8,"__cWid":8,"__cHei":8,"intGridCsv":{:?}}},
+        {{"__identifier":"Ground","layerDefUid":2,"__type":"IntGrid","__gridSize":16,"__cWid":4,"__cHei":4,"intGridCsv":{:?}}}]}}]}}"#,
         [1; 64], [1; 16]
     );
     let mut rig = Rig::new(Map::from_memory("a.ldtk", &[("a.ldtk", project.as_bytes())]).unwrap(), (80, 24));
@@ -456,4 +457,34 @@ fn a_tile_object_with_no_size_is_found_again() {
     let scanned = Loader::default().without_images().open(&Disk::default(), &path).unwrap();
     let (location, map) = (Location::of_object(&scanned, 0, 0, 0).unwrap(), Map::open(&path).unwrap());
     assert!(location.found_again_in(&map).object_in(&map).is_some());
+}
+
+#[test]
+fn marks_are_hidden_on_both_sides_and_shown_again_and_esc_clears_them_before_it_quits() {
+    let map = |x: u32| {
+        let text = format!(
+            r#"<map orientation="orthogonal" width="9" height="5" tilewidth="8" tileheight="8"><objectgroup name="a">
+            <object id="1" x="{x}" y="8" width="8" height="8"/></objectgroup></map>"#
+        );
+        Map::from_memory("a.tmx", &[("a.tmx", text.as_bytes())]).unwrap()
+    };
+    let picture = |rig: &mut Rig| {
+        Vec::from_iter(
+            rig.terminal
+                .screen()
+                .visible_rows()
+                .take(23)
+                .flat_map(|row| row.cells())
+                .map(|cell| (cell.char(), cell.pen().background())),
+        )
+    };
+    let bare = picture(&mut Rig::new(map(8), (80, 24)));
+    let comparison = Comparison::new(map(8), map(32), &Choices::default(), None);
+    let viewer = Viewer::new(Content::Comparison(comparison.into()), None, &settings());
+    let mut rig = Rig::of(viewer, (80, 24), &settings(), false);
+    for (keys, is_bare) in [("", false), ("x", true), ("\t", true), ("x", false), (ESC, true)] {
+        assert!((picture(rig.send(keys)) == bare) == is_bare, "after {keys:?}");
+    }
+    assert_eq!(rig.requests, []);
+    assert_eq!(rig.send(ESC).requests, [Request::Quit]);
 }

@@ -169,6 +169,7 @@ impl Viewer {
             Command::FollowDoor => self.follow_door(),
             Command::GoBack => self.go_back(),
             Command::FlipVersion => self.flip_version(),
+            Command::ToggleMarks => self.toggle_marks(),
             Command::ZoomIn => self.document.zoom_in(),
             Command::ZoomOut => self.document.zoom_out(),
             Command::NextFit => self.document.next_fit(),
@@ -238,7 +239,7 @@ impl Viewer {
         }
     }
 
-    /// Closes the front panel, or else clears the marks on the map, or else quits.
+    /// Closes the front panel, or else clears the marks of a search, or else those of a comparison, or else quits.
     fn cancel(&mut self) -> Outcome {
         let has_marks = self.panels.matches.search.is_active || self.document.cursor().selected.is_some();
         match self.panels.front() {
@@ -248,6 +249,7 @@ impl Viewer {
                 self.panels.matches.search.is_active = false;
                 self.document.set_cursor(None);
             }
+            None if self.panels.changes.as_ref().is_some_and(|changes| changes.shows_marks) => self.toggle_marks(),
             None => return Outcome::Request(Request::Quit),
         }
         Outcome::Changed
@@ -258,6 +260,12 @@ impl Viewer {
         changes.shows_old = !changes.shows_old;
         self.document.replace_map(changes.shown_map());
         self.panels.matches.search.refresh(&self.document);
+    }
+
+    fn toggle_marks(&mut self) {
+        let Some(changes) = &mut self.panels.changes else { return self.explain_comparing() };
+        changes.shows_marks = !changes.shows_marks;
+        self.document.change_look(|look| look.marks = changes.shown_map().marks);
     }
 
     fn explain_comparing(&mut self) {

@@ -1,6 +1,7 @@
 //! Two versions of a map, and the list of what has changed between them.
 
 use ratatui::layout::Rect;
+use tilescroll::Marks;
 
 use super::bottom_of;
 use crate::app::list::{Border, List, Row};
@@ -16,11 +17,12 @@ pub(in crate::app) struct Changes {
     /// The index of the change that the user last went to.
     pub visited: Option<usize>,
     pub shows_old: bool,
+    pub shows_marks: bool,
 }
 
 impl Changes {
     pub fn new(comparison: Comparison) -> Self {
-        Self { comparison, list: List::default(), visited: None, shows_old: false }
+        Self { comparison, list: List::default(), visited: None, shows_old: false, shows_marks: true }
     }
 
     pub fn all(&self) -> &[Summary] {
@@ -28,7 +30,8 @@ impl Changes {
     }
 
     pub fn shown_map(&self) -> Loaded {
-        if self.shows_old { self.comparison.old.clone() } else { self.comparison.new.clone() }
+        let side = if self.shows_old { self.comparison.old.clone() } else { self.comparison.new.clone() };
+        if self.shows_marks { side } else { Loaded { marks: Marks::default(), ..side } }
     }
 
     pub fn draw(&mut self, overlay: &mut Overlay, screen: Rect) -> Rect {

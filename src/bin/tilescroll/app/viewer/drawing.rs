@@ -44,7 +44,8 @@ impl Viewer {
         let fault = self.document.fault().filter(|_| !self.panels.hides_map());
         let message = self.message.clone().or_else(|| fault.map(|fault| Message::Error(fault.to_owned())));
         let version = self.panels.changes.as_ref().map(|changes| if changes.shows_old { "old" } else { "new" });
-        let modes = version.into_iter().chain(self.is_paused.then_some("paused")).collect();
+        let marks = self.panels.changes.as_ref().and_then(|changes| (!changes.shows_marks).then_some("no marks"));
+        let modes = version.into_iter().chain(marks).chain(self.is_paused.then_some("paused")).collect();
         Status { document: &self.document, message, modes, hints: self.hints(is_blank) }
     }
 
@@ -57,8 +58,10 @@ impl Viewer {
             &["arrows move the cursor"]
         } else if self.panels.matches.search.is_active {
             &["n next match", "Esc clears", "Enter follows a door"]
+        } else if self.panels.changes.as_ref().is_some_and(|changes| !changes.shows_marks) {
+            &["x shows them", "n next change", "Tab old/new"]
         } else if self.panels.changes.is_some() {
-            &["n next change", "Tab old/new", "c list"]
+            &["n next change", "Tab old/new", "c list", "x hides marks"]
         } else if self.catalog.paths().len() > 1 || self.view().map().is_world() {
             &["f maps", "/ find", "o objects", "i inspect", "+/- zoom"]
         } else {

@@ -280,3 +280,39 @@ fn compared_maps_are_visited_change_by_change_and_flipped() {
     screen.send("\t").shows("  old ").shows("object Rat").send("\t").hides("object Rat");
     assert_eq!(screen.send("q").exit().code(), Some(1));
 }
+
+/// Commits everything in a folder, which becomes a repository if it is none.
+fn commit(folder: &Folder) {
+    let script = "git init -q; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm Edit";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-ec", script]).current_dir(folder.path("")).env_clear().env("PATH", std::env::var("PATH").unwrap());
+    assert!(shell.output().unwrap().status.success());
+}
+
+fn view_diff(folder: &Folder, arguments: &str) -> Screen {
+    let mut command = pty_process::blocking::Command::new(crate::support::PROGRAM);
+    command = command.arg("diff").args(arguments.split(' ')).arg("--view").current_dir(folder.path("")).env_clear();
+    Screen::spawn(
+        Kind::Basic,
+        (80, 24),
+        command.env("TERM", "xterm-256color").env("PATH", std::env::var("PATH").unwrap()),
+    )
+}
+
+#[test]
+fn a_comparison_reloads_after_a_save_and_outlasts_a_broken_one() {
+    for arguments in ["maps/old.tmx maps/new.tmx", "--rev HEAD maps/new.tmx"] {
+        let folder = game();
+        let with = |name: &str| map(9, 5, &objects(&[object(1, name, (2, 2), &[])]));
+        folder.write("maps/old.tmx", map(9, 5, &objects(&[]))).write("maps/new.tmx", map(9, 5, &objects(&[])));
+        commit(&folder);
+        folder.write("maps/new.tmx", with("Rat"));
+        let mut screen = view_diff(&folder, arguments);
+        screen.shows("1 of 1: ").send("c").shows("Rat");
+        folder.write("maps/new.tmx", &with("Bat")[..200]);
+        screen.shows("new.tmx:");
+        folder.write("maps/new.tmx", with("Bat"));
+        screen.shows("reloaded").shows("Bat").hides("Rat");
+        assert_eq!(screen.send("q").exit().code(), Some(1));
+    }
+}

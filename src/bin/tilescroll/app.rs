@@ -20,6 +20,8 @@ mod thumbnail;
 mod viewer;
 mod zoom;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use tilescroll::Camera;
 use tilescroll::Look;
@@ -29,9 +31,8 @@ use tilescroll::link::Session;
 use tilescroll::map::Problem;
 
 use self::viewer::Viewer;
-use crate::comparison::Comparison;
-use crate::source::worker::{Watch, Worker};
-use crate::source::{Catalog, Loaded, Source};
+use crate::source::Catalog;
+use crate::source::worker::{Shown, Store, Watch, Worker};
 
 /// What the command line has chosen.
 pub(crate) struct Settings {
@@ -60,28 +61,25 @@ pub(crate) enum Start {
     FirstChange,
 }
 
-/// What the viewer shows: a catalog of maps, or two versions of one map.
-pub(crate) enum Content {
-    /// A catalog of maps. `open` is the map that is loaded already, with its index.
-    Maps {
-        catalog: Catalog,
-        open: Option<(usize, Loaded)>,
-    },
-    Comparison(Box<Comparison>),
+/// The viewer shows the maps of a catalog.
+pub(crate) struct Content {
+    pub catalog: Catalog,
+    /// This map is loaded already. It comes with its index.
+    pub open: Option<(usize, Shown)>,
 }
 
 /// Where more maps come from.
 pub(crate) struct Files {
-    pub source: Source,
+    pub store: Arc<dyn Store>,
     /// Watches the files of the map that was opened at the start.
     pub watch: Option<Watch>,
 }
 
 /// Runs the viewer until the user quits. Returns the problems of the map that was open last.
-pub(crate) fn run(content: Content, files: Option<Files>, settings: &Settings) -> Result<Vec<Problem>> {
+pub(crate) fn run(content: Content, files: Files, settings: &Settings) -> Result<Vec<Problem>> {
     let session = Session::open(settings.link)?;
     let waker = session.waker();
-    let worker = files.map(|Files { source, watch }| Worker::spawn(source, watch, move || waker.wake()));
-    let viewer = session.run(Viewer::new(content, worker, settings))?;
+    let worker = Worker::spawn(files.store, files.watch, move || waker.wake());
+    let viewer = session.run(Viewer::new(content, Some(worker), settings))?;
     Ok(viewer.view().map().problems().to_vec())
 }

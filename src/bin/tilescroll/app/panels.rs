@@ -11,7 +11,7 @@ mod pager;
 
 use ratatui::layout::{Position, Rect};
 
-pub(super) use self::changes::Changes;
+use self::changes::Changes;
 use self::maps::MapList;
 pub(super) use self::maps::Target;
 use self::matches::Matches;
@@ -21,7 +21,8 @@ use super::document::Document;
 use super::list::List;
 use super::overlay::Overlay;
 use super::text_field::TextField;
-use crate::source::Catalog;
+use crate::source::worker::Shown;
+use crate::source::{Catalog, Loaded};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Panel {
@@ -62,6 +63,28 @@ pub(super) struct Panels {
 }
 
 impl Panels {
+    /// Lists the changes of a map that was just opened, if it has two versions. Returns the version to draw.
+    pub fn follow_opening(&mut self, shown: Shown) -> Loaded {
+        match shown {
+            Shown::Map(loaded) => loaded,
+            Shown::Comparison(comparison) => {
+                let changes = Changes::new(comparison, self.changes.as_ref());
+                self.changes.insert(changes).shown_map()
+            }
+        }
+    }
+
+    /// Lists the changes again after a reload, if the map has two versions. Returns the version to draw.
+    pub fn follow_reload(&mut self, shown: Shown) -> Loaded {
+        match (shown, &mut self.changes) {
+            (Shown::Comparison(comparison), Some(changes)) => {
+                changes.replace(comparison);
+                changes.shown_map()
+            }
+            (shown, _) => self.follow_opening(shown),
+        }
+    }
+
     pub fn is_open(&self, panel: Panel) -> bool {
         self.stack.iter().any(|open| open.panel == panel)
     }

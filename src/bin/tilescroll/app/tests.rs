@@ -22,6 +22,7 @@ use super::keymap::KEYMAP;
 use super::viewer::Viewer;
 use super::{Content, Settings, Start};
 use crate::comparison::Comparison;
+use crate::source::worker::Shown;
 use crate::source::{Catalog, Choices, Loaded};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -62,6 +63,11 @@ fn town(object_layer_attributes: &str) -> Map {
     Map::from_memory("town.tmx", &[("town.tmx", text.as_bytes()), ("paints.png", sheet.get_ref())]).unwrap()
 }
 
+fn compared(comparison: Comparison) -> Content {
+    let catalog = Catalog::new(vec![comparison.new.map.name().into()]);
+    Content { catalog, open: Some((0, Shown::Comparison(comparison.into()))) }
+}
+
 fn settings() -> Settings {
     let mut link = LinkOptions::default();
     link.colors = Some(Colors::True);
@@ -95,7 +101,7 @@ impl Rig {
 
     fn with(map: Map, size: (u16, u16), settings: &Settings, reports_releases: bool) -> Self {
         let catalog = Catalog::new(vec![map.name().into()]);
-        let content = Content::Maps { catalog, open: Some((0, Loaded::new(map, &Choices::default(), None))) };
+        let content = Content { catalog, open: Some((0, Shown::Map(Loaded::new(map, &Choices::default(), None)))) };
         Self::of(Viewer::new(content, None, settings), size, settings, reports_releases)
     }
 
@@ -352,7 +358,7 @@ fn esc_closes_the_panel_in_front_whichever_was_opened_first() {
 fn a_layer_that_is_hidden_in_a_comparison_stays_so_on_both_sides_and_neither_map_is_copied() {
     let comparison = Comparison::new(town(""), town(r#"opacity="0.5""#), &Choices::default(), None);
     let sides = [comparison.new.map.clone(), comparison.old.map.clone()];
-    let viewer = Viewer::new(Content::Comparison(comparison.into()), None, &settings());
+    let viewer = Viewer::new(compared(comparison), None, &settings());
     let mut rig = Rig::of(viewer, (80, 24), &settings(), false);
     assert!(rig.area_of(RED).is_some());
     for (keys, side) in ["1", "\t"].into_iter().zip(sides) {
@@ -480,7 +486,7 @@ fn marks_are_hidden_on_both_sides_and_shown_again_and_esc_clears_them_before_it_
     };
     let bare = picture(&mut Rig::new(map(8), (80, 24)));
     let comparison = Comparison::new(map(8), map(32), &Choices::default(), None);
-    let viewer = Viewer::new(Content::Comparison(comparison.into()), None, &settings());
+    let viewer = Viewer::new(compared(comparison), None, &settings());
     let mut rig = Rig::of(viewer, (80, 24), &settings(), false);
     for (keys, is_bare) in [("", false), ("x", true), ("\t", true), ("x", false), (ESC, true)] {
         assert!((picture(rig.send(keys)) == bare) == is_bare, "after {keys:?}");

@@ -22,7 +22,7 @@ use super::cursor::Cursor;
 use super::document::Document;
 use super::history::History;
 use super::keymap::{self, Command, Stride};
-use super::panels::{Changes, ListKind, Panel, Panels};
+use super::panels::{ListKind, Panel, Panels};
 use super::pointer::{Gesture, Pointer};
 use super::status::Message;
 use super::{Content, Settings, Start};
@@ -43,7 +43,7 @@ pub(super) struct Viewer {
     start: Option<Start>,
     /// Where each map opens, if the command line says.
     first_corner: Option<Camera>,
-    /// The threads that read the disk. A comparison of two versions needs none.
+    /// The threads that read the disk. Some tests do without them.
     worker: Option<Worker>,
     /// The jobs that the worker is to be given next.
     jobs: Vec<Job>,
@@ -61,18 +61,10 @@ impl Viewer {
     pub fn new(content: Content, worker: Option<Worker>, settings: &Settings) -> Self {
         let mut panels = Panels::default();
         let mut document = Document::new(settings);
-        let catalog = match content {
-            Content::Maps { catalog, open } => {
-                open.into_iter().for_each(|(index, loaded)| document.open(index, loaded));
-                catalog
-            }
-            Content::Comparison(comparison) => {
-                let loaded = panels.changes.insert(Changes::new(*comparison)).shown_map();
-                let catalog = Catalog::new(vec![loaded.map.name().into()]);
-                document.open(0, loaded);
-                catalog
-            }
-        };
+        let Content { catalog, open } = content;
+        if let Some((map, shown)) = open {
+            document.open(map, panels.follow_opening(shown));
+        }
         Self {
             catalog,
             document,

@@ -2,11 +2,13 @@
 
 mod data;
 mod files;
+mod live;
 mod renames;
 mod review;
 mod side_by_side;
 mod textconv;
 mod versions;
+mod view;
 mod words;
 
 use std::io::{self, Write};
@@ -18,10 +20,11 @@ use tilescroll::diff::{Change, Diff};
 
 use self::review::{Pair, Review};
 use self::versions::{Versions, not_compared};
+use self::view::Origin;
 use self::words::Report;
 use super::args::{BadFlags, DiffArgs};
 use super::progress::Progress;
-use super::{ExitStatus, note, picture, viewer};
+use super::{ExitStatus, note, picture};
 use crate::comparison::Comparison;
 use crate::source::{MapSource, Source};
 
@@ -32,8 +35,12 @@ pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
         (Some(range), _) => compare_revisions(args, range, out),
         (None, [_, _]) => {
             let source = args.look.source(args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?);
-            let (versions, recorders) = loading(|| files::load(&source, args.path.as_deref()))?;
-            keep_inputs(args.output.as_deref(), |output| recorders.iter().any(|it| it.has_read(output)))?;
+            if args.view {
+                return view::one(args, source, Origin::Files { place: args.path.clone() });
+            }
+            let recorder = source.recorder();
+            let versions = loading(|| files::load(&source, args.path.as_deref(), &recorder))?;
+            keep_inputs(args.output.as_deref(), |output| recorder.has_read(output))?;
             report_one(args, &source, versions, None, out)
         }
         (None, _) => bail!(BadFlags("give an old map and a new one, or --rev and a map".to_owned())),
@@ -64,6 +71,7 @@ fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Resu
     let needs_one_map = args.json || args.view || (args.output.is_some() && folder.is_none());
     Ok(status.max(match &pairs[..] {
         [] => ExitStatus::Trouble,
+        [_] if args.view => view::one(args, source, Origin::Revisions(pairs))?,
         [pair] if needs_one_map || (is_one_map && !args.stat && folder.is_none()) => {
             let versions = loading(|| pair.load(&source.loader))?;
             keep_inputs(args.output.as_deref(), |output| pair.has_used(output))?;
@@ -84,17 +92,14 @@ fn report_one(
     ensure!(!args.stat || args.output.is_none(), BadFlags("--stat goes with -o DIR, not with one picture".to_owned()));
     let least = versions.report_faults();
     let is_kept = versions.change == Change::Changed && renamed_from.is_none();
-    if let Some(old) = renamed_from.filter(|_| args.json || args.view || args.output.is_some()) {
+    if let Some(old) = renamed_from.filter(|_| args.json || args.output.is_some()) {
         note(format_args!("renamed from {}", old.display()));
     }
-    if args.view || args.output.is_some() {
+    if let Some(output) = &args.output {
         args.look.check_layers(&[&versions.old, &versions.new])?;
         let comparison = comparison(source, versions)?;
         let is_same = is_kept && comparison.changes.is_empty();
-        match &args.output {
-            Some(output) => side_by_side::save(&comparison, args, still_look(args), output)?,
-            None => viewer::compare(comparison, still_look(args), &args.look, &args.viewer)?,
-        }
+        side_by_side::save(&comparison, args, still_look(args), output)?;
         return Ok(least.max(answer(is_same, Ok(()))?));
     }
     let diff = Diff::new(&versions.old, &versions.new);

@@ -1,5 +1,7 @@
 //! Starts the viewer: on a map, on a list of maps, or on two versions of one.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
 use tilescroll::Look;
 use tilescroll::geometry::TilePos;
@@ -10,8 +12,7 @@ use tilescroll::search::Query;
 use super::args::{LookArgs, ViewArgs, ViewerArgs, ZoomArg};
 use super::{find, load, missing_among, note, select};
 use crate::app::{self, Content, Files, Settings, Start};
-use crate::comparison::Comparison;
-use crate::source::worker::Watch;
+use crate::source::worker::{Shown, Watch};
 use crate::source::{MapSource, Source};
 
 /// The island opens on its harbour town.
@@ -44,14 +45,15 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
             if !has_list {
                 args.look.check_layers(&[&loaded.map])?;
             }
-            let watch = Watch::new(index, &loaded, recorder);
-            (Some((index, loaded)), watch)
+            let shown = Shown::Map(loaded);
+            let watch = Watch::new(index, &shown, recorder);
+            (Some((index, shown)), watch)
         }
         None => (None, None),
     };
     let settings = settings(args.look.look(), start, &args.look, &args.viewer)?;
-    let content = Content::Maps { catalog: source.catalog(), open };
-    let problems = app::run(content, Some(Files { source, watch }), &settings)?;
+    let content = Content { catalog: source.catalog(), open };
+    let problems = app::run(content, Files { store: Arc::new(source), watch }, &settings)?;
     // The status line had room only for the names of missing and broken files, so the rest is printed now.
     missing_among(&problems).for_each(note);
     Ok(())
@@ -68,9 +70,9 @@ fn map_with(what: &str, source: &Source) -> Result<usize> {
     best.with_context(|| format!("nothing matches {what}"))
 }
 
-pub(super) fn compare(comparison: Comparison, look: Look, args: &LookArgs, viewer: &ViewerArgs) -> Result<()> {
+pub(super) fn compare(content: Content, files: Files, look: Look, args: &LookArgs, viewer: &ViewerArgs) -> Result<()> {
     let start = if args.at.is_some() { Start::Anywhere } else { Start::FirstChange };
-    app::run(Content::Comparison(comparison.into()), None, &settings(look, start, args, viewer)?).map(drop)
+    app::run(content, files, &settings(look, start, args, viewer)?).map(drop)
 }
 
 fn settings(look: Look, start: Start, args: &LookArgs, viewer: &ViewerArgs) -> Result<Settings> {

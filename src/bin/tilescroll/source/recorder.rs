@@ -110,6 +110,11 @@ impl Recorder {
         answer
     }
 
+    /// Takes over the records of a recorder that served another part of the same load.
+    pub fn absorb(&self, other: Self) {
+        self.records.borrow_mut().extend(other.records.into_inner());
+    }
+
     /// How many paths were looked at.
     pub fn path_count(&self) -> usize {
         self.records.borrow().len()

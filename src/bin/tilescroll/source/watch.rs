@@ -5,10 +5,10 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use foldhash::HashSet;
-use tilescroll::map::{Map, Problem};
+use tilescroll::map::Problem;
 
-use super::worker::attempt;
-use super::{Loaded, Recorder, Source};
+use super::Recorder;
+use super::worker::{Shown, Store, attempt};
 
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(300);
 /// How many paths are checked in every poll: the first ones, which are the map and its tilesets. Of the others,
@@ -32,15 +32,9 @@ pub(crate) struct Watch {
 
 impl Watch {
     /// Watches the files that `recorder` saw while this map was loaded. Returns `None` if the load read no file.
-    pub fn new(map: usize, loaded: &Loaded, recorder: Recorder) -> Option<Self> {
+    pub fn new(map: usize, shown: &Shown, recorder: Recorder) -> Option<Self> {
         let once_found = HashSet::from_iter(recorder.found_paths());
-        (recorder.path_count() > 0).then_some(Self {
-            map,
-            recorder,
-            once_found,
-            broken: broken_files(&loaded.map),
-            turns: 0,
-        })
+        (recorder.path_count() > 0).then_some(Self { map, recorder, once_found, broken: broken_files(shown), turns: 0 })
     }
 
     pub(super) fn has_changed(&mut self) -> bool {
@@ -53,10 +47,10 @@ impl Watch {
     }
 
     /// Loads the map again. Returns the new map, or why the old one stays.
-    pub(super) fn reload(&mut self, source: &Source) -> Result<Loaded, String> {
+    pub(super) fn reload(&mut self, store: &dyn Store) -> Result<Shown, String> {
         self.wait_for_quiet();
-        self.recorder = source.recorder();
-        let loaded = attempt(source, self.map, || source.load(self.map, &self.recorder));
+        self.recorder = store.recorder();
+        let loaded = attempt(store, self.map, || store.show(self.map, &self.recorder));
         // Some editors delete a file before they write it, and others write it slowly. The last picture is better
         // than a flash of placeholders.
         let is_new_fault = |problem: &&Problem| match problem {
@@ -64,10 +58,10 @@ impl Watch {
             Problem::BrokenFile { path, .. } => !self.broken.contains(path),
             _ => false,
         };
-        let problem = loaded.iter().flat_map(|loaded| loaded.map.problems()).find(is_new_fault);
-        let fault = problem.map(|problem| source.shortened(self.map, &problem.to_string()));
+        let problem = loaded.iter().flat_map(Shown::problems).find(is_new_fault);
+        let fault = problem.map(|problem| store.shortened(self.map, &problem.to_string()));
         self.once_found.extend(self.recorder.found_paths());
-        fault.map_or(loaded, Err).inspect(|loaded| self.broken = broken_files(&loaded.map))
+        fault.map_or(loaded, Err).inspect(|shown| self.broken = broken_files(shown))
     }
 
     fn wait_for_quiet(&self) {
@@ -81,8 +75,8 @@ impl Watch {
     }
 }
 
-fn broken_files(map: &Map) -> HashSet<PathBuf> {
-    let broken = map.problems().iter().filter(|problem| matches!(problem, Problem::BrokenFile { .. }));
+fn broken_files(shown: &Shown) -> HashSet<PathBuf> {
+    let broken = shown.problems().filter(|problem| matches!(problem, Problem::BrokenFile { .. }));
     broken.filter_map(Problem::file).map(PathBuf::from).collect()
 }
 
@@ -91,7 +85,7 @@ mod tests {
     use tilescroll::load::Loader;
 
     use super::*;
-    use crate::source::{Choices, MapSource};
+    use crate::source::{Choices, MapSource, Source};
 
     #[test]
     fn only_a_file_that_is_newly_broken_holds_back_a_reload() {
@@ -104,7 +98,7 @@ mod tests {
         let maps = vec![MapSource::File(folder.path().join("w.world"))];
         let source = Source::new(maps, Loader::default(), Choices::default());
         let recorder = source.recorder();
-        let mut watch = Watch::new(0, &source.load(0, &recorder).unwrap(), recorder).unwrap();
+        let mut watch = Watch::new(0, &source.show(0, &recorder).unwrap(), recorder).unwrap();
         assert!(watch.reload(&source).is_ok());
         write("b.tmx", WHOLE);
         assert!(watch.reload(&source).is_ok());

@@ -1,5 +1,7 @@
 //! The threads that read files for the viewer, so that no key waits for the disk. One loads, and one searches.
 
+mod store;
+
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -8,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use tilescroll::search::Query;
 
+pub(crate) use self::store::{Shown, Store};
 use super::catalog::is_place;
 use super::watch::POLL_INTERVAL;
 pub(crate) use super::watch::Watch;
-use super::{Found, Loaded, Recorder, Source, missing_files};
+use super::{Found, Loaded, Recorder, missing_files};
 
 /// A scan's results are sent on no more often than this.
 const BATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -19,7 +22,7 @@ const BATCH_INTERVAL: Duration = Duration::from_millis(100);
 const MOST_IN_A_MAP: usize = 1000;
 const MOST_IN_ALL: usize = 50_000;
 
-/// A task for the worker's threads. Each map is given by its index in the source.
+/// A task for the worker's threads. Each map is given by its index in the catalog.
 pub(crate) enum Job {
     Open(usize),
     /// Reloads this map whenever it is saved, in place of the one before. The viewer hands back the watch that came with
@@ -42,8 +45,8 @@ pub(crate) struct Scan {
 
 /// What the worker's threads send back to the viewer. The errors are messages for the user to read.
 pub(crate) enum Report {
-    Opened(usize, Result<Loaded, String>, Option<Box<Watch>>),
-    Reloaded(usize, Result<Loaded, String>),
+    Opened(usize, Result<Shown, String>, Option<Box<Watch>>),
+    Reloaded(usize, Result<Shown, String>),
     Previewed(usize, Result<Loaded, String>),
     Scanned { search_number: u64, maps: Vec<ScannedMap>, is_last: bool },
 }
@@ -81,14 +84,13 @@ impl Worker {
 
     /// Starts the threads. `watch` watches the files of the map that is open already. `wake` is called after each
     /// report is sent.
-    pub fn spawn(source: Source, watch: Option<Watch>, wake: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn spawn(store: Arc<dyn Store>, watch: Option<Watch>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let (worker, Ends { loads, scans, reports }) = Self::with_ends();
         // A failed send is ignored: if no one listens, the program is ending.
         let report = Arc::new(move |report: Report| drop(reports.send(report).map(|()| wake())));
-        let source = Arc::new(source);
-        let (source_to_scan, report_scan) = (source.clone(), report.clone());
-        std::thread::spawn(move || keep_loading(&source, watch, &loads, &*report));
-        std::thread::spawn(move || keep_scanning(&source_to_scan, &scans, &*report_scan));
+        let (store_to_scan, report_scan) = (store.clone(), report.clone());
+        std::thread::spawn(move || keep_loading(&*store, watch, &loads, &*report));
+        std::thread::spawn(move || keep_scanning(&*store_to_scan, &scans, &*report_scan));
         worker
     }
 
@@ -102,26 +104,22 @@ impl Worker {
 }
 
 /// Runs a load, and turns an error or a panic into a message, since a fault in one map must not end the viewer.
-pub(super) fn attempt<T>(
-    source: &Source,
-    map: usize,
-    load: impl FnOnce() -> tilescroll::Result<T>,
-) -> Result<T, String> {
+pub(super) fn attempt<T>(store: &dyn Store, map: usize, load: impl FnOnce() -> anyhow::Result<T>) -> Result<T, String> {
     let result = catch_unwind(AssertUnwindSafe(load)).map_err(|_| "internal error while loading")?;
-    result.map_err(|error| source.shortened(map, &error.to_string()))
+    result.map_err(|error| store.shortened(map, &format!("{error:#}")))
 }
 
 /// One load of a map, and the files that it has read.
 struct Load {
     map: usize,
-    result: Result<Loaded, String>,
+    result: Result<Shown, String>,
     recorder: Recorder,
 }
 
 impl Load {
-    fn of(source: &Source, map: usize) -> Self {
-        let recorder = source.recorder();
-        Self { map, result: attempt(source, map, || source.load(map, &recorder)), recorder }
+    fn of(store: &dyn Store, map: usize) -> Self {
+        let recorder = store.recorder();
+        Self { map, result: attempt(store, map, || store.show(map, &recorder)), recorder }
     }
 
     fn is_current(&mut self) -> bool {
@@ -129,7 +127,7 @@ impl Load {
     }
 }
 
-fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>, report: &dyn Fn(Report)) {
+fn keep_loading(store: &dyn Store, mut watch: Option<Watch>, jobs: &Receiver<Job>, report: &dyn Fn(Report)) {
     // The last preview is kept, since a map is usually opened right after its preview.
     let mut last_preview: Option<Load> = None;
     loop {
@@ -140,7 +138,7 @@ fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>,
                 if let Some(watch) = watch.as_mut()
                     && watch.has_changed()
                 {
-                    report(Report::Reloaded(watch.map, watch.reload(source)));
+                    report(Report::Reloaded(watch.map, watch.reload(store)));
                 }
                 continue;
             }
@@ -156,38 +154,37 @@ fn keep_loading(source: &Source, mut watch: Option<Watch>, jobs: &Receiver<Job>,
         match newest {
             Some(Job::Open(map)) => {
                 let previewed = last_preview.take().take_if(|load| load.map == map && load.is_current());
-                let load = previewed.unwrap_or_else(|| Load::of(source, map));
-                let watch = load.result.as_ref().ok().and_then(|loaded| Watch::new(map, loaded, load.recorder));
+                let load = previewed.unwrap_or_else(|| Load::of(store, map));
+                let watch = load.result.as_ref().ok().and_then(|shown| Watch::new(map, shown, load.recorder));
                 report(Report::Opened(map, load.result, watch.map(Box::new)));
             }
             Some(Job::Preview(map)) => {
-                let load = last_preview.insert(Load::of(source, map));
-                report(Report::Previewed(map, load.result.clone()));
+                let load = last_preview.insert(Load::of(store, map));
+                report(Report::Previewed(map, load.result.clone().map(|shown| shown.latest().clone())));
             }
             _ => {}
         }
     }
 }
 
-fn keep_scanning(source: &Source, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) {
+fn keep_scanning(store: &dyn Store, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) {
     let mut next = None;
     while let Some(scan) = next.or_else(|| jobs.recv().ok()) {
-        next = scan_all(source, &scan, jobs, report);
+        next = scan_all(store, &scan, jobs, report);
     }
 }
 
 /// Scans the maps, and reports them in batches. Returns the newer scan that has stopped this one, if any.
-fn scan_all(source: &Source, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) -> Option<Scan> {
-    let loader = source.loader.without_images();
-    let catalog = source.catalog();
+fn scan_all(store: &dyn Store, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) -> Option<Scan> {
+    let catalog = store.catalog();
     let mut batch = Vec::new();
     let mut reported_at = Instant::now();
     let mut room = MOST_IN_ALL;
-    for (index, map) in source.maps.iter().enumerate().filter(|(index, _)| !scan.skipped.contains(index)) {
+    for index in (0..catalog.paths().len()).filter(|index| !scan.skipped.contains(index)) {
         if let Some(newer) = jobs.try_iter().last() {
             return Some(newer);
         }
-        let loaded = attempt(source, index, || map.load(&loader, &source.disk));
+        let loaded = attempt(store, index, || store.skim(index));
         let mut matches = Vec::new();
         let is_cut = loaded.as_ref().ok().zip(scan.query.as_ref()).is_some_and(|(map, query)| {
             let flow = catalog.each_match(query, map, |found| {

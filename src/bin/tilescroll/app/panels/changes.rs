@@ -1,5 +1,7 @@
 //! Two versions of a map, and the list of what has changed between them.
 
+use std::sync::Arc;
+
 use ratatui::layout::Rect;
 use tilescroll::Marks;
 
@@ -12,7 +14,7 @@ use crate::source::Loaded;
 use crate::text::counted;
 
 pub(in crate::app) struct Changes {
-    comparison: Comparison,
+    comparison: Arc<Comparison>,
     pub list: List,
     /// The index of the change that the user last went to.
     pub visited: Option<usize>,
@@ -21,8 +23,23 @@ pub(in crate::app) struct Changes {
 }
 
 impl Changes {
-    pub fn new(comparison: Comparison) -> Self {
-        Self { comparison, list: List::default(), visited: None, shows_old: false, shows_marks: true }
+    /// The choices of version and marks carry over from the map that was open before.
+    pub fn new(comparison: Arc<Comparison>, before: Option<&Self>) -> Self {
+        let (shows_old, shows_marks) = before.map_or((false, true), |before| (before.shows_old, before.shows_marks));
+        Self { comparison, list: List::default(), visited: None, shows_old, shows_marks }
+    }
+
+    /// Takes the comparison of a later save, and keeps the user's place among the changes.
+    pub fn replace(&mut self, comparison: Arc<Comparison>) {
+        let before = std::mem::replace(&mut self.comparison, comparison);
+        let now = &self.comparison.changes;
+        let find_again = |index: usize| {
+            let text = &before.changes.get(index)?.text;
+            (0..now.len()).filter(|&it| now[it].text == *text).min_by_key(|it| it.abs_diff(index))
+        };
+        // If the visited change was undone, `n` goes on with the one that came after it.
+        self.visited = self.visited.and_then(|index| find_again(index).or(index.min(now.len()).checked_sub(1)));
+        self.list.select(find_again(self.list.selected()).unwrap_or(self.list.selected()));
     }
 
     pub fn all(&self) -> &[Summary] {

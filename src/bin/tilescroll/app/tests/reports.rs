@@ -8,7 +8,8 @@ use tilescroll::Map;
 use super::{ESC, Rig, SECOND, settings};
 use crate::app::Content;
 use crate::app::viewer::Viewer;
-use crate::source::worker::{Ends, Job, Report, Scan, ScannedMap, Worker};
+use crate::comparison::Comparison;
+use crate::source::worker::{Ends, Job, Report, Scan, ScannedMap, Shown, Worker};
 use crate::source::{Catalog, Choices, Found, Loaded};
 
 /// The maps of the tests' catalog. The first is open at the start.
@@ -20,7 +21,7 @@ const DOWN: &str = "\x1b[B";
 const BACKSPACE: &str = "\x7f";
 
 /// One version of a map, known by its width, with objects that have these attributes.
-fn version(map: usize, width: i64, objects: &[&str]) -> Loaded {
+fn loaded(map: usize, width: i64, objects: &[&str]) -> Loaded {
     let objects = String::from_iter(objects.iter().map(|it| format!(r#"<object {it} width="8" height="8"/>"#)));
     let text = format!(
         r#"<map orientation="orthogonal" width="{width}" height="40" tilewidth="8" tileheight="8">
@@ -29,10 +30,22 @@ fn version(map: usize, width: i64, objects: &[&str]) -> Loaded {
     Loaded::new(Map::from_memory(NAMES[map], &[(NAMES[map], text.as_bytes())]).unwrap(), &Choices::default(), None)
 }
 
+fn version(map: usize, width: i64, objects: &[&str]) -> Shown {
+    Shown::Map(loaded(map, width, objects))
+}
+
+/// Compares an empty map with one that has gained an object of each name.
+fn gained(map: usize, names: &[&str]) -> Shown {
+    let objects = Vec::from_iter(names.iter().map(|name| format!(r#"name="{name}""#)));
+    let objects = Vec::from_iter(objects.iter().map(String::as_str));
+    let [old, new] = [&[], &objects[..]].map(|objects| Map::clone(&loaded(map, 40, objects).map));
+    Shown::Comparison(Comparison::new(old, new, &Choices::default(), None).into())
+}
+
 /// What a scan reports of one map that has these objects.
 fn scanned(scan: &Scan, map: usize, objects: &[&str], is_last: bool) -> Report {
     let mut matches = Vec::new();
-    _ = scan.query.as_ref().unwrap().each_match(&version(map, 40, objects).map, |found| {
+    _ = scan.query.as_ref().unwrap().each_match(&loaded(map, 40, objects).map, |found| {
         matches.push(Found::new(map, found));
         ControlFlow::<()>::Continue(())
     });
@@ -48,9 +61,13 @@ struct Stage {
 
 impl Stage {
     fn new(objects_at_home: &[&str]) -> Self {
+        Self::showing(version(HOME, 40, objects_at_home))
+    }
+
+    fn showing(home: Shown) -> Self {
         let (worker, ends) = Worker::with_ends();
         let catalog = Catalog::new(NAMES.map(Into::into).into());
-        let content = Content::Maps { catalog, open: Some((HOME, version(HOME, 40, objects_at_home))) };
+        let content = Content { catalog, open: Some((HOME, home)) };
         let viewer = Viewer::new(content, Some(worker), &settings());
         Self { rig: Rig::of(viewer, (80, 24), &settings(), false), ends }
     }
@@ -100,7 +117,7 @@ fn a_reload_that_crosses_an_opening_goes_to_its_own_map_or_is_dropped() {
 fn keys_wait_for_a_map_that_is_being_opened_and_a_preview_does_not_stand_in_for_it() {
     let mut stage = Stage::new(&[]);
     stage.rig.send("fcave").send("\r").send("ll");
-    stage.report(Report::Previewed(CAVE, Ok(version(CAVE, 50, &[]))));
+    stage.report(Report::Previewed(CAVE, Ok(loaded(CAVE, 50, &[]))));
     assert_eq!((stage.shown(), stage.rig.camera().x), (("home.tmx", 40), 0));
     stage.report(Report::Opened(CAVE, Ok(version(CAVE, 51, &[])), None));
     assert_eq!((stage.shown(), stage.rig.camera().x), (("cave.tmx", 51), 2));
@@ -110,9 +127,9 @@ fn keys_wait_for_a_map_that_is_being_opened_and_a_preview_does_not_stand_in_for_
 fn a_late_preview_of_a_row_that_was_left_is_not_shown_but_its_fault_is_kept() {
     let mut stage = Stage::new(&[]);
     stage.rig.send("f").send(DOWN).send(DOWN);
-    stage.report(Report::Previewed(CAVE, Ok(version(CAVE, 50, &[]))));
+    stage.report(Report::Previewed(CAVE, Ok(loaded(CAVE, 50, &[]))));
     stage.assert_lacks("50x40");
-    stage.report(Report::Previewed(SHOP, Ok(version(SHOP, 60, &[])))).assert_shows("60x40");
+    stage.report(Report::Previewed(SHOP, Ok(loaded(SHOP, 60, &[])))).assert_shows("60x40");
     stage.report(Report::Previewed(CAVE, Err("the roof fell in".to_owned()))).assert_shows("! cave.tmx");
     stage.rig.assert_shows("60x40");
     stage.assert_lacks("the roof fell in");
@@ -220,4 +237,15 @@ fn esc_gives_up_an_opening_and_the_late_map_is_neither_shown_nor_watched() {
     stage.rig.send(BACKSPACE).send(ESC).assert_shows("gave up opening home.tmx");
     assert_eq!(stage.shown(), ("shop.tmx", 60));
     assert_eq!(stage.rig.requests, []);
+}
+
+#[test]
+fn a_reload_of_a_comparison_keeps_the_side_and_the_place_among_the_changes() {
+    let mut stage = Stage::showing(gained(HOME, &["bat", "cat", "dog"]));
+    stage.rig.send("\txnn").assert_shows("2 of 3: things: cat");
+    stage.report(Report::Reloaded(HOME, Ok(gained(HOME, &["ant", "bat", "cat", "dog", "eel"]))));
+    stage.rig.assert_shows("old  no marks  reloaded");
+    stage.rig.send("n").assert_shows("4 of 5: things: dog");
+    stage.report(Report::Reloaded(HOME, Ok(gained(HOME, &["ant", "bat", "cat", "eel"]))));
+    stage.rig.send("n").assert_shows("4 of 4: things: eel");
 }

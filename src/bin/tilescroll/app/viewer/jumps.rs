@@ -11,8 +11,8 @@ use crate::app::list::step_round;
 use crate::app::panels::{ListKind, Panel, Target};
 use crate::app::status::Message;
 use crate::doors::{DeadEnd, Door, DoorTarget, Landing};
-use crate::source::worker::{Job, Report, Watch};
-use crate::source::{Found, Loaded, missing_files};
+use crate::source::worker::{Job, Report, Shown, Watch};
+use crate::source::{Found, missing_files};
 
 /// Where to go within a map.
 pub(super) enum Destination {
@@ -75,7 +75,7 @@ impl Viewer {
         match report {
             Report::Opened(map, result, watch) => self.finish_opening(map, result, watch),
             Report::Reloaded(map, result) if Some(map) == self.document.map_index() => {
-                self.document.reload(result);
+                self.document.reload(result.map(|shown| self.panels.follow_reload(shown)));
                 let fault = self.document.fault().map(str::to_owned);
                 self.message = fault.is_none().then(|| self.missing_files().unwrap_or(Message::note("reloaded")));
                 self.panels.maps.set_fault(map, fault.or_else(|| missing_files(self.document.view().map())));
@@ -130,14 +130,14 @@ impl Viewer {
         true
     }
 
-    fn finish_opening(&mut self, map: usize, result: Result<Loaded, String>, watch: Option<Box<Watch>>) {
+    fn finish_opening(&mut self, map: usize, result: Result<Shown, String>, watch: Option<Box<Watch>>) {
         let is_this_map = |awaited: &mut Awaited| matches!(awaited, Awaited::Map(wanted, _) if *wanted == map);
         let Some(Awaited::Map(_, destination)) = self.awaited.take_if(is_this_map) else { return };
         match result {
-            Ok(loaded) => {
+            Ok(shown) => {
                 self.jobs.push(Job::Watch(watch));
                 self.leave(&destination);
-                self.document.open(map, loaded);
+                self.document.open(map, self.panels.follow_opening(shown));
                 match self.history.last_place_in(map).filter(|_| destination.is_vague(self.document.view().map())) {
                     Some(place) => self.document.return_to(place),
                     None => self.first_look(),

@@ -9,14 +9,15 @@ use tilescroll::map::{Map, Problem};
 use super::versions::{Versions, both};
 use crate::source::{MapSource, Recorder, Source};
 
-/// Loads a source's two maps, as if they lay at `place` if that is given. The recorders know which files were read.
-pub(super) fn load(source: &Source, place: Option<&Path>) -> Result<(Versions, Vec<Recorder>)> {
+/// Loads a source's two maps, as if they lay at `place` if that is given. The recorder learns which files were read.
+pub(super) fn load(source: &Source, place: Option<&Path>, all: &Recorder) -> Result<Versions> {
     let load = |index: usize, place: Option<&Path>| {
         let recorder = source.recorder();
         (load_as(source, &source.maps[index], place, &recorder), recorder)
     };
     let ((old, old_recorder), (new, new_recorder)) = both(|| load(0, place), || load(1, place));
-    let mut recorders = vec![old_recorder, new_recorder];
+    all.absorb(new_recorder);
+    all.absorb(old_recorder);
     let mut sides = [old?, new?];
     // A copy that lies elsewhere, or comes through a pipe, finds its tilesets beside the other version.
     // A broken file is never replaced in that way, or two maps that differ would be called the same.
@@ -29,12 +30,12 @@ pub(super) fn load(source: &Source, place: Option<&Path>) -> Result<(Versions, V
                 && lacks(&again) < lacks(&sides[index])
             {
                 sides[index] = again;
-                recorders.push(recorder);
+                all.absorb(recorder);
             }
         }
     }
     let [old, new] = sides;
-    Ok((Versions::new(old, new)?, recorders))
+    Versions::new(old, new)
 }
 
 /// Loads a map as if it lay at `place`. The result is `None` for `/dev/null`, which git gives for a file that was added or deleted.

@@ -1,0 +1,72 @@
+//! A store is where the worker gets its maps from, so that it loads and reloads maps and comparisons alike.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tilescroll::map::{Map, Problem};
+
+use crate::comparison::Comparison;
+use crate::source::{Catalog, Loaded, Recorder, Source};
+
+/// The viewer shows either a map, or two versions of one.
+#[derive(Clone)]
+pub(crate) enum Shown {
+    Map(Loaded),
+    Comparison(Arc<Comparison>),
+}
+
+impl Shown {
+    /// Returns the map, or the new version of it.
+    pub fn latest(&self) -> &Loaded {
+        match self {
+            Self::Map(loaded) => loaded,
+            Self::Comparison(comparison) => &comparison.new,
+        }
+    }
+
+    /// Lists the problems of every version.
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        let old = if let Self::Comparison(comparison) = self { comparison.old.map.problems() } else { &[] };
+        self.latest().map.problems().iter().chain(old)
+    }
+}
+
+/// A store loads each map by its index in the catalog.
+pub(crate) trait Store: Send + Sync {
+    fn catalog(&self) -> Catalog;
+
+    fn recorder(&self) -> Recorder;
+
+    /// Loads a map, ready to be drawn. The recorder learns which files to watch, even if the load fails.
+    fn show(&self, map: usize, recorder: &Recorder) -> Result<Shown>;
+
+    /// Loads a map for a search, which needs no images.
+    fn skim(&self, map: usize) -> Result<Map>;
+
+    /// Shortens a message about a map, so that it fits the status line.
+    fn shortened(&self, _map: usize, message: &str) -> String {
+        message.to_owned()
+    }
+}
+
+impl Store for Source {
+    fn catalog(&self) -> Catalog {
+        Source::catalog(self)
+    }
+
+    fn recorder(&self) -> Recorder {
+        Source::recorder(self)
+    }
+
+    fn show(&self, map: usize, recorder: &Recorder) -> Result<Shown> {
+        Ok(Shown::Map(self.load(map, recorder)?))
+    }
+
+    fn skim(&self, map: usize) -> Result<Map> {
+        Ok(self.maps[map].load(&self.loader.without_images(), &self.disk)?)
+    }
+
+    fn shortened(&self, map: usize, message: &str) -> String {
+        Source::shortened(self, map, message)
+    }
+}

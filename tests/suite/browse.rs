@@ -316,3 +316,22 @@ fn a_comparison_reloads_after_a_save_and_outlasts_a_broken_one() {
         assert_eq!(screen.send("q").exit().code(), Some(1));
     }
 }
+
+#[test]
+fn a_review_lists_visits_and_searches_only_the_changed_maps_of_its_revisions() {
+    let folder = game();
+    std::fs::remove_file(folder.path("maps/torn.tmx")).unwrap();
+    commit(&folder);
+    folder.write("maps/cellar.tmx", map(32, 11, &objects(&[object(1, "Ladder", (20, 17), &[])])));
+    folder.write("maps/well.tmx", map(5, 2, &objects(&[object(1, "Bucket", (1, 1), &[])])));
+    std::fs::rename(folder.path("maps/house.tmx"), folder.path("maps/hut.tmx")).unwrap();
+    commit(&folder);
+    let mut unchanged = view_diff(&folder, "--rev HEAD maps");
+    assert_eq!(unchanged.shows("no map has changed").exit().code(), Some(0));
+    std::fs::remove_file(folder.path("maps/well.tmx")).unwrap();
+    let mut screen = view_diff(&folder, "--rev HEAD~1..HEAD maps");
+    screen.shows("cellar.tmx (map 1 of 3), 1 of 1: ").send("n").shows("renamed from maps/house.tmx");
+    screen.send("n").shows("the map was added").send("f").shows("3 maps").hides("town.tmx");
+    screen.send("cellar\r").shows("(map 1 of 3)").send("/bucket\r").shows("well.tmx").shows("Bucket, 1 of 1");
+    assert_eq!(screen.send("q").exit().code(), Some(1));
+}

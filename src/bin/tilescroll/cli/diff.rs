@@ -15,8 +15,8 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use tilescroll::Look;
 use tilescroll::diff::{Change, Diff};
+use tilescroll::{Look, Map};
 
 use self::review::{Pair, Review};
 use self::versions::{Versions, not_compared};
@@ -26,7 +26,7 @@ use super::args::{BadFlags, DiffArgs};
 use super::progress::Progress;
 use super::{ExitStatus, note, picture};
 use crate::comparison::Comparison;
-use crate::source::{MapSource, Source};
+use crate::source::{Catalog, MapSource, Source};
 
 pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
     match (&args.rev, &args.maps[..]) {
@@ -68,16 +68,17 @@ fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Resu
         output.is_dir() || output.as_os_str().as_encoded_bytes().ends_with(b"/") || !(is_one_map || is_png)
     };
     let folder = args.output.as_deref().filter(is_folder);
-    let needs_one_map = args.json || args.view || (args.output.is_some() && folder.is_none());
+    let needs_one_map = args.json || (args.output.is_some() && folder.is_none());
     Ok(status.max(match &pairs[..] {
         [] => ExitStatus::Trouble,
-        [_] if args.view => view::one(args, source, Origin::Revisions(pairs))?,
+        _ if args.view && is_one_map => view::one(args, source, Origin::Revisions(pairs))?,
+        _ if args.view => view::many(args, source, pairs)?,
         [pair] if needs_one_map || (is_one_map && !args.stat && folder.is_none()) => {
             let versions = loading(|| pair.load(&source.loader))?;
             keep_inputs(args.output.as_deref(), |output| pair.has_used(output))?;
             report_one(args, &source, versions, pair.renamed_from(), out)?
         }
-        _ if needs_one_map => bail!(BadFlags("--json, --view and -o FILE.png take one map".to_owned())),
+        _ if needs_one_map => bail!(BadFlags("--json and -o FILE.png take one map".to_owned())),
         _ => report_all(args, &source, &pairs, folder, out)?,
     }))
 }
@@ -136,9 +137,7 @@ fn report_all(
             }
         };
         progress.suspend(|| status = status.max(versions.report_faults()));
-        // A map of a world tells its changes under its own name, and need not tell them again under the world's.
-        let [old, new] =
-            [versions.old, versions.new].map(|map| map.emptied(|level| catalog.index_of_level(level).is_some()));
+        let [old, new] = [versions.old, versions.new].map(|map| without_listed_levels(map, &catalog));
         let mut diff = Diff::new(&old, &new);
         if versions.change != Change::Changed || !diff.is_empty() {
             changed.push(pair);
@@ -149,6 +148,11 @@ fn report_all(
     drop(progress);
     status = status.max(answer(report.is_empty(), report.print(out))?);
     Ok(status.max(folder.map_or(Ok(ExitStatus::Yes), |folder| save_all(args, source, &changed, folder))?))
+}
+
+/// A map of a world tells its changes under its own name, and need not tell them again under the world's.
+fn without_listed_levels(map: Map, catalog: &Catalog) -> Map {
+    map.emptied(|level| catalog.index_of_level(level).is_some())
 }
 
 /// Saves a picture of each map. One that fails is reported, and does not stop the rest.

@@ -18,6 +18,8 @@ pub(in crate::app) struct Changes {
     pub list: List,
     /// The index of the change that the user last went to.
     pub visited: Option<usize>,
+    /// This is the last map that `n` or `N` tried to open from here. They go on from it, so a broken map is passed.
+    pub tried_map: Option<usize>,
     pub shows_old: bool,
     pub shows_marks: bool,
 }
@@ -26,7 +28,7 @@ impl Changes {
     /// The choices of version and marks carry over from the map that was open before.
     pub fn new(comparison: Arc<Comparison>, before: Option<&Self>) -> Self {
         let (shows_old, shows_marks) = before.map_or((false, true), |before| (before.shows_old, before.shows_marks));
-        Self { comparison, list: List::default(), visited: None, shows_old, shows_marks }
+        Self { comparison, list: List::default(), visited: None, tried_map: None, shows_old, shows_marks }
     }
 
     /// Takes the comparison of a later save, and keeps the user's place among the changes.
@@ -44,6 +46,12 @@ impl Changes {
 
     pub fn all(&self) -> &[Summary] {
         &self.comparison.changes
+    }
+
+    /// Whether there is no change beyond the one that was last gone to.
+    pub fn is_at_end(&self, is_forward: bool) -> bool {
+        let next = self.visited.map_or(0, |visited| visited + 1);
+        if is_forward { next >= self.all().len() } else { next <= 1 }
     }
 
     pub fn shown_map(&self) -> Loaded {

@@ -249,3 +249,17 @@ fn a_reload_of_a_comparison_keeps_the_side_and_the_place_among_the_changes() {
     stage.report(Report::Reloaded(HOME, Ok(gained(HOME, &["ant", "bat", "cat", "eel"]))));
     stage.rig.send("n").assert_shows("4 of 4: things: eel");
 }
+
+#[test]
+fn n_goes_on_from_one_changed_map_to_the_next_and_past_one_that_is_broken() {
+    let mut stage = Stage::showing(gained(HOME, &["ant"]));
+    stage.rig.send("nn");
+    stage.report(Report::Opened(CAVE, Err("cut short".to_owned()), None)).assert_shows("cut short");
+    stage.rig.send("n");
+    let shop = || Report::Opened(SHOP, Ok(gained(SHOP, &["bat", "cat"])), None);
+    stage.report(shop()).assert_shows("shop.tmx (map 3 of 3), 1 of 2: things: bat");
+    stage.rig.send("nn");
+    stage.report(Report::Opened(HOME, Ok(gained(HOME, &["ant"])), None)).send("N");
+    stage.report(shop()).assert_shows("2 of 2: things: cat");
+    assert_eq!(stage.opens(), [CAVE, SHOP, HOME, SHOP]);
+}

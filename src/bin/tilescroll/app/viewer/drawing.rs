@@ -60,6 +60,8 @@ impl Viewer {
             &["n next match", "Esc clears", "Enter follows a door"]
         } else if self.panels.changes.as_ref().is_some_and(|changes| !changes.shows_marks) {
             &["x shows them", "n next change", "Tab old/new"]
+        } else if self.panels.changes.is_some() && self.catalog.paths().len() > 1 {
+            &["n next change", "f maps", "Tab old/new", "c list", "x hides marks"]
         } else if self.panels.changes.is_some() {
             &["n next change", "Tab old/new", "c list", "x hides marks"]
         } else if self.catalog.paths().len() > 1 || self.view().map().is_world() {

@@ -19,8 +19,10 @@ pub(super) enum Destination {
     /// Where the user last was, or else somewhere worth a look.
     Anywhere,
     Level(usize),
-    /// A tile or a change, which is not selected.
+    /// A tile, which is not selected.
     Place(Location),
+    /// The change with this index, or else the last one.
+    Change(usize),
     Match(Box<Found>),
     ThroughDoor(Door),
     Back(Box<Bookmark>),
@@ -167,6 +169,7 @@ impl Viewer {
             Destination::Anywhere => {}
             Destination::Level(level) => self.document.show_something(Some(level)),
             Destination::Place(location) => self.document.go_to(location, false),
+            Destination::Change(index) => self.arrive_at_change(index),
             Destination::Back(place) => self.document.return_to(*place),
             Destination::Match(found) => self.arrive_at_match(&found),
             Destination::ThroughDoor(door) => self.arrive_through(&door),
@@ -220,6 +223,9 @@ impl Viewer {
 
     pub(super) fn choose_map(&mut self) {
         match self.panels.maps.selected() {
+            Some(Target::Map(map)) if self.panels.changes.is_some() && Some(map) != self.document.map_index() => {
+                self.jump(map, Destination::Change(0));
+            }
             Some(Target::Map(map)) => self.jump(map, Destination::Anywhere),
             Some(Target::Level(level)) => self.jump_within_map(Destination::Level(level)),
             None => {}
@@ -287,22 +293,48 @@ impl Viewer {
     }
 
     pub(super) fn go_to_change(&mut self, index: usize) {
-        let Some(changes) = &mut self.panels.changes else { return };
-        let Some(change) = changes.all().get(index).cloned() else { return };
-        let text = format!("{} of {}: {}", index + 1, changes.all().len(), change.text);
-        changes.visited = Some(index);
-        changes.list.select(index);
-        if let Some(location) = change.location {
-            self.jump_within_map(Destination::Place(location));
+        match self.panels.changes.as_ref().and_then(|changes| changes.all().get(index)) {
+            Some(change) if change.location.is_some() => self.jump_within_map(Destination::Change(index)),
+            // The view stays where it is, so there is no jump for Backspace to undo.
+            Some(_) => self.arrive_at_change(index),
+            None => {}
         }
-        self.message = Some(Message::Note(text));
+    }
+
+    fn arrive_at_change(&mut self, index: usize) {
+        let (Some(changes), Some(map)) = (&mut self.panels.changes, self.document.map_index()) else { return };
+        let count = changes.all().len();
+        let index = index.min(count.saturating_sub(1));
+        changes.tried_map = None;
+        let text = match changes.all().get(index).cloned() {
+            Some(change) => {
+                changes.visited = Some(index);
+                changes.list.select(index);
+                change.location.into_iter().for_each(|location| self.document.go_to(location, false));
+                format!("{} of {count}: {}", index + 1, change.text)
+            }
+            None => "the two maps are the same".to_owned(),
+        };
+        // A long message leaves no room for the map's name in the status line, so among many maps it has the name itself.
+        self.message = Some(Message::Note(match self.catalog.paths().len() {
+            1 => text,
+            maps => format!("{} (map {} of {maps}), {text}", self.catalog.name(map), map + 1),
+        }));
     }
 
     /// Goes to the next or the previous match. While two versions are compared and no search is active, it goes to a
-    /// change instead.
+    /// change instead, and from the last change of one map to the first of the next.
     pub(super) fn go_to_next(&mut self, is_forward: bool) {
         let matches = &self.panels.matches.search;
-        match self.panels.changes.as_ref().filter(|_| !matches.is_active) {
+        let map_count = self.catalog.paths().len();
+        match self.panels.changes.as_mut().filter(|_| !matches.is_active) {
+            Some(changes) if map_count > 1 && changes.is_at_end(is_forward) => {
+                let from = changes.tried_map.or(self.document.map_index());
+                changes.tried_map = step_round(from, is_forward, map_count);
+                if let Some(map) = changes.tried_map {
+                    self.jump(map, Destination::Change(if is_forward { 0 } else { usize::MAX }));
+                }
+            }
             Some(changes) => match step_round(changes.visited, is_forward, changes.all().len()) {
                 Some(index) => self.go_to_change(index),
                 None => self.message = Some(Message::note("the two maps are the same")),
@@ -354,7 +386,7 @@ impl Destination {
             Self::Anywhere => true,
             Self::Match(found) => matches!(found.kind, MatchKind::Map | MatchKind::Layer),
             Self::ThroughDoor(door) => door.landing_in(map).location().is_none(),
-            Self::Level(_) | Self::Place(_) | Self::Back(_) => false,
+            Self::Level(_) | Self::Place(_) | Self::Change(_) | Self::Back(_) => false,
         }
     }
 }

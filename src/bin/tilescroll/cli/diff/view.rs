@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tilescroll::Map;
-use tilescroll::diff::Change;
+use tilescroll::diff::{Change, Diff};
 use tilescroll::load::Reader;
 
 use super::live::Live;
 use super::review::Pair;
-use super::versions::{Versions, both};
-use super::{comparison, files, loading, still_look};
+use super::versions::{Versions, both, not_compared};
+use super::{comparison, files, loading, still_look, without_listed_levels};
 use crate::app::{Content, Files};
 use crate::cli::args::DiffArgs;
+use crate::cli::progress::Progress;
 use crate::cli::{ExitStatus, note, viewer};
+use crate::comparison::Comparison;
+use crate::comparison::wording::Summary;
 use crate::source::worker::{Shown, Store, Watch};
 use crate::source::{Catalog, Recorder, Source};
 
@@ -38,14 +41,56 @@ pub(super) fn one(args: &DiffArgs, source: Source, origin: Origin) -> Result<Exi
     let recorder = store.recorder();
     let versions = loading(|| store.versions(0, &recorder))?;
     let least = versions.report_faults();
-    let renamed_from = store.pair(0).and_then(Pair::renamed_from);
-    renamed_from.into_iter().for_each(|old| note(format_args!("renamed from {}", old.display())));
     args.look.check_layers(&[&versions.old, &versions.new])?;
-    let is_kept = versions.change == Change::Changed && renamed_from.is_none();
-    let comparison = comparison(&store.source, versions)?;
+    let is_kept = versions.change == Change::Changed;
+    let comparison = store.compare(0, versions)?;
     let status = if is_kept && comparison.changes.is_empty() { ExitStatus::Yes } else { ExitStatus::No };
     start(args, store, 0, Shown::Comparison(comparison.into()), recorder)?;
     Ok(least.max(status))
+}
+
+/// Shows the maps that have changed, from the first that loads. Each is loaded again when it is opened, so that only one
+/// is in memory.
+pub(super) fn many(args: &DiffArgs, source: Source, mut pairs: Vec<Pair>) -> Result<ExitStatus> {
+    let least = keep_changed(&source, &mut pairs);
+    let count = pairs.len();
+    let store = Comparisons { source, origin: Origin::Revisions(pairs) };
+    if count == 0 {
+        if least == ExitStatus::Yes {
+            note("no map has changed");
+        }
+        return Ok(least);
+    }
+    let load = |map| {
+        let recorder = store.recorder();
+        store.show(map, &recorder).map(|shown| (map, shown, recorder))
+    };
+    let (map, shown, recorder) = loading(|| (1..count).fold(load(0), |first, map| first.or_else(|_| load(map))))?;
+    start(args, store, map, shown, recorder)?;
+    Ok(least.max(ExitStatus::No))
+}
+
+/// Drops the pairs that are the same. One that does not load stays, so that the list shows it as broken. Returns
+/// `Trouble` if something could not be compared.
+fn keep_changed(source: &Source, pairs: &mut Vec<Pair>) -> ExitStatus {
+    let catalog = source.catalog();
+    let progress = Progress::percent("comparing", pairs.len() as i64);
+    let (mut status, mut done) = (ExitStatus::Yes, 0);
+    pairs.retain(|pair| {
+        progress.set(done);
+        done += 1;
+        let versions = match pair.load(&source.loader) {
+            Ok(versions) => versions,
+            Err(error) => {
+                progress.suspend(|| status = not_compared(error));
+                return true;
+            }
+        };
+        progress.suspend(|| status = status.max(versions.report_faults()));
+        let [old, new] = [versions.old, versions.new].map(|map| without_listed_levels(map, &catalog));
+        versions.change != Change::Changed || pair.renamed_from().is_some() || !Diff::new(&old, &new).is_empty()
+    });
+    status
 }
 
 fn start(args: &DiffArgs, store: Comparisons, map: usize, shown: Shown, recorder: Recorder) -> Result<()> {
@@ -57,6 +102,18 @@ fn start(args: &DiffArgs, store: Comparisons, map: usize, shown: Shown, recorder
 impl Comparisons {
     fn pair(&self, map: usize) -> Option<&Pair> {
         if let Origin::Revisions(pairs) = &self.origin { pairs.get(map) } else { None }
+    }
+
+    /// What became of a revision's file counts as its first change, since a renamed map may have no other.
+    fn compare(&self, map: usize, versions: Versions) -> Result<Comparison> {
+        let fate = self.pair(map).and_then(|pair| match versions.change {
+            Change::Added => Some("the map was added".to_owned()),
+            Change::Removed => Some("the map was removed".to_owned()),
+            Change::Changed => pair.renamed_from().map(|old| format!("renamed from {}", old.display())),
+        });
+        let mut comparison = comparison(&self.source, versions)?;
+        comparison.changes.splice(..0, fate.map(|text| Summary { text, location: None }));
+        Ok(comparison)
     }
 
     fn versions(&self, map: usize, recorder: &Recorder) -> Result<Versions> {
@@ -93,7 +150,8 @@ impl Store for Comparisons {
     }
 
     fn show(&self, map: usize, recorder: &Recorder) -> Result<Shown> {
-        Ok(Shown::Comparison(comparison(&self.source, self.versions(map, recorder)?)?.into()))
+        let versions = self.versions(map, recorder)?;
+        self.compare(map, versions).map(|comparison| Shown::Comparison(comparison.into()))
     }
 
     fn skim(&self, map: usize) -> Result<Map> {

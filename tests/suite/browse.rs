@@ -335,3 +335,15 @@ fn a_review_lists_visits_and_searches_only_the_changed_maps_of_its_revisions() {
     screen.send("cellar\r").shows("(map 1 of 3)").send("/bucket\r").shows("well.tmx").shows("Bucket, 1 of 1");
     assert_eq!(screen.send("q").exit().code(), Some(1));
 }
+
+#[test]
+fn a_new_map_joins_the_open_list_and_leaves_the_selection_alone() {
+    let folder = game();
+    let mut screen = open(&folder, "maps", &[]);
+    screen.shows("5 maps, 1 broken").send(DOWN).shows("32x32 tiles");
+    folder.write("maps/players.csv", "1,2\n3,4\n").write("maps/attic.tmx", map(12, 3, ""));
+    screen.shows("6 maps").shows("attic.tmx").shows("32x32 tiles").hides("players");
+    screen.send("attic\r").shows(" attic.tmx  tile ");
+    folder.write("maps/attic.tmx", map(13, 3, ""));
+    screen.shows("reloaded");
+}

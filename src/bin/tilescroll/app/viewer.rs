@@ -204,16 +204,22 @@ impl Viewer {
         match panel {
             Panel::List(ListKind::Maps) => {
                 self.panels.maps.reopen(&self.document, &self.catalog);
-                // A scan with no query finds the broken maps. A search that is under way finds them too.
-                if self.catalog.paths().len() > 1 && !self.panels.matches.search.is_scanning() {
-                    self.jobs.push(Job::Scan(Scan::default()));
-                }
+                self.find_broken_maps();
             }
             Panel::List(ListKind::Matches) => self.panels.matches.reopen(),
             Panel::List(ListKind::Changes) if self.panels.changes.is_none() => return self.explain_comparing(),
             _ => {}
         }
         self.panels.open(panel);
+    }
+
+    /// Starts a scan with no query, which finds the broken maps. A search that is under way finds them too.
+    fn find_broken_maps(&mut self) {
+        if !self.panels.matches.search.is_scanning() {
+            // A map that is alone and open need not be read again, but its folder may have gained others.
+            let skipped = self.document.map_index().filter(|_| self.catalog.paths().len() == 1).into_iter().collect();
+            self.jobs.push(Job::Scan(Scan { skipped, ..Scan::default() }));
+        }
     }
 
     /// Acts on the selected row of the open list.

@@ -12,7 +12,7 @@ use tilescroll::search::Query;
 use super::args::{LookArgs, ViewArgs, ViewerArgs, ZoomArg};
 use super::{find, load, missing_among, note, select};
 use crate::app::{self, Content, Files, Settings, Start};
-use crate::source::worker::{Shown, Watch};
+use crate::source::worker::{Growing, Shown, Watch};
 use crate::source::{MapSource, Source};
 
 /// The island opens on its harbour town.
@@ -53,7 +53,8 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     };
     let settings = settings(args.look.look(), start, &args.look, &args.viewer)?;
     let content = Content { catalog: source.catalog(), open };
-    let problems = app::run(content, Files { store: Arc::new(source), watch }, &settings)?;
+    let folders = args.maps.iter().filter(|path| path.is_dir()).cloned().collect();
+    let problems = app::run(content, Files { store: Arc::new(Growing::new(source, folders)), watch }, &settings)?;
     // The status line had room only for the names of missing and broken files, so the rest is printed now.
     missing_among(&problems).for_each(note);
     Ok(())

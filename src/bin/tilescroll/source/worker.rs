@@ -1,5 +1,8 @@
-//! The threads that read files for the viewer, so that no key waits for the disk. One loads, and one searches.
+//! The threads that read files for the viewer, so that no key waits for the disk. One loads, and one searches
+//! and looks for new maps.
 
+mod folder_watch;
+mod growing;
 mod store;
 
 use std::ops::ControlFlow;
@@ -10,11 +13,13 @@ use std::time::{Duration, Instant};
 
 use tilescroll::search::Query;
 
+use self::folder_watch::FolderWatch;
+pub(crate) use self::growing::Growing;
 pub(crate) use self::store::{Shown, Store};
 use super::catalog::is_place;
 use super::watch::POLL_INTERVAL;
 pub(crate) use super::watch::Watch;
-use super::{Found, Loaded, Recorder, missing_files};
+use super::{Catalog, Found, Loaded, Recorder, missing_files};
 
 /// A scan's results are sent on no more often than this.
 const BATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -48,7 +53,13 @@ pub(crate) enum Report {
     Opened(usize, Result<Shown, String>, Option<Box<Watch>>),
     Reloaded(usize, Result<Shown, String>),
     Previewed(usize, Result<Loaded, String>),
-    Scanned { search_number: u64, maps: Vec<ScannedMap>, is_last: bool },
+    /// New maps have joined the end of the catalog.
+    Listed(Catalog),
+    Scanned {
+        search_number: u64,
+        maps: Vec<ScannedMap>,
+        is_last: bool,
+    },
 }
 
 pub(crate) struct ScannedMap {
@@ -168,9 +179,27 @@ fn keep_loading(store: &dyn Store, mut watch: Option<Watch>, jobs: &Receiver<Job
 }
 
 fn keep_scanning(store: &dyn Store, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) {
+    let mut folders = FolderWatch::new(store.folders());
+    let list_new_maps = || {
+        if store.add_new_maps() {
+            report(Report::Listed(store.catalog()));
+        }
+    };
     let mut next = None;
-    while let Some(scan) = next.or_else(|| jobs.recv().ok()) {
-        next = scan_all(store, &scan, jobs, report);
+    loop {
+        match next.take().map_or_else(|| jobs.recv_timeout(folders.interval()), Ok) {
+            Ok(scan) => {
+                // A scan with no query means that the list was opened. A file that stayed empty for long may be a map
+                // by now, with no change to its folder.
+                if scan.query.is_none() {
+                    list_new_maps();
+                }
+                next = scan_all(store, &scan, jobs, report);
+            }
+            Err(RecvTimeoutError::Timeout) if folders.has_changed() => list_new_maps(),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
     }
 }
 

@@ -89,7 +89,8 @@ impl MapList {
         self.list.select(selected);
     }
 
-    /// Rebuilds the list after a reload that may have changed the open world's levels. The filter and the selection stay.
+    /// Rebuilds the list after the catalog has grown or a reload may have changed the open world's levels. The filter
+    /// and the selection stay.
     pub fn list_again(&mut self, document: &Document, catalog: &Catalog) {
         let typed = std::mem::take(&mut self.field.text);
         let (target, name) = (self.selected(), self.selected_name().to_owned());

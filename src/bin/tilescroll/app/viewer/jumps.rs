@@ -85,6 +85,13 @@ impl Viewer {
                 self.panels.maps.list_again(&self.document, &self.catalog);
             }
             Report::Reloaded(..) => {}
+            Report::Listed(catalog) => {
+                self.catalog = catalog;
+                self.panels.maps.list_again(&self.document, &self.catalog);
+                if self.panels.hides_map() {
+                    self.find_broken_maps();
+                }
+            }
             Report::Previewed(map, result) => self.panels.maps.show_preview(map, result, &self.document),
             Report::Scanned { search_number, maps, is_last } => {
                 maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));

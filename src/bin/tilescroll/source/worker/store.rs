@@ -1,5 +1,6 @@
 //! A store is where the worker gets its maps from, so that it loads and reloads maps and comparisons alike.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -46,6 +47,16 @@ pub(crate) trait Store: Send + Sync {
     /// Shortens a message about a map, so that it fits the status line.
     fn shortened(&self, _map: usize, message: &str) -> String {
         message.to_owned()
+    }
+
+    /// Returns the folders in which new maps are looked for.
+    fn folders(&self) -> &[PathBuf] {
+        &[]
+    }
+
+    /// Adds the folders' new maps to the end of the catalog. Returns whether there were any.
+    fn add_new_maps(&self) -> bool {
+        false
     }
 }
 

@@ -435,17 +435,31 @@ fn the_status_line_is_as_its_snapshot() {
     }
 }
 
-#[test]
-fn a_place_beyond_the_levels_grid_is_found_in_a_finer_layer() {
+/// Makes a level of 4x4 tiles, whose layer Walls has 8x8 smaller ones with these values.
+fn with_fine_walls(walls: [u8; 64]) -> Map {
     let project = format!(
         r#"{{"__header__":{{"app":"LDtk"}},"jsonVersion":"1.5.3","defaultGridSize":16,"defs":{{"tilesets":[],
         "layers":[{{"uid":1,"identifier":"Walls"}},{{"uid":2,"identifier":"Ground"}}]}},
         "levels":[{{"identifier":"A","pxWid":64,"pxHei":64,"worldX":0,"worldY":0,"layerInstances":[
         {{"__identifier":"Walls","layerDefUid":1,"__type":"IntGrid","__gridSize":8,"__cWid":8,"__cHei":8,"intGridCsv":{:?}}},
         {{"__identifier":"Ground","layerDefUid":2,"__type":"IntGrid","__gridSize":16,"__cWid":4,"__cHei":4,"intGridCsv":{:?}}}]}}]}}"#,
-        [1; 64], [1; 16]
+        walls, [1; 16]
     );
-    let mut rig = Rig::new(Map::from_memory("a.ldtk", &[("a.ldtk", project.as_bytes())]).unwrap(), (80, 24));
+    Map::from_memory("a.ldtk", &[("a.ldtk", project.as_bytes())]).unwrap()
+}
+
+#[test]
+fn the_place_of_a_change_in_a_finer_layer_is_found_though_the_level_has_such_a_tile_too() {
+    let walls = std::array::from_fn(|index| u8::from(index == 2 * 8 + 2));
+    let comparison = Comparison::new(with_fine_walls([0; 64]), with_fine_walls(walls), &Choices::default(), None);
+    let mut rig = Rig::of(Viewer::new(compared(comparison), None, &settings()), (80, 24), &settings(), false);
+    rig.send("g2,2\r").assert_shows("2,2 in the finer grid of Walls");
+    rig.send("g3,3\r").assert_shows("tile 3,3");
+}
+
+#[test]
+fn a_place_beyond_the_levels_grid_is_found_in_a_finer_layer() {
+    let mut rig = Rig::new(with_fine_walls([1; 64]), (80, 24));
     rig.send("g6,6\r").assert_shows("tile 3,3   6,6 in the finer grid of Walls");
     rig.send("g8,6\r").assert_shows("runs from 0,0 to 7,7");
 }

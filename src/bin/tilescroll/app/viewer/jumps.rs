@@ -1,7 +1,7 @@
 //! Going somewhere else: to a map, a match, a change, the other side of a door, or back.
 
 use tilescroll::geometry::{AreaExt, TilePos, Vector};
-use tilescroll::map::Map;
+use tilescroll::map::{GridLayout, Map};
 use tilescroll::search::{Location, MatchKind};
 
 use super::Viewer;
@@ -255,7 +255,7 @@ impl Viewer {
     }
 
     /// Goes to a tile, which is counted within the level that the user is in. A tile beyond the level's own grid is
-    /// looked for in its layers' grids, which may be finer in LDtk.
+    /// looked for in its layers' grids, which may be finer in LDtk. So is one that names a change only in such a grid.
     fn go_to_tile(&mut self, tile: TilePos) {
         let map = self.view().map();
         let index = self.document.cursor().level(self.view());
@@ -266,7 +266,13 @@ impl Viewer {
             .filter_map(|layer| Some((layer.name.clone(), layer.grid()?.layout(), layer.grid()?.area())))
             .filter(|(_, own, _)| own.tile_size().width < layout.tile_size().width);
         let widest = finer.clone().fold(area, |all, (.., own)| all.union(&own));
-        let holders = finer.filter(|(.., own)| !area.contains(tile.point()) && own.contains(tile.point()));
+        let names_a_change = |layout: GridLayout| {
+            let changes = self.panels.changes.iter().flat_map(|changes| changes.all());
+            let mut places = changes.filter_map(|change| change.location);
+            places.any(|place| Some(place.level) == index && place.bounds.overlaps(layout.tile_box(tile.point())))
+        };
+        let is_meant = |own| !area.contains(tile.point()) || (names_a_change(own) && !names_a_change(layout));
+        let holders = finer.filter(|&(_, own, own_area)| own_area.contains(tile.point()) && is_meant(own));
         if let Some((level, (name, layout, _))) = index.zip(holders.max_by_key(|(_, own, _)| own.tile_size().width)) {
             self.jump_within_map(Destination::Place(Location::in_level(level, layout.tile_box(tile.point()))));
             self.message = Some(Message::Note(format!("{},{} in the finer grid of {name}", tile.x, tile.y)));

@@ -30,7 +30,7 @@ pub(super) enum Destination {
 
 /// What the viewer waits for from another thread. Keys that are pressed meanwhile are queued.
 pub(super) enum Awaited {
-    Map(usize, Destination),
+    Map(usize, Box<Destination>),
     /// Enter was pressed before any match was found.
     FirstMatch,
     /// `n` or `N` would wrap round the end of the matches, but the scan may still find more.
@@ -118,7 +118,7 @@ impl Viewer {
         } else {
             self.message = Some(Message::Note(format!("opening {}", self.catalog.name(map))));
             self.jobs.push(Job::Open(map));
-            self.awaited = Some(Awaited::Map(map, destination));
+            self.awaited = Some(Awaited::Map(map, destination.into()));
         }
     }
 
@@ -151,7 +151,7 @@ impl Viewer {
                     Some(place) => self.document.return_to(place),
                     None => self.first_look(),
                 }
-                self.arrive(destination);
+                self.arrive(*destination);
                 self.message = self.message.take().or_else(|| self.missing_files());
             }
             Err(error) => {

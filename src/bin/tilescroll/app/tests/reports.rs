@@ -217,10 +217,9 @@ fn backspace_selects_the_right_one_of_two_doors_on_a_tile() {
             stage.rig.send(&format!("/{class}\rfcave\r"));
             stage.report(Report::Opened(CAVE, Ok(version(CAVE, 50, &[])), None)).send(BACKSPACE);
             let home = version(HOME, 40, &Vec::from_iter(saved.iter().map(String::as_str)));
-            stage
-                .report(Report::Opened(HOME, Ok(home), None))
-                .send("i")
-                .assert_shows(&format!("object door ({class})"));
+            let text = stage.report(Report::Opened(HOME, Ok(home), None)).send("i").text();
+            // The inspector lists both doors, with the selected one first.
+            assert!(text.split_once("object door (").unwrap().1.starts_with(class), "{text}");
         }
     }
 }

@@ -23,7 +23,8 @@ const DOWN: &str = r#"name="Door"><properties><property name="to" value="cellar"
 
 #[test]
 fn ids_that_shift_change_nothing_else() {
-    let cases: [(&[&str], &[&str], &[&str], Option<usize>); 7] = [
+    type Texts<'a> = &'a [&'a str];
+    let cases: [(Texts, Texts, Texts, Option<usize>); 7] = [
         (&[BAT, RAT], &[SIGN, BAT, RAT], &["Sign (id 1) at 2,0: added"], Some(1)),
         (&[BAT, RAT], &[RAT], &["Bat (id 1) at 0,0: removed"], None),
         (&[BAT], &[SIGN, MOVED_BAT], &["Sign (id 1) at 2,0: added", "Bat (id 2) at 0,1: moved from 0,0"], Some(1)),

@@ -280,3 +280,70 @@ fn compared_maps_are_visited_change_by_change_and_flipped() {
     screen.send("\t").shows("  old ").shows("object Rat").send("\t").hides("object Rat");
     assert_eq!(screen.send("q").exit().code(), Some(1));
 }
+
+/// Commits everything in a folder, which becomes a repository if it is none.
+fn commit(folder: &Folder) {
+    let script = "git init -q; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm Edit";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-ec", script]).current_dir(folder.path("")).env_clear().env("PATH", std::env::var("PATH").unwrap());
+    assert!(shell.output().unwrap().status.success());
+}
+
+fn view_diff(folder: &Folder, arguments: &str) -> Screen {
+    let mut command = pty_process::blocking::Command::new(crate::support::PROGRAM);
+    command = command.arg("diff").args(arguments.split(' ')).arg("--view").current_dir(folder.path("")).env_clear();
+    Screen::spawn(
+        Kind::Basic,
+        (80, 24),
+        command.env("TERM", "xterm-256color").env("PATH", std::env::var("PATH").unwrap()),
+    )
+}
+
+#[test]
+fn a_comparison_reloads_after_a_save_and_outlasts_a_broken_one() {
+    for arguments in ["maps/old.tmx maps/new.tmx", "--rev HEAD maps/new.tmx"] {
+        let folder = game();
+        let with = |name: &str| map(9, 5, &objects(&[object(1, name, (2, 2), &[])]));
+        folder.write("maps/old.tmx", map(9, 5, &objects(&[]))).write("maps/new.tmx", map(9, 5, &objects(&[])));
+        commit(&folder);
+        folder.write("maps/new.tmx", with("Rat"));
+        let mut screen = view_diff(&folder, arguments);
+        screen.shows("1 of 1: ").send("c").shows("Rat");
+        folder.write("maps/new.tmx", &with("Bat")[..200]);
+        screen.shows("new.tmx:");
+        folder.write("maps/new.tmx", with("Bat"));
+        screen.shows("reloaded").shows("Bat").hides("Rat");
+        assert_eq!(screen.send("q").exit().code(), Some(1));
+    }
+}
+
+#[test]
+fn a_review_lists_visits_and_searches_only_the_changed_maps_of_its_revisions() {
+    let folder = game();
+    std::fs::remove_file(folder.path("maps/torn.tmx")).unwrap();
+    commit(&folder);
+    folder.write("maps/cellar.tmx", map(32, 11, &objects(&[object(1, "Ladder", (20, 17), &[])])));
+    folder.write("maps/well.tmx", map(5, 2, &objects(&[object(1, "Bucket", (1, 1), &[])])));
+    std::fs::rename(folder.path("maps/house.tmx"), folder.path("maps/hut.tmx")).unwrap();
+    commit(&folder);
+    let mut unchanged = view_diff(&folder, "--rev HEAD maps");
+    assert_eq!(unchanged.shows("no map has changed").exit().code(), Some(0));
+    std::fs::remove_file(folder.path("maps/well.tmx")).unwrap();
+    let mut screen = view_diff(&folder, "--rev HEAD~1..HEAD maps");
+    screen.shows("cellar.tmx (map 1 of 3), 1 of 1: ").send("n").shows("renamed from maps/house.tmx");
+    screen.send("n").shows("the map was added").send("f").shows("3 maps").hides("town.tmx");
+    screen.send("cellar\r").shows("(map 1 of 3)").send("/bucket\r").shows("well.tmx").shows("Bucket, 1 of 1");
+    assert_eq!(screen.send("q").exit().code(), Some(1));
+}
+
+#[test]
+fn a_new_map_joins_the_open_list_and_leaves_the_selection_alone() {
+    let folder = game();
+    let mut screen = open(&folder, "maps", &[]);
+    screen.shows("5 maps, 1 broken").send(DOWN).shows("32x32 tiles");
+    folder.write("maps/players.csv", "1,2\n3,4\n").write("maps/attic.tmx", map(12, 3, ""));
+    screen.shows("6 maps").shows("attic.tmx").shows("32x32 tiles").hides("players");
+    screen.send("attic\r").shows(" attic.tmx  tile ");
+    folder.write("maps/attic.tmx", map(13, 3, ""));
+    screen.shows("reloaded");
+}

@@ -12,14 +12,17 @@ use ratatui::layout::{Margin, Position, Rect, Size};
 use tilescroll::Camera;
 use tilescroll::link::Environment;
 use tilescroll::link::{Link, LinkOptions};
+use tilescroll::load::{Disk, Loader};
 use tilescroll::map::Map;
 use tilescroll::runtime::{FrameLoop, Request};
+use tilescroll::search::Location;
 use tilescroll::{Colors, Look};
 
 use super::keymap::KEYMAP;
 use super::viewer::Viewer;
 use super::{Content, Settings, Start};
 use crate::comparison::Comparison;
+use crate::source::worker::Shown;
 use crate::source::{Catalog, Choices, Loaded};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -60,6 +63,11 @@ fn town(object_layer_attributes: &str) -> Map {
     Map::from_memory("town.tmx", &[("town.tmx", text.as_bytes()), ("paints.png", sheet.get_ref())]).unwrap()
 }
 
+fn compared(comparison: Comparison) -> Content {
+    let catalog = Catalog::new(vec![comparison.new.map.name().into()]);
+    Content { catalog, open: Some((0, Shown::Comparison(comparison.into()))) }
+}
+
 fn settings() -> Settings {
     let mut link = LinkOptions::default();
     link.colors = Some(Colors::True);
@@ -93,7 +101,7 @@ impl Rig {
 
     fn with(map: Map, size: (u16, u16), settings: &Settings, reports_releases: bool) -> Self {
         let catalog = Catalog::new(vec![map.name().into()]);
-        let content = Content::Maps { catalog, open: Some((0, Loaded::new(map, &Choices::default(), None))) };
+        let content = Content { catalog, open: Some((0, Shown::Map(Loaded::new(map, &Choices::default(), None)))) };
         Self::of(Viewer::new(content, None, settings), size, settings, reports_releases)
     }
 
@@ -350,7 +358,7 @@ fn esc_closes_the_panel_in_front_whichever_was_opened_first() {
 fn a_layer_that_is_hidden_in_a_comparison_stays_so_on_both_sides_and_neither_map_is_copied() {
     let comparison = Comparison::new(town(""), town(r#"opacity="0.5""#), &Choices::default(), None);
     let sides = [comparison.new.map.clone(), comparison.old.map.clone()];
-    let viewer = Viewer::new(Content::Comparison(comparison.into()), None, &settings());
+    let viewer = Viewer::new(compared(comparison), None, &settings());
     let mut rig = Rig::of(viewer, (80, 24), &settings(), false);
     assert!(rig.area_of(RED).is_some());
     for (keys, side) in ["1", "\t"].into_iter().zip(sides) {
@@ -425,4 +433,78 @@ fn the_status_line_is_as_its_snapshot() {
         });
         assert_snapshot!(format!("status_{columns}"), lines.join("\n"));
     }
+}
+
+/// Makes a level of 4x4 tiles, whose layer Walls has 8x8 smaller ones with these values.
+fn with_fine_walls(walls: [u8; 64]) -> Map {
+    let project = format!(
+        r#"{{"__header__":{{"app":"LDtk"}},"jsonVersion":"1.5.3","defaultGridSize":16,"defs":{{"tilesets":[],
+        "layers":[{{"uid":1,"identifier":"Walls"}},{{"uid":2,"identifier":"Ground"}}]}},
+        "levels":[{{"identifier":"A","pxWid":64,"pxHei":64,"worldX":0,"worldY":0,"layerInstances":[
+        {{"__identifier":"Walls","layerDefUid":1,"__type":"IntGrid","__gridSize":8,"__cWid":8,"__cHei":8,"intGridCsv":{:?}}},
+        {{"__identifier":"Ground","layerDefUid":2,"__type":"IntGrid","__gridSize":16,"__cWid":4,"__cHei":4,"intGridCsv":{:?}}}]}}]}}"#,
+        walls, [1; 16]
+    );
+    Map::from_memory("a.ldtk", &[("a.ldtk", project.as_bytes())]).unwrap()
+}
+
+#[test]
+fn the_place_of_a_change_in_a_finer_layer_is_found_though_the_level_has_such_a_tile_too() {
+    let walls = std::array::from_fn(|index| u8::from(index == 2 * 8 + 2));
+    let comparison = Comparison::new(with_fine_walls([0; 64]), with_fine_walls(walls), &Choices::default(), None);
+    let mut rig = Rig::of(Viewer::new(compared(comparison), None, &settings()), (80, 24), &settings(), false);
+    rig.send("g2,2\r").assert_shows("2,2 in the finer grid of Walls");
+    rig.send("g3,3\r").assert_shows("tile 3,3");
+}
+
+#[test]
+fn a_place_beyond_the_levels_grid_is_found_in_a_finer_layer() {
+    let mut rig = Rig::new(with_fine_walls([1; 64]), (80, 24));
+    rig.send("g6,6\r").assert_shows("tile 3,3   6,6 in the finer grid of Walls");
+    rig.send("g8,6\r").assert_shows("runs from 0,0 to 7,7");
+}
+
+#[test]
+fn a_tile_object_with_no_size_is_found_again() {
+    let text = br#"<map orientation="orthogonal" width="9" height="9" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" name="paints" tilewidth="8" tileheight="8"><image source="paints.png"/></tileset>
+        <objectgroup name="things"><object name="gem" gid="1" x="16" y="24"/></objectgroup></map>"#;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.tmx");
+    std::fs::write(&path, text).unwrap();
+    RgbImage::new(8, 8).save(folder.path().join("paints.png")).unwrap();
+    // A scan reads no images, so it may give the object other bounds than the open map does.
+    let scanned = Loader::default().without_images().open(&Disk::default(), &path).unwrap();
+    let (location, map) = (Location::of_object(&scanned, 0, 0, 0).unwrap(), Map::open(&path).unwrap());
+    assert!(location.found_again_in(&map).object_in(&map).is_some());
+}
+
+#[test]
+fn marks_are_hidden_on_both_sides_and_shown_again_and_esc_clears_them_before_it_quits() {
+    let map = |x: u32| {
+        let text = format!(
+            r#"<map orientation="orthogonal" width="9" height="5" tilewidth="8" tileheight="8"><objectgroup name="a">
+            <object id="1" x="{x}" y="8" width="8" height="8"/></objectgroup></map>"#
+        );
+        Map::from_memory("a.tmx", &[("a.tmx", text.as_bytes())]).unwrap()
+    };
+    let picture = |rig: &mut Rig| {
+        Vec::from_iter(
+            rig.terminal
+                .screen()
+                .visible_rows()
+                .take(23)
+                .flat_map(|row| row.cells())
+                .map(|cell| (cell.char(), cell.pen().background())),
+        )
+    };
+    let bare = picture(&mut Rig::new(map(8), (80, 24)));
+    let comparison = Comparison::new(map(8), map(32), &Choices::default(), None);
+    let viewer = Viewer::new(compared(comparison), None, &settings());
+    let mut rig = Rig::of(viewer, (80, 24), &settings(), false);
+    for (keys, is_bare) in [("", false), ("x", true), ("\t", true), ("x", false), (ESC, true)] {
+        assert!((picture(rig.send(keys)) == bare) == is_bare, "after {keys:?}");
+    }
+    assert_eq!(rig.requests, []);
+    assert_eq!(rig.send(ESC).requests, [Request::Quit]);
 }

@@ -22,7 +22,7 @@ use super::cursor::Cursor;
 use super::document::Document;
 use super::history::History;
 use super::keymap::{self, Command, Stride};
-use super::panels::{Changes, ListKind, Panel, Panels};
+use super::panels::{ListKind, Panel, Panels};
 use super::pointer::{Gesture, Pointer};
 use super::status::Message;
 use super::{Content, Settings, Start};
@@ -43,7 +43,7 @@ pub(super) struct Viewer {
     start: Option<Start>,
     /// Where each map opens, if the command line says.
     first_corner: Option<Camera>,
-    /// The threads that read the disk. A comparison of two versions needs none.
+    /// The threads that read the disk. Some tests do without them.
     worker: Option<Worker>,
     /// The jobs that the worker is to be given next.
     jobs: Vec<Job>,
@@ -61,18 +61,10 @@ impl Viewer {
     pub fn new(content: Content, worker: Option<Worker>, settings: &Settings) -> Self {
         let mut panels = Panels::default();
         let mut document = Document::new(settings);
-        let catalog = match content {
-            Content::Maps { catalog, open } => {
-                open.into_iter().for_each(|(index, loaded)| document.open(index, loaded));
-                catalog
-            }
-            Content::Comparison(comparison) => {
-                let loaded = panels.changes.insert(Changes::new(*comparison)).shown_map();
-                let catalog = Catalog::new(vec![loaded.map.name().into()]);
-                document.open(0, loaded);
-                catalog
-            }
-        };
+        let Content { catalog, open } = content;
+        if let Some((map, shown)) = open {
+            document.open(map, panels.follow_opening(shown));
+        }
         Self {
             catalog,
             document,
@@ -169,6 +161,7 @@ impl Viewer {
             Command::FollowDoor => self.follow_door(),
             Command::GoBack => self.go_back(),
             Command::FlipVersion => self.flip_version(),
+            Command::ToggleMarks => self.toggle_marks(),
             Command::ZoomIn => self.document.zoom_in(),
             Command::ZoomOut => self.document.zoom_out(),
             Command::NextFit => self.document.next_fit(),
@@ -211,16 +204,22 @@ impl Viewer {
         match panel {
             Panel::List(ListKind::Maps) => {
                 self.panels.maps.reopen(&self.document, &self.catalog);
-                // A scan with no query finds the broken maps. A search that is under way finds them too.
-                if self.catalog.paths().len() > 1 && !self.panels.matches.search.is_scanning() {
-                    self.jobs.push(Job::Scan(Scan::default()));
-                }
+                self.find_broken_maps();
             }
             Panel::List(ListKind::Matches) => self.panels.matches.reopen(),
             Panel::List(ListKind::Changes) if self.panels.changes.is_none() => return self.explain_comparing(),
             _ => {}
         }
         self.panels.open(panel);
+    }
+
+    /// Starts a scan with no query, which finds the broken maps. A search that is under way finds them too.
+    fn find_broken_maps(&mut self) {
+        if !self.panels.matches.search.is_scanning() {
+            // A map that is alone and open need not be read again, but its folder may have gained others.
+            let skipped = self.document.map_index().filter(|_| self.catalog.paths().len() == 1).into_iter().collect();
+            self.jobs.push(Job::Scan(Scan { skipped, ..Scan::default() }));
+        }
     }
 
     /// Acts on the selected row of the open list.
@@ -238,7 +237,7 @@ impl Viewer {
         }
     }
 
-    /// Closes the front panel, or else clears the marks on the map, or else quits.
+    /// Closes the front panel, or else clears the marks of a search, or else those of a comparison, or else quits.
     fn cancel(&mut self) -> Outcome {
         let has_marks = self.panels.matches.search.is_active || self.document.cursor().selected.is_some();
         match self.panels.front() {
@@ -248,6 +247,7 @@ impl Viewer {
                 self.panels.matches.search.is_active = false;
                 self.document.set_cursor(None);
             }
+            None if self.panels.changes.as_ref().is_some_and(|changes| changes.shows_marks) => self.toggle_marks(),
             None => return Outcome::Request(Request::Quit),
         }
         Outcome::Changed
@@ -258,6 +258,12 @@ impl Viewer {
         changes.shows_old = !changes.shows_old;
         self.document.replace_map(changes.shown_map());
         self.panels.matches.search.refresh(&self.document);
+    }
+
+    fn toggle_marks(&mut self) {
+        let Some(changes) = &mut self.panels.changes else { return self.explain_comparing() };
+        changes.shows_marks = !changes.shows_marks;
+        self.document.change_look(|look| look.marks = changes.shown_map().marks);
     }
 
     fn explain_comparing(&mut self) {

@@ -1,7 +1,7 @@
 //! Going somewhere else: to a map, a match, a change, the other side of a door, or back.
 
 use tilescroll::geometry::{AreaExt, TilePos, Vector};
-use tilescroll::map::Map;
+use tilescroll::map::{GridLayout, Map};
 use tilescroll::search::{Location, MatchKind};
 
 use super::Viewer;
@@ -11,16 +11,18 @@ use crate::app::list::step_round;
 use crate::app::panels::{ListKind, Panel, Target};
 use crate::app::status::Message;
 use crate::doors::{DeadEnd, Door, DoorTarget, Landing};
-use crate::source::worker::{Job, Report};
-use crate::source::{Found, Loaded, missing_files};
+use crate::source::worker::{Job, Report, Shown, Watch};
+use crate::source::{Found, missing_files};
 
 /// Where to go within a map.
 pub(super) enum Destination {
     /// Where the user last was, or else somewhere worth a look.
     Anywhere,
     Level(usize),
-    /// A tile or a change, which is not selected.
+    /// A tile, which is not selected.
     Place(Location),
+    /// The change with this index, or else the last one.
+    Change(usize),
     Match(Box<Found>),
     ThroughDoor(Door),
     Back(Box<Bookmark>),
@@ -28,7 +30,7 @@ pub(super) enum Destination {
 
 /// What the viewer waits for from another thread. Keys that are pressed meanwhile are queued.
 pub(super) enum Awaited {
-    Map(Destination),
+    Map(usize, Box<Destination>),
     /// Enter was pressed before any match was found.
     FirstMatch,
     /// `n` or `N` would wrap round the end of the matches, but the scan may still find more.
@@ -73,9 +75,9 @@ impl Viewer {
     /// Handles a report from the worker's threads.
     pub(super) fn receive(&mut self, report: Report) {
         match report {
-            Report::Opened(map, result) => self.finish_opening(map, result),
+            Report::Opened(map, result, watch) => self.finish_opening(map, result, watch),
             Report::Reloaded(map, result) if Some(map) == self.document.map_index() => {
-                self.document.reload(result);
+                self.document.reload(result.map(|shown| self.panels.follow_reload(shown)));
                 let fault = self.document.fault().map(str::to_owned);
                 self.message = fault.is_none().then(|| self.missing_files().unwrap_or(Message::note("reloaded")));
                 self.panels.maps.set_fault(map, fault.or_else(|| missing_files(self.document.view().map())));
@@ -83,6 +85,13 @@ impl Viewer {
                 self.panels.maps.list_again(&self.document, &self.catalog);
             }
             Report::Reloaded(..) => {}
+            Report::Listed(catalog) => {
+                self.catalog = catalog;
+                self.panels.maps.list_again(&self.document, &self.catalog);
+                if self.panels.hides_map() {
+                    self.find_broken_maps();
+                }
+            }
             Report::Previewed(map, result) => self.panels.maps.show_preview(map, result, &self.document),
             Report::Scanned { search_number, maps, is_last } => {
                 maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));
@@ -92,7 +101,7 @@ impl Viewer {
                 if shows_count {
                     self.message = self.match_message();
                 }
-                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(_))) {
+                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(..))) {
                     Some(Awaited::FirstMatch) => self.choose_match(),
                     Some(Awaited::NextMatch { is_forward }) => self.go_to_next(is_forward),
                     _ => {}
@@ -109,7 +118,7 @@ impl Viewer {
         } else {
             self.message = Some(Message::Note(format!("opening {}", self.catalog.name(map))));
             self.jobs.push(Job::Open(map));
-            self.awaited = Some(Awaited::Map(destination));
+            self.awaited = Some(Awaited::Map(map, destination.into()));
         }
     }
 
@@ -119,17 +128,30 @@ impl Viewer {
         }
     }
 
-    fn finish_opening(&mut self, map: usize, result: Result<Loaded, String>) {
-        let Some(Awaited::Map(destination)) = self.awaited.take() else { return };
+    /// Stops waiting for a map, and drops the keys that were meant for it. Returns whether a map was awaited.
+    pub(super) fn give_up_opening(&mut self) -> bool {
+        let Some(Awaited::Map(map, _)) = self.awaited else { return false };
+        self.awaited = None;
+        self.typed_ahead.clear();
+        // The opening may have taken the place of a preview, which is then asked for again.
+        self.panels.maps.close();
+        self.message = Some(Message::Note(format!("gave up opening {}", self.catalog.name(map))));
+        true
+    }
+
+    fn finish_opening(&mut self, map: usize, result: Result<Shown, String>, watch: Option<Box<Watch>>) {
+        let is_this_map = |awaited: &mut Awaited| matches!(awaited, Awaited::Map(wanted, _) if *wanted == map);
+        let Some(Awaited::Map(_, destination)) = self.awaited.take_if(is_this_map) else { return };
         match result {
-            Ok(loaded) => {
+            Ok(shown) => {
+                self.jobs.push(Job::Watch(watch));
                 self.leave(&destination);
-                self.document.open(map, loaded);
+                self.document.open(map, self.panels.follow_opening(shown));
                 match self.history.last_place_in(map).filter(|_| destination.is_vague(self.document.view().map())) {
                     Some(place) => self.document.return_to(place),
                     None => self.first_look(),
                 }
-                self.arrive(destination);
+                self.arrive(*destination);
                 self.message = self.message.take().or_else(|| self.missing_files());
             }
             Err(error) => {
@@ -154,6 +176,7 @@ impl Viewer {
             Destination::Anywhere => {}
             Destination::Level(level) => self.document.show_something(Some(level)),
             Destination::Place(location) => self.document.go_to(location, false),
+            Destination::Change(index) => self.arrive_at_change(index),
             Destination::Back(place) => self.document.return_to(*place),
             Destination::Match(found) => self.arrive_at_match(&found),
             Destination::ThroughDoor(door) => self.arrive_through(&door),
@@ -207,6 +230,9 @@ impl Viewer {
 
     pub(super) fn choose_map(&mut self) {
         match self.panels.maps.selected() {
+            Some(Target::Map(map)) if self.panels.changes.is_some() && Some(map) != self.document.map_index() => {
+                self.jump(map, Destination::Change(0));
+            }
             Some(Target::Map(map)) => self.jump(map, Destination::Anywhere),
             Some(Target::Level(level)) => self.jump_within_map(Destination::Level(level)),
             None => {}
@@ -228,16 +254,34 @@ impl Viewer {
         self.panels.close(Panel::List(ListKind::Matches));
     }
 
-    /// Goes to a tile, which is counted within the level that the user is in.
+    /// Goes to a tile, which is counted within the level that the user is in. A tile beyond the level's own grid is
+    /// looked for in its layers' grids, which may be finer in LDtk. So is one that names a change only in such a grid.
     fn go_to_tile(&mut self, tile: TilePos) {
         let map = self.view().map();
         let index = self.document.cursor().level(self.view());
         let level = index.map(|index| &map.levels()[index]);
         let (layout, area) = level.map_or((map.layout(), map.tile_area()), |level| (level.layout, level.tile_area));
+        let layers = level.into_iter().flat_map(|level| &level.layers);
+        let finer = layers
+            .filter_map(|layer| Some((layer.name.clone(), layer.grid()?.layout(), layer.grid()?.area())))
+            .filter(|(_, own, _)| own.tile_size().width < layout.tile_size().width);
+        let widest = finer.clone().fold(area, |all, (.., own)| all.union(&own));
+        let names_a_change = |layout: GridLayout| {
+            let changes = self.panels.changes.iter().flat_map(|changes| changes.all());
+            let mut places = changes.filter_map(|change| change.location);
+            places.any(|place| Some(place.level) == index && place.bounds.overlaps(layout.tile_box(tile.point())))
+        };
+        let is_meant = |own| !area.contains(tile.point()) || (names_a_change(own) && !names_a_change(layout));
+        let holders = finer.filter(|&(_, own, own_area)| own_area.contains(tile.point()) && is_meant(own));
+        if let Some((level, (name, layout, _))) = index.zip(holders.max_by_key(|(_, own, _)| own.tile_size().width)) {
+            self.jump_within_map(Destination::Place(Location::in_level(level, layout.tile_box(tile.point()))));
+            self.message = Some(Message::Note(format!("{},{} in the finer grid of {name}", tile.x, tile.y)));
+            return;
+        }
         if !area.contains(tile.point()) {
             let name = level.filter(|_| map.is_world()).map_or("the map", |level| &level.name);
-            let last = area.max - Vector::one();
-            let range = format!("{},{} to {},{}", area.min.x, area.min.y, last.x, last.y);
+            let last = widest.max - Vector::one();
+            let range = format!("{},{} to {},{}", widest.min.x, widest.min.y, last.x, last.y);
             self.message =
                 Some(Message::Error(format!("{},{} is outside {name}, which runs from {range}", tile.x, tile.y)));
             return;
@@ -262,22 +306,48 @@ impl Viewer {
     }
 
     pub(super) fn go_to_change(&mut self, index: usize) {
-        let Some(changes) = &mut self.panels.changes else { return };
-        let Some(change) = changes.all().get(index).cloned() else { return };
-        let text = format!("{} of {}: {}", index + 1, changes.all().len(), change.text);
-        changes.visited = Some(index);
-        changes.list.select(index);
-        if let Some(location) = change.location {
-            self.jump_within_map(Destination::Place(location));
+        match self.panels.changes.as_ref().and_then(|changes| changes.all().get(index)) {
+            Some(change) if change.location.is_some() => self.jump_within_map(Destination::Change(index)),
+            // The view stays where it is, so there is no jump for Backspace to undo.
+            Some(_) => self.arrive_at_change(index),
+            None => {}
         }
-        self.message = Some(Message::Note(text));
+    }
+
+    fn arrive_at_change(&mut self, index: usize) {
+        let (Some(changes), Some(map)) = (&mut self.panels.changes, self.document.map_index()) else { return };
+        let count = changes.all().len();
+        let index = index.min(count.saturating_sub(1));
+        changes.tried_map = None;
+        let text = match changes.all().get(index).cloned() {
+            Some(change) => {
+                changes.visited = Some(index);
+                changes.list.select(index);
+                change.location.into_iter().for_each(|location| self.document.go_to(location, false));
+                format!("{} of {count}: {}", index + 1, change.text)
+            }
+            None => "the two maps are the same".to_owned(),
+        };
+        // A long message leaves no room for the map's name in the status line, so among many maps it has the name itself.
+        self.message = Some(Message::Note(match self.catalog.paths().len() {
+            1 => text,
+            maps => format!("{} (map {} of {maps}), {text}", self.catalog.name(map), map + 1),
+        }));
     }
 
     /// Goes to the next or the previous match. While two versions are compared and no search is active, it goes to a
-    /// change instead.
+    /// change instead, and from the last change of one map to the first of the next.
     pub(super) fn go_to_next(&mut self, is_forward: bool) {
         let matches = &self.panels.matches.search;
-        match self.panels.changes.as_ref().filter(|_| !matches.is_active) {
+        let map_count = self.catalog.paths().len();
+        match self.panels.changes.as_mut().filter(|_| !matches.is_active) {
+            Some(changes) if map_count > 1 && changes.is_at_end(is_forward) => {
+                let from = changes.tried_map.or(self.document.map_index());
+                changes.tried_map = step_round(from, is_forward, map_count);
+                if let Some(map) = changes.tried_map {
+                    self.jump(map, Destination::Change(if is_forward { 0 } else { usize::MAX }));
+                }
+            }
             Some(changes) => match step_round(changes.visited, is_forward, changes.all().len()) {
                 Some(index) => self.go_to_change(index),
                 None => self.message = Some(Message::note("the two maps are the same")),
@@ -329,7 +399,7 @@ impl Destination {
             Self::Anywhere => true,
             Self::Match(found) => matches!(found.kind, MatchKind::Map | MatchKind::Layer),
             Self::ThroughDoor(door) => door.landing_in(map).location().is_none(),
-            Self::Level(_) | Self::Place(_) | Self::Back(_) => false,
+            Self::Level(_) | Self::Place(_) | Self::Change(_) | Self::Back(_) => false,
         }
     }
 }

@@ -245,9 +245,10 @@ fn an_edited_sheet_is_told_once_and_first_with_the_tiles_of_all_the_maps() {
 fn a_folder_gets_a_picture_of_each_changed_map() {
     let folder = game();
     shell(&folder, "cp -r maps more; commit; cp edited.new maps/town.tmx; cp edited.new more/town.tmx");
-    assert_eq!(told(&folder, &format!("{SINCE_HEAD} more -o out")).len(), 2);
+    // At full size these maps are narrower than one letter of a caption.
+    assert_eq!(told(&folder, &format!("{SINCE_HEAD} more --zoom 32 -o out")).len(), 2);
     assert_eq!(shell(&folder, "find out -type f | sort"), "out/maps/town.tmx.png\nout/more/town.tmx.png\n");
-    assert_eq!(run(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png").status, 1);
+    assert_eq!(run(&folder, "tilescroll diff --rev HEAD maps/town.tmx --zoom 32 -o one.png").status, 1);
     let [bare, labelled] =
         ["one.png", "out/maps/town.tmx.png"].map(|name| image::open(folder.path(name)).unwrap().into_rgba8());
     let (captions, picture) = labelled.split_at(labelled.len() - bare.len());

@@ -173,6 +173,7 @@ impl Pacer {
         }
         let oldest_sent_at = self.in_flight[0].sent_at;
         let answered = self.in_flight[position];
+        let may_answer_retry = self.may_answer_retry(query, now);
         self.measure_round_trip(answered, now);
         let bytes: usize = self.in_flight.drain(..=position).map(|sent| sent.bytes).sum();
 
@@ -182,7 +183,7 @@ impl Pacer {
         self.rate.age(self.answered_at.map_or(0.0, |last| (earliest - last).as_secs_f64()));
         // A retry's answer is no sample, since its time is mostly our own waiting. A palette query is the exception:
         // tmux drops those answers when the link is slow, so there the wait does measure the link.
-        if answered.bytes > 0 || matches!(query, AckQuery::Palette(_)) {
+        if (answered.bytes > 0 && !may_answer_retry) || matches!(query, AckQuery::Palette(_)) {
             self.rate.add(Sample { bytes: bytes as f64, seconds }, !self.in_flight.is_empty());
         }
 
@@ -193,6 +194,15 @@ impl Pacer {
         if !self.answers_are_local && self.in_flight.is_empty() {
             self.fixed_rate_free_at = now;
         }
+    }
+
+    /// Whether an answer that is taken for the overdue frame's may really be the last retry's. That happens where only one
+    /// kind of query may be asked. As in Karn's algorithm for TCP, such an answer must not be timed: each one would lower
+    /// the rate, and so put off the next retry further.
+    fn may_answer_retry(&self, query: AckQuery, now: Instant) -> bool {
+        let Some(retries) = self.retries else { return false };
+        let has_one_kind = self.in_flight.iter().all(|sent| sent.query == query);
+        has_one_kind && now <= retries.last_at + self.round_trip() + GRACE_PERIOD
     }
 
     fn measure_round_trip(&mut self, sent: InFlight, now: Instant) {

@@ -176,6 +176,23 @@ fn lost_answers_change_next_to_nothing() {
     }
 }
 
+/// With one kind of query, every answer after a loss is taken for an earlier query's.
+#[test]
+fn lost_answers_do_not_wear_the_rate_down_where_only_one_query_is_answered() {
+    let mut emulator = Emulator::strict(Kind::Libvterm, 200, 12);
+    emulator.ignored_query = Some("[6n");
+    let mut glide = Glide::start_on(emulator, 2000, millis(400));
+    glide.network.answers_to_lose = 3;
+    for _ in 0..20 {
+        glide.tap();
+        glide.finish_frame();
+        glide.rest(millis(5000));
+    }
+    glide.network.link.redraw();
+    let repaint = glide.finish_frame();
+    assert!(repaint < millis(1000), "{repaint:?}");
+}
+
 #[test]
 fn a_stall_piles_nothing_up_and_is_forgotten_at_once() {
     for kind in [Kind::Basic, Kind::Tmux] {

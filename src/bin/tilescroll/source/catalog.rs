@@ -43,9 +43,9 @@ impl MapSource {
         Ok(Self::Piped { bytes: bytes.with_context(|| name.display().to_string())?, name })
     }
 
-    /// Returns the maps of a [`Selection`], and fails if a folder could not be read.
-    pub fn all_named(paths: &[PathBuf]) -> anyhow::Result<Vec<Self>> {
-        let Selection { maps, unreadable, .. } = Selection::of(paths)?;
+    /// Returns the maps in a folder, which may be none. Fails if a part of the folder could not be read.
+    pub fn all_in(folder: &Path) -> anyhow::Result<Vec<Self>> {
+        let Selection { maps, unreadable, .. } = Selection::possibly_empty(&[folder.to_owned()])?;
         ensure!(unreadable.is_empty(), "{}", unreadable.join("; "));
         Ok(maps)
     }
@@ -79,6 +79,12 @@ pub(crate) struct Selection {
 impl Selection {
     /// Each folder stands for the maps in it, and a map that is named twice counts once. Fails if there is no map at all.
     pub fn of(paths: &[PathBuf]) -> anyhow::Result<Self> {
+        let selection = Self::possibly_empty(paths)?;
+        ensure!(!selection.maps.is_empty(), "{}", [selection.unreadable, selection.remarks].concat().join("; "));
+        Ok(selection)
+    }
+
+    fn possibly_empty(paths: &[PathBuf]) -> anyhow::Result<Self> {
         let mut selection = Self::default();
         let mut seen = foldhash::HashSet::default();
         for path in paths {
@@ -101,7 +107,6 @@ impl Selection {
             selection.unreadable.extend(unreadable.iter().map(|message| format!("could not read {message}")));
             selection.maps.extend(maps.into_iter().filter(|map| seen.insert(plain(map))).map(MapSource::File));
         }
-        ensure!(!selection.maps.is_empty(), "{}", [selection.unreadable, selection.remarks].concat().join("; "));
         Ok(selection)
     }
 }

@@ -117,11 +117,7 @@ impl Finder<'_> {
         let mut maps = BTreeSet::from_iter([&sides.old, &sides.new].into_iter().flat_map(|side| side.maps_in(folder)));
         let (mut ignored, mut inner_roots) = (0, BTreeSet::new());
         let is_on_disk = !sides.new.is_revision() && folder.is_dir();
-        let on_disk = match is_on_disk.then(|| MapSource::all_named(&[folder.to_owned()])) {
-            // The disk has no maps if they were all deleted.
-            Some(Err(error)) if error.to_string().ends_with("no maps in this folder") => Vec::new(),
-            listed => listed.transpose()?.unwrap_or_default(),
-        };
+        let on_disk = if is_on_disk { MapSource::all_in(folder)? } else { Vec::new() };
         for map in on_disk.iter().map(MapSource::path) {
             let is_foreign = |inner: &&Path| self.repositories.holding(inner).as_ref() != Some(repository);
             if sides.old.ignores(map) {

@@ -18,7 +18,7 @@ use tilescroll::load::{Disk, Reader};
 use tilescroll::map::{Background, Map, Problem, Rgb};
 use tilescroll::{Look, Marks, Result};
 
-pub(crate) use self::catalog::{Catalog, Found, MapSource, Selection};
+pub(crate) use self::catalog::{Catalog, Found, MapSource, Selection, without_dots};
 pub(crate) use self::recorder::Recorder;
 use crate::layers::{self, Naming};
 

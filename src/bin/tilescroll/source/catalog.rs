@@ -89,7 +89,7 @@ impl Selection {
         let mut seen = foldhash::HashSet::default();
         for path in paths {
             if !path.is_dir() {
-                if seen.insert(plain(path)) {
+                if seen.insert(without_dots(path)) {
                     selection.maps.push(MapSource::named(path.clone())?);
                 }
                 continue;
@@ -105,14 +105,14 @@ impl Selection {
                 selection.remarks.push(format!("{}: there are no maps in this folder", path.display()));
             }
             selection.unreadable.extend(unreadable.iter().map(|message| format!("could not read {message}")));
-            selection.maps.extend(maps.into_iter().filter(|map| seen.insert(plain(map))).map(MapSource::File));
+            selection.maps.extend(maps.into_iter().filter(|map| seen.insert(without_dots(map))).map(MapSource::File));
         }
         Ok(selection)
     }
 }
 
 /// Returns a path without its `.` components, which is how loaders spell paths.
-fn plain(path: &Path) -> PathBuf {
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
     path.components().filter(|part| *part != Component::CurDir).collect()
 }
 
@@ -205,7 +205,7 @@ impl Catalog {
         let folders = paths.first().into_iter().flat_map(|first| first.ancestors().skip(1));
         let mut shared = folders.filter(|folder| paths.iter().all(|path| path.starts_with(folder)));
         let root = shared.next().map(Path::to_owned).unwrap_or_default();
-        let indexes = paths.iter().enumerate().map(|(index, path)| (plain(path), index)).collect();
+        let indexes = paths.iter().enumerate().map(|(index, path)| (without_dots(path), index)).collect();
         Self { paths, root, indexes }
     }
 
@@ -221,7 +221,7 @@ impl Catalog {
 
     /// The index of a world's level, if that is a map of its own in the catalog.
     pub fn index_of_level(&self, level: &Level) -> Option<usize> {
-        self.indexes.get(&plain(level.file.as_ref()?)).copied()
+        self.indexes.get(&without_dots(level.file.as_ref()?)).copied()
     }
 
     /// Visits matches as [`Query::each_match`] does, but leaves out a world's level whose own file is in the catalog.

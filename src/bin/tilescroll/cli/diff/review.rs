@@ -1,7 +1,7 @@
 //! This module lists the maps that `--rev` compares. The list holds no loaded map, and can be sent to another thread.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -9,8 +9,8 @@ use tilescroll::load::{Entry, Loader, Reader};
 
 use super::versions::{Versions, both, not_compared};
 use crate::cli::{ExitStatus, note};
-use crate::source::MapSource;
 use crate::source::git::{Repositories, Repository, Sides};
+use crate::source::{MapSource, without_dots};
 use crate::text::counted;
 
 /// A pair is one map on the two sides. It has one path if it was added or removed, and two others if it was renamed.
@@ -61,10 +61,6 @@ impl Review {
         review.pairs.dedup_by_key(|pair| key(pair));
         review
     }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    path.components().filter(|part| *part != Component::CurDir).collect()
 }
 
 struct Finder<'a> {

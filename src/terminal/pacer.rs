@@ -1,7 +1,7 @@
 //! Decides when the link has room for a frame, so that none ever waits in a queue.
 //!
 //! SSH accepts megabytes that it has not delivered, so a write that succeeds says nothing. Each frame therefore ends
-//! with a [`AckQuery`]. The answers give the round trip and the link's rate, and those predict when the frames in flight
+//! with an [`AckQuery`]. The answers give the round trip and the link's rate, and those predict when the frames in flight
 //! will have left:
 //!
 //! ```text

@@ -5,6 +5,7 @@
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
+use std::time::Duration;
 
 use ratatui::backend::Backend;
 use ratatui::buffer::Buffer;
@@ -113,6 +114,9 @@ impl Scene {
 }
 
 fn walk(terminal: &mut Terminal<impl Backend<Error = io::Error>>, mut scene: Scene) -> io::Result<()> {
+    // crossterm listens for resizes (SIGWINCH) only from its first poll on. Zellij starts a pane at 0x0 and resizes it
+    // a moment later, so a program that drew first could miss that, and stay blank until a key is pressed.
+    event::poll(Duration::ZERO)?;
     loop {
         terminal.draw(|frame| scene.draw(frame))?;
         match event::read()?.as_key_press_event().map(|key| key.code) {

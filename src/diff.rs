@@ -16,6 +16,7 @@ mod properties;
 mod settings;
 mod shift;
 mod stacking;
+mod stacks;
 mod swaps;
 mod tiles;
 mod tilesets;
@@ -231,7 +232,7 @@ impl<'a> Diff<'a> {
                 Pair::Both(old, new) => {
                     let mut auto_tiles = ChangedTiles::default();
                     if new.grid().is_some_and(|grid| grid.holds_values) && !level.is_resized() {
-                        auto_tiles = tiles::differing_stacks(old, new, shift, tilesets);
+                        auto_tiles = stacks::compare(old, new, shift, tilesets);
                         auto_tiles.remove_near(&changed);
                     }
                     layer_edits::compare(level, [old, new], !auto_tiles.is_empty(), new_ids)

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::changed_tiles::ChangedTiles;
 use super::pairing::Pair;
 use super::tilesets::TilesetPairs;
-use super::{Diff, Edit, LayerChange, LevelPair, OtherChange, tiles};
+use super::{Diff, Edit, LayerChange, LevelPair, OtherChange, stacks};
 use crate::geometry::{Area, AreaExt, MapTile, Point, Size};
 use crate::map::{Content, Layer, TileGrid, TileRef};
 
@@ -30,8 +30,8 @@ impl<'a> Diff<'a> {
         }
         let mut irregular = HashSet::default();
         for (pair, change) in &painted {
-            irregular.extend(pair.before().into_iter().flat_map(|old| tiles::irregular_cells(old, change.shift)));
-            irregular.extend(pair.after().into_iter().flat_map(|new| tiles::irregular_cells(new, Default::default())));
+            irregular.extend(pair.before().into_iter().flat_map(|old| stacks::irregular_cells(old, change.shift)));
+            irregular.extend(pair.after().into_iter().flat_map(|new| stacks::irregular_cells(new, Default::default())));
         }
         let layers = Vec::from_iter(painted.iter().map(|(_, it)| (it.grids, it.shift, it.layout)));
         // The key is the indexes of the layer that tiles went to and of the one that they came from.

@@ -1,12 +1,13 @@
 //! Finds the tiles that differ between two versions of a layer.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::changed_tiles::ChangedTiles;
 use super::pairing::Pair;
+use super::stacks;
 use super::tilesets::{TilesetPairs, has_namesakes};
 use crate::geometry::{Area, AreaExt, MapTile, Point, TilePos, Vector};
-use crate::map::{Content, Flips, ImageSource, Layer, PlacedImage, StackedTile, TileGrid, TileRef};
+use crate::map::{Content, ImageSource, Layer, PlacedImage, TileGrid, TileRef};
 
 /// A map repeats a few numbers millions of times. A table of this size remembers what nearly all of them become.
 const RECENT_TILES: usize = 1 << 14;
@@ -18,7 +19,7 @@ pub(super) fn compare(layers: Pair<&Layer>, shift: Vector<MapTile>, tilesets: &T
     if let Pair::Both(old, new) = layers {
         // Auto-tiles follow from the values of their IntGrid, so only those count.
         if new.grid().is_some_and(|grid| !grid.holds_values) {
-            changed = differing_stacks(old, new, shift, tilesets);
+            changed = stacks::compare(old, new, shift, tilesets);
         }
         recolored_cells(old, new, shift).for_each(|at| changed.insert(at));
     }
@@ -33,7 +34,7 @@ pub(super) fn compare(layers: Pair<&Layer>, shift: Vector<MapTile>, tilesets: &T
 
 /// Returns the places that are compared. What a resize with an offset has cut off has no place in the new map, and is
 /// reported by the resize alone.
-fn compared_area(new: &TileGrid, shift: Vector<MapTile>) -> Area<MapTile> {
+pub(super) fn compared_area(new: &TileGrid, shift: Vector<MapTile>) -> Area<MapTile> {
     if shift == Vector::zero() { Area::EVERYWHERE } else { new.area() }
 }
 
@@ -104,60 +105,4 @@ pub(super) fn row<'a>(
         copy.extend((0..length).map(|x| grid.numbers.get(start + Vector::new(x, 0))));
         copy
     })
-}
-
-/// One of LDtk's tiles, as far as it matters to the look of its cell.
-#[derive(PartialEq)]
-struct InStack {
-    id: Option<u32>,
-    flips: Flips,
-    alpha: u8,
-    offset: (i64, i64),
-}
-
-/// Returns the cells of an LDtk layer in which any tile differs, also one under the top.
-pub(super) fn differing_stacks(
-    old: &Layer,
-    new: &Layer,
-    shift: Vector<MapTile>,
-    tilesets: &TilesetPairs,
-) -> ChangedTiles {
-    let mut changed = ChangedTiles::default();
-    if let (Content::StackedTiles { tileset: old_set, .. }, Content::StackedTiles { tileset: new_set, grid, .. }) =
-        (&old.content, &new.content)
-    {
-        let before = stacks(old, shift, |id| tilesets.id_in(old_set, id, new_set));
-        let after = stacks(new, Vector::zero(), Some);
-        let cells = before.keys().chain(after.keys()).filter(|&&at| compared_area(grid, shift).contains(at));
-        cells.filter(|at| before.get(at) != after.get(at)).for_each(|&at| changed.insert(at));
-    }
-    changed
-}
-
-/// Lists the cells of an LDtk layer that show anything but the one tile that its grid has there.
-pub(super) fn irregular_cells(layer: &Layer, shift: Vector<MapTile>) -> impl Iterator<Item = Point<MapTile>> {
-    let is_regular = |stack: &[InStack]| matches!(stack, [InStack { alpha: u8::MAX, offset: (0, 0), .. }]);
-    stacks(layer, shift, Some).into_iter().filter(move |(_, stack)| !is_regular(stack)).map(|(at, _)| at)
-}
-
-fn stacks(
-    layer: &Layer,
-    shift: Vector<MapTile>,
-    new_id: impl Fn(u32) -> Option<u32>,
-) -> HashMap<Point<MapTile>, Vec<InStack>> {
-    let mut stacks = HashMap::<_, Vec<_>>::default();
-    if let Content::StackedTiles { grid, tiles, .. } = &layer.content {
-        for stacked in tiles.iter() {
-            let StackedTile { corner: _, tile, alpha } = stacked;
-            let bounds = stacked.bounds(grid.layout.tile);
-            let at = grid.layout.tile_at(bounds.exact_center());
-            stacks.entry(at + shift).or_default().push(InStack {
-                id: new_id(tile.number() as u32),
-                flips: tile.flips(),
-                alpha,
-                offset: (bounds.min - grid.layout.tile_box(at).min).to_tuple(),
-            });
-        }
-    }
-    stacks
 }

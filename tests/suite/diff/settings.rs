@@ -10,6 +10,7 @@ use tilescroll::render::{Rendering, write_png};
 use tilescroll::{Look, Map};
 
 use super::{SAME, changes, game, map, with_objects};
+use crate::ldtk::{project, with_layers};
 use crate::support::check;
 
 /// Each `«a|b»` is a choice. The first one of each makes the plain map.
@@ -168,4 +169,24 @@ fn json_spells_styles_and_types_differently_and_is_the_same() {
     assert_eq!(changes(&xml, &json), SAME);
     let told = changes(&xml, &json.replace("Door", "Gate"));
     assert!(told[0].ends_with("the type of property door.keys changed from Door to Gate"), "{told:?}");
+}
+
+#[test]
+fn the_order_of_ldtk_tiles_counts_just_where_they_overlap() {
+    let version = |kind: &str, grid: u32, corners: [[u32; 2]; 2]| {
+        let tiles = corners.map(|px| json!({"px": px, "src": [0, 0]}));
+        project(with_layers(json!([{
+            "__identifier": "L", "__type": kind, "__cWid": 2, "__cHei": 1, "__gridSize": grid, "layerDefUid": 1,
+            "__tilesetDefUid": 2, "intGridCsv": [1, 1], "gridTiles": tiles, "autoLayerTiles": tiles,
+        }])))
+    };
+    let swapped = |kind, grid, a, b| changes(&version(kind, grid, [a, b]), &version(kind, grid, [b, a]));
+    for kind in ["Tiles", "AutoLayer"] {
+        assert_eq!(swapped(kind, 2, [0, 0], [1, 0]), ["A/L: 1 tile changed at 0,0"]);
+        assert_eq!(swapped(kind, 2, [0, 0], [2, 0]), SAME);
+        // These tiles are on the grid, but are larger than its cells.
+        assert_eq!(swapped(kind, 1, [1, 0], [0, 0]), ["A/L: 1 tile changed at 1,0"]);
+    }
+    assert_eq!(swapped("IntGrid", 2, [0, 0], [1, 1]), ["A/L: its picture changed"]);
+    assert_eq!(swapped("IntGrid", 2, [1, 0], [3, 1]), SAME);
 }

@@ -5,6 +5,7 @@
 
 mod changed_tiles;
 mod edit;
+mod entities;
 mod images;
 mod layer_edits;
 mod marks;
@@ -184,6 +185,7 @@ impl<'a> Diff<'a> {
                 Pair::Added(level) => diff.note_level(level, Edit::Added, index),
             }
         }
+        diff.take_renamed_entities(old, new);
         diff.other.extend(tilesets.edits(old, new));
         diff.other.sort_by_key(|change| !change.edit.is_cause());
         diff

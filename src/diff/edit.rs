@@ -130,6 +130,8 @@ pub enum Edit<'a> {
     Picture,
     /// So many tiles came into the layer from the layer of this name, and kept their places.
     TilesMovedFrom(&'a str, usize),
+    /// A kind of LDtk entity has another identifier. The map has kept so many entities of that kind.
+    EntitiesRenamed(OldNew<&'a str>, usize),
     /// The tileset has replaced the one of this name, tile for tile.
     Replaced(&'a str),
     /// The tileset draws its tiles at another offset.
@@ -149,8 +151,15 @@ pub enum Edit<'a> {
 }
 
 impl Edit<'_> {
-    /// Whether the edit accounts for differences in many tiles, and so is worth reading before the changed tiles.
+    /// Whether the edit accounts for differences in many tiles or objects, and so is worth reading before those.
     pub fn is_cause(&self) -> bool {
-        matches!(self, Self::Size(_) | Self::Resized(..) | Self::Replaced(_) | Self::TilesMovedFrom(..))
+        matches!(
+            self,
+            Self::Size(_)
+                | Self::Resized(..)
+                | Self::Replaced(_)
+                | Self::TilesMovedFrom(..)
+                | Self::EntitiesRenamed(..)
+        )
     }
 }

@@ -98,3 +98,27 @@ fn an_auto_layer_is_told_only_where_its_int_grid_cannot_be_the_cause() {
     assert_eq!(changes(&old, &version(&[0, 7], &[1, 8, 30], 2)), [wall, far]);
     assert_eq!(changes(&old, &version(&[0], &[1], 9)), ["Shadow: tileset sea: it replaced tileset sheet"]);
 }
+
+#[test]
+fn a_renamed_kind_of_entity_is_one_change() {
+    for has_iids in [true, false] {
+        let version = |names: &[&str]| {
+            let entity = |(x, name)| {
+                let iid = if has_iids { format!("e{x}") } else { String::new() };
+                json!({"__identifier": name, "iid": iid, "defUid": 3, "px": [2 * x, 0], "width": 2, "height": 2})
+            };
+            let entities = Value::from_iter(names.iter().enumerate().map(entity));
+            project(with_layers(json!([
+                {"__identifier": "E", "__type": "Entities", "__gridSize": 2, "layerDefUid": 1, "entityInstances": entities},
+            ])))
+        };
+        let told = |old: &[&str], new: &[&str]| changes(&version(old), &version(new));
+        let one = r#"A/E: Gem at 0,0: renamed from "Key""#;
+        assert_eq!(told(&["Key"], &["Gem"]), [one]);
+        assert_eq!(told(&["Key", "Key"], &["Gem", "Key"]), [one]);
+        assert_eq!(
+            told(&["Key", "Key"], &["Gem", "Gem", "Bat"]),
+            ["all 2 Key entities were renamed to Gem", "A/E: Bat at 2,0: added"]
+        );
+    }
+}

@@ -154,6 +154,9 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::ParallaxOrigin => "the parallax origin changed".to_owned(),
         Edit::Picture => "its picture changed".to_owned(),
         Edit::TilesMovedFrom(layer, count) => format!("{} moved from layer {layer}", counted(count, "tile")),
+        Edit::EntitiesRenamed(OldNew { old, new }, count) => {
+            format!("all {count} {old} entities were renamed to {new}")
+        }
         Edit::Replaced(old) => format!("it replaced tileset {old}"),
         Edit::TilesetOffset => "its offset changed".to_owned(),
         Edit::TilesetFit => "its render size or fill mode changed".to_owned(),

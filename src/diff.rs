@@ -16,6 +16,7 @@ mod pairing;
 mod properties;
 mod settings;
 mod shift;
+mod shift_search;
 mod stacking;
 mod stacks;
 mod swaps;
@@ -32,12 +33,18 @@ pub use self::objects::{Change, ObjectChange};
 use self::pairing::{Pair, Pairing};
 use self::properties::NewIds;
 pub use self::settings::OtherChange;
+use self::settings::finite_size;
+use self::shift::Shift;
+use self::shift_search::Movement;
 use self::swaps::Swap;
 use self::tilesets::TilesetPairs;
 use crate::debug::short_debug;
-use crate::geometry::{Area, MapPixel, MapTile, Point, TilePos, Vector};
-use crate::map::{GridLayout, Layer, Level, Map, TileGrid, TileRef};
+use crate::geometry::{Area, MapPixel, MapTile, Point, Size, TilePos, Vector};
+use crate::map::{GridLayout, Layer, Level, Map, Object, TileGrid, TileRef};
 use crate::search::Location;
+
+/// Where nothing else shows a cause, it must account for this many tiles. Fewer are as well told one by one.
+const LEAST_TILES_OF_CAUSE: usize = 8;
 
 /// The differences between an old map and a new one.
 ///
@@ -84,8 +91,11 @@ pub struct LayerChange<'a> {
     pub layer: &'a str,
     /// The layer's grid in each map that has it.
     pub grids: OldNew<Option<&'a TileGrid>>,
-    /// How far a resize has moved the layer's tiles. The places of changes are those of the new map.
+    /// How far a resize or a shift has moved the layer's tiles. The places of changes are those of the new map, and
+    /// [`old_place`](Self::old_place) leads back.
     pub shift: Vector<MapTile>,
+    /// The [`Shift::period`] of that shift.
+    period: Size<MapTile>,
     level_index: usize,
     /// The layout that the layer has, or would have, in the new map.
     layout: GridLayout,
@@ -126,34 +136,45 @@ struct LevelPair<'a> {
     index: usize,
     /// The level's name, if the map is a world.
     name: Option<&'a str>,
-    /// How far a resize has moved the level's content, in its own tiles.
-    shift: Vector<MapTile>,
+    /// How the level's content has moved, in its own tiles.
+    movement: Movement,
 }
 
 impl<'a> LevelPair<'a> {
-    /// Returns how far the level's content has moved in the pixels of the whole map.
+    /// Returns how far the level itself has moved in the pixels of the whole map.
     fn moved(self) -> Vector<MapPixel> {
-        self.new.layout.origin - self.old.layout.origin + self.shift_in_pixels()
+        self.new.layout.origin - self.old.layout.origin
     }
 
     fn is_resized(self) -> bool {
-        self.old.tile_area != self.new.tile_area
+        finite_size(self.old) != finite_size(self.new)
     }
 
     fn is_shifted(self) -> bool {
-        self.shift != Vector::zero()
+        self.movement.shift.by != Vector::zero()
     }
 
-    fn shift_in_pixels(self) -> Vector<MapPixel> {
-        self.new.layout.tile_box(self.shift.to_point()).min - self.new.layout.tile_box(Point::zero()).min
+    /// Returns how far a resize has moved the level's content within the level.
+    fn resize_offset(self) -> Vector<MapPixel> {
+        if self.is_resized() { self.in_pixels(self.movement.shift.by) } else { Vector::zero() }
     }
 
-    /// Returns the shift in a layer's own tiles, which in LDtk may have another size than its level's.
-    fn shift_of(self, layer: Pair<&Layer>) -> Vector<MapTile> {
-        let own = layer.latest().grid().map_or(self.new.layout.tile, |grid| grid.layout.tile);
-        self.shift
-            .component_mul(self.new.layout.tile.to_vector().cast_unit())
-            .component_div(own.to_vector().cast_unit())
+    /// Returns how far a resize or a shift has taken an old object along within the level.
+    fn carried(self, object: &Object) -> Vector<MapPixel> {
+        if !self.movement.takes_objects {
+            return Vector::zero();
+        }
+        let tile = object.tile_in(self.old.layout);
+        self.in_pixels(self.movement.shift.new_place(tile) - tile)
+    }
+
+    fn in_pixels(self, offset: Vector<MapTile>) -> Vector<MapPixel> {
+        self.new.layout.tile_box(offset.to_point()).min - self.new.layout.tile_box(Point::zero()).min
+    }
+
+    fn shift_of(self, layer: Pair<&Layer>) -> Shift {
+        let shift = self.movement.shift;
+        layer.latest().grid().map_or(shift, |grid| shift.in_tiles_of(grid, self.new))
     }
 
     fn change(self, layer: Option<&'a str>, edit: Edit<'a>) -> OtherChange<'a> {
@@ -177,7 +198,7 @@ impl<'a> Diff<'a> {
                 Pair::Both(old_level, new_level) => {
                     let name = new.names_levels().then_some(new_level.name.as_str());
                     diff.compare_level(
-                        LevelPair { old: old_level, new: new_level, index, name, shift: Vector::zero() },
+                        LevelPair { old: old_level, new: new_level, index, name, movement: Movement::default() },
                         &mut tilesets,
                     );
                 }
@@ -200,7 +221,7 @@ impl<'a> Diff<'a> {
             .by(|layer| layer.id)
             // Old files have no ids, so only its content tells that a layer was renamed.
             .by(|layer| layer.id.is_none().then(|| fingerprint(layer)));
-        level.shift = shift::find(level.old, level.new, &layers);
+        level.movement = shift_search::find(level.old, level.new, &layers);
         layers.pairs().for_each(|(_, pair)| tilesets.pair_values(pair));
         let swaps = swaps::find(level, &layers, tilesets);
         tilesets.swaps = swaps.iter().map(|swap| swap.tilesets).collect();
@@ -234,7 +255,7 @@ impl<'a> Diff<'a> {
                 Pair::Both(old, new) => {
                     let mut auto_tiles = ChangedTiles::default();
                     if new.grid().is_some_and(|grid| grid.holds_values) && !level.is_resized() {
-                        auto_tiles = stacks::compare(old, new, shift, tilesets);
+                        auto_tiles = stacks::compare(old, new, shift.by, tilesets);
                         auto_tiles.remove_near(&changed);
                     }
                     layer_edits::compare(level, [old, new], !auto_tiles.is_empty(), new_ids)
@@ -270,8 +291,13 @@ impl<'a> LayerChange<'a> {
         let grids = OldNew { old: pair.before().and_then(Layer::grid), new: pair.after().and_then(Layer::grid) };
         let carried_over = |old: &TileGrid| old.layout.moved(level.new.layout.origin - level.old.layout.origin);
         let layout = grids.new.map(|new| new.layout).or(grids.old.map(carried_over)).filter(|_| !changed.is_empty())?;
-        let (layer, shift) = (&pair.latest().name, level.shift_of(pair));
-        Some(Self { level: level.name, layer, grids, shift, level_index: level.index, layout, changed })
+        let (layer, Shift { by: shift, period }) = (&pair.latest().name, level.shift_of(pair));
+        Some(Self { level: level.name, layer, grids, shift, period, level_index: level.index, layout, changed })
+    }
+
+    /// Returns the place in the old map that a place of the new one is compared with.
+    pub fn old_place(&self, at: Point<MapTile>) -> Point<MapTile> {
+        Shift { by: self.shift, period: self.period }.old_place(at)
     }
 
     /// Lists the tiles that differ, in reading order.
@@ -281,7 +307,7 @@ impl<'a> LayerChange<'a> {
                 |grid: Option<&TileGrid>, at| grid.map_or(TileRef::EMPTY, |grid| grid.numbers.get(at)).number();
             TileChange {
                 at: TilePos::of(at),
-                old: number(self.grids.old, at - self.shift),
+                old: number(self.grids.old, self.old_place(at)),
                 new: number(self.grids.new, at),
             }
         })

@@ -37,7 +37,7 @@ pub enum PropertyEdit<'a> {
 pub enum ObjectEdit<'a> {
     /// The object was moved from this tile to another.
     MovedFrom(TilePos),
-    /// The object was moved by so many pixels, within its tile.
+    /// The object was moved by so many pixels, within its tile or against a shift of its level.
     MovedBy(ExactVector<MapPixel>),
     /// The object was moved from the layer of this name to another.
     MovedFromLayer(&'a str),
@@ -92,6 +92,17 @@ pub enum Edit<'a> {
     Size(OldNew<Option<Size<MapTile>>>),
     /// The level has another size, and its content was moved by so many tiles to the right and down.
     Resized(OldNew<Size<MapTile>>, Vector<MapTile>),
+    /// The level has kept its size or is infinite, and all its tiles were moved.
+    Shifted {
+        /// The tiles were moved by so many to the right and down.
+        by: Vector<MapTile>,
+        /// Whether tiles that left the level at one edge came back at the other.
+        wraps: bool,
+        /// Whether the objects went along.
+        takes_objects: bool,
+        /// So many tiles were pushed over the edge, and are gone.
+        lost: usize,
+    },
     /// The level has as many tiles as before, but is cut off at another size.
     PixelSize(OldNew<Size<MapPixel>>),
     /// The tiles of the level or the layer have another size.
@@ -157,6 +168,7 @@ impl Edit<'_> {
             self,
             Self::Size(_)
                 | Self::Resized(..)
+                | Self::Shifted { .. }
                 | Self::Replaced(_)
                 | Self::TilesMovedFrom(..)
                 | Self::EntitiesRenamed(..)

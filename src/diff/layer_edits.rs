@@ -38,9 +38,9 @@ pub(super) fn compare<'a>(
     let tile_sizes =
         old.grid().zip(new.grid()).and_then(|(old, new)| OldNew::differing([tile_size(old), tile_size(new)]));
     // Tiled moves an image layer along with a resized map by changing the layer's offset.
-    let shift = level.shift_in_pixels().to_f64();
+    let shift = level.resize_offset().to_f64();
     let went_along = new.kind() == LayerKind::Images && offsets.new - offsets.old == shift;
-    let moved = level.moved().to_f64() - shift + new.offset - *offset;
+    let moved = level.moved().to_f64() + new.offset - *offset;
     let edits = [
         OldNew::differing([name.as_str(), &new.name]).map(Edit::Name),
         (*visible != new.visible).then_some(Edit::Visible(new.visible)),

@@ -1,7 +1,7 @@
 //! The changes as shapes to be drawn over a map.
 
 use super::{Change, Diff, Edit};
-use crate::geometry::{AreaExt, ExactPoint, Vector};
+use crate::geometry::{AreaExt, ExactPoint};
 use crate::map::{Content, Grid, Layer, Object, Rgb, Shape, TileGrid, TileRef, Tileset, Tilesets, rectangle};
 use crate::marks::Marks;
 
@@ -22,7 +22,7 @@ impl Diff<'_> {
         self.marks_on(false)
     }
 
-    /// Makes the same marks for the old map. They lie elsewhere if a level was moved, or resized with an offset.
+    /// Makes the same marks for the old map. They lie elsewhere if a level was moved, or its content was shifted.
     pub fn old_marks(&self) -> Marks {
         self.marks_on(true)
     }
@@ -38,8 +38,8 @@ impl Diff<'_> {
             if index == grids.len() {
                 grids.push(TileGrid::new(Grid::unbounded(), layout, yellow.clone()));
             }
-            let shift = if is_old { layer.shift } else { Vector::zero() };
-            layer.changed.places().for_each(|at| grids[index].numbers.set(at - shift, TileRef::new(0)));
+            let place = |at| if is_old { layer.old_place(at) } else { at };
+            layer.changed.places().for_each(|at| grids[index].numbers.set(place(at), TileRef::new(0)));
         }
 
         let mut shapes = Vec::new();

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::changed_tiles::ChangedTiles;
 use super::pairing::Pair;
+use super::shift::Shift;
 use super::tilesets::TilesetPairs;
 use super::{Diff, Edit, LayerChange, LevelPair, OtherChange, stacks};
 use crate::geometry::{Area, AreaExt, MapTile, Point, Size};
@@ -33,7 +34,9 @@ impl<'a> Diff<'a> {
             irregular.extend(pair.before().into_iter().flat_map(|old| stacks::irregular_cells(old, change.shift)));
             irregular.extend(pair.after().into_iter().flat_map(|new| stacks::irregular_cells(new, Default::default())));
         }
-        let layers = Vec::from_iter(painted.iter().map(|(_, it)| (it.grids, it.shift, it.layout)));
+        let layers = Vec::from_iter(
+            painted.iter().map(|(_, it)| (it.grids, Shift { by: it.shift, period: it.period }, it.layout)),
+        );
         // The key is the indexes of the layer that tiles went to and of the one that they came from.
         let mut moves = BTreeMap::<[usize; 2], (usize, Area<MapTile>)>::new();
         let (mut lost, mut trades) = (Vec::new(), Vec::new());
@@ -41,7 +44,9 @@ impl<'a> Diff<'a> {
             lost.clear();
             trades.clear();
             lost.extend(
-                indexes.iter().filter_map(|&from| Some((from, tile_at(layers[from].0.old, at - layers[from].1)?))),
+                indexes
+                    .iter()
+                    .filter_map(|&from| Some((from, tile_at(layers[from].0.old, layers[from].1.old_place(at))?))),
             );
             for &to in indexes {
                 let Some((grid, tile)) = tile_at(layers[to].0.new, at) else { continue };

@@ -41,7 +41,9 @@ pub(super) fn compare<'a>(
         let from = TilePos::of(old.tile_in(before.level.layout));
         let is_in_place =
             old.tile_in(after.level.layout.moved(-moved.round().to_i64())) == new.tile_in(after.level.layout);
-        edits.push(if is_in_place {
+        // An object that a shift has left behind has the tile that it had, so that tile would say nothing.
+        let is_left_behind = from == TilePos::of(new.tile_in(after.level.layout));
+        edits.push(if is_in_place || is_left_behind {
             ObjectEdit::MovedBy(new.position - *position - moved)
         } else {
             ObjectEdit::MovedFrom(from)

@@ -114,7 +114,7 @@ pub(super) fn compare<'a>(
 ) -> (Vec<ObjectChange<'a>>, NewIds<'a>) {
     let new_layers: HashMap<usize, usize> = layers.indexes().map(Into::into).collect();
     let mut old = all_of(level.old, level.index, |index| new_layers.get(&index).copied());
-    old.iter_mut().for_each(|placed| placed.identity = placed.identity.moved(level.shift_in_pixels()));
+    old.iter_mut().for_each(|placed| placed.identity = placed.identity.moved(level.carried(placed.object)));
     let new = all_of(level.new, level.index, Some);
     let pairing = pair(&old, &new);
     let new_ids = new_ids(&pairing, &new);
@@ -124,7 +124,7 @@ pub(super) fn compare<'a>(
     let moved = |old: &Placed, new: &Placed| {
         let along =
             if old.new_layer == new.new_layer { new.layer.offset - old.layer.offset } else { ExactVector::zero() };
-        level.moved().to_f64() + along
+        (level.moved() + level.carried(old.object)).to_f64() + along
     };
     let change_of = |(index, pair): (usize, Pair<&Placed<'a>>)| {
         let (change, edits, moved_from) = match pair {
@@ -140,7 +140,8 @@ pub(super) fn compare<'a>(
             }
         };
         let latest = pair.latest();
-        let former_place = || Location::in_level(level.index, latest.location.bounds.translate(level.moved()));
+        let level_moved = level.moved() + level.carried(pair.before().unwrap_or(latest).object);
+        let former_place = || Location::in_level(level.index, latest.location.bounds.translate(level_moved));
         (change != Change::Changed || !edits.is_empty()).then(|| ObjectChange {
             change,
             level: level.name,
@@ -149,7 +150,7 @@ pub(super) fn compare<'a>(
             tile: TilePos::of(latest.object.tile_in(latest.level.layout)),
             edits,
             moved_from,
-            level_moved: level.moved(),
+            level_moved,
             location: pair.after().map_or_else(former_place, |new| new.location),
         })
     };

@@ -3,7 +3,7 @@
 use super::pairing::{Pair, Pairing};
 use super::properties::{self, NewIds};
 use super::{Diff, Edit, LevelPair, OldNew, images, stacking};
-use crate::geometry::{MapTile, Size, Vector};
+use crate::geometry::{MapTile, Size};
 use crate::map::{Background, GridLayout, Group, Layer, Level, Map, UnreadFile};
 use crate::search::Location;
 
@@ -112,7 +112,7 @@ impl<'a> Diff<'a> {
         let sizes = OldNew::differing([level.old, new].map(finite_size));
         let size_edit = |sizes| match sizes {
             OldNew { old: Some(old), new: Some(new) } if level.is_shifted() => {
-                Edit::Resized(OldNew { old, new }, level.shift)
+                Edit::Resized(OldNew { old, new }, level.movement.shift.by)
             }
             _ => Edit::Size(sizes),
         };
@@ -126,6 +126,7 @@ impl<'a> Diff<'a> {
         // LDtk's parallax origin is the middle of the level, so it follows from the size.
         let is_same_size = sizes.is_none() && clip.size() == new.clip.size();
         let edits = [
+            (level.is_shifted() && !level.is_resized()).then(|| level.movement.edit()),
             OldNew::differing([name.as_str(), &new.name]).filter(|_| is_named).map(Edit::Name),
             sizes.map(size_edit).or_else(|| {
                 OldNew::differing([bounds.size(), new.bounds.size()]).filter(|_| !is_same_size).map(Edit::PixelSize)
@@ -148,7 +149,7 @@ impl<'a> Diff<'a> {
         }
 
         // A level that grows to the left has its corner elsewhere, though its content stays where it was in the world.
-        let has_only_grown = level.is_shifted() && level.moved() == Vector::zero();
+        let has_only_grown = level.is_shifted() && level.is_resized() && level.moved() == -level.resize_offset();
         if let Some(corners) = OldNew::differing([bounds.min, new.bounds.min]).filter(|_| is_named && !has_only_grown) {
             let location = Some(Location::in_level(level.index, new.bounds));
             self.other.push(OtherChange { location, ..level.change(None, Edit::Place(corners)) });

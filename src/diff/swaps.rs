@@ -41,12 +41,13 @@ pub(super) fn find<'a>(level: LevelPair<'a>, layers: &Pairing<'a, Layer>, tilese
                     continue;
                 }
                 let shift = level.shift_of(pair);
-                for (at, tile) in before.numbers.tiles().filter(|(at, _)| after.numbers.has_place(*at + shift)) {
+                for (at, tile) in before.numbers.tiles().filter(|(at, _)| after.numbers.has_place(shift.new_place(*at)))
+                {
                     let found = before.tilesets.find(tile.number());
                     let Some((tileset, id)) = found.filter(|(old, _)| gone.contains(&Arc::as_ptr(old))) else {
                         continue;
                     };
-                    let now = after.tilesets.find(after.number_at(at + shift)).filter(|(_, now)| *now == id);
+                    let now = after.tilesets.find(after.number_at(shift.new_place(at))).filter(|(_, now)| *now == id);
                     count(tileset, now.map(|(tileset, _)| tileset));
                 }
             }

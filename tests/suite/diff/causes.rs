@@ -122,3 +122,88 @@ fn a_renamed_kind_of_entity_is_one_change() {
         );
     }
 }
+
+/// Returns a map of 24x20 tiles, or an infinite one whose tiles start at `corner`. It has an object at each of `chests`.
+fn field(corner: Option<(i64, i64)>, chests: &[(i64, i64)], gid: impl Fn(i64, i64) -> i64) -> String {
+    let gids = Vec::from_iter((0..24 * 20).map(|index| gid(index % 24, index / 24).to_string())).join(",");
+    let chunk = |(x, y)| format!(r#"<chunk x="{x}" y="{y}" width="24" height="20">{gids}</chunk>"#);
+    let chest = |(id, (x, y)): (u32, &(i64, i64))| {
+        format!(r#"<object id="{id}" name="Chest" x="{}" y="{}" width="2" height="2"/>"#, 2 * x, 2 * y)
+    };
+    let objects = String::from_iter((1..).zip(chests).map(chest));
+    let layers =
+        ground(&corner.map_or(gids.clone(), chunk)) + &format!(r#"<objectgroup name="E">{objects}</objectgroup>"#);
+    let size = format!(r#"infinite="{}" width="24" height="20""#, u8::from(corner.is_some()));
+    map(&layers).replacen(r#"width="3" height="2""#, &size, 1)
+}
+
+/// Returns any of the four tiles within the field, and none outside it.
+fn speckle(x: i64, y: i64) -> i64 {
+    let is_inside = (0..24).contains(&x) && (0..20).contains(&y);
+    if is_inside { 1 + (x * 7919 + y * 104_729).pow(2) % 1009 % 4 } else { 0 }
+}
+
+#[test]
+fn a_shift_is_one_change_and_hides_no_other() {
+    let old = field(None, &[(1, 1), (9, 9), (23, 5)], speckle);
+    let edited = |x, y| if (x, y) == (5, 5) { 0 } else { speckle(x - 2, y + 1) };
+    let tile = ["land/0", "land/1", "sea/0", "sea/1"][speckle(3, 6) as usize - 1];
+    assert_eq!(
+        changes(&old, &field(None, &[(3, 0), (11, 8), (23, 5)], edited)),
+        [
+            "the tiles and objects were shifted 2 right and 1 up, and 62 tiles fell off the edge",
+            &format!("Ground: 1 tile changed at 5,5: {tile} became empty"),
+            "E: Chest (id 3) at 23,5: moved by -4,2 pixels",
+        ]
+    );
+    let wrapped = |x: i64, y| speckle((x - 3).rem_euclid(24), y);
+    assert_eq!(
+        changes(&old, &field(None, &[(4, 1), (12, 9), (2, 5)], wrapped)),
+        ["the tiles and objects were shifted 3 right, wrapping around"]
+    );
+    assert_eq!(
+        changes(&old, &field(None, &[(1, 1), (9, 9), (23, 5)], wrapped)),
+        ["the tiles were shifted 3 right, wrapping around"]
+    );
+}
+
+#[test]
+fn after_any_shift_exactly_the_edited_tile_is_told() {
+    check(24, (0..3, 1..8_i64, -6..7_i64, 0..24_i64, 0..20_i64), |(kind, right, down, edit_x, edit_y)| {
+        let (is_infinite, wraps) = (kind == 0, kind == 1);
+        let corner = is_infinite.then_some((right * -1001, down * 37));
+        let shifted = |x: i64, y: i64| match (is_infinite, wraps) {
+            (true, _) => speckle(x, y),
+            (_, true) => speckle((x + right).rem_euclid(24), (y - down).rem_euclid(20)),
+            _ => speckle(x + right, y - down),
+        };
+        let was = shifted(edit_x, edit_y);
+        let new = field(corner, &[], |x, y| if (x, y) == (edit_x, edit_y) { was % 4 + 1 } else { shifted(x, y) });
+        let diff = as_json(&field(corner.map(|_| (0, 0)), &[], speckle), &new);
+        let (left, top) = corner.unwrap_or_default();
+        let tile = json!({
+            "level": null, "layer": "Ground", "x": left + edit_x, "y": top + edit_y, "old": was - 1, "new": was % 4,
+        });
+        assert_eq!(diff["tiles"], json!([tile]));
+        let what = diff["other"][0]["what"].as_str().unwrap();
+        assert!(
+            what.starts_with(&format!("the tiles were shifted {} left", corner.map_or(right, |_| -left))),
+            "{what}"
+        );
+    });
+}
+
+#[test]
+fn an_erased_edge_or_one_shifted_layer_is_no_shift() {
+    assert_eq!(
+        changes(&field(None, &[], |_, _| 1), &field(None, &[], |x, _| i64::from(x < 21))),
+        ["Ground: 60 tiles changed from 21,0 to 23,19"]
+    );
+    let fixed = Vec::from_iter((0..24 * 20).map(|index| if index == 99 { "1" } else { "0" })).join(",");
+    let version = |by: i64| {
+        let top = csv_layer(r#"id="2" name="Top""#, &fixed) + "<objectgroup";
+        field(None, &[], |x, y| speckle(x - by, y)).replace("<objectgroup", &top)
+    };
+    let told = changes(&version(0), &version(1));
+    assert!(told.iter().all(|line| line.starts_with("Ground: ")) && !told.is_empty(), "{told:?}");
+}

@@ -64,7 +64,7 @@ fn region(change: &LayerChange, Region { area, count, .. }: Region) -> String {
     if count > 1 {
         return format!("{count} tiles changed from {x},{y} to {},{}", area.max.x - 1, area.max.y - 1);
     }
-    let (old, new) = (tile_name(change.grids.old, area.min - change.shift), tile_name(change.grids.new, area.min));
+    let (old, new) = (tile_name(change.grids.old, change.old_place(area.min)), tile_name(change.grids.new, area.min));
     if old == new {
         format!("1 tile changed at {x},{y}")
     } else {
@@ -135,6 +135,13 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
             size.map_or("infinite".to_owned(), |size| format!("{}x{} tiles", size.width, size.height))
         }),
         Edit::Resized(sizes, shift) => resized(sizes, shift),
+        Edit::Shifted { by, wraps, takes_objects, lost } => {
+            let things = if takes_objects { "tiles and objects" } else { "tiles" };
+            let around = if wraps { ", wrapping around" } else { "" };
+            let loss =
+                if lost > 0 { format!(", and {} fell off the edge", counted(lost, "tile")) } else { String::new() };
+            format!("the {things} were shifted {}{around}{loss}", directions(by))
+        }
         Edit::PixelSize(sizes) => changed("the size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::TileSize(sizes) => changed("the tile size", sizes, |it| format!("{}x{} pixels", it.width, it.height)),
         Edit::Orientation(names) => changed("the orientation", names, str::to_owned),
@@ -174,6 +181,13 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
 
 fn changed<T>(setting: &str, OldNew { old, new }: OldNew<T>, words: impl Fn(T) -> String) -> String {
     format!("{setting} changed from {} to {}", words(old), words(new))
+}
+
+/// Returns words such as `3 left and 1 down`.
+fn directions(by: Vector<MapTile>) -> String {
+    let ways = [(-by.x, "left"), (by.x, "right"), (-by.y, "up"), (by.y, "down")];
+    let words = ways.into_iter().filter(|(count, _)| *count > 0).map(|(count, way)| format!("{count} {way}"));
+    Vec::from_iter(words).join(" and ")
 }
 
 /// Says what a resize did at each edge.

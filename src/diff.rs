@@ -223,13 +223,20 @@ impl<'a> Diff<'a> {
             .by(|layer| layer.id.is_none().then(|| fingerprint(layer)));
         level.movement = shift_search::find(level.old, level.new, &layers);
         layers.pairs().for_each(|(_, pair)| tilesets.pair_values(pair));
+        tilesets.swaps.clear();
         let swaps = swaps::find(level, &layers, tilesets);
         tilesets.swaps = swaps.iter().map(|swap| swap.tilesets).collect();
-        for Swap { tilesets: [old, new], layer } in swaps {
-            // One replacement may show in every level of a world.
-            let (tileset, edit) = (Some(new.name.as_str()), Edit::Replaced(&old.name));
-            if !self.other.iter().any(|told| (told.layer, told.tileset, &told.edit) == (layer, tileset, &edit)) {
-                self.other.push(OtherChange { layer, tileset, ..OtherChange::of_map(edit) });
+        for Swap { tilesets: [old, new], layer, is_listed } in swaps {
+            // One replacement may show in every level of a world. A tileset that is still listed may be in use in others.
+            let change = OtherChange {
+                level: level.name.filter(|_| is_listed),
+                layer,
+                tileset: Some(&new.name),
+                ..OtherChange::of_map(Edit::Replaced(&old.name))
+            };
+            let subject = |it: &OtherChange<'a>| (it.level, it.layer, it.tileset);
+            if !self.other.iter().any(|told| subject(told) == subject(&change) && told.edit == change.edit) {
+                self.other.push(change);
             }
         }
         let (objects, new_ids) = objects::compare(level, &layers, tilesets);

@@ -65,10 +65,18 @@ impl<'a> TilesetPairs<'a> {
         }
     }
 
+    fn is_swap(&self, old: &Tileset, new: &Tileset) -> bool {
+        self.swaps.iter().any(|swap| std::ptr::eq(swap[0], old) && std::ptr::eq(swap[1], new))
+    }
+
+    /// Returns the tileset of a list that has replaced an old one.
+    fn replacement<'n>(&self, old: &Tileset, among: &'n Tilesets) -> Option<&'n Numbered> {
+        among.sets.iter().find(|(_, new)| self.is_swap(old, new))
+    }
+
     /// The id that an old tile has in a new tileset, if it is there.
     pub fn id_in(&self, old: &Tileset, id: u32, new: &Tileset) -> Option<u32> {
-        let is_swap = self.swaps.iter().any(|swap| std::ptr::eq(swap[0], old) && std::ptr::eq(swap[1], new));
-        if is_swap { Some(id) } else { self.is_same(old, new).then(|| moved_id(old, id, new))? }
+        if self.is_swap(old, new) { Some(id) } else { self.is_same(old, new).then(|| moved_id(old, id, new))? }
     }
 
     /// Whether every number means the same tile in both lists of tilesets.
@@ -78,14 +86,19 @@ impl<'a> TilesetPairs<'a> {
         };
         // The numbers of a plain grid are its meaning, whatever it is drawn with.
         let are_plain = old.is_plain && new.is_plain;
-        are_plain || (old.sets.len() == new.sets.len() && old.sets.iter().zip(&new.sets).all(is_in_place))
+        let has_swap = old.sets.iter().any(|(_, tileset)| self.replacement(tileset, new).is_some());
+        are_plain || (!has_swap && old.sets.len() == new.sets.len() && old.sets.iter().zip(&new.sets).all(is_in_place))
     }
 
     /// Returns the number that the new map would give an old tile.
     pub fn renumbered(&self, tile: TileRef, old: &Tilesets, new: &Tilesets) -> TileRef {
         let Some((tileset, id)) = old.find(tile.number()).filter(|_| !tile.is_empty()) else { return tile };
         let in_new = |(first, other): &Numbered| first.checked_add_unsigned(self.id_in(tileset, id, other)?);
-        new.sets.iter().find_map(in_new).map_or(GONE, |number| TileRef::new(number).flipped(tile.flips()))
+        self.replacement(tileset, new)
+            .into_iter()
+            .chain(&new.sets)
+            .find_map(in_new)
+            .map_or(GONE, |number| TileRef::new(number).flipped(tile.flips()))
     }
 
     /// Whether two numbers name one tile, in whichever copy of its tileset.

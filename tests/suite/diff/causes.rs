@@ -207,3 +207,18 @@ fn an_erased_edge_or_one_shifted_layer_is_no_shift() {
     let told = changes(&version(0), &version(1));
     assert!(told.iter().all(|line| line.starts_with("Ground: ")) && !told.is_empty(), "{told:?}");
 }
+
+#[test]
+fn a_tileset_that_is_still_listed_is_replaced_only_if_none_of_its_tiles_has_stayed() {
+    let land = |x: i64, y: i64| 1 + (x + y) % 2;
+    let old = field(None, &[], land);
+    let sea_but_for = |gid: i64| field(None, &[], |x, y| if (x, y) == (4, 4) { gid } else { land(x, y) + 2 });
+    let replaced = "tileset sea: it replaced tileset land";
+    assert_eq!(changes(&old, &sea_but_for(3)), [replaced]);
+    assert_eq!(changes(&old, &sea_but_for(2)), [replaced, "Ground: 1 tile changed at 4,4: land/0 became land/1"]);
+    assert_eq!(changes(&old, &sea_but_for(1)), ["Ground: 479 tiles changed from 0,0 to 23,19"]);
+    let top_row_only = field(None, &[], |x, y| land(x, y) + if y == 0 { 2 } else { 0 });
+    assert_eq!(changes(&old, &top_row_only), ["Ground: 24 tiles changed from 0,0 to 23,0"]);
+    let traded = old.replace("land.tsx", "_").replace("sea.tsx", "land.tsx").replace('_', "sea.tsx");
+    assert_eq!(changes(&old, &traded), [replaced]);
+}

@@ -259,15 +259,16 @@ impl<'a> Diff<'a> {
             let edits = match pair {
                 Pair::Added(_) => vec![Edit::Added],
                 Pair::Removed(_) => vec![Edit::Removed],
-                Pair::Both(old, new) => {
-                    let mut auto_tiles = ChangedTiles::default();
-                    if new.grid().is_some_and(|grid| grid.holds_values) && !level.is_resized() {
-                        auto_tiles = stacks::compare(old, new, shift.by, tilesets);
-                        auto_tiles.remove_near(&changed);
-                    }
-                    layer_edits::compare(level, [old, new], !auto_tiles.is_empty(), new_ids)
-                }
+                Pair::Both(old, new) => layer_edits::compare(level, [old, new], new_ids),
             };
+            if let Pair::Both(old, new) = pair
+                && new.grid().is_some_and(|grid| grid.holds_values)
+                && !level.is_resized()
+            {
+                let mut auto_tiles = stacks::compare(old, new, shift.by, tilesets);
+                auto_tiles.remove_near(&changed);
+                self.other.extend(LayerChange::new(level, pair, auto_tiles).map(|it| it.as_auto_tiles(level)));
+            }
             self.other.extend(edits.into_iter().map(|edit| level.change(Some(&pair.latest().name), edit)));
             changes.extend(LayerChange::new(level, pair, changed).map(|change| (pair, change)));
         }
@@ -300,6 +301,14 @@ impl<'a> LayerChange<'a> {
         let layout = grids.new.map(|new| new.layout).or(grids.old.map(carried_over)).filter(|_| !changed.is_empty())?;
         let (layer, Shift { by: shift, period }) = (&pair.latest().name, level.shift_of(pair));
         Some(Self { level: level.name, layer, grids, shift, period, level_index: level.index, layout, changed })
+    }
+
+    /// Sums up the cells in which an IntGrid has the same values and other auto-tiles.
+    fn as_auto_tiles(&self, level: LevelPair<'a>) -> OtherChange<'a> {
+        let regions = self.regions();
+        let area = regions.iter().fold(Area::zero(), |all, region| all.union(&region.area));
+        let edit = Edit::AutoTiles(regions.iter().map(|region| region.count).sum());
+        OtherChange { location: Some(self.location_of(area)), ..level.change(Some(self.layer), edit) }
     }
 
     /// Returns the place in the old map that a place of the new one is compared with.

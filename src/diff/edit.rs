@@ -139,6 +139,10 @@ pub enum Edit<'a> {
     ParallaxOrigin,
     /// The layer or the map's background looks different, in a way that no changed tile accounts for.
     Picture,
+    /// The IntGrid has other auto-tiles in so many cells, away from any change to its values.
+    AutoTiles(usize),
+    /// These values of the IntGrid have other colours.
+    ValueColors(Vec<u32>),
     /// So many tiles came into the layer from the layer of this name, and kept their places.
     TilesMovedFrom(&'a str, usize),
     /// A kind of LDtk entity has another identifier. The map has kept so many entities of that kind.

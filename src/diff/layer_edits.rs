@@ -7,13 +7,7 @@ use super::{Edit, LevelPair, OldNew, images};
 use crate::geometry::{AreaExt, ExactVector, MapPixel, Size};
 use crate::map::{Content, GridLayout, Layer, LayerKind, Level, Parallax, PlacedImage, Rgba, TileGrid};
 
-/// `has_other_auto_tiles` says whether an IntGrid is drawn differently where its values are the same.
-pub(super) fn compare<'a>(
-    level: LevelPair,
-    [old, new]: [&'a Layer; 2],
-    has_other_auto_tiles: bool,
-    new_ids: &NewIds,
-) -> Vec<Edit<'a>> {
+pub(super) fn compare<'a>(level: LevelPair, [old, new]: [&'a Layer; 2], new_ids: &NewIds) -> Vec<Edit<'a>> {
     let Layer {
         name,
         visible,
@@ -60,7 +54,7 @@ pub(super) fn compare<'a>(
         tile_sizes
             .filter(|sizes| [sizes.old, sizes.new] != [level.old.layout.tile, level.new.layout.tile])
             .map(Edit::TileSize),
-        (has_other_auto_tiles || !has_same_images(level, content, &new.content, moved)).then_some(Edit::Picture),
+        (!has_same_images(level, content, &new.content, moved)).then_some(Edit::Picture),
     ];
     let properties = properties::compare(properties, &new.properties, new_ids).into_iter().map(Edit::Property);
     edits.into_iter().flatten().chain(properties).collect()

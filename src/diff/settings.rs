@@ -28,7 +28,8 @@ pub struct OtherChange<'a> {
     pub tileset: Option<&'a str>,
     /// The way in which the two versions differ.
     pub edit: Edit<'a>,
-    /// The place in the new map of a level that was added, removed or moved, or of tiles that changed layers.
+    /// The place in the new map of a level that was added, removed or moved, of tiles that changed layers, or of
+    /// changed auto-tiles.
     pub location: Option<Location>,
 }
 

@@ -19,6 +19,8 @@ type Numbered = (i32, Arc<Tileset>);
 pub(super) struct TilesetPairs<'a> {
     /// Each pair has the old tileset first.
     pairs: Vec<[&'a Tileset; 2]>,
+    /// The name of each IntGrid, with the new tileset that holds its colours.
+    int_grids: Vec<(&'a str, &'a Tileset)>,
     /// The tilesets that were replaced in the level that is being compared, each with its replacement.
     pub swaps: Vec<[&'a Tileset; 2]>,
 }
@@ -36,7 +38,7 @@ impl<'a> TilesetPairs<'a> {
             .by(|tileset| Some(&tileset.file_stem).filter(|stem| !stem.is_empty()))
             .by(pixels);
         let both = |(_, pair): (usize, Pair<&'a Arc<Tileset>>)| Some([pair.before()?.as_ref(), pair.after()?.as_ref()]);
-        Self { pairs: pairing.pairs().filter_map(both).collect(), swaps: Vec::new() }
+        Self { pairs: pairing.pairs().filter_map(both).collect(), int_grids: Vec::new(), swaps: Vec::new() }
     }
 
     /// Pairs the colours of two versions of an IntGrid, which are in no list of tilesets.
@@ -46,6 +48,7 @@ impl<'a> TilesetPairs<'a> {
             && !self.has_partner(old)
         {
             self.pairs.push([old, new]);
+            self.int_grids.push((&layers.latest().name, new));
         }
     }
 
@@ -120,7 +123,14 @@ impl<'a> TilesetPairs<'a> {
     pub fn edits(&self, old_map: &Map, new_map: &Map) -> Vec<OtherChange<'a>> {
         let mut changes = Vec::new();
         for &[old, new] in &self.pairs {
-            let change = |edit| OtherChange { tileset: Some(&new.name), ..OtherChange::of_map(edit) };
+            let layer = self.int_grids.iter().find(|(_, colors)| std::ptr::eq(*colors, new)).map(|(name, _)| *name);
+            let change = |edit| match (layer, edit) {
+                (None, edit) => OtherChange { tileset: Some(&new.name), ..OtherChange::of_map(edit) },
+                (_, Edit::TilePictures(values)) => {
+                    OtherChange { layer, ..OtherChange::of_map(Edit::ValueColors(values)) }
+                }
+                (_, edit) => OtherChange { layer, ..OtherChange::of_map(edit) },
+            };
             changes.extend(edits_of([old, new], [old_map, new_map]).into_iter().map(change));
         }
         changes

@@ -10,7 +10,7 @@ use tilescroll::render::{Rendering, write_png};
 use tilescroll::{Look, Map};
 
 use super::{SAME, changes, game, map, with_objects};
-use crate::ldtk::{project, with_layers};
+use crate::ldtk::{int_grid, project, with_layers};
 use crate::support::check;
 
 /// Each `«a|b»` is a choice. The first one of each makes the plain map.
@@ -187,6 +187,12 @@ fn the_order_of_ldtk_tiles_counts_just_where_they_overlap() {
         // These tiles are on the grid, but are larger than its cells.
         assert_eq!(swapped(kind, 1, [1, 0], [0, 0]), ["A/L: 1 tile changed at 1,0"]);
     }
-    assert_eq!(swapped("IntGrid", 2, [0, 0], [1, 1]), ["A/L: its picture changed"]);
+    assert_eq!(swapped("IntGrid", 2, [0, 0], [1, 1]), ["A/L: its auto-tiles changed in 1 cell"]);
     assert_eq!(swapped("IntGrid", 2, [1, 0], [3, 1]), SAME);
+}
+
+#[test]
+fn the_colour_of_an_int_grid_value_is_told_with_its_layer() {
+    let old = project(with_layers(json!([int_grid()])));
+    assert_eq!(changes(&old, &old.replace("#00ff00", "#ff0000")), ["IntGrid: the colour changed for 1 value: 5"]);
 }

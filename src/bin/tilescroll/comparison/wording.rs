@@ -160,6 +160,8 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::Parallax(factors) => changed("the parallax", factors, |it| format!("{},{}", it.x, it.y)),
         Edit::ParallaxOrigin => "the parallax origin changed".to_owned(),
         Edit::Picture => "its picture changed".to_owned(),
+        Edit::AutoTiles(count) => format!("its auto-tiles changed in {}", counted(count, "cell")),
+        Edit::ValueColors(ref values) => changed_for("the colour", "value", values),
         Edit::TilesMovedFrom(layer, count) => format!("{} moved from layer {layer}", counted(count, "tile")),
         Edit::EntitiesRenamed(OldNew { old, new }, count) => {
             format!("all {count} {old} entities were renamed to {new}")
@@ -168,9 +170,9 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::TilesetOffset => "its offset changed".to_owned(),
         Edit::TilesetFit => "its render size or fill mode changed".to_owned(),
         Edit::TilesetAlignment => "its object alignment changed".to_owned(),
-        Edit::TilePictures(ref ids) => changed_for_tiles("the picture", ids),
-        Edit::TileAnimations(ref ids) => changed_for_tiles("the animation", ids),
-        Edit::TileShapes(ref ids) => changed_for_tiles("the collision shapes", ids),
+        Edit::TilePictures(ref ids) => changed_for("the picture", "tile", ids),
+        Edit::TileAnimations(ref ids) => changed_for("the animation", "tile", ids),
+        Edit::TileShapes(ref ids) => changed_for("the collision shapes", "tile", ids),
         Edit::TileProperty(id, versions) => format!("tile {id}: {}", property(versions)),
     };
     match change.tileset {
@@ -210,10 +212,10 @@ fn resized(sizes: OldNew<Size<MapTile>>, shift: Vector<MapTile>) -> String {
     format!("{size}: {}", Vec::from_iter(words).join(", "))
 }
 
-fn changed_for_tiles(aspect: &str, ids: &[u32]) -> String {
+fn changed_for(aspect: &str, thing: &str, ids: &[u32]) -> String {
     let named = Vec::from_iter(ids.iter().take(MOST_IDS).map(u32::to_string)).join(", ");
     let more = if ids.len() > MOST_IDS { ", ..." } else { "" };
-    format!("{aspect} changed for {}: {named}{more}", counted(ids.len(), "tile"))
+    format!("{aspect} changed for {}: {named}{more}", counted(ids.len(), thing))
 }
 
 fn shown_or_hidden(is_shown: bool) -> &'static str {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::debug::short_debug;
+use crate::geometry::{Area, AreaExt, MapPixel, Size};
 use crate::map::Layer;
 
 /// Coloured shapes that are drawn over a map without being part of it. [`Diff::marks`](crate::diff::Diff::marks) makes
@@ -14,3 +15,19 @@ pub struct Marks {
 }
 
 short_debug!(Marks, |it| { layers: it.layers.len() });
+
+impl Marks {
+    /// Returns the pixels that hold all the marks, which may lie beyond the map. The area is empty if there are none.
+    pub fn bounds(&self) -> Area<MapPixel> {
+        let grids = self.layers.iter().filter_map(Layer::grid);
+        let tiles = grids.flat_map(|grid| grid.numbers.tiles().map(|(at, _)| grid.layout.tile_box(at)));
+        tiles.fold(self.bounds_of_shapes(), |all, tile| all.union(&tile))
+    }
+
+    pub(crate) fn bounds_of_shapes(&self) -> Area<MapPixel> {
+        let shapes = self.layers.iter().flat_map(Layer::objects).map(|shape| shape.bounds());
+        // A point or a straight line has no area, and a union would drop it.
+        let with_area = |area: Area<MapPixel>| Area::at(area.min, area.size().max(Size::splat(1)));
+        shapes.map(with_area).fold(Area::zero(), |all, area| all.union(&area))
+    }
+}

@@ -132,7 +132,8 @@ struct TextLine {
 }
 
 impl Rendering<'_> {
-    /// Gives a line of text that [`write_png`] puts above the picture, as far as it fits. Its letters are Latin-1's.
+    /// Gives a line of text that [`write_png`] puts above the picture. Its letters are Latin-1's. A picture that is
+    /// narrower than the text gets empty space on its right.
     pub fn set_caption(&mut self, caption: &str) {
         caption.clone_into(&mut self.caption);
     }

@@ -269,7 +269,7 @@ impl Subject<'_> {
         match self.kind {
             // A plane with parallax is clipped later, once it has been displaced.
             SubjectKind::Plane { plane: Plane { parallax: Some(_), .. }, .. } => Area::EVERYWHERE,
-            SubjectKind::Plane { map, .. } => map.bounds,
+            SubjectKind::Plane { map, plane, .. } => map.bounds.union(&plane.off_map),
             SubjectKind::Background(picture) => Area::from_size(picture.as_ref().size()),
         }
     }

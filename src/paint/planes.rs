@@ -12,6 +12,8 @@ pub(super) struct Plane {
     pub parallax: Option<Parallax>,
     /// The bounds of the levels that the plane shows in. Content that parallax moves beyond them is cut off.
     pub clip: Area<MapPixel>,
+    /// These pixels are painted as well as the map's own, since they hold marks that lie off the map.
+    pub off_map: Area<MapPixel>,
     /// For the index of each level, the indexes of its shown layers that are in this plane, bottom first.
     layers: HashMap<usize, Vec<usize>>,
     /// For the index of each level, the sprites that this plane draws there.
@@ -28,8 +30,8 @@ pub(super) struct SpriteLayers {
 }
 
 impl Plane {
-    fn new(parallax: Option<Parallax>) -> Self {
-        Self { parallax, clip: Area::zero(), layers: HashMap::default(), sprites: HashMap::default() }
+    fn new(parallax: Option<Parallax>, off_map: Area<MapPixel>) -> Self {
+        Self { parallax, clip: Area::zero(), off_map, layers: HashMap::default(), sprites: HashMap::default() }
     }
 
     pub fn layers_of(&self, level: usize) -> &[usize] {
@@ -40,6 +42,7 @@ impl Plane {
 /// A map's planes, back to front. There is at least one. Levels share planes as far as the order of their layers
 /// allows.
 pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
+    let off_map = marks_off_map(map, look);
     let mut planes: Vec<Plane> = Vec::new();
     for (level_index, level) in map.levels.items().iter().enumerate() {
         // The plane of this level's last layer. The next layer goes in that one, or in one in front of it.
@@ -49,7 +52,7 @@ pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
             let existing = (current.unwrap_or(0)..planes.len()).find(|&index| planes[index].parallax == parallax);
             let index = existing.unwrap_or(current.map_or(0, |current| current + 1));
             if existing.is_none() {
-                planes.insert(index, Plane::new(parallax));
+                planes.insert(index, Plane::new(parallax, off_map));
             }
             let plane = &mut planes[index];
             plane.layers.entry(level_index).or_default().push(layer_index);
@@ -60,12 +63,19 @@ pub(super) fn of_map(map: &Map, look: &Look, has_sprites: bool) -> Vec<Plane> {
     // The grid's lines, marks and the topmost sprites are drawn on the front plane, and must move with the map.
     let has_overlay = look.grid || has_sprites || !look.marks.layers.is_empty();
     if planes.last().is_none_or(|front| has_overlay && front.parallax.is_some()) {
-        planes.push(Plane::new(None));
+        planes.push(Plane::new(None, off_map));
     }
     if has_sprites {
         share_out_sprites(map, &mut planes);
     }
     planes
+}
+
+/// Returns the pixels around the marks of objects, or an empty area if all of those lie on the map.
+fn marks_off_map(map: &Map, look: &Look) -> Area<MapPixel> {
+    let (marks, tile) = (look.marks.bounds_of_shapes(), map.layout.tile);
+    // A point is drawn larger than it is.
+    if map.bounds.contains_box(&marks) { Area::zero() } else { marks.inflate(tile.width, tile.height) }
 }
 
 /// Decides which plane draws which sprites. Sprites move with the map, so one that is over a layer with parallax goes

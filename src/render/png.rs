@@ -27,10 +27,11 @@ pub fn write_png(pictures: &mut [Rendering], out: impl Write, mut progress: impl
     }
     let Size { width: columns, height: rows, .. } = pictures[0].cells.size();
     let height = pictures[0].pixel_rows;
-    let width = (columns + GAP) * pictures.len() as i64 - GAP;
     let side = |pixels: i64| u32::try_from(pixels).map_err(io::Error::other);
     let captions = Vec::from_iter(pictures.iter().map(|picture| picture.caption.as_str()));
-    let captions = caption::band(&captions, columns as usize, (columns + GAP) as usize, width as usize);
+    let room = columns.max(caption::least_width(&captions) as i64);
+    let width = (room + GAP) * pictures.len() as i64 - GAP;
+    let captions = caption::band(&captions, room as usize, (room + GAP) as usize, width as usize);
     let caption_rows = captions.len().checked_div(width as usize).unwrap_or(0) as i64;
     let mut encoder = png::Encoder::new(out, side(width)?, side(caption_rows + height)?);
     encoder.set_color(png::ColorType::Rgba);
@@ -47,7 +48,7 @@ pub fn write_png(pictures: &mut [Rendering], out: impl Write, mut progress: impl
     let mut band = vec![[0; 4]; (2 * band_rows * width) as usize];
     let mut piece = Vec::new();
     for top in (0..rows).step_by(band_rows as usize) {
-        for (picture, start) in pictures.iter_mut().zip((0..).step_by((columns + GAP) as usize)) {
+        for (picture, start) in pictures.iter_mut().zip((0..).step_by((room + GAP) as usize)) {
             for left in (0..columns).step_by(piece_columns as usize) {
                 let corner = picture.cells.min + Vector::new(left, top);
                 let part = Area::at(corner, Size::new(piece_columns, band_rows)).clip(picture.cells);

@@ -238,6 +238,53 @@ fn the_picture_has_the_old_map_beside_the_new_with_the_change_marked() {
     assert_eq!([old, new], [[[255, 0, 0]; 2], [[0, 0, 255]; 2]], "nothing is drawn between two tiles of a region");
 }
 
+/// Saves the picture of two maps of one row, and returns the columns at which each side has a yellow mark. The maps'
+/// tiles are 16x16.
+fn marked_columns(old: (usize, &str), new: (usize, &str)) -> [Vec<u32>; 2] {
+    let folder = Folder::new();
+    let sheet = image::RgbImage::from_fn(16 * 200, 16, |x, _| image::Rgb([0, 0, (x / 16) as u8]));
+    sheet.save(folder.path("land.png")).unwrap();
+    let tileset = LAND.replace(r#""2""#, r#""16""#).replace("<tileset", r#"<tileset firstgid="1""#);
+    for (name, (width, layers)) in [("old.tmx", old), ("new.tmx", new)] {
+        let size = format!(r#"width="{width}" height="1" tilewidth="16" tileheight="16""#);
+        folder.write(name, tmx(&size, &format!("{tileset}{layers}")));
+    }
+    assert_eq!(folder.run(&["diff", "old.tmx", "new.tmx", "-o", "out.png"]).status, 1);
+    let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
+    let width = (picture.width() - 8) / 2;
+    let is_marked = |x: u32| (0..picture.height()).any(|y| picture[(x, y)].0 == [255, 225, 0]);
+    [0, width + 8].map(|left| (0..width).filter(|x| is_marked(left + x)).collect())
+}
+
+#[test]
+fn both_sides_of_a_picture_show_the_change_after_a_resize_with_an_offset() {
+    let row = |gids: &[u32]| ground(&Vec::from_iter(gids.iter().map(u32::to_string)).join(","));
+    let old = Vec::from_iter(1..=40);
+    let mut new = [vec![0; 50], old.clone()].concat();
+    new[50 + 20] = 99;
+    let after_margin = Vec::from_iter(8 * 16..9 * 16);
+    let (old, new) = ((40, &*row(&old)), (90, &*row(&new)));
+    for [old, new] in [[old, new], [new, old]] {
+        assert_eq!(marked_columns(old, new), [after_margin.clone(), after_margin.clone()]);
+    }
+}
+
+#[test]
+fn a_picture_shows_both_places_of_an_object_that_moved_far_or_off_the_map() {
+    let at = |x: i32| {
+        format!(r#"<objectgroup name="Things"><object id="1" x="{x}" y="0" width="16" height="16"/></objectgroup>"#)
+    };
+    for (from, to) in [(16, 800), (800, 16), (16, 1200), (16, -400), (-400, 16)] {
+        for columns in marked_columns((60, &at(from)), (60, &at(to))) {
+            let span = columns[columns.len() - 1] - columns[0];
+            assert!(span.abs_diff(from.abs_diff(to) + 16) <= 2, "{from} to {to}: {columns:?}");
+        }
+    }
+    let first_place = Vec::from_iter(16..32);
+    let far_away = marked_columns((10, &at(16)), (10, &at(9_000_000)));
+    assert_eq!(far_away, [first_place.clone(), first_place], "the map is still at full size");
+}
+
 #[test]
 fn a_copy_finds_its_tilesets_beside_the_other_map_even_if_one_is_missing() {
     let folder = game();

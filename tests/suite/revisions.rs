@@ -245,14 +245,21 @@ fn an_edited_sheet_is_told_once_and_first_with_the_tiles_of_all_the_maps() {
 fn a_folder_gets_a_picture_of_each_changed_map() {
     let folder = game();
     shell(&folder, "cp -r maps more; commit; cp edited.new maps/town.tmx; cp edited.new more/town.tmx");
-    // At full size these maps are narrower than one letter of a caption.
-    assert_eq!(told(&folder, &format!("{SINCE_HEAD} more --zoom 32 -o out")).len(), 2);
+    assert_eq!(told(&folder, &format!("{SINCE_HEAD} more -o out")).len(), 2);
     assert_eq!(shell(&folder, "find out -type f | sort"), "out/maps/town.tmx.png\nout/more/town.tmx.png\n");
-    assert_eq!(run(&folder, "tilescroll diff --rev HEAD maps/town.tmx --zoom 32 -o one.png").status, 1);
+    assert_eq!(run(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o one.png").status, 1);
     let [bare, labelled] =
         ["one.png", "out/maps/town.tmx.png"].map(|name| image::open(folder.path(name)).unwrap().into_rgba8());
-    let (captions, picture) = labelled.split_at(labelled.len() - bare.len());
-    assert!(picture == &*bare && captions.chunks(4).any(|pixel| pixel == [255; 4]));
+    // The map is 6x4 pixels, and each caption is 13 letters of 8x8 with 2 pixels around them.
+    assert_eq!(labelled.dimensions(), (108 + 8 + 108, 12 + 4));
+    let part = |picture: &image::RgbaImage, [x, y, width, height]: [u32; 4]| {
+        image::imageops::crop_imm(picture, x, y, width, height).to_image()
+    };
+    for (bare_left, left) in [(0, 0), (6 + 8, 108 + 8)] {
+        assert_eq!(part(&labelled, [left, 12, 6, 4]), part(&bare, [bare_left, 0, 6, 4]));
+        let last_letter = part(&labelled, [left + 2 + 12 * 8, 2, 8, 8]);
+        assert!(last_letter.pixels().any(|pixel| pixel.0 == [255; 4]));
+    }
     fails(&folder, "tilescroll diff --rev HEAD maps/town.tmx -o maps/land.png", "would be lost");
 }
 

@@ -3,7 +3,6 @@
 pub(crate) mod wording;
 
 use tilescroll::diff::Diff;
-use tilescroll::geometry::{Area, AreaExt, MapPixel};
 use tilescroll::{Background, Map};
 
 use self::wording::{Summary, summaries};
@@ -22,13 +21,5 @@ impl Comparison {
         let (changes, old_marks, new_marks) = (summaries(&diff), diff.old_marks(), diff.marks());
         let marked = |map, marks| Loaded { marks, ..Loaded::new(map, choices, background.clone()) };
         Self { old: marked(old, old_marks), new: marked(new, new_marks), changes }
-    }
-
-    /// The pixels that hold all the changes, or the whole of both maps if no change has a place.
-    pub fn bounds(&self) -> Area<MapPixel> {
-        let whole = self.old.map.bounds().union(&self.new.map.bounds());
-        let places = self.changes.iter().filter_map(|change| change.location);
-        let changed = places.fold(Area::zero(), |all, place| all.union(&place.bounds)).clip(whole);
-        if changed.is_empty() { whole } else { changed }
     }
 }

@@ -19,7 +19,7 @@ use crate::geometry::{Area, AreaExt, ImagePixel, MapPixel, Size, Vector};
 /// assert_eq!(Picture::from_glyphs(3, &[Glyph::CLEAR, flame, Glyph::CLEAR])?.size().width, 3);
 /// # tilescroll::Result::<()>::Ok(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Glyph {
     /// A character one column wide.
     pub symbol: char,

@@ -3,6 +3,7 @@
 mod build;
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -149,6 +150,27 @@ impl Tileset {
     /// Whether the tileset's file could not be found.
     pub fn is_missing(&self) -> bool {
         matches!(self.images, TileImages::Missing)
+    }
+
+    /// A hash of the tileset's art, which tells two tilesets of one name apart. Copies of one sheet in several maps
+    /// have the same digest. It may differ between versions of this library.
+    pub fn art_digest(&self) -> u64 {
+        let hashing = foldhash::quality::FixedState::default();
+        let of_image = |image: &Image| {
+            hashing.hash_one((image.width, bytemuck::cast_slice::<_, u8>(&image.pixels), &image.glyphs))
+        };
+        match &self.images {
+            TileImages::Sheet(sheet) => hashing.hash_one((of_image(&sheet.image), sheet.columns, sheet.rows)),
+            TileImages::Pictures(pictures) => {
+                // Many pictures may be parts of one large image, which is hashed once.
+                let mut images = HashMap::default();
+                let digests = pictures.iter().map(|(id, Picture { image, area })| {
+                    hashing.hash_one((id, area, *images.entry(image.id).or_insert_with(|| of_image(image))))
+                });
+                digests.fold(0, u64::wrapping_add)
+            }
+            TileImages::Builtin | TileImages::Missing => 0,
+        }
     }
 
     /// How many tiles the tileset has. `None` for the built-in set, which has no last tile.

@@ -242,6 +242,24 @@ fn an_edited_sheet_is_told_once_and_first_with_the_tiles_of_all_the_maps() {
 }
 
 #[test]
+fn two_sheets_of_one_name_are_told_apart_and_embedded_copies_of_one_are_not() {
+    let folder = game();
+    shell(&folder, "cp -r maps more; rm more/cave.tmx");
+    let embedded = LAND.replace("<tileset", r#"<tileset firstgid="1""#);
+    folder
+        .write("maps/cave.tmx", map("1,1,1,1,1,1").replace(r#"<tileset firstgid="1" source="land.tsx"/>"#, &embedded));
+    shell(folder.image("more/land.png", "WWBB WWBB").write("more/town.tmx", map("2,2,2,2,2,2")), "commit");
+    folder.image("maps/land.png", "BBGG BBGG").image("more/land.png", "WWRR WWRR");
+    assert_eq!(
+        told(&folder, &format!("{SINCE_HEAD} more")),
+        [
+            "tileset land: the picture changed for 1 tile: 0 (in maps/cave.tmx and 1 other map)",
+            "tileset land: the picture changed for 1 tile: 1 (in more/town.tmx)",
+        ]
+    );
+}
+
+#[test]
 fn a_folder_gets_a_picture_of_each_changed_map() {
     let folder = game();
     shell(&folder, "cp -r maps more; commit; cp edited.new maps/town.tmx; cp edited.new more/town.tmx");

@@ -142,7 +142,7 @@ fn report_all(
         if versions.change != Change::Changed || !diff.is_empty() {
             changed.push(pair);
         }
-        report.take_tilesets(&mut diff, pair.path());
+        report.take_tilesets(&mut diff, &new, pair.path());
         report.add(Some(pair.path()), pair.renamed_from(), versions.change, &diff);
     }
     drop(progress);

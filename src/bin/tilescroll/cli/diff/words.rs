@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use tilescroll::Map;
 use tilescroll::diff::{Change, Diff, Edit, OtherChange};
 
 use crate::comparison::wording;
@@ -14,9 +15,20 @@ use crate::text::{counted, printable};
 pub(super) struct Report {
     /// With `--stat`, each map has one line that counts its changes.
     is_brief: bool,
-    /// The key is a change's words without its tiles, so it is the same in every map.
-    tilesets: BTreeMap<String, TilesetChange>,
+    tilesets: BTreeMap<TilesetKey, TilesetChange>,
     lines: Vec<String>,
+}
+
+/// The key of a change to a tileset is the same in every map that has that tileset.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct TilesetKey {
+    name: String,
+    /// The art tells tilesets of one name apart. A file would not do, since each map may embed its own copy.
+    art: Vec<u64>,
+    /// An IntGrid's colours are in no list of tilesets, and belong to this one map.
+    owner: Option<PathBuf>,
+    /// These are the change's words without its tiles.
+    words: String,
 }
 
 #[derive(Default)]
@@ -33,10 +45,18 @@ impl Report {
     }
 
     /// Takes the changes to tilesets out of a diff, to tell each of them once for all the maps.
-    pub fn take_tilesets(&mut self, diff: &mut Diff, file: &Path) {
+    pub fn take_tilesets(&mut self, diff: &mut Diff, new: &Map, file: &Path) {
+        let mut digests = BTreeMap::new();
         for mut change in diff.other.extract_if(.., |change| change.tileset.is_some()) {
+            let name = change.tileset.unwrap_or_default();
+            // A change borrows its tileset's name, so the address picks the tileset even if the map has two of that name.
+            let own = new.tilesets().iter().filter(|tileset| std::ptr::eq(tileset.name(), name));
+            let digest = || Vec::from_iter(own.map(|tileset| tileset.art_digest()));
+            let art = digests.entry(name.as_ptr()).or_insert_with(digest).clone();
+            let owner = art.is_empty().then(|| file.to_owned());
             let tiles = tiles_of(&mut change).map(std::mem::take).unwrap_or_default();
-            let known = self.tilesets.entry(wording::other_change(&change)).or_default();
+            let key = TilesetKey { name: name.to_owned(), art, owner, words: wording::other_change(&change) };
+            let known = self.tilesets.entry(key).or_default();
             known.tiles.extend(tiles);
             tiles_of(&mut change).into_iter().for_each(|tiles| tiles.extend(&known.tiles));
             known.words = wording::other_change(&change);
@@ -69,11 +89,18 @@ impl Report {
     }
 
     pub fn print(self, out: &mut impl Write) -> io::Result<()> {
-        let tilesets = self.tilesets.into_values().map(|TilesetChange { words, maps, .. }| match maps.first() {
+        let has_namesake = |key: &TilesetKey| self.tilesets.keys().any(|it| it.name == key.name && it.art != key.art);
+        let line = |(key, TilesetChange { words, maps, .. }): (&TilesetKey, &TilesetChange)| match maps.first() {
             Some(only) if maps.len() == 1 => format!("{words} (in {only})"),
+            Some(first) if has_namesake(key) => {
+                format!("{words} (in {first} and {})", counted(maps.len() - 1, "other map"))
+            }
             _ => format!("{words} (in {} maps)", maps.len()),
-        });
-        let text = String::from_iter(tilesets.chain(self.lines).map(|line| printable(&line) + "\n"));
+        };
+        // The order of digests means nothing to a reader.
+        let mut tilesets = Vec::from_iter(self.tilesets.iter().map(line));
+        tilesets.sort();
+        let text = String::from_iter(tilesets.into_iter().chain(self.lines).map(|line| printable(&line) + "\n"));
         out.write_all(text.as_bytes()).and_then(|()| out.flush())
     }
 }

@@ -150,13 +150,71 @@ fn a_hook_of_a_linked_worktree_and_a_bare_repository_work() {
 }
 
 #[test]
-fn ignored_maps_are_passed_over_and_ignored_art_comes_from_the_disk() {
+fn ignored_maps_are_passed_over() {
     let folder = game();
-    shell(&folder, "printf '*.png\nbuilt*\n' > .gitignore; git rm -q --cached maps/land.png; commit");
+    shell(&folder, "echo 'built*' > .gitignore; commit");
     shell(&folder, "cp -r maps built; mv built maps; mkdir maps/new; cp edited.new maps/new/built.tmx");
     let Output { status, out, err } = run(&folder, SINCE_HEAD);
     assert_eq!((status, &*out, &*err), (0, "", "tilescroll: maps: passed over 3 maps that git ignores\n"));
     fails(&folder, "tilescroll diff --rev HEAD maps/built/town.tmx", "git ignores");
+}
+
+#[test]
+fn art_that_git_does_not_keep_is_named_once_and_is_never_the_same() {
+    let elsewhere = Folder::new();
+    let outside = elsewhere.path("").canonicalize().unwrap().join("land.png").display().to_string();
+    let ignore = "echo '*.png' > .gitignore; git rm -q --cached maps/land.png";
+    let move_out = format!("mv maps/land.png {outside}; ln -s {outside} maps/land.png");
+    for (script, name) in [(ignore, "maps/land.png"), (&move_out, &outside)] {
+        let folder = game();
+        shell(&folder, &format!("{script}; commit"));
+        let message = format!("tilescroll: not compared: {name}: git has no version of this file\n");
+        let unknown = format!("{message}tilescroll: no change was found in what could be compared\n");
+        let forms = ["maps", "maps --stat", "maps --view", "maps -o .git/out", "maps/town.tmx", "maps/town.tmx --json"];
+        for form in forms {
+            for range in ["HEAD", "HEAD..HEAD"] {
+                let Output { status, err, .. } = run(&folder, &format!("tilescroll diff --rev {range} {form}"));
+                assert_eq!((status, &err), (2, &unknown), "{range} {form}");
+            }
+        }
+        let Output { status, out, err } = run(&folder, &format!("cp edited.new maps/town.tmx; {SINCE_HEAD}"));
+        assert_eq!((status, out, err), (1, format!("maps/town.tmx: {EDIT}\n"), message));
+    }
+}
+
+#[test]
+fn art_that_was_only_just_ignored_is_still_compared() {
+    let folder = game();
+    shell(&folder, "echo '*.png' > .gitignore; git rm -q --cached maps/land.png");
+    assert_eq!(told(&folder, SINCE_HEAD), SAME);
+    assert_eq!(told(folder.image("maps/land.png", "BBGG BBGG"), SINCE_HEAD).len(), 1);
+}
+
+#[test]
+fn a_folder_that_cannot_be_read_is_named_and_the_rest_is_still_used() {
+    // The superuser can read any folder, so the program then runs as nobody, from a copy that nobody can reach.
+    let is_root = rustix::process::geteuid().is_root();
+    let user = if is_root { "setpriv --reuid 65534 --regid 65534 --clear-groups" } else { "" };
+    let give = if is_root { "chown -R 65534 ." } else { ":" };
+    let folder = game();
+    shell(&folder, "mkdir maps/kept; cp maps/land.* maps/town.tmx maps/kept; commit; cp -r maps/kept maps/new");
+    shell(&folder, &format!("cp {PROGRAM} .git/tilescroll; {give}"));
+    let while_closed = |closed: &str, command: &str| {
+        run(&folder, &format!("trap 'chmod 755 {closed}' EXIT; chmod 0 {closed}; {user} .git/tilescroll {command}"))
+    };
+    for closed in ["maps/kept", "maps/new", "maps"] {
+        let diffs = ["diff --rev HEAD maps", "diff --rev HEAD maps --stat"].map(|command| (command, 2));
+        for (command, expected) in [("info maps", 1), ("find Ground maps", 2)].into_iter().chain(diffs) {
+            let Output { status, out, err } = while_closed(closed, command);
+            assert_eq!(status, expected, "{closed}: {command}: {out}{err}");
+            assert!(err.contains(&format!("could not read {closed}: Permission denied")), "{command}: {err}");
+            assert!(!out.contains("removed"), "{closed}: {command}: {out}");
+        }
+    }
+    let Output { status, err, .. } = while_closed("maps/new", "diff --rev HEAD maps --view");
+    assert!(status == 2 && !err.contains("no map has changed"), "{status}: {err}");
+    let Output { status, out, .. } = while_closed("maps/kept", "diff --rev HEAD maps");
+    assert_eq!((status, &*out), (2, "maps/new/town.tmx: the map was added\n"));
 }
 
 #[test]

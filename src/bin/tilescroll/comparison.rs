@@ -13,6 +13,8 @@ pub(crate) struct Comparison {
     pub old: Loaded,
     pub new: Loaded,
     pub changes: Vec<Summary>,
+    /// This is false if a file that the maps need could not be compared.
+    pub is_complete: bool,
 }
 
 impl Comparison {
@@ -20,6 +22,6 @@ impl Comparison {
         let diff = Diff::new(&old, &new);
         let (changes, old_marks, new_marks) = (summaries(&diff), diff.old_marks(), diff.marks());
         let marked = |map, marks| Loaded { marks, ..Loaded::new(map, choices, background.clone()) };
-        Self { old: marked(old, old_marks), new: marked(new, new_marks), changes }
+        Self { old: marked(old, old_marks), new: marked(new, new_marks), changes, is_complete: true }
     }
 }

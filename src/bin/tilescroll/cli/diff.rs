@@ -3,6 +3,8 @@
 mod data;
 mod files;
 mod live;
+mod omissions;
+mod read_log;
 mod renames;
 mod review;
 mod side_by_side;
@@ -18,8 +20,9 @@ use anyhow::{Context, Result, bail, ensure};
 use tilescroll::diff::{Change, Diff};
 use tilescroll::{Look, Map};
 
+use self::omissions::Omissions;
 use self::review::{Pair, Review};
-use self::versions::{Versions, not_compared};
+use self::versions::Versions;
 use self::view::Origin;
 use self::words::Report;
 use super::args::{BadFlags, DiffArgs};
@@ -36,12 +39,12 @@ pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<ExitStatus> {
         (None, [_, _]) => {
             let source = args.look.source(args.maps.iter().cloned().map(MapSource::named).collect::<Result<_>>()?);
             if args.view {
-                return view::one(args, source, Origin::Files { place: args.path.clone() });
+                return view::one(args, source, Origin::Files { place: args.path.clone() }, Omissions::default());
             }
             let recorder = source.recorder();
             let versions = loading(|| files::load(&source, args.path.as_deref(), &recorder))?;
             keep_inputs(args.output.as_deref(), |output| recorder.has_read(output))?;
-            report_one(args, &source, versions, None, out)
+            report_one(args, &source, versions, None, Omissions::default(), out)
         }
         (None, _) => bail!(BadFlags("give an old map and a new one, or --rev and a map".to_owned())),
     }
@@ -58,7 +61,7 @@ fn keep_inputs(output: Option<&Path>, is_input: impl Fn(&Path) -> bool) -> Resul
 }
 
 fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Result<ExitStatus> {
-    let Review { mut pairs, has_folders, status } = Review::new(range, &args.maps);
+    let Review { mut pairs, has_folders, omissions } = Review::new(range, &args.maps);
     let source = args.look.source(pairs.iter().map(|pair| MapSource::File(pair.path().to_owned())).collect());
     let is_one_map = args.maps.len() == 1 && !has_folders;
     let find_renames = if is_one_map { renames::follow } else { renames::join };
@@ -69,18 +72,18 @@ fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Resu
     };
     let folder = args.output.as_deref().filter(is_folder);
     let needs_one_map = args.json || (args.output.is_some() && folder.is_none());
-    Ok(status.max(match &pairs[..] {
-        [] => ExitStatus::Trouble,
-        _ if args.view && is_one_map => view::one(args, source, Origin::Revisions(pairs))?,
-        _ if args.view => view::many(args, source, pairs)?,
+    match &pairs[..] {
+        [] => Ok(ExitStatus::Trouble),
+        _ if args.view && is_one_map => view::one(args, source, Origin::Revisions(pairs), omissions),
+        _ if args.view => view::many(args, source, pairs, omissions),
         [pair] if needs_one_map || (is_one_map && !args.stat && folder.is_none()) => {
             let versions = loading(|| pair.load(&source.loader))?;
             keep_inputs(args.output.as_deref(), |output| pair.has_used(output))?;
-            report_one(args, &source, versions, pair.renamed_from(), out)?
+            report_one(args, &source, versions, pair.renamed_from(), omissions, out)
         }
         _ if needs_one_map => bail!(BadFlags("--json and -o FILE.png take one map".to_owned())),
-        _ => report_all(args, &source, &pairs, folder, out)?,
-    }))
+        _ => report_all(args, &source, &pairs, folder, omissions, out),
+    }
 }
 
 fn report_one(
@@ -88,10 +91,11 @@ fn report_one(
     source: &Source,
     versions: Versions,
     renamed_from: Option<&Path>,
+    mut omissions: Omissions,
     out: &mut impl Write,
 ) -> Result<ExitStatus> {
     ensure!(!args.stat || args.output.is_none(), BadFlags("--stat goes with -o DIR, not with one picture".to_owned()));
-    let least = versions.report_faults();
+    omissions.add(&versions);
     let is_kept = versions.change == Change::Changed && renamed_from.is_none();
     if let Some(old) = renamed_from.filter(|_| args.json || args.output.is_some()) {
         note(format_args!("renamed from {}", old.display()));
@@ -101,7 +105,7 @@ fn report_one(
         let comparison = comparison(source, versions)?;
         let is_same = is_kept && comparison.changes.is_empty();
         side_by_side::save(&comparison, args, still_look(args), [""; 2], output)?;
-        return Ok(least.max(answer(is_same, Ok(()))?));
+        return Ok(omissions.status(is_same));
     }
     let diff = Diff::new(&versions.old, &versions.new);
     let written = if args.json {
@@ -111,7 +115,8 @@ fn report_one(
         report.add(args.path.as_deref(), renamed_from, versions.change, &diff);
         report.print(out)
     };
-    Ok(least.max(answer(is_kept && diff.is_empty(), written)?))
+    unless_closed(written)?;
+    Ok(omissions.status(is_kept && diff.is_empty()))
 }
 
 /// Tells the changes of many maps, and saves a picture of each changed one in `folder`, if that is given.
@@ -120,11 +125,11 @@ fn report_all(
     source: &Source,
     pairs: &[Pair],
     folder: Option<&Path>,
+    mut omissions: Omissions,
     out: &mut impl Write,
 ) -> Result<ExitStatus> {
     let catalog = source.catalog();
     let mut report = Report::new(args.stat);
-    let mut status = ExitStatus::Yes;
     let mut changed = Vec::new();
     let progress = Progress::percent("comparing", pairs.len() as i64);
     for (done, pair) in (0..).zip(pairs) {
@@ -132,11 +137,11 @@ fn report_all(
         let versions = match pair.load(&source.loader) {
             Ok(versions) => versions,
             Err(error) => {
-                progress.suspend(|| status = not_compared(error));
+                progress.suspend(|| omissions.add_fault(error));
                 continue;
             }
         };
-        progress.suspend(|| status = status.max(versions.report_faults()));
+        progress.suspend(|| omissions.add(&versions));
         let [old, new] = [versions.old, versions.new].map(|map| without_listed_levels(map, &catalog));
         let mut diff = Diff::new(&old, &new);
         if versions.change != Change::Changed || !diff.is_empty() {
@@ -146,7 +151,8 @@ fn report_all(
         report.add(Some(pair.path()), pair.renamed_from(), versions.change, &diff);
     }
     drop(progress);
-    status = status.max(answer(report.is_empty(), report.print(out))?);
+    let status = omissions.status(report.is_empty());
+    unless_closed(report.print(out))?;
     Ok(status.max(folder.map_or(Ok(ExitStatus::Yes), |folder| save_all(args, source, &changed, folder))?))
 }
 
@@ -194,17 +200,15 @@ fn picture_name(map: &str) -> PathBuf {
 }
 
 fn comparison(source: &Source, versions: Versions) -> Result<Comparison> {
-    Ok(Comparison::new(versions.old, versions.new, &source.choices, source.background(&source.disk)?))
+    let (is_complete, background) = (versions.is_complete(), source.background(&source.disk)?);
+    Ok(Comparison { is_complete, ..Comparison::new(versions.old, versions.new, &source.choices, background) })
 }
 
 fn still_look(args: &DiffArgs) -> Look {
     Look { still: true, ..args.look.look() }
 }
 
-/// A closed pipe (EPIPE) does not change the exit status.
-fn answer(is_same: bool, written: io::Result<()>) -> Result<ExitStatus> {
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if is_same { ExitStatus::Yes } else { ExitStatus::No }),
-    }
+/// A closed pipe (EPIPE) is no error, and so does not change the exit status.
+fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }

@@ -43,13 +43,6 @@ impl MapSource {
         Ok(Self::Piped { bytes: bytes.with_context(|| name.display().to_string())?, name })
     }
 
-    /// Returns the maps in a folder, which may be none. Fails if a part of the folder could not be read.
-    pub fn all_in(folder: &Path) -> anyhow::Result<Vec<Self>> {
-        let Selection { maps, unreadable, .. } = Selection::possibly_empty(&[folder.to_owned()])?;
-        ensure!(unreadable.is_empty(), "{}", unreadable.join("; "));
-        Ok(maps)
-    }
-
     pub fn path(&self) -> &Path {
         match self {
             Self::Island => Path::new("island.pcx"),
@@ -84,7 +77,7 @@ impl Selection {
         Ok(selection)
     }
 
-    fn possibly_empty(paths: &[PathBuf]) -> anyhow::Result<Self> {
+    pub fn possibly_empty(paths: &[PathBuf]) -> anyhow::Result<Self> {
         let mut selection = Self::default();
         let mut seen = foldhash::HashSet::default();
         for path in paths {

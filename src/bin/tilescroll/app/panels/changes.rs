@@ -48,6 +48,15 @@ impl Changes {
         &self.comparison.changes
     }
 
+    /// Says what it means that the list of changes is empty.
+    pub fn words_for_none(&self) -> &'static str {
+        if self.comparison.is_complete {
+            "the two maps are the same"
+        } else {
+            "no change, but not every file was compared"
+        }
+    }
+
     /// Whether there is no change beyond the one that was last gone to.
     pub fn is_at_end(&self, is_forward: bool) -> bool {
         let next = self.visited.map_or(0, |visited| visited + 1);

@@ -326,7 +326,7 @@ impl Viewer {
                 change.location.into_iter().for_each(|location| self.document.go_to(location, false));
                 format!("{} of {count}: {}", index + 1, change.text)
             }
-            None => "the two maps are the same".to_owned(),
+            None => changes.words_for_none().to_owned(),
         };
         // A long message leaves no room for the map's name in the status line, so among many maps it has the name itself.
         self.message = Some(Message::Note(match self.catalog.paths().len() {
@@ -350,7 +350,7 @@ impl Viewer {
             }
             Some(changes) => match step_round(changes.visited, is_forward, changes.all().len()) {
                 Some(index) => self.go_to_change(index),
-                None => self.message = Some(Message::note("the two maps are the same")),
+                None => self.message = Some(Message::note(changes.words_for_none())),
             },
             None if matches.is_scanning() && matches.is_at_end(is_forward) => {
                 self.awaited = Some(Awaited::NextMatch { is_forward });

@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use tilescroll::diff::Change;
 use tilescroll::load::{Entry, Loader, Reader};
 
-use super::versions::{Versions, both, not_compared};
-use crate::cli::{ExitStatus, note};
-use crate::source::git::{Repositories, Repository, Sides};
-use crate::source::{MapSource, without_dots};
+use super::omissions::Omissions;
+use super::read_log::ReadLog;
+use super::versions::{Versions, both};
+use crate::cli::note;
+use crate::source::git::{Repositories, Repository, Sides, Snapshot};
+use crate::source::{MapSource, Selection, without_dots};
 use crate::text::counted;
 
 /// A pair is one map on the two sides. It has one path if it was added or removed, and two others if it was renamed.
@@ -30,10 +33,27 @@ impl Pair {
     }
 
     pub fn load(&self, loader: &Loader) -> Result<Versions> {
-        let load = |path: &Option<PathBuf>, side| path.as_ref().map(|path| loader.open(side, path)).transpose();
-        let (old, new) = both(|| load(&self.old, &self.sides.old), || load(&self.new, &self.sides.new));
+        self.load_with(loader, self.new.as_deref(), &self.sides.new)
+    }
+
+    /// Loads the two versions, with the new one from the given path and reader.
+    pub fn load_with(&self, loader: &Loader, new_path: Option<&Path>, new_reader: &dyn Reader) -> Result<Versions> {
+        let load = |path: Option<&Path>, reader: &dyn Reader, side: &Snapshot| {
+            let log = ReadLog::new(reader);
+            let map = path.map(|path| loader.open(&log, path)).transpose();
+            (map, Vec::from_iter(log.into_paths().iter().filter_map(|path| side.unversioned(path))))
+        };
+        let ((old, old_unversioned), (new, new_unversioned)) = both(
+            || load(self.old.as_deref(), &self.sides.old, &self.sides.old),
+            || load(new_path, new_reader, &self.sides.new),
+        );
         let new = new?;
-        Versions::new(old.context("in the old revision")?, new)
+        let mut versions = Versions::new(old.context("in the old revision")?, new)?;
+        // A map that only one side has leaves nothing to compare.
+        if versions.change == Change::Changed {
+            versions.unversioned = [old_unversioned, new_unversioned].concat();
+        }
+        Ok(versions)
     }
 
     pub fn has_used(&self, path: &Path) -> bool {
@@ -45,14 +65,14 @@ pub(super) struct Review {
     /// The pairs are sorted by path, with the removed maps last.
     pub pairs: Vec<Pair>,
     pub has_folders: bool,
-    /// The status is `Trouble` if something had to be left out of the list.
-    pub status: ExitStatus,
+    /// These have been told of what had to be left out of the list.
+    pub omissions: Omissions,
 }
 
 impl Review {
     /// Lists the maps that some paths cover on either side. What cannot be listed is reported, and does not stop the rest.
     pub fn new(range: &str, paths: &[PathBuf]) -> Self {
-        let review = Self { pairs: Vec::new(), has_folders: false, status: ExitStatus::Yes };
+        let review = Self { pairs: Vec::new(), has_folders: false, omissions: Omissions::default() };
         let mut finder = Finder { range, repositories: Arc::default(), sides: BTreeMap::new(), review };
         paths.iter().for_each(|path| finder.add_or_report(path));
         let mut review = finder.review;
@@ -73,7 +93,7 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn add_or_report(&mut self, path: &Path) {
         if let Err(error) = self.add(path) {
-            self.review.status = not_compared(error.context(path.display().to_string()));
+            self.review.omissions.add_fault(error.context(path.display().to_string()));
         }
     }
 
@@ -87,7 +107,7 @@ impl Finder<'_> {
         let absent = sides.absent_submodules(path);
         for (root, _) in absent.iter().filter(|(_, is_same)| !is_same) {
             let advice = "is not checked out, or lacks a commit: run `git submodule update --init`, or fetch in it";
-            self.review.status = not_compared(format_args!("the submodule {} {advice}", root.display()));
+            self.review.omissions.add_fault(format_args!("the submodule {} {advice}", root.display()));
         }
         let mut maps = if [&sides.old, &sides.new].iter().any(|side| side.entry(path) == Some(Entry::Folder)) {
             self.review.has_folders = true;
@@ -113,8 +133,9 @@ impl Finder<'_> {
         let mut maps = BTreeSet::from_iter([&sides.old, &sides.new].into_iter().flat_map(|side| side.maps_in(folder)));
         let (mut ignored, mut inner_roots) = (0, BTreeSet::new());
         let is_on_disk = !sides.new.is_revision() && folder.is_dir();
-        let on_disk = if is_on_disk { MapSource::all_in(folder)? } else { Vec::new() };
-        for map in on_disk.iter().map(MapSource::path) {
+        let on_disk = if is_on_disk { Selection::possibly_empty(&[folder.to_owned()])? } else { Selection::default() };
+        on_disk.unreadable.iter().for_each(|message| self.review.omissions.add_fault(message));
+        for map in on_disk.maps.iter().map(MapSource::path) {
             let is_foreign = |inner: &&Path| self.repositories.holding(inner).as_ref() != Some(repository);
             if sides.old.ignores(map) {
                 ignored += 1;
@@ -129,7 +150,8 @@ impl Finder<'_> {
         if ignored > 0 {
             note(format_args!("{}: passed over {} that git ignores", folder.display(), counted(ignored, "map")));
         }
-        ensure!(!maps.is_empty() || !inner_roots.is_empty(), "there are no maps in this folder on either side");
+        let is_empty = maps.is_empty() && inner_roots.is_empty() && on_disk.unreadable.is_empty();
+        ensure!(!is_empty, "there are no maps in this folder on either side");
         inner_roots.into_iter().for_each(|root| self.add_or_report(root));
         Ok(maps)
     }

@@ -1,10 +1,12 @@
 //! This module holds the two versions of one map, however they were found.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use tilescroll::diff::Change;
 use tilescroll::map::Map;
 
-use crate::cli::{ExitStatus, missing_among, note};
+use crate::cli::missing_among;
 
 pub(super) struct Versions {
     pub old: Map,
@@ -12,7 +14,9 @@ pub(super) struct Versions {
     /// The file is on both sides, or it was added or removed.
     pub change: Change,
     /// The list has a message for each missing or broken file that either map needs.
-    faults: Vec<String>,
+    pub faults: Vec<String>,
+    /// A revision has read these files from the disk, so a change to them cannot be seen.
+    pub unversioned: Vec<PathBuf>,
 }
 
 impl Versions {
@@ -28,19 +32,13 @@ impl Versions {
         for (side, map) in [("old", &old), ("new", &new)] {
             faults.extend(missing_among(map.problems()).map(|problem| format!("the {side} {}: {problem}", map.name())));
         }
-        Ok(Self { old, new, change, faults })
+        Ok(Self { old, new, change, faults, unversioned: Vec::new() })
     }
 
-    /// Says what could not be compared, and returns the least exit status that follows from that.
-    pub fn report_faults(&self) -> ExitStatus {
-        self.faults.iter().map(not_compared).max().unwrap_or(ExitStatus::Yes)
+    /// Whether everything that the two maps need could be compared.
+    pub fn is_complete(&self) -> bool {
+        self.faults.is_empty() && self.unversioned.is_empty()
     }
-}
-
-/// Says that something was not compared, which is trouble.
-pub(super) fn not_compared(what: impl std::fmt::Display) -> ExitStatus {
-    note(format_args!("not compared: {what:#}"));
-    ExitStatus::Trouble
 }
 
 /// Runs two loads on two threads.

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tilescroll::Map;
 use tilescroll::diff::{Change, Diff};
 use tilescroll::load::Reader;
 
 use super::live::Live;
+use super::omissions::Omissions;
 use super::review::Pair;
-use super::versions::{Versions, both, not_compared};
+use super::versions::Versions;
 use super::{comparison, files, loading, still_look, without_listed_levels};
 use crate::app::{Content, Files};
 use crate::cli::args::DiffArgs;
@@ -36,30 +37,36 @@ struct Comparisons {
 }
 
 /// Shows one map's changes. The exit status tells of the versions that were there at the start.
-pub(super) fn one(args: &DiffArgs, source: Source, origin: Origin) -> Result<ExitStatus> {
+pub(super) fn one(args: &DiffArgs, source: Source, origin: Origin, mut omissions: Omissions) -> Result<ExitStatus> {
     let store = Comparisons { source, origin };
     let recorder = store.recorder();
     let versions = loading(|| store.versions(0, &recorder))?;
-    let least = versions.report_faults();
+    omissions.add(&versions);
     args.look.check_layers(&[&versions.old, &versions.new])?;
     let is_kept = versions.change == Change::Changed;
     let comparison = store.compare(0, versions)?;
-    let status = if is_kept && comparison.changes.is_empty() { ExitStatus::Yes } else { ExitStatus::No };
+    let status = omissions.status(is_kept && comparison.changes.is_empty());
     start(args, store, 0, Shown::Comparison(comparison.into()), recorder)?;
-    Ok(least.max(status))
+    Ok(status)
 }
 
 /// Shows the maps that have changed, from the first that loads. Each is loaded again when it is opened, so that only one
 /// is in memory.
-pub(super) fn many(args: &DiffArgs, source: Source, mut pairs: Vec<Pair>) -> Result<ExitStatus> {
-    let least = keep_changed(&source, &mut pairs);
+pub(super) fn many(
+    args: &DiffArgs,
+    source: Source,
+    mut pairs: Vec<Pair>,
+    mut omissions: Omissions,
+) -> Result<ExitStatus> {
+    keep_changed(&source, &mut pairs, &mut omissions);
     let count = pairs.len();
+    let status = omissions.status(count == 0);
     let store = Comparisons { source, origin: Origin::Revisions(pairs) };
     if count == 0 {
-        if least == ExitStatus::Yes {
+        if status == ExitStatus::Yes {
             note("no map has changed");
         }
-        return Ok(least);
+        return Ok(status);
     }
     let load = |map| {
         let recorder = store.recorder();
@@ -67,30 +74,28 @@ pub(super) fn many(args: &DiffArgs, source: Source, mut pairs: Vec<Pair>) -> Res
     };
     let (map, shown, recorder) = loading(|| (1..count).fold(load(0), |first, map| first.or_else(|_| load(map))))?;
     start(args, store, map, shown, recorder)?;
-    Ok(least.max(ExitStatus::No))
+    Ok(status)
 }
 
-/// Drops the pairs that are the same. One that does not load stays, so that the list shows it as broken. Returns
-/// `Trouble` if something could not be compared.
-fn keep_changed(source: &Source, pairs: &mut Vec<Pair>) -> ExitStatus {
+/// Drops the pairs that are the same. One that does not load stays, so that the list shows it as broken.
+fn keep_changed(source: &Source, pairs: &mut Vec<Pair>, omissions: &mut Omissions) {
     let catalog = source.catalog();
     let progress = Progress::percent("comparing", pairs.len() as i64);
-    let (mut status, mut done) = (ExitStatus::Yes, 0);
+    let mut done = 0;
     pairs.retain(|pair| {
         progress.set(done);
         done += 1;
         let versions = match pair.load(&source.loader) {
             Ok(versions) => versions,
             Err(error) => {
-                progress.suspend(|| status = not_compared(error));
+                progress.suspend(|| omissions.add_fault(error));
                 return true;
             }
         };
-        progress.suspend(|| status = status.max(versions.report_faults()));
+        progress.suspend(|| omissions.add(&versions));
         let [old, new] = [versions.old, versions.new].map(|map| without_listed_levels(map, &catalog));
         versions.change != Change::Changed || pair.renamed_from().is_some() || !Diff::new(&old, &new).is_empty()
     });
-    status
 }
 
 fn start(args: &DiffArgs, store: Comparisons, map: usize, shown: Shown, recorder: Recorder) -> Result<()> {
@@ -128,12 +133,7 @@ impl Comparisons {
         let live = Live { disk: recorder, snapshot: &pair.sides.new };
         // A map that was removed may have been put back since.
         let path = Some(pair.path()).filter(|path| pair.new.is_some() || live.entry(path).is_some());
-        let (old, new) = both(
-            || pair.old.as_ref().map(|path| loader.open(&pair.sides.old, path)).transpose(),
-            || path.map(|path| loader.open(&live, path)).transpose(),
-        );
-        let new = new?;
-        Versions::new(old.context("in the old revision")?, new)
+        pair.load_with(loader, path, &live)
     }
 }
 

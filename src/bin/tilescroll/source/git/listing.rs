@@ -20,8 +20,7 @@ impl Snapshot {
     pub fn maps_missing_from(&self, other: &Self) -> Vec<PathBuf> {
         let mut files = self.files_in(self.root());
         files.retain(|file| !other.has(&self.root().join(file)));
-        let shortened = |map: PathBuf| map.strip_prefix(&self.working_folder).unwrap_or(&map).to_owned();
-        self.maps_among(self.root(), files).into_iter().map(shortened).collect()
+        self.maps_among(self.root(), files).iter().map(|map| self.shortened(map)).collect()
     }
 
     fn maps_among(&self, folder: &Path, files: Vec<&Path>) -> Vec<PathBuf> {

@@ -34,7 +34,7 @@ pub(crate) struct Snapshot {
     absent_submodules: BTreeMap<PathBuf, String>,
     ignored: OnceLock<BTreeSet<PathBuf>>,
     repositories: Arc<Repositories>,
-    pub(super) working_folder: PathBuf,
+    working_folder: PathBuf,
     /// This cache holds what each path that was asked about leads to, and its real path.
     resolved: Mutex<HashMap<PathBuf, Option<(Entry, PathBuf)>>>,
 }
@@ -117,6 +117,18 @@ impl Snapshot {
     pub fn ignores(&self, path: &Path) -> bool {
         let real = || Some(self.resolve(path.parent()?)?.1.join(path.file_name()?));
         real().is_some_and(|real| !self.files.contains_key(&real) && self.is_ignored(&real))
+    }
+
+    /// Names a file that this revision must read from the disk, since git has no version of it. The name is the same
+    /// by whichever path the file is asked for.
+    pub fn unversioned(&self, path: &Path) -> Option<PathBuf> {
+        let (_, real) = self.resolve(path).filter(|(_, real)| self.is_revision && !self.files.contains_key(real))?;
+        Some(self.shortened(&real))
+    }
+
+    /// Makes a real path start at the working folder, if it lies there.
+    pub(super) fn shortened(&self, real: &Path) -> PathBuf {
+        real.strip_prefix(&self.working_folder).unwrap_or(real).to_owned()
     }
 
     /// Tells whether a file on the disk is one that a map has named, by any path.

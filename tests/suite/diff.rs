@@ -370,7 +370,7 @@ fn trouble_exits_with_2() {
     for (folder, arguments, message) in [
         (&folder, "diff --rev nope maps/town.tmx", "no revision called nope"),
         (&folder, "diff --rev HEAD maps/nope.tmx", "maps/nope.tmx"),
-        (&folder, "diff --rev HEAD maps --json", "take one map"),
+        (&folder, "diff --rev HEAD maps -o out.png", "takes one map"),
         (&folder, "diff maps/town.tmx", "an old map and a new one"),
         (&folder, "diff maps/town.tmx bad.tmx", "bad.tmx"),
         (&outside, "diff --rev HEAD maps/town.tmx", "not a git repository"),

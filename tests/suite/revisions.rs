@@ -318,6 +318,38 @@ fn two_sheets_of_one_name_are_told_apart_and_embedded_copies_of_one_are_not() {
 }
 
 #[test]
+fn json_names_the_file_of_each_entry_in_a_folder_or_in_several_maps() {
+    let folder = game();
+    let sign = r#"<objectgroup name="Signs"><object id="1" name="Sign" x="2" y="0"/></objectgroup></map>"#;
+    folder.write("maps/cave.tmx", map("2,2,2,2,2,1").replace("</map>", sign));
+    shell(&folder, "cp edited.new maps/city.tmx; rm maps/town.tmx");
+    let expected = json!({
+        "tiles": [
+            {"file": "maps/cave.tmx", "level": null, "layer": "Ground", "x": 2, "y": 1, "old": 1, "new": 0},
+            {"file": "maps/city.tmx", "level": null, "layer": "Ground", "x": 0, "y": 0, "old": 0, "new": 1},
+        ],
+        "objects": [{
+            "file": "maps/cave.tmx", "change": "added", "id": 1, "name": "Sign", "class": "", "level": null,
+            "layer": "Signs", "x": 1, "y": 0, "edits": [],
+        }],
+        "other": [
+            {"file": "maps/cave.tmx", "level": null, "layer": "Signs", "what": "the layer was added"},
+            {"file": "maps/city.tmx", "level": null, "layer": null, "what": "renamed from maps/town.tmx"},
+        ],
+    });
+    let answer = |arguments: &str| {
+        let Output { status, out, err } = run(&folder, &format!("tilescroll diff --json --rev {arguments}"));
+        assert_eq!(err, "");
+        (status, serde_json::from_str::<serde_json::Value>(&out).unwrap())
+    };
+    for maps in ["HEAD maps", "HEAD maps/town.tmx maps/city.tmx maps/cave.tmx"] {
+        assert_eq!(answer(maps), (1, expected.clone()));
+    }
+    assert_eq!(answer("HEAD maps/city.tmx").1["tiles"], json!([expected["tiles"][1]]));
+    assert_eq!(answer("HEAD..HEAD maps"), (0, json!({"tiles": [], "objects": [], "other": []})));
+}
+
+#[test]
 fn a_folder_gets_a_picture_of_each_changed_map() {
     let folder = game();
     shell(&folder, "cp -r maps more; commit; cp edited.new maps/town.tmx; cp edited.new more/town.tmx");

@@ -71,7 +71,7 @@ fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Resu
         output.is_dir() || output.as_os_str().as_encoded_bytes().ends_with(b"/") || !(is_one_map || is_png)
     };
     let folder = args.output.as_deref().filter(is_folder);
-    let needs_one_map = args.json || (args.output.is_some() && folder.is_none());
+    let needs_one_map = args.output.is_some() && folder.is_none();
     match &pairs[..] {
         [] => Ok(ExitStatus::Trouble),
         _ if args.view && is_one_map => view::one(args, source, Origin::Revisions(pairs), omissions),
@@ -79,9 +79,9 @@ fn compare_revisions(args: &DiffArgs, range: &str, out: &mut impl Write) -> Resu
         [pair] if needs_one_map || (is_one_map && !args.stat && folder.is_none()) => {
             let versions = loading(|| pair.load(&source.loader))?;
             keep_inputs(args.output.as_deref(), |output| pair.has_used(output))?;
-            report_one(args, &source, versions, pair.renamed_from(), omissions, out)
+            report_one(args, &source, versions, Some(pair), omissions, out)
         }
-        _ if needs_one_map => bail!(BadFlags("--json and -o FILE.png take one map".to_owned())),
+        _ if needs_one_map => bail!(BadFlags("-o FILE.png takes one map: give -o a folder".to_owned())),
         _ => report_all(args, &source, &pairs, folder, omissions, out),
     }
 }
@@ -90,14 +90,15 @@ fn report_one(
     args: &DiffArgs,
     source: &Source,
     versions: Versions,
-    renamed_from: Option<&Path>,
+    pair: Option<&Pair>,
     mut omissions: Omissions,
     out: &mut impl Write,
 ) -> Result<ExitStatus> {
     ensure!(!args.stat || args.output.is_none(), BadFlags("--stat goes with -o DIR, not with one picture".to_owned()));
     omissions.add(&versions);
+    let renamed_from = pair.and_then(Pair::renamed_from);
     let is_kept = versions.change == Change::Changed && renamed_from.is_none();
-    if let Some(old) = renamed_from.filter(|_| args.json || args.output.is_some()) {
+    if let Some(old) = renamed_from.filter(|_| args.output.is_some()) {
         note(format_args!("renamed from {}", old.display()));
     }
     if let Some(output) = &args.output {
@@ -109,7 +110,7 @@ fn report_one(
     }
     let diff = Diff::new(&versions.old, &versions.new);
     let written = if args.json {
-        data::print(&diff, out)
+        data::print(out, |entries| entries.add(pair.map(Pair::path), words::fate(versions.change, renamed_from), &diff))
     } else {
         let mut report = Report::new(args.stat);
         report.add(args.path.as_deref(), renamed_from, versions.change, &diff);
@@ -128,8 +129,40 @@ fn report_all(
     mut omissions: Omissions,
     out: &mut impl Write,
 ) -> Result<ExitStatus> {
+    let mut changed = Vec::new();
+    let written = if args.json {
+        data::print(out, |entries| {
+            // The exit status needs every map, even when nobody reads on.
+            let mut written = Ok(());
+            changed = compare_all(source, pairs, &mut omissions, |pair, change, _, diff| {
+                if written.is_ok() {
+                    written = entries.add(Some(pair.path()), words::fate(change, pair.renamed_from()), &diff);
+                }
+            });
+            written
+        })
+    } else {
+        let mut report = Report::new(args.stat);
+        changed = compare_all(source, pairs, &mut omissions, |pair, change, new, mut diff| {
+            report.take_tilesets(&mut diff, new, pair.path());
+            report.add(Some(pair.path()), pair.renamed_from(), change, &diff);
+        });
+        report.print(out)
+    };
+    unless_closed(written)?;
+    let status = omissions.status(changed.is_empty() && pairs.iter().all(|pair| pair.renamed_from().is_none()));
+    Ok(status.max(folder.map_or(Ok(ExitStatus::Yes), |folder| save_all(args, source, &changed, folder))?))
+}
+
+/// Compares one pair at a time, and hands `tell` what became of its file, its new map and its differences. Returns the
+/// pairs that differ in more than their names.
+fn compare_all<'a>(
+    source: &Source,
+    pairs: &'a [Pair],
+    omissions: &mut Omissions,
+    mut tell: impl FnMut(&Pair, Change, &Map, Diff),
+) -> Vec<&'a Pair> {
     let catalog = source.catalog();
-    let mut report = Report::new(args.stat);
     let mut changed = Vec::new();
     let progress = Progress::percent("comparing", pairs.len() as i64);
     for (done, pair) in (0..).zip(pairs) {
@@ -143,17 +176,13 @@ fn report_all(
         };
         progress.suspend(|| omissions.add(&versions));
         let [old, new] = [versions.old, versions.new].map(|map| without_listed_levels(map, &catalog));
-        let mut diff = Diff::new(&old, &new);
+        let diff = Diff::new(&old, &new);
         if versions.change != Change::Changed || !diff.is_empty() {
             changed.push(pair);
         }
-        report.take_tilesets(&mut diff, &new, pair.path());
-        report.add(Some(pair.path()), pair.renamed_from(), versions.change, &diff);
+        tell(pair, versions.change, &new, diff);
     }
-    drop(progress);
-    let status = omissions.status(report.is_empty());
-    unless_closed(report.print(out))?;
-    Ok(status.max(folder.map_or(Ok(ExitStatus::Yes), |folder| save_all(args, source, &changed, folder))?))
+    changed
 }
 
 /// A map of a world tells its changes under its own name, and need not tell them again under the world's.

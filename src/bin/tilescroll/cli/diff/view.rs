@@ -12,7 +12,7 @@ use super::live::Live;
 use super::omissions::Omissions;
 use super::review::Pair;
 use super::versions::Versions;
-use super::{comparison, files, loading, still_look, without_listed_levels};
+use super::{comparison, files, loading, still_look, without_listed_levels, words};
 use crate::app::{Content, Files};
 use crate::cli::args::DiffArgs;
 use crate::cli::progress::Progress;
@@ -111,11 +111,7 @@ impl Comparisons {
 
     /// What became of a revision's file counts as its first change, since a renamed map may have no other.
     fn compare(&self, map: usize, versions: Versions) -> Result<Comparison> {
-        let fate = self.pair(map).and_then(|pair| match versions.change {
-            Change::Added => Some("the map was added".to_owned()),
-            Change::Removed => Some("the map was removed".to_owned()),
-            Change::Changed => pair.renamed_from().map(|old| format!("renamed from {}", old.display())),
-        });
+        let fate = self.pair(map).and_then(|pair| words::fate(versions.change, pair.renamed_from()));
         let mut comparison = comparison(&self.source, versions)?;
         comparison.changes.splice(..0, fate.map(|text| Summary { text, location: None }));
         Ok(comparison)

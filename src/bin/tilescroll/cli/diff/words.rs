@@ -66,10 +66,9 @@ impl Report {
 
     /// Adds a map's changes. Each of its lines starts with `file`, if that is given.
     pub fn add(&mut self, file: Option<&Path>, renamed_from: Option<&Path>, change: Change, diff: &Diff) {
-        let mut lines = Vec::from_iter(renamed_from.map(|old| format!("renamed from {}", old.display())));
+        let mut lines = Vec::from_iter(fate(change, renamed_from));
         match change {
-            Change::Added => lines.push("the map was added".to_owned()),
-            Change::Removed => lines.push("the map was removed".to_owned()),
+            Change::Added | Change::Removed => {}
             Change::Changed if self.is_brief => {
                 let tiles = diff.tiles.iter().map(|layer| layer.tiles().count()).sum();
                 let counts = [(tiles, "tile"), (diff.objects.len(), "object"), (diff.other.len(), "other change")];
@@ -82,10 +81,6 @@ impl Report {
         }
         let prefix = file.map_or(String::new(), |file| format!("{}: ", file.display()));
         self.lines.extend(lines.iter().map(|line| format!("{prefix}{line}")));
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.tilesets.is_empty() && self.lines.is_empty()
     }
 
     pub fn print(self, out: &mut impl Write) -> io::Result<()> {
@@ -102,6 +97,15 @@ impl Report {
         tilesets.sort();
         let text = String::from_iter(tilesets.into_iter().chain(self.lines).map(|line| printable(&line) + "\n"));
         out.write_all(text.as_bytes()).and_then(|()| out.flush())
+    }
+}
+
+/// Says what became of a map's file, unless it has stayed where it was.
+pub(super) fn fate(change: Change, renamed_from: Option<&Path>) -> Option<String> {
+    match change {
+        Change::Added => Some("the map was added".to_owned()),
+        Change::Removed => Some("the map was removed".to_owned()),
+        Change::Changed => renamed_from.map(|old| format!("renamed from {}", old.display())),
     }
 }
 

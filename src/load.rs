@@ -11,6 +11,7 @@ mod image_map;
 mod images;
 mod ldtk;
 mod limits;
+mod lines;
 mod memory;
 mod numbers;
 mod paths;

@@ -23,6 +23,8 @@ pub(super) fn compare<'a>(level: LevelPair, [old, new]: [&'a Layer; 2], new_ids:
         id: _,
         // What an auto layer makes of its source is compared as its tiles.
         source: _,
+        // The place in the file is no part of the map.
+        line: _,
     } = old;
     // The parallax origin is compared for the whole level.
     let factors = [parallax, &new.parallax]

@@ -35,6 +35,8 @@ pub(super) fn compare<'a>(
         picture,
         // `Placed::image` looks the index up.
         image: _,
+        // The place in the file is no part of the map.
+        line: _,
     } = old;
     let mut edits = Vec::new();
     if !is_near(*position + moved, new.position) {
@@ -139,6 +141,7 @@ pub(super) fn is_same_collision_shape(old: &Object, new: &Object) -> bool {
         is_hollow: _,
         tile: _,
         picture: _,
+        line: _,
         image: _,
     } = old;
     (name, class, color) == (&new.name, &new.class, &new.color)

@@ -3,6 +3,7 @@
 mod definitions;
 mod entities;
 mod layers;
+mod located;
 mod schema;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use self::definitions::Definitions;
+use self::located::Located;
 use self::schema::{Project, World};
 use super::context::LoadContext;
 use super::formats::MapFile;
@@ -38,10 +40,11 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     let too_old = "this project is from LDtk before 0.4, when it was called LEd: save it with a newer LDtk";
     ensure!(!schema::is_too_old(&version), Error::new(ErrorKind::Unsupported, too_old));
     let project = parsed?;
-    drop(text);
     let files = ProjectFiles::new(file.path, project.backup_rel_path.as_deref());
     let mut worlds = project.worlds;
     worlds.insert(0, World { world_layout: project.world_layout, levels: project.levels });
+    schema::find_lines(worlds.iter_mut().flat_map(|world| &mut world.levels), &text);
+    drop(text);
     let count = worlds.iter().map(|world| world.levels.len() as u64).sum();
     ensure!(count > 0, "the project has no levels");
     limits::LEVELS.check(count)?;
@@ -140,8 +143,12 @@ fn level(
         return Ok(Level::placeholder(&name, bounds));
     };
     let level = within(&path, || {
-        let source = serde_json::from_str(&context.read_text(&path)?)?;
-        level_of_layers(files, source, bounds, definitions, context).with_context(named)
+        let text = context.read_text(&path)?;
+        let mut source = serde_json::from_str(&text)?;
+        schema::find_lines([&mut source], &text);
+        drop(text);
+        let level = level_of_layers(files, source, bounds, definitions, context).with_context(named)?;
+        Ok(Level { file: Some(path.clone()), ..level })
     });
     Ok(context.tolerate_file("the level", level)?.unwrap_or_else(|| Level::placeholder(&name, bounds)))
 }
@@ -158,9 +165,10 @@ fn level_of_layers(
     context.layers.spend(instances.len() as u64 + 1)?;
     let background = Content::images(background(files, &source, bounds, context)?);
     let mut layers = vec![Layer::new("(level)", background)];
-    for instance in instances.into_iter().rev() {
+    for Located { value: instance, line, .. } in instances.into_iter().rev() {
         let name = instance.identifier.clone();
-        layers.push(layers::layer(instance, bounds, definitions, context).with_context(|| format!("layer {name}"))?);
+        let layer = layers::layer(instance, bounds, definitions, context).with_context(|| format!("layer {name}"))?;
+        layers.push(Layer { line, ..layer });
     }
     let properties = schema::properties(source.field_instances);
     Ok(Level { id: source.iid, properties, ..Level::clipped(&source.identifier, bounds, layers) })

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::lines::LineCounter;
 use crate::error::{Error, Place};
 
 impl Place {
@@ -17,7 +18,7 @@ impl Place {
 
     /// Returns the place of the line that holds a byte of the file's text.
     pub fn offset(file: &Path, text: &str, offset: usize) -> Self {
-        Self::line(file, 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count())
+        Self::line(file, LineCounter::default().of_byte(text, offset))
     }
 
     pub fn error(self, cause: impl std::fmt::Display) -> anyhow::Error {

@@ -32,6 +32,9 @@ pub struct Layer {
     pub(crate) content: Content,
     /// The layer's class, if it has one, is its first property.
     pub properties: Vec<Property>,
+    /// The line, counted from 1, on which the layer starts in [its level's file](super::Level::file), or else in the
+    /// map's. Only the layers that a Tiled or LDtk file lists have one.
+    pub line: Option<usize>,
     /// The number that the file knows the layer by, which outlives a change of name.
     pub(crate) id: Option<i64>,
     /// The id of the IntGrid whose values an LDtk auto layer is made from.
@@ -114,6 +117,7 @@ impl Layer {
             parallax: None,
             content,
             properties: Vec::new(),
+            line: None,
             id: None,
             source: None,
             offset: ExactVector::zero(),

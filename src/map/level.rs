@@ -32,7 +32,7 @@ pub struct Level {
     pub properties: Vec<Property>,
     /// The groups of layers that have properties.
     pub groups: Vec<Group>,
-    /// The level's file, if it is a map of a Tiled world.
+    /// The level's own file, if it is a map of a Tiled world, or an LDtk level that is saved apart as an `.ldtkl`.
     pub file: Option<PathBuf>,
     /// LDtk's iid, which outlives a change of name.
     pub(crate) id: String,

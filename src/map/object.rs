@@ -40,6 +40,9 @@ pub struct Object {
     pub visible: bool,
     /// The properties include those of the object's template and tile. A text object's words are its property `text`.
     pub properties: Vec<Property>,
+    /// The line, counted from 1, on which the object starts in [its level's file](super::Level::file), or else in the
+    /// map's. It is `None` for a tile's collision shape, and for an object that was made in code.
+    pub line: Option<usize>,
     /// The degrees by which the outline has been turned clockwise about the position.
     pub(crate) rotation: f64,
     /// The object's own opacity, from 0 to 1.
@@ -121,6 +124,7 @@ impl Object {
             color: Self::DEFAULT_COLOR,
             visible: true,
             properties: Properties::new(),
+            line: None,
             rotation: 0.0,
             opacity: 1.0,
             is_hollow: false,

@@ -15,6 +15,7 @@ mod images;
 mod layering;
 mod ldtk;
 mod library;
+mod lines;
 mod link;
 mod messages;
 mod model;

@@ -1,6 +1,7 @@
 //! This module turns LDtk's entities into objects and their images.
 
 use super::definitions::Definitions;
+use super::located::Located;
 use super::schema::{self, Entity, EntityDefinition};
 use crate::geometry::{
     Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, PlacementExt, Point, Size, upright,
@@ -24,7 +25,7 @@ impl Anchor {
 
 /// `origin` is the layer's top left corner.
 pub(super) fn content(
-    entities: Vec<Entity>,
+    entities: Vec<Located<Entity>>,
     origin: Point<MapPixel>,
     definitions: &Definitions,
     context: &mut LoadContext,
@@ -32,7 +33,7 @@ pub(super) fn content(
     let mut objects = Vec::new();
     let mut images = Vec::new();
     let undefined = EntityDefinition::default();
-    for entity in entities {
+    for Located { value: entity, line, .. } in entities {
         let definition = definitions.entities.get(&entity.def_uid).unwrap_or(&undefined);
         let size = ExactSize::new(
             entity.width.unwrap_or(definition.width).into(),
@@ -62,6 +63,7 @@ pub(super) fn content(
             image: image_index,
             is_hollow: definition.hollow,
             properties: schema::properties(entity.field_instances),
+            line,
             ..geometry
         });
     }

@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::located::Located;
+use crate::load::lines::LineCounter;
 use crate::map::{Properties, Property, PropertyKind, TileRef};
 
 #[derive(Deserialize)]
@@ -138,9 +140,18 @@ pub(super) struct Level {
     pub placement: Option<Placement>,
     pub external_rel_path: Option<String>,
     /// The top layer comes first.
-    pub layer_instances: Option<Vec<Layer>>,
+    pub layer_instances: Option<Vec<Located<Layer>>>,
     #[serde(default)]
     pub field_instances: Vec<Field>,
+}
+
+/// Finds the line of each layer and entity of some levels, which were parsed from this very text.
+pub(super) fn find_lines<'a>(levels: impl IntoIterator<Item = &'a mut Level>, text: &str) {
+    let lines = LineCounter::default();
+    for layer in levels.into_iter().flat_map(|level| level.layer_instances.iter_mut().flatten()) {
+        layer.find_line(text, &lines);
+        layer.value.entity_instances.iter_mut().for_each(|entity| entity.find_line(text, &lines));
+    }
 }
 
 #[derive(Deserialize)]
@@ -181,7 +192,7 @@ pub(super) struct Layer {
     pub int_grid: Option<Vec<OldIntGridCell>>,
     pub auto_layer_tiles: Vec<Tile>,
     pub grid_tiles: Vec<Tile>,
-    pub entity_instances: Vec<Entity>,
+    pub entity_instances: Vec<Located<Entity>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

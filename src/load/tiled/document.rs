@@ -12,6 +12,7 @@ use super::{json, xml};
 use crate::error::Place;
 use crate::geometry::{ExactPointExt, ExactVector, Point};
 use crate::load::limits;
+use crate::load::lines::LineCounter;
 use crate::load::place::{Locate, excerpt};
 use crate::map::{Properties, Property, PropertyKind, Rgb, Rgba};
 
@@ -63,6 +64,7 @@ pub(super) fn whole_number(text: &str) -> Option<u32> {
 pub(super) struct Document {
     path: PathBuf,
     text: String,
+    lines: LineCounter,
     is_json: bool,
     root: Element,
     pub project: Rc<Project>,
@@ -75,7 +77,8 @@ impl Document {
             Some('{') => json::parse(path, &text)?,
             _ => return Err(Place::file(path).error("not a Tiled file: it does not start as XML or JSON does")),
         };
-        Ok(Self { path: path.to_owned(), is_json: text.trim_start().starts_with('{'), text, root, project })
+        let is_json = text.trim_start().starts_with('{');
+        Ok(Self { path: path.to_owned(), lines: LineCounter::default(), is_json, text, root, project })
     }
 
     /// Returns the root if it has this tag, which is `map`, `tileset` or `template`.
@@ -133,6 +136,13 @@ impl<'a> Node<'a> {
     fn unescape(content: &str) -> Cow<'_, str> {
         let literal = content.trim().strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
         literal.map(Cow::Borrowed).or_else(|| quick_xml::escape::unescape(content).ok()).unwrap_or(content.into())
+    }
+
+    /// The line on which the element starts. It is quick to find if elements are asked in the file's order.
+    pub fn line(self) -> usize {
+        let Document { text, lines, is_json, .. } = self.document;
+        let offset = self.element.offset;
+        if *is_json { lines.of_json_object(text, offset) } else { lines.of_byte(text, offset) }
     }
 
     pub fn place(self) -> Place {

@@ -155,6 +155,7 @@ impl TiledLoader<'_, '_> {
     }
 
     pub(super) fn layer(&mut self, FlatLayer { node, inherited }: FlatLayer, settings: &MapSettings) -> Result<Layer> {
+        let line = Some(node.line());
         let content = match node.tag() {
             "layer" => self.tile_layer(node, settings, inherited.offset)?,
             "objectgroup" => self.object_layer(node, settings, inherited.offset)?,
@@ -167,6 +168,7 @@ impl TiledLoader<'_, '_> {
             tint: Rgba::from_straight(inherited.tint.map(|channel| (channel * 255.0).round() as u8)),
             parallax: Parallax::new(inherited.parallax, settings.parallax_origin),
             properties: node.class_and_properties(),
+            line,
             id: node.text("id").and_then(|id| id.parse().ok()),
             source: None,
             offset: inherited.offset,

@@ -95,7 +95,7 @@ impl TiledLoader<'_, '_> {
             };
             own.check(self.object_bytes.spend(memory_of(&object) as u64))?;
             images.extend(image.map(|image| (y, objects.len(), image)));
-            objects.push(Object { color, ..object });
+            objects.push(Object { color, line: Some(own.line()), ..object });
         }
         if is_top_down(node)? {
             images.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));

@@ -120,7 +120,7 @@ fn enter_waits_for_a_match_that_only_another_map_has() {
 fn a_match_selects_that_very_object_among_others_on_its_tile() {
     let folder = game();
     let mut screen = open(&folder, "maps", &["--go", "says=welcome"]);
-    screen.shows("town.tmx  tile 20,30").send(ENTER).shows("Sign names no map").send("i").shows("says = Welcome");
+    screen.shows("town.tmx  tile 20,30").send(ENTER).shows("Sign is no door").send("i").shows("says = Welcome");
     let text = screen.emulator.text();
     assert!(text.find("object Sign").unwrap() < text.find("object Front step").unwrap(), "{text}");
     // No number is broken across lines.
@@ -140,25 +140,74 @@ fn doors_lead_to_a_tile_a_named_object_or_a_reference_and_backspace_returns() {
 }
 
 #[test]
-fn doors_are_read_in_the_ways_that_games_write_them() {
-    let cases: [(&[(&str, &str)], &str); 9] = [
-        (&[("music", "cellar"), ("target", "house")], "house.tmx  tile 5,2   by target"),
-        (&[("Action", "Warp 4 6 House")], "house.tmx  tile 4,6"),
-        (&[("to", "res://levels/house.tscn"), ("col", "7"), ("row", "8")], "house.tmx  tile 7,8"),
-        (&[("map", "house"), ("offset_x", "1"), ("offset_y", "1"), ("x_dest", "9"), ("y_dest", "3")], "tile 9,3"),
-        (&[("map", "house"), ("pos", "(11, 12)")], "house.tmx  tile 11,12"),
-        (&[("map", "house.tmx,80,160")], "tile 10,20   there is no tile 80,160"),
-        (&[("map", "house.tmx,900,900")], "900,900, which is outside this map"),
-        (&[("map", "../private/house.tmx")], "house.tmx is not among the maps"),
-        (&[("says", "welcome to the yard")], "Gate names no map"),
+fn a_door_that_is_broken_says_why() {
+    let cases = [
+        ("house.tmx,900,900", "900,900 is outside house.tmx"),
+        ("house.tmx#chets", "house.tmx has no place called chets: did you mean Chest?"),
+        ("huose.tmx", "huose.tmx is not among the maps: did you mean house.tmx?"),
+        ("welcome to the yard", "Gate is no door"),
     ];
     let folder = game();
-    for (properties, outcome) in cases {
-        let names = Vec::from_iter(properties.iter().map(|(name, _)| format!(r#"name="{name}""#)));
-        let properties = Vec::from_iter(names.iter().zip(properties).map(|(name, (_, value))| (name.as_str(), *value)));
-        folder.write("maps/yard.tmx", map(20, 3, &objects(&[object(1, "Gate", (3, 3), &properties)])));
+    for (value, outcome) in cases {
+        folder.write("maps/yard.tmx", map(20, 3, &objects(&[object(1, "Gate", (3, 3), &[(r#"name="map""#, value)])])));
         open(&folder, "maps", &["--go", "gate"]).send(ENTER).shows(outcome);
     }
+}
+
+#[test]
+fn the_list_of_doors_has_those_out_and_in_and_marks_the_broken() {
+    let folder = game();
+    let mut screen = open(&folder, "maps", &["--go", "front step"]);
+    screen.send("e").shows("doors: 4 out, 0 in, 1 broken").shows("! out Vault 10,35").shows("to cellar.tmx 21,17");
+    screen.send(ENTER).shows("house.tmx  tile 4,6").send("e").shows("doors: 0 out, 1 in").shows("from town.tmx");
+    screen.send(ENTER).shows("town.tmx  tile 20,30");
+}
+
+#[test]
+fn enter_is_offered_only_on_a_door() {
+    let folder = game();
+    let mut screen = open(&folder, "maps/", &["--go", "front step"]);
+    screen.send("z").shows("Enter takes the door").send("/chest\r").shows("Chest, 1 of").send("z");
+    screen.shows("n next match").hides("Enter takes");
+}
+
+#[test]
+fn a_door_that_fits_two_maps_offers_both_and_the_status_line_tells_them_apart() {
+    let folder = game();
+    let gate = object(1, "Gate", (3, 3), &[(r#"name="to""#, "boss.tmx")]);
+    folder.write("two/start.tmx", map(20, 3, &objects(&[gate])));
+    folder.write("two/cave/boss.tmx", map(20, 5, "")).write("two/forest/boss.tmx", map(20, 7, ""));
+    let mut screen = open(&folder, "two", &["--go", "gate"]);
+    screen.send(ENTER).shows("2 ways from here").shows("to cave/boss.tmx").shows("to forest/boss.tmx");
+    screen.send(DOWN).send(ENTER).shows(" forest/boss.tmx  tile");
+}
+
+#[test]
+fn the_tiles_of_a_layer_can_be_a_door() {
+    let folder = game();
+    let gids = Vec::from_iter((0..400).map(|index| if [42, 43].contains(&index) { "2" } else { "0" })).join(",");
+    let exit = r#"<properties><property name="exitUrl" value="cellar.tmx#Ladder"/></properties><data"#;
+    folder.write("maps/yard.tmx", map(20, 3, &csv_layer(r#"name="way down""#, &gids).replace("<data", exit)));
+    let mut screen = open(&folder, "maps", &["--go", "yard"]);
+    screen
+        .send("g4,2\r")
+        .send(ENTER)
+        .shows("there is no door here")
+        .send("g3,2\r")
+        .send(ENTER)
+        .shows("cellar.tmx  tile 21,17");
+}
+
+#[test]
+fn a_door_follows_a_save_of_the_map_that_it_leads_to() {
+    let folder = game();
+    let mut screen = open(&folder, "maps", &["--go", "hatch"]);
+    screen.send(ENTER).shows("cellar.tmx  tile 21,17");
+    folder.write(
+        "maps/cellar.tmx",
+        map(32, 11, &objects(&[object(1, "Rope", (3, 3), &[]), object(2, "Ladder", (9, 9), &[])])),
+    );
+    screen.shows("reloaded").send(BACKSPACE).shows("town.tmx  tile 5,5").send(ENTER).shows("cellar.tmx  tile 9,9");
 }
 
 #[test]

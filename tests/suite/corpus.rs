@@ -5,6 +5,12 @@ use std::path::{Path, PathBuf};
 
 use crate::support::Folder;
 
+fn corpus() -> PathBuf {
+    PathBuf::from(std::env::var_os("TILESCROLL_CORPUS").expect("TILESCROLL_CORPUS names the corpus"))
+        .canonicalize()
+        .unwrap()
+}
+
 /// The share of pixels that are within 4 levels a channel, premultiplied.
 fn agreement(ours: &Path, reference: &Path) -> f64 {
     let [ours, reference] = [ours, reference].map(|path| image::open(path).unwrap().into_rgba8());
@@ -19,9 +25,7 @@ fn agreement(ours: &Path, reference: &Path) -> f64 {
 #[test]
 #[ignore = "needs TILESCROLL_CORPUS"]
 fn every_map_opens_and_matches_its_reference() {
-    let corpus = PathBuf::from(std::env::var_os("TILESCROLL_CORPUS").expect("TILESCROLL_CORPUS names the corpus"))
-        .canonicalize()
-        .unwrap();
+    let corpus = corpus();
     let (index, scratch) = (std::fs::read_to_string(corpus.join("INDEX.tsv")).unwrap(), Folder::new());
     let (picture, mut compared) = (scratch.path("out.png"), 0);
     for row in index.lines().skip(1) {
@@ -71,4 +75,16 @@ fn every_map_opens_and_matches_its_reference() {
         }
     }
     assert!(compared > 0);
+}
+
+#[test]
+#[ignore = "needs TILESCROLL_CORPUS"]
+fn check_finds_the_doors_of_a_real_game_and_only_its_real_faults() {
+    let output = Folder::at(&corpus()).run(&["check", "tuxemon", "--json"]);
+    let report: serde_json::Value = serde_json::from_str(&output.out).unwrap();
+    assert_eq!(report["doors"].as_array().unwrap().len(), 786);
+    let problems = report["problems"].as_array().unwrap().iter();
+    let problems = Vec::from_iter(problems.map(|it| (it["kind"].as_str().unwrap(), it["file"].as_str().unwrap())));
+    let landing = ("landing", "tuxemon/maps/leather_town.tmx");
+    assert_eq!(problems, [("file", "tuxemon/maps/spyder.world"), landing, landing]);
 }

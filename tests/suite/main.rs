@@ -3,6 +3,7 @@
 mod backend;
 mod bad_files;
 mod browse;
+mod check;
 mod commands;
 mod corpus;
 mod costs;

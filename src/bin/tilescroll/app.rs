@@ -46,6 +46,8 @@ pub(crate) struct Settings {
     /// The scrolling speed while a key is held, in columns a second.
     pub speed: f64,
     pub has_status: bool,
+    /// The properties that are doors. With none, the doors are learned from the maps.
+    pub door_properties: Vec<String>,
 }
 
 /// What is on the screen first.

@@ -1,8 +1,10 @@
 //! This module turns the program's flags into a command, and the command's result into an exit status.
 
 mod args;
+mod check;
 mod diff;
 mod dump;
+mod faults;
 mod find;
 mod info;
 mod json;
@@ -49,8 +51,8 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    // `find` and `diff` use status 1 for their answer, so their errors exit with 2.
-    let on_error = if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_))) {
+    // `find`, `diff` and `check` use status 1 for their answer, so their errors exit with 2.
+    let on_error = if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_) | Command::Check(_))) {
         ExitStatus::Trouble
     } else {
         ExitStatus::No
@@ -127,6 +129,7 @@ fn run(cli: Cli) -> Result<ExitStatus> {
             return Ok(if is_complete { status } else { ExitStatus::Trouble });
         }
         Some(Command::Diff(args)) => return diff::run(&args, out),
+        Some(Command::Check(args)) => return check::run(&args, out),
         Some(Command::Terminal) => terminal::run(out)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -1,174 +1,187 @@
-//! Where an object leads. Games have no standard for that, so this reads its properties as a person would.
+//! A game's doors. Games have no standard for those, and one property cannot show whether it is a door. So this module
+//! counts over all the maps to learn the game's conventions, and then holds every door to them.
+//!
+//! ```text
+//! Map ─facts─▶ LevelFacts ─mentions─▶ values that may name a map ─conventions─▶ Convention ─landings─▶ Door
+//! ```
 
-mod clues;
+mod conventions;
+mod facts;
+mod landings;
 mod mentions;
+mod names;
+mod references;
+mod targets;
+mod values;
+mod words;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use tilescroll::geometry::{ExactVector, TilePos};
-use tilescroll::map::{Map, Object, Property, Value};
-use tilescroll::search::{Location, objects};
+use tilescroll::geometry::{ExactPoint, MapPixel, TilePos};
+use tilescroll::search::Location;
 
-use self::clues::Clue;
-use self::mentions::Mention;
+pub(crate) use self::conventions::{Convention, Count};
+pub(crate) use self::facts::{LevelFacts, Thing};
+use self::names::{Names, Naming};
+use crate::source::Catalog;
 
-/// The way from an object to another place.
-#[derive(Clone, Debug)]
+/// All the doors of some maps, and the conventions that they follow.
+pub(crate) struct Doors {
+    /// The levels of all the maps, in the catalog's order. Everywhere in this module, a level is an index into these.
+    pub levels: Vec<Arc<LevelFacts>>,
+    pub conventions: Vec<Convention>,
+    /// These properties name some maps, but the evidence is too thin to call them doors.
+    pub doubtful: Vec<Convention>,
+    /// The doors are sorted by their level and their thing.
+    pub all: Vec<Door>,
+    names: Names,
+}
+
+/// A property that leads somewhere.
 pub(crate) struct Door {
-    /// The map, level or object that the door leads to.
-    pub target: DoorTarget,
-    /// The name of the property that names the target.
-    pub property: String,
-    /// Whether the property is plainly meant as a door, and does not just happen to hold a map's name.
-    pub is_certain: bool,
-    /// The clues to where in the target the door comes out, the likeliest first.
-    clues: Vec<Clue>,
+    pub level: usize,
+    /// The index of the object, layer or map that has the property, among its level's things.
+    pub thing: usize,
+    /// The map's name or the object's id, as the property spells it.
+    pub written: String,
+    /// A dead door has no destination. A door has several if several maps fit equally well.
+    pub destinations: Vec<Destination>,
+    /// Whether the property is a reference of a kind that stays within a level, as a lever's to its gate does. The viewer
+    /// follows those, but they do not connect maps.
+    pub is_local_reference: bool,
 }
 
-/// What a [`Door`] leads to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum DoorTarget {
-    /// Another object of the same map.
-    Object(Location),
-    /// A level of the same map.
-    Level(usize),
-    /// Another map, by its index in the files that were offered.
-    File(usize),
+/// Where a [`Door`] leads.
+pub(crate) struct Destination {
+    pub level: usize,
+    pub landing: Landing,
 }
 
-/// Why an object is no [`Door`].
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum DeadEnd {
-    /// No property names a map or an object.
-    NothingNamed,
-    /// A property names this map, which is not among the files that were offered.
-    UnknownMap(String),
-    /// A property refers to an object with this id, and there is none.
-    UnknownObject(String),
-}
-
-/// Where a [`Door`] comes out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Where in its level a [`Door`] comes out.
+#[derive(Clone)]
 pub(crate) enum Landing {
-    /// The tile or the object that the door names.
-    At(Location),
-    /// The door's two coordinates are outside the level as a tile, and were taken for a pixel.
-    AtPixel(Location, [f64; 2]),
-    /// The door's two coordinates lie outside the level, even as pixels.
-    Outside([f64; 2]),
-    /// The door names no place that its target has.
-    Anywhere,
+    /// The door names no place, or its map did not load.
+    Unnamed,
+    At(Spot),
+    /// Several objects have this name or id.
+    Ambiguous(String, Vec<Spot>),
+    /// No object or layer has this name or id.
+    Missing(String),
+    /// The door's coordinates give this tile, which is outside the level.
+    Outside(TilePos),
+}
+
+/// A place in a level.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Spot {
+    pub location: Location,
+    /// The tile is counted in the level's own grid.
+    pub tile: TilePos,
+    /// The pixel on which the player would stand.
+    pub pixel: ExactPoint<MapPixel>,
+}
+
+impl Doors {
+    /// Learns the conventions, and finds the doors. If `chosen` has any names, those properties are the doors.
+    pub fn learn(levels: Vec<Arc<LevelFacts>>, chosen: &[String]) -> Self {
+        let names = Names::new(&levels);
+        let conventions::Learned { mut conventions, doubtful, mut doors } = conventions::learn(&levels, &names, chosen);
+        if chosen.is_empty() {
+            references::add(&levels, &mut conventions, &mut doors);
+        }
+        doors.sort_by_key(|door| (door.level, door.thing));
+        Self { levels, conventions, doubtful, all: doors, names }
+    }
+
+    pub fn thing_of(&self, door: &Door) -> &Thing {
+        &self.levels[door.level].things[door.thing]
+    }
+
+    /// The doors that start in one level.
+    pub fn out_of(&self, level: usize) -> &[Door] {
+        let start = self.all.partition_point(|door| door.level < level);
+        &self.all[start..self.all.partition_point(|door| door.level <= level)]
+    }
+
+    /// The doors that connect the game's maps, each counted once.
+    pub fn between_maps(&self) -> impl Iterator<Item = &Door> {
+        self.all.iter().filter(|door| !door.is_local_reference && self.original_of(door.level) == door.level)
+    }
+
+    /// Finds a level by the index of its map in the catalog, and its own index in that map.
+    pub fn level_index(&self, map: usize, level: usize) -> Option<usize> {
+        self.levels.binary_search_by_key(&(map, level), |facts| (facts.map, facts.index)).ok()
+    }
+
+    /// A Tiled world repeats maps that may be in the catalog themselves. This returns the level that stands for all copies.
+    pub fn original_of(&self, level: usize) -> usize {
+        self.names.original_of(level)
+    }
+
+    /// Returns the level whose name is nearest to a dead door's, if one is near enough to be a slip.
+    pub fn nearest_level(&self, door: &Door) -> Option<usize> {
+        self.names.nearest(&door.written, door.level)
+    }
+
+    /// The levels that have a path which ends in a name, or else that have it as their title.
+    pub fn levels_called(&self, name: &str) -> Vec<usize> {
+        let found = [Naming::Anywhere, Naming::Title].map(|naming| self.names.look_up(name, naming, 0));
+        let levels = found.into_iter().find(|levels| !levels.is_empty()).unwrap_or_default();
+        levels.into_iter().map(|level| self.original_of(level)).collect()
+    }
+
+    /// Whether one of the levels is in the file that has this absolute path.
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.names.has_file(path)
+    }
+
+    /// Returns as much of a level's path as tells it from the others.
+    pub fn name_of(&self, level: usize, catalog: &Catalog) -> String {
+        let LevelFacts { file, name, .. } = &*self.levels[level];
+        match name {
+            Some(name) if catalog.paths().len() == 1 => name.clone(),
+            Some(name) => format!("{}/{name}", catalog.name_of_path(file)),
+            None => catalog.name_of_path(file),
+        }
+    }
+
+    /// Says that a door names no map. `nearest` is the [level that it may be meant for](Self::nearest_level).
+    pub fn dead_end(&self, door: &Door, nearest: Option<usize>, catalog: &Catalog) -> String {
+        let advice = nearest.map(|level| match &self.levels[level].title {
+            Some(title) => format!(": did you mean {} ({title})?", self.name_of(level, catalog)),
+            None => format!(": did you mean {}?", self.name_of(level, catalog)),
+        });
+        format!("{} is not among the maps{}", door.written, advice.unwrap_or_default())
+    }
+
+    /// Says what is wrong with a landing, if anything is.
+    pub fn landing_fault(&self, destination: &Destination, catalog: &Catalog) -> Option<String> {
+        let (level, level_name) = (&self.levels[destination.level], self.name_of(destination.level, catalog));
+        match &destination.landing {
+            Landing::Unnamed | Landing::At(_) => None,
+            Landing::Ambiguous(name, spots) => Some(format!("{level_name} has {} places called {name}", spots.len())),
+            Landing::Missing(name) => {
+                let nearest = words::nearest(name, level.things.iter().map(|thing| (thing.name.as_str(), &thing.name)));
+                let advice = nearest.map(|near| format!(": did you mean {near}?")).unwrap_or_default();
+                Some(format!("{level_name} has no place called {name}{advice}"))
+            }
+            Landing::Outside(tile) => {
+                let area = level.grid?.area;
+                let range = format!("{},{} to {},{}", area.min.x, area.min.y, area.max.x - 1, area.max.y - 1);
+                Some(format!("{tile} is outside {level_name}, which runs from {range}"))
+            }
+        }
+    }
 }
 
 impl Landing {
-    /// The place, if there is one.
-    pub fn location(self) -> Option<Location> {
+    /// The places that the door may come out at.
+    pub fn spots(&self) -> &[Spot] {
         match self {
-            Self::At(location) | Self::AtPixel(location, _) => Some(location),
-            Self::Outside(_) | Self::Anywhere => None,
+            Self::At(spot) => std::slice::from_ref(spot),
+            Self::Ambiguous(_, spots) => spots,
+            Self::Unnamed | Self::Missing(_) | Self::Outside(_) => &[],
         }
     }
-}
-
-impl Door {
-    /// Reads an object as a door. The door can lead only within `map`, or to one of `files`, of which `map` is
-    /// `files[here]`.
-    ///
-    /// A map that is plainly named comes first, then a reference to an object, and last a map's name among other words.
-    pub fn of(map: &Map, location: Location, files: &[PathBuf], here: usize) -> Result<Self, DeadEnd> {
-        let object = location.object_in(map).ok_or(DeadEnd::NothingNamed)?;
-        let folder = files.get(here).and_then(|file| file.parent()).unwrap_or(Path::new(""));
-        let by_name = mentions::best(object, map, files, folder).map(|mention| Self::by_name(object, &mention));
-        if let Some(door) = by_name.clone().filter(|door| door.is_certain) {
-            return Ok(door);
-        }
-        let by_reference = Self::by_reference(map, location, object);
-        if let Some(Ok(door)) = by_reference {
-            return Ok(door);
-        }
-        if let Some(file) = values(object).find_map(|(_, value)| mentions::file_named_in(value)) {
-            return Err(DeadEnd::UnknownMap(file));
-        }
-        // A sign with the name of its own town is no door.
-        let is_here = |target| target == DoorTarget::File(here) || target == DoorTarget::Level(location.level);
-        by_reference.or(by_name.filter(|door| !is_here(door.target)).map(Ok)).unwrap_or(Err(DeadEnd::NothingNamed))
-    }
-
-    fn by_name(object: &Object, mention: &Mention) -> Self {
-        let property = mention.property_name.to_owned();
-        Self { target: mention.target, property, is_certain: mention.is_certain(), clues: clues::of(object, mention) }
-    }
-
-    /// The door through an object's first valid reference to another object, or else the dead end of its first broken
-    /// one.
-    fn by_reference(map: &Map, location: Location, object: &Object) -> Option<Result<Self, DeadEnd>> {
-        let doors = values(object).filter_map(|(name, value)| {
-            let Value::Object(id) = value.value() else { return None };
-            let door_to = |found| Self {
-                target: DoorTarget::Object(found),
-                property: name.to_owned(),
-                is_certain: true,
-                clues: Vec::new(),
-            };
-            Some(
-                Location::of_id(map, location.level, id)
-                    .map(door_to)
-                    .ok_or_else(|| DeadEnd::UnknownObject(id.to_owned())),
-            )
-        });
-        doors.min_by_key(Result::is_err)
-    }
-
-    /// Where the door comes out in the map that it leads to.
-    pub fn landing_in(&self, map: &Map) -> Landing {
-        let level = match self.target {
-            DoorTarget::Object(location) => return Landing::At(location),
-            DoorTarget::Level(level) => level,
-            DoorTarget::File(_) => 0,
-        };
-        let landings = self.clues.iter().filter_map(|clue| match clue {
-            Clue::Position(position) => landing_at(map, level, *position),
-            Clue::ObjectName(name) => {
-                // A door to a whole world may name an object in any of its levels.
-                let is_in_reach = |found: &Location| found.level == level || matches!(self.target, DoorTarget::File(_));
-                let named = objects(map).filter(|(_, object)| object.name.to_lowercase() == *name);
-                named.map(|(found, _)| found).find(is_in_reach).map(Landing::At)
-            }
-        });
-        landings.min_by_key(|landing| landing.location().is_none()).unwrap_or(Landing::Anywhere)
-    }
-}
-
-fn landing_at(map: &Map, index: usize, position @ [x, y]: [f64; 2]) -> Option<Landing> {
-    let level = map.levels().get(index)?;
-    let location_of =
-        |tile| level.tile_area.contains(tile).then(|| Location::in_level(index, level.layout.tile_box(tile)));
-    let as_tile = location_of(TilePos::new(x.floor() as i64, y.floor() as i64).point());
-    let as_pixel = location_of(level.layout.tile_at(level.layout.origin().to_f64() + ExactVector::new(x, y)));
-    let as_pixel = as_pixel.map(|location| Landing::AtPixel(location, position));
-    Some(as_tile.map(Landing::At).or(as_pixel).unwrap_or(Landing::Outside(position)))
-}
-
-/// An object's properties as pairs of a name and a value. The items of a list all have the list's name.
-fn values(object: &Object) -> impl Iterator<Item = (&str, &Property)> {
-    object.properties.iter().flat_map(|property| items_of(property).iter().map(|item| (property.name.as_str(), item)))
-}
-
-/// The items of a list, or else the property itself.
-fn items_of(property: &Property) -> &[Property] {
-    if let Value::List(items) = property.value() { items } else { std::slice::from_ref(property) }
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '-')
-}
-
-/// Whether a name such as `destMap`, or a command such as `fade_and_warp`, speaks of going somewhere.
-fn speaks_of_going(text: &str) -> bool {
-    const PARTS: [&str; 15] = [
-        "map", "level", "room", "scene", "target", "dest", "door", "exit", "warp", "teleport", "portal", "goto",
-        "lead", "next", "spawn",
-    ];
-    let text = text.to_lowercase();
-    PARTS.iter().any(|part| text.contains(part)) || text.split(|c: char| !c.is_alphabetic()).any(|word| word == "to")
 }

@@ -1,5 +1,7 @@
 //! The open map: the view of it, the cursor on it, and the user's choices that outlive a reload.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -40,6 +42,8 @@ pub(super) struct Document {
     /// The open map's index in the catalog. Until a map is chosen from the list there is none, and the view is of an
     /// empty map.
     map_index: Option<usize>,
+    /// The map that the view shows, for other threads to read.
+    map: Arc<Map>,
     view: MapView,
     zoom: Zoom,
     cursor: Option<Cursor>,
@@ -57,9 +61,11 @@ pub(super) struct Document {
 
 impl Document {
     pub fn new(settings: &Settings) -> Self {
+        let map = Arc::new(Map::new(1, 1, Tileset::new("")));
         Self {
             map_index: None,
-            view: MapView::new(Map::new(1, 1, Tileset::new("")), settings.look.clone()),
+            view: MapView::new(map.clone(), settings.look.clone()),
+            map,
             zoom: Zoom::new(settings.look.zoom, settings.fits),
             cursor: None,
             layers: Vec::new(),
@@ -75,6 +81,10 @@ impl Document {
 
     pub fn view(&self) -> &MapView {
         &self.view
+    }
+
+    pub fn shared_map(&self) -> Arc<Map> {
+        self.map.clone()
     }
 
     pub fn layers(&self) -> &[LayerState] {
@@ -94,6 +104,7 @@ impl Document {
         let area = self.view.area();
         self.map_index = Some(map_index);
         self.fault = None;
+        self.map = loaded.map.clone();
         self.view = MapView::new(loaded.map.clone(), loaded.look(self.view.look()));
         self.view.mark_widths();
         self.cursor = None;
@@ -120,6 +131,7 @@ impl Document {
             });
         }
         self.fault = None;
+        self.map = loaded.map.clone();
         self.view.set_map(loaded.map.clone());
         self.view.set_look(loaded.look(self.view.look()));
         self.apply_visibility();

@@ -134,7 +134,10 @@ pub(super) const KEYMAP: &[Row] = &[
         (Plain(Char('n')), Command::GoToNext),
         (Shift(Char('n')), Command::GoToPrevious),
     ]),
-    row("Enter", "go through a door", &[(Plain(Enter), Command::FollowDoor)]),
+    row("Enter e", "take a door, list doors", &[
+        (Plain(Enter), Command::FollowDoor),
+        panel('e', Panel::List(ListKind::Doors)),
+    ]),
     row("Backspace", "go back", &[(Plain(Backspace), Command::GoBack)]),
     row("c Tab", "diff: list, old or new", &[
         panel('c', Panel::List(ListKind::Changes)),

@@ -1,6 +1,7 @@
 //! The stack of panels. Drawing, Esc and the mouse all follow its one order.
 
 mod changes;
+mod doors;
 mod help;
 mod inspector;
 mod layers;
@@ -12,6 +13,8 @@ mod pager;
 use ratatui::layout::{Position, Rect};
 
 use self::changes::Changes;
+use self::doors::DoorList;
+pub(super) use self::doors::{Goal, Passage};
 use self::maps::MapList;
 pub(super) use self::maps::Target;
 use self::matches::Matches;
@@ -39,6 +42,7 @@ pub(super) enum ListKind {
     Matches,
     Layers,
     Changes,
+    Doors,
 }
 
 struct OpenPanel {
@@ -58,6 +62,7 @@ pub(super) struct Panels {
     pub maps: MapList,
     pub matches: Matches,
     pub layers: List,
+    pub doors: DoorList,
     /// The list of changes, which exists only when two versions of a map are compared.
     pub changes: Option<Changes>,
 }
@@ -138,7 +143,7 @@ impl Panels {
         match self.open_list()? {
             ListKind::Maps => Some(&mut self.maps.field),
             ListKind::Matches => Some(&mut self.matches.field),
-            ListKind::Layers | ListKind::Changes => None,
+            ListKind::Layers | ListKind::Changes | ListKind::Doors => None,
         }
     }
 
@@ -148,6 +153,7 @@ impl Panels {
             ListKind::Maps => (self.maps.count(), &mut self.maps.list),
             ListKind::Matches => (self.matches.search.all().len(), &mut self.matches.list),
             ListKind::Layers => (document.layers().len(), &mut self.layers),
+            ListKind::Doors => (self.doors.rows().len(), &mut self.doors.list),
             ListKind::Changes => self.changes.as_mut().map(|changes| (changes.all().len(), &mut changes.list))?,
         };
         Some((list, count))
@@ -172,6 +178,7 @@ impl Panels {
                 Panel::List(ListKind::Layers) => {
                     layers::draw(&mut self.layers, overlay, view.area(), document.layers())
                 }
+                Panel::List(ListKind::Doors) => self.doors.draw(overlay, view.area()),
                 Panel::List(ListKind::Changes) => {
                     self.changes.as_mut().map_or(Rect::ZERO, |changes| changes.draw(overlay, view.area()))
                 }

@@ -7,6 +7,7 @@ use tilescroll::Look;
 
 use super::document::Document;
 use super::overlay::{Overlay, Role};
+use crate::source::Catalog;
 use crate::text::{columns, counted, shortened, wrap};
 
 /// The spaces after each part.
@@ -31,6 +32,7 @@ impl Message {
 
 pub(super) struct Status<'a> {
     pub document: &'a Document,
+    pub catalog: &'a Catalog,
     pub message: Option<Message>,
     /// Words such as "paused", which are never dropped.
     pub modes: Vec<&'static str>,
@@ -105,12 +107,14 @@ impl Status<'_> {
             parts.push(Part { text: text.to_owned(), role, importance })
         };
         let level = cursor.level(view);
+        let with_namesake = self.document.map_index().filter(|&index| self.catalog.has_namesake(index));
+        let name = with_namesake.map_or(map.name().to_owned(), |index| self.catalog.name(index));
         match level {
             Some(level) if map.is_world() => {
-                add(map.name(), Role::Accent, Importance::WorldName);
+                add(&name, Role::Accent, Importance::WorldName);
                 add(&map.levels()[level].name, Role::Accent, Importance::Name);
             }
-            _ => add(map.name(), Role::Accent, Importance::Name),
+            _ => add(&name, Role::Accent, Importance::Name),
         }
         let tile = cursor.tile(view);
         let place = if level.is_some() { format!("tile {},{}", tile.x, tile.y) } else { "between levels".to_owned() };

@@ -79,6 +79,7 @@ fn settings() -> Settings {
         start: Start::Anywhere,
         speed: 60.0,
         has_status: true,
+        door_properties: Vec::new(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The viewer's state, and how input changes it.
 
+mod doors;
 mod drawing;
 mod driving;
 mod jumps;
@@ -60,6 +61,7 @@ pub(super) struct Viewer {
 impl Viewer {
     pub fn new(content: Content, worker: Option<Worker>, settings: &Settings) -> Self {
         let mut panels = Panels::default();
+        panels.doors.chosen = settings.door_properties.clone();
         let mut document = Document::new(settings);
         let Content { catalog, open } = content;
         if let Some((map, shown)) = open {
@@ -207,6 +209,10 @@ impl Viewer {
                 self.find_broken_maps();
             }
             Panel::List(ListKind::Matches) => self.panels.matches.reopen(),
+            Panel::List(ListKind::Doors) => {
+                self.panels.doors.list.select(0);
+                self.panels.doors.list_all(&self.document, &self.catalog);
+            }
             Panel::List(ListKind::Changes) if self.panels.changes.is_none() => return self.explain_comparing(),
             _ => {}
         }
@@ -229,6 +235,7 @@ impl Viewer {
             Some(ListKind::Maps) => self.choose_map(),
             Some(ListKind::Matches) => self.choose_match(),
             Some(ListKind::Layers) => self.toggle_layer(selected),
+            Some(ListKind::Doors) => self.choose_door(),
             Some(ListKind::Changes) => {
                 self.panels.close(Panel::List(ListKind::Changes));
                 self.go_to_change(selected);
@@ -257,6 +264,7 @@ impl Viewer {
         let Some(changes) = &mut self.panels.changes else { return self.explain_comparing() };
         changes.shows_old = !changes.shows_old;
         self.document.replace_map(changes.shown_map());
+        self.panels.doors.forget();
         self.panels.matches.search.refresh(&self.document);
     }
 
@@ -348,7 +356,7 @@ impl Viewer {
             Some((location, object)) => {
                 // The tile is selected and not the object, since a door often lies under other objects.
                 cursor.selected = Some(Location::in_level(location.level, cursor.tile_box(view)));
-                format!("picked {}: i inspects it, Enter follows it", object.label())
+                format!("picked {}: i inspects it", object.label())
             }
             None => format!("picked {},{}: i inspects it", tile.x, tile.y),
         };

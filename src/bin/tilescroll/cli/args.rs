@@ -26,12 +26,12 @@ Examples:
   tilescroll render level.tmx --zoom fit      print the whole map
   tilescroll render level.tmx --zoom 32 -o level.png
   tilescroll dump level.tmx --layer Ground > ground.csv
-  tilescroll info maps/                       check every map
+  tilescroll check maps/                      find broken files, tiles and doors
   tilescroll find locked=true maps/
   tilescroll diff --rev HEAD~1 level.tmx --view
 
 Exit status: 0 on success, 1 for a bad file, 2 for bad flags. find and diff exit as grep and diff do: 1 for no match
-or for a difference, and 2 for trouble.";
+or for a difference, and 2 for trouble. check exits with 1 for problems, and 2 for trouble.";
 
 const WHAT: &str = "Part of a name, class or property; NAME=VALUE; tile:N; tile:TILESET/ID; or a tile as X,Y";
 
@@ -54,6 +54,8 @@ pub(super) struct ViewArgs {
     #[arg(long, value_name = "WHAT", help = format!("Start at the first match. {WHAT}"), value_parser = what)]
     #[arg(allow_hyphen_values = true, conflicts_with = "at")]
     pub go: Option<String>,
+    #[command(flatten)]
+    pub doors: DoorArgs,
     #[command(flatten)]
     pub viewer: ViewerArgs,
     #[command(flatten)]
@@ -81,6 +83,39 @@ pub(super) struct ReportArgs {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub tileset: TilesetArgs,
+}
+
+#[derive(Args)]
+pub(super) struct DoorArgs {
+    /// Take this property, or this first word of a property, for the doors [default: learned from all the maps]
+    #[arg(long, value_name = "PROPERTY")]
+    pub door: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct CheckArgs {
+    /// Maps, or folders of maps
+    #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
+    pub maps: Vec<PathBuf>,
+    /// Report the maps that no path of doors reaches from this one
+    #[arg(long, value_name = "MAP", value_hint = ValueHint::FilePath)]
+    pub from: Option<String>,
+    /// Report the landings on a tile, in a shape or on a layer that this search matches, as in find
+    #[arg(long, value_name = "WHAT", value_parser = what)]
+    pub solid: Vec<String>,
+    #[command(flatten)]
+    pub doors: DoorArgs,
+    /// Excuse the doors to this name, which is no map; a final * stands for any ending
+    #[arg(long, value_name = "NAME")]
+    pub ignore: Vec<String>,
+    /// Print JSON
+    #[arg(long, conflicts_with = "dot")]
+    pub json: bool,
+    /// Print how the maps connect, for Graphviz
+    #[arg(long)]
+    pub dot: bool,
     #[command(flatten)]
     pub tileset: TilesetArgs,
 }
@@ -145,7 +180,7 @@ pub(super) enum Command {
         #[command(flatten)]
         tileset: TilesetArgs,
     },
-    /// List a map's size, properties, layers, tilesets, levels and problems, or check many maps
+    /// List a map's size, properties, layers, tilesets, levels and problems, or list many maps
     Info(ReportArgs),
     /// Print where something is
     Find {
@@ -156,6 +191,8 @@ pub(super) enum Command {
     },
     /// Tell what has changed between two versions of a map
     Diff(DiffArgs),
+    /// Find the broken files, tiles and doors of a whole game
+    Check(CheckArgs),
     /// Scroll a test pattern, and print what was found out about this terminal
     Terminal,
     /// Print a completion script for a shell

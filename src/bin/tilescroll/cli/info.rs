@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 use tilescroll::map::{LayerKind, Map, Problem, Property, SkippedLine, Value};
 
-use super::json;
+use super::{faults, json};
 use crate::source::{Source, missing_files};
 use crate::text::{counted, printable};
 
@@ -119,10 +119,8 @@ pub(super) fn check_all(source: &Source, as_json: bool, out: &mut impl Write) ->
         writeln!(out)?;
     } else {
         for (file, map) in maps {
-            let lines = map.map_or_else(
-                |error| vec![format!("{file}: broken"), format!("  {error}")],
-                |map| Info::of(&map).brief(&file),
-            );
+            let lines = map
+                .map_or_else(|error| vec![format!("{file}: broken"), format!("  {error}")], |map| brief(&map, &file));
             lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         }
     }
@@ -134,6 +132,15 @@ pub(super) fn check_all(source: &Source, as_json: bool, out: &mut impl Write) ->
         if broken == 1 { "is" } else { "are" }
     );
     Ok(())
+}
+
+/// One line for a map, and one under it for each of its faults and each thing that is not drawn.
+fn brief(map: &Map, file: &str) -> Vec<String> {
+    let ((width, height), layers) = (map.size(), counted(map.layer_count(), "layer"));
+    let mut lines = vec![format!("{file}: {}, {width}x{height} tiles, {layers}", map.format().name())];
+    lines.extend(faults::of(map).iter().map(|fault| format!("  {}", fault.message)));
+    lines.extend(map.problems().iter().filter(|it| it.file().is_none()).map(|not_drawn| format!("  {not_drawn}")));
+    lines
 }
 
 impl<'a> Info<'a> {
@@ -197,18 +204,6 @@ impl<'a> Info<'a> {
             not_drawn,
             skipped_lines: map.skipped_lines(),
         }
-    }
-
-    fn brief(&self, file: &str) -> Vec<String> {
-        let Self { format, width, height, .. } = self;
-        let mut lines =
-            vec![format!("{file}: {format}, {width}x{height} tiles, {}", counted(self.layers.len(), "layer"))];
-        lines.extend(self.missing_files.iter().map(|path| format!("  missing file: {path}")));
-        lines.extend(self.broken_files.iter().map(|message| format!("  broken file: {message}")));
-        lines.extend(self.not_drawn.iter().map(|what| format!("  not drawn: {what}")));
-        let unknown = self.unknown_tiles.len();
-        lines.extend((unknown > 0).then(|| format!("  {} that no tileset has", counted(unknown, "tile number"))));
-        lines
     }
 
     fn lines(&self) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tilescroll::Look;
 use tilescroll::geometry::TilePos;
 use tilescroll::link;
@@ -27,9 +27,8 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     };
     let source = args.look.source(maps).with_tiled_projects();
     let has_list = args.maps.len() > 1 || args.maps.iter().any(|path| path.is_dir());
-    // Among many maps a broken one stops nothing. But a name that is no file at all is a slip, such as forgotten quotes.
-    if let Some(path) = args.maps.iter().find(|path| has_list && *path != "-" && path.symlink_metadata().is_err()) {
-        bail!("{}: there is no such file or folder", path.display());
+    if has_list {
+        source.maps.iter().try_for_each(MapSource::require_file)?;
     }
     let (first, start) = match &args.go {
         Some(what) => (Some(map_with(what, &source)?), Start::Search(what.clone())),
@@ -52,6 +51,7 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
         None => (None, None),
     };
     let settings = settings(args.look.look(), start, &args.look, &args.viewer)?;
+    let settings = Settings { door_properties: args.doors.door.clone(), ..settings };
     let content = Content { catalog: source.catalog(), open };
     let folders = args.maps.iter().filter(|path| path.is_dir()).cloned().collect();
     let problems = app::run(content, Files { store: Arc::new(Growing::new(source, folders)), watch }, &settings)?;
@@ -93,5 +93,6 @@ fn settings(look: Look, start: Start, args: &LookArgs, viewer: &ViewerArgs) -> R
         start,
         speed: viewer.speed,
         has_status: !viewer.no_status,
+        door_properties: Vec::new(),
     })
 }

@@ -1,5 +1,6 @@
 //! The catalog lists the maps that the command line covers. No other map is ever opened.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::ops::ControlFlow;
@@ -7,7 +8,7 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tilescroll::Result;
 use tilescroll::geometry::TilePos;
 use tilescroll::load::Loader;
@@ -41,6 +42,14 @@ impl MapSource {
             return Ok(Self::File(path));
         };
         Ok(Self::Piped { bytes: bytes.with_context(|| name.display().to_string())?, name })
+    }
+
+    /// Refuses a name that is no file at all. Among many maps a broken one stops nothing, but that is a slip, such as
+    /// forgotten quotes.
+    pub fn require_file(&self) -> anyhow::Result<()> {
+        let is_absent = matches!(self, Self::File(path) if path.symlink_metadata().is_err());
+        ensure!(!is_absent, "{}: there is no such file or folder", self.path().display());
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
@@ -79,7 +88,7 @@ impl Selection {
 
     pub fn possibly_empty(paths: &[PathBuf]) -> anyhow::Result<Self> {
         let mut selection = Self::default();
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = HashSet::default();
         for path in paths {
             if !path.is_dir() {
                 if seen.insert(without_dots(path)) {
@@ -116,6 +125,8 @@ pub(crate) struct Catalog {
     /// The root is the deepest folder that holds all the maps.
     root: PathBuf,
     indexes: HashMap<PathBuf, usize>,
+    /// These are the file names that several maps have.
+    shared_names: HashSet<OsString>,
 }
 
 /// A [`Match`] that outlives its map.
@@ -199,7 +210,10 @@ impl Catalog {
         let mut shared = folders.filter(|folder| paths.iter().all(|path| path.starts_with(folder)));
         let root = shared.next().map(Path::to_owned).unwrap_or_default();
         let indexes = paths.iter().enumerate().map(|(index, path)| (without_dots(path), index)).collect();
-        Self { paths, root, indexes }
+        let mut seen = HashSet::default();
+        let names = paths.iter().filter_map(|path| path.file_name());
+        let shared_names = names.filter(|name| !seen.insert(*name)).map(OsStr::to_owned).collect();
+        Self { paths, root, indexes, shared_names }
     }
 
     pub fn paths(&self) -> &[PathBuf] {
@@ -208,8 +222,18 @@ impl Catalog {
 
     /// Returns as much of a map's path as tells it from the others.
     pub fn name(&self, map: usize) -> String {
-        let path = &self.paths[map];
-        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+        self.name_of_path(&self.paths[map])
+    }
+
+    /// Returns a path without the folders that all the maps share.
+    pub fn name_of_path(&self, path: &Path) -> String {
+        let path = without_dots(path);
+        path.strip_prefix(without_dots(&self.root)).unwrap_or(&path).display().to_string()
+    }
+
+    /// Whether a map in another folder has the same file name.
+    pub fn has_namesake(&self, map: usize) -> bool {
+        self.paths[map].file_name().is_some_and(|name| self.shared_names.contains(name))
     }
 
     /// The index of a world's level, if that is a map of its own in the catalog.

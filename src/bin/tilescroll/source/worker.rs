@@ -1,6 +1,7 @@
-//! The threads that read files for the viewer, so that no key waits for the disk. One loads, and one searches
-//! and looks for new maps.
+//! The threads that read files for the viewer, so that no key waits for the disk. One loads, one searches
+//! and looks for new maps, and one learns the doors.
 
+mod door_survey;
 mod folder_watch;
 mod growing;
 mod store;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use tilescroll::search::Query;
 
+pub(crate) use self::door_survey::DoorSurvey;
 use self::folder_watch::FolderWatch;
 pub(crate) use self::growing::Growing;
 pub(crate) use self::store::{Shown, Store};
@@ -20,6 +22,7 @@ use super::catalog::is_place;
 use super::watch::POLL_INTERVAL;
 pub(crate) use super::watch::Watch;
 use super::{Catalog, Found, Loaded, Recorder, missing_files};
+use crate::doors::Doors;
 
 /// A scan's results are sent on no more often than this.
 const BATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -36,6 +39,7 @@ pub(crate) enum Job {
     Preview(usize),
     /// Reads every map without its images. A later scan stops an earlier one.
     Scan(Scan),
+    Doors(DoorSurvey),
 }
 
 /// A pass over all maps, to search them. The default scan has no query, and only finds the broken maps.
@@ -55,6 +59,8 @@ pub(crate) enum Report {
     Previewed(usize, Result<Loaded, String>),
     /// New maps have joined the end of the catalog.
     Listed(Catalog),
+    /// The survey with this number has found these doors.
+    Doors(u64, Arc<Doors>),
     Scanned {
         search_number: u64,
         maps: Vec<ScannedMap>,
@@ -74,6 +80,7 @@ pub(crate) struct ScannedMap {
 pub(crate) struct Worker {
     loads: Sender<Job>,
     scans: Sender<Scan>,
+    surveys: Sender<DoorSurvey>,
     pub reports: Receiver<Report>,
 }
 
@@ -81,6 +88,7 @@ pub(crate) struct Worker {
 pub(crate) struct Ends {
     pub loads: Receiver<Job>,
     pub scans: Receiver<Scan>,
+    pub surveys: Receiver<DoorSurvey>,
     pub reports: Sender<Report>,
 }
 
@@ -89,17 +97,23 @@ impl Worker {
     pub fn with_ends() -> (Self, Ends) {
         let (loads, load_jobs) = mpsc::channel();
         let (scans, scan_jobs) = mpsc::channel();
+        let (surveys, survey_jobs) = mpsc::channel();
         let (sender, reports) = mpsc::channel();
-        (Self { loads, scans, reports }, Ends { loads: load_jobs, scans: scan_jobs, reports: sender })
+        (
+            Self { loads, scans, surveys, reports },
+            Ends { loads: load_jobs, scans: scan_jobs, surveys: survey_jobs, reports: sender },
+        )
     }
 
     /// Starts the threads. `watch` watches the files of the map that is open already. `wake` is called after each
     /// report is sent.
     pub fn spawn(store: Arc<dyn Store>, watch: Option<Watch>, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let (worker, Ends { loads, scans, reports }) = Self::with_ends();
+        let (worker, Ends { loads, scans, surveys, reports }) = Self::with_ends();
         // A failed send is ignored: if no one listens, the program is ending.
         let report = Arc::new(move |report: Report| drop(reports.send(report).map(|()| wake())));
         let (store_to_scan, report_scan) = (store.clone(), report.clone());
+        let (store_to_survey, report_survey) = (store.clone(), report.clone());
+        std::thread::spawn(move || door_survey::keep_surveying(&*store_to_survey, &surveys, &*report_survey));
         std::thread::spawn(move || keep_loading(&*store, watch, &loads, &*report));
         std::thread::spawn(move || keep_scanning(&*store_to_scan, &scans, &*report_scan));
         worker
@@ -109,6 +123,7 @@ impl Worker {
         // A send's result is ignored, since the threads end only when the worker is dropped.
         match job {
             Job::Scan(scan) => drop(self.scans.send(scan)),
+            Job::Doors(survey) => drop(self.surveys.send(survey)),
             load => drop(self.loads.send(load)),
         }
     }

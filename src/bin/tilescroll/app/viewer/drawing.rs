@@ -46,18 +46,26 @@ impl Viewer {
         let version = self.panels.changes.as_ref().map(|changes| if changes.shows_old { "old" } else { "new" });
         let marks = self.panels.changes.as_ref().and_then(|changes| (!changes.shows_marks).then_some("no marks"));
         let modes = version.into_iter().chain(marks).chain(self.is_paused.then_some("paused")).collect();
-        Status { document: &self.document, message, modes, hints: self.hints(is_blank) }
+        Status { document: &self.document, catalog: &self.catalog, message, modes, hints: self.hints(is_blank) }
     }
 
     fn hints(&self, is_blank: bool) -> &'static [&'static str] {
+        let is_inspecting = self.panels.is_open(Panel::Inspector);
+        // A cursor that is not framed passes over doors as the view scrolls, and each change of hint would cost bytes.
+        let has_cursor = is_inspecting || self.document.cursor().selected.is_some();
+        let is_on_door = has_cursor && !self.panels.doors.at_cursor(&self.document).is_empty();
         if is_blank {
             &["nothing here: 0 fits"]
-        } else if self.panels.is_open(Panel::Inspector) && !self.document.cursor().objects(self.view()).is_empty() {
-            &["Enter follows a door", "arrows move the cursor"]
-        } else if self.panels.is_open(Panel::Inspector) {
+        } else if is_inspecting && is_on_door {
+            &["Enter takes the door", "arrows move the cursor"]
+        } else if is_inspecting {
             &["arrows move the cursor"]
+        } else if self.panels.matches.search.is_active && is_on_door {
+            &["Enter takes the door", "n next match", "Esc clears"]
         } else if self.panels.matches.search.is_active {
-            &["n next match", "Esc clears", "Enter follows a door"]
+            &["n next match", "Esc clears"]
+        } else if is_on_door {
+            &["Enter takes the door", "e doors"]
         } else if self.panels.changes.as_ref().is_some_and(|changes| !changes.shows_marks) {
             &["x shows them", "n next change", "Tab old/new"]
         } else if self.panels.changes.is_some() && self.catalog.paths().len() > 1 {
@@ -65,7 +73,7 @@ impl Viewer {
         } else if self.panels.changes.is_some() {
             &["n next change", "Tab old/new", "c list", "x hides marks"]
         } else if self.catalog.paths().len() > 1 || self.view().map().is_world() {
-            &["f maps", "/ find", "o objects", "i inspect", "+/- zoom"]
+            &["f maps", "/ find", "e doors", "o objects", "i inspect", "+/- zoom"]
         } else {
             &["arrows move", "+/- zoom", "/ find", "m minimap", "i inspect"]
         }

@@ -104,6 +104,7 @@ impl Viewer {
 
     fn start_jobs(&mut self) {
         self.update_lists();
+        self.survey_doors();
         // No preview is asked for while a map is being opened, since the worker does only its newest job.
         if self.panels.hides_map() && self.awaited.is_none() {
             self.jobs.extend(self.panels.maps.follow_selection(&self.document).map(Job::Preview));

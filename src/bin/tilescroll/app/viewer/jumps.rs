@@ -1,16 +1,15 @@
 //! Going somewhere else: to a map, a match, a change, the other side of a door, or back.
 
 use tilescroll::geometry::{AreaExt, TilePos, Vector};
-use tilescroll::map::{GridLayout, Map};
+use tilescroll::map::GridLayout;
 use tilescroll::search::{Location, MatchKind};
 
 use super::Viewer;
 use crate::app::Start;
 use crate::app::document::Bookmark;
 use crate::app::list::step_round;
-use crate::app::panels::{ListKind, Panel, Target};
+use crate::app::panels::{Goal, ListKind, Panel, Target};
 use crate::app::status::Message;
-use crate::doors::{DeadEnd, Door, DoorTarget, Landing};
 use crate::source::worker::{Job, Report, Shown, Watch};
 use crate::source::{Found, missing_files};
 
@@ -24,7 +23,8 @@ pub(super) enum Destination {
     /// The change with this index, or else the last one.
     Change(usize),
     Match(Box<Found>),
-    ThroughDoor(Door),
+    /// Where a door leads, and what is wrong with that door.
+    ThroughDoor(Goal, Option<String>),
     Back(Box<Bookmark>),
 }
 
@@ -33,6 +33,8 @@ pub(super) enum Awaited {
     Map(usize, Box<Destination>),
     /// Enter was pressed before any match was found.
     FirstMatch,
+    /// Enter was pressed before the doors were learned.
+    Doors,
     /// `n` or `N` would wrap round the end of the matches, but the scan may still find more.
     NextMatch {
         is_forward: bool,
@@ -78,6 +80,7 @@ impl Viewer {
             Report::Opened(map, result, watch) => self.finish_opening(map, result, watch),
             Report::Reloaded(map, result) if Some(map) == self.document.map_index() => {
                 self.document.reload(result.map(|shown| self.panels.follow_reload(shown)));
+                self.panels.doors.forget();
                 let fault = self.document.fault().map(str::to_owned);
                 self.message = fault.is_none().then(|| self.missing_files().unwrap_or(Message::note("reloaded")));
                 self.panels.maps.set_fault(map, fault.or_else(|| missing_files(self.document.view().map())));
@@ -87,11 +90,13 @@ impl Viewer {
             Report::Reloaded(..) => {}
             Report::Listed(catalog) => {
                 self.catalog = catalog;
+                self.panels.doors.forget();
                 self.panels.maps.list_again(&self.document, &self.catalog);
                 if self.panels.hides_map() {
                     self.find_broken_maps();
                 }
             }
+            Report::Doors(survey_number, doors) => self.receive_doors(survey_number, doors),
             Report::Previewed(map, result) => self.panels.maps.show_preview(map, result, &self.document),
             Report::Scanned { search_number, maps, is_last } => {
                 maps.iter().for_each(|scanned| self.panels.maps.set_fault(scanned.map, scanned.fault.clone()));
@@ -101,7 +106,7 @@ impl Viewer {
                 if shows_count {
                     self.message = self.match_message();
                 }
-                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(..))) {
+                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(..) | Awaited::Doors)) {
                     Some(Awaited::FirstMatch) => self.choose_match(),
                     Some(Awaited::NextMatch { is_forward }) => self.go_to_next(is_forward),
                     _ => {}
@@ -111,7 +116,7 @@ impl Viewer {
     }
 
     /// Goes to a place in a map, which is loaded first unless it is open.
-    fn jump(&mut self, map: usize, destination: Destination) {
+    pub(super) fn jump(&mut self, map: usize, destination: Destination) {
         if Some(map) == self.document.map_index() {
             self.leave(&destination);
             self.arrive(destination);
@@ -147,7 +152,8 @@ impl Viewer {
                 self.jobs.push(Job::Watch(watch));
                 self.leave(&destination);
                 self.document.open(map, self.panels.follow_opening(shown));
-                match self.history.last_place_in(map).filter(|_| destination.is_vague(self.document.view().map())) {
+                self.panels.doors.forget();
+                match self.history.last_place_in(map).filter(|_| destination.is_vague()) {
                     Some(place) => self.document.return_to(place),
                     None => self.first_look(),
                 }
@@ -179,7 +185,7 @@ impl Viewer {
             Destination::Change(index) => self.arrive_at_change(index),
             Destination::Back(place) => self.document.return_to(*place),
             Destination::Match(found) => self.arrive_at_match(&found),
-            Destination::ThroughDoor(door) => self.arrive_through(&door),
+            Destination::ThroughDoor(goal, fault) => self.arrive_through_door(goal, fault),
         }
     }
 
@@ -203,22 +209,6 @@ impl Viewer {
         let search = &self.panels.matches.search;
         let index = search.visited?;
         Some(Message::Note(format!("{}, {} of {}", search.all().get(index)?.name, index + 1, search.count())))
-    }
-
-    fn arrive_through(&mut self, door: &Door) {
-        let landing = door.landing_in(self.view().map());
-        match (landing.location(), door.target) {
-            (Some(location), _) => self.document.go_to(location, true),
-            (None, DoorTarget::Level(level)) => self.document.show_something(Some(level)),
-            (None, _) => {}
-        }
-        let property = &door.property;
-        self.message = Some(match landing {
-            Landing::At(_) => Message::Note(format!("by {property}; Backspace goes back")),
-            Landing::AtPixel(_, [x, y]) => Message::Note(format!("there is no tile {x},{y}, so this is that pixel")),
-            Landing::Outside([x, y]) => Message::Error(format!("the door leads to {x},{y}, which is outside this map")),
-            Landing::Anywhere => Message::Note(format!("by {property}, which names no place here")),
-        });
     }
 
     pub(super) fn go_back(&mut self) {
@@ -361,44 +351,15 @@ impl Viewer {
             },
         }
     }
-
-    /// Follows the selected object, or else the likeliest door under the cursor.
-    pub(super) fn follow_door(&mut self) {
-        let Some(here) = self.document.map_index() else { return };
-        let view = self.document.view();
-        let objects = self.document.cursor().objects(view).into_iter();
-        let doors = objects
-            .map(|(location, object)| (object.label(), Door::of(view.map(), location, self.catalog.paths(), here)));
-        let best = doors.min_by_key(|(_, door)| match door {
-            Ok(door) if door.is_certain => 0,
-            Err(DeadEnd::UnknownMap(_) | DeadEnd::UnknownObject(_)) => 1,
-            Ok(_) => 2,
-            Err(DeadEnd::NothingNamed) => 3,
-        });
-        self.message = Some(match best {
-            Some((_, Ok(door))) => {
-                let map = if let DoorTarget::File(map) = door.target { map } else { here };
-                return self.jump(map, Destination::ThroughDoor(door));
-            }
-            Some((name, Err(DeadEnd::NothingNamed))) => Message::Note(format!("{name} names no map that is listed")),
-            Some((_, Err(DeadEnd::UnknownMap(file)))) => {
-                Message::Error(format!("{file} is not among the maps on the command line"))
-            }
-            Some((name, Err(DeadEnd::UnknownObject(id)))) => {
-                Message::Error(format!("{name} refers to object {id}, and there is none"))
-            }
-            None => Message::note("no object is selected: click one, or use / or i"),
-        });
-    }
 }
 
 impl Destination {
     /// Whether the destination names no particular place in its map.
-    fn is_vague(&self, map: &Map) -> bool {
+    fn is_vague(&self) -> bool {
         match self {
             Self::Anywhere => true,
             Self::Match(found) => matches!(found.kind, MatchKind::Map | MatchKind::Layer),
-            Self::ThroughDoor(door) => door.landing_in(map).location().is_none(),
+            Self::ThroughDoor(goal, _) => goal.location.is_none(),
             Self::Level(_) | Self::Place(_) | Self::Change(_) | Self::Back(_) => false,
         }
     }

@@ -54,6 +54,7 @@ MEASURES: dict[str, Callable[[Setup], str]] = {
     "browse": browsing.list_and_jumps,
     "visits": memory.while_browsing,
     "find": questions.beside_pytmx,
+    "survey": questions.surveying,
     "diff": questions.comparing,
     "review": questions.reviewing,
     "objects": objects.with_and_without,

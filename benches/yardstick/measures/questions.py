@@ -1,4 +1,4 @@
-"""These measures time `find` and `info` on a game's folder, and `diff` on large maps and with git."""
+"""These measures time `find`, `info`, `check` and `tiles` on a game's folder, and `diff` on large maps and with git."""
 
 import shutil
 import subprocess
@@ -36,6 +36,15 @@ VERSIONS = {
     "The same, as CSV": ("csv.tmx", 0),
     "The same, renumbered": ("renumbered.tmx", 0),
 }
+# This table gives the command that each is timed beside, the status that it must end with, and the most times as long
+# that it may take. The world that lacks a map fails `check`.
+SURVEYS = {
+    "check": ("info", 1, 1.3),
+    "tiles": ("find tile:core_outdoor/1", 0, 2.0),
+    "tiles --unused": ("find tile:core_outdoor/1", 0, 2.0),
+}
+COPIES = 10
+MOST_GROWTH = 12.0
 # Most of the game's towns and routes use this sheet.
 SHEET = "gfx/tilesets/core_outdoor.png"
 
@@ -68,6 +77,39 @@ def beside_pytmx(setup: Setup) -> str:
         gains = (median_seconds(theirs) / seconds for seconds in (median_seconds(ours), max(ours).seconds))
         rows.append([f"`{words} DIR`", *figures(ours), *(f"{gain:.1f}" for gain in gains)])
     return table(["Command"], [*HEADINGS, "Times as fast", "At worst"], rows)
+
+
+def copy_maps(original: Path, game_copy: Path) -> list[Path]:
+    """Copies a game, with its maps folder `COPIES` times over. The copies lie side by side, and share the art."""
+    shutil.copytree(original.parent, game_copy, copy_function=shutil.copyfile)
+    more = [game_copy / f"{original.name}{number}" for number in range(1, COPIES)]
+    for folder in more:
+        shutil.copytree(original, folder, copy_function=shutil.copyfile)
+    return [game_copy / original.name, *more]
+
+
+def surveying(setup: Setup) -> str:
+    """`check` beside `info` and `tiles` beside `find`, on a game's folder and on ten copies of it.
+
+    Five runs of each command, in turns with the one that it is timed beside, on Tuxemon's maps folder. "Times as long"
+    compares their medians. "Growth" compares the median on ten copies with that on one.
+    """
+    rows: list[Row] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = copy_maps(game.folder(setup), Path(scratch) / "game")
+        for words in setup.chosen(SURVEYS):
+            other_words, status, most = SURVEYS[words]
+            medians: list[float] = []
+            for folders in (copies[:1], copies):
+                command: Command = [setup.program, *words.split(), *folders]
+                other: Command = [setup.program, *other_words.split(), *folders]
+                turns = [(usage(command, status), usage(other, COMMANDS[other_words])) for _ in range(RUNS)]
+                ours, theirs = [turn[0] for turn in turns], median_seconds([turn[1] for turn in turns])
+                medians.append(median_seconds(ours))
+                cost = [f"`{other_words}`: {theirs:.3f}", f"{medians[-1] / theirs:.2f}", f"{most:.1f}"]
+                growth: Row = [f"{medians[1] / medians[0]:.1f}", f"{MOST_GROWTH:.0f}"] if medians[1:] else [None, None]
+                rows.append([f"`{words}`", len(folders), *figures(ours), *cost, *growth])
+    return table(["Command"], ["Copies", *HEADINGS, "Beside, s", "Times as long", "Target", "Growth", "Target"], rows)
 
 
 def comparing(setup: Setup) -> str:

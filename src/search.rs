@@ -2,6 +2,7 @@
 
 mod identity;
 mod query;
+mod uses;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -9,10 +10,11 @@ use std::path::Path;
 use foldhash::HashMap;
 
 pub(crate) use self::identity::{Identity, Likeness};
-pub use self::query::{Closeness, Query};
+pub use self::query::{Closeness, Query, is_called};
 use self::query::{Hit, Pattern, shows_number};
+pub use self::uses::each_tile_use;
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
-use crate::map::{Content, Layer, Level, Map, Object, Property, TileGrid, Tileset};
+use crate::map::{Content, Layer, Level, Map, Object, Property, StackedTile, TileGrid, Tileset};
 
 /// A location says where a level, a layer, an object or a tile is in one map.
 ///
@@ -224,7 +226,7 @@ impl Query {
             let id = stacked.tile.number() as u32;
             let hit = hits.entry(id).or_insert_with(|| Some((name_in(tileset, id), self.tile_hit(tileset, id)?)));
             let Some(found) = hit else { continue };
-            let at = grid.layout.tile_at(stacked.bounds(grid.layout.tile).exact_center());
+            let at = place_of(&stacked, grid);
             if !wanted.contains_key(&grid.numbers.get(at).number()) {
                 report(at, found)?;
             }
@@ -272,6 +274,11 @@ fn found<'a>(map: &'a Map, kind: MatchKind, name: &'a str, hit: Hit<'a>, locatio
         closeness: hit.closeness,
         location,
     }
+}
+
+/// Returns the place in the grid that holds the middle of one of LDtk's tiles.
+fn place_of(stacked: &StackedTile, grid: &TileGrid) -> Point<MapTile> {
+    grid.layout.tile_at(stacked.bounds(grid.layout.tile).exact_center())
 }
 
 fn tile_name(grid: &TileGrid, number: i32) -> String {

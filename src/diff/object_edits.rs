@@ -33,6 +33,8 @@ pub(super) fn compare<'a>(
         tile,
         text,
         picture,
+        // These are where the picture comes from, and the picture itself is compared.
+        covered_tiles: _,
         // `Placed::image` looks the index up.
         image: _,
         // The place in the file is no part of the map.
@@ -141,6 +143,7 @@ pub(super) fn is_same_collision_shape(old: &Object, new: &Object) -> bool {
         is_hollow: _,
         tile: _,
         picture: _,
+        covered_tiles: _,
         line: _,
         image: _,
     } = old;

@@ -217,6 +217,7 @@ fn may_be_edited(old: &Tileset, new: &Tileset) -> bool {
         shapes,
         // The name of the image file is no part of the map: the same pixels under another name are no change.
         image_stem: _,
+        source: _,
         // `has_same_pixels` compares the images, and the caller the tileset's own properties.
         images: _,
         own_properties: _,

@@ -35,6 +35,12 @@ pub(super) struct LoadContext<'a> {
     images: HashMap<(PathBuf, ImageOptions), Arc<Image>>,
 }
 
+/// The file of an image that a map names. If it is not found, the path is where it should have been.
+pub(super) struct ImageFile {
+    pub path: PathBuf,
+    pub is_found: bool,
+}
+
 impl<'a> LoadContext<'a> {
     pub fn new(reader: &'a dyn Reader, loader: &'a Loader) -> Self {
         Self {
@@ -112,9 +118,27 @@ impl<'a> LoadContext<'a> {
 
     /// Loads an image that the file `from` names. A missing or undecodable image is reported, and gives `None`.
     pub fn named_image(&mut self, from: &Path, name: &str, options: ImageOptions) -> Result<Option<Arc<Image>>> {
-        let path = self.with_image_extension(from, name).or_else(|| self.require(from, name));
-        let Some(path) = path.filter(|_| !self.skips_images) else { return Ok(None) };
-        let image = self.image(&path, options);
+        let file = self.image_file(from, name);
+        self.image_if_wanted(&file, options)
+    }
+
+    /// Finds an image that the file `from` names, and reports a problem if it is missing.
+    pub fn image_file(&mut self, from: &Path, name: &str) -> ImageFile {
+        match self.with_image_extension(from, name).map_or_else(|| paths::find(self.reader, from, name), Ok) {
+            Ok(path) => ImageFile { path, is_found: true },
+            Err(path) => {
+                self.report(Problem::MissingFile(path.clone()));
+                ImageFile { path, is_found: false }
+            }
+        }
+    }
+
+    /// Loads an image, unless it is missing or images are skipped. An undecodable image is reported, and gives `None`.
+    pub fn image_if_wanted(&mut self, file: &ImageFile, options: ImageOptions) -> Result<Option<Arc<Image>>> {
+        if !file.is_found || self.skips_images {
+            return Ok(None);
+        }
+        let image = self.image(&file.path, options);
         self.tolerate_file("the image", image)
     }
 

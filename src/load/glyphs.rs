@@ -13,7 +13,7 @@ use super::paths::stem;
 use super::place::{Locate, excerpt};
 use super::tileset::ChosenTileset;
 use crate::error::Place;
-use crate::map::{Background, Glyph, Property, Rgb, Tileset};
+use crate::map::{Background, Glyph, Property, Rgb, Tileset, TilesetSource};
 
 const VERSION: u32 = 1;
 const DEFAULT_FOREGROUND: Rgb = Rgb(208, 208, 208);
@@ -116,6 +116,7 @@ pub(super) fn load(path: &Path, context: &mut LoadContext) -> Result<ChosenTiles
         legend.0.insert(letter.at(place)?, color.parse::<Rgb>().at(place)?);
     }
     let mut tileset = Tileset::new(&stem(path));
+    tileset.source = Some(TilesetSource::File { path: path.to_owned(), part: None });
     for (key, tile) in &file.tiles {
         add(&mut tileset, key.get_ref(), tile, &legend).at(|| at(key.span().start))?;
     }

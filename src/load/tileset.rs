@@ -59,12 +59,8 @@ pub(super) fn path_for(map: &Path, options: &LoadOptions, context: &LoadContext)
 /// Makes a map that shows each tile of a tileset once. The tiles of a sheet lie as they do in the sheet.
 pub(super) fn as_map(tileset: &Tileset) -> Result<Map> {
     let (ids, columns): (Vec<u32>, usize) = match &tileset.images {
-        TileImages::Sheet(sheet) => ((0..sheet.columns * sheet.rows).collect(), sheet.columns as usize),
-        TileImages::Pictures(pictures) => {
-            let mut ids = Vec::from_iter(pictures.keys().copied());
-            ids.sort_unstable();
-            (ids, pictures.len().isqrt() + 1)
-        }
+        TileImages::Sheet(sheet) => (tileset.tile_ids(), sheet.columns as usize),
+        TileImages::Pictures(pictures) => (tileset.tile_ids(), pictures.len().isqrt() + 1),
         TileImages::Builtin | TileImages::Missing => (vec![0], 1),
     };
     ensure!(!ids.is_empty(), "the tileset has no tiles");

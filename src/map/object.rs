@@ -1,6 +1,7 @@
 //! The things that lie on a map without being tiles of its grid.
 
 use std::f64::consts::{PI, TAU};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Flips, GridLayout, Picture, Properties, Property, Rgb, Tile, Tileset, find_property};
@@ -52,6 +53,7 @@ pub struct Object {
     pub(crate) text: Option<Box<Text>>,
     /// The picture of an LDtk entity.
     pub(crate) picture: Option<Box<Picture>>,
+    pub(crate) covered_tiles: Option<Box<CoveredTiles>>,
     /// The index of the object's image among its layer's images.
     pub(crate) image: Option<u32>,
 }
@@ -95,6 +97,22 @@ pub(crate) struct ObjectTile {
     pub flips: Flips,
 }
 
+/// The tiles of a sheet that an LDtk entity's picture is cut from.
+#[derive(Clone, Debug)]
+pub(crate) struct CoveredTiles {
+    pub tileset: Arc<Tileset>,
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+    /// The whole sheet has this many columns.
+    pub sheet_columns: u32,
+}
+
+impl CoveredTiles {
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.rows.clone().flat_map(move |row| self.columns.clone().map(move |column| row * self.sheet_columns + column))
+    }
+}
+
 /// The coordinate space of a text object, which counts columns and lines of characters.
 pub(crate) enum TextCell {}
 
@@ -131,6 +149,7 @@ impl Object {
             tile: None,
             text: None,
             picture: None,
+            covered_tiles: None,
             image: None,
         }
     }

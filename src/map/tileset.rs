@@ -1,6 +1,7 @@
 //! What each tile number looks like.
 
 mod build;
+mod source;
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 pub(super) use self::build::checked_tile_size;
+pub use self::source::{SheetCut, TilesetSource};
 use super::{Flips, Image, Object, Picture, PictureRef, Properties, Property, Tile, builtin, characters};
 use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
@@ -46,6 +48,7 @@ pub struct Tileset {
     pub(crate) file_stem: String,
     /// A search also knows a sheet by its image's file name, which is kept without the extension.
     pub(crate) image_stem: String,
+    pub(crate) source: Option<TilesetSource>,
 }
 
 short_debug!(Tileset, |it| { name: it.name, tile_size: it.tile_size, tiles: it.tile_count() });
@@ -102,6 +105,7 @@ impl Tileset {
             shapes: HashMap::default(),
             file_stem: String::new(),
             image_stem: String::new(),
+            source: None,
         }
     }
 
@@ -129,11 +133,9 @@ impl Tileset {
         Self { fit: Fit::STRETCH, ..Self::of(name, Size::splat(1), TileImages::Pictures(pictures)) }
     }
 
-    /// A sheet with as many whole tiles as fit in it. The margin counts once, as in Tiled.
+    /// A sheet with as many whole tiles as fit in it.
     pub(crate) fn of_sheet(name: &str, image: Arc<Image>, tile: Size<MapPixel>, margin: i64, spacing: i64) -> Self {
-        let fitting = |length: usize, tile: i64| ((length as i64 - margin + spacing) / (tile + spacing)).max(0) as u32;
-        let columns = fitting(image.width, tile.width);
-        let rows = fitting(image.height, tile.height);
+        let (columns, rows) = SheetCut { tile, margin, spacing }.grid((image.width as u32, image.height as u32));
         Self::of(name, tile, TileImages::Sheet(Sheet { image, margin, spacing, columns, rows }))
     }
 
@@ -181,6 +183,24 @@ impl Tileset {
             TileImages::Builtin => None,
             TileImages::Missing => Some(0),
         }
+    }
+
+    /// The ids of the tileset's tiles, rising. The built-in set lists none, since it has no last tile.
+    pub fn tile_ids(&self) -> Vec<u32> {
+        match &self.images {
+            TileImages::Sheet(sheet) => (0..sheet.columns * sheet.rows).collect(),
+            TileImages::Pictures(pictures) => {
+                let mut ids = Vec::from_iter(pictures.keys().copied());
+                ids.sort_unstable();
+                ids
+            }
+            TileImages::Builtin | TileImages::Missing => Vec::new(),
+        }
+    }
+
+    /// The files that the pictures of a Tiled, LDtk or glyph tileset are in.
+    pub fn source(&self) -> Option<&TilesetSource> {
+        self.source.as_ref()
     }
 
     /// The tile with this id, for reading its properties and shapes. The tile's number equals its id, as in a map that

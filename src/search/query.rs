@@ -164,6 +164,10 @@ impl Query {
                 shows_number(&tile.tileset, tile.id, tile.number?, *wanted).then_some(Hit::EXACT)
             }
             (Pattern::TileOfSet { .. }, Some(tile)) => self.tile_hit(&tile.tileset, tile.id),
+            (Pattern::TileOfSet { tileset, id }, None) => {
+                let covered = object.covered_tiles.as_ref().filter(|covered| is_called(&covered.tileset, tileset))?;
+                covered.ids().any(|covered| covered == *id).then_some(Hit::EXACT)
+            }
             (Pattern::Property { name, value }, _) if has_attribute(object, name, value) => Some(Hit::EXACT),
             _ => self.hit(&[&object.name, &object.class], &object.properties),
         }
@@ -187,7 +191,7 @@ impl Query {
 }
 
 /// Returns a tile's own id, and those of its animation's frames. A tile that is only a frame is in use all the same.
-fn ids_shown_by(tileset: &Tileset, id: u32) -> impl Iterator<Item = u32> {
+pub(super) fn ids_shown_by(tileset: &Tileset, id: u32) -> impl Iterator<Item = u32> {
     std::iter::once(id).chain(tileset.animations.get(&id).into_iter().flatten().map(|frame| frame.id))
 }
 
@@ -196,10 +200,12 @@ pub(super) fn shows_number(tileset: &Tileset, id: u32, number: i32, wanted: i32)
     ids_shown_by(tileset, id).any(|shown| i64::from(number) - i64::from(id) + i64::from(shown) == i64::from(wanted))
 }
 
-/// A tileset goes by its name, or by that of its file or its image, with or without the folder and the extension.
-fn is_called(tileset: &Tileset, wanted: &str) -> bool {
+/// Whether `tile:TILESET/ID` takes this name for a tileset. A tileset goes by its name, or by that of its file or its
+/// image, with or without the folder and the extension.
+pub fn is_called(tileset: &Tileset, name: &str) -> bool {
+    let wanted = name.trim().to_lowercase();
     let stems = [&tileset.file_stem, &tileset.image_stem].map(|stem| stem.to_lowercase());
-    let path = Path::new(wanted);
+    let path = Path::new(&wanted);
     let is_its_file = [path.file_name(), path.file_stem()]
         .into_iter()
         .flatten()

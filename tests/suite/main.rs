@@ -35,5 +35,6 @@ mod support;
 mod terminal;
 mod text_maps;
 mod tiled;
+mod tiles;
 mod tilesets;
 mod timestep;

@@ -12,6 +12,7 @@ mod picture;
 mod progress;
 mod render;
 mod terminal;
+mod tiles;
 mod viewer;
 
 use std::io::{self, Write};
@@ -51,12 +52,14 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    // `find`, `diff` and `check` use status 1 for their answer, so their errors exit with 2.
-    let on_error = if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_) | Command::Check(_))) {
-        ExitStatus::Trouble
-    } else {
-        ExitStatus::No
-    };
+    // The commands that answer a question keep status 1 for their answer, so their errors exit with 2.
+    let on_error =
+        if matches!(cli.command, Some(Command::Find { .. } | Command::Diff(_) | Command::Check(_) | Command::Tiles(_)))
+        {
+            ExitStatus::Trouble
+        } else {
+            ExitStatus::No
+        };
     guarded(|| run(cli), on_error)
 }
 
@@ -130,6 +133,7 @@ fn run(cli: Cli) -> Result<ExitStatus> {
         }
         Some(Command::Diff(args)) => return diff::run(&args, out),
         Some(Command::Check(args)) => return check::run(&args, out),
+        Some(Command::Tiles(args)) => return tiles::run(&args, out),
         Some(Command::Terminal) => terminal::run(out)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -7,11 +7,13 @@ use foldhash::HashMap;
 
 use super::ProjectFiles;
 use super::schema::{self, EntityDefinition, LayerDefinition, TilesetDefinition};
-use crate::geometry::Size;
+use crate::geometry::{Area, ImagePixel, Size};
 use crate::load::context::LoadContext;
 use crate::load::images::ImageOptions;
 use crate::load::{limits, paths};
-use crate::map::{Fit, Property, Rgb, Sheet, TileImages, TileRef, Tileset, Tilesets};
+use crate::map::{
+    CoveredTiles, Fit, Property, Rgb, Sheet, SheetCut, TileImages, TileRef, Tileset, TilesetSource, Tilesets,
+};
 
 pub(super) struct Definitions {
     pub layers: HashMap<i64, LayerKind>,
@@ -34,6 +36,7 @@ pub(super) struct Atlas {
     padding: u32,
     pitch: u32,
     columns: u32,
+    rows: u32,
 }
 
 impl Atlas {
@@ -44,6 +47,21 @@ impl Atlas {
             return TileRef::OUT_OF_RANGE;
         }
         (row * u64::from(self.columns) + column).min(TileRef::OUT_OF_RANGE as u64) as i32
+    }
+
+    /// The tiles that some pixels of the image touch. There are none in a sheet that has more tiles than numbers.
+    pub fn tiles_under(&self, area: Area<ImagePixel>) -> Option<CoveredTiles> {
+        let touched = |pixels: std::ops::Range<i64>, count: u32| {
+            let [start, end] = [pixels.start, pixels.end].map(|pixel| (pixel - i64::from(self.padding)).max(0) as u32);
+            start / self.pitch..end.div_ceil(self.pitch).min(count)
+        };
+        let has_numbers = u64::from(self.columns) * u64::from(self.rows) <= TileRef::OUT_OF_RANGE as u64;
+        (has_numbers && !area.is_empty()).then(|| CoveredTiles {
+            tileset: self.tileset.clone(),
+            columns: touched(area.x_range(), self.columns),
+            rows: touched(area.y_range(), self.rows),
+            sheet_columns: self.columns,
+        })
     }
 }
 
@@ -61,7 +79,9 @@ impl Definitions {
             atlases.insert(definition.uid, atlas);
         }
         for definition in schema.layers {
-            let values = values(&definition).with_context(|| format!("layer {}", definition.identifier))?;
+            let part = format!("layer {}", definition.identifier);
+            let mut values = values(&definition).with_context(|| part.clone())?;
+            values.source = Some(TilesetSource::File { path: files.project.to_owned(), part: Some(part) });
             layers.insert(definition.uid, LayerKind { definition, values: Tilesets::single(values) });
         }
         let entities = schema.entities.into_iter().map(|entity| (entity.uid, entity)).collect();
@@ -86,10 +106,8 @@ fn atlas(files: &ProjectFiles, definition: &TilesetDefinition, context: &mut Loa
     let pitch = side as u32 + u32::from(definition.spacing);
     let options =
         ImageOptions { frame_grid_width: Some(definition.px_wid).filter(|&width| width > 0), color_key: None };
-    let image = match &definition.rel_path {
-        Some(path) => context.named_image(files.owner_of(path, context), path, options)?,
-        None => None,
-    };
+    let file = definition.rel_path.as_ref().map(|path| context.image_file(files.owner_of(path, context), path));
+    let image = file.as_ref().map(|file| context.image_if_wanted(file, options)).transpose()?.flatten();
     // Unlike Tiled, LDtk counts a tile that the image's edge cuts.
     let fitting = |length: u32| length.saturating_sub(2 * padding).div_ceil(pitch);
     let size = image
@@ -101,11 +119,13 @@ fn atlas(files: &ProjectFiles, definition: &TilesetDefinition, context: &mut Loa
     };
     let mut tileset = Tileset::of(name, Size::splat(side), image.map_or(TileImages::Missing, sheet));
     tileset.image_stem = paths::stem_of_name(definition.rel_path.as_deref().unwrap_or_default());
+    let cut = SheetCut { tile: tileset.tile_size, margin: padding.into(), spacing: definition.spacing.into() };
+    tileset.source = file.map(|file| TilesetSource::Sheet { image: file.path, cut, grid: Some((columns, rows)) });
     let data = definition.custom_data.iter().map(|custom| (custom.tile_id, "data", &custom.data));
     let tags =
         definition.enum_tags.iter().flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, "tag", &tag.enum_value_id)));
     for (id, name, value) in data.chain(tags) {
         tileset.properties.entry(id).or_default().push(Property::of_text(name, value));
     }
-    Ok(Atlas { tileset: Arc::new(tileset), is_built_in: definition.rel_path.is_none(), padding, pitch, columns })
+    Ok(Atlas { tileset: Arc::new(tileset), is_built_in: definition.rel_path.is_none(), padding, pitch, columns, rows })
 }

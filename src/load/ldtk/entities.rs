@@ -1,10 +1,11 @@
 //! This module turns LDtk's entities into objects and their images.
 
-use super::definitions::Definitions;
+use super::definitions::{Atlas, Definitions};
 use super::located::Located;
 use super::schema::{self, Entity, EntityDefinition};
 use crate::geometry::{
-    Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, PlacementExt, Point, Size, upright,
+    Area, AreaExt, ExactPoint, ExactSize, ExactVector, ImagePixel, MapPixel, Placement, PlacementExt, Point, Size,
+    upright,
 };
 use crate::load::context::LoadContext;
 use crate::map::{Content, Image, Object, Picture, PlacedImage, Shape, TileImages, ellipse, rectangle};
@@ -43,7 +44,8 @@ pub(super) fn content(
             position: origin.to_f64() + ExactVector::from(entity.px.map(f64::from)),
             pivot: entity.pivot.map(|pivot| f64::from(pivot).clamp(0.0, 1.0)).into(),
         };
-        let picture = picture(&entity, definitions);
+        let tile = tile_of(&entity, definitions);
+        let picture = tile.map(|(atlas, area)| picture(atlas, area));
         let image_index = picture.is_some().then_some(images.len() as u32);
         images.extend(picture.clone().map(|picture| image(picture, definition, anchor, size)));
         if entity.tile.is_some() && definition.tile_render_mode.as_deref() == Some("NineSlice") {
@@ -60,6 +62,7 @@ pub(super) fn content(
             name: entity.identifier,
             color: entity.color.as_ref().unwrap_or(&definition.color).parse().unwrap_or(Object::DEFAULT_COLOR),
             picture: picture.map(Box::new),
+            covered_tiles: tile.and_then(|(atlas, area)| atlas.tiles_under(area)).map(Box::new),
             image: image_index,
             is_hollow: definition.hollow,
             properties: schema::properties(entity.field_instances),
@@ -87,11 +90,16 @@ fn image(picture: Picture, definition: &EntityDefinition, anchor: Anchor, size: 
     PlacedImage { alpha: (definition.tile_opacity.unwrap_or(1.0) * 255.0).round() as u8, ..image }
 }
 
-fn picture(entity: &Entity, definitions: &Definitions) -> Option<Picture> {
+/// Returns the sheet that an entity's picture is in, and its pixels there.
+fn tile_of<'a>(entity: &Entity, definitions: &'a Definitions) -> Option<(&'a Atlas, Area<ImagePixel>)> {
     let tile = entity.tile.as_ref()?;
     let atlas = definitions.atlases.get(&tile.tileset_uid).filter(|atlas| !atlas.is_built_in)?;
-    let TileImages::Sheet(sheet) = &atlas.tileset.images else { return Some(Image::placeholder().clone()) };
     let [x, y, width, height] = tile.src_rect.unwrap_or([tile.x, tile.y, tile.w, tile.h]).map(i64::from);
-    let picture = Picture::cropped(sheet.image.clone(), Area::at(Point::new(x, y), Size::new(width, height)));
-    Some(if picture.area.is_empty() { Image::placeholder().clone() } else { picture })
+    Some((atlas, Area::at(Point::new(x, y), Size::new(width, height))))
+}
+
+fn picture(atlas: &Atlas, area: Area<ImagePixel>) -> Picture {
+    let TileImages::Sheet(sheet) = &atlas.tileset.images else { return Image::placeholder().clone() };
+    let picture = Picture::cropped(sheet.image.clone(), area);
+    if picture.area.is_empty() { Image::placeholder().clone() } else { picture }
 }

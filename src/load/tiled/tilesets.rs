@@ -1,5 +1,6 @@
 //! This module loads Tiled's tilesets, which are embedded or external, and a sheet or a collection of images.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,11 +11,12 @@ use super::TiledLoader;
 use super::document::{Document, Node};
 use super::layers::ObjectSpace;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Size, Transform, UnitSquare};
+use crate::load::context::ImageFile;
 use crate::load::images::ImageOptions;
-use crate::load::paths::{extension, stem, stem_of_name};
+use crate::load::paths::{extension, stem, stem_of_name, without_parents};
 use crate::load::place::within;
 use crate::load::{images, limits};
-use crate::map::{AnimationFrame, Fit, Image, Picture, TileImages, Tileset, Tilesets};
+use crate::map::{AnimationFrame, Fit, Image, Picture, SheetCut, TileImages, Tileset, TilesetSource, Tilesets};
 
 const ANCHORS: [(&str, Option<ExactPoint<UnitSquare>>); 10] = [
     ("unspecified", None),
@@ -51,7 +53,8 @@ impl TiledLoader<'_, '_> {
 
     fn external_tileset(&mut self, node: Node, source: &str) -> Result<Arc<Tileset>> {
         // Names in Qt's resources, such as the automapping tiles, exist only inside the editor.
-        let found = if source.starts_with(":/") || source.starts_with("qrc:") {
+        let is_built_in = source.starts_with(":/") || source.starts_with("qrc:");
+        let found = if is_built_in {
             self.context.not_drawn(format!("the tileset {source}, which is built into Tiled"));
             None
         } else {
@@ -60,7 +63,9 @@ impl TiledLoader<'_, '_> {
         let Some(path) = found else {
             let name = stem_of_name(source);
             let missing = Tileset::of(&name, Size::splat(1), TileImages::Missing);
-            return Ok(self.register(Tileset { file_stem: name, ..missing }));
+            let path = without_parents(&node.path().with_file_name(source));
+            let source = (!is_built_in).then_some(TilesetSource::File { path, part: None });
+            return Ok(self.register(Tileset { file_stem: name, source, ..missing }));
         };
         if let Some(tileset) = self.external_tilesets.get(&path) {
             return Ok(tileset.clone());
@@ -97,14 +102,7 @@ impl TiledLoader<'_, '_> {
     pub(super) fn tileset(&mut self, node: Node) -> Result<Arc<Tileset>> {
         let name = node.text("name").unwrap_or_default();
         let mut tileset = match node.child("image") {
-            Some(image) => {
-                let tile = tile_size(node)?;
-                let gap = |name: &str| anyhow::Ok(node.unsigned(name)?.map_or(0, i64::from));
-                match self.image(image)? {
-                    Some(image) => Tileset::of_sheet(name, image, tile, gap("margin")?, gap("spacing")?),
-                    None => Tileset::of(name, tile, TileImages::Missing),
-                }
-            }
+            Some(image) => self.sheet(name, node, image)?,
             None => self.collection(name, node)?,
         };
         if let Some(offset) = node.child("tileoffset") {
@@ -150,11 +148,27 @@ impl TiledLoader<'_, '_> {
         Ok(self.register(tileset))
     }
 
+    fn sheet(&mut self, name: &str, node: Node, image: Node) -> Result<Tileset> {
+        let tile = tile_size(node)?;
+        let gap = |name: &str| anyhow::Ok(node.unsigned(name)?.map_or(0, i64::from));
+        let (margin, spacing) = (gap("margin")?, gap("spacing")?);
+        let file = self.image_file(image);
+        let tileset = match self.image_from(image, file.as_ref())? {
+            Some(image) => Tileset::of_sheet(name, image, tile, margin, spacing),
+            None => Tileset::of(name, tile, TileImages::Missing),
+        };
+        let cut = SheetCut { tile, margin, spacing };
+        let source = file.map(|file| TilesetSource::Sheet { image: file.path, cut, grid: None });
+        Ok(Tileset { source: source.or_else(|| Some(written_in_place(node))), ..tileset })
+    }
+
     fn collection(&mut self, name: &str, node: Node) -> Result<Tileset> {
         let mut pictures = foldhash::HashMap::default();
+        let mut files = BTreeMap::new();
         let mut largest = Size::splat(1);
         for (tile, image) in node.all("tile").filter_map(|tile| Some((tile, tile.child("image")?))) {
-            let picture = match self.image(image)? {
+            let file = self.image_file(image);
+            let picture = match self.image_from(image, file.as_ref())? {
                 Some(image) => {
                     let corner = tile.position()?;
                     let side = |name: &str, whole: usize| anyhow::Ok(tile.integer(name)?.unwrap_or(whole as i64));
@@ -166,25 +180,40 @@ impl TiledLoader<'_, '_> {
             let picture = picture.ok_or_else(|| tile.error("its rectangle lies outside its image"));
             let Some(picture) = self.context.tolerate("the tile at", picture)? else { continue };
             largest = largest.max(picture.as_ref().size());
-            pictures.insert(tile.unsigned("id")?.unwrap_or_default(), picture);
+            let id = tile.unsigned("id")?.unwrap_or_default();
+            pictures.insert(id, picture);
+            files.extend(file.map(|file| (id, file.path)));
         }
-        Ok(Tileset::of(name, largest, TileImages::Pictures(pictures)))
+        let has_own_files = !files.is_empty() && files.len() == pictures.len();
+        let source = if has_own_files { TilesetSource::Images(files) } else { written_in_place(node) };
+        Ok(Tileset { source: Some(source), ..Tileset::of(name, largest, TileImages::Pictures(pictures)) })
     }
 
     /// Loads the image of an `<image>` element. Returns `None` if it is missing or cannot be decoded.
     pub(super) fn image(&mut self, node: Node) -> Result<Option<Arc<Image>>> {
+        let file = self.image_file(node);
+        self.image_from(node, file.as_ref())
+    }
+
+    /// Finds the file of an `<image>` element. An embedded image has none.
+    fn image_file(&mut self, node: Node) -> Option<ImageFile> {
+        Some(self.context.image_file(node.path(), node.text("source")?))
+    }
+
+    fn image_from(&mut self, node: Node, file: Option<&ImageFile>) -> Result<Option<Arc<Image>>> {
         let options = ImageOptions { color_key: node.color("trans")?.map(|color| color.rgb()), frame_grid_width: None };
-        let image = match (node.text("source"), node.child("data")) {
-            (Some(source), _)
+        let image = match (file, node.child("data")) {
+            (Some(file), _)
                 if [super::MAP_EXTENSIONS, super::GENERIC_EXTENSIONS]
                     .as_flattened()
-                    .contains(&extension(source.as_ref()).as_str()) =>
+                    .contains(&extension(&file.path).as_str()) =>
             {
-                let path = self.context.require(node.path(), source).filter(|_| !self.context.skips_images);
-                let Some(path) = path else { return Ok(None) };
-                self.map_as_image(&path, options)
+                if !file.is_found || self.context.skips_images {
+                    return Ok(None);
+                }
+                self.map_as_image(&file.path, options)
             }
-            (Some(source), _) => return node.check(self.context.named_image(node.path(), source, options)),
+            (Some(file), _) => return node.check(self.context.image_if_wanted(file, options)),
             (None, Some(_)) if self.context.skips_images => return Ok(None),
             (None, Some(data)) => data.check(self.embedded_image(data, node.text("format"), options)),
             (None, None) => return self.context.tolerate("the image", Err(node.error("it has no source"))),
@@ -214,6 +243,11 @@ impl TiledLoader<'_, '_> {
             })
         })
     }
+}
+
+/// The source of a tileset whose pictures are embedded in its element.
+fn written_in_place(tileset: Node) -> TilesetSource {
+    TilesetSource::File { path: tileset.path().to_owned(), part: Some(format!("line {}", tileset.line())) }
 }
 
 /// Returns the transform from a tile's collision shapes to the pixels of its picture. In an isometric tileset the

@@ -193,6 +193,8 @@ pub(super) enum Command {
     Diff(DiffArgs),
     /// Find the broken files, tiles and doors of a whole game
     Check(CheckArgs),
+    /// Count the uses of each tile, or list the tiles that have none
+    Tiles(super::tiles::TilesArgs),
     /// Scroll a test pattern, and print what was found out about this terminal
     Terminal,
     /// Print a completion script for a shell

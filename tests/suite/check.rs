@@ -283,7 +283,7 @@ fn ldtk_levels_are_named_by_fields_and_by_references() {
     let folder = Folder::new();
     folder.write(
         "game.ldtk",
-        json!({"jsonVersion": "1.5.3", "worldLayout": "Free", "defs": {"layers": [{"uid": 1}], "tilesets": [], "entities": []}, "levels": levels}).to_string(),
+        json!({"jsonVersion": "1.5.3", "defaultGridSize": 8, "worldLayout": "Free", "defs": {"layers": [{"uid": 1}], "tilesets": [], "entities": []}, "levels": levels}).to_string(),
     );
     let report = report(&folder, &["--from", "Hall"]);
     assert_eq!(report["doors"][0]["to"]["level"], "Cave");

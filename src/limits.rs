@@ -30,6 +30,12 @@ pub(crate) const TILESETS: Limit = Limit { what: "tilesets in a map", most: 1 <<
 pub(crate) const ELEMENTS: Limit = Limit { what: "elements in a Tiled file", most: 1 << 20 };
 pub(crate) const OBJECT_BYTES: Limit =
     Limit { what: "bytes of objects, with what their templates give them", most: 1 << 28 };
+pub(crate) const SCENE_BYTES: Limit =
+    Limit { what: "bytes in a Godot scene and the files that it uses", most: 1 << 26 };
+pub(crate) const SETTINGS: Limit = Limit { what: "nodes and their settings, with all instances", most: 1 << 21 };
+pub(crate) const SCENE_CELLS: Limit = Limit { what: "cells in a Godot scene, with all instances", most: 1 << 24 };
+pub(crate) const SCENE_PICTURES: Limit = Limit { what: "tiles of tile sets and pictures of sprites", most: 1 << 20 };
+pub(crate) const NODE_DEPTH: Limit = Limit { what: "nodes or scenes inside each other", most: 128 };
 pub(crate) const GROUP_DEPTH: Limit = Limit { what: "groups inside each other", most: 50 };
 pub(crate) const ELEMENT_DEPTH: Limit = Limit { what: "elements inside each other", most: 128 };
 /// The limit on a tile's width and height, in pixels.

@@ -7,6 +7,7 @@ mod folder;
 mod formats;
 mod git;
 mod glyphs;
+mod godot;
 mod image_map;
 mod images;
 mod ldtk;

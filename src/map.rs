@@ -2,6 +2,7 @@
 //!
 #![doc = include_str!("../docs/maps.md")]
 
+mod arrangement;
 mod background;
 mod build;
 mod builtin;
@@ -12,6 +13,7 @@ mod flips;
 mod format;
 mod grid;
 mod image;
+mod lattice;
 mod layer;
 mod layer_list;
 mod layout;
@@ -30,6 +32,7 @@ mod world;
 
 use std::sync::Arc;
 
+pub(crate) use self::arrangement::{Arrangement, Depth, SortKey, TileLook, TileOrder};
 pub use self::background::Background;
 pub use self::color::Rgb;
 pub(crate) use self::color::Rgba;
@@ -38,6 +41,7 @@ pub use self::format::Format;
 pub(crate) use self::grid::{Grid, TileRef};
 pub use self::image::{Glyph, Picture};
 pub(crate) use self::image::{Image, PictureRef};
+pub(crate) use self::lattice::{Lattice, TileShape};
 pub(crate) use self::layer::{Content, ImageSource, PlacedImage};
 pub use self::layer::{Layer, LayerKind, Parallax, TileGrid};
 use self::layer_list::LayerList;

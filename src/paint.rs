@@ -8,6 +8,7 @@ mod cache;
 mod canvas;
 mod compositor;
 mod deadline;
+mod depth_sort;
 mod display_list;
 mod extras;
 mod flatten;

@@ -286,7 +286,7 @@ fn tile_name(grid: &TileGrid, number: i32) -> String {
 }
 
 fn name_in(tileset: &Tileset, id: u32) -> String {
-    tileset.name_of(id).map_or_else(|| format!("{}/{id}", tileset.name), str::to_owned)
+    tileset.name_of(id).map_or_else(|| format!("{}/{}", tileset.name, tileset.label_of(id)), str::to_owned)
 }
 
 fn layers(map: &Map) -> impl Iterator<Item = (Location, &Layer)> {

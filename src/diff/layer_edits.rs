@@ -77,6 +77,7 @@ fn tile_size(grid: &TileGrid) -> Size<MapPixel> {
         holds_values: _,
         // The overhang follows from the tilesets.
         overhang: _,
+        arrangement: _,
     } = grid;
     *tile
 }

@@ -104,6 +104,8 @@ impl<'a> Diff<'a> {
             tile_area: _,
             // The caller compares the layers.
             layers: _,
+            // This follows from the format.
+            is_drawn_by_depth: _,
             // These only tell which level it is.
             file: _,
             id: _,

@@ -85,7 +85,10 @@ impl<'a> TilesetPairs<'a> {
     /// Whether every number means the same tile in both lists of tilesets.
     pub fn keeps_numbers(&self, old: &Tilesets, new: &Tilesets) -> bool {
         let is_in_place = |((old_first, old), (new_first, new)): (&Numbered, &Numbered)| {
-            old_first == new_first && self.is_same(old, new) && column_counts(old, new).is_none_or(|[a, b]| a == b)
+            old_first == new_first
+                && self.is_same(old, new)
+                && old.labels == new.labels
+                && column_counts(old, new).is_none_or(|[a, b]| a == b)
         };
         // The numbers of a plain grid are its meaning, whatever it is drawn with.
         let are_plain = old.is_plain && new.is_plain;
@@ -181,7 +184,7 @@ const ASPECTS: [Aspect; 3] = [
     Aspect {
         edit: Edit::TilePictures,
         differs: |old, was, new, id| match (old.picture(was), new.picture(id)) {
-            (Some(old), Some(new)) => !old.looks_like(new),
+            (Some(before), Some(after)) => !before.looks_like(after) || old.look_of(was) != new.look_of(id),
             // Nothing is known of a tileset whose file is missing.
             (before, after) => before.is_some() != after.is_some() && !old.is_missing() && !new.is_missing(),
         },
@@ -215,6 +218,8 @@ fn may_be_edited(old: &Tileset, new: &Tileset) -> bool {
         animations,
         properties,
         shapes,
+        looks,
+        labels,
         // The name of the image file is no part of the map: the same pixels under another name are no change.
         image_stem: _,
         source: _,
@@ -231,6 +236,7 @@ fn may_be_edited(old: &Tileset, new: &Tileset) -> bool {
         && (*tile_size, *offset, *fit, *anchor) == (new.tile_size, new.offset, new.fit, new.anchor)
         && properties.keys().chain(new.properties.keys()).all(keeps_properties)
         && *animations == new.animations
+        && (looks, labels) == (&new.looks, &new.labels)
         && shapes.is_empty()
         && new.shapes.is_empty();
     !is_same && !is_missing(old) && !is_missing(new)
@@ -259,6 +265,9 @@ fn column_counts(old: &Tileset, new: &Tileset) -> Option<[u32; 2]> {
 
 /// When a sheet is made wider, editors renumber its tiles so that each keeps its column and row.
 fn moved_id(from: &Tileset, id: u32, to: &Tileset) -> Option<u32> {
+    if let Some(label) = from.labels.of(id) {
+        return to.labels.id_of(label);
+    }
     match column_counts(from, to) {
         Some([before, after]) if before > 0 && before != after => {
             (id % before < after).then(|| (id / before).checked_mul(after)?.checked_add(id % before))?

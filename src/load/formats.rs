@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use super::context::LoadContext;
 use super::paths::extension;
 use super::text::sniff::{is_grid, is_json_grid};
-use super::{LoadOptions, encoding, git, image_map, images, ldtk, rexpaint, text, tiled};
+use super::{LoadOptions, encoding, git, godot, image_map, images, ldtk, rexpaint, text, tiled};
 use crate::error::{Error, ErrorKind};
 use crate::map::Map;
 
@@ -77,11 +77,14 @@ const fn refuse(
 
 /// The first format that recognises a file wins.
 const FORMATS: &[FileFormat] = &[
+    read(&["tscn", "escn"], |file| file.starts_with(&["[gd_scene"]), godot::load, &[]),
+    refuse(&["scn", "res"], |file| file.starts_with(&["RSRC", "RSCC"]), godot::BINARY),
     refuse(
-        &["tscn", "tres", "scn", "escn", "godot"],
-        |file| file.starts_with(&["[gd_scene", "[gd_resource", "RSRC", "RSCC"]),
-        "this is a Godot file, which tilescroll does not read",
+        &["tres"],
+        |file| file.starts_with(&["[gd_resource"]),
+        "this is a Godot resource: open a scene that uses it",
     ),
+    refuse(&["godot"], |_| false, "this is a Godot project's own file: open its folder, or one of its scenes"),
     refuse(
         &["p8"],
         |file| file.starts_with(&["pico-8 cartridge"]),

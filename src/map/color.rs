@@ -97,6 +97,15 @@ impl Rgba {
         Self(u32::from_le_bytes(self.0).wrapping_add(u32::from_le_bytes(showing.0)).to_le_bytes())
     }
 
+    /// Combines two tints into one.
+    #[inline]
+    pub fn times(self, other: Self) -> Self {
+        if other == Self::WHITE {
+            return self;
+        }
+        Self(std::array::from_fn(|i| ((u16::from(self.0[i]) * u16::from(other.0[i]) + 127) / 255) as u8))
+    }
+
     #[inline]
     pub fn tinted(self, tint: Self) -> Self {
         if tint.0 == [tint.alpha(); 4] {

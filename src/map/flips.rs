@@ -36,6 +36,18 @@ impl Flips {
         let [x, y] = [Self::ACROSS, Self::DOWN].map(|flip| if self.has(flip) { 1.0 } else { 0.0 });
         upright(ExactPoint::new(x, y), ExactSize::new(1.0 - 2.0 * x, 1.0 - 2.0 * y))
     }
+
+    /// The transform that applies `DIAGONAL`, `ACROSS` and `DOWN` about the point 0,0.
+    #[inline]
+    pub(crate) fn about_origin<Space>(self) -> Transform<Space, Space> {
+        let [x, y] = [Self::ACROSS, Self::DOWN].map(|flip| if self.has(flip) { -1.0 } else { 1.0 });
+        if self.has(Self::DIAGONAL) { Transform::new(0.0, y, x, 0.0, 0.0, 0.0) } else { Transform::scale(x, y) }
+    }
+
+    /// Combines those of the three flips that are set.
+    pub(crate) fn of(across: bool, down: bool, diagonal: bool) -> Self {
+        Self(u8::from(across) * Self::ACROSS.0 + u8::from(down) * Self::DOWN.0 + u8::from(diagonal) * Self::DIAGONAL.0)
+    }
 }
 
 /// Prints the flags by name, as in `ACROSS | DOWN`.

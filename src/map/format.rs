@@ -26,6 +26,8 @@ pub enum Format {
     TiledWorld,
     /// An LDtk project.
     Ldtk,
+    /// A Godot scene.
+    Godot,
     /// A REXPaint image.
     Rexpaint,
     /// A tileset, shown as a map of its tiles.
@@ -43,6 +45,7 @@ impl Format {
             Self::Tiled => "tiled",
             Self::TiledWorld => "tiled world",
             Self::Ldtk => "ldtk",
+            Self::Godot => "godot",
             Self::Rexpaint => "rexpaint",
             Self::Tileset => "tileset",
         }

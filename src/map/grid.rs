@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 
 use super::Flips;
-use crate::geometry::{Area, AreaExt, MapTile, Point, Size};
+use crate::geometry::{Area, AreaExt, MapTile, Point, Size, union_of};
 
 /// A tile number and its flips, packed as Tiled packs them: the number plus one, under four flag bits.
 ///
@@ -99,6 +99,11 @@ impl Grid {
 
     pub fn unbounded() -> Self {
         Self { grows: true, ..Self::sparse(Area::default()) }
+    }
+
+    /// Narrows an unbounded grid's area from whole chunks to its tiles.
+    pub fn trimmed(self) -> Self {
+        Self { area: union_of(self.tiles().map(|(at, _)| Area::at(at, Size::splat(1)))), ..self }
     }
 
     pub fn is_unbounded(&self) -> bool {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{
-    Grid, GridLayout, Object, Picture, Property, Rgb, Rgba, SpatialIndex, Stacks, Tile, TileRef, Tileset, Tilesets,
-    find_property,
+    Arrangement, Depth, Flips, Grid, GridLayout, Object, Picture, Property, Rgb, Rgba, SpatialIndex, Stacks, Tile,
+    TileLook, TileRef, Tileset, Tilesets, find_property,
 };
 use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
-use crate::geometry::{MapTile, Point, Size, TilePos, Vector};
+use crate::geometry::{MapTile, Point, Size, TilePos, Vector, union_of};
 
 /// One layer of one level: tiles, objects or images.
 ///
@@ -207,7 +207,7 @@ impl Layer {
         matches!(self.content, Content::Images(_)) && matches!(self.name.as_str(), "(level)" | "(missing)")
     }
 
-    pub(super) fn extent(&self) -> Area<MapPixel> {
+    pub(crate) fn extent(&self) -> Area<MapPixel> {
         match &self.content {
             Content::Tiles(grid) => grid.bounds().outer_box(grid.overhang),
             Content::StackedTiles { tiles, .. } => tiles.bounds(),
@@ -268,6 +268,8 @@ pub struct TileGrid {
     pub(crate) overhang: Margins<MapPixel>,
     /// The numbers are those of an LDtk IntGrid, and its tileset has a flat colour for each.
     pub(crate) holds_values: bool,
+    /// With an arrangement, the grid must be in a level that [is drawn by depth](super::Level::is_drawn_by_depth).
+    pub(crate) arrangement: Option<Box<Arrangement>>,
 }
 
 short_debug!(TileGrid, |it| { area: it.area(), tile_size: it.layout.tile });
@@ -276,12 +278,25 @@ impl TileGrid {
     pub(crate) fn new(numbers: Grid, layout: GridLayout, tilesets: Arc<Tilesets>) -> Self {
         let of_whole_tilesets = tilesets.sets.iter().map(|(_, tileset)| overhang(layout, tileset, tileset.tile_size));
         let most = of_whole_tilesets.fold(Margins::zero(), wider);
-        let mut grid = Self { numbers, layout, tilesets, overhang: most, holds_values: false };
+        let mut grid = Self { numbers, layout, tilesets, overhang: most, holds_values: false, arrangement: None };
         // Painting looks at every tile within the overhang. If that is many, it pays to leave out the unused sizes.
         if most.horizontal() > 2 * layout.tile.width || most.vertical() > 2 * layout.tile.height {
             let used = grid.numbers.distinct_numbers().into_iter().map(|number| grid.overhang_of(number));
             grid.overhang = used.fold(Margins::zero(), wider);
         }
+        grid
+    }
+
+    pub(crate) fn arranged(
+        numbers: Grid,
+        layout: GridLayout,
+        tilesets: Arc<Tilesets>,
+        arrangement: Arrangement,
+    ) -> Self {
+        let arrangement = Some(arrangement.into());
+        let mut grid = Self { numbers, layout, tilesets, overhang: Margins::zero(), holds_values: false, arrangement };
+        let used = grid.numbers.distinct_numbers().into_iter().map(|number| grid.overhang_of(number));
+        grid.overhang = used.fold(Margins::zero(), wider);
         grid
     }
 
@@ -295,7 +310,11 @@ impl TileGrid {
         let Some((tileset, id)) = self.tilesets.find(number) else { return Margins::zero() };
         let frames = tileset.animations.get(&id).into_iter().flatten().map(|frame| frame.id);
         let pictures = frames.chain([id]).filter_map(|id| tileset.picture(id));
-        pictures.map(|picture| overhang(self.layout, tileset, picture.size())).fold(Margins::zero(), wider)
+        let of_picture = |size: Size<MapPixel>| match &self.arrangement {
+            Some(arrangement) => arranged_overhang(&self.layout, arrangement, tileset.look_of(id), size),
+            None => overhang(self.layout, tileset, size),
+        };
+        pictures.map(|picture| of_picture(picture.size())).fold(Margins::zero(), wider)
     }
 
     /// Returns the area that holds the boxes of all the tiles whose pictures may reach into a window.
@@ -308,6 +327,11 @@ impl TileGrid {
 
     /// Returns the placement of the picture of one of the grid's tiles.
     pub(crate) fn placement(&self, at: Point<MapTile>, tileset: &Tileset, picture: Size<MapPixel>) -> Placement {
+        if let Some(arrangement) = &self.arrangement {
+            let tile = self.numbers.get(at);
+            let look = tileset.look_of(self.tilesets.find(tile.number()).map_or(0, |(_, id)| id));
+            return arrangement.placement(self.layout.center(at), look, tile.flips(), picture);
+        }
         let tile_box = self.layout.tile_box(at).to_f64();
         let size = if tileset.fit.scaled { self.layout.tile } else { picture };
         let bottom_left = ExactPoint::new(tile_box.min.x, tile_box.max.y);
@@ -366,6 +390,23 @@ fn overhang(layout: GridLayout, tileset: &Tileset, picture: Size<MapPixel>) -> M
     Margins::new(top, right, swing + offset.y, swing - offset.x)
 }
 
+/// How far a picture of an arranged grid may reach beyond its tile's box, however it is flipped.
+fn arranged_overhang(
+    layout: &GridLayout,
+    arrangement: &Arrangement,
+    look: &TileLook,
+    picture: Size<MapPixel>,
+) -> Margins<MapPixel> {
+    let all_flips = (0..8).map(|bits| Flips::of(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0));
+    let center = layout.center(Point::zero());
+    let reach = union_of(all_flips.map(|flips| arrangement.placement(center, look, flips, picture).covered()));
+    // Off whole pixels, another tile's picture and box may round the other way.
+    let rounding = i64::from(!layout.has_rectangular_tiles());
+    let (reach, tile_box) = (reach.inflate(rounding, rounding), layout.tile_box(Point::zero()));
+    let (before, after) = (tile_box.min - reach.min, reach.max - tile_box.max);
+    Margins::new(before.y, after.x, after.y, before.x)
+}
+
 fn wider(a: Margins<MapPixel>, b: Margins<MapPixel>) -> Margins<MapPixel> {
     Margins::new(a.top.max(b.top), a.right.max(b.right), a.bottom.max(b.bottom), a.left.max(b.left))
 }
@@ -379,7 +420,10 @@ pub(crate) struct PlacedImage {
     pub repeats: bool,
     /// The picture is cut to these pixels.
     pub bounds: Area<MapPixel>,
-    pub alpha: u8,
+    /// The tint multiplies every pixel. Its alpha is the picture's opacity.
+    pub tint: Rgba,
+    /// This counts only in a level that [is drawn by depth](super::Level::is_drawn_by_depth).
+    pub depth: Depth,
 }
 
 #[derive(Clone, Debug)]
@@ -400,7 +444,14 @@ impl From<Picture> for ImageSource {
 
 impl PlacedImage {
     pub fn new(source: impl Into<ImageSource>, placement: Placement) -> Self {
-        Self { source: source.into(), placement, repeats: false, bounds: placement.covered(), alpha: u8::MAX }
+        Self {
+            source: source.into(),
+            placement,
+            repeats: false,
+            bounds: placement.covered(),
+            tint: Rgba::WHITE,
+            depth: Depth::default(),
+        }
     }
 
     /// Places a picture at its own size.

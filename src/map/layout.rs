@@ -1,7 +1,8 @@
 //! Where each tile of a grid lies among the map's pixels, in every orientation.
 
+use super::Lattice;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, MapTile, Margins, Point, Size};
-use crate::geometry::{Transform, UNIT_CORNERS, Vector, middle_of, transform_area, upright};
+use crate::geometry::{Transform, UNIT_CORNERS, Vector, middle_of, transform_area, union_of, upright};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Orientation {
@@ -14,6 +15,8 @@ pub(crate) enum Orientation {
     Isometric,
     Staggered(Stagger),
     Hexagonal(Stagger),
+    /// Any other grid. The lattice's pixels count from the layout's origin.
+    Lattice(Lattice),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,6 +55,26 @@ pub struct GridLayout {
 impl GridLayout {
     pub(crate) fn orthogonal(tile: Size<MapPixel>) -> Self {
         Self { orientation: Orientation::Orthogonal(DrawOrder::default()), tile, origin: Point::zero() }
+    }
+
+    /// The layout of a lattice. One that is orthogonal and lies on whole pixels gets the quicker orientation.
+    pub(crate) fn of_lattice(lattice: Lattice) -> Self {
+        let (tile, corner) = (lattice.tile_size(), lattice.to_pixels.transform_point(ExactPoint::zero()));
+        let origin = corner.nearest();
+        if lattice.is_orthogonal() && lattice.to_pixels == upright(origin.to_f64(), tile.to_f64()) {
+            return Self { origin, ..Self::orthogonal(tile) };
+        }
+        let to_pixels = lattice.to_pixels.then_translate(-origin.to_f64().to_vector());
+        Self { orientation: Orientation::Lattice(Lattice { to_pixels, ..lattice }), tile, origin }
+    }
+
+    /// The middle of a tile, not rounded.
+    #[inline]
+    pub(crate) fn center(&self, tile: Point<MapTile>) -> ExactPoint<MapPixel> {
+        match &self.orientation {
+            Orientation::Lattice(lattice) => lattice.center(tile) + self.origin.to_f64().to_vector(),
+            _ => self.tile_box(tile).exact_center(),
+        }
     }
 
     pub(crate) fn moved(self, by: Vector<MapPixel>) -> Self {
@@ -111,6 +134,9 @@ impl GridLayout {
                 let is_moved = line & 1 == stagger.parity;
                 Vector::new(x * pitch.width, y * pitch.height) + self.stagger_offset(stagger) * i64::from(is_moved)
             }
+            Orientation::Lattice(ref lattice) => {
+                (lattice.center(Point::new(x, y)) - self.tile.to_f64() / 2.0).nearest().to_vector()
+            }
         };
         Area::at(self.origin + offset, self.tile)
     }
@@ -121,6 +147,9 @@ impl GridLayout {
         let (side, by_columns) = match self.orientation {
             Orientation::Orthogonal(_) | Orientation::Oblique { .. } => (size.width, true),
             Orientation::Isometric => (0.0, true),
+            Orientation::Lattice(ref lattice) => {
+                return lattice.outline().into_iter().map(|corner| corner.to_point() + size / 2.0).collect();
+            }
             Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger) => {
                 (stagger.side as f64, stagger.by_columns)
             }
@@ -159,6 +188,12 @@ impl GridLayout {
                 Area::at(Point::new(left, top), self.tile * (tiles.width() + tiles.height()) / 2)
             }
             Orientation::Orthogonal(_) | Orientation::Oblique { .. } => transform_area(tiles, &self.to_pixels()),
+            Orientation::Lattice(_) => {
+                // With a stagger, the outermost tile may be the last line's or that of the line before.
+                let ends = |min: i64, max: i64| [min, (min + 1).min(max - 1), (max - 2).max(min), max - 1];
+                let (columns, rows) = (ends(tiles.min.x, tiles.max.x), ends(tiles.min.y, tiles.max.y));
+                union_of(rows.into_iter().flat_map(|y| columns.map(|x| self.tile_box(Point::new(x, y)))))
+            }
         }
     }
 
@@ -179,11 +214,15 @@ impl GridLayout {
             Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger) => {
                 upright(origin, self.pitch(stagger).to_f64())
             }
+            Orientation::Lattice(ref lattice) => lattice.to_pixels.then_translate(origin.to_vector()),
         }
     }
 
     /// The tile whose own shape (square, diamond or hexagon) holds a point.
     pub fn tile_at(&self, point: ExactPoint<MapPixel>) -> Point<MapTile> {
+        if let Orientation::Lattice(lattice) = &self.orientation {
+            return lattice.tile_at(point - self.origin.to_f64().to_vector());
+        }
         let to_tiles = self.to_pixels().inverse().unwrap_or_default();
         let rough = to_tiles.transform_point(point).containing();
         let (Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger)) = self.orientation else {
@@ -233,6 +272,9 @@ impl GridLayout {
                 order.walk(near.clip(limit), visit);
             }
             Orientation::Isometric => self.each_isometric_tile(local, limit, visit),
+            Orientation::Lattice(ref lattice) => {
+                DrawOrder::default().walk(lattice.tiles_near(local).clip(limit), visit)
+            }
             Orientation::Staggered(stagger) | Orientation::Hexagonal(stagger) => {
                 let reach = self.tile + self.stagger_offset(stagger).to_size();
                 let tiles = overlapping(local, self.pitch(stagger), reach).clip(limit);
@@ -288,6 +330,7 @@ impl Orientation {
             Self::Isometric => "isometric",
             Self::Staggered(_) => "staggered",
             Self::Hexagonal(_) => "hexagonal",
+            Self::Lattice(lattice) => lattice.name(),
         }
     }
 }
@@ -322,7 +365,15 @@ mod tests {
             orientations.push(Orientation::Hexagonal(Stagger { by_columns, parity, side: 6 }));
         }
         let layout = |orientation| GridLayout { orientation, tile: Size::new(20, 14), origin: Point::new(-7, 3) };
-        orientations.into_iter().map(layout).collect()
+        let hexagons = Lattice {
+            to_pixels: Transform::scale(20.0, 10.5),
+            stagger: [(0.0, 0.0).into(), (10.0, 0.0).into()],
+            frame: Transform::scale(10.0, 7.0),
+            shape: crate::map::TileShape::Hexagon { has_tips_across: false },
+        };
+        let turned =
+            [0.0, 33.0, 180.0].map(|degrees| hexagons.then(&crate::geometry::rotation(degrees, (3.5, 9.0).into())));
+        orientations.into_iter().map(layout).chain(turned.map(GridLayout::of_lattice)).collect()
     }
 
     fn tiles() -> impl Iterator<Item = Point<MapTile>> {

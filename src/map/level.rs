@@ -38,6 +38,8 @@ pub struct Level {
     pub(crate) id: String,
     /// Nothing of the level is drawn outside these pixels.
     pub(crate) clip: Area<MapPixel>,
+    /// Whether tiles and pictures are sorted across layers by their [`Depth`](super::Depth), and not drawn layer by layer.
+    pub(crate) is_drawn_by_depth: bool,
 }
 
 short_debug!(Level, |it| { name: it.name, bounds: it.bounds, layers: it.layers.len() });
@@ -75,6 +77,7 @@ impl Level {
             file: None,
             id: String::new(),
             clip: Area::EVERYWHERE,
+            is_drawn_by_depth: false,
         }
     }
 

@@ -1,6 +1,7 @@
 //! What each tile number looks like.
 
 mod build;
+mod labels;
 mod source;
 
 use std::collections::BTreeSet;
@@ -10,8 +11,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 pub(super) use self::build::checked_tile_size;
+use self::labels::Labels;
 pub use self::source::{SheetCut, TilesetSource};
-use super::{Flips, Image, Object, Picture, PictureRef, Properties, Property, Tile, builtin, characters};
+use super::{Flips, Image, Object, Picture, PictureRef, Properties, Property, Tile, TileLook, builtin, characters};
 use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
 use crate::geometry::{Transform, UnitSquare, Vector, rotation, upright};
@@ -39,6 +41,9 @@ pub struct Tileset {
     pub(crate) anchor: Option<ExactPoint<UnitSquare>>,
     pub(crate) animations: HashMap<u32, Vec<AnimationFrame>>,
     pub(crate) properties: HashMap<u32, Properties>,
+    /// Only a grid that has an [`Arrangement`](super::Arrangement) heeds the looks.
+    pub(crate) looks: HashMap<u32, TileLook>,
+    pub(crate) labels: Labels,
     /// The properties of the whole tileset, and not of one tile.
     pub(crate) own_properties: Properties,
     /// Each tile's collision shapes, in the pixels of its own picture.
@@ -101,6 +106,8 @@ impl Tileset {
             anchor: None,
             animations: HashMap::default(),
             properties: HashMap::default(),
+            looks: HashMap::default(),
+            labels: Labels::default(),
             own_properties: Properties::new(),
             shapes: HashMap::default(),
             file_stem: String::new(),
@@ -227,6 +234,16 @@ impl Tileset {
     pub(crate) fn name_of(&self, id: u32) -> Option<&str> {
         let first = self.properties_of(id).first()?;
         matches!(first.name.as_str(), "class" | "name" | "character").then_some(&first.text)
+    }
+
+    /// What the editor calls a tile: its id, or in Godot its atlas coordinates, as in `3,4`.
+    pub fn label_of(&self, id: u32) -> String {
+        self.labels.of(id).map_or_else(|| id.to_string(), str::to_owned)
+    }
+
+    #[inline]
+    pub(crate) fn look_of(&self, id: u32) -> &TileLook {
+        self.looks.get(&id).unwrap_or(&TileLook::PLAIN)
     }
 
     pub(crate) fn properties_of(&self, id: u32) -> &[Property] {

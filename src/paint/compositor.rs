@@ -319,22 +319,22 @@ impl Subject<'_> {
                 let reach = if has_shapes { shape_sizes.around(window) } else { window };
                 map.each_level_behind(look.front_level, reach, |index, level| {
                     let Some(window) = window.intersection(&level.clip) else { return };
-                    match plane.sprites.get(&index) {
-                        Some(sprite_layers) => {
-                            // In a world, each level draws its own part of a sprite.
-                            let sprite_window = if map.is_world() { window.clip(level.bounds) } else { window };
-                            list.waiting_sprites = over_layers(sprites, &sprite_layers.drawn);
-                            for &own in plane.layers_of(index) {
-                                let number = sprite_layers.numbers[own];
-                                list.add_waiting_sprites(sprite_window, |sprite| sprite.layer() < number);
-                                list.layer_with_sprites = (!list.waiting_sprites.is_empty()).then_some(number);
-                                list.add_layer(&level.layers[own], window);
-                            }
-                            list.layer_with_sprites = None;
-                            list.add_waiting_sprites(sprite_window, |_| true);
+                    // In a world, each level draws its own part of a sprite.
+                    let sprite_window = if map.is_world() { window.clip(level.bounds) } else { window };
+                    let sprite_layers = plane.sprites.get(&index);
+                    list.waiting_sprites = sprite_layers.map_or(&[], |layers| over_layers(sprites, &layers.drawn));
+                    let numbered = |&own: &usize| (sprite_layers.map_or(0, |it| it.numbers[own]), &level.layers[own]);
+                    let layers = plane.layers_of(index).iter().map(numbered);
+                    if level.is_drawn_by_depth {
+                        list.add_by_depth(layers, window, |list, number| list.start_layer(number, sprite_window));
+                    } else {
+                        for (number, layer) in layers {
+                            list.start_layer(number, sprite_window);
+                            list.add_layer(layer, window);
                         }
-                        None => shown_layers(level, plane, index).for_each(|layer| list.add_layer(layer, window)),
                     }
+                    list.layer_with_sprites = None;
+                    list.add_waiting_sprites(sprite_window, |_| true);
                     // Shapes go over all of a level's tiles, or a roof would hide the wall under it.
                     shown_layers(level, plane, index)
                         .filter(|_| has_shapes)

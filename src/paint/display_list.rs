@@ -9,7 +9,7 @@ use super::tints::DrawTint;
 use super::typed::DrawTyped;
 use super::{Scale, earliest};
 use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, MapTile, Placement, PlacementExt};
-use crate::geometry::{Point, Size, upright};
+use crate::geometry::{Point, Size};
 use crate::map::{
     Content, Flips, Image, ImageSource, Layer, PictureRef, PlacedImage, Rgba, StackedTile, TileGrid, Tileset,
 };
@@ -29,6 +29,12 @@ pub(super) struct DrawImage<'a> {
     /// The map pixels that the image may touch.
     pub area: Area<MapPixel>,
     pub tint: Rgba,
+}
+
+/// An image to draw, and when its animation shows another.
+pub(super) struct TimedDraw<'a> {
+    pub image: DrawImage<'a>,
+    pub changes_at: Option<u64>,
 }
 
 /// A grid whose tiles are too small to be more than one colour each.
@@ -53,10 +59,15 @@ pub(super) enum Mapping {
 
 impl Mapping {
     /// The simplest mapping that puts a picture where `placement` does.
-    fn of(picture: PictureRef, placement: Placement) -> Self {
-        let is_upright = placement.m12 == 0.0 && placement.m21 == 0.0;
-        if placement == upright(placement.origin(), picture.size().to_f64()) {
-            Self::Unscaled { corner: placement.origin().nearest(), flips: Flips::NONE }
+    #[inline]
+    pub fn of(picture: PictureRef, placement: Placement) -> Self {
+        let Placement { m11, m12, m21, m22, .. } = placement;
+        let (width, height) = picture.size().to_f64().to_tuple();
+        let is_upright = m12 == 0.0 && m21 == 0.0;
+        if is_upright && (m11.abs(), m22.abs()) == (width, height) {
+            Self::Unscaled { corner: placement.covered().min, flips: Flips::of(m11 < 0.0, m22 < 0.0, false) }
+        } else if (m11, m22) == (0.0, 0.0) && (m12.abs(), m21.abs()) == (width, height) {
+            Self::Unscaled { corner: placement.covered().min, flips: Flips::of(m21 < 0.0, m12 < 0.0, true) }
         } else if is_upright && picture.size() == Size::splat(1) {
             Self::Fill
         } else {
@@ -124,6 +135,13 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
             });
         }
         self.emit(draw, window);
+    }
+
+    /// Lists the sprites that lie under a layer, which has this number, and lets its own stand among its tiles.
+    #[inline]
+    pub fn start_layer(&mut self, number: usize, window: Area<MapPixel>) {
+        self.add_waiting_sprites(window, |sprite| sprite.layer() < number);
+        self.layer_with_sprites = (!self.waiting_sprites.is_empty()).then_some(number);
     }
 
     #[inline]
@@ -254,26 +272,32 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 
     fn add_image(&mut self, image: &'a PlacedImage, tint: Rgba, window: Area<MapPixel>) {
+        if let Some(TimedDraw { image, changes_at }) = self.image_draw(image, tint, window) {
+            self.push(image, window, changes_at);
+        }
+    }
+
+    /// Returns how to draw an image, unless it misses the window.
+    pub fn image_draw(&mut self, image: &'a PlacedImage, tint: Rgba, window: Area<MapPixel>) -> Option<TimedDraw<'a>> {
         if !self.has_time() || !image.bounds.overlaps(window) {
-            return;
+            return None;
         }
         let frame = match &image.source {
             ImageSource::Picture(picture) => Some(TileFrame { picture: picture.as_ref(), changes_at: None }),
             ImageSource::Tile { tileset, id } => self.frame(tileset, *id),
         };
         let Some(TileFrame { picture, changes_at }) = frame else {
-            return self.add_placeholder(image.placement, tint, window);
+            return Some(TimedDraw { image: placeholder(image.placement, tint), changes_at: None });
         };
         let mapping = if image.repeats {
             Mapping::Repeated { corner: image.placement.origin().nearest() }
         } else {
             Mapping::of(picture, image.placement)
         };
-        self.push(
-            DrawImage { picture, mapping, area: image.bounds, tint: tint.faded(image.alpha) },
-            window,
+        Some(TimedDraw {
+            image: DrawImage { picture, mapping, area: image.bounds, tint: tint.times(image.tint) },
             changes_at,
-        );
+        })
     }
 
     #[inline]
@@ -285,10 +309,13 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
     }
 
     fn add_placeholder(&mut self, placement: Placement, tint: Rgba, window: Area<MapPixel>) {
-        let picture = Image::placeholder().as_ref();
-        let mapping = Mapping::of(picture, placement);
-        self.push(DrawImage { picture, mapping, area: placement.covered(), tint }, window, None);
+        self.push(placeholder(placement, tint), window, None);
     }
+}
+
+fn placeholder(placement: Placement, tint: Rgba) -> DrawImage<'static> {
+    let picture = Image::placeholder().as_ref();
+    DrawImage { picture, mapping: Mapping::of(picture, placement), area: placement.covered(), tint }
 }
 
 /// The number of map pixels in an output pixel beyond which a grid is drawn as a mosaic. A mosaic shrinks a large tile

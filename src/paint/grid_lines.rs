@@ -3,7 +3,7 @@
 use super::Scale;
 use super::compositor::Resolution;
 use crate::geometry::{Area, ExactPointExt, ExactVector, MapCell};
-use crate::map::{Map, Orientation, Rgba};
+use crate::map::{Map, Orientation, Rgba, TileShape};
 
 /// Visits the index of each output pixel of some cells that is in another tile than the one left of it or above it.
 pub(super) fn each_on_a_line(
@@ -20,7 +20,10 @@ pub(super) fn each_on_a_line(
     };
     let tile_at = |x: i64, y: i64| map.layout.tile_at(center(x, y));
     // A diamond's shallow edges are whole without the comparison to the left, which would only thicken them.
-    let has_diamonds = matches!(map.layout.orientation, Orientation::Isometric | Orientation::Staggered(_));
+    let has_diamonds = match map.layout.orientation {
+        Orientation::Lattice(lattice) => lattice.shape == TileShape::Diamond,
+        orientation => matches!(orientation, Orientation::Isometric | Orientation::Staggered(_)),
+    };
     let height = cells.height() * down as i64;
     // The loop goes column by column, so that the tile above is known already.
     for x in 0..width {

@@ -43,7 +43,7 @@ pub(super) fn of_map(map: Node, rows: i64) -> Result<GridLayout> {
         Orientation::Oblique { .. } if is_too_skewed(tile, skew) => {
             Err(map.error(format!("a skew of {},{} leaves the tiles no room", skew.x, skew.y)))
         }
-        Orientation::Oblique { .. } | Orientation::Orthogonal(_) => Ok(layout),
+        Orientation::Oblique { .. } | Orientation::Orthogonal(_) | Orientation::Lattice(_) => Ok(layout),
     }
 }
 

@@ -29,6 +29,9 @@ struct Info<'a> {
     height: i64,
     tile_width: i64,
     tile_height: i64,
+    /// These are the map's own coordinates of the top left of what `render` draws.
+    pixel_x: i64,
+    pixel_y: i64,
     pixel_width: i64,
     pixel_height: i64,
     properties: PropertiesInfo<'a>,
@@ -192,6 +195,8 @@ impl<'a> Info<'a> {
             height: map.tile_area().height(),
             tile_width: map.tile_size().0,
             tile_height: map.tile_size().1,
+            pixel_x: map.bounds().min.x,
+            pixel_y: map.bounds().min.y,
             pixel_width: map.bounds().width(),
             pixel_height: map.bounds().height(),
             properties: PropertiesInfo(map.properties()),

@@ -1,0 +1,209 @@
+//! Reads a scene's files, each once, and follows the references between them.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use tscn::{Document, SectionKind, Value};
+
+use super::BINARY;
+use super::project::Project;
+use super::settings::{Setting, Settings};
+use crate::error::{Error, ErrorKind, Place};
+use crate::load::context::LoadContext;
+use crate::load::encoding;
+use crate::load::limits::{self, Budget};
+use crate::load::place::within;
+use crate::map::Problem;
+
+/// A parsed `.tscn` or `.tres`.
+pub(super) struct File {
+    pub path: PathBuf,
+    pub sections: Vec<tscn::Section>,
+    /// The line on which each section starts.
+    lines: Vec<usize>,
+    /// The indexes of the `ext_resource` and the `sub_resource` sections, by their ids.
+    external: HashMap<String, usize>,
+    internal: HashMap<String, usize>,
+    pub is_godot_3: bool,
+}
+
+/// One section of a file: a node, or a resource.
+#[derive(Clone)]
+pub(super) struct Section {
+    pub file: Rc<File>,
+    pub index: usize,
+}
+
+impl Section {
+    pub fn text(&self) -> &tscn::Section {
+        &self.file.sections[self.index]
+    }
+
+    pub fn line(&self) -> usize {
+        self.file.lines[self.index]
+    }
+
+    pub fn place(&self) -> Place {
+        Place::line(&self.file.path, self.line())
+    }
+
+    /// A value in the section's header.
+    pub fn field(&self, name: &str) -> Option<Setting<'_>> {
+        self.text().field(name).map(|field| Setting { file: &self.file, value: &field.value })
+    }
+
+    /// The class of a resource. That of a file's own resource stands in the file's header.
+    pub fn class(&self) -> &str {
+        let header = if self.text().kind == SectionKind::Resource { &self.file.sections[0] } else { self.text() };
+        header.field_str("type").unwrap_or_default()
+    }
+
+    /// All the settings, in the file's order.
+    pub fn settings(&self) -> impl Iterator<Item = (&str, Setting<'_>)> {
+        self.text().props.iter().map(|prop| (prop.key.as_str(), Setting { file: &self.file, value: &prop.value }))
+    }
+
+    /// This tells a section from all others of one load.
+    pub fn key(&self) -> (*const File, usize) {
+        (Rc::as_ptr(&self.file), self.index)
+    }
+}
+
+impl Settings for Section {
+    fn get(&self, key: &str) -> Option<Setting<'_>> {
+        let prop = self.text().props.iter().rfind(|prop| prop.key == key)?;
+        Some(Setting { file: &self.file, value: &prop.value })
+    }
+}
+
+/// What `ExtResource(id)` or `SubResource(id)` stands for.
+pub(super) enum Reference {
+    /// The `ext_resource` section that names another file.
+    External(Section),
+    Internal(Section),
+}
+
+impl Setting<'_> {
+    pub fn reference(self) -> Option<Reference> {
+        let Value::Call { name, args } = self.value else { return None };
+        let id = id_of(args.first()?)?;
+        let section =
+            |indexes: &HashMap<String, usize>| Some(Section { file: self.file.clone(), index: *indexes.get(&id)? });
+        match name.as_str() {
+            "ExtResource" => section(&self.file.external).map(Reference::External),
+            "SubResource" => section(&self.file.internal).map(Reference::Internal),
+            _ => None,
+        }
+    }
+}
+
+/// Godot 3's ids are numbers.
+fn id_of(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned).or_else(|| value.as_num().map(|number| number.to_string()))
+}
+
+pub(super) struct Files<'c, 'a> {
+    pub context: &'c mut LoadContext<'a>,
+    pub project: Project<'a>,
+    /// A file that is broken or binary is `None`.
+    parsed: HashMap<PathBuf, Option<Rc<File>>>,
+    /// Where each `ext_resource` section leads.
+    found: HashMap<(*const File, usize), Result<PathBuf, PathBuf>>,
+    bytes: Budget,
+    pub pictures: Budget,
+}
+
+impl<'c, 'a> Files<'c, 'a> {
+    pub fn new(scene: &Path, context: &'c mut LoadContext<'a>) -> Self {
+        Self {
+            project: Project::of(scene, context.reader),
+            context,
+            parsed: HashMap::default(),
+            found: HashMap::default(),
+            bytes: Budget::new(limits::SCENE_BYTES),
+            pictures: Budget::new(limits::SCENE_PICTURES),
+        }
+    }
+
+    pub fn parse(&mut self, path: &Path, bytes: Vec<u8>) -> Result<Rc<File>> {
+        within(path, || {
+            if bytes.starts_with(b"RSRC") || bytes.starts_with(b"RSCC") {
+                return Err(Error::new(ErrorKind::Unsupported, BINARY).into());
+            }
+            self.bytes.spend(bytes.len() as u64)?;
+            let text = encoding::text_of(path, bytes)?;
+            let document = Document::parse(&text).map_err(|error| Place::line(path, error.line).error(error.kind))?;
+            let file = Rc::new(File::new(path, document));
+            self.parsed.insert(path.to_owned(), Some(file.clone()));
+            Ok(file)
+        })
+    }
+
+    /// The file that an `ext_resource` section names. The error is where that file should have been.
+    pub fn locate(&mut self, external: &Section) -> Result<PathBuf, PathBuf> {
+        let text = external.text();
+        let find = || {
+            self.project.find(&external.file.path, text.field_str("path").unwrap_or_default(), text.field_str("uid"))
+        };
+        self.found.entry(external.key()).or_insert_with(find).clone()
+    }
+
+    /// Finds a file as [`Self::locate`] does, and reports a problem if it is missing.
+    pub fn require(&mut self, external: &Section) -> Option<PathBuf> {
+        self.locate(external).map_err(|expected| self.context.report(Problem::MissingFile(expected))).ok()
+    }
+
+    /// Reads the scene or the resource that an `ext_resource` section names. One that does not load is reported.
+    pub fn open(&mut self, external: &Section) -> Result<Option<Rc<File>>> {
+        let Some(path) = self.require(external) else { return Ok(None) };
+        if let Some(known) = self.parsed.get(&path) {
+            return Ok(known.clone());
+        }
+        let parsed = self.context.read(&path).and_then(|bytes| self.parse(&path, bytes));
+        let file = self.context.tolerate_file("the file", parsed)?;
+        self.parsed.insert(path, file.clone());
+        Ok(file)
+    }
+
+    /// The resource that a setting refers to, in its own file or in another.
+    pub fn resource(&mut self, setting: Option<Setting>) -> Result<Option<Section>> {
+        Ok(match setting.and_then(Setting::reference) {
+            Some(Reference::Internal(section)) => Some(section),
+            Some(Reference::External(external)) => self.open(&external)?.and_then(|file| {
+                let index = file.sections.iter().rposition(|section| section.kind == SectionKind::Resource)?;
+                Some(Section { file, index })
+            }),
+            None => None,
+        })
+    }
+}
+
+impl File {
+    fn new(path: &Path, Document { lead, sections }: Document) -> Self {
+        let line_feeds = |text: &String| memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        let mut line = 1 + line_feeds(&lead);
+        let (mut lines, mut external, mut internal) = (Vec::new(), HashMap::default(), HashMap::default());
+        for (index, section) in sections.iter().enumerate() {
+            lines.push(line);
+            let fields = section.fields.iter().flat_map(|it| [&it.sep_before, &it.sep_eq, &it.sep_val, &it.value_raw]);
+            let props =
+                section.props.iter().flat_map(|it| [&it.lead, &it.key_raw, &it.sep_eq, &it.sep_val, &it.value_raw]);
+            line += fields
+                .chain(props)
+                .chain([&section.open_sep, &section.close_sep, &section.trailing])
+                .map(line_feeds)
+                .sum::<usize>();
+            let id = section.field("id").and_then(|field| id_of(&field.value));
+            match section.kind {
+                SectionKind::ExtResource => external.extend(id.zip(Some(index))),
+                SectionKind::SubResource => internal.extend(id.zip(Some(index))),
+                _ => {}
+            }
+        }
+        let is_godot_3 =
+            sections[0].field("format").and_then(|field| field.value.as_num()).is_some_and(|format| format < 3.0);
+        Self { path: path.to_owned(), sections, lines, external, internal, is_godot_3 }
+    }
+}

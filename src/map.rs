@@ -35,7 +35,7 @@ use std::sync::Arc;
 pub(crate) use self::arrangement::{Arrangement, Depth, SortKey, TileLook, TileOrder};
 pub use self::background::Background;
 pub use self::color::Rgb;
-pub(crate) use self::color::Rgba;
+pub(crate) use self::color::{Modulation, Rgba};
 pub use self::flips::Flips;
 pub use self::format::Format;
 pub(crate) use self::grid::{Grid, TileRef};

@@ -5,7 +5,7 @@ use crate::map::{ImageSource, Picture, PlacedImage};
 
 /// Whether the new image is the old one, moved by `moved`.
 pub(super) fn is_same(old: &PlacedImage, new: &PlacedImage, moved: ExactVector<MapPixel>) -> bool {
-    let PlacedImage { source: _, placement, repeats: _, bounds, tint: _, depth: _ } = old;
+    let PlacedImage { source: _, placement, repeats: _, bounds, alpha: _, modulation: _, depth: _ } = old;
     // An image is placed on whole pixels, though its layer's offset may have a fraction.
     let is_near = |old: ExactPoint<MapPixel>, new: ExactPoint<MapPixel>| {
         let error = (old + moved - new).abs();
@@ -25,7 +25,7 @@ pub(super) fn is_same(old: &PlacedImage, new: &PlacedImage, moved: ExactVector<M
 
 /// Whether two images show the same, wherever they lie and however large they are.
 pub(super) fn has_same_look(old: &PlacedImage, new: &PlacedImage) -> bool {
-    let PlacedImage { source, placement: _, repeats, bounds: _, tint, depth } = old;
+    let PlacedImage { source, placement: _, repeats, bounds: _, alpha, modulation, depth } = old;
     let has_same_source = match (source, &new.source) {
         (ImageSource::Picture(old), ImageSource::Picture(new)) => is_same_picture(Some(old), Some(new)),
         // The tile of an object is compared with its object, and the tile's picture with its tileset.
@@ -33,7 +33,7 @@ pub(super) fn has_same_look(old: &PlacedImage, new: &PlacedImage) -> bool {
             matches!(other, ImageSource::Tile { .. })
         }
     };
-    has_same_source && (*repeats, *tint, depth.z) == (new.repeats, new.tint, new.depth.z)
+    has_same_source && (*repeats, *alpha, *modulation, depth.z) == (new.repeats, new.alpha, new.modulation, new.depth.z)
 }
 
 pub(super) fn is_same_picture(old: Option<&Picture>, new: Option<&Picture>) -> bool {

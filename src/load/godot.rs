@@ -5,7 +5,9 @@
 //! ```
 
 mod cells;
+mod curves;
 mod files;
+mod gradients;
 mod grids;
 mod objects;
 mod order;
@@ -57,7 +59,7 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     undrawn::report(&scene, files.context);
 
     let tilesets = tile_layers.tilesets();
-    let mut layers = tile_layers.place(&scene, files)?;
+    let mut layers = tile_layers.place(&scene, files);
     let layout = main_layout(&layers);
     let of_tiles = extent(&layers);
     layers.extend(objects::layers(&scene, files)?);

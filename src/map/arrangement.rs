@@ -1,6 +1,6 @@
 //! Tiles that have an origin of their own, and that are sorted among the tiles and pictures of other layers.
 
-use super::{Flips, GridLayout, Rgba};
+use super::{Flips, GridLayout, Modulation};
 use crate::geometry::{ExactPoint, ExactVector, MapPixel, MapTile, Placement, Point, Size, Transform, upright};
 
 /// Depths are compared to this fraction of a pixel, so that rounding errors do not break ties.
@@ -30,7 +30,7 @@ pub(crate) struct TileLook {
     pub flips: Flips,
     /// How far the picture is then moved. The flips of the tile's place turn this too.
     pub offset: ExactVector<MapPixel>,
-    pub tint: Rgba,
+    pub modulation: Modulation,
     /// This is added to the layer's [`Depth::z`].
     pub z: i32,
     /// How far below its place's centre the tile counts as standing, where tiles are sorted by y.
@@ -38,8 +38,13 @@ pub(crate) struct TileLook {
 }
 
 impl TileLook {
-    pub const PLAIN: Self =
-        Self { flips: Flips::NONE, offset: ExactVector::new(0.0, 0.0), tint: Rgba::WHITE, z: 0, sort_offset: 0.0 };
+    pub const PLAIN: Self = Self {
+        flips: Flips::NONE,
+        offset: ExactVector::new(0.0, 0.0),
+        modulation: Modulation::NONE,
+        z: 0,
+        sort_offset: 0.0,
+    };
 
     /// Where a picture lies about the centre of an unflipped place.
     pub fn placement(&self, picture: Size<MapPixel>) -> Placement {
@@ -56,6 +61,8 @@ pub(crate) struct Arrangement {
     pub transform: Transform<MapPixel, MapPixel>,
     /// Whether a picture has its top left corner on the anchor, and not its middle.
     pub is_by_corner: bool,
+    /// The layer's colour. Its opacity is in the layer's own tint.
+    pub modulation: Modulation,
     pub depth: Depth,
     pub order: TileOrder,
 }

@@ -97,15 +97,6 @@ impl Rgba {
         Self(u32::from_le_bytes(self.0).wrapping_add(u32::from_le_bytes(showing.0)).to_le_bytes())
     }
 
-    /// Combines two tints into one.
-    #[inline]
-    pub fn times(self, other: Self) -> Self {
-        if other == Self::WHITE {
-            return self;
-        }
-        Self(std::array::from_fn(|i| ((u16::from(self.0[i]) * u16::from(other.0[i]) + 127) / 255) as u8))
-    }
-
     #[inline]
     pub fn tinted(self, tint: Self) -> Self {
         if tint.0 == [tint.alpha(); 4] {
@@ -124,6 +115,40 @@ impl Rgba {
             count += 1;
         }
         Self(sums.map(|sum| ((sum + count / 2) / count.max(1)) as u8))
+    }
+}
+
+/// A colour to multiply by, in 256ths. Unlike a tint of Tiled's, it may brighten, and is exact on translucent pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Modulation([u16; 4]);
+
+impl Modulation {
+    pub const NONE: Self = Self([256; 4]);
+
+    /// Takes the factors for red, green, blue and alpha.
+    pub fn new(factors: [f64; 4]) -> Self {
+        Self(factors.map(|factor| (factor * 256.0).round() as u16))
+    }
+
+    #[inline]
+    pub fn times(self, other: Self) -> Self {
+        Self(std::array::from_fn(|i| ((u32::from(self.0[i]) * u32::from(other.0[i]) + 128) >> 8).min(0xffff) as u16))
+    }
+
+    #[inline]
+    pub fn apply(self, pixel: Rgba) -> Rgba {
+        let scaled =
+            |i: usize| ((u32::from(pixel.0[i]) * u32::from(self.0[i]) + 128) >> 8).min(pixel.alpha().into()) as u8;
+        Rgba([scaled(0), scaled(1), scaled(2), pixel.alpha()]).faded(self.alpha())
+    }
+
+    /// The opacity, from 0 to 255.
+    pub fn alpha(self) -> u8 {
+        ((u32::from(self.0[3].min(256)) * 255 + 128) >> 8) as u8
+    }
+
+    pub fn opaque(self) -> Self {
+        Self([self.0[0], self.0[1], self.0[2], 256])
     }
 }
 

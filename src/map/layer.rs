@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Arrangement, Depth, Flips, Grid, GridLayout, Object, Picture, Property, Rgb, Rgba, SpatialIndex, Stacks, Tile,
-    TileLook, TileRef, Tileset, Tilesets, find_property,
+    Arrangement, Depth, Flips, Grid, GridLayout, Modulation, Object, Picture, Property, Rgb, Rgba, SpatialIndex,
+    Stacks, Tile, TileLook, TileRef, Tileset, Tilesets, find_property,
 };
 use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactVector, MapPixel, Margins, Placement, PlacementExt};
@@ -420,8 +420,8 @@ pub(crate) struct PlacedImage {
     pub repeats: bool,
     /// The picture is cut to these pixels.
     pub bounds: Area<MapPixel>,
-    /// The tint multiplies every pixel. Its alpha is the picture's opacity.
-    pub tint: Rgba,
+    pub alpha: u8,
+    pub modulation: Modulation,
     /// This counts only in a level that [is drawn by depth](super::Level::is_drawn_by_depth).
     pub depth: Depth,
 }
@@ -449,7 +449,8 @@ impl PlacedImage {
             placement,
             repeats: false,
             bounds: placement.covered(),
-            tint: Rgba::WHITE,
+            alpha: u8::MAX,
+            modulation: Modulation::NONE,
             depth: Depth::default(),
         }
     }

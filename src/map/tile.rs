@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Content, Flips, Layer, Object, Picture, Property, TileGrid, TileImages, TileRef, Tileset, builtin, find_property,
+    Content, Flips, Image, ImageSource, Layer, Object, Picture, PictureRef, Property, TileGrid, TileImages, TileRef,
+    Tileset, builtin, find_property,
 };
 use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactPointExt, MapPixel, Size};
@@ -96,6 +97,28 @@ impl Layer {
             in_grid.take_if(|tile| !stack.is_empty() && is_repeat(tile));
         }
         in_grid.into_iter().chain(stack.into_iter().rev()).collect()
+    }
+
+    /// Whether the layer draws magenta checks in place of a tile or an image whose file is missing or broken.
+    pub fn has_placeholders(&self) -> bool {
+        let is_placeholder = |picture: PictureRef| picture.image.id == Image::placeholder().image.id;
+        let lacks_art =
+            |tileset: &Tileset, id: u32| tileset.is_missing() || tileset.picture(id).is_some_and(is_placeholder);
+        match &self.content {
+            Content::Tiles(grid) => {
+                let mut used =
+                    grid.numbers.distinct_numbers().into_iter().filter_map(|number| grid.tilesets.find(number));
+                used.any(|(tileset, id)| lacks_art(tileset, id))
+            }
+            Content::StackedTiles { tileset, .. } => tileset.is_missing(),
+            Content::Images(images) | Content::Objects { images, .. } => {
+                images.items().iter().any(|image| match &image.source {
+                    ImageSource::Picture(picture) => is_placeholder(picture.as_ref()),
+                    ImageSource::Tile { tileset, id } => lacks_art(tileset, *id),
+                })
+            }
+            Content::TextArt { .. } => false,
+        }
     }
 
     /// The tile numbers in the layer that no tileset has, in no order.

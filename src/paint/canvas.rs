@@ -12,7 +12,7 @@ use crate::geometry::{
     Area, AreaExt, BLOCK_CELLS, BLOCK_COLUMNS, ExactPoint, ExactVector, ImagePixel, MapPixel, Placement, Point, Size,
 };
 use crate::geometry::{Vector, middle_of, upright};
-use crate::map::{Flips, Glyph, PictureRef, Rgb, Rgba, TileRef};
+use crate::map::{Flips, Glyph, Modulation, PictureRef, Rgb, Rgba, TileRef};
 
 /// A character of a glyph tile, which stands on top of its cell's pixels.
 #[derive(Clone, Copy)]
@@ -39,16 +39,19 @@ impl Canvas {
     }
 
     pub fn draw(&mut self, sampling: &Sampling, draw: &DrawImage) {
-        let DrawImage { picture, tint, .. } = *draw;
+        let DrawImage { picture, tint, modulation, .. } = *draw;
         let Some(mut target) = Target::new(&mut self.samples, sampling, draw.area) else { return };
         let longest_side = picture.size().width.max(picture.size().height) as f64;
         if sampling.across.sparse_step.is_some_and(|step| longest_side <= 2.0 * step) {
             // A few samples of a small texture would be noise, so its mean colour is drawn. Its own alpha keeps the
             // edges tight.
-            let mean = Rgba::from(self.mean_colors.of_picture(picture).color).tinted(tint);
+            let mean = modulation.apply(self.mean_colors.of_picture(picture).color.into()).tinted(tint);
             return target.draw_shaded(draw, |pixel| mean.faded(pixel.alpha()));
         }
         match draw.mapping {
+            _ if modulation != Modulation::NONE => {
+                target.draw_shaded(draw, |pixel| modulation.apply(pixel).tinted(tint))
+            }
             _ if tint != Rgba::WHITE => target.draw_shaded(draw, |pixel| pixel.tinted(tint)),
             Mapping::Unscaled { corner, flips: Flips::NONE } if sampling.across.is_dense => {
                 target.copy(picture, corner)
@@ -125,6 +128,7 @@ impl Canvas {
         let to_tiles = to_tiles.pre_translate(ExactVector::splat(0.5)).then_translate(-base.to_vector().to_f64());
         let per_column = to_tiles.transform_vector(ExactVector::new(1.0, 0.0));
         let xs = target.xs();
+        let modulation = grid.arrangement.as_ref().map_or(Modulation::NONE, |arrangement| arrangement.modulation);
         let mut last_tile = TileRef::EMPTY;
         let mut color = Rgba::CLEAR;
         for (y, row) in target.rows() {
@@ -134,7 +138,7 @@ impl Canvas {
                 let tile = grid.numbers.get(base + Vector::new(offset.x as i64, offset.y as i64));
                 if tile != last_tile {
                     last_tile = tile;
-                    color = self.mean_colors.of_tile(grid, tile).tinted(tint);
+                    color = modulation.apply(self.mean_colors.of_tile(grid, tile)).tinted(tint);
                 }
                 *sample = color.over(*sample);
             }

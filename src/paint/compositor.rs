@@ -21,7 +21,7 @@ use super::typed::TypedCells;
 use crate::geometry::{
     Area, AreaExt, BLOCK_CELLS, BLOCK_COLUMNS, BLOCK_SIZE, ExactPointExt, MapCell, MapPixel, Point, Vector, middle_of,
 };
-use crate::map::{Flips, Layer, Level, Map, Picture, Rgba};
+use crate::map::{Flips, Layer, Level, Map, Modulation, Picture, Rgba};
 
 /// The output pixels in one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -302,7 +302,13 @@ impl Subject<'_> {
             SubjectKind::Background(picture) => {
                 let mapping = Mapping::Unscaled { corner: Point::zero(), flips: Flips::NONE };
                 list.push(
-                    DrawImage { picture: picture.as_ref(), mapping, area: window, tint: Rgba::WHITE },
+                    DrawImage {
+                        picture: picture.as_ref(),
+                        mapping,
+                        area: window,
+                        tint: Rgba::WHITE,
+                        modulation: Modulation::NONE,
+                    },
                     window,
                     None,
                 );

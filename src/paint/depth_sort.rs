@@ -81,8 +81,13 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
         if !area.overlaps(window) {
             return None;
         }
-        let image =
-            DrawImage { picture, mapping: Mapping::of(picture, placement), area, tint: layer.tint.times(look.tint) };
+        let image = DrawImage {
+            picture,
+            mapping: Mapping::of(picture, placement),
+            area,
+            tint: layer.tint,
+            modulation: arrangement.modulation.times(look.modulation),
+        };
         Some((arrangement.sort_key(&grid.layout, at, look), TimedDraw { image, changes_at }))
     }
 }

@@ -11,7 +11,8 @@ use super::{Scale, earliest};
 use crate::geometry::{Area, AreaExt, ExactPointExt, MapCell, MapPixel, MapTile, Placement, PlacementExt};
 use crate::geometry::{Point, Size};
 use crate::map::{
-    Content, Flips, Image, ImageSource, Layer, PictureRef, PlacedImage, Rgba, StackedTile, TileGrid, Tileset,
+    Content, Flips, Image, ImageSource, Layer, Modulation, PictureRef, PlacedImage, Rgba, StackedTile, TileGrid,
+    Tileset,
 };
 
 pub(super) enum Command<'a> {
@@ -29,6 +30,7 @@ pub(super) struct DrawImage<'a> {
     /// The map pixels that the image may touch.
     pub area: Area<MapPixel>,
     pub tint: Rgba,
+    pub modulation: Modulation,
 }
 
 /// An image to draw, and when its animation shows another.
@@ -80,7 +82,8 @@ impl DrawImage<'_> {
     /// Hashes all that decides the drawn pixels, measured from `origin`, so that like blocks hash alike.
     pub fn hash_relative_to(&self, origin: Point<MapPixel>, hasher: &mut impl Hasher) {
         let to_local = -origin.to_vector();
-        (self.picture.image.id, self.picture.area, self.area.translate(to_local), self.tint).hash(hasher);
+        (self.picture.image.id, self.picture.area, self.area.translate(to_local), self.tint, self.modulation)
+            .hash(hasher);
         std::mem::discriminant(&self.mapping).hash(hasher);
         match self.mapping {
             Mapping::Unscaled { corner, flips } => (corner + to_local, flips).hash(hasher),
@@ -243,10 +246,22 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
         let draw = if size == own_size && !is_turned_hexagon {
             let size = if flips.has(Flips::DIAGONAL) { Size::new(size.height, size.width) } else { size };
             let corner = Point::new(tile_box.min.x, tile_box.max.y - size.height) + tileset.offset;
-            DrawImage { picture, mapping: Mapping::Unscaled { corner, flips }, area: Area::at(corner, size), tint }
+            DrawImage {
+                picture,
+                mapping: Mapping::Unscaled { corner, flips },
+                area: Area::at(corner, size),
+                tint,
+                modulation: Modulation::NONE,
+            }
         } else {
             let placement = grid.placement(at, tileset, own_size);
-            DrawImage { picture, mapping: Mapping::of(picture, placement), area: placement.covered(), tint }
+            DrawImage {
+                picture,
+                mapping: Mapping::of(picture, placement),
+                area: placement.covered(),
+                tint,
+                modulation: Modulation::NONE,
+            }
         };
         self.push(draw, window, changes_at);
     }
@@ -268,7 +283,11 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
         };
         let mapping = Mapping::Unscaled { corner: bounds.min, flips: stacked.tile.flips() };
         let area = Area::at(bounds.min, picture.size());
-        self.push(DrawImage { picture, mapping, area, tint: tint.faded(stacked.alpha) }, window, None);
+        self.push(
+            DrawImage { picture, mapping, area, tint: tint.faded(stacked.alpha), modulation: Modulation::NONE },
+            window,
+            None,
+        );
     }
 
     fn add_image(&mut self, image: &'a PlacedImage, tint: Rgba, window: Area<MapPixel>) {
@@ -295,7 +314,13 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
             Mapping::of(picture, image.placement)
         };
         Some(TimedDraw {
-            image: DrawImage { picture, mapping, area: image.bounds, tint: tint.times(image.tint) },
+            image: DrawImage {
+                picture,
+                mapping,
+                area: image.bounds,
+                tint: tint.faded(image.alpha),
+                modulation: image.modulation,
+            },
             changes_at,
         })
     }
@@ -315,7 +340,13 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
 
 fn placeholder(placement: Placement, tint: Rgba) -> DrawImage<'static> {
     let picture = Image::placeholder().as_ref();
-    DrawImage { picture, mapping: Mapping::of(picture, placement), area: placement.covered(), tint }
+    DrawImage {
+        picture,
+        mapping: Mapping::of(picture, placement),
+        area: placement.covered(),
+        tint,
+        modulation: Modulation::NONE,
+    }
 }
 
 /// The number of map pixels in an output pixel beyond which a grid is drawn as a mosaic. A mosaic shrinks a large tile

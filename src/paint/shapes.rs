@@ -6,7 +6,7 @@ use super::display_list::{Command, DisplayList, DrawImage, Mapping};
 use super::font;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, MapPixel, MapTile, Placement, PlacementExt, Point};
 use crate::geometry::{Transform, upright};
-use crate::map::{Content, ImageSource, Layer, Object, Rgba, Shape, Text, TileGrid, Tileset};
+use crate::map::{Content, ImageSource, Layer, Modulation, Object, Rgba, Shape, Text, TileGrid, Tileset};
 
 /// How much of a shape's colour its inside has, out of 255. Tiled uses 50, which is lost in the blur of half blocks.
 const FILL_ALPHA: u8 = 80;
@@ -237,7 +237,13 @@ impl<F: FnMut(Command<'_>)> DisplayList<'_, F> {
                 let placement = upright(corner, ExactSize::splat(1.0)).then(&text.to_map);
                 let mapping = Mapping::Transformed(placement);
                 self.push(
-                    DrawImage { picture: font::picture(character), mapping, area: placement.covered(), tint },
+                    DrawImage {
+                        picture: font::picture(character),
+                        mapping,
+                        area: placement.covered(),
+                        tint,
+                        modulation: Modulation::NONE,
+                    },
                     window,
                     None,
                 );

@@ -6,7 +6,7 @@ use super::Scale;
 use super::display_list::{Command, DisplayList, DrawImage, Mapping};
 use super::typed::DrawTyped;
 use crate::geometry::{Area, AreaExt, ExactPointExt, ExactVector, MapCell, MapPixel, Point, Size};
-use crate::map::{Flips, Image, PictureRef, Rgba};
+use crate::map::{Flips, Image, Modulation, PictureRef, Rgba};
 use crate::sprite::{Sorting, Sprite, SpriteId, SpriteImage};
 
 #[derive(Default)]
@@ -174,7 +174,10 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'a, F> {
                 // A later frame of an animation is cut to the size of the first.
                 let area = Area::at(place.pixels.min, size).clip(place.pixels);
                 let mapping = Mapping::Unscaled { corner: place.pixels.min, flips };
-                self.emit(DrawImage { picture, mapping, area, tint: Rgba::WHITE }, window);
+                self.emit(
+                    DrawImage { picture, mapping, area, tint: Rgba::WHITE, modulation: Modulation::NONE },
+                    window,
+                );
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -15,7 +16,7 @@ use crate::load::context::LoadContext;
 use crate::load::encoding;
 use crate::load::limits::{self, Budget};
 use crate::load::place::within;
-use crate::map::Problem;
+use crate::map::{Image, Problem};
 
 /// A parsed `.tscn` or `.tres`.
 pub(super) struct File {
@@ -111,6 +112,8 @@ pub(super) struct Files<'c, 'a> {
     parsed: HashMap<PathBuf, Option<Rc<File>>>,
     /// Where each `ext_resource` section leads.
     found: HashMap<(*const File, usize), Result<PathBuf, PathBuf>>,
+    /// The images of the textures that are painted and not read, by their sections.
+    pub painted: HashMap<(*const File, usize), Option<Arc<Image>>>,
     bytes: Budget,
     pub pictures: Budget,
 }
@@ -122,6 +125,7 @@ impl<'c, 'a> Files<'c, 'a> {
             context,
             parsed: HashMap::default(),
             found: HashMap::default(),
+            painted: HashMap::default(),
             bytes: Budget::new(limits::SCENE_BYTES),
             pictures: Budget::new(limits::SCENE_PICTURES),
         }

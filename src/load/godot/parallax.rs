@@ -7,7 +7,7 @@ use super::files::Files;
 use super::project::Project;
 use super::settings::Settings;
 use super::tree::Node;
-use crate::geometry::{Area, ExactVector, MapPixel, union_of};
+use crate::geometry::{Area, ExactVector, MapPixel, PlacementExt, union_of};
 use crate::map::{Content, Parallax, PlacedImage};
 
 /// A layer is repeated at most this many times along each axis, and in all.
@@ -64,7 +64,7 @@ pub(super) fn repeat(layers: &mut [SceneLayer], bounds: Area<MapPixel>, files: &
         shifts.truncate((MOST_COPIES / images.items().len().max(1)).max(1));
         let copy = |(x, y): (i64, i64), image: &PlacedImage| {
             let placement = image.placement.then_translate(period.component_mul((x as f64, y as f64).into()));
-            PlacedImage { tint: image.tint, depth: image.depth, ..PlacedImage::new(image.source.clone(), placement) }
+            PlacedImage { placement, bounds: placement.covered(), ..image.clone() }
         };
         let copies = Vec::from_iter(
             shifts.into_iter().flat_map(|shift| images.items().iter().map(move |image| copy(shift, image))),

@@ -10,7 +10,7 @@ use tscn::Value;
 use super::files::File;
 use crate::geometry::{ExactPoint, ExactSize, ExactVector, MapPixel};
 use crate::load::limits;
-use crate::map::Rgba;
+use crate::map::Modulation;
 
 pub(super) type ExactArea = euclid::Box2D<f64, MapPixel>;
 
@@ -79,10 +79,8 @@ pub(super) trait Settings {
         ExactArea::from_origin_and_size(ExactPoint::new(x, y), ExactSize::new(width, height))
     }
 
-    /// A colour to multiply by. Godot's may be brighter than white, and ours stop there.
-    fn tint(&self, key: &str) -> Rgba {
-        let channels = self.get(key).and_then(Setting::numbers).unwrap_or([1.0; 4]);
-        Rgba::from_straight(channels.map(|channel| (channel * 255.0).round() as u8))
+    fn modulation(&self, key: &str) -> Modulation {
+        self.get(key).and_then(Setting::numbers).map_or(Modulation::NONE, Modulation::new)
     }
 }
 

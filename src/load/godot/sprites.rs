@@ -30,13 +30,13 @@ pub(super) fn images(sprite: &Node, state: &State, depth: Depth, files: &mut Fil
         .then_translate(corner + size / 2.0)
         .then(&state.transform);
 
-    let tint = state.tint.times(sprite.tint("self_modulate"));
+    let modulation = state.modulation.times(sprite.modulation("self_modulate"));
     let mut images = Vec::new();
     for shift in repeats(sprite, &texture, region) {
         files.pictures.spend(1)?;
         if let Some((picture, shown)) = texture.part(region.translate(-shift)).picture() {
             let placement = upright(region.min + shown.min.to_vector(), shown.size()).then(&to_scene);
-            images.push(PlacedImage { tint, depth, ..PlacedImage::new(picture, placement) });
+            images.push(PlacedImage { modulation, depth, ..PlacedImage::new(picture, placement) });
         }
     }
     Ok(images)

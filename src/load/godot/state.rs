@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
+use super::curves::{self, OnCurve};
 use super::files::Files;
 use super::parallax::Scrolling;
 use super::settings::Settings;
 use super::tree::{Node, Tree};
 use crate::geometry::{ExactVector, MapPixel, Transform};
 use crate::load::limits;
-use crate::map::Rgba;
+use crate::map::Modulation;
 
 /// A z-index lies within this distance of 0.
 const MOST_Z: f64 = 4096.0;
@@ -29,8 +30,8 @@ pub(super) struct State {
     /// This takes the node's own coordinates to the scene's.
     pub transform: Transform<MapPixel, MapPixel>,
     pub is_visible: bool,
-    /// The tint that the node's children take too.
-    pub tint: Rgba,
+    /// The colour that the node's children take too.
+    pub modulation: Modulation,
     pub z: i32,
     /// The z of a node that takes nothing from its parent. It sets a parallax background apart from the level.
     base_z: i32,
@@ -45,7 +46,7 @@ pub(super) fn of_all(tree: &Tree, files: &mut Files) -> Result<Vec<State>> {
     let outside = State {
         transform: Transform::identity(),
         is_visible: true,
-        tint: Rgba::WHITE,
+        modulation: Modulation::NONE,
         z: 0,
         base_z: 0,
         is_canvas_item: false,
@@ -57,6 +58,9 @@ pub(super) fn of_all(tree: &Tree, files: &mut Files) -> Result<Vec<State>> {
     for (index, node) in tree.nodes.iter().enumerate() {
         let parent = node.parent.map_or(outside, |parent| states[parent]);
         let afresh = State { z: parent.base_z, base_z: parent.base_z, is_overlay: parent.is_overlay, ..outside };
+        let path = node.parent.filter(|_| node.class == "PathFollow2D").map(|parent| &tree.nodes[parent]);
+        let on_curve = path.map(|path| curves::place(node, path, files)).transpose()?.flatten();
+        let transform = own_transform(node, on_curve);
         let mut state = if node.class == "ParallaxBackground" {
             let base_z = (node.number("layer", -100.0).clamp(-1000.0, 1000.0) * 4.0 * MOST_Z) as i32;
             let transform = Transform::scale(node.vector("scale", 1.0).x, node.vector("scale", 1.0).y);
@@ -70,9 +74,9 @@ pub(super) fn of_all(tree: &Tree, files: &mut Files) -> Result<Vec<State>> {
         {
             afresh
         } else if node.flag("top_level", false) {
-            of_canvas_item(node, State { is_visible: parent.is_visible, ..afresh })
+            of_canvas_item(node, transform, State { is_visible: parent.is_visible, ..afresh })
         } else {
-            of_canvas_item(node, parent)
+            of_canvas_item(node, transform, parent)
         };
         state.scrolling = Scrolling::of(node, &files.project).or(state.scrolling);
         if state.transform.to_array().into_iter().any(|number| limits::distance(number).is_err()) {
@@ -84,13 +88,13 @@ pub(super) fn of_all(tree: &Tree, files: &mut Files) -> Result<Vec<State>> {
     Ok(states)
 }
 
-fn of_canvas_item(node: &Node, parent: State) -> State {
+fn of_canvas_item(node: &Node, transform: Transform<MapPixel, MapPixel>, parent: State) -> State {
     let own_z = node.number("z_index", 0.0);
     let parents_z = if node.flag("z_as_relative", true) { parent.z - parent.base_z } else { 0 };
     State {
-        transform: own_transform(node).then(&parent.transform),
+        transform: transform.then(&parent.transform),
         is_visible: parent.is_visible && node.flag("visible", true),
-        tint: parent.tint.times(node.tint("modulate")),
+        modulation: parent.modulation.times(node.modulation("modulate")),
         z: parent.base_z + (own_z + f64::from(parents_z)).clamp(-MOST_Z, MOST_Z) as i32,
         is_canvas_item: true,
         follows_parent: parent.is_canvas_item,
@@ -98,21 +102,30 @@ fn of_canvas_item(node: &Node, parent: State) -> State {
     }
 }
 
-fn own_transform(node: &Node) -> Transform<MapPixel, MapPixel> {
+fn own_transform(node: &Node, on_curve: Option<OnCurve>) -> Transform<MapPixel, MapPixel> {
     // Files round an angle to six digits. A quarter turn must be exact, or pixels fall on the wrong side of an edge.
     let sin_cos = |angle: f64| {
         let quarters = angle / std::f64::consts::FRAC_PI_2;
         let (sin, cos) = angle.sin_cos();
         if (quarters - quarters.round()).abs() < 1e-4 { (sin.round(), cos.round()) } else { (sin, cos) }
     };
-    let (rotation, scale) = (node.number("rotation", 0.0), node.vector("scale", 1.0));
+    let turns_with_curve = node.flag("rotates", true) && node.flag("rotate", true);
+    let direction = on_curve.as_ref().filter(|_| turns_with_curve).map(|it| it.direction);
+    let rotation = direction.map_or(node.number("rotation", 0.0), |direction| direction.y.atan2(direction.x));
+    let scale = node.vector("scale", 1.0);
     let ((sin, cos), (skewed_sin, skewed_cos)) = (sin_cos(rotation), sin_cos(rotation + node.number("skew", 0.0)));
     // A Control has no position, but the offsets of its edges.
     let [left, top] = if node.is_godot_3() { ["margin_left", "margin_top"] } else { ["offset_left", "offset_top"] };
     let edges = ExactVector::new(node.number(left, 0.0), node.number(top, 0.0));
-    let place = match node.class.as_str() {
-        "Parallax2D" => node.vector("scroll_offset", 0.0),
-        _ => node.vector("position", 0.0) + node.vector("motion_offset", 0.0) + edges + node.offset,
+    let place = match on_curve {
+        Some(OnCurve { position, .. }) => {
+            let (along, aside) = (node.number("h_offset", 0.0), node.number("v_offset", 0.0));
+            let direction = direction.unwrap_or(ExactVector::new(1.0, 0.0));
+            position + direction * along + ExactVector::new(-direction.y, direction.x) * aside
+        }
+        None if node.class == "Parallax2D" => node.vector("scroll_offset", 0.0),
+        None => node.vector("position", 0.0) + node.vector("motion_offset", 0.0) + edges,
     };
     Transform::new(cos * scale.x, sin * scale.x, -skewed_sin * scale.y, skewed_cos * scale.y, place.x, place.y)
+        .then(&node.in_cell)
 }

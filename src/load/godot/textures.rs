@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::files::{Files, Reference};
+use super::gradients;
 use super::settings::{ExactArea, Setting, Settings};
 use crate::geometry::{Area, AreaExt, ExactPointExt, MapPixel};
 use crate::load::context::ImageFile;
@@ -32,6 +33,11 @@ pub(super) struct Found {
 }
 
 impl Texture {
+    fn of_image(image: Arc<Image>) -> Self {
+        let frame = image.area().to_f64().cast_unit();
+        Self { image, frame, shown: frame }
+    }
+
     /// A rectangle of the texture, as a texture of its own.
     pub fn part(&self, rectangle: ExactArea) -> Self {
         let frame = rectangle.translate(self.frame.min.to_vector());
@@ -62,10 +68,7 @@ fn load_nested(setting: Option<Setting>, depth: usize, files: &mut Files) -> Res
         };
         if !matches!(extension(&path).as_str(), "tres" | "res" | "atlastex") {
             let file = ImageFile { path, is_found: true };
-            let texture = files.context.image_if_wanted(&file, ImageOptions::default())?.map(|image| {
-                let frame = image.area().to_f64().cast_unit();
-                Texture { image, frame, shown: frame }
-            });
+            let texture = files.context.image_if_wanted(&file, ImageOptions::default())?.map(Texture::of_image);
             return Ok(Found { texture, file: Some(file.path) });
         }
     }
@@ -86,6 +89,14 @@ fn load_nested(setting: Option<Setting>, depth: usize, files: &mut Files) -> Res
         }
         "CanvasTexture" => load_nested(resource.get("diffuse_texture"), depth + 1, files),
         "AnimatedTexture" => load_nested(resource.get("frame_0/texture"), depth + 1, files),
+        "GradientTexture1D" | "GradientTexture2D" if files.context.skips_images => Ok(Found::default()),
+        "GradientTexture1D" | "GradientTexture2D" => {
+            if !files.painted.contains_key(&resource.key()) {
+                let image = gradients::paint(&resource, files)?.map(Arc::new);
+                files.painted.insert(resource.key(), image);
+            }
+            Ok(Found { texture: files.painted[&resource.key()].clone().map(Texture::of_image), file: None })
+        }
         class => {
             files.context.not_drawn(format!("textures of class {class}"));
             Ok(Found::default())

@@ -1,6 +1,6 @@
 //! Turns the nodes that have cells into layers of tiles.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::geometry::{ExactVector, MapPixel, Size, Transform};
 use crate::load::limits::{self, Budget};
 use crate::load::place::Locate;
 use crate::map::{Arrangement, Content, Grid, GridLayout, Lattice, Layer, TileGrid, TileImages, TileOrder, TileRef};
-use crate::map::{Tileset, Tilesets};
+use crate::map::{Depth, Modulation, Rgba, Tileset, Tilesets};
 
 /// The cells of all the layers of a scene, before they are put in their places.
 pub(super) struct TileLayers {
@@ -94,8 +94,8 @@ impl TileLayers {
         self.tile_sets.iter().flat_map(|set| &set.tilesets).map(|(_, tileset)| tileset.clone()).collect()
     }
 
-    pub fn place(self, scene: &Scene, files: &mut Files) -> Result<Vec<SceneLayer>> {
-        Ok(self.layers.into_iter().map(|layer| layer.place(scene, files)).collect())
+    pub fn place(self, scene: &Scene, files: &mut Files) -> Vec<SceneLayer> {
+        self.layers.into_iter().map(|layer| layer.place(scene, files)).collect()
     }
 }
 
@@ -161,13 +161,13 @@ fn add_scene_tiles(
         return Ok(());
     }
     // The map keeps the last cell of each place, in an order that does not depend on the file's.
-    let latest = std::collections::BTreeMap::from_iter(cells.iter().map(|cell| (cell.at.to_tuple(), cell.tile)));
-    for ((x, y), tile) in latest {
+    let latest = BTreeMap::from_iter(cells.iter().map(|cell| (cell.at.to_tuple(), cell)));
+    for ((x, y), Cell { tile, flips, .. }) in latest {
         let scene = tile
             .and_then(|key| tile_set.scene_sources.get(&key.source)?.get(&format!("scenes/{}/scene", key.alternative)));
         if let Some(scene) = scene {
             let node = tree.add(layer, &format!("{x},{y}"), None)?;
-            tree.nodes[node].offset = lattice.center((x, y).into()).to_vector();
+            tree.nodes[node].in_cell = flips.about_origin().then_translate(lattice.center((x, y).into()).to_vector());
             tree.instantiate(node, scene, files)?;
         }
     }
@@ -185,17 +185,21 @@ impl TileLayer {
         }
         let layout = placed.map_or(GridLayout::orthogonal(Size::splat(16)), GridLayout::of_lattice);
         let linear = placed.map_or(Transform::identity(), |_| Transform { m31: 0.0, m32: 0.0, ..state.transform });
-        let arrangement = arrangement(node, owner, &lattice, linear, scene.depths[index]);
+        let modulation = state.modulation.times(owner.modulation("self_modulate"));
+        let arrangement = Arrangement {
+            modulation: modulation.opaque(),
+            ..arrangement(node, owner, &lattice, linear, scene.depths[index])
+        };
         let grid = TileGrid::arranged(numbers, layout, tilesets.into(), arrangement);
         let layer = Layer {
             visible: state.is_visible && !state.is_overlay && node.flag("enabled", true) && placed.is_some(),
-            tint: state.tint.times(owner.tint("self_modulate")),
+            tint: Rgba::WHITE.faded(modulation.alpha()),
             parallax: state.scrolling.and_then(|scrolling| scrolling.parallax),
             properties: if index == 0 { Vec::new() } else { properties::of(owner, files) },
             line: scene.tree.line(index),
             ..Layer::new(&name, Content::Tiles(grid))
         };
-        SceneLayer { layer, depth: crate::map::Depth { y: i64::MIN, ..arrangement.depth }, scrolling: state.scrolling }
+        SceneLayer { layer, depth: Depth { y: i64::MIN, ..arrangement.depth }, scrolling: state.scrolling }
     }
 }
 
@@ -224,7 +228,7 @@ fn arrangement(
         } else {
             TileOrder::BlocksOfColumns(block_side)
         };
-        return Arrangement { transform: linear, is_by_corner: false, depth, order };
+        return Arrangement { transform: linear, is_by_corner: false, modulation: Modulation::NONE, depth, order };
     }
     let (to_corner, size) = (grids::to_corner(lattice), node.vector("cell_size", 64.0));
     let is_by_corner = !node.flag("centered_textures", false);
@@ -233,5 +237,5 @@ fn arrangement(
     let offset = to_corner.y + size.y * node.number("cell_tile_origin", 0.0) / 2.0;
     let by_y = TileOrder::ByY { offset, leftwards: lattice.to_pixels.m21 < 0.0, joins_group };
     let order = if sorts_by_y(node) { by_y } else { TileOrder::BlocksOfRows(block_side) };
-    Arrangement { transform: linear.pre_translate(anchor), is_by_corner, depth, order }
+    Arrangement { transform: linear.pre_translate(anchor), is_by_corner, modulation: Modulation::NONE, depth, order }
 }

@@ -8,7 +8,7 @@ use tscn::SectionKind;
 
 use super::files::{File, Files, Reference, Section};
 use super::settings::{Setting, Settings};
-use crate::geometry::{ExactVector, MapPixel};
+use crate::geometry::{MapPixel, Transform};
 use crate::load::limits::{self, Budget};
 use crate::load::paths;
 use crate::load::place::Locate;
@@ -36,8 +36,8 @@ pub(super) struct Node {
     pub own_section: Option<Section>,
     /// A layer of a `TileMap` is a child here, and has those of its parent's settings whose keys start with this.
     pub key_prefix: Option<String>,
-    /// A scene that is used as a tile is moved by this much, to the middle of its cell.
-    pub offset: ExactVector<MapPixel>,
+    /// This flips a scene that is used as a tile, and moves it to the middle of its cell.
+    pub in_cell: Transform<MapPixel, MapPixel>,
     depth: u64,
 }
 

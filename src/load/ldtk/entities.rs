@@ -87,7 +87,7 @@ fn image(picture: Picture, definition: &EntityDefinition, anchor: Anchor, size: 
         Some("Repeat") => PlacedImage::at(frame.min, picture.clone()).repeated_over(frame),
         _ => sized(size),
     };
-    PlacedImage { tint: image.tint.faded((definition.tile_opacity.unwrap_or(1.0) * 255.0).round() as u8), ..image }
+    PlacedImage { alpha: (definition.tile_opacity.unwrap_or(1.0) * 255.0).round() as u8, ..image }
 }
 
 /// Returns the sheet that an entity's picture is in, and its pixels there.

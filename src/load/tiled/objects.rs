@@ -134,7 +134,7 @@ impl TiledLoader<'_, '_> {
             let size = merged.size()?.cast_unit();
             let (mut image, frame) =
                 tile_object(gid.unwrap_or_default(), tilesets, settings, pivot, size, merged.turn(pivot)?);
-            image.tint = image.tint.faded((opacity * 255.0).round() as u8);
+            image.alpha = (opacity * 255.0).round() as u8;
             if let Some(tile) = gid.filter(|tile| tilesets.lacks(tile.number())) {
                 self.context.not_drawn(format!("an object of tile {}, which no tileset has", tile.number()));
             }

@@ -11,16 +11,20 @@ use tilescroll::{Colors, Glyphs, Look, Map, Scale};
 
 use super::args::{LookArgs, ZoomArg};
 use super::progress::Progress;
-use super::{load, note, picture, require_all_files};
+use super::{load, missing_among, note, picture, require_all_files};
 use crate::layers;
 use crate::source::MapSource;
+use tilescroll::map::Layer;
 
 pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
     let (loaded, recorder) = load(&args.source(vec![MapSource::named(map)?]), 0)?;
     let map = &loaded.map;
     args.check_layers(&[map])?;
-    require_all_files(map)?;
-    map.problems().iter().for_each(note);
+    // A picture with placeholders must not replace a good one. One that only lacks something is drawn, and then fails.
+    if missing_among(map.problems()).next().is_some() && map.layers().any(Layer::has_placeholders) {
+        return require_all_files(map);
+    }
+    map.problems().iter().filter(|problem| problem.file().is_none()).for_each(note);
     let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
     let zoom = match args.zoom {
         Some(ZoomArg::Fit) => Scale::zoom_to_fit(map, map.bounds().size(), size.unwrap_or_else(room_on_screen)),
@@ -40,7 +44,7 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
     let mut rendering = with_advice(Rendering::new(map, look, args.at.unwrap_or_default(), size))?;
     if let Some(output) = output {
         ensure!(!recorder.has_read(output), picture::would_replace_input(output));
-        return picture::save(&mut [rendering], output);
+        return picture::save(&mut [rendering], output).and_then(|()| require_all_files(map));
     }
     if is_image {
         rendering.use_real_pixels(environment, link::cell_size());
@@ -53,7 +57,7 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
     if rendering.has_run_out_of_pictures() {
         note("a terminal keeps only so many pictures, and the rest is in half blocks: give --size or a smaller --zoom");
     }
-    Ok(())
+    require_all_files(map)
 }
 
 /// Names the hidden layers of shapes. A map whose collision layer is hidden would otherwise seem to have no walls.

@@ -10,7 +10,7 @@ use crate::load::godot::files::{Files, Section};
 use crate::load::godot::settings::{ExactArea, Group, Setting, Settings, grouped};
 use crate::load::godot::{shapes, textures};
 use crate::load::paths::stem;
-use crate::map::{Property, TileLook};
+use crate::map::{Image, Property, Rgba, TileLook};
 
 /// These atlas coordinates are the key of a tile that is no autotile. No cell of Godot 4 that has a tile has them.
 pub(super) const ANY_PLACE: (u16, u16) = (u16::MAX, u16::MAX);
@@ -35,7 +35,7 @@ pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files
                 if atlas == ANY_PLACE { source.to_string() } else { format!("{source} at {},{}", atlas.0, atlas.1) };
             let id = builder.add(label, texture.as_ref(), region, files)?;
             if is_clear {
-                builder.pictures.insert(id, crate::map::Image::solid(crate::map::Rgba::CLEAR).into());
+                builder.pictures.insert(id, Image::solid(Rgba::CLEAR).into());
             }
             builder.keys.push((TileKey { source, atlas, alternative: 0 }, id));
             let z = tile.number("z_index", 0.0) + added_z.get(&atlas).unwrap_or(&0.0);
@@ -43,7 +43,7 @@ pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files
                 id,
                 TileLook {
                     offset: tile.vector("tex_offset", 0.0),
-                    tint: tile.tint("modulate"),
+                    modulation: tile.modulation("modulate"),
                     z: z as i32,
                     ..TileLook::PLAIN
                 },

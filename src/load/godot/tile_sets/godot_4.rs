@@ -10,7 +10,7 @@ use crate::load::godot::properties;
 use crate::load::godot::settings::{ExactArea, Group, Settings, grouped};
 use crate::load::godot::textures::{self, Texture};
 use crate::load::paths::{stem, stem_of_name};
-use crate::map::{AnimationFrame, Flips, Image, Property, Rgba, Shape, TileLook};
+use crate::map::{AnimationFrame, Flips, Image, Picture, Property, Rgba, Shape, TileLook};
 
 pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files) -> Result<()> {
     let custom_data = grouped(resource.settings(), |part| part.strip_prefix("custom_data_layer_")?.parse::<u32>().ok());
@@ -48,7 +48,7 @@ fn builder(name: &str, id: u32, source: &Section, resource: &Section) -> Builder
 /// A scene's own nodes are drawn, so its tile has a clear picture.
 fn scenes(id: u32, source: &Section, resource: &Section, files: &mut Files) -> Result<Builder> {
     let mut builder = builder("scenes", id, source, resource);
-    let clear = crate::map::Picture::from(Image::solid(Rgba::CLEAR));
+    let clear = Picture::from(Image::solid(Rgba::CLEAR));
     let keys = source.settings().filter_map(|(key, setting)| Some((key.strip_prefix("scenes/")?, setting)));
     for (alternative, scene) in grouped(keys, |part| part.parse::<u16>().ok()) {
         let tile = builder.add(format!("scene {alternative}"), None, ExactArea::zero(), files)?;
@@ -137,7 +137,7 @@ fn describe(
     let look = TileLook {
         flips: Flips::of(data.flag("flip_h", false), data.flag("flip_v", false), data.flag("transpose", false)),
         offset: -data.vector("texture_origin", 0.0),
-        tint: data.tint("modulate"),
+        modulation: data.modulation("modulate"),
         z: data.number("z_index", 0.0) as i32,
         sort_offset: data.number("y_sort_origin", 0.0),
     };

@@ -1,6 +1,6 @@
 """Takes random walks with the viewer and the backend in other terminals' emulators, and checks every cell.
 
-It needs a C compiler, libvterm's headers, node, npm and zellij, and the programs that `cargo test` builds.
+It needs a C compiler, libvterm's headers, Node.js 26 and zellij, and the programs that `cargo test` builds.
 """
 
 import argparse

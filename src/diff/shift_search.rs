@@ -67,7 +67,7 @@ pub(super) fn find(old: &Level, new: &Level, layers: &Pairing<Layer>) -> Movemen
     let grids = Vec::from_iter(layers.pairs().filter_map(|(_, pair)| {
         let Pair::Both(old, new) = pair else { return None };
         // LDtk lays auto-tiles anew when their IntGrid moves.
-        Some([old.grid()?, new.grid()?]).filter(|_| new.source.is_none())
+        new.source.is_none().then_some([old.grid()?, new.grid()?])
     }));
     match [old, new].map(finite_size) {
         [before, after] if before == after => of_same_size(old, new, &grids).unwrap_or_default(),

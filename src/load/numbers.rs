@@ -59,7 +59,7 @@ pub(super) fn scan<T: Copy + Default>(
                 is_negative = false;
                 match byte {
                     _ if byte == separator => {}
-                    _ if byte.is_ascii_whitespace() => unseparated = Some(place).filter(|_| separator != b' '),
+                    _ if byte.is_ascii_whitespace() => unseparated = (separator != b' ').then_some(place),
                     _ => return Err(place),
                 }
             } else {

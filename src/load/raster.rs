@@ -61,7 +61,7 @@ pub(super) fn pcx_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Indexed> 
 }
 
 fn opaque(channels: &[u8]) -> impl Iterator<Item = Rgba> {
-    channels.chunks_exact(3).map(|rgb| Rgb(rgb[0], rgb[1], rgb[2]).into())
+    channels.as_chunks().0.iter().map(|&[red, green, blue]| Rgb(red, green, blue).into())
 }
 
 fn png_indexes(bytes: &[u8], budget: &mut Budget) -> Result<Option<Indexed>> {

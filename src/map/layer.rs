@@ -74,6 +74,7 @@ pub enum LayerKind {
 
 /// The things on a layer.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a map has few layers, and painting reads them for every block")]
 pub(crate) enum Content {
     /// A grid, each of whose numbers is drawn as its tile.
     Tiles(TileGrid),

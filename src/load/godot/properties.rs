@@ -29,9 +29,7 @@ pub(super) fn of(node: &Node, files: &mut Files) -> Properties {
         for (key, setting) in section.settings() {
             let name = match key.strip_prefix("metadata/") {
                 Some(name) => Some(name).filter(|name| !name.starts_with('_')),
-                None => {
-                    Some(key).filter(|_| is_among_variables && !BUILT_IN.contains(&key) && !key.starts_with("layer_"))
-                }
+                None => (is_among_variables && !BUILT_IN.contains(&key) && !key.starts_with("layer_")).then_some(key),
             };
             settings.extend(name.zip(Some(setting)));
             is_among_variables |= key == "script";

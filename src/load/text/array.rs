@@ -34,7 +34,7 @@ pub(super) fn parse(text: &str, budget: &mut Budget) -> Result<Option<TextMap>> 
         return Err(line_error(other.groups[0].line, cause));
     }
     check_lines_outside(text, &list)?;
-    map.used_lines = vec![list.first_line..=list.last_line];
+    map.used_lines = std::iter::once(list.first_line..=list.last_line).collect();
     Ok(Some(map))
 }
 

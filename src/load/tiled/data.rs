@@ -164,8 +164,8 @@ impl Read for Base64Digits<'_> {
         self.0 = &self.0[self.0.iter().take_while(|byte| is_filler(byte)).count()..];
         let next = &self.0[..self.0.len().min(buffer.len())];
         // Whole blocks are checked first, since that vectorises.
-        let is_clean = |block: &&[u8]| block.iter().fold(true, |clean, byte| clean & !is_filler(byte));
-        let clean = 32 * next.chunks_exact(32).take_while(is_clean).count();
+        let is_clean = |block: &&[u8; 32]| block.iter().fold(true, |clean, byte| clean & !is_filler(byte));
+        let clean = 32 * next.as_chunks::<32>().0.iter().take_while(is_clean).count();
         let length = clean + next[clean..].iter().take_while(|byte| !is_filler(byte)).count();
         self.0.read(&mut buffer[..length])
     }

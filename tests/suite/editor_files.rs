@@ -166,7 +166,7 @@ fn files_of_other_programs_are_named_as_that_whatever_they_are_called() {
         (b"tileswide 2\ntileshigh 4\n\nlayer 0\n0,1,\n0,1,\n0,1,\n0,1,\n", "Pyxel Edit"),
         (b"[header]\nwidth=2\nheight=6\n\n[layer]\ndata=\n0,1,\n0,1,\n0,1,\n0,1,\n0,1,\n0,1\n", "Flare"),
         (b"tBIN10\x04\0\0\0Farm", "tBIN"),
-        (b"[gd_scene load_steps=2 format=3]\n\n[node name=\"Map\"]\n", "Godot"),
+        (b"[gd_resource type=\"TileSet\" format=3]\n", "Godot"),
         (b"pico-8 cartridge // http://www.pico-8.com\nversion 41\n__map__\n0101\n0101\n", "PICO-8"),
         (br#"{"autoplayBgm":false,"height":1,"tilesetId":1,"width":2,"data":[1,2]}"#, "RPG Maker"),
         (br#"{"ogmoVersion":"3.4.0","layers":[{"data2D":[[1,2],[3,4]]}]}"#, "Ogmo"),

@@ -21,7 +21,8 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
     let map = &loaded.map;
     args.check_layers(&[map])?;
     // A picture with placeholders must not replace a good one. One that only lacks something is drawn, and then fails.
-    if missing_among(map.problems()).next().is_some() && map.layers().any(Layer::has_placeholders) {
+    let lacks_art = || map.tilesets().iter().any(|set| set.is_missing()) || map.layers().any(Layer::has_placeholders);
+    if missing_among(map.problems()).next().is_some() && lacks_art() {
         return require_all_files(map);
     }
     map.problems().iter().filter(|problem| problem.file().is_none()).for_each(note);

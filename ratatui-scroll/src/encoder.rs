@@ -456,7 +456,27 @@ impl Encoder {
 
     /// Sends a rectangle copy (DECCRA), whose source may overlap its target. The whole target must be on the screen:
     /// xterm corrupts its rows otherwise.
-    pub fn copy(&mut self, RectCopy { from, to, columns, rows }: RectCopy) {
+    pub fn copy(&mut self, copy: RectCopy) {
+        self.copy_on_page(copy, b"");
+    }
+
+    /// Sends a copy that spells out its page numbers, without which mlterm moves no picture.
+    pub fn copy_pictures(&mut self, copy: RectCopy) {
+        self.copy_on_page(copy, b"1");
+    }
+
+    /// Sends a picture from a cell, during which the cursor stays above row `bottom`.
+    pub fn draw_picture(&mut self, x: usize, y: usize, bottom: usize, sequence: &[u8]) {
+        // A picture that passes the bottom of the scroll region would scroll it.
+        if bottom > self.region.end {
+            self.set_region(0..self.height);
+        }
+        self.move_to(x, y, false);
+        self.out.extend_from_slice(sequence);
+        self.forget_cursor();
+    }
+
+    fn copy_on_page(&mut self, RectCopy { from, to, columns, rows }: RectCopy, page: &[u8]) {
         let width = self.width;
         debug_assert!(to % width + columns <= width);
         self.out.extend_from_slice(b"\x1b[");
@@ -468,10 +488,16 @@ impl Encoder {
         self.number(from / width + rows);
         self.out.push(b';');
         self.number(from % width + columns);
-        self.out.extend_from_slice(b";;");
+        self.out.push(b';');
+        self.out.extend_from_slice(page);
+        self.out.push(b';');
         self.number(to / width + 1);
         self.out.push(b';');
         self.number(to % width + 1);
+        if !page.is_empty() {
+            self.out.push(b';');
+            self.out.extend_from_slice(page);
+        }
         self.out.extend_from_slice(b"$v");
     }
 }

@@ -6,7 +6,8 @@ use ratatui_core::style::Color;
 use crate::pen::PackedColor;
 use crate::symbols;
 
-/// A cell whose text starts with this shows a part of a picture, in a terminal that has kitty's graphics.
+/// A cell whose text starts with this shows a part of a picture. Either the terminal has kitty's graphics and the cell is
+/// printed, or a [`PictureStage`](crate::stream::PictureStage) draws it.
 const PLACEHOLDER: char = '\u{10eeee}';
 
 /// A one-word summary of a cell, which is equal for equal cells and nearly never otherwise. Plans rest on fingerprints,
@@ -106,8 +107,8 @@ impl Fingerprint {
         self.0 & Self::BLANK != 0
     }
 
-    /// Whether the cell is a kitty graphics placeholder, which shows one cell of a picture. A placeholder may be
-    /// shifted and copied, but `REP` would repeat only its last combining mark.
+    /// Whether the cell is a placeholder, which shows one cell of a picture. A placeholder may be shifted and
+    /// copied, but `REP` would repeat only its last combining mark.
     #[inline]
     pub fn is_placeholder(self) -> bool {
         self.0 & Self::PLACEHOLDER != 0

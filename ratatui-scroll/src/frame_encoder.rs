@@ -9,9 +9,9 @@ use ratatui_core::buffer::Cell;
 use ratatui_core::layout::{Rect, Size};
 
 use crate::encoder::Encoder;
-#[cfg(feature = "crossterm")]
 use crate::fingerprint::Fingerprint;
 use crate::pen::Pen;
+use crate::pictures::{PictureStage, Substitutions};
 use crate::screen::Screen;
 use crate::scrolls::ScrollFinder;
 use crate::shift::{HorizontalShifter, VerticalShifter};
@@ -48,6 +48,9 @@ pub struct EncodeOptions<'a> {
     pub shifts_across: bool,
     /// Whether content may be shifted up and down.
     pub shifts_down: bool,
+    /// Whether a shift up or down may include the top row. After one that does, xterm.js deletes pictures that are still
+    /// on the screen.
+    pub shifts_top_row: bool,
     /// Whether to reset the colours before a shift. tmux otherwise repaints each shifted row, unless its own terminal has `bce`.
     pub shifts_with_default_pen: bool,
     /// Whether autowrap (`DECAWM`) stays on. With autowrap off, tmux joins combining marks in the last column to the
@@ -66,6 +69,7 @@ impl Default for EncodeOptions<'_> {
             plain_area: Rect::ZERO,
             shifts_across: true,
             shifts_down: true,
+            shifts_top_row: true,
             shifts_with_default_pen: false,
             autowrap: false,
         }
@@ -118,6 +122,7 @@ pub struct FrameEncoder {
     vertical: VerticalShifter,
     horizontal: HorizontalShifter,
     scratch: Scratch,
+    substitutions: Substitutions,
 }
 
 impl fmt::Debug for FrameEncoder {
@@ -150,6 +155,20 @@ impl FrameEncoder {
 
     /// Encodes the difference between what the terminal shows and the buffer.
     pub fn encode(&mut self, options: &EncodeOptions) -> Piece<'_> {
+        self.encode_piece(options, None)
+    }
+
+    /// Encodes as [`Self::encode`] does, and lets `draw` bring the frame's picture cells up to date. The budget does not
+    /// count their bytes.
+    pub fn encode_with_pictures(
+        &mut self,
+        options: &EncodeOptions,
+        mut draw: impl FnMut(&mut PictureStage),
+    ) -> Piece<'_> {
+        self.encode_piece(options, Some(&mut draw))
+    }
+
+    fn encode_piece(&mut self, options: &EncodeOptions, draw: Option<&mut dyn FnMut(&mut PictureStage)>) -> Piece<'_> {
         self.encoder.out.clear();
         self.scratch.changed.clear();
         let mut is_complete = true;
@@ -157,12 +176,28 @@ impl FrameEncoder {
             self.next.update_fingerprints();
             self.line_up(options);
             self.encoder.set_autowrap(options.autowrap);
+            if let Some(draw) = draw {
+                self.erase_unknown_screen();
+                let Self { shown, next, encoder, substitutions, .. } = self;
+                draw(&mut PictureStage { shown, next, encoder, substitutions });
+            }
             is_complete = self.update(options);
+            self.substitutions.undo(&mut self.shown, &mut self.next);
             if is_complete && !self.encoder.out.is_empty() {
                 self.paint_plainly(options.plain_area);
             }
         }
         Piece { bytes: &self.encoder.out, frame: &self.next.buffer, changed: &self.scratch.changed, is_complete }
+    }
+
+    /// Erases a screen of which nothing is known, since text would live on under the pictures.
+    fn erase_unknown_screen(&mut self) {
+        if self.shown.fingerprints.iter().all(|&fingerprint| fingerprint == Fingerprint::UNKNOWN) {
+            self.encoder.set_pen(Pen::DEFAULT);
+            self.encoder.erase_screen();
+            self.shown.buffer.reset();
+            self.shown.update_fingerprints();
+        }
     }
 
     fn paint_plainly(&mut self, area: Rect) {
@@ -171,8 +206,8 @@ impl FrameEncoder {
             encoder.forget_cursor();
             for (x, y) in row.positions().map(|position| (usize::from(position.x), usize::from(position.y))) {
                 let index = y * next.width() + x;
-                // A wide symbol has been painted already, and without any shortcut.
-                if !next.fingerprints[index].is_irregular() {
+                // A wide symbol has been painted already, and without any shortcut. A picture may not be printable.
+                if !next.fingerprints[index].is_irregular() && !next.fingerprints[index].is_placeholder() {
                     encoder.set_pen(Pen::of(&next.buffer.content[index]));
                     encoder.move_to(x, y, false);
                     encoder.print(next.buffer.content[index].symbol(), x, 1, false);
@@ -271,7 +306,10 @@ impl FrameEncoder {
         }
         if columns.unsigned_abs() < next.width() as u64 && rows.unsigned_abs() < next.height() as u64 {
             if rows != 0 {
+                let is_top_row_fixed = fixed_rows[0];
+                fixed_rows[0] |= !options.shifts_top_row;
                 vertical.shift(shown, next, fixed_rows, encoder, rows as isize, columns as isize);
+                fixed_rows[0] = is_top_row_fixed;
             }
             if columns != 0 {
                 horizontal.shift(shown, next, fixed_rows, encoder, columns as isize);

@@ -9,6 +9,7 @@ mod fingerprint;
 mod frame_encoder;
 mod order;
 mod pen;
+mod pictures;
 mod presenter;
 mod runs;
 mod screen;
@@ -29,4 +30,5 @@ pub use self::scrolls::Scroll;
 pub mod stream {
     pub use crate::frame_encoder::{EncodeOptions, FrameEncoder, Piece, RESTORE};
     pub use crate::pen::Pen;
+    pub use crate::pictures::PictureStage;
 }

@@ -89,6 +89,8 @@ impl RunPainter {
         let overhead = if filler.is_blank() { 0 } else { REPEAT_COST };
         if saving <= overhead + wiped.map(|x| row[x].cost()).sum::<i32>()
             || status[first..last].contains(&Status::Wrong)
+            // Printing a cell again does not bring back a picture that was drawn in it.
+            || (first..last).any(|x| row[x].is_placeholder() && status[x] == Status::Right)
         {
             return;
         }

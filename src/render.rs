@@ -19,7 +19,7 @@ use crate::map::Map;
 use crate::paint::{Look, Painter, SharpView, Viewport};
 use crate::sharpen::{self, Showing};
 use crate::terminal::environment::Environment;
-use crate::terminal::graphics::Pictures;
+use crate::terminal::graphics::{Pictures, Placeholders};
 
 /// The most columns that are painted at once.
 const PIECE_COLUMNS: i64 = 2048;
@@ -47,7 +47,7 @@ pub struct Rendering<'a> {
     cells: Area<MapCell>,
     /// The height of `cells` in pixels: two for each row of cells, but the last row may have only one.
     pixel_rows: i64,
-    pictures: Option<Pictures>,
+    pictures: Option<Placeholders>,
     caption: String,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Rendering<'a> {
     /// Makes [`Self::print`] write real pixels with the kitty graphics protocol, for kitty or Ghostty. `cell_size` is
     /// the size of the terminal's cells in pixels.
     pub fn use_real_pixels(&mut self, environment: Environment, cell_size: Option<ScreenSize>) {
-        self.pictures = Some(Pictures::shared(environment.route(), cell_size));
+        self.pictures = Some(Placeholders::shared(environment.route(), cell_size));
     }
 
     /// Whether more pictures were needed than a terminal keeps, so that the rest was printed in glyphs.
@@ -163,8 +163,8 @@ impl Rendering<'_> {
                     let view = SharpView { map, viewport, is_at_rest: true };
                     pictures.allow(usize::MAX);
                     for block in blocks_of(piece).x_range().map(|x| Point::new(x, block_row)) {
-                        if let Showing::Picture(id) = sharpen::find_or_upload(painter, view, block, pictures) {
-                            sharpen::place(id, block, piece.min, target, &mut buffer);
+                        if let Showing::Picture(picture) = sharpen::find_or_upload(painter, view, block, pictures) {
+                            sharpen::place(picture, block, piece.min, target, pictures, &mut buffer);
                         }
                     }
                     pictures.take_commands(&mut uploads);

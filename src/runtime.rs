@@ -2,6 +2,7 @@
 
 mod clock;
 mod effort;
+mod first_picture;
 mod frame;
 mod frame_loop;
 mod glide;

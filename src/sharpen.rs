@@ -1,7 +1,7 @@
 //! Replaces the glyphs of a map that has been drawn by pictures of its own pixels, as far as time and the link allow.
 
 use foldhash::HashSet;
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
 use crate::camera::{blocks_of, cells_of};
@@ -9,7 +9,7 @@ use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, BLOCK_COLUMNS, MapBlock, MapCell, Point, Size};
 use crate::paint::{Appearance, Painter, SharpView};
 use crate::repertoire::Colors;
-use crate::terminal::graphics::{PictureId, Pictures, Route};
+use crate::terminal::graphics::Pictures;
 use crate::view::MapView;
 
 /// About how many bytes it takes to send one placeholder cell, with its share of colours and cursor moves.
@@ -26,8 +26,8 @@ pub(crate) enum Showing {
 
 #[derive(Clone, Copy)]
 pub(crate) struct BlockPicture {
-    id: PictureId,
-    /// A bit for each cell that holds a typed sprite, and so gets no placeholder.
+    slot: usize,
+    /// A bit for each cell that holds a typed sprite, and so gets no picture.
     sprite_cells: u32,
 }
 
@@ -42,13 +42,14 @@ pub(crate) struct Sharpener {
 short_debug!(Sharpener, |it| { sharp_blocks: it.sharp_blocks.len() });
 
 impl Sharpener {
-    /// Overwrites the view's blocks with placeholders. Call this for every frame, after `view` has been drawn into
-    /// `buffer`. Returns whether a later frame could be sharper.
+    /// Overwrites the view's blocks with pictures. Call this for every frame, after `view` has been drawn into
+    /// `buffer`. With `leaves_gaps`, a block that must wait for its picture is left empty. Returns whether a later frame could be sharper.
     pub fn draw(
         &mut self,
         view: &mut MapView,
-        pictures: Option<&mut Pictures>,
+        pictures: Option<&mut dyn Pictures>,
         is_at_rest: bool,
+        leaves_gaps: bool,
         buffer: &mut Buffer,
     ) -> bool {
         let target = view.area();
@@ -74,10 +75,15 @@ impl Sharpener {
                     if is_shown_in_glyphs {
                         pictures.charge(BYTES_PER_CELL * cells_of(block).clip(cells).area() as usize);
                     }
-                    place(picture, block, cells.min, target, buffer);
+                    place(picture, block, cells.min, target, pictures, buffer);
                     self.sharp_blocks.insert(block);
                 }
-                Showing::Picture(_) | Showing::GlyphsForNow => is_unfinished = true,
+                Showing::Picture(_) | Showing::GlyphsForNow => {
+                    is_unfinished = true;
+                    if leaves_gaps {
+                        each_cell(block, cells.min, target, buffer, |_, _, cell| cell.reset());
+                    }
+                }
                 Showing::Glyphs => {}
             }
         }
@@ -87,7 +93,7 @@ impl Sharpener {
 }
 
 /// Uploads the blocks around the view, so that the next step finds them there. Returns whether any are left.
-fn upload_ring(painter: &mut Painter, view: SharpView, pictures: &mut Pictures) -> bool {
+fn upload_ring(painter: &mut Painter, view: SharpView, pictures: &mut dyn Pictures) -> bool {
     let in_view = blocks_of(view.viewport.cells);
     let on_map = blocks_of(Area::from_size(painter.scale().size_of(view.map)));
     let mut ring = from_center_out(in_view.inflate(1, 1).clip(on_map), view.viewport.cells);
@@ -108,8 +114,8 @@ fn from_center_out(blocks: Area<MapBlock>, viewport: Area<MapCell>) -> Vec<Point
     let mut sorted: Vec<_> = blocks.y_range().flat_map(|y| blocks.x_range().map(move |x| Point::new(x, y))).collect();
     sorted.sort_by_key(|&block| {
         let away = cells_of(block).center() - viewport.center();
-        // A cell is twice as high as it is wide.
-        away.x * away.x + 4 * away.y * away.y
+        // Whole rows of blocks go together, since one wide strip takes fewer bytes than several narrow ones.
+        (away.y.abs(), away.y, away.x.abs())
     });
     sorted
 }
@@ -118,35 +124,51 @@ pub(crate) fn find_or_upload(
     painter: &mut Painter,
     view: SharpView,
     block: Point<MapBlock>,
-    pictures: &mut Pictures,
+    pictures: &mut dyn Pictures,
 ) -> Showing {
     let cell_size = pictures.cell_size();
-    // Spaces cost less than placeholders, but tmux or a palette might change their colour and leave a seam.
-    let has_exact_colors = painter.look().colors == Colors::True && pictures.route() == Route::Direct;
+    // Spaces cost less than a picture, but a palette might change their colour and leave a seam.
+    let has_exact_colors = painter.look().colors == Colors::True && pictures.has_exact_colors();
     let (key, sprite_cells) = match painter.appearance(view, block, cell_size, pictures.has_allowance()) {
         Some(Appearance::Picture { is_one_color: true, .. }) if has_exact_colors => return Showing::Glyphs,
         Some(Appearance::Picture { key, sprite_cells, .. }) => (key, sprite_cells),
         Some(Appearance::Typed) => return Showing::Glyphs,
         None => return Showing::GlyphsForNow,
     };
-    let showing = |id: PictureId| Showing::Picture(BlockPicture { id, sprite_cells });
-    if let Some(id) = pictures.find(key) {
-        return showing(id);
+    let showing = |slot: usize| Showing::Picture(BlockPicture { slot, sprite_cells });
+    if let Some(slot) = pictures.find(key) {
+        return showing(slot);
     }
     if pictures.is_full() {
         return Showing::Glyphs;
     }
     let rgb = pictures.has_allowance().then(|| painter.picture(view, block, key)).flatten();
-    rgb.and_then(|rgb| pictures.upload(key, &rgb)).map_or(Showing::GlyphsForNow, showing)
+    rgb.and_then(|rgb| pictures.add(key, &rgb)).map_or(Showing::GlyphsForNow, showing)
 }
 
-/// Writes a block's placeholders into `target`, whose first cell shows the map's cell `corner`.
+/// Writes a block's picture cells into `target`, whose first cell shows the map's cell `corner`.
 pub(crate) fn place(
     picture: BlockPicture,
     block: Point<MapBlock>,
     corner: Point<MapCell>,
     target: Rect,
+    pictures: &mut dyn Pictures,
     buffer: &mut Buffer,
+) {
+    each_cell(block, corner, target, buffer, |column, row, cell| {
+        if picture.sprite_cells >> (row * BLOCK_COLUMNS + column) & 1 == 0 {
+            pictures.write(picture.slot, column, row, cell);
+        }
+    });
+}
+
+/// Visits those cells of a block that lie in `target`, each with its column and row in the block.
+fn each_cell(
+    block: Point<MapBlock>,
+    corner: Point<MapCell>,
+    target: Rect,
+    buffer: &mut Buffer,
+    mut visit: impl FnMut(usize, usize, &mut Cell),
 ) {
     let whole = cells_of(block);
     let shown = whole.clip(Area::at(corner, Size::new(target.width.into(), target.height.into())));
@@ -158,9 +180,7 @@ pub(crate) fn place(
         for (cell, column) in
             buffer.content[start..][..shown.width() as usize].iter_mut().zip(in_block.x..BLOCK_COLUMNS)
         {
-            if picture.sprite_cells >> (in_block.y * BLOCK_COLUMNS + column) & 1 == 0 {
-                *cell = picture.id.cell(column, in_block.y);
-            }
+            visit(column, in_block.y, cell);
         }
     }
 }

@@ -19,6 +19,7 @@ use crate::geometry::{MapCell, Size};
 use crate::paint::Look;
 use crate::repertoire::{Colors, Glyphs};
 use crate::sharpen::Sharpener;
+use crate::terminal::graphics::Pictures;
 use crate::terminal::link::DrawTarget;
 use crate::view::MapView;
 
@@ -42,6 +43,8 @@ pub struct Frame<'a> {
     pub(super) target: DrawTarget<'a>,
     pub(super) effort: Effort,
     pub(super) is_at_rest: bool,
+    /// A block that must wait for its picture is left empty, and not drawn in glyphs.
+    pub(super) leaves_gaps: bool,
     pub(super) colors: Colors,
     pub(super) glyphs: Glyphs,
     /// Animated tiles are drawn as they are at this time on the animation's clock.
@@ -80,6 +83,10 @@ pub(super) struct ViewMemories {
 }
 
 impl ViewMemories {
+    pub fn has_drawn_any(&self) -> bool {
+        !self.this_frame.is_empty()
+    }
+
     /// Forgets the views that this frame has not drawn, since nothing of them is on the screen.
     pub fn end_frame(&mut self) {
         std::mem::swap(&mut self.last_frame, &mut self.this_frame);
@@ -201,12 +208,9 @@ impl Frame<'_> {
 
         let mut memory = self.views.last_frame.remove(&view.id).unwrap_or_default();
         self.note_scrolls(view, &mut memory.cameras);
-        view.set_deadline_for_pictures(self.effort.for_pictures());
-        let pictures = self.target.pictures.as_deref_mut();
-        let could_be_sharper = memory.sharpener.draw(view, pictures, self.is_at_rest, self.target.buffer);
-        self.views.this_frame.insert(view.id, memory);
+        self.sharpen(view, memory);
 
-        self.drawn.is_unfinished |= !is_whole || could_be_sharper;
+        self.drawn.is_unfinished |= !is_whole;
         self.drawn.map_area = if self.drawn.map_area.is_empty() { area } else { self.drawn.map_area.union(area) };
         self.drawn.has_sprites |= view.has_sprites();
         self.drawn.tile.get_or_insert(view.tile_size_in_cells());
@@ -214,13 +218,24 @@ impl Frame<'_> {
         Painted { is_blank }
     }
 
-    /// Paints a small map, such as a minimap, in glyphs into the caller's buffer, and spends little time on it. Returns
-    /// whether the map is finished. If it is not, the loop draws another frame, in which you should call this again.
-    pub fn paint_thumbnail(&mut self, view: &mut MapView, buffer: &mut Buffer) -> bool {
+    /// Draws a small map, such as a minimap, over what the frame has so far. It gets real pixels as a map does, but less
+    /// time, and it neither animates nor counts as the picture that scrolls.
+    pub fn draw_thumbnail(&mut self, view: &mut MapView, area: Rect) {
+        let area = area.intersection(self.area());
+        self.clear_around(Rect::ZERO);
         self.follow_terminal(view);
-        let is_whole = view.render_by(self.effort.for_thumbnail(), buffer.area, buffer);
-        self.drawn.is_unfinished |= !is_whole;
-        is_whole
+        self.drawn.is_unfinished |= !view.render_by(self.effort.for_thumbnail(), area, self.target.buffer);
+        let memory = self.views.last_frame.remove(&view.id).unwrap_or_default();
+        self.sharpen(view, memory);
+    }
+
+    /// Puts pictures over the glyphs of a view that has just been drawn, and remembers the view for the next frame.
+    fn sharpen(&mut self, view: &mut MapView, mut memory: ViewMemory) {
+        view.set_deadline_for_pictures(self.effort.for_pictures());
+        let DrawTarget { pictures, buffer, .. } = &mut self.target;
+        let pictures = pictures.as_deref_mut().map(|pictures| pictures as &mut dyn Pictures);
+        self.drawn.is_unfinished |= memory.sharpener.draw(view, pictures, self.is_at_rest, self.leaves_gaps, buffer);
+        self.views.this_frame.insert(view.id, memory);
     }
 
     /// Sends this area first if the link is too slow for the whole frame at once. Use it for a panel that a key has

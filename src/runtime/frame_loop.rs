@@ -12,6 +12,7 @@ use ratatui_scroll::Scroll;
 
 use super::clock::AnimationClock;
 use super::effort::Effort;
+use super::first_picture::FirstPicture;
 use super::frame::{Drawn, Frame, ViewMemories};
 use super::glide::Glide;
 use super::keys::Keystroke;
@@ -20,6 +21,7 @@ use super::timestep::FixedUpdates;
 use super::{App, Movement, Outcome, Request};
 use crate::geometry::{MapCell, Size, Vector};
 use crate::paint::InputCheck;
+use crate::terminal::graphics::Patience;
 use crate::terminal::input::Input;
 use crate::terminal::link::{Link, Sent};
 use crate::terminal::pacer::Urgency;
@@ -108,6 +110,7 @@ pub struct FrameLoop<A> {
     /// How many frames in a row have been unfinished, since the last change.
     unfinished_frames: u32,
     rests_at: Instant,
+    first_picture: FirstPicture,
     /// The picture was last changed by animation, which then pays for sharpening it too.
     is_animating: bool,
     /// The app's request waits here until [`Self::handle_input`] returns it.
@@ -132,6 +135,7 @@ impl<A: App> FrameLoop<A> {
             ratatui: None,
             unfinished_frames: 0,
             rests_at: now,
+            first_picture: FirstPicture::default(),
             is_animating: false,
             request: None,
         }
@@ -193,6 +197,9 @@ impl<A: App> FrameLoop<A> {
             // A window manager may resize a terminal that no one is looking at.
             Event::Resize(..) => {}
             _ => self.clock.wake(now),
+        }
+        if matches!(input.event, Event::Key(_) | Event::Mouse(_)) {
+            self.first_picture.interrupt();
         }
         let Event::Key(key) = input.as_shortcut() else { return self.app.handle(input, link) };
         self.motion.has_link_stalled = link.has_just_stalled(now);
@@ -284,6 +291,7 @@ impl<A: App> FrameLoop<A> {
         // Fixed updates cannot wait as a glide does, so their frames are finished as they were drawn.
         let rest = self.app.timestep().and_then(|_| link.send_rest(now));
         let sent = rest.unwrap_or_else(|| self.draw(link, now));
+        self.last_drawn.is_unfinished |= sent.could_be_sharper;
         let drawn = self.last_drawn;
         link.finish_drawing(sent, time());
 
@@ -306,6 +314,7 @@ impl<A: App> FrameLoop<A> {
         }
         if drawn.scroll != Scroll::default() {
             self.rests_at = time() + REST;
+            self.first_picture.interrupt();
             self.clock.note_movement(now);
             self.glide.measure(drawn, sent, link);
         }
@@ -313,9 +322,11 @@ impl<A: App> FrameLoop<A> {
 
     fn draw(&mut self, link: &mut Link, now: Instant) -> Sent {
         self.has_updated = false;
-        let effort = self.effort();
-        let is_at_rest = !self.cause.is_awaited() && now >= self.rests_at;
-        link.allow_uploads(is_at_rest, now);
+        let patience = self.patience(link, now);
+        let leaves_gaps = patience == Patience::LeavesGaps;
+        let effort = self.effort(leaves_gaps);
+        let is_at_rest = leaves_gaps || (!self.cause.is_awaited() && now >= self.rests_at);
+        link.allow_pictures(is_at_rest, patience, now);
         // A map says how it has moved, and other widgets do not.
         link.set_finds_scrolls(self.last_drawn.tile.is_none());
         let (colors, glyphs) = (link.colors(), link.glyphs());
@@ -324,6 +335,7 @@ impl<A: App> FrameLoop<A> {
                 target,
                 effort,
                 is_at_rest,
+                leaves_gaps,
                 colors,
                 glyphs,
                 time: self.animation_time,
@@ -335,6 +347,10 @@ impl<A: App> FrameLoop<A> {
             frame.clear_around(Rect::ZERO);
             self.last_drawn = frame.drawn;
         });
+        if self.views.has_drawn_any() {
+            let has_gaps = leaves_gaps && (self.last_drawn.is_unfinished || sent.could_be_sharper);
+            self.first_picture.note_frame(has_gaps, now);
+        }
         self.views.end_frame();
         sent
     }
@@ -369,8 +385,18 @@ impl<A: App> FrameLoop<A> {
         Some(cause)
     }
 
-    fn effort(&self) -> Effort {
-        if self.cause == Cause::Change {
+    fn patience(&self, link: &Link, now: Instant) -> Patience {
+        if self.first_picture.may_wait(now) && link.is_fast_for_pictures() {
+            Patience::LeavesGaps
+        } else if self.is_animating && matches!(self.cause, Cause::Animation | Cause::Refinement) {
+            Patience::KeepsOldPictures
+        } else {
+            Patience::None
+        }
+    }
+
+    fn effort(&self, leaves_gaps: bool) -> Effort {
+        if self.cause == Cause::Change && !leaves_gaps {
             return Effort::Quick;
         }
         let time = FIRST_REFINEMENT_TIME * self.unfinished_frames.max(1);

@@ -48,6 +48,11 @@ pub(super) enum Answer {
         width: i64,
         height: i64,
     },
+    /// The width and height of all the cells together are in pixels.
+    TextAreaSize {
+        width: i64,
+        height: i64,
+    },
     GraphicsSupported,
     /// A palette query is only an acknowledgement, so the colour itself is dropped.
     Palette {
@@ -214,6 +219,7 @@ impl VTActor for Collector {
             (Some(b'?'), b'u') => self.answer(Answer::KeyboardFlags(first)),
             (None, b'R') => self.answer(Answer::Cursor { row: position(0), column: position(1) }),
             (None, b't') if first == 6 => self.answer(Answer::CellSize { height: position(1), width: position(2) }),
+            (None, b't') if first == 4 => self.answer(Answer::TextAreaSize { height: position(1), width: position(2) }),
             (Some(b'<'), b'M' | b'm') => {
                 self.events(mouse::event(first, position(1), position(2), final_byte == b'm').map(Event::Mouse));
             }

@@ -31,10 +31,18 @@ impl Identity {
         self.name.is_empty().then_some(&self.secondary)
     }
 
+    /// Whether the primary attributes list feature 4, sixel graphics.
+    pub fn offers_sixels(&self) -> bool {
+        self.features().contains(&4)
+    }
+
     /// Whether the primary attributes list feature 28, rectangular editing, and 21, horizontal scrolling. 28 alone is
     /// not enough: xterm as a VT340 lists it, and ignores DECCRA.
     pub fn offers_copy(&self) -> bool {
-        let features = self.primary.get(1..).unwrap_or_default();
-        features.contains(&21) && features.contains(&28)
+        self.features().contains(&21) && self.features().contains(&28)
+    }
+
+    fn features(&self) -> &[i64] {
+        self.primary.get(1..).unwrap_or_default()
     }
 }

@@ -3,6 +3,7 @@
 
 use ratatui_scroll::Capabilities;
 
+use super::graphics::StripFormat;
 use super::identity::Identity;
 use super::multiplexer::Multiplexer;
 
@@ -35,6 +36,18 @@ pub(super) enum Sharpest {
     Placeholders,
 }
 
+/// Whether a terminal shifts pictures with its cells, and so can be sent strips.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum StripSupport {
+    None,
+    /// The terminal gets strips unless the user asks for something else.
+    Default(StripFormat),
+    /// The terminal gets strips only if the user asks for them.
+    Offered(StripFormat),
+    /// The terminal cannot show pictures as it is, and this tells the user what would change that.
+    Off(&'static str),
+}
+
 pub(super) struct KnownTerminal {
     pub name: &'static str,
     matches: fn(&Identity) -> bool,
@@ -43,6 +56,7 @@ pub(super) struct KnownTerminal {
     pub capabilities: Capabilities,
     pub true_color: TrueColor,
     pub sharpest: Sharpest,
+    pub strips: fn(&Identity) -> StripSupport,
     pub multiplexer: Option<Multiplexer>,
 }
 
@@ -75,11 +89,29 @@ const fn row(name: &'static str, evidence: Evidence, matches: fn(&Identity) -> b
         capabilities: COMMON,
         true_color: TrueColor::Shown,
         sharpest: Sharpest::HalfBlocks,
+        strips: |_| StripSupport::None,
         multiplexer: None,
     }
 }
 
-static TABLE: [KnownTerminal; 21] = {
+fn strips_in_xterm_js(identity: &Identity) -> StripSupport {
+    const BETA: &str = "xterm.js(6.1.0-beta.";
+    // The add-on that shows pictures also lists sixels.
+    if !identity.offers_sixels() {
+        StripSupport::Off("real pixels need VS Code's terminal.integrated.enableImages")
+    } else if identity.is(BETA) && !identity.is_at_least(BETA, &[303]) {
+        // In these betas, a picture goes on hiding the text that is written over it.
+        StripSupport::Off("real pixels need a newer VS Code, with xterm.js 6.1.0-beta.303")
+    } else {
+        StripSupport::Default(StripFormat::Png { is_xterm_js: true })
+    }
+}
+
+fn offer_sixels(identity: &Identity, most_rows: u16) -> StripSupport {
+    if identity.offers_sixels() { StripSupport::Offered(StripFormat::Sixel { most_rows }) } else { StripSupport::None }
+}
+
+static TABLE: [KnownTerminal; 22] = {
     use Evidence::{Emulated, Read, Run};
     use Sharpest::{Placeholders, Sextants};
     [
@@ -146,11 +178,13 @@ static TABLE: [KnownTerminal; 21] = {
         // xterm.js draws sextants too, but VS Code's rule of least contrast turns them into noise.
         KnownTerminal {
             capabilities: Capabilities { line_feed: false, columns: true, ..COMMON },
+            strips: strips_in_xterm_js,
             ..row("xterm.js", Run, |it| it.is("xterm.js") || matches!(it.unnamed(), Some([0, 276, 0])))
         },
         KnownTerminal {
             capabilities: Capabilities { repeat_to_edge: false, margins: true, ..COMMON },
             sharpest: Sextants,
+            strips: |_| StripSupport::Default(StripFormat::Png { is_xterm_js: false }),
             ..row("WezTerm", Emulated, |it| it.is("wezterm"))
         },
         KnownTerminal {
@@ -160,9 +194,17 @@ static TABLE: [KnownTerminal; 21] = {
         },
         KnownTerminal {
             capabilities: Capabilities { repeat_astral: false, ..COPYING },
+            strips: |it| offer_sixels(it, u16::MAX),
             ..row("Windows Terminal", Read, |it| {
                 matches!(it.unnamed(), Some([0, 10, 1])) && it.primary.first() == Some(&61)
             })
+        },
+        // mlterm misdraws neighbours that were copied from different rows of one picture.
+        KnownTerminal {
+            capabilities: Capabilities { shift: true, repeat: true, ..Capabilities::PLAIN },
+            true_color: TrueColor::Unknown,
+            strips: |it| offer_sixels(it, 1),
+            ..row("mlterm", Run, |it| it.is("mlterm(") || matches!(it.unnamed(), Some([24, 279, 0])))
         },
         // iTerm2 has DECCRA, but swaps the target's row and column.
         row("iTerm2", Read, |it| it.is("iterm2")),

@@ -156,7 +156,7 @@ impl Link {
         self.size = size;
         self.report_resize(size_before);
         if self.is_open() {
-            self.graphics.ask_cell_size_again(&mut self.output);
+            self.graphics.ask_cell_size(&mut self.output);
         }
         self.check_outer_terminal();
         self.repaint();

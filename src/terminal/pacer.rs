@@ -252,6 +252,10 @@ impl Pacer {
         self.rate.bytes_per_second().unwrap_or(self.fixed_rate.bytes_per_second)
     }
 
+    pub fn has_measured_rate(&self) -> bool {
+        self.rate.bytes_per_second().is_some()
+    }
+
     /// How long so many bytes keep the link to the user's terminal busy.
     pub fn time_for(&self, bytes: usize) -> Duration {
         let most = if self.answers_are_local { self.fixed_rate.bytes_per_second } else { f64::INFINITY };

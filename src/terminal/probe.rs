@@ -8,7 +8,7 @@ use super::decoder::Answer;
 use super::environment::Environment;
 use super::graphics::Route;
 use super::identity::Identity;
-use super::known::{self, KnownTerminal, Sharpest, TrueColor};
+use super::known::{self, KnownTerminal, Sharpest, StripSupport, TrueColor};
 use super::multiplexer::Multiplexer;
 use crate::repertoire::{Colors, Glyphs};
 
@@ -185,6 +185,14 @@ impl Probe {
     pub fn draws(&self, way: Sharpest) -> bool {
         let terminal = if self.multiplexer().is_some() { self.outer_terminal } else { self.terminal };
         self.glyphs() != Glyphs::Ascii && terminal.is_some_and(|terminal| terminal.sharpest >= way)
+    }
+
+    /// Whether the terminal takes strips. No multiplexer does, since none shifts a picture with its cells.
+    pub fn strip_support(&self) -> StripSupport {
+        match self.terminal {
+            Some(terminal) if self.glyphs() != Glyphs::Ascii => (terminal.strips)(&self.identity),
+            _ => StripSupport::None,
+        }
     }
 
     pub fn answers_may_change_colors(&self) -> bool {

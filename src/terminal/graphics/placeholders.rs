@@ -1,11 +1,21 @@
-//! Keeps track of which pictures the terminal has, and how many bytes the frame may still spend on more.
+//! Shows real pixels through the Unicode placeholders of kitty's graphics protocol.
+//!
+//! A picture is uploaded once, under an id. Any cell can then show a part of it: the cell's text is a placeholder
+//! character, with marks for the part's row and column, and its foreground colour is the id. So pictures are shifted
+//! and diffed as all other text is.
+
+mod protocol;
 
 use std::hash::{BuildHasher, RandomState};
 
 use foldhash::HashMap;
+use ratatui::buffer::Cell;
 use ratatui::layout::Size;
 
-use super::protocol::{IDS_PER_PAGE, PAGES, PictureId, Route};
+pub(crate) use self::protocol::Route;
+pub(super) use self::protocol::SUPPORT_QUERY;
+use self::protocol::{IDS_PER_PAGE, PAGES, PictureId};
+use super::Pictures;
 use crate::geometry::BLOCK_CELLS;
 
 /// kitty gets slow with many more pictures than this.
@@ -19,8 +29,8 @@ struct Slot {
     used_in: u64,
 }
 
-/// The pictures in a terminal, each the size of a block of cells.
-pub(crate) struct Pictures {
+/// Keeps track of which pictures the terminal has, and how many bytes the frame may still spend on more.
+pub(crate) struct Placeholders {
     route: Route,
     cell_size: Size,
     /// Slot 0 has the id with this index, and the others follow it.
@@ -37,7 +47,7 @@ pub(crate) struct Pictures {
     commands: Vec<u8>,
 }
 
-impl Pictures {
+impl Placeholders {
     /// Makes a store for the alternate screen, whose pictures are ours alone unless tmux's other panes share it.
     pub(crate) fn new(route: Route) -> Self {
         let pictures = Self::shared(route, None);
@@ -61,15 +71,6 @@ impl Pictures {
         }
     }
 
-    pub(crate) fn route(&self) -> Route {
-        self.route
-    }
-
-    /// Returns a cell's size in pixels.
-    pub(crate) fn cell_size(&self) -> Size {
-        self.cell_size
-    }
-
     /// Sets a cell's size in pixels. Returns whether a new size has deleted any pictures, so that the screen must be
     /// painted afresh.
     pub(in crate::terminal) fn set_cell_size(&mut self, size: Size) -> bool {
@@ -85,21 +86,6 @@ impl Pictures {
         self.allowance = bytes.try_into().unwrap_or(isize::MAX);
     }
 
-    pub(crate) fn has_allowance(&self) -> bool {
-        self.allowance > 0
-    }
-
-    pub(crate) fn charge(&mut self, bytes: usize) {
-        self.allowance = self.allowance.saturating_sub_unsigned(bytes);
-    }
-
-    /// Looks a picture up by its key. This also keeps the picture from being replaced, since it is about to be shown.
-    pub(crate) fn find(&mut self, key: u64) -> Option<PictureId> {
-        let slot = *self.slot_by_key.get(&key)?;
-        self.slots[slot].used_in = self.frame;
-        Some(PictureId::nth(self.first_id + slot))
-    }
-
     /// Returns the slot for a new picture: an unused one, or else that of the picture which has been out of view
     /// longest.
     fn free_slot(&self) -> Option<usize> {
@@ -109,32 +95,6 @@ impl Pictures {
         }
         let oldest = (0..self.slots.len()).min_by_key(|&slot| self.slots[slot].used_in)?;
         (self.slots[oldest].used_in < self.last_whole_frame).then_some(oldest)
-    }
-
-    /// Whether every picture may be on the screen, so that no other can be added.
-    pub(crate) fn is_full(&self) -> bool {
-        self.free_slot().is_none()
-    }
-
-    /// Uploads a picture. `rgb` is the pixels of a block, row by row. Returns `None` if the store [is
-    /// full](Self::is_full).
-    pub(crate) fn upload(&mut self, key: u64, rgb: &[u8]) -> Option<PictureId> {
-        let slot = self.free_slot()?;
-        let filled = Slot { key, used_in: self.frame };
-        match self.slots.get_mut(slot) {
-            Some(old) => {
-                self.slot_by_key.remove(&old.key);
-                *old = filled;
-            }
-            None => self.slots.push(filled),
-        }
-        self.slot_by_key.insert(key, slot);
-        self.slots_to_delete = self.slots_to_delete.max(slot + 1);
-        let id = PictureId::nth(self.first_id + slot);
-        let length_before = self.commands.len();
-        id.upload(rgb, self.cell_size, self.route, &mut self.commands);
-        self.charge(self.commands.len() - length_before);
-        Some(id)
     }
 
     /// Deletes every picture from the terminal. After this the screen must be painted afresh, or left.
@@ -167,5 +127,57 @@ impl Pictures {
         }
         self.frame += 1;
         self.allowance = 0;
+    }
+}
+
+impl Pictures for Placeholders {
+    fn cell_size(&self) -> Size {
+        self.cell_size
+    }
+
+    /// tmux may change the colours of text.
+    fn has_exact_colors(&self) -> bool {
+        self.route == Route::Direct
+    }
+
+    fn has_allowance(&self) -> bool {
+        self.allowance > 0
+    }
+
+    fn charge(&mut self, bytes: usize) {
+        self.allowance = self.allowance.saturating_sub_unsigned(bytes);
+    }
+
+    fn is_full(&self) -> bool {
+        self.free_slot().is_none()
+    }
+
+    fn find(&mut self, key: u64) -> Option<usize> {
+        let slot = *self.slot_by_key.get(&key)?;
+        self.slots[slot].used_in = self.frame;
+        Some(slot)
+    }
+
+    fn add(&mut self, key: u64, rgb: &[u8]) -> Option<usize> {
+        let slot = self.free_slot()?;
+        let filled = Slot { key, used_in: self.frame };
+        match self.slots.get_mut(slot) {
+            Some(old) => {
+                self.slot_by_key.remove(&old.key);
+                *old = filled;
+            }
+            None => self.slots.push(filled),
+        }
+        self.slot_by_key.insert(key, slot);
+        self.slots_to_delete = self.slots_to_delete.max(slot + 1);
+        let id = PictureId::nth(self.first_id + slot);
+        let length_before = self.commands.len();
+        id.upload(rgb, self.cell_size, self.route, &mut self.commands);
+        self.charge(self.commands.len() - length_before);
+        Some(slot)
+    }
+
+    fn write(&mut self, slot: usize, column: usize, row: usize, cell: &mut Cell) {
+        *cell = PictureId::nth(self.first_id + slot).cell(column, row);
     }
 }

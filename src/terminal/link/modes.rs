@@ -73,9 +73,9 @@ impl Link {
             self.output.extend_from_slice(POP_KEYBOARD);
         }
         let length_before = self.output.len();
-        if self.takes_graphics() {
-            self.graphics.pictures.delete_all();
-            self.graphics.pictures.take_commands(&mut self.output);
+        if self.protocol().is_some() {
+            self.graphics.placeholders.delete_all();
+            self.graphics.placeholders.take_commands(&mut self.output);
         }
         let deleting = Duration::from_secs_f64((self.output.len() - length_before) as f64 / SLOWEST_RATE);
         self.state = State::Closed { drained_at: now + deleting };

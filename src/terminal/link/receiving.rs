@@ -61,7 +61,7 @@ impl Link {
             Answer::Version(name) if self.probe.is_complete() && self.multiplexer() == Some(Multiplexer::Tmux) => {
                 self.set_outer_terminal(&name);
             }
-            Answer::CellSize { .. } | Answer::GraphicsSupported => self.request_frame(),
+            Answer::CellSize { .. } | Answer::TextAreaSize { .. } | Answer::GraphicsSupported => self.request_frame(),
             _ => {
                 let (size, colors, glyphs) = (self.size(), self.colors(), self.glyphs());
                 let is_news = self.probe.handle_answer(answer);

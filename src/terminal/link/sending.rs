@@ -23,6 +23,8 @@ const QUERY_CYCLE: [AckQuery; 5] =
 /// it twice in different colours.
 const WAIT_FOR_SAVINGS: Duration = Duration::from_millis(20);
 const WAIT_FOR_COLORS: Duration = Duration::from_millis(350);
+/// A frame also waits this long for the answers that pictures need, which on a fast link spares sending glyphs first.
+const WAIT_FOR_CELL_SIZE: Duration = Duration::from_millis(40);
 /// tmux drops its unsent output, and redraws everything, when that passes 8 bytes a cell. Pieces stay well below it.
 const MULTIPLEXER_PIECE_BYTES: usize = 32_000;
 
@@ -37,7 +39,7 @@ pub(crate) struct DrawTarget<'a> {
     /// Where the cursor is to be shown. It starts as `None`, which hides it.
     pub cursor: &'a mut Option<Position>,
     /// The terminal's pictures, if real pixels are to be shown.
-    pub pictures: Option<&'a mut Pictures>,
+    pub pictures: Option<&'a mut (dyn Pictures + 'static)>,
 }
 
 /// This measures one piece of a frame, which the link has sent.
@@ -47,6 +49,8 @@ pub(crate) struct Sent {
     pub bytes: usize,
     /// How many cells differed after shifting, including any that are left for the next piece.
     pub changed_cells: usize,
+    /// Some cells of the frame still lack their pictures.
+    pub could_be_sharper: bool,
 }
 
 impl Link {
@@ -84,7 +88,7 @@ impl Link {
         let since = self.opened_at()?;
         let ready_at = self.pacer.ready_at(urgency, now).filter(|_| self.output.is_empty())?;
         if self.probe.is_complete() {
-            return Some(ready_at);
+            return Some(if self.awaits_cell_size() { ready_at.max(since + WAIT_FOR_CELL_SIZE) } else { ready_at });
         }
         let awaits_colors = self.options.colors.is_none() && self.probe.answers_may_change_colors();
         Some(ready_at.max(since + if awaits_colors { WAIT_FOR_COLORS } else { WAIT_FOR_SAVINGS }))
@@ -145,13 +149,10 @@ impl Link {
         self.urgent.clear();
         let size = self.size();
         let cell_size = self.cell_size();
-        if let Some(cell_size) = cell_size {
-            let has_lost_pictures = self.graphics.pictures.set_cell_size(cell_size);
-            if has_lost_pictures {
-                self.frames.invalidate();
-            }
+        if cell_size.is_some_and(|cell_size| self.graphics.begin_frame(cell_size, self.probe.size(self.size))) {
+            self.frames.invalidate();
         }
-        let pictures = cell_size.map(|_| &mut self.graphics.pictures);
+        let pictures = cell_size.map(|_| self.graphics.pictures());
         let buffer = self.frames.buffer(size);
         let mut cursor = None;
         render(DrawTarget {
@@ -172,13 +173,13 @@ impl Link {
             return None;
         }
         self.scrolls.clear();
-        self.graphics.pictures.resume_frame();
+        self.graphics.placeholders.resume_frame();
         Some(self.send_piece(now))
     }
 
     fn send_piece(&mut self, now: Instant) -> Sent {
         let length_before = self.output.len();
-        self.graphics.pictures.take_commands(&mut self.output);
+        self.graphics.placeholders.take_commands(&mut self.output);
 
         let mut options = EncodeOptions::default();
         options.capabilities = self.capabilities();
@@ -192,12 +193,19 @@ impl Link {
         options.shifts_with_default_pen = self.multiplexer() == Some(Multiplexer::Tmux);
         options.autowrap = self.cell_size().is_some() && self.probe.route() == Route::ThroughTmux;
         let is_in_zellij = self.is_in_zellij();
-        let piece = self.frames.encode(&options);
+        let shows_pictures = self.cell_size().is_some();
+        options.shifts_top_row = !(shows_pictures && self.graphics.is_xterm_js());
+        let mut could_be_sharper = false;
+        let piece = match self.graphics.strips.as_mut().filter(|_| shows_pictures) {
+            Some(strips) => self.frames.encode_with_pictures(&options, |stage| could_be_sharper = strips.send(stage)),
+            None => self.frames.encode(&options),
+        };
         self.is_frame_requested = false;
         self.is_frame_in_part = !piece.is_complete;
-        self.graphics.pictures.end_frame(piece.is_complete);
+        self.graphics.placeholders.end_frame(piece.is_complete);
         let has_moved_cursor = self.cursor.write_around(piece.bytes, &mut self.output);
-        let mut sent = Sent { bytes: self.output.len() - length_before, changed_cells: piece.changed.len() };
+        let mut sent =
+            Sent { bytes: self.output.len() - length_before, changed_cells: piece.changed.len(), could_be_sharper };
         if is_in_zellij && sent.changed_cells > 0 {
             sent.bytes = zellij::bytes_for(&piece);
         }

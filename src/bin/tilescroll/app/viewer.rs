@@ -290,14 +290,15 @@ impl Viewer {
         let current = choices.iter().position(|&choice| choice == link.glyph_choice());
         let next = choices[current.map_or(0, |current| (current + 1) % choices.len())];
         link.choose_glyphs(next);
-        self.message = Some(Message::note(match next {
-            GlyphChoice::Image => "image: real pixels",
-            GlyphChoice::Text(Glyphs::Octant) => "octant: 2x4 pixels a cell",
-            GlyphChoice::Text(Glyphs::Sextant) => "sextant: 2x3 pixels a cell",
-            GlyphChoice::Text(Glyphs::Quad) => "quad: 2x2 pixels a cell",
-            GlyphChoice::Text(Glyphs::Half) => "half: 1x2 pixels a cell",
-            GlyphChoice::Text(Glyphs::Ascii) => "ascii: letters only",
-        }));
+        let (name, description) = match next {
+            GlyphChoice::Image => ("image", "real pixels"),
+            GlyphChoice::Text(Glyphs::Octant) => ("octant", "2x4 pixels a cell"),
+            GlyphChoice::Text(Glyphs::Sextant) => ("sextant", "2x3 pixels a cell"),
+            GlyphChoice::Text(Glyphs::Quad) => ("quad", "2x2 pixels a cell"),
+            GlyphChoice::Text(Glyphs::Half) => ("half", "1x2 pixels a cell"),
+            GlyphChoice::Text(Glyphs::Ascii) => ("ascii", "letters only"),
+        };
+        self.message = Some(Message::Note(format!("{name}: {}", link.advice_on_pixels().unwrap_or(description))));
     }
 
     fn toggle_grid(&mut self) {

@@ -17,9 +17,8 @@ use crate::geometry::{BLOCK_COLUMNS, BLOCK_ROWS};
 /// A cell whose text starts with this shows a part of a picture.
 const PLACEHOLDER: char = '\u{10eeee}';
 
-pub(super) const CELL_SIZE_QUERY: &[u8] = b"\x1b[16t";
 /// Asks whether a picture of one pixel would be taken. It is not stored.
-pub(super) const SUPPORT_QUERY: &[u8] = b"\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\";
+pub(crate) const SUPPORT_QUERY: &[u8] = b"\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\";
 /// One command may carry this many bytes, which is 4,096 bytes in base64.
 const CHUNK_BYTES: usize = 3072;
 
@@ -62,7 +61,7 @@ impl Route {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct PictureId {
+pub(super) struct PictureId {
     /// A third mark gives this top byte of the id. Page 0 needs no mark.
     page: u8,
     /// The foreground colour gives this low byte of the id.

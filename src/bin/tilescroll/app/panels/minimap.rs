@@ -46,7 +46,7 @@ impl Minimap {
         let picture = self.picture.as_ref().filter(|picture| !picture.area.is_empty())?;
         let area = screen_area(picture.area);
         let cell = screen_cell(pointer).clamp(area.min, area.max - Vector::one()) - area.min;
-        Some(picture.thumbnail.scale.to_pixels(middle_of(cell.to_point().cast_unit())))
+        Some(picture.thumbnail.scale().to_pixels(middle_of(cell.to_point().cast_unit())))
     }
 }
 
@@ -66,8 +66,8 @@ impl Picture {
     /// The cells of the picture that show what the view does.
     fn outline_of(&self, view: &MapView) -> Area<ScreenCell> {
         let seen = screen_area(view.area()).to_f64();
-        let first = self.thumbnail.scale.to_cells(view.pixel_under(seen.min, None));
-        let last = self.thumbnail.scale.to_cells(view.pixel_under(seen.max, None));
+        let first = self.thumbnail.scale().to_cells(view.pixel_under(seen.min, None));
+        let last = self.thumbnail.scale().to_cells(view.pixel_under(seen.max, None));
         let room = screen_area(self.area);
         // The size is rounded apart from the place, so that it stays the same as the outline moves.
         let size = (last - first).to_point().nearest().to_vector().to_size().cast_unit();

@@ -158,8 +158,8 @@ impl FrameEncoder {
         self.encode_piece(options, None)
     }
 
-    /// Encodes as [`Self::encode`] does, and lets `draw` bring the frame's picture cells up to date. The budget does not
-    /// count their bytes.
+    /// Encodes as [`Self::encode`] does, and lets `draw` bring the frame's picture cells up to date. Their bytes count
+    /// against the budget.
     pub fn encode_with_pictures(
         &mut self,
         options: &EncodeOptions,
@@ -176,12 +176,14 @@ impl FrameEncoder {
             self.next.update_fingerprints();
             self.line_up(options);
             self.encoder.set_autowrap(options.autowrap);
+            let mut options = *options;
             if let Some(draw) = draw {
                 self.erase_unknown_screen();
                 let Self { shown, next, encoder, substitutions, .. } = self;
                 draw(&mut PictureStage { shown, next, encoder, substitutions });
+                options.budget = options.budget.saturating_sub(encoder.out.len());
             }
-            is_complete = self.update(options);
+            is_complete = self.update(&options);
             self.substitutions.undo(&mut self.shown, &mut self.next);
             if is_complete && !self.encoder.out.is_empty() {
                 self.paint_plainly(options.plain_area);

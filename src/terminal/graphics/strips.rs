@@ -11,7 +11,8 @@ mod plan;
 mod png;
 mod sixel;
 
-use ratatui::buffer::Cell;
+use foldhash::HashSet;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Size;
 use ratatui_scroll::stream::PictureStage;
 
@@ -19,13 +20,18 @@ use self::cells::{CellStore, glyph_of, is_glyph_of};
 use self::plan::Planner;
 use super::{Allowance, Patience, Pictures};
 
-/// About how many bytes a cell takes as a glyph, which a picture in its place saves.
-const GLYPH_BYTES: usize = 12;
+/// Glyphs take about this many bytes for each pair of colours among them, and for each run of like cells. Both are
+/// generous, since glyphs would later be followed by the picture anyway.
+const COLOR_PAIR_BYTES: usize = 28;
+const RUN_BYTES: usize = 8;
 /// One frame packs the pixels of at most this many cells, since a key may be waiting for it.
 const MOST_CELLS_IN_MOTION: usize = 1000;
 const MOST_CELLS_AT_REST: usize = 5000;
 /// The first try takes at least this many cells, so that a step's strip stays in one picture whatever the estimate says.
 const STRIP_CELLS: usize = 500;
+/// A frame at rest may always spend this many bytes. A terminal takes some time for each picture however small, which
+/// looks like a slow link, and would otherwise make the next picture smaller still.
+const LEAST_BYTES_AT_REST: usize = 4000;
 /// Fewer cells than this do not repay a picture's header, unless they are all that is left.
 const FEWEST_CELLS: usize = 16;
 
@@ -52,7 +58,10 @@ pub(in crate::terminal) struct Strips {
 
 /// What one frame has left to spend.
 struct Budget {
-    bytes: usize,
+    /// Pictures may take this many bytes more than the glyphs that they spare.
+    extra_bytes: usize,
+    /// Pictures may take this many bytes in all, since a key waits for the piece that is on its way.
+    piece_bytes: usize,
     cells: usize,
     /// The frame must send something, however little room there is.
     owes_progress: bool,
@@ -77,10 +86,11 @@ impl Strips {
 
     /// Brings the frame's picture cells up to date, as far as the allowance goes, and leaves the others to glyphs.
     /// Returns whether a later frame could be sharper.
-    pub fn send(&mut self, stage: &mut PictureStage) -> bool {
+    pub fn send(&mut self, piece_bytes: usize, stage: &mut PictureStage) -> bool {
         let Allowance { bytes, is_at_rest, patience } = std::mem::take(&mut self.allowance);
         let cells = if is_at_rest { MOST_CELLS_AT_REST } else { MOST_CELLS_IN_MOTION };
-        let mut budget = Budget { bytes, cells, owes_progress: is_at_rest };
+        let extra_bytes = if is_at_rest { bytes.max(LEAST_BYTES_AT_REST) } else { bytes };
+        let mut budget = Budget { extra_bytes, piece_bytes, cells, owes_progress: is_at_rest };
         // A cell that shows no glyph yet costs bytes either way, so its picture is the cheapest now.
         if !self.has_seams {
             self.send_group(false, &mut budget, stage);
@@ -112,7 +122,6 @@ impl Strips {
 
     /// Sends the wrong cells that show their glyph already, or else those that do not.
     fn send_group(&mut self, shows_glyph: bool, budget: &mut Budget, stage: &mut PictureStage) {
-        let saving = if shows_glyph { 0 } else { GLYPH_BYTES };
         let list = |this: &Self, stage: &PictureStage| {
             let (frame, shown) = (&stage.frame().content, &stage.shown().content);
             let mut cells = stage.wrong_cells();
@@ -126,7 +135,7 @@ impl Strips {
             let bottom_row = stage.frame().index_of(0, stage.frame().area.height - 1);
             let in_bottom_row = cells.split_off(cells.partition_point(|&index| index < bottom_row));
             if !in_bottom_row.is_empty() {
-                self.send_cells(&in_bottom_row, saving, budget, stage);
+                self.send_cells(&in_bottom_row, shows_glyph, budget, stage);
                 let row_above = bottom_row - usize::from(stage.frame().area.width);
                 cells = stage
                     .wrong_cells()
@@ -136,48 +145,69 @@ impl Strips {
                 cells.retain(|&index| self.can_draw(index, stage));
             }
         }
-        self.send_cells(&cells, saving, budget, stage);
+        self.send_cells(&cells, shows_glyph, budget, stage);
     }
 
-    /// Sends as many of these cells as the budget allows, from the first on. Each one spares `saving` bytes of glyphs.
-    fn send_cells(&mut self, mut cells: &[usize], saving: usize, budget: &mut Budget, stage: &mut PictureStage) {
+    /// Sends as many of these cells as the budget allows, from the first on.
+    fn send_cells(&mut self, mut cells: &[usize], shows_glyph: bool, budget: &mut Budget, stage: &mut PictureStage) {
+        if cells.is_empty() || (shows_glyph && budget.extra_bytes == 0 && !budget.owes_progress) {
+            return;
+        }
         let width = usize::from(stage.frame().area.width);
-        let mut count = STRIP_CELLS.max(self.affordable_cells(budget.bytes, saving));
-        while !cells.is_empty() && budget.cells > 0 && (budget.bytes + saving > 0 || budget.owes_progress) {
-            count = count.min(budget.cells).max(FEWEST_CELLS).min(cells.len());
-            // Whole rows make fewer rectangles.
-            if let Some(next) = cells.get(count) {
-                let whole_rows = cells.partition_point(|index| index / width < next / width);
-                count = if whole_rows >= FEWEST_CELLS { whole_rows } else { count };
-            }
+        let spared =
+            |cells: &[usize], stage: &PictureStage| if shows_glyph { 0 } else { glyph_bytes(cells, stage.frame()) };
+        let spared_per_cell = spared(cells, stage) as f64 / cells.len() as f64;
+        let mut count = STRIP_CELLS.max(self.affordable_cells(budget, spared_per_cell));
+        while !cells.is_empty() && (budget.cells > 0 || budget.owes_progress) {
+            let batch = first_rows(cells, count.min(budget.cells.max(STRIP_CELLS)).max(FEWEST_CELLS), width);
             let planner = Planner { format: self.format, store: &self.store, has_seams: self.has_seams };
-            let plan = planner.plan(&cells[..count], stage);
-            self.bytes_per_cell = plan.bytes() as f64 / count as f64;
-            budget.cells = budget.cells.saturating_sub(count);
-            let cost = plan.bytes().saturating_sub(saving * count);
-            if cost <= budget.bytes || (budget.owes_progress && count <= FEWEST_CELLS) {
+            let plan = planner.plan(batch, stage);
+            let (bytes, extra_bytes) = (plan.bytes(), plan.bytes().saturating_sub(spared(batch, stage)));
+            self.bytes_per_cell = bytes as f64 / batch.len() as f64;
+            budget.cells = budget.cells.saturating_sub(batch.len());
+            let fits = extra_bytes <= budget.extra_bytes && bytes <= budget.piece_bytes;
+            if fits || (budget.owes_progress && batch.len() <= FEWEST_CELLS) {
                 plan.send(stage);
-                budget.bytes = budget.bytes.saturating_sub(cost);
+                budget.extra_bytes = budget.extra_bytes.saturating_sub(extra_bytes);
+                budget.piece_bytes = budget.piece_bytes.saturating_sub(bytes);
                 budget.owes_progress = false;
-                cells = &cells[count..];
-                count = self.affordable_cells(budget.bytes, saving);
+                cells = &cells[batch.len()..];
+                count = self.affordable_cells(budget, spared_per_cell);
             } else {
-                count = self.affordable_cells(budget.bytes, saving).min(count / 2);
+                count = self.affordable_cells(budget, spared_per_cell).min(batch.len() / 2);
             }
-            if budget.owes_progress {
-                budget.cells = budget.cells.max(count).max(FEWEST_CELLS);
-            } else if count < cells.len().min(width) {
+            // A part of a row or of a strip is not worth a picture of its own.
+            if !budget.owes_progress && count < cells.len().min(width) {
                 return;
             }
         }
     }
 
-    /// Estimates how many cells these bytes pay for. It errs on the low side, since a picture that turns out too large
+    /// Estimates how many cells the budget pays for. It errs on the low side, since a picture that turns out too large
     /// has been packed in vain.
-    fn affordable_cells(&self, bytes: usize, saving: usize) -> usize {
-        let cost = (1.25 * self.bytes_per_cell - saving as f64).max(0.01);
-        (bytes as f64 / cost) as usize
+    fn affordable_cells(&self, budget: &Budget, spared_per_cell: f64) -> usize {
+        let bytes_per_cell = 1.25 * self.bytes_per_cell;
+        let by_piece = budget.piece_bytes as f64 / bytes_per_cell;
+        if bytes_per_cell <= spared_per_cell {
+            return by_piece as usize;
+        }
+        by_piece.min(budget.extra_bytes as f64 / (bytes_per_cell - spared_per_cell)) as usize
     }
+}
+
+/// Returns at most `count` of the first cells. It stops at the end of a row if it can, which makes fewer rectangles.
+fn first_rows(cells: &[usize], count: usize, width: usize) -> &[usize] {
+    let Some(next) = cells.get(count) else { return cells };
+    let in_whole_rows = cells.partition_point(|index| index / width < next / width);
+    &cells[..if in_whole_rows >= FEWEST_CELLS { in_whole_rows } else { count }]
+}
+
+/// Estimates how many bytes some picture cells would take as glyphs.
+fn glyph_bytes(cells: &[usize], frame: &Buffer) -> usize {
+    let colors = |index: usize| (frame.content[index].fg, frame.content[index].bg);
+    let runs = cells.chunk_by(|&left, &right| left + 1 == right && colors(left) == colors(right));
+    let pairs = HashSet::from_iter(runs.clone().map(|run| colors(run[0])));
+    COLOR_PAIR_BYTES * pairs.len() + RUN_BYTES * runs.count()
 }
 
 /// A block's pixels cost nothing until its cells are sent, so any number of blocks may be added.

@@ -197,7 +197,9 @@ impl Link {
         options.shifts_top_row = !(shows_pictures && self.graphics.is_xterm_js());
         let mut could_be_sharper = false;
         let piece = match self.graphics.strips.as_mut().filter(|_| shows_pictures) {
-            Some(strips) => self.frames.encode_with_pictures(&options, |stage| could_be_sharper = strips.send(stage)),
+            Some(strips) => self
+                .frames
+                .encode_with_pictures(&options, |stage| could_be_sharper = strips.send(options.budget, stage)),
             None => self.frames.encode(&options),
         };
         self.is_frame_requested = false;

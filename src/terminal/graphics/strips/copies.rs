@@ -43,13 +43,13 @@ pub(super) fn divide(wanted: &[usize], unusable_row: Option<usize>, stage: &Pict
         *number_by_name.entry(name).or_insert(next)
     };
     let numbers = Vec::from_iter(frame.content.iter().map(|cell| name_of(cell).map(&mut number)));
-    let is_usable = |index: usize| numbers[index].is_some() && Some(index / width) != unusable_row;
+    let mut is_wanted = vec![false; numbers.len()];
+    wanted.iter().for_each(|&index| is_wanted[index] = true);
+    let is_usable = |index: usize| numbers[index].is_some() && !is_wanted[index] && Some(index / width) != unusable_row;
     let is_settled = (0..numbers.len()).map(|index| is_usable(index) && shown.content[index] == frame.content[index]);
     let mut grid = Grid { width, height, is_settled: is_settled.collect(), numbers };
 
     let mut places: Vec<Vec<usize>> = vec![Vec::new(); number_by_name.len()];
-    let mut is_wanted = vec![false; grid.numbers.len()];
-    wanted.iter().for_each(|&index| is_wanted[index] = true);
     for index in (0..grid.numbers.len()).filter(|&index| grid.is_settled[index]) {
         places[grid.number(index)].push(index);
     }

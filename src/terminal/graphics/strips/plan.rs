@@ -9,7 +9,7 @@ use ratatui_scroll::stream::PictureStage;
 use super::bitmap::Bitmap;
 use super::cells::CellStore;
 use super::copies::{self, Copy, Division};
-use super::cover::{Role, cover};
+use super::cover::{Role, bounding_box, cover};
 use super::{StripFormat, png, sixel};
 
 /// About how many bytes a rectangle copy takes, and a cursor move.
@@ -39,12 +39,16 @@ impl Planner<'_> {
     /// bottom row, or all above it.
     pub fn plan(&self, wanted: &[usize], stage: &PictureStage) -> Plan {
         match self.format {
-            StripFormat::Png { .. } => self.plan_png(wanted, stage),
+            StripFormat::Png { is_xterm_js } => self.plan_png(wanted, is_xterm_js, stage),
             StripFormat::Sixel { most_rows } => self.plan_sixels(wanted, most_rows, stage),
         }
     }
 
-    fn plan_png(&self, wanted: &[usize], stage: &PictureStage) -> Plan {
+    fn has_pixels(&self, index: usize, stage: &PictureStage) -> bool {
+        !stage.is_covered(index) && self.store.pixels_of(&stage.frame().content[index]).is_some()
+    }
+
+    fn plan_png(&self, wanted: &[usize], is_xterm_js: bool, stage: &PictureStage) -> Plan {
         let (frame, shown) = (stage.frame(), stage.shown());
         let role_of = |index: usize| {
             let cell = &frame.content[index];
@@ -52,14 +56,16 @@ impl Planner<'_> {
                 Role::Forbidden
             } else if flat_color(cell).is_some() {
                 Role::Free
-            } else if self.store.pixels_of(cell).is_some() {
+            } else if self.has_pixels(index, stage) {
                 Role::Wasted
             } else {
                 Role::Forbidden
             }
         };
-        let picture =
-            |area: Rect| Picture { area, sequence: png::sequence(&self.bitmap(area, |_| true, stage), area.as_size()) };
+        let picture = |area: Rect| Picture {
+            area,
+            sequence: png::sequence(&self.bitmap(area, |_| true, stage), area.as_size(), is_xterm_js),
+        };
         let pictures = cover(wanted, frame.area.as_size(), u16::MAX, role_of).into_iter().map(picture).collect();
         Plan { format: self.format, pictures, copies: Vec::new() }
     }
@@ -68,7 +74,12 @@ impl Planner<'_> {
         let screen = stage.frame().area;
         let first_row = wanted[0] / usize::from(screen.width);
         let borrowed_row = (first_row + 1 == usize::from(screen.height)).then(|| first_row - 1);
-        let Division { fresh, copies } = copies::divide(wanted, borrowed_row, stage);
+        // A strip has cells that happen to be right already. Taking those along makes its copies fewer and larger.
+        let role_of = |index: usize| if self.has_pixels(index, stage) { Role::Wasted } else { Role::Forbidden };
+        let cells = cover(wanted, screen.as_size(), u16::MAX, role_of).into_iter().flat_map(Rect::positions);
+        let mut wanted = Vec::from_iter(cells.map(|at| stage.frame().index_of(at.x, at.y)));
+        wanted.sort_unstable();
+        let Division { fresh, copies } = copies::divide(&wanted, borrowed_row, stage);
         // One picture can span cells that a copy will cover, and so needs its palette only once.
         let role_of = |index| if wanted.binary_search(&index).is_ok() { Role::Free } else { Role::Forbidden };
         let mut pictures = Vec::new();
@@ -82,7 +93,10 @@ impl Planner<'_> {
     fn add_sixels(&self, area: Rect, fresh: &[usize], stage: &PictureStage, pictures: &mut Vec<Picture>) {
         let is_fresh = |index: usize| fresh.binary_search(&index).is_ok();
         let fresh_cells = area.positions().filter(|at| is_fresh(stage.frame().index_of(at.x, at.y)));
-        let Some(area) = fresh_cells.map(|at| Rect::new(at.x, at.y, 1, 1)).reduce(Rect::union) else { return };
+        let area = bounding_box(fresh_cells);
+        if area.is_empty() {
+            return;
+        }
         let bitmap = self.bitmap(area, is_fresh, stage);
         // A single cell cannot be split, so it gets coarser colours. In steps of 20% there are 216.
         let coarsest = if area.area() == 1 { 20 } else { 1 };

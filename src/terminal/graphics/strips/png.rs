@@ -24,12 +24,13 @@ struct Layout<'a> {
 }
 
 /// Returns the sequence that shows the bitmap in so many cells.
-pub(super) fn sequence(bitmap: &Bitmap, cells: Size) -> Vec<u8> {
+pub(super) fn sequence(bitmap: &Bitmap, cells: Size, is_xterm_js: bool) -> Vec<u8> {
     let file = smallest_file(bitmap);
     let payload = base64::engine::general_purpose::STANDARD.encode(&file);
     // xterm.js 6.0 ignores a picture that does not give its size in bytes.
-    let (size, columns, rows) = (file.len(), cells.width, cells.height);
-    format!("\x1b]1337;File=inline=1;size={size};width={columns};height={rows};preserveAspectRatio=0:{payload}\x07")
+    let size = if is_xterm_js { format!("size={};", file.len()) } else { String::new() };
+    let (columns, rows) = (cells.width, cells.height);
+    format!("\x1b]1337;File=inline=1;{size}width={columns};height={rows};preserveAspectRatio=0:{payload}\x07")
         .into_bytes()
 }
 

@@ -336,7 +336,7 @@ prop_compose! {
     fn connection()(
         kind in prop_oneof![
             6 => select(&[Kind::Basic, Kind::Vt420, Kind::Windows, Kind::Kitty, Kind::Silent, Kind::Tmux, Kind::Screen][..]),
-            3 => select(&[Kind::Libvterm, Kind::Libvterm, Kind::WezTerm, Kind::Zellij][..]),
+            3 => select(&[Kind::Libvterm, Kind::Libvterm, Kind::WezTerm, Kind::XtermJs, Kind::Zellij][..]),
             2 => select(&[Kind::Pictures, Kind::TmuxWithPictures][..]),
         ],
         size in size(),
@@ -404,6 +404,7 @@ struct Coverage {
     interrupted_frames: usize,
     frames_with_two_scrolls: usize,
     frames_with_pictures: usize,
+    frames_with_strips: usize,
     frames_with_margins: usize,
     frames_with_column_edits: usize,
 }
@@ -439,6 +440,7 @@ fn take_walk(walk: &Walk, coverage: &mut Coverage) {
             let sent = String::from_utf8_lossy(network.link.output());
             coverage.frames_with_margins += usize::from(sent.contains("\x1b[?69h"));
             coverage.frames_with_column_edits += usize::from(sent.contains("'~"));
+            coverage.frames_with_strips += usize::from(sent.contains("\x1b]1337;") || sent.contains("\x1bPq"));
             network.flush();
             if kind.shows_pictures() {
                 assert_eq!(network.emulator.count(MISSING_PICTURE), 0, "step {index}");
@@ -483,6 +485,19 @@ fn a_walk_beside_a_panel_is_right_with_margins_and_column_edits() {
     });
     let coverage = coverage.into_inner();
     assert!(coverage.frames_with_margins > 0 && coverage.frames_with_column_edits > 0, "{coverage:?}");
+}
+
+#[test]
+fn after_any_walk_strips_show_the_pixels_of_a_fresh_screen() {
+    for kind in Kind::WITH_STRIPS {
+        let coverage = RefCell::new(Coverage::default());
+        check(25, walk(), |mut walk| {
+            walk.connection.kind = kind;
+            take_walk(&walk, &mut coverage.borrow_mut());
+        });
+        let coverage = coverage.into_inner();
+        assert!(coverage.frames_with_strips > 100 && coverage.whole_frames > 50, "{kind:?}: {coverage:?}");
+    }
 }
 
 /// At this zoom hardly two blocks are alike.

@@ -31,6 +31,7 @@ mod runtime;
 mod sources;
 mod sprites;
 mod ssh;
+mod strips;
 mod support;
 mod terminal;
 mod text_maps;

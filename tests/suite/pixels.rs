@@ -25,6 +25,8 @@ fn village(kind: Kind, more: &[&str]) -> Screen {
 fn shows_picture(screen: &mut Screen, picture: &image::RgbaImage, corner: (usize, usize)) {
     let (columns, rows) = screen.emulator.terminal.size();
     let (width, height) = screen.emulator.graphics.cell;
+    // A sixel's colours are whole percentages.
+    let tolerance = u8::from(screen.emulator.kind == Kind::WindowsWithSixels);
     screen.wait(|screen| {
         let cells = screen.emulator.cells();
         let is_right = |&(x, y): &(usize, usize)| {
@@ -39,7 +41,10 @@ fn shows_picture(screen: &mut Screen, picture: &image::RgbaImage, corner: (usize
             let expected = Vec::from_iter((0..width * height).map(pixel));
             let is_background = |&[r, g, b]: &[u8; 3]| cells[y][x].bg == Some(avt::Color::rgb(r, g, b));
             match screen.emulator.pixels_at(x, y) {
-                Some(pixels) => pixels == expected.concat(),
+                Some(pixels) => {
+                    let pairs = pixels.iter().zip(expected.as_flattened());
+                    pixels.len() == 3 * expected.len() && pairs.into_iter().all(|(a, b)| a.abs_diff(*b) <= tolerance)
+                }
                 None => cells[y][x].symbol == ' ' && expected.iter().all(is_background),
             }
         };
@@ -51,8 +56,8 @@ fn shows_picture(screen: &mut Screen, picture: &image::RgbaImage, corner: (usize
 #[test]
 fn the_screen_has_the_maps_own_pixels_as_it_scrolls_and_when_the_font_changes() {
     let folder = Folder::new();
-    for kind in [Kind::Pictures, Kind::TmuxWithPictures] {
-        let mut screen = village(kind, &[]);
+    for kind in [Kind::Pictures, Kind::TmuxWithPictures].into_iter().chain(Kind::WITH_STRIPS) {
+        let mut screen = village(kind, if kind == Kind::WindowsWithSixels { &["--glyphs", "image"] } else { &[] });
         let full_size = folder.pixels(&format!("{VILLAGE} --zoom 32"));
         shows_picture(&mut screen, &full_size, (131, 31));
         shows_picture(screen.send(&[RIGHT.repeat(11), DOWN.repeat(6)].concat()), &full_size, (142, 37));
@@ -114,6 +119,9 @@ fn other_terminals_get_the_sharpest_glyphs_that_they_are_known_to_draw() {
         (Kind::Named("kitty(0.26.5)"), "sextant"),
         (Kind::Named("foot(1.21.0)"), "sextant"),
         (Kind::Named("Konsole 25.04"), "sextant"),
+        (Kind::XtermJs, "half"),
+        (Kind::XtermJsWithPictures { beta: 302 }, "half"),
+        (Kind::Windows, "half"),
     ];
     for (kind, glyphs) in cases {
         let mut screen = village(kind, &["--colors", "true"]);
@@ -141,6 +149,41 @@ fn p_goes_through_the_choices_that_work_and_names_each() {
 }
 
 #[test]
+fn p_offers_sixels_in_windows_terminal_and_leaves_none_behind() {
+    let mut screen = open(Kind::WindowsWithSixels, (4, 8), (80, 10), &[VILLAGE, "--still"]);
+    let half_blocks = [VILLAGE, "--colors", "true"];
+    screen.matches_at(&half_blocks, (0, 0), (80, 9)).send("pp").shows("image: ");
+    screen.wait(|screen| {
+        (screen.emulator.count('▀') > 0 || screen.emulator.count(PLACEHOLDER) == 0).then(|| "blurred".to_owned())
+    });
+    screen.send("pp").shows("half: ").matches_at(&half_blocks, (0, 0), (80, 9));
+}
+
+#[test]
+fn p_says_what_vs_code_needs_for_real_pixels() {
+    let cases = [
+        (Kind::XtermJs, "terminal.integrated.enableImages"),
+        (Kind::XtermJsWithPictures { beta: 291 }, "a newer VS Code"),
+    ];
+    for (kind, advice) in cases {
+        let mut screen = open(kind, (4, 8), (80, 10), &[VILLAGE, "--still", "--glyphs", "image"]);
+        screen.matches_at(&[VILLAGE, "--colors", "true"], (0, 0), (80, 9)).send("p").shows(advice);
+    }
+}
+
+#[test]
+fn the_minimap_and_a_folders_preview_are_sharp() {
+    let is_sharp = |screen: &mut Screen| {
+        (screen.emulator.count('▀') > 0 || screen.emulator.count(PLACEHOLDER) == 0).then(|| "blurred".to_owned())
+    };
+    for kind in [Kind::Pictures, Kind::WezTermWithPictures] {
+        open(kind, (4, 8), (90, 24), &[VILLAGE, "--still"]).shows("q quit").send("m").shows(" map ").wait(is_sharp);
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/glade");
+        open(kind, (4, 8), (100, 24), &[folder, "--still"]).shows(" tiles").wait(is_sharp);
+    }
+}
+
+#[test]
 fn typed_tiles_stay_characters_while_the_sky_behind_them_sharpens() {
     let mut screen = open(Kind::Pictures, (8, 16), (80, 24), &[BRICKS, "--no-status", "--at", "0,9999"]);
     let look = [BRICKS, "--glyphs", "image"];
@@ -151,6 +194,10 @@ fn typed_tiles_stay_characters_while_the_sky_behind_them_sharpens() {
 
 #[test]
 fn animation_parallax_and_a_reload_reach_the_pictures() {
+    [Kind::Pictures, Kind::WezTermWithPictures].into_iter().for_each(animate_and_reload);
+}
+
+fn animate_and_reload(kind: Kind) {
     let folder = Folder::new();
     let write_map = |tile: &str, layer: &str| {
         let tileset = format!(
@@ -163,7 +210,7 @@ fn animation_parallax_and_a_reload_reach_the_pictures() {
     write_map("", r#"name="near""#);
     let first = folder.pixels("a.tmx --zoom 32");
     let path = folder.path("a.tmx");
-    let mut screen = open(Kind::Pictures, (4, 8), (40, 12), &[path.to_str().unwrap(), "--no-status", "--at", "60,8"]);
+    let mut screen = open(kind, (4, 8), (40, 12), &[path.to_str().unwrap(), "--no-status", "--at", "60,8"]);
     shows_picture(&mut screen, &first, (60, 8));
 
     // It lags by half the distance to the view's centre.

@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use avt::Color;
 use ratatui::buffer::{Buffer, CellWidth};
+use ratatui::layout::Rect;
 use ratatui::style::{Color as Ratatui, Modifier};
 use tilescroll::Capabilities;
 
-use super::graphics::{Graphics, PLACEHOLDER};
+use super::graphics::{Graphics, PLACEHOLDER, digest};
 use super::portability::{Place, Portability};
 use super::second_emulator::Alacritty;
+use super::strips::{STRIP_CELL, Strips, decode_png, decode_sixels};
 
 /// A background that no test draws with. It stands for a colour that differs among terminals.
 const UNDEFINED_BACKGROUND: &str = "\x1b[48;2;1;2;3m";
@@ -26,10 +28,21 @@ pub enum Kind {
     Vt420,
     /// Answers as libvterm does. It deletes and inserts columns, and has left and right margins.
     Libvterm,
-    /// Answers as WezTerm does. It has left and right margins, and a repeat must not end in the last column.
+    /// Answers as WezTerm does. It has left and right margins, and a repeat must not end in the last column. It
+    /// does not know the size of its cells, as where WezTerm is a multiplexer.
     WezTerm,
+    /// The same with that size, so that it shows PNG pictures.
+    WezTermWithPictures,
+    /// Answers as xterm.js does without its add-on for pictures. It deletes and inserts columns.
+    XtermJs,
+    /// The same with that add-on, in this beta of 6.1.
+    XtermJsWithPictures { beta: u32 },
+    /// The same on a display whose cells are no whole number of pixels.
+    ScaledXtermJs,
     /// Answers as Windows Terminal does. It copies rectangles, and does not repeat sextants.
     Windows,
+    /// The same, for a test in which sixels have been asked for.
+    WindowsWithSixels,
     /// Answers as Zellij does, and takes no shortcut.
     Zellij,
     /// Has the kitty keyboard protocol.
@@ -66,8 +79,13 @@ impl Kind {
             Self::Basic | Self::Kitty | Self::Silent | Self::WideBlocks | Self::Zellij => base,
             Self::Vt420 => Capabilities { copy: true, ..common },
             Self::Libvterm => Capabilities { columns: true, margins: true, ..common },
-            Self::WezTerm => Capabilities { repeat_to_edge: false, margins: true, ..common },
-            Self::Windows => Capabilities { repeat_astral: false, copy: true, ..common },
+            Self::WezTerm | Self::WezTermWithPictures => {
+                Capabilities { repeat_to_edge: false, margins: true, ..common }
+            }
+            Self::Windows | Self::WindowsWithSixels => Capabilities { repeat_astral: false, copy: true, ..common },
+            Self::XtermJs | Self::XtermJsWithPictures { .. } | Self::ScaledXtermJs => {
+                Capabilities { line_feed: false, columns: true, ..common }
+            }
             Self::Screen => Capabilities { erase: false, ..common },
             Self::Tmux | Self::TmuxWithPictures | Self::Pictures | Self::Named(_) => common,
         }
@@ -77,8 +95,24 @@ impl Kind {
         matches!(self, Self::Tmux | Self::TmuxWithPictures)
     }
 
-    pub fn shows_pictures(self) -> bool {
+    /// These kinds take PNG or sixel strips.
+    pub const WITH_STRIPS: [Self; 4] = [
+        Self::XtermJsWithPictures { beta: 338 },
+        Self::ScaledXtermJs,
+        Self::WezTermWithPictures,
+        Self::WindowsWithSixels,
+    ];
+
+    fn is_xterm_js(self) -> bool {
+        matches!(self, Self::XtermJs | Self::XtermJsWithPictures { .. } | Self::ScaledXtermJs)
+    }
+
+    fn shows_placeholders(self) -> bool {
         matches!(self, Self::Pictures | Self::TmuxWithPictures)
+    }
+
+    pub fn shows_pictures(self) -> bool {
+        self.shows_placeholders() || Self::WITH_STRIPS.contains(&self)
     }
 }
 
@@ -107,6 +141,9 @@ pub struct Emulator {
     pub terminal: avt::Terminal,
     pub kind: Kind,
     pub graphics: Graphics,
+    strips: Strips,
+    /// avt does not tell its scroll region, which is `None` for the whole screen.
+    region: Option<Range<usize>>,
     unread: Vec<u8>,
     pub keyboard_flags: Vec<u32>,
     has_reported_cursor: bool,
@@ -129,6 +166,8 @@ impl Emulator {
             terminal,
             kind,
             graphics: Graphics::new(),
+            strips: Strips::default(),
+            region: None,
             unread: Vec::new(),
             keyboard_flags: Vec::new(),
             has_reported_cursor: false,
@@ -167,11 +206,20 @@ impl Emulator {
                 answers.extend(self.run_graphics(token));
                 continue;
             }
+            if token.starts_with("\x1b]1337;") || token.starts_with("\x1bPq") {
+                self.draw_strip(token);
+                continue;
+            }
+            self.check_scroll_of_strips(token);
+            if let Some(rows) = token.strip_prefix("\x1b[").and_then(|rest| rest.strip_suffix('r')) {
+                let number = |text: &str| text.parse::<usize>().unwrap();
+                self.region = rows.split_once(';').map(|(top, bottom)| number(top) - 1..number(bottom));
+            }
             let token = &self.graphics.replace_placeholders(token);
             let is_undefined = self.check(token);
             answers.extend(self.answer(token.trim_start_matches('\x1b')).filter(|_| token.starts_with('\x1b')));
             match token.strip_prefix('\x1b') {
-                Some("[?u" | "[>0q" | "[>c" | "[16t") => {}
+                Some("[?u" | "[>0q" | "[>c" | "[14t" | "[16t") => {}
                 Some("[>31u" | "[<u") if self.kind != Kind::Kitty => panic!("the keyboard protocol was not offered"),
                 Some(mode @ ("[?2026h" | "[?2026l")) => {
                     assert_eq!(self.kind, Kind::Zellij, "tmux would redraw the whole pane");
@@ -184,9 +232,7 @@ impl Emulator {
                     let numbers = copy[1..copy.len() - 2].split(';').map(|number| number.parse().unwrap_or(1));
                     self.copy(&Vec::from_iter(numbers));
                 }
-                Some(edit) if (edit.ends_with("'~") || edit.ends_with("'}")) && self.strict.is_some() => {
-                    self.edit_columns(edit)
-                }
+                Some(edit) if (edit.ends_with("'~") || edit.ends_with("'}")) => self.edit_columns(edit),
                 Some(margins) if margins.ends_with('s') && self.margins().is_some() => {}
                 _ if matches!(token.as_str(), "\n" | "\x1bM") && self.margins().is_some() => {
                     self.scroll_between_margins(token == "\n");
@@ -205,17 +251,63 @@ impl Emulator {
         assert_eq!(wrapped.is_some(), self.kind.is_tmux(), "{token:?}");
         let command = wrapped.as_deref().unwrap_or(token);
         if command == "\x1b[>0q" {
-            return self.kind.shows_pictures().then(|| "\x1bP>|kitty(0.41.1)\x1b\\".to_owned());
+            return self.kind.shows_placeholders().then(|| "\x1bP>|kitty(0.41.1)\x1b\\".to_owned());
         }
-        assert!(self.kind.shows_pictures(), "graphics were sent to a terminal that is not known to take them");
+        assert!(self.kind.shows_placeholders(), "graphics were sent to a terminal that is not known to take them");
         self.graphics.run(command.strip_prefix("\x1b_G").unwrap().strip_suffix("\x1b\\").unwrap())
     }
 
-    /// Puts what each placeholder shows in place of its id.
+    /// Takes a PNG or sixel picture, and leaves the cursor where no frame would want it.
+    fn draw_strip(&mut self, token: &str) {
+        let is_sixel = token.starts_with("\x1bP");
+        assert!(Kind::WITH_STRIPS.contains(&self.kind) && is_sixel == (self.kind == Kind::WindowsWithSixels));
+        let (picture, columns, rows) = if is_sixel {
+            let (picture, (width, height)) = (decode_sixels(token), self.graphics.cell);
+            let (columns, rows) = (picture.width() / width as u32, picture.height() / height as u32);
+            (picture, columns, rows)
+        } else {
+            decode_png(token, self.kind.is_xterm_js())
+        };
+        let place = self.place();
+        let area = Rect::new(place.column as u16, place.row as u16, columns as u16, rows as u16);
+        if self.strict.is_some() {
+            let region = self.portability().region(place);
+            assert!(usize::from(area.bottom()) + usize::from(is_sixel) <= region.end, "it would scroll the screen");
+            assert!(usize::from(area.right()) <= place.columns && self.margins().is_none());
+            let cells = self.raw_cells();
+            for under in area.positions().map(|at| cells[usize::from(at.y)][usize::from(at.x)]) {
+                assert!(under.symbol != '\0' && under.symbol != '地', "a wide symbol would live on under the picture");
+                let fills_seams = under.symbol == STRIP_CELL || under.bg.is_some() || under.symbol != ' ';
+                assert!(fills_seams || self.kind != Kind::ScaledXtermJs, "the background would show as a seam");
+            }
+        }
+        let lines = self.strips.lines(&picture, columns, rows);
+        let lines = (place.row + 1..).zip(lines).map(|(y, line)| format!("\x1b[{y};{}H{line}", place.column + 1));
+        self.apply(&format!("\x1b7{}\x1b8\x1b[H", String::from_iter(lines)));
+    }
+
+    /// xterm.js deletes pictures that are still on the screen, after lines are deleted or the top row has scrolled.
+    fn check_scroll_of_strips(&self, token: &str) {
+        if self.kind.is_xterm_js() && self.strict.is_some() && token.ends_with('M') && token.starts_with('\x1b') {
+            let loses_pictures = token != "\x1bM" || self.place().row == 0;
+            assert!(!loses_pictures || self.raw_cells().iter().flatten().all(|cell| cell.symbol != STRIP_CELL));
+        }
+    }
+
+    /// Puts what each cell of a picture shows in place of its id. A strip's cell of one colour looks like a space.
     fn resolved(&self, mut cells: Cells) -> Cells {
         for cell in cells.iter_mut().flatten() {
+            if let Some(pixels) = self.strips.pixels(cell.symbol, cell.fg) {
+                *cell = match pixels.as_chunks().0 {
+                    all @ [[r, g, b], ..] if all.iter().all(|pixel| *pixel == all[0]) => {
+                        Seen::new(' ', None, Some(Color::rgb(*r, *g, *b)), false, false)
+                    }
+                    _ => Seen::new(PLACEHOLDER, Some(digest(pixels)), None, false, false),
+                };
+                continue;
+            }
             if let Some(part) = Graphics::part(cell.symbol, cell.fg) {
-                cell.fg = self.graphics.digest(&part);
+                cell.fg = self.graphics.pixels(&part).as_deref().map(digest);
                 cell.symbol = if cell.fg.is_some() { PLACEHOLDER } else { MISSING_PICTURE };
             }
         }
@@ -226,6 +318,9 @@ impl Emulator {
     pub fn pixels_at(&self, x: usize, y: usize) -> Option<Vec<u8>> {
         let row = self.terminal.screen().visible_rows().nth(y)?;
         let cell = &row.cells()[x];
+        if let Some(pixels) = self.strips.pixels(cell.char(), cell.pen().foreground()) {
+            return Some(pixels.to_vec());
+        }
         self.graphics.pixels(&Graphics::part(cell.char(), cell.pen().foreground())?)
     }
 
@@ -270,18 +365,28 @@ impl Emulator {
             ("[6n", Kind::WideBlocks) if !std::mem::replace(&mut self.has_reported_cursor, true) => "[2;11R",
             ("[6n", _) => &format!("[{};{}R", cursor.row + 1, cursor.col + 1),
             ("[c", Kind::Vt420) => "[?64;1;21;22;28c",
-            ("[c", Kind::Windows) => "[?61;4;21;22;28c",
+            ("[c", Kind::Windows | Kind::WindowsWithSixels) => "[?61;4;21;22;28c",
+            ("[c", Kind::XtermJs) => "[?1;2c",
+            ("[c", kind) if kind.is_xterm_js() => "[?62;4;9;22c",
+            ("[>c", kind) if kind.is_xterm_js() => "[>0;276;0c",
+            ("[>0q", Kind::XtermJsWithPictures { beta }) => &format!("P>|xterm.js(6.1.0-beta.{beta})\x1b\\"),
             ("[c", _) => "[?62;22c",
             ("[>c", kind) if kind.is_tmux() => "[>84;0;0c",
             ("[>c", Kind::Screen) => "[>83;40900;0c",
             ("[>c", Kind::Vt420) => "[>41;379;0c",
             ("[>c", Kind::Libvterm) => "[>0;100;0c",
-            ("[>c", Kind::Windows) => "[>0;10;1c",
-            ("[>0q", Kind::WezTerm) => "P>|WezTerm 20240203\x1b\\",
+            ("[>c", Kind::Windows | Kind::WindowsWithSixels) => "[>0;10;1c",
+            ("[>0q", Kind::WezTerm | Kind::WezTermWithPictures) => "P>|WezTerm 20240203\x1b\\",
             ("[>0q", Kind::Zellij) => "P>|Zellij(4301)\x1b\\",
             ("[>0q", kind) if kind.is_tmux() => "P>|tmux 3.6a\x1b\\",
             ("[>0q", Kind::Pictures) => "P>|kitty(0.41.1)\x1b\\",
             ("[>0q", Kind::Named(name)) => &format!("P>|{name}\x1b\\"),
+            ("[14t", _) => {
+                let ((columns, rows), (width, height)) = (self.terminal.size(), self.graphics.cell);
+                let fractions = if self.kind == Kind::ScaledXtermJs { columns.div_ceil(3) } else { 0 };
+                &format!("[4;{};{}t", rows * height, columns * width - fractions)
+            }
+            ("[16t", Kind::WezTerm) => "[6;0;0t",
             ("[16t", _) => &format!("[6;{};{}t", self.graphics.cell.1, self.graphics.cell.0),
             ("[?u", Kind::Kitty) => &format!("[?{}u", self.keyboard_flags.last().unwrap_or(&0)),
             _ if query.starts_with("]4;") => &query.replace('?', "rgb:0000/0000/0000"),
@@ -291,14 +396,14 @@ impl Emulator {
     }
 
     fn copy(&mut self, parameters: &[usize]) {
-        let &[top, left, bottom, right, _, row, column] = parameters else { panic!("{parameters:?}") };
+        let &[top, left, bottom, right, _, row, column, ..] = parameters else { panic!("{parameters:?}") };
         let (columns, rows) = self.terminal.size();
         assert!(
             column + right - left <= columns && row + bottom - top <= rows,
             "the copy overhangs, which corrupts xterm"
         );
         let mut text = "\x1b7".to_owned();
-        for (y, line) in (row..).zip(&self.cells()[top - 1..bottom]) {
+        for (y, line) in (row..).zip(&self.raw_cells()[top - 1..bottom]) {
             write!(text, "\x1b[{y};{column}H").unwrap();
             for cell in &line[left - 1..right] {
                 let color = |color: Option<Color>, layer: u8| match color {
@@ -342,17 +447,22 @@ impl Emulator {
     /// Takes DECDC or DECIC as the same edit of each row in the scroll region.
     fn edit_columns(&mut self, sequence: &str) {
         let edit = sequence.replace("'~", "P").replace("'}", "@");
-        let background = if self.portability().has_background { UNDEFINED_BACKGROUND } else { "" };
-        let rows = self.portability().region(self.place()).map(|y| format!("\x1b[{}d\x1b{edit}", y + 1));
+        let has_background = self.strict.as_ref().is_some_and(|strict| strict.portability.has_background);
+        let background = if has_background { UNDEFINED_BACKGROUND } else { "" };
+        let rows = self.region.clone().unwrap_or(0..self.place().rows).map(|y| format!("\x1b[{}d\x1b{edit}", y + 1));
         self.apply(&format!("\x1b7{background}{}\x1b8", String::from_iter(rows)));
     }
 
     pub fn cells(&self) -> Cells {
+        self.resolved(self.raw_cells())
+    }
+
+    fn raw_cells(&self) -> Cells {
         let seen = |cell: &avt::Cell| match (cell.width(), cell.pen()) {
             (0, _) => Seen::COVERED,
             (_, pen) => Seen::new(cell.char(), pen.foreground(), pen.background(), pen.is_bold(), pen.is_inverse()),
         };
-        self.resolved(self.terminal.screen().visible_rows().map(|row| row.cells().iter().map(seen).collect()).collect())
+        self.terminal.screen().visible_rows().map(|row| row.cells().iter().map(seen).collect()).collect()
     }
 
     /// Returns what a strict emulator's second emulator, Alacritty's, shows.

@@ -112,12 +112,12 @@ impl Graphics {
         let rows = picture.chunks(3 * 8 * width).skip(part.row * height).take(height);
         Some(rows.flat_map(|row| &row[3 * part.column * width..][..3 * width]).copied().collect())
     }
+}
 
-    /// Stands for a cell's pixels, whatever id they have.
-    pub fn digest(&self, part: &Part) -> Option<avt::Color> {
-        let mut hasher = DefaultHasher::new();
-        self.pixels(part)?.hash(&mut hasher);
-        let [r, g, b, ..] = hasher.finish().to_le_bytes();
-        Some(avt::Color::rgb(r, g, b))
-    }
+/// Stands for a cell's pixels, however they were sent.
+pub fn digest(pixels: &[u8]) -> avt::Color {
+    let mut hasher = DefaultHasher::new();
+    pixels.hash(&mut hasher);
+    let [r, g, b, ..] = hasher.finish().to_le_bytes();
+    avt::Color::rgb(r, g, b)
 }

@@ -4,6 +4,7 @@ pub mod network;
 mod portability;
 pub mod pty;
 pub mod second_emulator;
+pub mod strips;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -113,7 +113,7 @@ impl Portability {
             }
             "\n" | "M" => check(is_in_region, "outside the scroll region"),
             "[?7l" | "[?7h" => self.is_autowrap_off = control.ends_with('l'),
-            "[c" | "[16t" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" => {}
+            "[c" | "[14t" | "[16t" | "[>c" | "[>0q" | "[?u" | "[6n" | "[>31u" | "[<u" | "[J" => {}
             "[2J" => check(!self.has_background, "VS Code leaves the screen without colour"),
             _ if control.starts_with("]4;")
                 || control.starts_with("]8;")

@@ -32,6 +32,11 @@ pub(crate) const OBJECT_BYTES: Limit =
     Limit { what: "bytes of objects, with what their templates give them", most: 1 << 28 };
 pub(crate) const SCENE_BYTES: Limit =
     Limit { what: "bytes in a Godot scene and the files that it uses", most: 1 << 26 };
+pub(crate) const EQUALS_SIGNS: Limit =
+    Limit { what: "equals signs in a Godot scene and the files that it uses", most: 1 << 21 };
+pub(crate) const USED_BYTES: Limit =
+    Limit { what: "bytes of nodes and resources, counted each time that they are used", most: 1 << 30 };
+pub(crate) const HEADER_BYTES: Limit = Limit { what: "bytes in the header of a section", most: 1 << 14 };
 pub(crate) const SETTINGS: Limit = Limit { what: "nodes and their settings, with all instances", most: 1 << 21 };
 pub(crate) const SCENE_CELLS: Limit = Limit { what: "cells in a Godot scene, with all instances", most: 1 << 24 };
 pub(crate) const SCENE_PICTURES: Limit = Limit { what: "tiles of tile sets and pictures of sprites", most: 1 << 20 };

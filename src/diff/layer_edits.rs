@@ -25,6 +25,8 @@ pub(super) fn compare<'a>(level: LevelPair, [old, new]: [&'a Layer; 2], new_ids:
         source: _,
         // The place in the file is no part of the map.
         line: _,
+        // The depth follows from the order of the layers and from what is in them.
+        depth: _,
     } = old;
     // The parallax origin is compared for the whole level.
     let factors = [parallax, &new.parallax]

@@ -33,8 +33,9 @@ use self::tree::Tree;
 use super::context::LoadContext;
 use super::formats::MapFile;
 use super::paths;
+use super::place::Locate;
 use crate::geometry::{Area, AreaExt, MapPixel, Size, union_of};
-use crate::map::{Depth, Format, GridLayout, Layer, Level, Map};
+use crate::map::{Format, GridLayout, Layer, Level, Map, TileGrid};
 
 pub(super) const BINARY: &str = "this is one of Godot's binary files, which tilescroll does not read: save it as text";
 /// Sprites and objects count towards a scene's size as far from its tiles as those reach, and at least this many pixels.
@@ -59,29 +60,27 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     undrawn::report(&scene, files.context);
 
     let tilesets = tile_layers.tilesets();
-    let mut layers = tile_layers.place(&scene, files);
+    let mut layers = tile_layers.place(&scene, files)?;
     let layout = main_layout(&layers);
-    let of_tiles = extent(&layers);
+    let of_tiles = extent_of_tiles(&layers);
     layers.extend(objects::layers(&scene, files)?);
     let bounds = bounds(of_tiles, &layers, layout);
     parallax::repeat(&mut layers, bounds, files)?;
-    layers.sort_by_key(|layer| layer.depth);
+    layers.sort_by_key(|it| it.layer.depth);
 
     let layers = layers.into_iter().map(|it| it.layer).collect();
     let level = Level {
         bounds,
-        properties: properties::of(&scene.tree.nodes[0], files),
+        properties: properties::of(&scene.tree.nodes[0], files).at(|| scene.tree.place(0))?,
         is_drawn_by_depth: true,
         ..Level::new(&paths::stem(file.path), layout, layout.tiles_under(bounds), layers)
     };
     Ok(Map { tilesets, ..Map::of_levels(Format::Godot, layout, vec![level]) })
 }
 
-/// A layer, with what decides its place in the list.
+/// A layer, and how it repeats if it is under a parallax node.
 struct SceneLayer {
     layer: Layer,
-    /// The depth of what is farthest back in the layer.
-    depth: Depth,
     scrolling: Option<parallax::Scrolling>,
 }
 
@@ -92,13 +91,13 @@ fn main_layout(layers: &[SceneLayer]) -> GridLayout {
     main.and_then(Layer::grid).map_or(GridLayout::orthogonal(Size::splat(16)), |grid| grid.layout)
 }
 
-/// The pixels that the layers without parallax take up.
-fn extent(layers: &[SceneLayer]) -> Area<MapPixel> {
-    let is_in_place =
-        |it: &&SceneLayer| it.layer.parallax.is_none() && it.layer.count() + it.layer.picture_bounds().len() > 0;
-    union_of(layers.iter().filter(is_in_place).map(|it| it.layer.extent()))
+/// The pixels that the tile layers without parallax take up.
+fn extent_of_tiles(layers: &[SceneLayer]) -> Area<MapPixel> {
+    let in_place = layers.iter().map(|it| &it.layer).filter(|layer| layer.parallax.is_none());
+    union_of(in_place.filter_map(Layer::grid).map(TileGrid::covered))
 }
 
+/// The scene's size: its tiles, and the sprites and objects near them.
 fn bounds(of_tiles: Area<MapPixel>, layers: &[SceneLayer], layout: GridLayout) -> Area<MapPixel> {
     let margin = of_tiles.size().max(Size::splat(LEAST_SURROUNDINGS));
     let reach = if of_tiles.is_empty() { Area::EVERYWHERE } else { of_tiles.inflate(margin.width, margin.height) };

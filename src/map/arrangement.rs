@@ -88,6 +88,12 @@ pub(crate) enum TileOrder {
 pub(crate) type SortKey = (Depth, [i64; 4]);
 
 impl Arrangement {
+    /// The depth at which the layer starts. One that is sorted among others starts at the very back of its group.
+    pub fn first_depth(&self) -> Depth {
+        let joins_group = matches!(self.order, TileOrder::ByY { joins_group: true, .. });
+        if joins_group { Depth { y: i64::MIN, ..self.depth } } else { self.depth }
+    }
+
     #[inline]
     pub fn placement(
         &self,

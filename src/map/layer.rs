@@ -33,7 +33,7 @@ pub struct Layer {
     /// The layer's class, if it has one, is its first property.
     pub properties: Vec<Property>,
     /// The line, counted from 1, on which the layer starts in [its level's file](super::Level::file), or else in the
-    /// map's. Only the layers that a Tiled or LDtk file lists have one.
+    /// map's. Only the layers that a Tiled, LDtk or Godot file lists have one.
     pub line: Option<usize>,
     /// The number that the file knows the layer by, which outlives a change of name.
     pub(crate) id: Option<i64>,
@@ -47,6 +47,9 @@ pub struct Layer {
     pub(crate) is_top_down: bool,
     /// Tiled's name for the way that the layer is blended, unless that is the normal way.
     pub(crate) blend_mode: Option<String>,
+    /// Where the layer starts, in a level that [is drawn by depth](super::Level::is_drawn_by_depth). Such a level's
+    /// layers are in this order.
+    pub(crate) depth: Depth,
 }
 
 short_debug!(Layer, |it| { name: it.name, kind: it.kind(), visible: it.visible });
@@ -125,6 +128,7 @@ impl Layer {
             color: None,
             is_top_down: false,
             blend_mode: None,
+            depth: Depth::default(),
         }
     }
 
@@ -309,13 +313,14 @@ impl TileGrid {
     /// Returns the overhang of one tile, over all the frames of its animation.
     fn overhang_of(&self, number: i32) -> Margins<MapPixel> {
         let Some((tileset, id)) = self.tilesets.find(number) else { return Margins::zero() };
+        if let Some(arrangement) = &self.arrangement {
+            // Here every frame has the size of its tile.
+            let of_picture = |size| arranged_overhang(&self.layout, arrangement, tileset.look_of(id), size);
+            return tileset.picture(id).map_or(Margins::zero(), |picture| of_picture(picture.size()));
+        }
         let frames = tileset.animations.get(&id).into_iter().flatten().map(|frame| frame.id);
         let pictures = frames.chain([id]).filter_map(|id| tileset.picture(id));
-        let of_picture = |size: Size<MapPixel>| match &self.arrangement {
-            Some(arrangement) => arranged_overhang(&self.layout, arrangement, tileset.look_of(id), size),
-            None => overhang(self.layout, tileset, size),
-        };
-        pictures.map(|picture| of_picture(picture.size())).fold(Margins::zero(), wider)
+        pictures.map(|picture| overhang(self.layout, tileset, picture.size())).fold(Margins::zero(), wider)
     }
 
     /// Returns the area that holds the boxes of all the tiles whose pictures may reach into a window.
@@ -369,6 +374,19 @@ impl TileGrid {
     /// The tiles that are not empty, with their places in this grid.
     pub fn tiles(&self) -> impl Iterator<Item = (TilePos, Tile<'_>)> {
         self.numbers.tiles().map(|(at, tile)| (TilePos::of(at), Tile::in_grid(self, tile)))
+    }
+
+    /// The pixels that the boxes and the pictures of its tiles take up. The overhang allows for every flip of every tile
+    /// at every edge, and so gives more.
+    pub(crate) fn covered(&self) -> Area<MapPixel> {
+        if self.overhang == Margins::zero() {
+            return self.bounds();
+        }
+        let pictures = self.numbers.tiles().filter_map(|(at, tile)| {
+            let (tileset, id) = self.tilesets.find(tile.number())?;
+            Some(self.placement(at, tileset, tileset.picture(id)?.size()).covered())
+        });
+        union_of(pictures.chain([self.bounds()]))
     }
 
     /// The pixels that the boxes of all its tiles take up.

@@ -332,7 +332,7 @@ impl Subject<'_> {
                     let numbered = |&own: &usize| (sprite_layers.map_or(0, |it| it.numbers[own]), &level.layers[own]);
                     let layers = plane.layers_of(index).iter().map(numbered);
                     if level.is_drawn_by_depth {
-                        list.add_by_depth(layers, window, |list, number| list.start_layer(number, sprite_window));
+                        list.add_by_depth(layers, window, sprite_window);
                     } else {
                         for (number, layer) in layers {
                             list.start_layer(number, sprite_window);

@@ -134,7 +134,7 @@ impl<'a, F: FnMut(Command<'_>)> DisplayList<'_, F> {
         self.note_change(changes_at);
         if let Some(layer) = self.layer_with_sprites.filter(|_| draw.area.overlaps(window)) {
             self.add_waiting_sprites(window, |sprite| {
-                sprite.layer() == layer && sprite.is_behind_tile(draw.area.max.y)
+                sprite.layer() <= layer && sprite.is_behind_tile(draw.area.max.y)
             });
         }
         self.emit(draw, window);

@@ -27,6 +27,11 @@ pub(super) struct Cell {
     pub flips: Flips,
 }
 
+/// The setting that has a layer's cells.
+pub(super) fn setting_of(layer: &Node) -> Option<Setting<'_>> {
+    layer.get("tile_map_data").or_else(|| layer.get("tile_data"))
+}
+
 /// Returns a layer's cells in the file's order. Of several for one place, the last counts.
 pub(super) fn of(layer: &Node) -> Result<Vec<Cell>> {
     if let Some(data) = layer.get("tile_map_data") {

@@ -1,5 +1,6 @@
 //! Reads a scene's files, each once, and follows the references between them.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,23 +13,37 @@ use super::BINARY;
 use super::project::Project;
 use super::settings::{Setting, Settings};
 use crate::error::{Error, ErrorKind, Place};
+use crate::geometry::{ExactSize, MapPixel};
 use crate::load::context::LoadContext;
 use crate::load::encoding;
 use crate::load::limits::{self, Budget};
-use crate::load::place::within;
+use crate::load::place::{Locate, within};
 use crate::map::{Image, Problem};
 
 /// A parsed `.tscn` or `.tres`.
 pub(super) struct File {
     pub path: PathBuf,
     pub sections: Vec<tscn::Section>,
-    /// The line on which each section starts.
-    lines: Vec<usize>,
+    /// This list has the indexes of `sections`.
+    summaries: Vec<Summary>,
     /// The indexes of the `ext_resource` and the `sub_resource` sections, by their ids.
     external: HashMap<String, usize>,
     internal: HashMap<String, usize>,
     pub is_godot_3: bool,
 }
+
+/// What is worked out once for each section.
+struct Summary {
+    /// The line on which the section starts.
+    line: usize,
+    header_bytes: usize,
+    bytes: usize,
+    /// The indexes of the settings, sorted by key and then by index.
+    by_key: Vec<usize>,
+}
+
+/// This tells a section from all others of one load.
+pub(super) type SectionKey = (*const File, usize);
 
 /// One section of a file: a node, or a resource.
 #[derive(Clone)]
@@ -43,7 +58,11 @@ impl Section {
     }
 
     pub fn line(&self) -> usize {
-        self.file.lines[self.index]
+        self.file.summaries[self.index].line
+    }
+
+    pub fn header_bytes(&self) -> usize {
+        self.file.summaries[self.index].header_bytes
     }
 
     pub fn place(&self) -> Place {
@@ -66,16 +85,18 @@ impl Section {
         self.text().props.iter().map(|prop| (prop.key.as_str(), Setting { file: &self.file, value: &prop.value }))
     }
 
-    /// This tells a section from all others of one load.
-    pub fn key(&self) -> (*const File, usize) {
+    pub fn key(&self) -> SectionKey {
         (Rc::as_ptr(&self.file), self.index)
     }
 }
 
 impl Settings for Section {
     fn get(&self, key: &str) -> Option<Setting<'_>> {
-        let prop = self.text().props.iter().rfind(|prop| prop.key == key)?;
-        Some(Setting { file: &self.file, value: &prop.value })
+        let (props, by_key) = (&self.text().props, &self.file.summaries[self.index].by_key);
+        // Of several settings with one key, the last counts.
+        let last = by_key.partition_point(|&index| props[index].key.as_str() <= key).checked_sub(1)?;
+        let prop = &props[by_key[last]];
+        (prop.key == key).then_some(Setting { file: &self.file, value: &prop.value })
     }
 }
 
@@ -105,17 +126,26 @@ fn id_of(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned).or_else(|| value.as_num().map(|number| number.to_string()))
 }
 
+/// The files of one load, and what the load has used of the limits on scenes.
 pub(super) struct Files<'c, 'a> {
     pub context: &'c mut LoadContext<'a>,
     pub project: Project<'a>,
     /// A file that is broken or binary is `None`.
     parsed: HashMap<PathBuf, Option<Rc<File>>>,
     /// Where each `ext_resource` section leads.
-    found: HashMap<(*const File, usize), Result<PathBuf, PathBuf>>,
+    found: HashMap<SectionKey, Result<PathBuf, PathBuf>>,
     /// The images of the textures that are painted and not read, by their sections.
-    pub painted: HashMap<(*const File, usize), Option<Arc<Image>>>,
+    pub painted: HashMap<SectionKey, Option<Arc<Image>>>,
+    /// Whether each image repeats, in Godot 3.
+    repeating: HashMap<PathBuf, bool>,
+    viewport: OnceCell<ExactSize<MapPixel>>,
     bytes: Budget,
+    equals_signs: Budget,
+    used_bytes: Budget,
+    /// Tiles, pictures, and the points of their outlines and curves count here.
     pub pictures: Budget,
+    /// The bytes of objects and properties count here.
+    pub memory: Budget,
 }
 
 impl<'c, 'a> Files<'c, 'a> {
@@ -126,7 +156,12 @@ impl<'c, 'a> Files<'c, 'a> {
             parsed: HashMap::default(),
             found: HashMap::default(),
             painted: HashMap::default(),
+            repeating: HashMap::default(),
+            viewport: OnceCell::new(),
             bytes: Budget::new(limits::SCENE_BYTES),
+            equals_signs: Budget::new(limits::EQUALS_SIGNS),
+            used_bytes: Budget::new(limits::USED_BYTES),
+            memory: Budget::new(limits::OBJECT_BYTES),
             pictures: Budget::new(limits::SCENE_PICTURES),
         }
     }
@@ -138,11 +173,31 @@ impl<'c, 'a> Files<'c, 'a> {
             }
             self.bytes.spend(bytes.len() as u64)?;
             let text = encoding::text_of(path, bytes)?;
+            // The parser takes hundreds of bytes for the shortest setting, so settings are counted before it runs.
+            self.equals_signs.spend(memchr::memchr_iter(b'=', text.as_bytes()).count() as u64)?;
             let document = Document::parse(&text).map_err(|error| Place::line(path, error.line).error(error.kind))?;
-            let file = Rc::new(File::new(path, document));
+            let file = Rc::new(File::new(path, document)?);
             self.parsed.insert(path.to_owned(), Some(file.clone()));
             Ok(file)
         })
+    }
+
+    /// Counts one use of a section. A use may read all of it, so this bounds the time that instances can multiply.
+    pub fn count_use(&mut self, section: &Section) -> Result<()> {
+        self.used_bytes.spend(section.file.summaries[section.index].bytes as u64).at(|| section.place())
+    }
+
+    /// Whether the `.import` file beside an image of Godot 3 lets it repeat.
+    pub fn is_imported_to_repeat(&mut self, image: &Path) -> bool {
+        *self.repeating.entry(image.to_owned()).or_insert_with(|| {
+            let text = self.context.read_text(&image.with_added_extension("import")).unwrap_or_default();
+            text.lines().any(|line| matches!(line, "flags/repeat=1" | "flags/repeat=2" | "flags/repeat=true"))
+        })
+    }
+
+    /// The size of the game's view.
+    pub fn viewport(&self, is_godot_3: bool) -> ExactSize<MapPixel> {
+        *self.viewport.get_or_init(|| self.project.viewport(is_godot_3))
     }
 
     /// The file that an `ext_resource` section names. The error is where that file should have been.
@@ -173,32 +228,33 @@ impl<'c, 'a> Files<'c, 'a> {
 
     /// The resource that a setting refers to, in its own file or in another.
     pub fn resource(&mut self, setting: Option<Setting>) -> Result<Option<Section>> {
-        Ok(match setting.and_then(Setting::reference) {
+        let resource = match setting.and_then(Setting::reference) {
             Some(Reference::Internal(section)) => Some(section),
             Some(Reference::External(external)) => self.open(&external)?.and_then(|file| {
                 let index = file.sections.iter().rposition(|section| section.kind == SectionKind::Resource)?;
                 Some(Section { file, index })
             }),
             None => None,
-        })
+        };
+        resource.iter().try_for_each(|resource| self.count_use(resource))?;
+        Ok(resource)
     }
 }
 
 impl File {
-    fn new(path: &Path, Document { lead, sections }: Document) -> Self {
+    fn new(path: &Path, Document { lead, sections }: Document) -> Result<Self> {
         let line_feeds = |text: &String| memchr::memchr_iter(b'\n', text.as_bytes()).count();
         let mut line = 1 + line_feeds(&lead);
-        let (mut lines, mut external, mut internal) = (Vec::new(), HashMap::default(), HashMap::default());
+        let (mut summaries, mut external, mut internal) = (Vec::new(), HashMap::default(), HashMap::default());
         for (index, section) in sections.iter().enumerate() {
-            lines.push(line);
-            let fields = section.fields.iter().flat_map(|it| [&it.sep_before, &it.sep_eq, &it.sep_val, &it.value_raw]);
-            let props =
-                section.props.iter().flat_map(|it| [&it.lead, &it.key_raw, &it.sep_eq, &it.sep_val, &it.value_raw]);
-            line += fields
-                .chain(props)
-                .chain([&section.open_sep, &section.close_sep, &section.trailing])
-                .map(line_feeds)
-                .sum::<usize>();
+            let header_bytes = header_texts(section).map(String::len).sum();
+            limits::HEADER_BYTES.check(header_bytes as u64).at(|| Place::line(path, line))?;
+            let mut by_key = Vec::from_iter(0..section.props.len());
+            by_key.sort_by_key(|&index| &section.props[index].key);
+            let bytes = header_bytes + body_texts(section).map(String::len).sum::<usize>();
+            summaries.push(Summary { line, header_bytes, bytes, by_key });
+            line += header_texts(section).chain(body_texts(section)).map(line_feeds).sum::<usize>();
+
             let id = section.field("id").and_then(|field| id_of(&field.value));
             match section.kind {
                 SectionKind::ExtResource => external.extend(id.zip(Some(index))),
@@ -208,6 +264,18 @@ impl File {
         }
         let is_godot_3 =
             sections[0].field("format").and_then(|field| field.value.as_num()).is_some_and(|format| format < 3.0);
-        Self { path: path.to_owned(), sections, lines, external, internal, is_godot_3 }
+        Ok(Self { path: path.to_owned(), sections, summaries, external, internal, is_godot_3 })
     }
+}
+
+/// The parser gives no positions, but it keeps the text between all brackets and equals signs.
+fn header_texts(section: &tscn::Section) -> impl Iterator<Item = &String> {
+    let fields =
+        section.fields.iter().flat_map(|it| [&it.sep_before, &it.name, &it.sep_eq, &it.sep_val, &it.value_raw]);
+    fields.chain([&section.open_sep, &section.close_sep])
+}
+
+fn body_texts(section: &tscn::Section) -> impl Iterator<Item = &String> {
+    let props = section.props.iter().flat_map(|it| [&it.lead, &it.key_raw, &it.sep_eq, &it.sep_val, &it.value_raw]);
+    props.chain([&section.trailing])
 }

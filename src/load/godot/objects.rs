@@ -9,12 +9,12 @@ use super::shapes::{self, Outline};
 use super::tree::Node;
 use super::{Scene, SceneLayer, properties, sprites};
 use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel, union_of};
-use crate::load::limits::{self, Budget};
-use crate::map::{Content, ImageSource, Layer, Object, PlacedImage, Properties, Shape, rectangle};
+use crate::load::place::Locate;
+use crate::map::{Content, Depth, ImageSource, Layer, Object, PlacedImage, Properties, Shape, rectangle};
 
 /// What one layer holds.
 #[derive(Default)]
-struct Holder {
+struct LayerContent {
     objects: Vec<Object>,
     images: Vec<PlacedImage>,
 }
@@ -29,14 +29,13 @@ struct Looks {
 
 pub(super) fn layers(scene: &Scene, files: &mut Files) -> Result<Vec<SceneLayer>> {
     let nodes = &scene.tree.nodes;
-    let mut memory = Budget::new(limits::OBJECT_BYTES);
-    let mut looks = Looks::of(scene, &mut memory, files)?;
-    let mut holders: HashMap<usize, Holder> = HashMap::default();
+    let mut looks = Looks::of(scene, files)?;
+    let mut holders: HashMap<usize, LayerContent> = HashMap::default();
     for (index, node) in nodes.iter().enumerate().filter(|&(index, _)| !scene.states[index].is_overlay) {
         // The root's properties are the map's, and a tile layer has its own.
         let can_be_object = index > 0 && !node.class.starts_with("TileMap");
-        let properties = if can_be_object { properties::of(node, files) } else { Properties::new() };
-        memory.spend(properties.iter().map(|it| (size_of_val(it) + it.name.len() + 2 * it.text.len()) as u64).sum())?;
+        let properties =
+            if can_be_object { properties::of(node, files).at(|| scene.tree.place(index))? } else { Properties::new() };
         let is_object = can_be_object && is_object(node, &properties, looks.outlines[index].is_some());
         let mut object = is_object.then(|| looks.object(scene, index, properties));
         let images = std::mem::take(&mut looks.images[index]);
@@ -44,13 +43,13 @@ pub(super) fn layers(scene: &Scene, files: &mut Files) -> Result<Vec<SceneLayer>
             continue;
         }
         let holder = holders.entry(holder_of(scene, index)).or_default();
-        if let Some((object, PlacedImage { source: ImageSource::Picture(picture), .. })) =
-            object.as_mut().zip(images.first())
+        if let Some(object) = &mut object
+            && let Some(PlacedImage { source: ImageSource::Picture(picture), .. }) = images.first()
         {
             object.picture = Some(picture.clone().into());
             object.image = Some(holder.images.len() as u32);
         }
-        memory.spend(object.as_ref().map_or(0, |it| (size_of_val(it) + it.id.len() + it.name.len()) as u64))?;
+        files.memory.spend(object.as_ref().map_or(0, |it| (size_of_val(it) + it.id.len() + it.name.len()) as u64))?;
         holder.objects.extend(object);
         holder.images.extend(images);
     }
@@ -60,16 +59,18 @@ pub(super) fn layers(scene: &Scene, files: &mut Files) -> Result<Vec<SceneLayer>
     Ok(holders.into_iter().map(|(index, holder)| layer(scene, index, holder)).collect())
 }
 
-fn layer(scene: &Scene, index: usize, Holder { objects, images }: Holder) -> SceneLayer {
+fn layer(scene: &Scene, index: usize, LayerContent { objects, images }: LayerContent) -> SceneLayer {
     let name = if index == 0 { "(objects)".to_owned() } else { format!("{}/(objects)", scene.tree.path(index)) };
     let scrolling = scene.states[index].scrolling;
-    let depth = images.iter().map(|image| image.depth).min().unwrap_or(scene.depths[index].depth);
+    // Shapes are drawn over all pictures.
+    let depth = images.iter().map(|image| image.depth).min().unwrap_or(Depth { z: i32::MAX, ..Depth::default() });
     let layer = Layer {
+        depth,
         parallax: scrolling.and_then(|scrolling| scrolling.parallax),
         line: scene.tree.line(index),
         ..Layer::new(&name, Content::objects(objects, images))
     };
-    SceneLayer { layer, depth, scrolling }
+    SceneLayer { layer, scrolling }
 }
 
 /// The node whose layer a node is in: the nearest above it that the opened scene has only to hold others, or that has
@@ -88,24 +89,29 @@ fn holder_of(scene: &Scene, index: usize) -> usize {
 /// A sprite or a script that only an instance has brought is a part of that instance, and no object of its own.
 fn is_object(node: &Node, properties: &Properties, has_outline: bool) -> bool {
     let is_place = matches!(node.class.as_str(), "Marker2D" | "Position2D" | "Area2D");
-    let has_own_say =
+    let is_set_up_here =
         node.own_section.is_some() && (node.is_sprite() || properties.iter().any(|it| it.name != "script"));
-    node.scene.is_some() || is_place || has_outline || has_own_say
+    node.scene.is_some() || is_place || has_outline || is_set_up_here
 }
 
 impl Looks {
-    fn of(scene: &Scene, memory: &mut Budget, files: &mut Files) -> Result<Self> {
+    fn of(scene: &Scene, files: &mut Files) -> Result<Self> {
         let nodes = &scene.tree.nodes;
         let mut looks = Self { outlines: Vec::new(), images: Vec::new(), covered: Vec::new() };
-        for ((node, state), depth) in nodes.iter().zip(&scene.states).zip(&scene.depths) {
+        for (index, node) in nodes.iter().enumerate() {
+            let (state, depth) = (&scene.states[index], scene.depths[index]);
             let outline = if state.is_overlay { None } else { shapes::of_node(node, files)? };
             let in_scene = |points: Vec<ExactPoint<MapPixel>>| {
                 points.into_iter().map(|it| state.transform.transform_point(it)).collect()
             };
-            memory.spend(outline.as_ref().map_or(0, |(_, points)| size_of_val(&points[..]) as u64))?;
+            files.memory.spend(outline.as_ref().map_or(0, |(_, points)| size_of_val(&points[..]) as u64))?;
             looks.outlines.push(outline.map(|(shape, points)| (shape, in_scene(points))));
             let is_drawn = node.is_sprite() && state.is_visible && !state.is_overlay;
-            let images = if is_drawn { sprites::images(node, state, depth.depth, files)? } else { Vec::new() };
+            let images = if is_drawn {
+                sprites::images(node, state, depth.depth, files).at(|| scene.tree.place(index))?
+            } else {
+                Vec::new()
+            };
             looks.covered.push(union_of(images.iter().map(|image| image.bounds)));
             looks.images.push(images);
         }

@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::SceneLayer;
 use super::files::Files;
-use super::project::Project;
 use super::settings::Settings;
 use super::tree::Node;
 use crate::geometry::{Area, ExactVector, MapPixel, PlacementExt, union_of};
@@ -22,14 +21,14 @@ pub(super) struct Scrolling {
 }
 
 impl Scrolling {
-    pub fn of(node: &Node, project: &Project) -> Option<Self> {
+    pub fn of(node: &Node, files: &Files) -> Option<Self> {
         let (factor, period) = match node.class.as_str() {
             "Parallax2D" => (node.vector("scroll_scale", 1.0), node.vector("repeat_size", 0.0)),
             "ParallaxLayer" => (node.vector("motion_scale", 1.0), node.vector("motion_mirroring", 0.0)),
             _ => return None,
         };
         // A layer is where the scene has it when the game's view has its top left corner at 0,0.
-        let view_center = project.viewport(node.is_godot_3()).to_vector().to_point() / 2.0;
+        let view_center = files.viewport(node.is_godot_3()).to_vector().to_point() / 2.0;
         Some(Self {
             parallax: Parallax::new(factor, view_center),
             period: period.component_mul(node.vector("scale", 1.0)).abs(),
@@ -47,6 +46,9 @@ pub(super) fn repeat(layers: &mut [SceneLayer], bounds: Area<MapPixel>, files: &
             files.context.not_drawn(format!("the repeats of the layer {}", layer.name));
             continue;
         };
+        if images.items().is_empty() {
+            continue;
+        }
         let corners = [bounds.min, bounds.max].map(|corner| corner.to_f64());
         let displacements = corners.map(|corner| parallax.map_or(ExactVector::zero(), |it| it.displacement(corner)));
         let seen = displacements.iter().fold(bounds.to_f64(), |seen, &by| seen.union(&bounds.to_f64().translate(-by)));
@@ -61,6 +63,7 @@ pub(super) fn repeat(layers: &mut [SceneLayer], bounds: Area<MapPixel>, files: &
         let mut shifts = Vec::from_iter(shifts);
         // The original stays first, since its objects know their pictures by index.
         shifts.sort_by_key(|&(x, y)| x.abs().max(y.abs()));
+        files.pictures.spend(shifts.len() as u64 / 16)?;
         shifts.truncate((MOST_COPIES / images.items().len().max(1)).max(1));
         let copy = |(x, y): (i64, i64), image: &PlacedImage| {
             let placement = image.placement.then_translate(period.component_mul((x as f64, y as f64).into()));

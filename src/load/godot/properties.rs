@@ -1,5 +1,6 @@
 //! The properties of a node: its exported variables, its metadata, its groups and its script.
 
+use anyhow::Result;
 use tscn::Value;
 
 use super::files::{Files, Reference};
@@ -17,7 +18,7 @@ const BUILT_IN: [&str; 31] = [
     "script", "__meta__", "unique_name_in_owner", "editor_description",
 ];
 
-pub(super) fn of(node: &Node, files: &mut Files) -> Properties {
+pub(super) fn of(node: &Node, files: &mut Files) -> Result<Properties> {
     let mut settings: Vec<(&str, Setting)> = Vec::new();
     let mut groups = Vec::new();
     // The scene of an instance that did not load may well have a script.
@@ -29,7 +30,7 @@ pub(super) fn of(node: &Node, files: &mut Files) -> Properties {
         for (key, setting) in section.settings() {
             let name = match key.strip_prefix("metadata/") {
                 Some(name) => Some(name).filter(|name| !name.starts_with('_')),
-                None => (is_among_variables && !BUILT_IN.contains(&key) && !key.starts_with("layer_")).then_some(key),
+                None => (is_among_variables && !is_built_in(key)).then_some(key),
             };
             settings.extend(name.zip(Some(setting)));
             is_among_variables |= key == "script";
@@ -41,8 +42,9 @@ pub(super) fn of(node: &Node, files: &mut Files) -> Properties {
     // The last setting of a name overrides the others.
     let mut seen = foldhash::HashSet::default();
     let latest = Vec::from_iter(settings.into_iter().rev().filter(|(name, _)| seen.insert(*name)));
-    let mut properties =
-        Vec::from_iter(latest.into_iter().rev().map(|(name, setting)| of_setting(name, setting, files)));
+    let mut properties: Properties =
+        latest.into_iter().rev().map(|(name, setting)| of_setting(name, setting, files)).collect::<Result<_>>()?;
+    let variables = properties.len();
     groups.sort_unstable();
     groups.dedup();
     if !groups.is_empty() {
@@ -56,15 +58,37 @@ pub(super) fn of(node: &Node, files: &mut Files) -> Properties {
             PropertyKind::File,
         ));
     }
-    properties
+    files.memory.spend(bytes_of(&properties[variables..]))?;
+    Ok(properties)
 }
 
-pub(super) fn of_setting(name: &str, setting: Setting, files: &mut Files) -> Property {
-    let mut items = |setting: Setting| Vec::from_iter(setting.items().map(|item| of_setting("", item, files)));
+/// The settings of a `TileMap`'s layers have keys such as `layer_0/name`.
+fn is_built_in(key: &str) -> bool {
+    BUILT_IN.contains(&key) || (key.starts_with("layer_") && key.contains('/'))
+}
+
+/// The memory that some properties take, with the items of their lists.
+pub(super) fn bytes_of(properties: &[Property]) -> u64 {
+    let of_items = |it: &Property| if let PropertyKind::List(items) = &it.kind { bytes_of(items) } else { 0 };
+    properties.iter().map(|it| own_bytes(it) + of_items(it)).sum()
+}
+
+fn own_bytes(property: &Property) -> u64 {
+    (size_of_val(property) + property.name.len() + property.text.len()) as u64
+}
+
+pub(super) fn of_setting(name: &str, setting: Setting, files: &mut Files) -> Result<Property> {
+    let property = convert(name, setting, files)?;
+    files.memory.spend(own_bytes(&property))?;
+    Ok(property)
+}
+
+fn convert(name: &str, setting: Setting, files: &mut Files) -> Result<Property> {
+    let mut items = || setting.items().map(|item| of_setting("", item, files)).collect::<Result<Vec<_>>>();
     let (text, kind) = match (setting.value, setting.reference()) {
-        (Value::Array(_) | Value::TypedArray { .. }, _) => return Property::of_list(name, items(setting)),
+        (Value::Array(_) | Value::TypedArray { .. }, _) => return Ok(Property::of_list(name, items()?)),
         (Value::Call { name: class, .. }, _) if class.ends_with("StringArray") => {
-            return Property::of_list(name, items(setting));
+            return Ok(Property::of_list(name, items()?));
         }
         (Value::Call { name: class, .. }, _) if class == "Color" => {
             let [red, green, blue, alpha] =
@@ -73,7 +97,7 @@ pub(super) fn of_setting(name: &str, setting: Setting, files: &mut Files) -> Pro
         }
         // A vector is its numbers, and a node's path is its text.
         (Value::Call { .. }, None) => {
-            (Vec::from_iter(items(setting).into_iter().map(|item| item.text)).join(","), PropertyKind::Text)
+            (Vec::from_iter(items()?.into_iter().map(|item| item.text)).join(","), PropertyKind::Text)
         }
         (_, Some(Reference::External(external))) => {
             let (Ok(path) | Err(path)) = files.locate(&external);
@@ -96,5 +120,5 @@ pub(super) fn of_setting(name: &str, setting: Setting, files: &mut Files) -> Pro
         // The ids of resources change from one save to the next, so they are left out.
         (other, _) => (other.canonical(&mut |_, _| String::new()), PropertyKind::Text),
     };
-    Property::new(name, text, kind)
+    Ok(Property::new(name, text, kind))
 }

@@ -7,8 +7,11 @@ use super::settings::{ExactArea, Setting, Settings};
 use super::state::State;
 use super::textures::{self, Texture};
 use super::tree::Node;
-use crate::geometry::{ExactVector, MapPixel, upright};
+use crate::geometry::{ExactPoint, ExactVector, MapPixel, upright};
 use crate::map::{Depth, Flips, PlacedImage};
+
+/// A region may repeat its texture this many times. A game may make one all but endless, for a sea or a sky.
+const MOST_REPEATS: f64 = 65_536.0;
 
 /// Returns a sprite's picture. One whose region repeats its texture has a picture for each repeat.
 pub(super) fn images(sprite: &Node, state: &State, depth: Depth, files: &mut Files) -> Result<Vec<PlacedImage>> {
@@ -31,8 +34,25 @@ pub(super) fn images(sprite: &Node, state: &State, depth: Depth, files: &mut Fil
         .then(&state.transform);
 
     let modulation = state.modulation.times(sprite.modulation("self_modulate"));
+    let is_repeated = sprite.flag("region_enabled", false) && (state.repeats_textures || texture.repeats);
+    let period = texture.frame.size().to_vector().max(ExactVector::one());
+    let copies = if is_repeated {
+        let in_copies = |corner: ExactPoint<MapPixel>| corner.to_vector().component_div(period).to_point();
+        ExactArea::new(in_copies(region.min), in_copies(region.max)).round_out()
+    } else {
+        ExactArea::from_size((1.0, 1.0).into())
+    };
+    if copies.is_empty() {
+        return Ok(Vec::new());
+    }
+    if copies.area() > MOST_REPEATS {
+        files.context.not_drawn(format!("the sprite {}, which repeats its texture too often", sprite.name));
+        return Ok(Vec::new());
+    }
+    let copies = copies.to_i64();
     let mut images = Vec::new();
-    for shift in repeats(sprite, &texture, region) {
+    for (x, y) in copies.y_range().flat_map(|y| copies.x_range().map(move |x| (x, y))) {
+        let shift = period.component_mul((x as f64, y as f64).into());
         files.pictures.spend(1)?;
         if let Some((picture, shown)) = texture.part(region.translate(-shift)).picture() {
             let placement = upright(region.min + shown.min.to_vector(), shown.size()).then(&to_scene);
@@ -69,19 +89,4 @@ fn region(sprite: &Node, texture: &Texture) -> ExactArea {
     let size = whole.size().to_vector().component_div(ExactVector::new(columns, rows));
     let corner = whole.min + size.component_mul(ExactVector::new(frame % columns, (frame / columns).floor()));
     ExactArea::from_origin_and_size(corner, size.to_size())
-}
-
-/// How far each copy of the texture that a region touches lies from the first.
-fn repeats(sprite: &Node, texture: &Texture, region: ExactArea) -> impl Iterator<Item = ExactVector<MapPixel>> + use<> {
-    // Godot 3 keeps that setting with the imported image. A region beyond the texture has no other use there.
-    let is_repeated =
-        sprite.flag("region_enabled", false) && (sprite.is_godot_3() || sprite.number("texture_repeat", 0.0) >= 2.0);
-    let size = texture.frame.size().to_vector().max(ExactVector::one());
-    let copies = move |start: f64, end: f64, length: f64| {
-        if is_repeated && end > start { (start / length).floor() as i64..(end / length).ceil() as i64 } else { 0..1 }
-    };
-    let row = move |y: i64| {
-        copies(region.min.x, region.max.x, size.x).map(move |x| size.component_mul((x as f64, y as f64).into()))
-    };
-    copies(region.min.y, region.max.y, size.y).flat_map(row)
 }

@@ -38,7 +38,10 @@ pub(super) struct State {
     pub is_canvas_item: bool,
     /// Whether the node is drawn with its parent, and not after the whole of the tree before it.
     pub follows_parent: bool,
+    /// Whether the node stays on the screen, as a menu does.
     pub is_overlay: bool,
+    /// Whether a region that is larger than its texture repeats it.
+    pub repeats_textures: bool,
     pub scrolling: Option<Scrolling>,
 }
 
@@ -52,14 +55,17 @@ pub(super) fn of_all(tree: &Tree, files: &mut Files) -> Result<Vec<State>> {
         is_canvas_item: false,
         follows_parent: false,
         is_overlay: false,
+        repeats_textures: false,
         scrolling: None,
     };
     let mut states: Vec<State> = Vec::with_capacity(tree.nodes.len());
     for (index, node) in tree.nodes.iter().enumerate() {
         let parent = node.parent.map_or(outside, |parent| states[parent]);
         let afresh = State { z: parent.base_z, base_z: parent.base_z, is_overlay: parent.is_overlay, ..outside };
-        let path = node.parent.filter(|_| node.class == "PathFollow2D").map(|parent| &tree.nodes[parent]);
-        let on_curve = path.map(|path| curves::place(node, path, files)).transpose()?.flatten();
+        let on_curve = match node.parent {
+            Some(parent) if node.class == "PathFollow2D" => curves::place(node, &tree.nodes[parent], files)?,
+            _ => None,
+        };
         let transform = own_transform(node, on_curve);
         let mut state = if node.class == "ParallaxBackground" {
             let base_z = (node.number("layer", -100.0).clamp(-1000.0, 1000.0) * 4.0 * MOST_Z) as i32;
@@ -78,7 +84,7 @@ pub(super) fn of_all(tree: &Tree, files: &mut Files) -> Result<Vec<State>> {
         } else {
             of_canvas_item(node, transform, parent)
         };
-        state.scrolling = Scrolling::of(node, &files.project).or(state.scrolling);
+        state.scrolling = Scrolling::of(node, files).or(state.scrolling);
         if state.transform.to_array().into_iter().any(|number| limits::distance(number).is_err()) {
             files.context.not_drawn(format!("{}, which is too far away or too large", tree.path(index)));
             state = State { transform: Transform::identity(), is_visible: false, ..state };
@@ -96,6 +102,11 @@ fn of_canvas_item(node: &Node, transform: Transform<MapPixel, MapPixel>, parent:
         is_visible: parent.is_visible && node.flag("visible", true),
         modulation: parent.modulation.times(node.modulation("modulate")),
         z: parent.base_z + (own_z + f64::from(parents_z)).clamp(-MOST_Z, MOST_Z) as i32,
+        repeats_textures: match node.number("texture_repeat", 0.0) as i64 {
+            0 => parent.repeats_textures,
+            1 => false,
+            _ => true,
+        },
         is_canvas_item: true,
         follows_parent: parent.is_canvas_item,
         ..parent

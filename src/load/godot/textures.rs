@@ -23,6 +23,8 @@ pub(super) struct Texture {
     /// The texture's rectangle, in the image's pixels. With a margin it is larger than what is shown.
     pub frame: ExactArea,
     shown: ExactArea,
+    /// Godot 3 lets an image repeat by how it was imported. Godot 4 leaves that to the node.
+    pub repeats: bool,
 }
 
 /// A texture, and the image's file if it has one. The texture is `None` if it does not load or images are skipped.
@@ -35,13 +37,13 @@ pub(super) struct Found {
 impl Texture {
     fn of_image(image: Arc<Image>) -> Self {
         let frame = image.area().to_f64().cast_unit();
-        Self { image, frame, shown: frame }
+        Self { image, frame, shown: frame, repeats: false }
     }
 
     /// A rectangle of the texture, as a texture of its own.
     pub fn part(&self, rectangle: ExactArea) -> Self {
         let frame = rectangle.translate(self.frame.min.to_vector());
-        Self { image: self.image.clone(), frame, shown: self.shown.intersection_unchecked(&frame) }
+        Self { image: self.image.clone(), frame, shown: self.shown.intersection_unchecked(&frame), repeats: false }
     }
 
     /// Whether a rectangle lies within the texture.
@@ -68,7 +70,9 @@ fn load_nested(setting: Option<Setting>, depth: usize, files: &mut Files) -> Res
         };
         if !matches!(extension(&path).as_str(), "tres" | "res" | "atlastex") {
             let file = ImageFile { path, is_found: true };
-            let texture = files.context.image_if_wanted(&file, ImageOptions::default())?.map(Texture::of_image);
+            let image = files.context.image_if_wanted(&file, ImageOptions::default())?;
+            let repeats = image.is_some() && external.file.is_godot_3 && files.is_imported_to_repeat(&file.path);
+            let texture = image.map(|image| Texture { repeats, ..Texture::of_image(image) });
             return Ok(Found { texture, file: Some(file.path) });
         }
     }

@@ -1,14 +1,15 @@
 //! Turns the nodes that have cells into layers of tiles.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use foldhash::{HashMap, HashSet};
 
 use super::cells::{self, Cell, TileKey};
-use super::files::{File, Files, Section};
+use super::files::{Files, Section, SectionKey};
 use super::order::{NodeDepth, sorts_by_y};
 use super::settings::Settings;
 use super::tile_sets::TileSet;
@@ -18,13 +19,13 @@ use crate::geometry::{ExactVector, MapPixel, Size, Transform};
 use crate::load::limits::{self, Budget};
 use crate::load::place::Locate;
 use crate::map::{Arrangement, Content, Grid, GridLayout, Lattice, Layer, TileGrid, TileImages, TileOrder, TileRef};
-use crate::map::{Depth, Modulation, Rgba, Tileset, Tilesets};
+use crate::map::{Modulation, Properties, Rgba, Tileset, Tilesets};
 
 /// The cells of all the layers of a scene, before they are put in their places.
 pub(super) struct TileLayers {
     layers: Vec<TileLayer>,
     tile_sets: Vec<Rc<TileSet>>,
-    tile_set_indexes: HashMap<(*const File, usize), usize>,
+    tile_set_indexes: HashMap<SectionKey, usize>,
     cells: Budget,
 }
 
@@ -43,14 +44,13 @@ impl TileLayers {
         let mut all = Self { layers: Vec::new(), tile_sets: Vec::new(), tile_set_indexes, cells };
         let mut index = 0;
         while let Some(node) = tree.nodes.get(index) {
-            if let Some(place) = node.sections.last().filter(|_| node.class.starts_with("TileMap")).map(Section::place)
-            {
+            if node.class.starts_with("TileMap") {
                 let read = if node.is_tile_layer() {
                     all.read_layer(index, tree, files)
                 } else {
                     add_layer_nodes(index, tree)
                 };
-                read.with_context(|| format!("layer {}", tree.path(index))).at(|| place)?;
+                read.with_context(|| format!("layer {}", tree.path(index))).at(|| tree.place(index))?;
             }
             index += 1;
         }
@@ -59,9 +59,10 @@ impl TileLayers {
 
     fn read_layer(&mut self, index: usize, tree: &mut Tree, files: &mut Files) -> Result<()> {
         files.context.layers.spend(1)?;
-        let (node, owner) = (&tree.nodes[index], owner_of(tree, index));
+        let (node, owner) = (&tree.nodes[index], &tree.nodes[owner_of(tree, index)]);
         let cells = cells::of(node)?;
         self.cells.spend(cells.len() as u64)?;
+        // A grid takes memory for a whole chunk of 16x16 wherever it has a tile.
         let chunks = HashSet::from_iter(cells.iter().map(|cell| (cell.at.x >> 4, cell.at.y >> 4)));
         files.context.tiles.spend(256 * chunks.len() as u64)?;
 
@@ -71,6 +72,7 @@ impl TileLayers {
         let lattice = if node.is_godot_3() { grids::of_tile_map(node) } else { grids::of_tile_set(resource.as_ref()) };
         let tile_set = resource.map(|resource| self.tile_set(&resource, files)).transpose()?.unwrap_or_default();
         let (numbers, tilesets) = numbered(&cells, &tile_set, is_missing);
+        files.memory.spend(size_of_val(&tilesets.sets[..]) as u64)?;
 
         if node.flag("enabled", true) {
             add_scene_tiles(index, &cells, &tile_set, &lattice, tree, files)?;
@@ -94,15 +96,29 @@ impl TileLayers {
         self.tile_sets.iter().flat_map(|set| &set.tilesets).map(|(_, tileset)| tileset.clone()).collect()
     }
 
-    pub fn place(self, scene: &Scene, files: &mut Files) -> Vec<SceneLayer> {
-        self.layers.into_iter().map(|layer| layer.place(scene, files)).collect()
+    pub fn place(self, scene: &Scene, files: &mut Files) -> Result<Vec<SceneLayer>> {
+        // The layers of a `TileMap` share its properties, which are read once. Those of the root are the map's.
+        let mut of_owners: HashMap<usize, Properties> = HashMap::default();
+        let mut layers = Vec::new();
+        for layer in self.layers {
+            let owner = owner_of(&scene.tree, layer.node);
+            let place = || scene.tree.place(owner);
+            let properties = match of_owners.entry(owner) {
+                _ if layer.node == 0 => Properties::new(),
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => new.insert(properties::of(&scene.tree.nodes[owner], files).at(place)?).clone(),
+            };
+            files.memory.spend(properties::bytes_of(&properties)).at(place)?;
+            layers.push(layer.place(properties, scene, files));
+        }
+        Ok(layers)
     }
 }
 
 /// The node that has a layer's tile set and its other shared settings: the layer's `TileMap`, or else the layer itself.
-fn owner_of(tree: &Tree, layer: usize) -> &Node {
+fn owner_of(tree: &Tree, layer: usize) -> usize {
     let node = &tree.nodes[layer];
-    node.parent.filter(|_| node.key_prefix.is_some()).map_or(node, |parent| &tree.nodes[parent])
+    node.parent.filter(|_| node.key_prefix.is_some()).unwrap_or(layer)
 }
 
 /// Gives a `TileMap` of Godot 4 a child for each of its layers, named as the editor names them when it converts one.
@@ -129,6 +145,7 @@ fn add_layer_nodes(tile_map: usize, tree: &mut Tree) -> Result<()> {
 fn numbered(cells: &[Cell], tile_set: &TileSet, is_missing: bool) -> (Grid, Tilesets) {
     let images = if is_missing { TileImages::Missing } else { TileImages::Pictures(HashMap::default()) };
     let mut unknown = Tileset::of("unknown", Size::splat(1), images);
+    // Neighbouring cells often have the same tile.
     let mut known_last: Option<(TileKey, i32)> = None;
     let mut numbers = Grid::unbounded();
     for Cell { at, tile, flips } in cells {
@@ -160,12 +177,15 @@ fn add_scene_tiles(
     if tile_set.scene_sources.is_empty() {
         return Ok(());
     }
+    let is_same_layer = |outer: usize| tree.nodes[outer].is_tile_layer() && have_same_cells(tree, outer, layer);
+    let is_in_itself = tree.ancestors(layer).skip(1).any(is_same_layer);
     // The map keeps the last cell of each place, in an order that does not depend on the file's.
     let latest = BTreeMap::from_iter(cells.iter().map(|cell| (cell.at.to_tuple(), cell)));
     for ((x, y), Cell { tile, flips, .. }) in latest {
         let scene = tile
             .and_then(|key| tile_set.scene_sources.get(&key.source)?.get(&format!("scenes/{}/scene", key.alternative)));
         if let Some(scene) = scene {
+            ensure!(!is_in_itself, "it has an instance of itself, through a scene that is used as a tile");
             let node = tree.add(layer, &format!("{x},{y}"), None)?;
             tree.nodes[node].in_cell = flips.about_origin().then_translate(lattice.center((x, y).into()).to_vector());
             tree.instantiate(node, scene, files)?;
@@ -174,10 +194,20 @@ fn add_scene_tiles(
     Ok(())
 }
 
+/// Whether two layers have their cells and their tile set from the very same settings of a file.
+fn have_same_cells(tree: &Tree, one: usize, other: usize) -> bool {
+    let settings = |layer: usize| {
+        let (node, owner) = (&tree.nodes[layer], &tree.nodes[owner_of(tree, layer)]);
+        [cells::setting_of(node), owner.get("tile_set")].map(|setting| setting.map(|it| std::ptr::from_ref(it.value)))
+    };
+    settings(one) == settings(other)
+}
+
 impl TileLayer {
-    fn place(self, scene: &Scene, files: &mut Files) -> SceneLayer {
+    fn place(self, properties: Properties, scene: &Scene, files: &mut Files) -> SceneLayer {
         let Self { node: index, numbers, tilesets, lattice } = self;
-        let (node, owner, state) = (&scene.tree.nodes[index], owner_of(&scene.tree, index), scene.states[index]);
+        let (node, state) = (&scene.tree.nodes[index], scene.states[index]);
+        let owner = &scene.tree.nodes[owner_of(&scene.tree, index)];
         let name = scene.tree.path(index);
         let placed = Some(lattice.then(&state.transform)).filter(can_be_drawn);
         if placed.is_none() && state.is_visible {
@@ -195,11 +225,12 @@ impl TileLayer {
             visible: state.is_visible && !state.is_overlay && node.flag("enabled", true) && placed.is_some(),
             tint: Rgba::WHITE.faded(modulation.alpha()),
             parallax: state.scrolling.and_then(|scrolling| scrolling.parallax),
-            properties: if index == 0 { Vec::new() } else { properties::of(owner, files) },
+            properties,
+            depth: arrangement.first_depth(),
             line: scene.tree.line(index),
             ..Layer::new(&name, Content::Tiles(grid))
         };
-        SceneLayer { layer, depth: Depth { y: i64::MIN, ..arrangement.depth }, scrolling: state.scrolling }
+        SceneLayer { layer, scrolling: state.scrolling }
     }
 }
 

@@ -13,6 +13,7 @@ use super::files::{Files, Section};
 use super::settings::ExactArea;
 use super::textures::Texture;
 use crate::geometry::{ExactPoint, MapPixel, Size, Transform};
+use crate::load::limits;
 use crate::map::{Image, Object, Picture, Shape, TileImages, TileLook, Tileset, TilesetSource};
 
 #[derive(Default)]
@@ -80,10 +81,13 @@ impl Builder {
         Ok(id)
     }
 
-    fn set_look(&mut self, id: u32, look: TileLook) {
+    fn set_look(&mut self, id: u32, look: TileLook) -> Result<()> {
+        // Painting looks at every cell from which a picture could reach the window.
+        limits::TILE_SIDE.check(look.offset.x.abs().max(look.offset.y.abs()) as u64)?;
         if look != TileLook::PLAIN {
             self.tileset.looks.insert(id, look);
         }
+        Ok(())
     }
 
     /// Adds a collision polygon. `to_picture` takes its points to the pixels of the tile's picture.
@@ -93,7 +97,9 @@ impl Builder {
         shape: Shape,
         points: &[ExactPoint<MapPixel>],
         to_picture: &Transform<MapPixel, MapPixel>,
-    ) {
+        files: &mut Files,
+    ) -> Result<()> {
+        files.memory.spend((size_of::<Object>() + size_of_val(points)) as u64)?;
         let outline = Vec::from_iter(points.iter().map(|&point| to_picture.transform_point(point)));
         if let Some(&first) = outline.first() {
             self.tileset
@@ -102,5 +108,6 @@ impl Builder {
                 .or_default()
                 .push(Object { color: super::shapes::COLOR, ..Object::new(shape, first, outline) });
         }
+        Ok(())
     }
 }

@@ -2,16 +2,22 @@
 
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 use tscn::SectionKind;
 
 use super::files::{File, Files, Reference, Section};
 use super::settings::{Setting, Settings};
+use crate::error::Place;
 use crate::geometry::{MapPixel, Transform};
 use crate::load::limits::{self, Budget};
 use crate::load::paths;
 use crate::load::place::Locate;
+
+/// A node takes about as much memory as this many settings.
+const SETTINGS_IN_A_NODE: usize = 4;
+/// This many bytes of names count as one setting.
+const BYTES_IN_A_SETTING: usize = 64;
 
 /// A node comes after its parent. The root is the first.
 pub(super) struct Tree {
@@ -39,6 +45,7 @@ pub(super) struct Node {
     /// This flips a scene that is used as a tile, and moves it to the middle of its cell.
     pub in_cell: Transform<MapPixel, MapPixel>,
     depth: u64,
+    path_length: usize,
 }
 
 impl Settings for Node {
@@ -71,6 +78,7 @@ impl Tree {
         let mut tree =
             Self { nodes: vec![Node::default()], by_name: HashMap::default(), settings: Budget::new(limits::SETTINGS) };
         tree.apply(file, 0, &mut Vec::new(), true, files)?;
+        ensure!(tree.nodes[0].own_section.is_some(), "every node has a parent, so the scene has no root");
         Ok(tree)
     }
 
@@ -78,11 +86,14 @@ impl Tree {
     pub fn add(&mut self, parent: usize, name: &str, position: Option<usize>) -> Result<usize> {
         let (index, depth) = (self.nodes.len(), self.nodes[parent].depth + 1);
         limits::NODE_DEPTH.check(depth)?;
-        // A node takes about as much memory as several settings, and its name is kept in its path too.
-        self.settings.spend(4 + name.len() as u64 / 64)?;
-        self.nodes.push(Node { name: name.to_owned(), parent: Some(parent), depth, ..Node::default() });
+        let path_length = self.nodes[parent].path_length + 1 + name.len();
+        self.nodes.push(Node { name: name.to_owned(), parent: Some(parent), depth, path_length, ..Node::default() });
         let siblings = &mut self.nodes[parent].children;
-        siblings.insert(position.unwrap_or(usize::MAX).min(siblings.len()), index);
+        let position = position.unwrap_or(usize::MAX).min(siblings.len());
+        // Making room among many siblings takes time.
+        let moved_siblings = siblings.len() - position;
+        self.settings.spend((SETTINGS_IN_A_NODE + path_length / BYTES_IN_A_SETTING + moved_siblings / 256) as u64)?;
+        siblings.insert(position, index);
         self.by_name.insert((parent, name.to_owned()), index);
         Ok(index)
     }
@@ -104,6 +115,7 @@ impl Tree {
             files.context.not_drawn(format!("{}, whose scene is built into the file", self.nodes[node].name));
             return Ok(());
         };
+        self.settings.spend((external.header_bytes() / BYTES_IN_A_SETTING) as u64)?;
         if let Some(file) = files.open(&external)? {
             if outer.iter().any(|other| Rc::ptr_eq(other, &file)) {
                 bail!("{} has an instance of itself", file.path.display());
@@ -126,6 +138,7 @@ impl Tree {
     ) -> Result<()> {
         outer.push(file.clone());
         limits::NODE_DEPTH.check(outer.len() as u64)?;
+        // Passing over the sections that are no nodes takes time too.
         self.settings.spend(file.sections.len() as u64 / 16)?;
         for index in (0..file.sections.len()).filter(|&index| file.sections[index].kind == SectionKind::Node) {
             let section = Section { file: file.clone(), index };
@@ -147,7 +160,8 @@ impl Tree {
         files: &mut Files,
     ) -> Result<Option<usize>> {
         let text = section.text();
-        self.settings.spend(1 + text.props.len() as u64)?;
+        self.settings.spend((1 + text.props.len() + section.header_bytes() / BYTES_IN_A_SETTING) as u64)?;
+        files.count_use(section)?;
         let (name, class, scene) =
             (text.field_str("name").unwrap_or_default(), text.field_str("type"), section.field("instance"));
         let is_new = class.is_some() || scene.is_some() || text.field("instance_placeholder").is_some();
@@ -172,6 +186,8 @@ impl Tree {
             class.clone_into(&mut node.class);
         }
         node.sections.push(section.clone());
+        // Each scene around a node has one section for it at most.
+        limits::NODE_DEPTH.check(node.sections.len() as u64)?;
         Ok(Some(index))
     }
 
@@ -192,6 +208,12 @@ impl Tree {
     /// A node, its parent, and so on up to the root.
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(index), |&index| self.nodes[index].parent)
+    }
+
+    /// Where a node was last written. A scene tile whose scene did not load has the place of its layer.
+    pub fn place(&self, index: usize) -> Place {
+        let section = self.ancestors(index).find_map(|it| self.nodes[it].sections.last());
+        section.expect("the root has a section").place()
     }
 
     /// The line of the opened file that has the node, or the instance that has brought it.

@@ -12,7 +12,7 @@ use crate::geometry::{
 use crate::load::limits;
 use crate::load::place::excerpt;
 use crate::map::{
-    Content, Grid, GridLayout, Group, Image, Layer, Orientation, Parallax, PlacedImage, Rgba, TileGrid, Tilesets,
+    Content, Depth, Grid, GridLayout, Group, Image, Layer, Orientation, Parallax, PlacedImage, Rgba, TileGrid, Tilesets,
 };
 
 /// The settings that all the layers of one map share.
@@ -175,6 +175,7 @@ impl TiledLoader<'_, '_> {
             color: has_objects.then(|| objects::color_of(node)),
             is_top_down: has_objects && objects::is_top_down(node)?,
             blend_mode: inherited.blend_mode,
+            depth: Depth::default(),
             content,
         })
     }

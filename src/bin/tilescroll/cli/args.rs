@@ -19,6 +19,7 @@ Examples:
   tilescroll                                  scroll the built-in island; ? lists the keys
   tilescroll level.tmx                        a Tiled map, reloaded whenever it is saved
   tilescroll maps/                            a list of all the maps in a folder
+  tilescroll my-game/                         the levels of a Godot project
   tilescroll maps/ --go tavern                start at the first match
   tilescroll floor.csv --tileset sheet.png --tile-size 64
   ./generate | tilescroll                     a map that a program prints
@@ -47,8 +48,8 @@ pub(super) struct Cli {
 
 #[derive(Args)]
 pub(super) struct ViewArgs {
-    /// A Tiled, LDtk or REXPaint file, a grid of numbers or characters, an image, a folder of maps, or - for standard
-    /// input [default: what is piped in, or the built-in island]
+    /// A Tiled, LDtk, Godot or REXPaint file, a grid of numbers or characters, an image, a folder of maps, or - for
+    /// standard input [default: what is piped in, or the built-in island]
     #[arg(value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
     pub maps: Vec<PathBuf>,
     #[arg(long, value_name = "WHAT", help = format!("Start at the first match. {WHAT}"), value_parser = what)]

@@ -8,7 +8,7 @@ use crate::geometry::{ExactVector, MapPixel, Transform};
 use crate::load::godot::cells::TileKey;
 use crate::load::godot::files::{Files, Section};
 use crate::load::godot::settings::{ExactArea, Group, Setting, Settings, grouped};
-use crate::load::godot::{shapes, textures};
+use crate::load::godot::{properties, shapes, textures};
 use crate::load::paths::stem;
 use crate::map::{Image, Property, Rgba, TileLook};
 
@@ -47,11 +47,12 @@ pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files
                     z: z as i32,
                     ..TileLook::PLAIN
                 },
-            );
-            builder
-                .tileset
-                .properties
-                .extend(tile.string("name").map(|name| (id, vec![Property::of_text("tile", name)])));
+            )?;
+            if let Some(name) = tile.string("name") {
+                let named = vec![Property::of_text("tile", name)];
+                files.memory.spend(properties::bytes_of(&named))?;
+                builder.tileset.properties.insert(id, named);
+            }
             ids.insert(atlas, id);
         }
         add_shapes(&tile, &ids, &mut builder, files)?;
@@ -90,8 +91,7 @@ fn add_shapes(tile: &Group, ids: &HashMap<(u16, u16), u32>, builder: &mut Builde
         };
         let transform: Transform<MapPixel, MapPixel> =
             entry.get("shape_transform").and_then(Setting::numbers).map(Transform::from_array).unwrap_or_default();
-        files.pictures.spend(1 + points.len() as u64 / 16)?;
-        builder.add_shape(id, shape, &points, &transform.then_translate(-tile.vector("tex_offset", 0.0)));
+        builder.add_shape(id, shape, &points, &transform.then_translate(-tile.vector("tex_offset", 0.0)), files)?;
     }
     Ok(())
 }

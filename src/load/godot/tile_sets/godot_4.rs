@@ -1,6 +1,7 @@
 //! The tile sets of Godot 4. Each source is one tileset, whose tiles go by their atlas coordinates.
 
 use anyhow::Result;
+use foldhash::HashMap;
 
 use super::{Builder, TileSet};
 use crate::geometry::{ExactPointExt, ExactVector, MapPixel, Transform};
@@ -9,15 +10,14 @@ use crate::load::godot::files::{Files, Reference, Section};
 use crate::load::godot::properties;
 use crate::load::godot::settings::{ExactArea, Group, Settings, grouped};
 use crate::load::godot::textures::{self, Texture};
+use crate::load::limits;
 use crate::load::paths::{stem, stem_of_name};
 use crate::map::{AnimationFrame, Flips, Image, Picture, Property, Rgba, Shape, TileLook};
 
 pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files) -> Result<()> {
     let custom_data = grouped(resource.settings(), |part| part.strip_prefix("custom_data_layer_")?.parse::<u32>().ok());
-    let custom_data = Vec::from_iter(custom_data.iter().map(|(index, layer)| CustomData {
-        key: format!("custom_data_{index}"),
-        name: layer.string("name").unwrap_or_default(),
-    }));
+    let custom_data: CustomDataNames =
+        custom_data.iter().map(|(&index, layer)| (index, layer.string("name").unwrap_or_default())).collect();
     let sources =
         resource.settings().filter_map(|(key, source)| Some((key.strip_prefix("sources/")?.parse().ok()?, source)));
     for (id, source) in std::collections::BTreeMap::<u32, _>::from_iter(sources) {
@@ -32,11 +32,8 @@ pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files
     Ok(())
 }
 
-/// One of the values that a tile set lets each tile have.
-struct CustomData<'a> {
-    key: String,
-    name: &'a str,
-}
+/// The names of the values that a tile set lets each tile have, by their indexes.
+type CustomDataNames<'a> = HashMap<u32, &'a str>;
 
 fn builder(name: &str, id: u32, source: &Section, resource: &Section) -> Builder {
     let name = source.string("resource_name").unwrap_or(name);
@@ -81,7 +78,7 @@ fn atlas(
     id: u32,
     source: &Section,
     resource: &Section,
-    custom_data: &[CustomData],
+    custom_data: &CustomDataNames,
     files: &mut Files,
 ) -> Result<Builder> {
     let textures::Found { texture, file } = textures::load(source.get("texture"), files)?;
@@ -101,19 +98,17 @@ fn atlas(
         let (at, span) = (ExactVector::new(column.into(), row.into()), tile.vector("size_in_atlas", 1.0));
         let region = atlas.region(at, span);
         // Godot drops a tile that reaches beyond its texture.
-        if region.is_empty()
-            || region.width().max(region.height()) > 1e6
-            || atlas.texture.as_ref().is_some_and(|it| !it.holds(region))
-        {
+        if region.is_empty() || atlas.texture.as_ref().is_some_and(|it| !it.holds(region)) {
             continue;
         }
+        limits::TILE_SIDE.check(region.width().max(region.height()) as u64)?;
         let mut ids = Vec::new();
         for (alternative, data) in grouped(tile.iter(), |part| part.parse::<u16>().ok()) {
             let label =
                 if alternative == 0 { format!("{column},{row}") } else { format!("{column},{row} alt {alternative}") };
             let tile_id = builder.add(label, atlas.texture.as_ref(), region, files)?;
             builder.keys.push((TileKey { source: id, atlas: (column, row), alternative }, tile_id));
-            describe(tile_id, &data, region, custom_data, &mut builder, files);
+            describe(tile_id, &data, region, custom_data, &mut builder, files)?;
             ids.push(tile_id);
         }
         let frames = animation(&tile, at, &atlas, &mut builder, files)?;
@@ -130,10 +125,10 @@ fn describe(
     id: u32,
     data: &Group,
     region: ExactArea,
-    custom_data: &[CustomData],
+    custom_data: &CustomDataNames,
     builder: &mut Builder,
     files: &mut Files,
-) {
+) -> Result<()> {
     let look = TileLook {
         flips: Flips::of(data.flag("flip_h", false), data.flag("flip_v", false), data.flag("transpose", false)),
         offset: -data.vector("texture_origin", 0.0),
@@ -141,25 +136,29 @@ fn describe(
         z: data.number("z_index", 0.0) as i32,
         sort_offset: data.number("y_sort_origin", 0.0),
     };
-    builder.set_look(id, look);
+    builder.set_look(id, look)?;
     if data.get("material").is_some() {
         files.context.not_drawn("the shaders and materials of tiles".to_owned());
     }
-    let own_data = custom_data.iter().filter_map(|it| Some(properties::of_setting(it.name, data.get(&it.key)?, files)));
-    builder.tileset.properties.extend(Some((id, Vec::from_iter(own_data))).filter(|(_, all)| !all.is_empty()));
+    for (index, value) in grouped(data.iter(), |key| key.strip_prefix("custom_data_")?.parse().ok()) {
+        if let Some((name, value)) = custom_data.get(&index).zip(value.get("")) {
+            builder.tileset.properties.entry(id).or_default().push(properties::of_setting(name, value, files)?);
+        }
+    }
 
     // A polygon is measured from the cell's centre, and the alternative's own flips do not turn it.
     let size = region.size();
     let Some(to_unit) = look.placement(size.to_vector().to_point().nearest().to_vector().to_size()).inverse() else {
-        return;
+        return Ok(());
     };
     let to_picture = to_unit.then(&Transform::scale(size.width, size.height));
     let mut polygons =
         Vec::from_iter(data.iter().filter(|(key, _)| key.starts_with("physics_layer_") && key.ends_with("/points")));
     polygons.sort_by_key(|(key, _)| *key);
     for (_, points) in polygons {
-        builder.add_shape(id, Shape::Polygon, &points.points(), &to_picture);
+        builder.add_shape(id, Shape::Polygon, &points.points(), &to_picture, files)?;
     }
+    Ok(())
 }
 
 /// Adds the frames of a tile's animation as tiles of their own. The first is the tile itself.

@@ -9,7 +9,7 @@ use ratatui::widgets::Widget;
 use tilescroll::{Look, Map, MapView};
 
 /// The file that is written, and the one that is opened.
-const KINDS: [[&str; 2]; 10] = [
+const KINDS: [[&str; 2]; 12] = [
     // Its content makes it a table, an array or a map of characters.
     ["a.txt"; 2],
     ["a.tmx"; 2],
@@ -22,6 +22,8 @@ const KINDS: [[&str; 2]; 10] = [
     ["a.tga"; 2],
     ["a.ase"; 2],
     ["typed.toml", "typed.txt"],
+    ["a.tscn"; 2],
+    ["tiles.tres", "orchard.tscn"],
 ];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -29,6 +31,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let folder = std::env::temp_dir().join(format!("tilescroll-fuzz-{}", std::process::id()));
     if fs::create_dir(&folder).is_ok() {
         fs::write(folder.join("typed.txt"), "0 1 2\n").unwrap();
+        fs::write(folder.join("orchard.tscn"), include_bytes!("../maps/orchard/orchard.tscn")).unwrap();
+        fs::write(folder.join("tiles.png"), include_bytes!("../maps/orchard/tiles.png")).unwrap();
         fs::write(folder.join("sheet.png"), include_bytes!("../maps/bricks-sky.png")).unwrap();
     }
     let [written, opened] = KINDS[usize::from(choice) % KINDS.len()];

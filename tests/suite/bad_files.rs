@@ -12,7 +12,7 @@ use serde_json::json;
 use tilescroll::{Look, Map, MapView};
 
 use crate::support::{Folder, ISLAND, check, csv_layer, tmx};
-use crate::{images, ldtk, tiled};
+use crate::{godot, images, ldtk, tiled};
 
 const SMALL: &str = r#"width="2" height="1" tilewidth="8" tileheight="8""#;
 
@@ -120,6 +120,18 @@ fn a_map_cannot_name_a_device_a_pipe_or_a_folder_as_a_file() {
     folder.refuses("info /dev/null", &["device"]);
 }
 
+/// One of some named texts, in which a few digits have become odd numbers.
+fn with_other_numbers(samples: Vec<(&'static str, String)>) -> impl Strategy<Value = (&'static str, String)> {
+    let number = select(&["0", "-1", "3", "0.001", "8192", "-999999999", "1073741824", "4294967295", "1e30"][..]);
+    (select(samples), vec((any::<Index>(), number), 1..4)).prop_map(|((name, mut text), changes)| {
+        for (which, number) in changes {
+            let digit = *which.get(&Vec::from_iter(text.match_indices(char::is_numeric).map(|(at, _)| at)));
+            text.replace_range(digit..=digit, number);
+        }
+        (name, text)
+    })
+}
+
 #[test]
 fn no_change_to_a_number_panics_the_loader_or_the_painter() {
     let tileset = r#"<tileset firstgid="1" tilewidth="2" tileheight="2" margin="0" spacing="0" tilerendersize="grid"><tileoffset x="1" y="1"/><image source="sheet.png"/>
@@ -136,14 +148,7 @@ fn no_change_to_a_number_panics_the_loader_or_the_painter() {
     let (folder, opened) = (Folder::new(), Cell::new(0));
     folder.image("sheet.png", "RGW. BYW.");
 
-    let number = select(&["0", "-1", "3", "0.001", "8192", "-999999999", "1073741824", "4294967295", "1e30"][..]);
-    let file = (select(samples), vec((any::<Index>(), number), 1..4)).prop_map(|((name, mut text), changes)| {
-        for (which, number) in changes {
-            let digit = *which.get(&Vec::from_iter(text.match_indices(char::is_numeric).map(|(at, _)| at)));
-            text.replace_range(digit..=digit, number);
-        }
-        (name, text)
-    });
+    let file = with_other_numbers(samples);
     let (zoom, distance) = (select(&[8.0, 1e-9, 0.01, 65_536.0][..]), select(&[0, i64::MAX][..]));
     check(1500, (file, zoom, distance.clone(), distance), |((name, text), zoom, columns, rows)| {
         if let Ok(map) = Map::open(folder.write(name, &text).path(name)) {
@@ -252,4 +257,87 @@ fn conflict_markers_are_named_with_their_line_in_any_file() {
     for belts in ["<<<<<<<\n=======\n>>>>>>>\n", "<<<<<<< @\n=======\n#########\n"] {
         assert_eq!(folder.write("belts.txt", belts).info("belts.txt")["height"], 3);
     }
+}
+
+#[test]
+fn faults_in_a_godot_scene_name_the_file_the_line_and_the_cause() {
+    use godot::{RED, layer, node, scene};
+    let whole = scene(&[&layer("A", ".", &[(0, 0, RED)], "")]);
+    let with_data = |data: &str| scene(&[&node("A", "TileMapLayer", ".", &format!("tile_map_data = {data}"))]);
+    let nested = (0..200).map(|depth| node("N", "Node2D", &vec!["N"; depth].join("/").max(".".to_owned()), ""));
+    let cases = [
+        (whole[..whole.find("AAAA").unwrap()].to_owned(), "a.tscn:8", "string"),
+        (scene(&["<<<<<<< ours\nz_index = 1\n=======\nz_index = 2\n>>>>>>> theirs\n"]), "a.tscn:7", "merge"),
+        (with_data("PackedByteArray(0, 0, 1, 2)"), "a.tscn:7", "cut short"),
+        (with_data("PackedByteArray(9, 0)"), "a.tscn:7", "version 9"),
+        (with_data(r#"PackedByteArray("!")"#), "a.tscn:7", "tile_map_data"),
+        (with_data(&"[".repeat(100_000)), "a.tscn:8", "nest"),
+        (scene(&[&String::from_iter(nested)]), "a.tscn:263", "limit of 128"),
+        (scene(&[&"[node name=\"Root\"]\n".repeat(200)]), "a.tscn:134", "limit of 128"),
+        (scene(&[&node(&"N".repeat(20_000), "Node", ".", "")]), "a.tscn:7", "limit of 16384"),
+        (scene(&[&"a=0\n".repeat(1 << 21)]), "a.tscn", "equals signs"),
+        ("[gd_scene format=3]\n[node name=\"A\" parent=\".\"]\n".to_owned(), "a.tscn", "no root"),
+    ];
+    for (text, place, cause) in cases {
+        godot::project().write("a.tscn", text).refuses("render a.tscn", &[place, cause]);
+    }
+    let folder = godot::project();
+    folder
+        .write("a.tscn", whole)
+        .write("tiles.tres", godot::TILE_SET.replace("Vector2i(0, 1)", "Vector2i(0, 9999999)"));
+    folder.refuses("render a.tscn", &["tiles.tres:", "limit of 8192"]);
+}
+
+#[test]
+fn a_cycle_of_godot_scenes_is_refused() {
+    use godot::{THING, instance, layer, scene};
+    let folder = godot::project();
+    folder.write("room.tscn", scene(&[&instance("Thing", "thing", "")]));
+    folder.write("thing.tscn", scene(&[&instance("Room", "room", "")]));
+    folder.refuses("info room.tscn", &["thing.tscn:7", "an instance of itself"]);
+    folder.write("room.tscn", scene(&[&layer("A", ".", &[(0, 0, THING), (1, 0, THING)], "")]));
+    folder.refuses("info room.tscn", &["room.tscn:7", "an instance of itself, through a scene that is used as a tile"]);
+}
+
+#[test]
+fn a_godot_scene_that_multiplies_is_refused() {
+    // Each scene has ten instances of the one before.
+    let refuses = |first: &str, count: u32, limit: &str| {
+        let folder = godot::project();
+        folder.write("0.tscn", godot::scene(&[first]));
+        let instances = String::from_iter((0..10).map(|index| godot::instance(&format!("N{index}"), "room", "")));
+        for number in 1..=count {
+            let text = godot::scene(&[&instances]).replace("room.tscn", &format!("{}.tscn", number - 1));
+            folder.write(&format!("{number}.tscn"), text);
+        }
+        folder.refuses(&format!("info {count}.tscn"), &[".tscn:", limit]);
+    };
+    refuses("", 12, "nodes and their settings");
+    refuses(&format!("metadata/text = \"{}\"\n", "a".repeat(1 << 20)), 4, "each time that they are used");
+    refuses(&format!("metadata/list = [{}]\n", "0,".repeat(10_000)), 4, "bytes of objects");
+}
+
+#[test]
+fn no_change_to_a_number_in_a_godot_scene_panics_the_loader_or_the_painter() {
+    use godot::{CORNERS, RED, THING, TILE_SET, layer, node, scene};
+    let placed =
+        "position = Vector2(1, 1)\nscale = Vector2(1, 1)\nrotation = 0\nskew = 0\nz_index = 0\ny_sort_origin = 0";
+    let framed = "texture = ExtResource(\"sheet\")\nhframes = 1\nframe = 0\ntexture_repeat = 2\nregion_enabled = true";
+    let level = scene(&[
+        &layer("A", ".", &[(0, 0, RED), (1, 0, THING), (2, 0, CORNERS)], placed),
+        &node("Sky", "Parallax2D", ".", "scroll_scale = Vector2(0, 1)\nrepeat_size = Vector2(9, 0)"),
+        &node("S", "Sprite2D", "Sky", &format!("{placed}\n{framed}\nregion_rect = Rect2(0, 0, 9, 9)")),
+    ]);
+    let tile_set = format!("{TILE_SET}tile_shape = 0\ntile_layout = 0\n");
+    let samples = vec![("a.tscn", level.clone()), ("a.tscn", godot::godot_3_scene("")), ("tiles.tres", tile_set)];
+    let (folder, opened) = (godot::project(), Cell::new(0));
+    check(600, (with_other_numbers(samples), select(&[8.0, 0.01][..])), |((name, text), zoom)| {
+        folder.write("a.tscn", &level).write("tiles.tres", TILE_SET).write(name, text);
+        if let Ok(map) = Map::open(folder.path("a.tscn")) {
+            let area = Rect::new(0, 0, 9, 5);
+            MapView::new(map, Look { zoom, objects: true, ..Look::default() }).render(area, &mut Buffer::empty(area));
+            opened.set(opened.get() + 1);
+        }
+    });
+    assert!(opened.get() > 300, "only {} reached the painter", opened.get());
 }

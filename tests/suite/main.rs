@@ -11,6 +11,7 @@ mod diff;
 mod editor_files;
 mod examples;
 mod find;
+mod godot;
 mod hosts;
 mod images;
 mod layering;

@@ -10,6 +10,9 @@ mod images;
 mod layer_edits;
 mod marks;
 mod moves;
+mod node_effects;
+mod node_pairs;
+mod nodes;
 mod object_edits;
 mod objects;
 mod pairing;
@@ -28,12 +31,13 @@ use std::mem::discriminant;
 
 use self::changed_tiles::ChangedTiles;
 pub use self::changed_tiles::Region;
-pub use self::edit::{Edit, ObjectEdit, OldNew, PropertyEdit};
+pub use self::edit::{Edit, ObjectEdit, OldNew, PropertyEdit, SettingEdit};
+use self::nodes::NodeChanges;
 pub use self::objects::{Change, ObjectChange};
 use self::pairing::{Pair, Pairing};
 use self::properties::NewIds;
-pub use self::settings::OtherChange;
 use self::settings::finite_size;
+pub use self::settings::{InScene, OtherChange};
 use self::shift::Shift;
 use self::shift_search::Movement;
 use self::swaps::Swap;
@@ -66,8 +70,10 @@ pub struct Diff<'a> {
     pub objects: Vec<ObjectChange<'a>>,
     /// These changes concern levels, layers, tilesets, properties and sizes. The [causes](Edit::is_cause) come first.
     pub other: Vec<OtherChange<'a>>,
-    /// These tiles only went from one layer to another. They are marked, and `other` reports them.
-    moved_tiles: Vec<LayerChange<'a>>,
+    /// These tiles are marked, and another change reports them: a move between layers, or that of an instance.
+    marked_tiles: Vec<LayerChange<'a>>,
+    /// A change to a scene has the location of one instance. The others are marked at these places.
+    other_instances: Vec<(Change, Area<MapPixel>)>,
 }
 
 short_debug!(Diff<'_>, |it| { layers: it.tiles.len(), objects: it.objects.len(), other: it.other.len() });
@@ -89,6 +95,8 @@ pub struct LayerChange<'a> {
     pub level: Option<&'a str>,
     /// The name of the layer.
     pub layer: &'a str,
+    /// The instanced scene that the tiles were changed in. The layer is that of its first instance.
+    pub scene: Option<InScene<'a>>,
     /// The layer's grid in each map that has it.
     pub grids: OldNew<Option<&'a TileGrid>>,
     /// How far a resize or a shift has moved the layer's tiles. The places of changes are those of the new map, and
@@ -143,7 +151,7 @@ struct LevelPair<'a> {
 impl<'a> LevelPair<'a> {
     /// Returns how far the level itself has moved in the pixels of the whole map.
     fn moved(self) -> Vector<MapPixel> {
-        self.new.layout.origin - self.old.layout.origin
+        self.new.origin() - self.old.origin()
     }
 
     fn is_resized(self) -> bool {
@@ -185,7 +193,13 @@ impl<'a> LevelPair<'a> {
 impl<'a> Diff<'a> {
     /// Compares two maps. Another encoding, or other numbers for the same tiles, is no change.
     pub fn new(old: &'a Map, new: &'a Map) -> Self {
-        let mut diff = Self { tiles: Vec::new(), objects: Vec::new(), other: Vec::new(), moved_tiles: Vec::new() };
+        let mut diff = Self {
+            tiles: Vec::new(),
+            objects: Vec::new(),
+            other: Vec::new(),
+            marked_tiles: Vec::new(),
+            other_instances: Vec::new(),
+        };
         let mut tilesets = TilesetPairs::new(old, new);
         let levels = Pairing::new(old.levels(), new.levels())
             .by(|level| Some(&level.id).filter(|id| !id.is_empty()))
@@ -215,12 +229,26 @@ impl<'a> Diff<'a> {
     fn compare_level(&mut self, mut level: LevelPair<'a>, tilesets: &mut TilesetPairs<'a>) {
         // A second layer of one name is numbered, and its number changes when the first is removed.
         let plain_name = |layer: &'a Layer| layer.name.split(" (").next();
+        let mut nodes = NodeChanges::new([level.old, level.new]);
+        let has_no_node = |layer: &Layer| nodes.is_none() || layer.node.is_none();
         let layers = Pairing::new(&level.old.layers, &level.new.layers)
+            .by_each(
+                |old| Some((nodes.as_ref()?.new_index(old.node)?, old.grid().is_some())),
+                |new| Some((new.node?, new.grid().is_some())),
+            )
+            // A root that held layers may have become a layer itself.
+            .by_each(
+                |old| old.node.and(old.grid()).map(|_| 0),
+                |new| new.grid().and(new.node).filter(|_| nodes.is_some()),
+            )
             .by(|layer| layer.id.zip(plain_name(layer)))
-            .by(|layer| Some(&layer.name))
+            .by(|layer| has_no_node(layer).then_some(&layer.name))
             .by(|layer| layer.id)
             // Old files have no ids, so only its content tells that a layer was renamed.
-            .by(|layer| layer.id.is_none().then(|| fingerprint(layer)));
+            .by(|layer| (layer.id.is_none() && has_no_node(layer)).then(|| fingerprint(layer)));
+        if nodes.is_some() {
+            tilesets.pair_by_layers(&layers);
+        }
         level.movement = shift_search::find(level.old, level.new, &layers);
         layers.pairs().for_each(|(_, pair)| tilesets.pair_values(pair));
         tilesets.swaps.clear();
@@ -239,10 +267,14 @@ impl<'a> Diff<'a> {
                 self.other.push(change);
             }
         }
-        let (objects, new_ids) = objects::compare(level, &layers, tilesets);
+        let (objects, new_ids) = objects::compare(level, &layers, tilesets, nodes.as_mut());
         self.objects.extend(objects);
-        self.compare_level_settings(level, &layers, &new_ids);
-        self.compare_layers(level, &layers, tilesets, &new_ids);
+        self.compare_level_settings(level, &layers, &new_ids, nodes.as_mut());
+        self.compare_layers(level, &layers, tilesets, &new_ids, nodes.as_mut());
+        if let Some((changes, marks)) = nodes.map(NodeChanges::into_rest) {
+            self.other.extend(changes);
+            self.other_instances.extend(marks);
+        }
     }
 
     fn compare_layers(
@@ -251,12 +283,14 @@ impl<'a> Diff<'a> {
         layers: &Pairing<'a, Layer>,
         tilesets: &TilesetPairs,
         new_ids: &NewIds,
+        mut nodes: Option<&mut NodeChanges<'a>>,
     ) {
         let mut changes = Vec::new();
+        let mut told_in_scenes = foldhash::HashSet::default();
         for (_, pair) in layers.pairs() {
             let shift = level.shift_of(pair);
             let changed = tiles::compare(pair, shift, tilesets);
-            let edits = match pair {
+            let mut edits = match pair {
                 Pair::Added(_) => vec![Edit::Added],
                 Pair::Removed(_) => vec![Edit::Removed],
                 Pair::Both(old, new) => layer_edits::compare(level, [old, new], new_ids),
@@ -269,8 +303,16 @@ impl<'a> Diff<'a> {
                 auto_tiles.remove_near(&changed);
                 self.other.extend(LayerChange::new(level, pair, auto_tiles).map(|it| it.as_auto_tiles(level)));
             }
+            let has_own_tiles = nodes.as_mut().is_none_or(|nodes| nodes.retell_layer(pair, &mut edits));
             self.other.extend(edits.into_iter().map(|edit| level.change(Some(&pair.latest().name), edit)));
-            changes.extend(LayerChange::new(level, pair, changed).map(|change| (pair, change)));
+            let Some(mut change) = LayerChange::new(level, pair, changed) else { continue };
+            change.scene = nodes.as_ref().and_then(|nodes| nodes.scene_of_tiles(pair));
+            let is_first = |scene: InScene<'a>| told_in_scenes.insert((scene.name, scene.node));
+            if has_own_tiles && change.scene.is_none_or(is_first) {
+                changes.push((pair, change));
+            } else {
+                self.marked_tiles.push(change);
+            }
         }
         // An auto layer follows from its IntGrid as far as a rule can see, and LDtk lays all of it anew after a resize.
         for index in 0..changes.len() {
@@ -297,10 +339,20 @@ impl<'a> LayerChange<'a> {
     /// Returns `None` if no tile has changed.
     fn new(level: LevelPair<'a>, pair: Pair<&'a Layer>, changed: ChangedTiles) -> Option<Self> {
         let grids = OldNew { old: pair.before().and_then(Layer::grid), new: pair.after().and_then(Layer::grid) };
-        let carried_over = |old: &TileGrid| old.layout.moved(level.new.layout.origin - level.old.layout.origin);
+        let carried_over = |old: &TileGrid| old.layout.moved(level.moved());
         let layout = grids.new.map(|new| new.layout).or(grids.old.map(carried_over)).filter(|_| !changed.is_empty())?;
         let (layer, Shift { by: shift, period }) = (&pair.latest().name, level.shift_of(pair));
-        Some(Self { level: level.name, layer, grids, shift, period, level_index: level.index, layout, changed })
+        Some(Self {
+            level: level.name,
+            layer,
+            scene: None,
+            grids,
+            shift,
+            period,
+            level_index: level.index,
+            layout,
+            changed,
+        })
     }
 
     /// Sums up the cells in which an IntGrid has the same values and other auto-tiles.

@@ -32,6 +32,16 @@ pub enum PropertyEdit<'a> {
     Target(&'a str),
 }
 
+/// A setting of a node or of a tile set that differs, by the name that its file gives it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SettingEdit<'a> {
+    /// A setting of a resource comes after the name of that which holds the resource, as in `shape/size`.
+    pub name: &'a str,
+    /// The values in words. One that the file leaves out is `None`, and one that is too long to read is empty.
+    pub values: OldNew<Option<&'a str>>,
+}
+
 /// One thing that differs in an object that both maps have.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ObjectEdit<'a> {
@@ -73,14 +83,18 @@ pub enum ObjectEdit<'a> {
     LoweredUnder(&'a str),
     /// One of the object's properties differs.
     Property(PropertyEdit<'a>),
+    /// A setting of the object's node differs.
+    Setting(SettingEdit<'a>),
+    /// The object's node has another parent. It had this path.
+    MovedInTree(&'a str),
 }
 
-/// One thing that differs in a map, a level, a layer or a tileset.
+/// One thing that differs in a map, a level, a layer, a node or a tileset.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit<'a> {
-    /// Only the new map has the level or the layer.
+    /// Only the new map has the level, the layer or the node.
     Added,
-    /// Only the old map has the level or the layer.
+    /// Only the old map has the level, the layer or the node.
     Removed,
     /// The level or the layer has another name.
     Name(OldNew<&'a str>),
@@ -109,7 +123,7 @@ pub enum Edit<'a> {
     TileSize(OldNew<Size<MapPixel>>),
     /// The level has another [orientation](crate::map::GridLayout::orientation_name).
     Orientation(OldNew<&'static str>),
-    /// The level's grid has another stagger, skew or drawing order.
+    /// The grid of the level or the layer has another stagger, skew or drawing order.
     Grid,
     /// The level's layers are in another order.
     LayerOrder,
@@ -163,6 +177,16 @@ pub enum Edit<'a> {
     TileShapes(Vec<u32>),
     /// A property of the tileset's tile with this id was added, removed or changed.
     TileProperty(u32, PropertyEdit<'a>),
+    /// The tileset's tiles with these ids differ in settings that are not drawn, such as their terrains.
+    TileSettings(Vec<u32>),
+    /// A setting of the node or of the tileset differs.
+    Setting(SettingEdit<'a>),
+    /// The node has another parent. It had this path.
+    MovedInTree(&'a str),
+    /// The node's children are in another order.
+    ChildOrder,
+    /// The layer scales, turns, tints or sorts its tiles in another way.
+    Arrangement,
 }
 
 impl Edit<'_> {

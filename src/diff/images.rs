@@ -5,6 +5,11 @@ use crate::map::{ImageSource, Picture, PlacedImage};
 
 /// Whether the new image is the old one, moved by `moved`.
 pub(super) fn is_same(old: &PlacedImage, new: &PlacedImage, moved: ExactVector<MapPixel>) -> bool {
+    has_same_look(old, new) && is_in_place(old, new, moved)
+}
+
+/// Whether the new image lies where the old one does, once that is moved by `moved`.
+pub(super) fn is_in_place(old: &PlacedImage, new: &PlacedImage, moved: ExactVector<MapPixel>) -> bool {
     let PlacedImage { source: _, placement, repeats: _, bounds, alpha: _, modulation: _, depth: _ } = old;
     // An image is placed on whole pixels, though its layer's offset may have a fraction.
     let is_near = |old: ExactPoint<MapPixel>, new: ExactPoint<MapPixel>| {
@@ -20,7 +25,7 @@ pub(super) fn is_same(old: &PlacedImage, new: &PlacedImage, moved: ExactVector<M
             |((old, new), step): ((i64, i64), f64)| old == new || (old as f64 + step - new as f64).abs() < 1.0;
         edges(old).into_iter().zip(edges(new)).zip(steps).all(is_kept)
     };
-    has_same_look(old, new) && UNIT_CORNERS.into_iter().all(is_in_place) && has_same_edges(*bounds, new.bounds)
+    UNIT_CORNERS.into_iter().all(is_in_place) && has_same_edges(*bounds, new.bounds)
 }
 
 /// Whether two images show the same, wherever they lie and however large they are.

@@ -5,7 +5,9 @@ use std::mem::discriminant;
 use super::properties::{self, NewIds};
 use super::{Edit, LevelPair, OldNew, images};
 use crate::geometry::{AreaExt, ExactVector, MapPixel, Size};
-use crate::map::{Content, GridLayout, Layer, LayerKind, Level, Parallax, PlacedImage, Rgba, TileGrid};
+use crate::map::{
+    Arrangement, Content, Depth, GridLayout, Layer, LayerKind, Level, Parallax, PlacedImage, Rgba, TileGrid,
+};
 
 pub(super) fn compare<'a>(level: LevelPair, [old, new]: [&'a Layer; 2], new_ids: &NewIds) -> Vec<Edit<'a>> {
     let Layer {
@@ -27,14 +29,16 @@ pub(super) fn compare<'a>(level: LevelPair, [old, new]: [&'a Layer; 2], new_ids:
         line: _,
         // The depth follows from the order of the layers and from what is in them.
         depth: _,
+        // The `nodes` module compares the node.
+        node: _,
     } = old;
     // The parallax origin is compared for the whole level.
     let factors = [parallax, &new.parallax]
         .map(|parallax| parallax.map_or(ExactVector::one(), |Parallax { factor, origin: _ }| factor));
     let offsets = OldNew { old: offset_in(level.old, old), new: offset_in(level.new, new) };
     let opacities = OldNew::differing([old, new].map(|layer| (100.0 * layer.opacity()).round() as u8));
-    let tile_sizes =
-        old.grid().zip(new.grid()).and_then(|(old, new)| OldNew::differing([tile_size(old), tile_size(new)]));
+    let grids = old.grid().zip(new.grid()).map(<[_; 2]>::from);
+    let tile_sizes = grids.and_then(|grids| OldNew::differing(grids.map(tile_size)));
     // Tiled moves an image layer along with a resized map by changing the layer's offset.
     let shift = level.resize_offset().to_f64();
     let went_along = new.kind() == LayerKind::Images && offsets.new - offsets.old == shift;
@@ -56,8 +60,15 @@ pub(super) fn compare<'a>(level: LevelPair, [old, new]: [&'a Layer; 2], new_ids:
         OldNew::differing(factors).filter(|it| (it.new - it.old).length() > 1e-4).map(Edit::Parallax),
         // A layer that keeps the tile size of its level is covered by what the level reports.
         tile_sizes
-            .filter(|sizes| [sizes.old, sizes.new] != [level.old.layout.tile, level.new.layout.tile])
+            .filter(|sizes| {
+                level.new.borrows_layout || [sizes.old, sizes.new] != [level.old.layout.tile, level.new.layout.tile]
+            })
             .map(Edit::TileSize),
+        grids
+            .filter(|[old, new]| level.new.borrows_layout && old.layout.orientation != new.layout.orientation)
+            .filter(|_| tile_sizes.is_none())
+            .map(|_| Edit::Grid),
+        grids.and_then(|grids| OldNew::differing(grids.map(arrangement))).map(|_| Edit::Arrangement),
         (!has_same_images(level, content, &new.content, moved)).then_some(Edit::Picture),
     ];
     let properties = properties::compare(properties, &new.properties, new_ids).into_iter().map(Edit::Property);
@@ -66,12 +77,12 @@ pub(super) fn compare<'a>(level: LevelPair, [old, new]: [&'a Layer; 2], new_ids:
 
 /// A grid lies on whole pixels, and an old file may also move it by whole tiles.
 fn offset_in(level: &Level, layer: &Layer) -> ExactVector<MapPixel> {
-    layer.grid().map_or(layer.offset, |grid| (grid.layout.origin - level.layout.origin).to_f64())
+    layer.grid().map_or(layer.offset, |grid| (grid.layout.origin - level.origin()).to_f64())
 }
 
 fn tile_size(grid: &TileGrid) -> Size<MapPixel> {
     let TileGrid {
-        // The orientation is the level's, and the origin is compared as the offset.
+        // The caller compares the orientation, unless it is the level's. The origin is compared as the offset.
         layout: GridLayout { tile, orientation: _, origin: _ },
         // The `tiles` module compares these.
         numbers: _,
@@ -79,9 +90,15 @@ fn tile_size(grid: &TileGrid) -> Size<MapPixel> {
         holds_values: _,
         // The overhang follows from the tilesets.
         overhang: _,
+        // The function of this name takes it apart.
         arrangement: _,
     } = grid;
     *tile
+}
+
+/// Of a layer's depth only the z is its own. The rest counts the nodes before it, whose order is compared apart.
+fn arrangement(grid: &TileGrid) -> Option<Arrangement> {
+    grid.arrangement.as_deref().map(|it| Arrangement { depth: Depth { z: it.depth.z, ..Depth::default() }, ..*it })
 }
 
 /// Whether two premultiplied tints are one colour at two opacities, but for rounding.

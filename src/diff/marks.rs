@@ -31,7 +31,7 @@ impl Diff<'_> {
         // Layers that share a grid share their marks, so that a region has one outline however many layers it is in.
         let mut grids: Vec<TileGrid> = Vec::new();
         let yellow = Tilesets::single(Tileset::of_colors("changed", [(0, Change::Changed.color().into())]));
-        for layer in self.tiles.iter().chain(&self.moved_tiles) {
+        for layer in self.tiles.iter().chain(&self.marked_tiles) {
             let old = layer.grids.old.filter(|_| is_old);
             let layout = old.map_or(layer.layout, |grid| grid.layout);
             let index = grids.iter().position(|grid| grid.layout == layout).unwrap_or(grids.len());
@@ -57,15 +57,10 @@ impl Diff<'_> {
             shapes.extend(changed.moved_from.map(|old| mark(old, true)));
             shapes.push(mark(changed.object, changed.change == Change::Removed));
         }
-        for other in &self.other {
-            let Some(location) = other.location else { continue };
-            let change = match other.edit {
-                Edit::Added => Change::Added,
-                Edit::Removed => Change::Removed,
-                Edit::TilesMovedFrom(..) => continue,
-                _ => Change::Changed,
-            };
-            let frame = Object::new(Shape::Rectangle, ExactPoint::zero(), rectangle(location.bounds.placement()));
+        let others = self.other.iter().filter(|other| !matches!(other.edit, Edit::TilesMovedFrom(..)));
+        let frames = others.filter_map(|other| Some((Change::of(&other.edit), other.location?.bounds)));
+        for (change, bounds) in frames.chain(self.other_instances.iter().copied()) {
+            let frame = Object::new(Shape::Rectangle, ExactPoint::zero(), rectangle(bounds.placement()));
             shapes.push(Object { is_hollow: true, color: change.color(), ..frame });
         }
         let contents = grids.into_iter().map(Content::Tiles).chain([Content::objects(shapes, Vec::new())]);

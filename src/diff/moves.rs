@@ -24,8 +24,11 @@ impl<'a> Diff<'a> {
             Content::Tiles(grid) | Content::StackedTiles { grid, .. } => !grid.holds_values && layer.source.is_none(),
             _ => false,
         };
-        let mut painted =
-            Vec::from_iter(changes.iter_mut().filter(|(pair, it)| is_painted(pair.latest()) && !it.changed.is_empty()));
+        let mut painted = Vec::from_iter(
+            changes
+                .iter_mut()
+                .filter(|(pair, it)| is_painted(pair.latest()) && it.scene.is_none() && !it.changed.is_empty()),
+        );
         if painted.len() < 2 {
             return;
         }
@@ -74,7 +77,7 @@ impl<'a> Diff<'a> {
             let change = level.change(Some(to.layer), Edit::TilesMovedFrom(from.layer, count));
             self.other.push(OtherChange { location: Some(to.location_of(area)), ..change });
         }
-        self.moved_tiles
+        self.marked_tiles
             .extend(painted.iter().zip(taken).map(|((_, change), changed)| LayerChange { changed, ..*change }));
     }
 }

@@ -39,10 +39,14 @@ pub(super) fn compare<'a>(
         image: _,
         // The place in the file is no part of the map.
         line: _,
+        // The `nodes` module compares the node.
+        node: _,
     } = old;
     let mut edits = Vec::new();
     if !is_near(*position + moved, new.position) {
-        let from = TilePos::of(old.tile_in(before.level.layout));
+        // A borrowed layout may be another layer's in each version, and both places must count in one grid.
+        let layout = if after.level.borrows_layout { after.level.layout } else { before.level.layout };
+        let from = TilePos::of(old.tile_in(layout));
         let is_in_place =
             old.tile_in(after.level.layout.moved(-moved.round().to_i64())) == new.tile_in(after.level.layout);
         // An object that a shift has left behind has the tile that it had, so that tile would say nothing.
@@ -146,6 +150,7 @@ pub(super) fn is_same_collision_shape(old: &Object, new: &Object) -> bool {
         covered_tiles: _,
         line: _,
         image: _,
+        node: _,
     } = old;
     (name, class, color) == (&new.name, &new.class, &new.color)
         && is_near(*position, new.position)

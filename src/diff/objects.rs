@@ -2,11 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::nodes::NodeChanges;
 use super::object_edits::{self, is_near};
 use super::pairing::{Pair, Pairing};
 use super::properties::NewIds;
 use super::tilesets::TilesetPairs;
-use super::{LevelPair, ObjectEdit, stacking};
+use super::{Edit, LevelPair, ObjectEdit, stacking};
 use crate::geometry::{Area, AreaExt, ExactVector, MapPixel, TilePos, Vector};
 use crate::map::{Content, Layer, Level, Object, PlacedImage, Shape};
 use crate::search::{Identity, Likeness, Location, objects_in};
@@ -31,6 +32,16 @@ pub enum Change {
     Removed,
     /// The thing was moved or edited.
     Changed,
+}
+
+impl Change {
+    pub(super) fn of(edit: &Edit) -> Self {
+        match edit {
+            Edit::Added => Self::Added,
+            Edit::Removed => Self::Removed,
+            _ => Self::Changed,
+        }
+    }
 }
 
 /// An object that differs.
@@ -111,12 +122,13 @@ pub(super) fn compare<'a>(
     level: LevelPair<'a>,
     layers: &Pairing<Layer>,
     tilesets: &TilesetPairs,
+    mut nodes: Option<&mut NodeChanges<'a>>,
 ) -> (Vec<ObjectChange<'a>>, NewIds<'a>) {
     let new_layers: HashMap<usize, usize> = layers.indexes().map(Into::into).collect();
     let mut old = all_of(level.old, level.index, |index| new_layers.get(&index).copied());
     old.iter_mut().for_each(|placed| placed.identity = placed.identity.moved(level.carried(placed.object)));
     let new = all_of(level.new, level.index, Some);
-    let pairing = pair(&old, &new);
+    let pairing = pair(&old, &new, nodes.as_deref());
     let new_ids = new_ids(&pairing, &new);
     let mut restacked = restacked(&pairing, &old, &new);
 
@@ -127,7 +139,7 @@ pub(super) fn compare<'a>(
         (level.moved() + level.carried(old.object)).to_f64() + along
     };
     let change_of = |(index, pair): (usize, Pair<&Placed<'a>>)| {
-        let (change, edits, moved_from) = match pair {
+        let (change, mut edits, moved_from) = match pair {
             Pair::Added(_) => (Change::Added, Vec::new(), None),
             Pair::Removed(_) => (Change::Removed, Vec::new(), None),
             Pair::Both(old, new) => {
@@ -140,6 +152,10 @@ pub(super) fn compare<'a>(
             }
         };
         let latest = pair.latest();
+        if let Some(nodes) = &mut nodes {
+            let objects = Pair::of(pair.before().map(|it| it.object), pair.after().map(|it| it.object))?;
+            nodes.retell_object(objects, level.movement.takes_objects, &mut edits).then_some(())?;
+        }
         let level_moved = level.moved() + level.carried(pair.before().unwrap_or(latest).object);
         let former_place = || Location::in_level(level.index, latest.location.bounds.translate(level_moved));
         (change != Change::Changed || !edits.is_empty()).then(|| ObjectChange {
@@ -147,7 +163,9 @@ pub(super) fn compare<'a>(
             level: level.name,
             layer: &latest.layer.name,
             object: latest.object,
-            tile: TilePos::of(latest.object.tile_in(latest.level.layout)),
+            tile: TilePos::of(
+                latest.object.tile_in(if level.new.borrows_layout { level.new } else { latest.level }.layout),
+            ),
             edits,
             moved_from,
             level_moved,
@@ -158,12 +176,15 @@ pub(super) fn compare<'a>(
     (changes, new_ids)
 }
 
-fn pair<'p, 'a>(old: &'p [Placed<'a>], new: &'p [Placed<'a>]) -> Pairing<'p, Placed<'a>> {
+fn pair<'p, 'a>(old: &'p [Placed<'a>], new: &'p [Placed<'a>], nodes: Option<&NodeChanges>) -> Pairing<'p, Placed<'a>> {
     let identities = |objects: &[Placed]| Vec::from_iter(objects.iter().map(|placed| placed.identity));
     let trusts_ids = Identity::keep_their_ids(&identities(old), &identities(new));
-    let by =
-        |pairing: Pairing<'p, Placed<'a>>, likeness| pairing.by(|placed| placed.identity.key(likeness, trusts_ids));
-    Likeness::ALL.into_iter().fold(Pairing::new(old, new), by)
+    let by_node = Pairing::new(old, new).by_each(|old| nodes?.new_index(old.object.node), |new| new.object.node);
+    let has_node = |placed: &Placed| nodes.is_some() && placed.object.node.is_some();
+    let by = |pairing: Pairing<'p, Placed<'a>>, likeness| {
+        pairing.by(|placed| placed.identity.key(likeness, trusts_ids).filter(|_| !has_node(placed)))
+    };
+    Likeness::ALL.into_iter().fold(by_node, by)
 }
 
 fn new_ids<'a>(pairing: &Pairing<Placed<'a>>, new: &[Placed<'a>]) -> NewIds<'a> {

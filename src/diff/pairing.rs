@@ -52,10 +52,19 @@ impl<'a, T> Pairing<'a, T> {
     }
 
     /// Pairs items that have the same key, in their order. An item with no key stays unpaired.
-    pub fn by<K: Hash + Eq>(mut self, key: impl Fn(&'a T) -> Option<K>) -> Self {
+    pub fn by<K: Hash + Eq>(self, key: impl Fn(&'a T) -> Option<K>) -> Self {
+        self.by_each(&key, &key)
+    }
+
+    /// Pairs items as [`Self::by`] does, where each list has its own way to find a key.
+    pub fn by_each<K: Hash + Eq>(
+        mut self,
+        old_key: impl Fn(&'a T) -> Option<K>,
+        key: impl Fn(&'a T) -> Option<K>,
+    ) -> Self {
         let mut waiting = HashMap::<K, VecDeque<usize>>::default();
         for (index, item) in self.old.iter().enumerate().filter(|(index, _)| !self.is_old_paired[*index]) {
-            if let Some(key) = key(item) {
+            if let Some(key) = old_key(item) {
                 waiting.entry(key).or_default().push_back(index);
             }
         }

@@ -1,10 +1,13 @@
 //! The differences that are neither tiles nor objects: those of whole maps and of their levels.
 
+use std::path::Path;
+
+use super::nodes::NodeChanges;
 use super::pairing::{Pair, Pairing};
 use super::properties::{self, NewIds};
 use super::{Diff, Edit, LevelPair, OldNew, images, stacking};
 use crate::geometry::{MapTile, Size};
-use crate::map::{Background, GridLayout, Group, Layer, Level, Map, UnreadFile};
+use crate::map::{Background, GridLayout, Group, Layer, Level, Map, Tileset, UnreadFile};
 use crate::search::Location;
 
 /// A difference that is neither a tile nor an object.
@@ -26,6 +29,12 @@ pub struct OtherChange<'a> {
     pub layer: Option<&'a str>,
     /// The name of the tileset that changed.
     pub tileset: Option<&'a str>,
+    /// The path of the level's own node that changed, if that is no object and no layer.
+    pub node: Option<&'a str>,
+    /// The instanced scene in which the change was made.
+    pub scene: Option<InScene<'a>>,
+    /// The new version of the tileset whose tiles changed.
+    pub(super) tiles_in: Option<&'a Tileset>,
     /// The way in which the two versions differ.
     pub edit: Edit<'a>,
     /// The place in the new map of a level that was added, removed or moved, of tiles that changed layers, or of
@@ -33,9 +42,26 @@ pub struct OtherChange<'a> {
     pub location: Option<Location>,
 }
 
+/// A node of a scene that a level has instances of. A change to it is told once, however many those are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InScene<'a> {
+    /// The scene's path within its project.
+    pub name: &'a str,
+    /// The scene's file, spelled from the path that the map was opened by.
+    pub file: &'a Path,
+    /// The node's path in that scene. It is empty for the root.
+    pub node: &'a str,
+}
+
 impl<'a> OtherChange<'a> {
+    /// The [label](Tileset::label_of) of a tile that the edit gives by its id.
+    pub fn label_of(&self, id: u32) -> String {
+        self.tiles_in.map_or_else(|| id.to_string(), |tileset| tileset.label_of(id))
+    }
+
     pub(super) fn of_map(edit: Edit<'a>) -> Self {
-        Self { level: None, layer: None, tileset: None, edit, location: None }
+        Self { level: None, layer: None, tileset: None, node: None, scene: None, tiles_in: None, edit, location: None }
     }
 }
 
@@ -92,7 +118,13 @@ impl<'a> Diff<'a> {
         self.other.push(OtherChange { level: Some(&level.name), location, ..OtherChange::of_map(edit) });
     }
 
-    pub(super) fn compare_level_settings(&mut self, level: LevelPair<'a>, layers: &Pairing<Layer>, new_ids: &NewIds) {
+    pub(super) fn compare_level_settings(
+        &mut self,
+        level: LevelPair<'a>,
+        layers: &Pairing<Layer>,
+        new_ids: &NewIds,
+        mut nodes: Option<&mut NodeChanges<'a>>,
+    ) {
         let Level {
             name,
             bounds,
@@ -104,8 +136,11 @@ impl<'a> Diff<'a> {
             tile_area: _,
             // The caller compares the layers.
             layers: _,
+            borrows_layout,
             // This follows from the format.
             is_drawn_by_depth: _,
+            // The `nodes` module compares the tree.
+            tree: _,
             // These only tell which level it is.
             file: _,
             id: _,
@@ -128,21 +163,26 @@ impl<'a> Diff<'a> {
         });
         // LDtk's parallax origin is the middle of the level, so it follows from the size.
         let is_same_size = sizes.is_none() && clip.size() == new.clip.size();
+        // Each layer reports its own grid where the level has none.
+        let has_grid = !(*borrows_layout && new.borrows_layout);
         let edits = [
             (level.is_shifted() && !level.is_resized()).then(|| level.movement.edit()),
             OldNew::differing([name.as_str(), &new.name]).filter(|_| is_named).map(Edit::Name),
             sizes.map(size_edit).or_else(|| {
                 OldNew::differing([bounds.size(), new.bounds.size()]).filter(|_| !is_same_size).map(Edit::PixelSize)
             }),
-            OldNew::differing([*tile, new.layout.tile]).map(Edit::TileSize),
+            OldNew::differing([*tile, new.layout.tile]).filter(|_| has_grid).map(Edit::TileSize),
             OldNew::differing(orientations.map(|orientation| orientation.name()))
                 .map(Edit::Orientation)
-                .or(OldNew::differing(orientations).map(|_| Edit::Grid)),
+                .or(OldNew::differing(orientations).map(|_| Edit::Grid))
+                .filter(|_| has_grid),
             (!layers.keeps_order()).then_some(Edit::LayerOrder),
             (has_other_parallax_origin && is_same_size).then_some(Edit::ParallaxOrigin),
         ];
         let properties = properties::compare(properties, &new.properties, new_ids).into_iter().map(Edit::Property);
-        self.other.extend(edits.into_iter().flatten().chain(properties).map(|edit| level.change(None, edit)));
+        let is_told = |edit: &Edit<'a>| nodes.as_mut().is_none_or(|nodes| nodes.tells_of_level(edit));
+        self.other
+            .extend(edits.into_iter().flatten().chain(properties).filter(is_told).map(|edit| level.change(None, edit)));
 
         for (_, pair) in Pairing::new(groups, &new.groups).by(|group| Some(&group.name)).pairs() {
             let [old, new] = [pair.before(), pair.after()]
@@ -163,5 +203,5 @@ impl<'a> Diff<'a> {
 /// Returns `None` for an infinite map, whose size only follows from its tiles, which are compared already.
 pub(super) fn finite_size(level: &Level) -> Option<Size<MapTile>> {
     let is_infinite = level.layers.iter().filter_map(Layer::grid).any(|grid| grid.numbers.is_unbounded());
-    (!is_infinite).then(|| level.tile_area.size())
+    (!is_infinite && !level.borrows_layout).then(|| level.tile_area.size())
 }

@@ -4,8 +4,11 @@
 //! of them again wins, so the time is linear in the size of the level.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
 use super::pairing::{Pair, Pairing};
 use super::settings::finite_size;
@@ -13,7 +16,7 @@ use super::shift::Shift;
 use super::tiles::{each_row, is_equal, row};
 use super::{Edit, LEAST_TILES_OF_CAUSE};
 use crate::geometry::{Area, AreaExt, ExactPointExt, MapTile, Point, Size, TilePos, Vector};
-use crate::map::{Content, Layer, Level, Object, TileGrid, TileRef};
+use crate::map::{Content, Layer, Level, Object, TileGrid, TileRef, Tileset};
 
 /// Each layer is sampled at no more than this many tiles.
 const MOST_SAMPLES: usize = 1024;
@@ -61,7 +64,14 @@ type Votes = HashMap<Vector<MapTile>, usize>;
 struct Samples<'a>(Vec<(Vec<Edge>, &'a TileGrid)>);
 
 pub(super) fn find(old: &Level, new: &Level, layers: &Pairing<Layer>) -> Movement {
-    if (old.layout.tile, old.layout.orientation) != (new.layout.tile, new.layout.orientation) {
+    // Tiles that a level gives to its own layer, and those that an instance brings, do not shift as one.
+    let has_instanced_tiles = |level: &Level| {
+        let nodes = level.tree.iter().flat_map(|tree| &tree.nodes);
+        nodes.filter_map(|node| node.giver_of_tiles()).any(|giver| giver.file > 0 && giver.text.has_tiles)
+    };
+    if (old.layout.tile, old.layout.orientation) != (new.layout.tile, new.layout.orientation)
+        || has_instanced_tiles(new)
+    {
         return Movement::default();
     }
     let grids = Vec::from_iter(layers.pairs().filter_map(|(_, pair)| {
@@ -191,8 +201,11 @@ impl<'a> Samples<'a> {
 }
 
 /// Returns a number for a tile that outlives a renumbered or replaced tileset. It is 0 for an empty place.
-fn key(grid: &TileGrid, tile: TileRef) -> u64 {
-    let id = || grid.tilesets.find(tile.number()).map_or(tile.0, |(_, id)| id);
+pub(super) fn key(grid: &TileGrid, tile: TileRef) -> u64 {
+    let lasting_id = |(tileset, id): (&Arc<Tileset>, u32)| {
+        tileset.labels.of(id).map_or(id, |label| FixedState::default().hash_one(label) as u32)
+    };
+    let id = || grid.tilesets.find(tile.number()).map_or(tile.0, lasting_id);
     if tile.is_empty() { 0 } else { (u64::from(id()) + 1) << 4 | u64::from(tile.flips().0) }
 }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::pairing::{Pair, Pairing};
 use super::tiles::{each_row, is_equal};
-use super::tilesets::TilesetPairs;
+use super::tilesets::{TilesetPairs, namesake_id};
 use super::{LEAST_TILES_OF_CAUSE, LevelPair};
 use crate::geometry::Vector;
 use crate::map::{Content, Layer, Tileset};
@@ -82,7 +82,7 @@ fn fates<'a>(
         let unread = || Fate { tileset, is_listed: is_listed(tileset), total: 0, successors: Vec::new() };
         let fate = fates.entry(Arc::as_ptr(tileset)).or_insert_with(unread);
         fate.total += 1;
-        let Some((new, _)) = now.filter(|(_, new_id)| *new_id == id) else { return };
+        let Some((new, _)) = now.filter(|(new, new_id)| namesake_id(tileset, id, new) == Some(*new_id)) else { return };
         match fate.successors.iter_mut().find(|(other, _)| std::ptr::eq(*other, new.as_ref())) {
             Some((_, count)) => *count += 1,
             None => fate.successors.push((new, 1)),

@@ -4,6 +4,9 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
+use super::nodes::compare_settings;
 use super::object_edits::is_same_collision_shape;
 use super::pairing::{Pair, Pairing};
 use super::properties::{self, NewIds};
@@ -52,6 +55,25 @@ impl<'a> TilesetPairs<'a> {
         }
     }
 
+    /// Pairs tilesets by the layers that use them, where each layer has its own list. Many of those may have one name,
+    /// and two layers may share a list in only one of the maps.
+    pub fn pair_by_layers(&mut self, layers: &Pairing<'a, Layer>) {
+        self.pairs.clear();
+        let mut known = HashSet::default();
+        for (_, pair) in layers.pairs() {
+            let [Some(old), Some(new)] = [pair.before(), pair.after()].map(|layer| layer?.grid()) else { continue };
+            let has_one = [old, new].iter().all(|grid| grid.tilesets().filter(|it| it.source.is_some()).count() == 1);
+            let (old, new) = (&old.tilesets.sets, &new.tilesets.sets);
+            let pairing = Pairing::new(old, new)
+                .by(|(_, tileset)| Some(&tileset.name))
+                .by(|(_, tileset)| Some(&tileset.file_stem).filter(|stem| !stem.is_empty()))
+                .by(|(_, tileset)| Some(&tileset.image_stem).filter(|stem| !stem.is_empty()))
+                .by(|(_, tileset)| (has_one && tileset.source.is_some()).then_some(()));
+            let pairs = pairing.indexes().map(|[was, is]| [old[was].1.as_ref(), new[is].1.as_ref()]);
+            self.pairs.extend(pairs.filter(|pair| known.insert(pair.map(std::ptr::from_ref))));
+        }
+    }
+
     /// Whether the new map still has a tileset of the old one.
     pub fn has_partner(&self, old: &Tileset) -> bool {
         self.pairs.iter().any(|pair| std::ptr::eq(pair[0], old))
@@ -62,7 +84,8 @@ impl<'a> TilesetPairs<'a> {
         let is_old = |pair: &&[&Tileset; 2]| std::ptr::eq(pair[0], old);
         match self.pairs.iter().find(is_old) {
             Some([_, partner]) => {
-                std::ptr::eq(*partner, new) || (partner.name == new.name && has_same_pixels(partner, new))
+                self.pairs.iter().filter(is_old).any(|pair| std::ptr::eq(pair[1], new))
+                    || (partner.name == new.name && partner.labels == new.labels && has_same_pixels(partner, new))
             }
             None => old.name == new.name,
         }
@@ -79,7 +102,11 @@ impl<'a> TilesetPairs<'a> {
 
     /// The id that an old tile has in a new tileset, if it is there.
     pub fn id_in(&self, old: &Tileset, id: u32, new: &Tileset) -> Option<u32> {
-        if self.is_swap(old, new) { Some(id) } else { self.is_same(old, new).then(|| moved_id(old, id, new))? }
+        if self.is_swap(old, new) {
+            namesake_id(old, id, new)
+        } else {
+            self.is_same(old, new).then(|| moved_id(old, id, new))?
+        }
     }
 
     /// Whether every number means the same tile in both lists of tilesets.
@@ -128,13 +155,24 @@ impl<'a> TilesetPairs<'a> {
         for &[old, new] in &self.pairs {
             let layer = self.int_grids.iter().find(|(_, colors)| std::ptr::eq(*colors, new)).map(|(name, _)| *name);
             let change = |edit| match (layer, edit) {
-                (None, edit) => OtherChange { tileset: Some(&new.name), ..OtherChange::of_map(edit) },
+                (None, edit) => {
+                    OtherChange { tileset: Some(&new.name), tiles_in: Some(new), ..OtherChange::of_map(edit) }
+                }
                 (_, Edit::TilePictures(values)) => {
                     OtherChange { layer, ..OtherChange::of_map(Edit::ValueColors(values)) }
                 }
                 (_, edit) => OtherChange { layer, ..OtherChange::of_map(edit) },
             };
-            changes.extend(edits_of([old, new], [old_map, new_map]).into_iter().map(change));
+            for edit in edits_of([old, new], [old_map, new_map]) {
+                // The tilesets of one tile set share its settings, and a tileset may be in two pairs.
+                let is_shared = matches!(edit, Edit::Setting(_));
+                let is_repeat = |told: &OtherChange| {
+                    told.edit == edit && (is_shared || told.tiles_in.is_some_and(|it| std::ptr::eq(it, new)))
+                };
+                if !(new.has_labels() && changes.iter().any(is_repeat)) {
+                    changes.push(change(edit));
+                }
+            }
         }
         changes
     }
@@ -144,6 +182,7 @@ fn edits_of<'a>([old, new]: [&'a Tileset; 2], [old_map, new_map]: [&Map; 2]) -> 
     let no_ids = NewIds::default();
     let own_properties = properties::compare(&old.own_properties, &new.own_properties, &no_ids);
     let mut edits = Vec::from_iter(own_properties.into_iter().map(Edit::Property));
+    edits.extend(compare_settings(&old.settings, &new.settings).into_iter().map(|(edit, _)| Edit::Setting(edit)));
     // Finding which tiles are used reads the whole map, so it waits until it is known to matter.
     let used = if may_be_edited(old, new) { used_ids(new_map, new) } else { BTreeSet::new() };
     if used.is_empty() {
@@ -180,7 +219,7 @@ struct Aspect {
     differs: fn(&Tileset, u32, &Tileset, u32) -> bool,
 }
 
-const ASPECTS: [Aspect; 3] = [
+const ASPECTS: [Aspect; 4] = [
     Aspect {
         edit: Edit::TilePictures,
         differs: |old, was, new, id| match (old.picture(was), new.picture(id)) {
@@ -205,6 +244,10 @@ const ASPECTS: [Aspect; 3] = [
             before.len() != after.len() || before.iter().zip(after).any(|(old, new)| !is_same_collision_shape(old, new))
         },
     },
+    Aspect {
+        edit: Edit::TileSettings,
+        differs: |old, was, new, id| old.tile_digests.get(&was) != new.tile_digests.get(&id),
+    },
 ];
 
 /// Whether any tile of a tileset may have been edited, used or not.
@@ -220,11 +263,13 @@ fn may_be_edited(old: &Tileset, new: &Tileset) -> bool {
         shapes,
         looks,
         labels,
+        tile_digests,
         // The name of the image file is no part of the map: the same pixels under another name are no change.
         image_stem: _,
         source: _,
-        // `has_same_pixels` compares the images, and the caller the tileset's own properties.
+        // `has_same_pixels` compares the images, and the caller the tileset's own properties and settings.
         images: _,
+        settings: _,
         own_properties: _,
         // These serve to pair tilesets. A tileset that was renamed or moved draws the same map.
         name: _,
@@ -236,7 +281,7 @@ fn may_be_edited(old: &Tileset, new: &Tileset) -> bool {
         && (*tile_size, *offset, *fit, *anchor) == (new.tile_size, new.offset, new.fit, new.anchor)
         && properties.keys().chain(new.properties.keys()).all(keeps_properties)
         && *animations == new.animations
-        && (looks, labels) == (&new.looks, &new.labels)
+        && (looks, labels, tile_digests) == (&new.looks, &new.labels, &new.tile_digests)
         && shapes.is_empty()
         && new.shapes.is_empty();
     !is_same && !is_missing(old) && !is_missing(new)
@@ -263,16 +308,18 @@ fn column_counts(old: &Tileset, new: &Tileset) -> Option<[u32; 2]> {
     (old.tile_size == new.tile_size).then_some([before.columns, after.columns])
 }
 
+/// The id of the tile that the editor calls the same in another tileset.
+pub(super) fn namesake_id(from: &Tileset, id: u32, to: &Tileset) -> Option<u32> {
+    from.labels.of(id).map_or(Some(id), |label| to.labels.id_of(label))
+}
+
 /// When a sheet is made wider, editors renumber its tiles so that each keeps its column and row.
 fn moved_id(from: &Tileset, id: u32, to: &Tileset) -> Option<u32> {
-    if let Some(label) = from.labels.of(id) {
-        return to.labels.id_of(label);
-    }
     match column_counts(from, to) {
         Some([before, after]) if before > 0 && before != after => {
             (id % before < after).then(|| (id / before).checked_mul(after)?.checked_add(id % before))?
         }
-        _ => Some(id),
+        _ => namesake_id(from, id, to),
     }
 }
 

@@ -6,6 +6,8 @@
 
 mod cells;
 mod curves;
+mod definitions;
+mod digests;
 mod files;
 mod gradients;
 mod grids;
@@ -73,6 +75,8 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
         bounds,
         properties: properties::of(&scene.tree.nodes[0], files).at(|| scene.tree.place(0))?,
         is_drawn_by_depth: true,
+        borrows_layout: true,
+        tree: definitions::tree(&scene, &own_file, files),
         ..Level::new(&paths::stem(file.path), layout, layout.tiles_under(bounds), layers)
     };
     Ok(Map { tilesets, ..Map::of_levels(Format::Godot, layout, vec![level]) })

@@ -50,6 +50,8 @@ pub struct Layer {
     /// Where the layer starts, in a level that [is drawn by depth](super::Level::is_drawn_by_depth). Such a level's
     /// layers are in this order.
     pub(crate) depth: Depth,
+    /// The index of the layer's node in its level's [tree](super::SceneTree).
+    pub(crate) node: Option<usize>,
 }
 
 short_debug!(Layer, |it| { name: it.name, kind: it.kind(), visible: it.visible });
@@ -129,6 +131,7 @@ impl Layer {
             is_top_down: false,
             blend_mode: None,
             depth: Depth::default(),
+            node: None,
         }
     }
 

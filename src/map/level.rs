@@ -1,8 +1,9 @@
 //! One map of a world.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{Content, GridLayout, Image, Layer, Object, PlacedImage, Properties, Property, find_property};
+use super::{Content, GridLayout, Image, Layer, Object, PlacedImage, Properties, Property, SceneTree, find_property};
 use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
 
@@ -40,6 +41,9 @@ pub struct Level {
     pub(crate) clip: Area<MapPixel>,
     /// Whether tiles and pictures are sorted across layers by their [`Depth`](super::Depth), and not drawn layer by layer.
     pub(crate) is_drawn_by_depth: bool,
+    /// Whether the level has no grid, size or corner of its own, and takes its layout from one of its layers.
+    pub(crate) borrows_layout: bool,
+    pub(crate) tree: Option<Arc<SceneTree>>,
 }
 
 short_debug!(Level, |it| { name: it.name, bounds: it.bounds, layers: it.layers.len() });
@@ -78,6 +82,8 @@ impl Level {
             id: String::new(),
             clip: Area::EVERYWHERE,
             is_drawn_by_depth: false,
+            borrows_layout: false,
+            tree: None,
         }
     }
 
@@ -121,6 +127,11 @@ impl Level {
     /// Returns the level's first property that has this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find_property(&self.properties, name)
+    }
+
+    /// The pixel that the places of the level's layers and objects count from.
+    pub(crate) fn origin(&self) -> Point<MapPixel> {
+        if self.borrows_layout { Point::zero() } else { self.layout.origin }
     }
 
     /// Returns all the pixels that the level may draw on.

@@ -56,6 +56,8 @@ pub struct Object {
     pub(crate) covered_tiles: Option<Box<CoveredTiles>>,
     /// The index of the object's image among its layer's images.
     pub(crate) image: Option<u32>,
+    /// The index of the object's node in its level's [tree](super::SceneTree).
+    pub(crate) node: Option<usize>,
 }
 
 short_debug!(Object, |it| { name: it.name, class: it.class, shape: it.shape, position: it.position });
@@ -151,6 +153,7 @@ impl Object {
             picture: None,
             covered_tiles: None,
             image: None,
+            node: None,
         }
     }
 

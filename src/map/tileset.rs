@@ -13,6 +13,7 @@ use foldhash::HashMap;
 pub(super) use self::build::checked_tile_size;
 use self::labels::Labels;
 pub use self::source::{SheetCut, TilesetSource};
+use super::NodeSetting;
 use super::{Flips, Image, Object, Picture, PictureRef, Properties, Property, Tile, TileLook, builtin, characters};
 use crate::debug::short_debug;
 use crate::geometry::{Area, AreaExt, ExactPoint, ExactSize, ExactVector, MapPixel, Placement, Point, Size};
@@ -44,6 +45,10 @@ pub struct Tileset {
     /// Only a grid that has an [`Arrangement`](super::Arrangement) heeds the looks.
     pub(crate) looks: HashMap<u32, TileLook>,
     pub(crate) labels: Labels,
+    /// The settings that the file gives the whole tileset, and a digest of those of each tile that nothing else here
+    /// holds. Only a comparison reads them.
+    pub(crate) settings: Arc<[NodeSetting]>,
+    pub(crate) tile_digests: HashMap<u32, u64>,
     /// The properties of the whole tileset, and not of one tile.
     pub(crate) own_properties: Properties,
     /// Each tile's collision shapes, in the pixels of its own picture.
@@ -108,6 +113,8 @@ impl Tileset {
             properties: HashMap::default(),
             looks: HashMap::default(),
             labels: Labels::default(),
+            settings: Arc::default(),
+            tile_digests: HashMap::default(),
             own_properties: Properties::new(),
             shapes: HashMap::default(),
             file_stem: String::new(),
@@ -239,6 +246,11 @@ impl Tileset {
     /// What the editor calls a tile: its id, or in Godot its atlas coordinates, as in `3,4`.
     pub fn label_of(&self, id: u32) -> String {
         self.labels.of(id).map_or_else(|| id.to_string(), str::to_owned)
+    }
+
+    /// Whether the tiles go by [labels](Self::label_of). Their ids then change as tiles are added.
+    pub fn has_labels(&self) -> bool {
+        self.labels.count() > 0
     }
 
     #[inline]

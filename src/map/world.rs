@@ -84,6 +84,7 @@ impl Map {
         for level in self.levels.items_mut().iter_mut().filter(|level| is_chosen(level)) {
             level.layers.clear();
             level.groups.clear();
+            level.tree = None;
             level.properties.clear();
         }
         Self { layer_list: LayerList::of(self.levels()), problems: Vec::new(), ..self }

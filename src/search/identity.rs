@@ -63,7 +63,7 @@ fn hash(value: impl std::hash::Hash) -> u64 {
 impl Identity {
     /// Returns the identity of the object that has this index in a layer of a level.
     pub fn of(level: &Level, layer: &Layer, index: usize) -> Self {
-        let origin = level.layout.origin.to_f64().to_vector() + layer.offset;
+        let origin = level.origin().to_f64().to_vector() + layer.offset;
         let position = |object: &Object| (object.position - origin).nearest();
         let names = |object: &Object| hash((&object.name, &object.class));
         let neighbor = |index: usize| layer.objects().get(index).map_or(0, |it| hash((names(it), position(it))));

@@ -139,6 +139,10 @@ pub(super) struct Files<'c, 'a> {
     /// Whether each image repeats, in Godot 3.
     repeating: HashMap<PathBuf, bool>,
     viewport: OnceCell<ExactSize<MapPixel>>,
+    /// The digests of the resources that have one so far, by their sections.
+    pub digests: HashMap<SectionKey, super::digests::Digests>,
+    /// How many settings have been listed for a comparison.
+    pub listed: usize,
     bytes: Budget,
     equals_signs: Budget,
     used_bytes: Budget,
@@ -158,6 +162,8 @@ impl<'c, 'a> Files<'c, 'a> {
             painted: HashMap::default(),
             repeating: HashMap::default(),
             viewport: OnceCell::new(),
+            digests: HashMap::default(),
+            listed: 0,
             bytes: Budget::new(limits::SCENE_BYTES),
             equals_signs: Budget::new(limits::EQUALS_SIGNS),
             used_bytes: Budget::new(limits::USED_BYTES),
@@ -230,19 +236,31 @@ impl<'c, 'a> Files<'c, 'a> {
     pub fn resource(&mut self, setting: Option<Setting>) -> Result<Option<Section>> {
         let resource = match setting.and_then(Setting::reference) {
             Some(Reference::Internal(section)) => Some(section),
-            Some(Reference::External(external)) => self.open(&external)?.and_then(|file| {
-                let index = file.sections.iter().rposition(|section| section.kind == SectionKind::Resource)?;
-                Some(Section { file, index })
-            }),
+            Some(Reference::External(external)) => self.open(&external)?.and_then(resource_in),
             None => None,
         };
         resource.iter().try_for_each(|resource| self.count_use(resource))?;
         Ok(resource)
     }
+
+    /// The resource that an `ext_resource` section names, if it has been read.
+    pub fn resource_if_open(&self, external: &Section) -> Option<Section> {
+        resource_in(self.parsed.get(self.found.get(&external.key())?.as_ref().ok()?)?.clone()?)
+    }
+}
+
+fn resource_in(file: Rc<File>) -> Option<Section> {
+    let index = file.sections.iter().rposition(|section| section.kind == SectionKind::Resource)?;
+    Some(Section { file, index })
 }
 
 impl File {
-    fn new(path: &Path, Document { lead, sections }: Document) -> Result<Self> {
+    /// The last line of a section.
+    pub fn end_line(&self, section: usize) -> usize {
+        self.summaries.get(section + 1).map_or(usize::MAX, |next| next.line - 1)
+    }
+
+    pub fn new(path: &Path, Document { lead, sections }: Document) -> Result<Self> {
         let line_feeds = |text: &String| memchr::memchr_iter(b'\n', text.as_bytes()).count();
         let mut line = 1 + line_feeds(&lead);
         let (mut summaries, mut external, mut internal) = (Vec::new(), HashMap::default(), HashMap::default());

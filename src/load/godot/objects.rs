@@ -68,6 +68,7 @@ fn layer(scene: &Scene, index: usize, LayerContent { objects, images }: LayerCon
         depth,
         parallax: scrolling.and_then(|scrolling| scrolling.parallax),
         line: scene.tree.line(index),
+        node: Some(index),
         ..Layer::new(&name, Content::objects(objects, images))
     };
     SceneLayer { layer, scrolling }
@@ -145,6 +146,7 @@ impl Looks {
             // The size of a hollow object is no part of its identity, and a search does not read the images that give it.
             is_hollow: !is_shape,
             line: scene.tree.line(index),
+            node: Some(index),
             properties,
             ..geometry
         }

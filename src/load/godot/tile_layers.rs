@@ -228,6 +228,7 @@ impl TileLayer {
             properties,
             depth: arrangement.first_depth(),
             line: scene.tree.line(index),
+            node: Some(index),
             ..Layer::new(&name, Content::Tiles(grid))
         };
         SceneLayer { layer, scrolling: state.scrolling }

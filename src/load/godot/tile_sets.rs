@@ -14,7 +14,7 @@ use super::settings::ExactArea;
 use super::textures::Texture;
 use crate::geometry::{ExactPoint, MapPixel, Size, Transform};
 use crate::load::limits;
-use crate::map::{Image, Object, Picture, Shape, TileImages, TileLook, Tileset, TilesetSource};
+use crate::map::{Image, NodeSetting, Object, Picture, Shape, TileImages, TileLook, Tileset, TilesetSource};
 
 #[derive(Default)]
 pub(super) struct TileSet {
@@ -25,11 +25,12 @@ pub(super) struct TileSet {
     pub scene_sources: HashMap<u32, Section>,
     /// The number after the last tile's.
     pub next_number: i32,
+    settings: Arc<[NodeSetting]>,
 }
 
 impl TileSet {
     pub fn read(resource: &Section, files: &mut Files) -> Result<Self> {
-        let mut tile_set = Self::default();
+        let mut tile_set = Self { settings: super::digests::of_tile_set(resource, files).into(), ..Self::default() };
         if resource.file.is_godot_3 {
             godot_3::read(resource, &mut tile_set, files)?;
         } else {
@@ -48,6 +49,7 @@ impl TileSet {
         self.numbers.extend(keys.into_iter().map(|(key, id)| (key, first + id as i32)));
         self.next_number += tileset.labels.count().max(1) as i32;
         tileset.images = TileImages::Pictures(pictures);
+        tileset.settings = self.settings.clone();
         self.tilesets.push((first, tileset.into()));
     }
 }

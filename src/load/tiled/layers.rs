@@ -163,6 +163,7 @@ impl TiledLoader<'_, '_> {
         };
         let has_objects = node.tag() == "objectgroup";
         Ok(Layer {
+            node: None,
             name: inherited.name,
             visible: inherited.visible,
             tint: Rgba::from_straight(inherited.tint.map(|channel| (channel * 255.0).round() as u8)),

@@ -145,6 +145,7 @@ fn report_all(
         let mut report = Report::new(args.stat);
         changed = compare_all(source, pairs, &mut omissions, |pair, change, new, mut diff| {
             report.take_tilesets(&mut diff, new, pair.path());
+            report.take_scenes(&mut diff, pair.path());
             report.add(Some(pair.path()), pair.renamed_from(), change, &diff);
         });
         report.print(out)

@@ -2,7 +2,8 @@
 
 use tilescroll::Rgb;
 use tilescroll::diff::{
-    Change, Diff, Edit, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, PropertyEdit, Region,
+    Change, Diff, Edit, InScene, LayerChange, ObjectChange, ObjectEdit, OldNew, OtherChange, PropertyEdit, Region,
+    SettingEdit,
 };
 use tilescroll::geometry::{Area, MapTile, Point, Size, Vector};
 use tilescroll::map::{Flips, Property, TileGrid, Value};
@@ -43,11 +44,16 @@ fn heading(level: Option<&str>, layer: Option<&str>) -> String {
     if path.is_empty() { path } else { path + ": " }
 }
 
-fn layer_summaries(change: &LayerChange) -> Vec<Summary> {
+/// Returns the start of a line about an instanced scene, such as `scene coin.tscn: Sprite: `.
+fn scene_heading(scene: InScene) -> String {
+    format!("scene {}: {}", scene.name, heading(None, Some(scene.node)))
+}
+
+pub(crate) fn layer_summaries(change: &LayerChange) -> Vec<Summary> {
     let regions = change.regions();
     let (listed, rest) = regions.split_at(regions.len().min(MOST_REGIONS));
     let summary = |words: String, area: Area<MapTile>| Summary {
-        text: heading(change.level, Some(change.layer)) + &words,
+        text: change.scene.map_or_else(|| heading(change.level, Some(change.layer)), scene_heading) + &words,
         location: Some(change.location_of(area)),
     };
     let mut summaries = Vec::from_iter(listed.iter().map(|&it| summary(region(change, it), it.area)));
@@ -76,7 +82,9 @@ fn region(change: &LayerChange, Region { area, count, .. }: Region) -> String {
 fn tile_name(grid: Option<&TileGrid>, at: Point<MapTile>) -> String {
     let Some((grid, tile)) = grid.and_then(|grid| Some((grid, grid.tile(at)?))) else { return "empty".to_owned() };
     let name = match tile.tileset {
-        Some(tileset) if grid.tilesets().len() > 1 => format!("{}/{}", tileset.name(), tile.id),
+        Some(tileset) if grid.tilesets().len() > 1 || tileset.has_labels() => {
+            format!("{}/{}", tileset.name(), tileset.label_of(tile.id))
+        }
         Some(_) => tile.name().map_or_else(|| tile.id.to_string(), |name| format!("{} ({name})", tile.id)),
         None => tile.number.to_string(),
     };
@@ -119,12 +127,25 @@ pub(crate) fn object_edit(edit: &ObjectEdit) -> String {
         ObjectEdit::RaisedOver(other) => format!("raised over {other}"),
         ObjectEdit::LoweredUnder(other) => format!("lowered under {other}"),
         ObjectEdit::Property(versions) => property(versions),
+        ObjectEdit::Setting(edit) => setting(edit),
+        ObjectEdit::MovedInTree(path) => format!("moved in the tree from {path}"),
     }
 }
 
 /// The words for a change that is neither a tile nor an object, without its level and its layer.
 pub(crate) fn other_change(change: &OtherChange) -> String {
-    let subject = if change.layer.is_some() { "the layer" } else { "the level" };
+    let subject = match change {
+        OtherChange { layer: Some(_), .. } => "the layer",
+        OtherChange { node: None, scene: None, .. } => "the level",
+        _ => "the node",
+    };
+    let changed_for = |aspect: &str, thing: &str, ids: &[u32]| {
+        let named = Vec::from_iter(ids.iter().take(MOST_IDS).map(|&id| change.label_of(id)));
+        let gap = if named.iter().any(|label| label.contains(',')) { "; " } else { ", " };
+        let named = named.join(gap);
+        let more = if ids.len() > MOST_IDS { format!("{gap}...") } else { String::new() };
+        format!("{aspect} changed for {}: {named}{more}", counted(ids.len(), thing))
+    };
     let what = match change.edit {
         Edit::Added => format!("{subject} was added"),
         Edit::Removed => format!("{subject} was removed"),
@@ -173,11 +194,19 @@ pub(crate) fn other_change(change: &OtherChange) -> String {
         Edit::TilePictures(ref ids) => changed_for("the picture", "tile", ids),
         Edit::TileAnimations(ref ids) => changed_for("the animation", "tile", ids),
         Edit::TileShapes(ref ids) => changed_for("the collision shapes", "tile", ids),
-        Edit::TileProperty(id, versions) => format!("tile {id}: {}", property(versions)),
+        Edit::TileProperty(id, versions) => format!("tile {}: {}", change.label_of(id), property(versions)),
+        Edit::TileSettings(ref ids) => changed_for("other settings", "tile", ids),
+        Edit::Setting(edit) => setting(edit),
+        Edit::MovedInTree(path) => format!("moved in the tree from {path}"),
+        Edit::ChildOrder => {
+            format!("the nodes in {} are in another order", if subject == "the level" { subject } else { "it" })
+        }
+        Edit::Arrangement => "its tiles are scaled, turned, tinted or sorted in another way".to_owned(),
     };
-    match change.tileset {
-        Some(tileset) => format!("tileset {tileset}: {what}"),
-        None => what,
+    match (change.tileset, change.scene) {
+        (Some(tileset), _) => format!("tileset {tileset}: {what}"),
+        (_, Some(scene)) => scene_heading(scene) + &what,
+        _ => heading(None, change.node) + &what,
     }
 }
 
@@ -212,10 +241,17 @@ fn resized(sizes: OldNew<Size<MapTile>>, shift: Vector<MapTile>) -> String {
     format!("{size}: {}", Vec::from_iter(words).join(", "))
 }
 
-fn changed_for(aspect: &str, thing: &str, ids: &[u32]) -> String {
-    let named = Vec::from_iter(ids.iter().take(MOST_IDS).map(u32::to_string)).join(", ");
-    let more = if ids.len() > MOST_IDS { ", ..." } else { "" };
-    format!("{aspect} changed for {}: {named}{more}", counted(ids.len(), thing))
+fn setting(SettingEdit { name, values, .. }: SettingEdit) -> String {
+    match (values.old, values.new) {
+        (None, Some("")) => format!("{name} was set"),
+        (None, Some(new)) => format!("{name} was set to {new}"),
+        (Some(""), None) => format!("{name} is no longer set"),
+        (Some(old), None) => format!("{name} is no longer set to {old}"),
+        (Some(old), Some(new)) if old != new && !old.is_empty() && !new.is_empty() => {
+            format!("{name} changed from {old} to {new}")
+        }
+        _ => format!("{name} changed"),
+    }
 }
 
 fn shown_or_hidden(is_shown: bool) -> &'static str {

@@ -8,7 +8,7 @@ use crate::geometry::{ExactVector, MapPixel, Transform};
 use crate::load::godot::cells::TileKey;
 use crate::load::godot::files::{Files, Section};
 use crate::load::godot::settings::{ExactArea, Group, Setting, Settings, grouped};
-use crate::load::godot::{properties, shapes, textures};
+use crate::load::godot::{digests, properties, shapes, textures};
 use crate::load::paths::stem;
 use crate::map::{Image, Property, Rgba, TileLook};
 
@@ -29,6 +29,7 @@ pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files
         let whole = texture.as_ref().map_or(ExactArea::zero(), |texture| ExactArea::from_size(texture.frame.size()));
         let region = Some(tile.rectangle("region")).filter(|region| !region.is_empty()).unwrap_or(whole);
         let added_z = z_by_place(&tile);
+        let digest = digests::of_tile(&tile, files);
         let mut ids = HashMap::default();
         for (atlas, region) in parts(&tile, region) {
             let label =
@@ -53,6 +54,7 @@ pub(super) fn read(resource: &Section, tile_set: &mut TileSet, files: &mut Files
                 files.memory.spend(properties::bytes_of(&named))?;
                 builder.tileset.properties.insert(id, named);
             }
+            builder.tileset.tile_digests.extend(Some(id).zip(digest));
             ids.insert(atlas, id);
         }
         add_shapes(&tile, &ids, &mut builder, files)?;

@@ -7,9 +7,9 @@ use super::{Builder, TileSet};
 use crate::geometry::{ExactPointExt, ExactVector, MapPixel, Transform};
 use crate::load::godot::cells::TileKey;
 use crate::load::godot::files::{Files, Reference, Section};
-use crate::load::godot::properties;
 use crate::load::godot::settings::{ExactArea, Group, Settings, grouped};
 use crate::load::godot::textures::{self, Texture};
+use crate::load::godot::{digests, properties};
 use crate::load::limits;
 use crate::load::paths::{stem, stem_of_name};
 use crate::map::{AnimationFrame, Flips, Image, Picture, Property, Rgba, Shape, TileLook};
@@ -137,6 +137,7 @@ fn describe(
         sort_offset: data.number("y_sort_origin", 0.0),
     };
     builder.set_look(id, look)?;
+    builder.tileset.tile_digests.extend(Some(id).zip(digests::of_tile(data, files)));
     if data.get("material").is_some() {
         files.context.not_drawn("the shaders and materials of tiles".to_owned());
     }

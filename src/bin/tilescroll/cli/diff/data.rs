@@ -13,6 +13,8 @@ use crate::comparison::wording;
 struct TileEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scene: Option<&'a str>,
     level: Option<&'a str>,
     layer: &'a str,
     x: i64,
@@ -41,6 +43,8 @@ struct ObjectEntry {
 struct OtherEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scene: Option<String>,
     level: Option<String>,
     layer: Option<String>,
     what: String,
@@ -81,8 +85,9 @@ impl<W: Write> Entries<'_, W> {
         for changed in &diff.tiles {
             for tile in changed.tiles() {
                 let (file, level, layer) = (file.as_deref(), changed.level, changed.layer);
+                let scene = changed.scene.map(|scene| scene.name);
                 let (x, y) = (tile.at.x, tile.at.y);
-                self.tiles.push(&TileEntry { file, level, layer, x, y, old: tile.old, new: tile.new })?;
+                self.tiles.push(&TileEntry { file, scene, level, layer, x, y, old: tile.old, new: tile.new })?;
             }
         }
         for changed in &diff.objects {
@@ -101,9 +106,16 @@ impl<W: Write> Entries<'_, W> {
                 edits: changed.edits.iter().map(wording::object_edit).collect(),
             });
         }
-        self.other.extend(fate.map(|what| OtherEntry { file: file.clone(), level: None, layer: None, what }));
+        self.other.extend(fate.map(|what| OtherEntry {
+            file: file.clone(),
+            scene: None,
+            level: None,
+            layer: None,
+            what,
+        }));
         self.other.extend(diff.other.iter().map(|other| OtherEntry {
             file: file.clone(),
+            scene: other.scene.map(|scene| scene.name.to_owned()),
             level: other.level.map(str::to_owned),
             layer: other.layer.map(str::to_owned),
             what: wording::other_change(other),

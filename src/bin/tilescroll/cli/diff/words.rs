@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tilescroll::Map;
-use tilescroll::diff::{Change, Diff, Edit, OtherChange};
+use tilescroll::diff::{Change, Diff, Edit, InScene, OtherChange};
 
 use crate::comparison::wording;
+use crate::source::without_dots;
 use crate::text::{counted, printable};
 
 /// A report is printed at the end, since it starts with the changes to tilesets, which any map may add to.
@@ -16,8 +17,15 @@ pub(super) struct Report {
     /// With `--stat`, each map has one line that counts its changes.
     is_brief: bool,
     tilesets: BTreeMap<TilesetKey, TilesetChange>,
+    /// The changes to each instanced scene, by its file.
+    scenes: BTreeMap<PathBuf, SceneChanges>,
+    /// The files of the maps that have been added, which tell their own changes.
+    files: BTreeSet<PathBuf>,
     lines: Vec<String>,
 }
+
+/// Each change to a scene in words, with its rank among those changes and the maps that it touches.
+type SceneChanges = BTreeMap<String, (usize, BTreeSet<String>)>;
 
 /// The key of a change to a tileset is the same in every map that has that tileset.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +72,23 @@ impl Report {
         }
     }
 
+    /// Takes the changes to instanced scenes out of a diff, to tell each of them once for all the maps.
+    pub fn take_scenes(&mut self, diff: &mut Diff, file: &Path) {
+        self.files.insert(without_dots(file));
+        let mut add = |scene: Option<InScene>, words: String| {
+            let Some(scene) = scene else { return };
+            let known = self.scenes.entry(without_dots(scene.file)).or_default();
+            let rank = known.len();
+            known.entry(words).or_insert((rank, BTreeSet::new())).1.insert(file.display().to_string());
+        };
+        for change in diff.tiles.extract_if(.., |change| change.scene.is_some()) {
+            wording::layer_summaries(&change).into_iter().for_each(|summary| add(change.scene, summary.text));
+        }
+        for change in diff.other.extract_if(.., |change| change.scene.is_some()) {
+            add(change.scene, wording::other_change(&change));
+        }
+    }
+
     /// Adds a map's changes. Each of its lines starts with `file`, if that is given.
     pub fn add(&mut self, file: Option<&Path>, renamed_from: Option<&Path>, change: Change, diff: &Diff) {
         let mut lines = Vec::from_iter(fate(change, renamed_from));
@@ -95,7 +120,17 @@ impl Report {
         // The order of digests means nothing to a reader.
         let mut tilesets = Vec::from_iter(self.tilesets.iter().map(line));
         tilesets.sort();
-        let text = String::from_iter(tilesets.into_iter().chain(self.lines).map(|line| printable(&line) + "\n"));
+        let mut scenes = Vec::new();
+        for (_, changes) in self.scenes.iter().filter(|(file, _)| !self.files.contains(*file)) {
+            let mut changes = Vec::from_iter(changes);
+            changes.sort_by_key(|(_, (rank, _))| rank);
+            scenes.extend(changes.into_iter().map(|(words, (_, maps))| match maps.first() {
+                Some(only) if maps.len() == 1 => format!("{words} (in {only})"),
+                _ => format!("{words} (in {} maps)", maps.len()),
+            }));
+        }
+        let text =
+            String::from_iter(tilesets.into_iter().chain(scenes).chain(self.lines).map(|line| printable(&line) + "\n"));
         out.write_all(text.as_bytes()).and_then(|()| out.flush())
     }
 }
@@ -111,7 +146,10 @@ pub(super) fn fate(change: Change, renamed_from: Option<&Path>) -> Option<String
 
 fn tiles_of<'a>(change: &'a mut OtherChange) -> Option<&'a mut Vec<u32>> {
     match &mut change.edit {
-        Edit::TilePictures(tiles) | Edit::TileAnimations(tiles) | Edit::TileShapes(tiles) => Some(tiles),
+        Edit::TilePictures(tiles)
+        | Edit::TileAnimations(tiles)
+        | Edit::TileShapes(tiles)
+        | Edit::TileSettings(tiles) => Some(tiles),
         _ => None,
     }
 }

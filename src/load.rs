@@ -34,6 +34,7 @@ use self::cache::Cache;
 use self::context::LoadContext;
 pub use self::formats::Likelihood;
 use self::formats::MapFile;
+pub use self::godot::with_cells_as_lines;
 use self::images::ImageOptions;
 use self::place::within;
 pub(crate) use self::reader::Memory;

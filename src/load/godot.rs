@@ -4,6 +4,7 @@
 //! files ─tree─▶ nodes, with instances ─state─▶ where each is ─order─▶ depths ─▶ tile layers and objects ─▶ Map
 //! ```
 
+mod cell_lines;
 mod cells;
 mod curves;
 mod definitions;
@@ -28,6 +29,7 @@ mod undrawn;
 
 use anyhow::Result;
 
+pub use self::cell_lines::with_cells_as_lines;
 use self::files::Files;
 use self::state::State;
 use self::tile_layers::TileLayers;

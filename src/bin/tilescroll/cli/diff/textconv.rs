@@ -1,4 +1,4 @@
-//! This module prints a Tiled map as text that git can compare line by line, for git's `textconv` setting.
+//! This module prints a Tiled map or a Godot scene as text that git can compare line by line, for git's `textconv` setting.
 //!
 //! git hands over a copy of one file with none of its tilesets. So only the tile data is rewritten, and every other line
 //! is kept, which leaves no change unseen.
@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use regex_lite::{Captures, Regex};
 use serde_json::Value;
-use tilescroll::load::{Disk, Reader};
+use tilescroll::load::{Disk, Reader, with_cells_as_lines};
 use tilescroll::map::{Flips, Format, Map};
 
 use crate::text::printable;
@@ -22,7 +22,7 @@ pub(super) fn print(path: &Path, out: &mut impl Write) -> Result<()> {
     // Bytes that are not UTF-8 are spelt out, so that a change among them still shows.
     let text =
         String::from_iter(bytes.utf8_chunks().map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())));
-    let text = if map.is_some() { without_tiles(&text) } else { text };
+    let text = if map.is_some() { without_tiles(&text) } else { with_cells_as_lines(&text).unwrap_or(text) };
     let out = &mut BufWriter::new(out);
     text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
     map.iter().try_for_each(|map| print_tiles(map, out))?;

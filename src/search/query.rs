@@ -15,6 +15,7 @@ use crate::map::{Map, Object, Property, Tileset, Value};
 /// | `locked=true` | A property with this whole name and this whole value. With no value, any fits. |
 /// | `tile:12` | The tiles with this number, and the animated tiles that have it as a frame |
 /// | `tile:walls/12` | The same, by the id in this tileset, in whatever map |
+/// | `tile:walls/3,4` | The same, by its [label](Tileset::label_of) |
 /// | `3,4` | The tiles at this place |
 ///
 /// ```
@@ -37,7 +38,7 @@ pub(super) enum Pattern {
     Text(String),
     Property { name: String, value: String },
     TileNumber(i32),
-    TileOfSet { tileset: String, id: u32 },
+    TileOfSet { tileset: String, label: String },
     Place(TilePos),
 }
 
@@ -92,7 +93,13 @@ impl FromStr for Query {
 
 fn tile_pattern(text: &str) -> Option<Pattern> {
     Some(match text.rsplit_once('/') {
-        Some((tileset, id)) => Pattern::TileOfSet { tileset: tileset.trim().to_owned(), id: id.trim().parse().ok()? },
+        Some((tileset, label)) => {
+            let label =
+                label.trim().parse::<u32>().map_or_else(|_| label.trim().replace(", ", ","), |id| id.to_string());
+            // Every label ends in a number, and none has a sign.
+            let is_label = label.ends_with(|last: char| last.is_ascii_digit()) && !label.contains('-');
+            Pattern::TileOfSet { tileset: tileset.trim().to_owned(), label: is_label.then_some(label)? }
+        }
         None => Pattern::TileNumber(text.trim().parse().ok()?),
     })
 }
@@ -164,9 +171,9 @@ impl Query {
                 shows_number(&tile.tileset, tile.id, tile.number?, *wanted).then_some(Hit::EXACT)
             }
             (Pattern::TileOfSet { .. }, Some(tile)) => self.tile_hit(&tile.tileset, tile.id),
-            (Pattern::TileOfSet { tileset, id }, None) => {
+            (Pattern::TileOfSet { tileset, label }, None) => {
                 let covered = object.covered_tiles.as_ref().filter(|covered| is_called(&covered.tileset, tileset))?;
-                covered.ids().any(|covered| covered == *id).then_some(Hit::EXACT)
+                covered.ids().any(|id| covered.tileset.label_of(id) == *label).then_some(Hit::EXACT)
             }
             (Pattern::Property { name, value }, _) if has_attribute(object, name, value) => Some(Hit::EXACT),
             _ => self.hit(&[&object.name, &object.class], &object.properties),
@@ -176,8 +183,8 @@ impl Query {
     pub(super) fn tile_hit<'a>(&self, tileset: &'a Tileset, id: u32) -> Option<Hit<'a>> {
         let properties = tileset.properties_of(id);
         match &self.pattern {
-            Pattern::TileOfSet { tileset: wanted, id: wanted_id } => {
-                (ids_shown_by(tileset, id).any(|id| id == *wanted_id) && is_called(tileset, wanted))
+            Pattern::TileOfSet { tileset: wanted, label } => {
+                (ids_shown_by(tileset, id).any(|id| tileset.label_of(id) == *label) && is_called(tileset, wanted))
                     .then_some(Hit::EXACT)
             }
             // Loaders keep a tile's name or class as a property, but the word "name" is no part of that name.
@@ -210,7 +217,9 @@ pub fn is_called(tileset: &Tileset, name: &str) -> bool {
         .into_iter()
         .flatten()
         .any(|name| stems.iter().any(|stem| name == stem.as_str()));
-    is_its_file || tileset.name.to_lowercase() == wanted
+    // A name may end in its part of a larger set, as `grass (source 2)` does.
+    let name = tileset.name.to_lowercase();
+    is_its_file || name == wanted || name == format!("{wanted} ({})", stems[0])
 }
 
 /// Matches only whole words, so that `hp=1` is found neither in `maxhp=1` nor in `hp=10`.

@@ -64,6 +64,10 @@ fn choose<'a>(map: &'a Map, wanted: Option<&str>) -> Result<&'a TileGrid> {
         if chosen.is_empty() {
             chosen.extend(layers.iter().position(|layer| layer.path == wanted));
         }
+        // A node that holds layers, as a TileMap does, stands for them.
+        if chosen.is_empty() {
+            chosen = named(&names(&layers), wanted, Naming::LayerOrGroup);
+        }
         let choices = listed(&names(&layers));
         ensure!(
             !chosen.is_empty(),

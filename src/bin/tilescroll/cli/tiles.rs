@@ -42,6 +42,8 @@ pub(super) struct TilesArgs {
 struct Entry<'a> {
     tileset: &'a str,
     id: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tile: Option<String>,
     count: usize,
     maps: usize,
 }
@@ -155,7 +157,8 @@ fn find_unused(sections: &mut Vec<Section>, all: &[Usage], source: &Source) -> b
         if usage.missing_file().is_none() && lost_names.iter().any(goes_by) {
             note(format_args!("{label}: no tile is listed as unused, since a missing file may be this tileset"));
         } else if let Some(mut ids) = all_ids(usage, source) {
-            ids.retain(|&id| !usage.is_in_use(id));
+            let bases = usage.bases_in_use();
+            ids.retain(|&id| !usage.is_in_use(id) && !bases.contains(&usage.tileset.label_of(id)));
             *unused = Some(ids);
         } else {
             note(format_args!("{label}: no tile is listed as unused, since its file or its image could not be read"));
@@ -182,7 +185,10 @@ fn all_ids(usage: &Usage, source: &Source) -> Option<Vec<u32>> {
 fn print_json(sections: &[Section], out: &mut impl Write) -> io::Result<()> {
     let mut array = json::Array::start(out)?;
     for Section { label, usage, unused, .. } in sections {
-        let mut push = |id: u32, Uses { count, maps }| array.push(&Entry { tileset: label, id, count, maps });
+        let mut push = |id: u32, Uses { count, maps }| {
+            let tile = usage.tileset.has_labels().then(|| usage.tileset.label_of(id));
+            array.push(&Entry { tileset: label, id, tile, count, maps })
+        };
         match unused {
             Some(ids) => ids.iter().try_for_each(|&id| push(id, Uses::default()))?,
             None => usage.tiles.iter().try_for_each(|(&id, &uses)| push(id, uses))?,
@@ -198,16 +204,24 @@ impl Section<'_> {
         if let Some(sharer) = self.sharer {
             writeln!(out, "  {} has tiles from the same image, which are counted apart", printable(sharer))?;
         }
+        let tileset = &self.usage.tileset;
+        // Labels form no ranges, and may have spaces.
+        let follows = |a: u32, b: u32| a + 1 == b && !tileset.has_labels();
+        let gap = if tileset.has_labels() { "; " } else { " " };
+        let range = |first: u32, length: usize| match length {
+            1 => tileset.label_of(first),
+            _ => format!("{first}-{}", first as usize + length - 1),
+        };
         if let Some(ids) = &self.unused {
-            let runs = ids.chunk_by(|a, b| a + 1 == *b);
+            let runs = ids.chunk_by(|&a, &b| follows(a, b));
             let ranges = Vec::from_iter(runs.map(|run| range(run[0], run.len())));
-            return ranges.chunks(RANGES_ON_A_LINE).try_for_each(|line| writeln!(out, "  {}", line.join(" ")));
+            return ranges.chunks(RANGES_ON_A_LINE).try_for_each(|line| writeln!(out, "  {}", line.join(gap)));
         }
         let tiles = Vec::from_iter(self.usage.tiles.iter().map(|(&id, &uses)| (id, uses)));
         if !tiles.is_empty() {
-            writeln!(out, "  {:<11} {:>8} {:>5}", "id", "uses", "maps")?;
+            writeln!(out, "  {:<11} {:>8} {:>5}", if tileset.has_labels() { "tile" } else { "id" }, "uses", "maps")?;
         }
-        for run in tiles.chunk_by(|(a, uses_of_a), (b, uses_of_b)| a + 1 == *b && uses_of_a == uses_of_b) {
+        for run in tiles.chunk_by(|(a, uses_of_a), (b, uses_of_b)| follows(*a, *b) && uses_of_a == uses_of_b) {
             let (first, Uses { count, maps }) = run[0];
             writeln!(out, "  {:<11} {count:>8} {maps:>5}", range(first, run.len()))?;
         }
@@ -225,9 +239,4 @@ impl Section<'_> {
         let unused = unused.as_ref().map(|ids| format!(", {} unused", ids.len())).unwrap_or_default();
         format!("{label}{file}{others}: {} in use{unused}", counted(usage.tiles.len(), "tile"))
     }
-}
-
-/// Formats some consecutive ids, as in `4` or `4-7`.
-fn range(first: u32, length: usize) -> String {
-    if length == 1 { first.to_string() } else { format!("{first}-{}", first as usize + length - 1) }
 }

@@ -40,6 +40,9 @@ pub(super) fn file(usage: &Usage) -> Option<String> {
         TilesetSource::Sheet { image: path, .. } | TilesetSource::File { path, part: None } => {
             Some(path.display().to_string())
         }
+        TilesetSource::File { path, part: Some(part) } if usage.tileset.name().ends_with(&format!("({part})")) => {
+            Some(path.display().to_string())
+        }
         TilesetSource::File { path, part: Some(part) } => Some(format!("{}, {part}", path.display())),
         _ => None,
     }

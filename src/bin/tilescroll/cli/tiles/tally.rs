@@ -42,6 +42,12 @@ impl Usage {
         [id].into_iter().chain(digit).any(|id| self.tiles.contains_key(&id))
     }
 
+    /// The labels of the tiles that have an alternative in use. Deleting such a tile would delete that too.
+    pub fn bases_in_use(&self) -> BTreeSet<String> {
+        let base = |&id: &u32| Some(self.tileset.label_of(id).split_once(" alt ")?.0.to_owned());
+        self.tiles.keys().filter_map(base).collect()
+    }
+
     /// Returns the file that should hold the tileset's pictures, if it is missing.
     pub fn missing_file(&self) -> Option<&Path> {
         match self.resolved.as_ref()? {
@@ -80,6 +86,10 @@ impl Tally {
             let mut counts = HashMap::<(usize, u32), usize>::default();
             for layer in &level.layers {
                 each_tile_use(layer, |tileset, id, count| {
+                    // These cells name no tile of any tileset, and each layer labels them anew.
+                    if tileset.has_labels() && tileset.source().is_none() {
+                        return;
+                    }
                     // The values of an IntGrid are a tileset that only its layer lists.
                     let unlisted = || self.register(tileset, map_index, None);
                     let usage = *indexes.entry(Arc::as_ptr(tileset)).or_insert_with(unlisted);

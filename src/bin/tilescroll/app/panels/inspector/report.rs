@@ -93,7 +93,12 @@ impl<'a> Report<'a> {
 
     fn add_tile(&mut self, tile: Tile, is_hexagonal: bool) {
         let Tile { number, id, .. } = tile;
+        let label = tile.tileset.filter(|tileset| tileset.has_labels()).map(|tileset| tileset.label_of(id));
         let text = match tile.tileset.map(Tileset::name) {
+            Some(_) if let Some(label) = label.as_ref().filter(|_| !tile.has_picture()) => {
+                format!("{label}, not in the tile set")
+            }
+            Some(tileset) if let Some(label) = label => format!("{label} in {tileset}"),
             Some(tileset) if !tile.has_picture() => format!("{number}, not in {tileset}"),
             Some(tileset) if id as i32 != number => format!("{number} in {tileset} (id {id})"),
             Some(tileset) => format!("{number} in {tileset}"),

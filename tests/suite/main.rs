@@ -12,6 +12,7 @@ mod editor_files;
 mod examples;
 mod find;
 mod godot;
+mod godot_diff;
 mod hosts;
 mod images;
 mod layering;

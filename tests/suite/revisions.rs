@@ -34,7 +34,7 @@ fn run(folder: &Folder, script: &str) -> Output {
 }
 
 #[track_caller]
-fn shell(folder: &Folder, script: &str) -> String {
+pub fn shell(folder: &Folder, script: &str) -> String {
     let Output { status, out, err } = run(folder, script);
     assert_eq!(status, 0, "{script}: {err}");
     out
@@ -42,7 +42,7 @@ fn shell(folder: &Folder, script: &str) -> String {
 
 /// Returns the lines of a script that ends in a `diff` with no trouble and no message.
 #[track_caller]
-fn told(folder: &Folder, script: &str) -> Vec<String> {
+pub fn told(folder: &Folder, script: &str) -> Vec<String> {
     let Output { status, out, err } = run(folder, script);
     assert_eq!((status, err.as_str()), (i32::from(!out.is_empty()), ""), "{script}: {out}");
     out.lines().map(str::to_owned).collect()

@@ -13,6 +13,7 @@ mod images;
 mod ldtk;
 mod limits;
 mod lines;
+mod memo;
 mod memory;
 mod numbers;
 mod paths;
@@ -36,6 +37,7 @@ pub use self::formats::Likelihood;
 use self::formats::MapFile;
 pub use self::godot::with_cells_as_lines;
 use self::images::ImageOptions;
+pub use self::memo::Memo;
 use self::place::within;
 pub(crate) use self::reader::Memory;
 pub use self::reader::{Disk, Entry, Reader, read_within_limit};
@@ -140,6 +142,13 @@ impl Loader {
         map.unread_files = std::mem::take(&mut context.unread_files);
         map.problems = context.into_problems();
         Ok(map)
+    }
+
+    /// Judges a file that [needs reading](Likelihood::needs_reading), and was found somewhere below `folder`. A file that
+    /// does not load counts as a map. Give the reader a [`Memo`] to judge many files.
+    pub fn likelihood(&self, reader: &dyn Reader, folder: &Path, path: &Path) -> Likelihood {
+        formats::whole_file_test(path)
+            .map_or(Likelihood::No, |test| test(folder, path, &mut LoadContext::new(reader, self)))
     }
 
     /// Loads the built-in island. `reader` is used only for a tileset that the options name.

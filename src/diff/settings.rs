@@ -144,6 +144,8 @@ impl<'a> Diff<'a> {
             // These only tell which level it is.
             file: _,
             id: _,
+            project_folder: _,
+            has_absolute_positions: _,
         } = level.old;
         let new = level.new;
         let is_named = level.name.is_some();

@@ -38,18 +38,28 @@ struct FileFormat {
 /// A listing says which files of a folder are maps of one format, or may be.
 struct Listing {
     extensions: &'static [&'static str],
-    /// This function tests the text at the file's start and end. With `None` the extension is enough, and the file is
-    /// not read.
-    looks_right: Option<fn(&str) -> bool>,
-    likelihood: Likelihood,
+    test: Test,
 }
 
+enum Test {
+    /// A file has this likelihood if the text at its start and end looks right. With `None` the extension is enough, and
+    /// the file is not read.
+    Ends {
+        looks_right: Option<fn(&str) -> bool>,
+        likelihood: Likelihood,
+    },
+    Whole(WholeFileTest),
+}
+
+/// Reads a file, and those that it uses, to judge it. The first path is the folder that is being listed.
+type WholeFileTest = fn(&Path, &Path, &mut LoadContext) -> Likelihood;
+
 const fn sure(extensions: &'static [&'static str], looks_right: Option<fn(&str) -> bool>) -> Listing {
-    Listing { extensions, looks_right, likelihood: Likelihood::Sure }
+    Listing { extensions, test: Test::Ends { looks_right, likelihood: Likelihood::Sure } }
 }
 
 const fn likely(extensions: &'static [&'static str], looks_right: Option<fn(&str) -> bool>) -> Listing {
-    Listing { extensions, looks_right, likelihood: Likelihood::Likely }
+    Listing { extensions, test: Test::Ends { looks_right, likelihood: Likelihood::Likely } }
 }
 
 enum Handling {
@@ -77,7 +87,12 @@ const fn refuse(
 
 /// The first format that recognises a file wins.
 const FORMATS: &[FileFormat] = &[
-    read(&["tscn", "escn"], |file| file.starts_with(&["[gd_scene"]), godot::load, &[]),
+    read(
+        &["tscn", "escn"],
+        |file| file.starts_with(&["[gd_scene"]),
+        godot::load,
+        &[Listing { extensions: &["tscn", "escn"], test: Test::Whole(godot::likelihood) }],
+    ),
     refuse(&["scn", "res"], |file| file.starts_with(&["RSRC", "RSCC"]), godot::BINARY),
     refuse(
         &["tres"],
@@ -290,20 +305,34 @@ impl Likelihood {
     /// Judges a file. `has_tileset` says whether a glyph tileset of the same name lies beside it. `open` is called only
     /// if the extension leaves doubt, and then only the file's two ends are read.
     pub fn of<F: Read + Seek>(path: &Path, has_tileset: bool, open: impl Fn() -> io::Result<F>) -> Self {
-        let (extension, ends) = (extension(path), OnceCell::new());
+        let ends = OnceCell::new();
         let passes = |test: fn(&str) -> bool| {
             // A Git LFS pointer may stand for a map, and must then be reported.
             let is_map = |text: &str| git::is_lfs_pointer(text.as_bytes()) || (test(text) && !is_refused(text));
             ends.get_or_init(|| open().and_then(ends_of)).as_deref().is_ok_and(is_map)
         };
-        let judge = |listing: &Listing| match listing.likelihood {
-            Self::Likely if has_tileset => Self::Sure,
-            likelihood if listing.looks_right.is_none_or(passes) => likelihood,
+        let judge = |listing: &Listing| match listing.test {
+            Test::Ends { likelihood: Self::Likely, .. } if has_tileset => Self::Sure,
+            Test::Ends { looks_right, likelihood } if looks_right.is_none_or(passes) => likelihood,
             _ => Self::Unlikely,
         };
-        let listings = FORMATS.iter().flat_map(|format| format.in_folder);
-        listings.filter(|it| it.extensions.contains(&extension.as_str())).map(judge).max().unwrap_or(Self::No)
+        listings_for(path).map(judge).max().unwrap_or(Self::No)
     }
+
+    /// Whether only the whole file can show if it is a map, as with a Godot scene. [`Self::of`] calls such a file unlikely,
+    /// and [`Loader::likelihood`](super::Loader::likelihood) judges it.
+    pub fn needs_reading(path: &Path) -> bool {
+        whole_file_test(path).is_some()
+    }
+}
+
+fn listings_for(path: &Path) -> impl Iterator<Item = &'static Listing> {
+    let extension = extension(path);
+    FORMATS.iter().flat_map(|format| format.in_folder).filter(move |it| it.extensions.contains(&extension.as_str()))
+}
+
+pub(super) fn whole_file_test(path: &Path) -> Option<WholeFileTest> {
+    listings_for(path).find_map(|listing| if let Test::Whole(test) = listing.test { Some(test) } else { None })
 }
 
 /// Whether a text is recognised as another program's file.

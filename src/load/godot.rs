@@ -12,6 +12,7 @@ mod digests;
 mod files;
 mod gradients;
 mod grids;
+mod listing;
 mod objects;
 mod order;
 mod parallax;
@@ -19,21 +20,26 @@ mod project;
 mod properties;
 mod settings;
 mod shapes;
+mod shared_files;
 mod sprites;
 mod state;
 mod textures;
 mod tile_layers;
 mod tile_sets;
 mod tree;
+mod uids;
 mod undrawn;
 
 use anyhow::Result;
 
 pub use self::cell_lines::with_cells_as_lines;
 use self::files::Files;
+pub(super) use self::listing::likelihood;
+pub(super) use self::shared_files::SharedFiles;
 use self::state::State;
 use self::tile_layers::TileLayers;
 use self::tree::Tree;
+pub(super) use self::uids::Uids;
 use super::context::LoadContext;
 use super::formats::MapFile;
 use super::paths;
@@ -79,6 +85,8 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
         is_drawn_by_depth: true,
         borrows_layout: true,
         tree: definitions::tree(&scene, &own_file, files),
+        has_absolute_positions: true,
+        project_folder: files.project.folder().map(Into::into),
         ..Level::new(&paths::stem(file.path), layout, layout.tiles_under(bounds), layers)
     };
     Ok(Map { tilesets, ..Map::of_levels(Format::Godot, layout, vec![level]) })

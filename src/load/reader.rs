@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::paths::without_parents;
-use super::{limits, memory};
+use super::{Memo, limits, memory};
 use crate::error::{Error, ErrorKind, Result};
 
 /// An entry is the kind of thing that a path names.
@@ -39,6 +39,17 @@ pub trait Reader {
     fn find_ignoring_case(&self, folder: &Path, name: &str) -> Option<String> {
         let wanted = name.to_lowercase();
         self.list(folder).ok()?.into_iter().find(|name| name.to_lowercase() == wanted)
+    }
+
+    /// Returns where loads keep what they find out about a whole project. Only a reader whose files do not change may
+    /// have a memo. Without one, each load that needs to searches the project afresh.
+    fn memo(&self) -> Option<&Memo> {
+        None
+    }
+
+    /// A reader that records which files a map uses returns one that does not. A whole project is searched through that.
+    fn unrecorded(&self) -> Option<&dyn Reader> {
+        None
     }
 }
 

@@ -35,6 +35,11 @@ pub struct Level {
     pub groups: Vec<Group>,
     /// The level's own file, if it is a map of a Tiled world, or an LDtk level that is saved apart as an `.ldtkl`.
     pub file: Option<PathBuf>,
+    /// The folder in which the level's `res://` paths start, if the level is in a project that has one.
+    pub project_folder: Option<PathBuf>,
+    /// Whether the positions in the level's file are the map's own pixels. If not, they are measured from the grid's
+    /// origin, and along its axes if it is isometric.
+    pub has_absolute_positions: bool,
     /// LDtk's iid, which outlives a change of name.
     pub(crate) id: String,
     /// Nothing of the level is drawn outside these pixels.
@@ -79,6 +84,8 @@ impl Level {
             properties: Properties::new(),
             groups: Vec::new(),
             file: None,
+            project_folder: None,
+            has_absolute_positions: false,
             id: String::new(),
             clip: Area::EVERYWHERE,
             is_drawn_by_depth: false,

@@ -147,9 +147,13 @@ fn run(cli: Cli) -> Result<ExitStatus> {
 
 /// Returns the maps that some paths stand for, and whether every folder could be read. What was left out is reported.
 fn select(paths: &[PathBuf]) -> Result<(Vec<MapSource>, bool)> {
-    let Selection { maps, remarks, unreadable } = Selection::of(paths)?;
-    remarks.iter().chain(&unreadable).for_each(note);
-    Ok((maps, unreadable.is_empty()))
+    let selection = Selection::of(paths)?;
+    note_left_out(&selection);
+    Ok((selection.maps, selection.unreadable.is_empty()))
+}
+
+fn note_left_out(selection: &Selection) {
+    selection.remarks.iter().chain(&selection.unreadable).for_each(note);
 }
 
 /// Returns the problems that are missing or broken files.

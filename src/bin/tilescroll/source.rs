@@ -3,6 +3,7 @@
 mod catalog;
 mod folder;
 pub(crate) mod git;
+mod one_pass;
 mod projects;
 mod recorder;
 mod watch;
@@ -14,11 +15,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tilescroll::load::Loader;
-use tilescroll::load::{Disk, Reader};
+use tilescroll::load::Reader;
 use tilescroll::map::{Background, Map, Problem, Rgb};
 use tilescroll::{Look, Marks, Result};
 
 pub(crate) use self::catalog::{Catalog, Found, MapSource, Selection, without_dots};
+pub(crate) use self::folder::is_map;
+pub(crate) use self::one_pass::OnePass;
 pub(crate) use self::recorder::Recorder;
 use crate::layers::{self, Naming};
 
@@ -27,7 +30,7 @@ pub(crate) struct Source {
     pub maps: Vec<MapSource>,
     pub loader: Loader,
     pub choices: Choices,
-    pub disk: Disk,
+    pub disk: OnePass,
 }
 
 /// The command line makes these changes to every map.
@@ -70,7 +73,7 @@ impl Loaded {
 
 impl Source {
     pub fn new(maps: Vec<MapSource>, loader: Loader, choices: Choices) -> Self {
-        Self { maps, loader, choices, disk: Disk { base: working_folder() } }
+        Self { maps, loader, choices, disk: OnePass::default() }
     }
 
     /// Makes the maps take their class defaults and enums from their Tiled projects, as a search needs. A comparison
@@ -82,7 +85,7 @@ impl Source {
 
     /// Returns a reader for one load, which remembers the files that the load has looked at.
     pub fn recorder(&self) -> Recorder {
-        Recorder::new(self.disk.clone())
+        Recorder::new(self.disk.disk.clone())
     }
 
     /// Loads one of the maps, ready to be drawn.

@@ -21,11 +21,12 @@ use crate::load::place::{Locate, within};
 use crate::map::{Image, Problem};
 
 /// A parsed `.tscn` or `.tres`.
+#[derive(Clone)]
 pub(super) struct File {
     pub path: PathBuf,
-    pub sections: Vec<tscn::Section>,
+    pub sections: Arc<[tscn::Section]>,
     /// This list has the indexes of `sections`.
-    summaries: Vec<Summary>,
+    summaries: Arc<[Summary]>,
     /// The indexes of the `ext_resource` and the `sub_resource` sections, by their ids.
     external: HashMap<String, usize>,
     internal: HashMap<String, usize>,
@@ -172,15 +173,20 @@ impl<'c, 'a> Files<'c, 'a> {
         }
     }
 
+    /// Counts a file towards the limits, whether this load parses it or an earlier one has.
+    pub fn count_file(&mut self, bytes: &[u8]) -> Result<()> {
+        self.bytes.spend(bytes.len() as u64)?;
+        // The parser takes hundreds of bytes for the shortest setting, so settings are counted before it runs.
+        self.equals_signs.spend(memchr::memchr_iter(b'=', bytes).count() as u64)
+    }
+
     pub fn parse(&mut self, path: &Path, bytes: Vec<u8>) -> Result<Rc<File>> {
         within(path, || {
             if bytes.starts_with(b"RSRC") || bytes.starts_with(b"RSCC") {
                 return Err(Error::new(ErrorKind::Unsupported, BINARY).into());
             }
-            self.bytes.spend(bytes.len() as u64)?;
+            self.count_file(&bytes)?;
             let text = encoding::text_of(path, bytes)?;
-            // The parser takes hundreds of bytes for the shortest setting, so settings are counted before it runs.
-            self.equals_signs.spend(memchr::memchr_iter(b'=', text.as_bytes()).count() as u64)?;
             let document = Document::parse(&text).map_err(|error| Place::line(path, error.line).error(error.kind))?;
             let file = Rc::new(File::new(path, document)?);
             self.parsed.insert(path.to_owned(), Some(file.clone()));
@@ -226,7 +232,7 @@ impl<'c, 'a> Files<'c, 'a> {
         if let Some(known) = self.parsed.get(&path) {
             return Ok(known.clone());
         }
-        let parsed = self.context.read(&path).and_then(|bytes| self.parse(&path, bytes));
+        let parsed = super::shared_files::parse(&path, self);
         let file = self.context.tolerate_file("the file", parsed)?;
         self.parsed.insert(path, file.clone());
         Ok(file)
@@ -282,7 +288,7 @@ impl File {
         }
         let is_godot_3 =
             sections[0].field("format").and_then(|field| field.value.as_num()).is_some_and(|format| format < 3.0);
-        Ok(Self { path: path.to_owned(), sections, summaries, external, internal, is_godot_3 })
+        Ok(Self { path: path.to_owned(), sections: sections.into(), summaries: summaries.into(), external, internal, is_godot_3 })
     }
 }
 

@@ -2,23 +2,30 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use super::uids::{self, Uids};
 use crate::geometry::{ExactSize, MapPixel};
-use crate::load::paths::{self, extension, folder_of, without_parents};
+use crate::load::paths::{self, folder_of, without_parents};
 use crate::load::reader::{Entry, Reader};
 
-const SETTINGS_FILE: &str = "project.godot";
-/// Folders are searched this far up and down. A link may make a folder its own child.
+pub(super) const SETTINGS_FILE: &str = "project.godot";
+/// A scene's project is looked for this far up.
 const MOST_FOLDERS_DEEP: usize = 16;
+
+/// Whether Godot passes over a folder.
+pub(super) fn is_ignored(folder: &Path, reader: &dyn Reader) -> bool {
+    reader.entry(&folder.join(".gdignore")).is_some()
+}
 
 pub(super) struct Project<'a> {
     reader: &'a dyn Reader,
     /// The path of `project.godot`, which need not exist.
     settings_file: PathBuf,
     /// The whole project is searched for these, and only if a path does not settle which file is meant.
-    uids: OnceCell<HashMap<String, PathBuf>>,
+    uids: OnceCell<Arc<Uids>>,
+    /// This is set once a uid has turned out to be unknown.
+    has_listed_folders: OnceCell<()>,
 }
 
 impl<'a> Project<'a> {
@@ -29,7 +36,17 @@ impl<'a> Project<'a> {
             std::iter::successors(Some(own_folder.to_owned()), |folder| Some(without_parents(&folder.join(".."))));
         let mut candidates = folders.take(MOST_FOLDERS_DEEP).map(|folder| folder.join(SETTINGS_FILE));
         let found = candidates.find(|file| reader.entry(file) == Some(Entry::File));
-        Self { reader, settings_file: found.unwrap_or_else(|| own_folder.join(SETTINGS_FILE)), uids: OnceCell::new() }
+        Self {
+            reader,
+            settings_file: found.unwrap_or_else(|| own_folder.join(SETTINGS_FILE)),
+            uids: OnceCell::new(),
+            has_listed_folders: OnceCell::new(),
+        }
+    }
+
+    /// The folder that has `project.godot`, if any has.
+    pub fn folder(&self) -> Option<&Path> {
+        self.reader.entry(&self.settings_file).map(|_| self.root())
     }
 
     fn root(&self) -> &Path {
@@ -44,58 +61,34 @@ impl<'a> Project<'a> {
         };
         let Some(uid) = uid.or(path.starts_with("uid://").then_some(path)) else { return by_path };
         match &by_path {
-            Ok(file) if self.uid_of(file).is_none_or(|own| own == uid) => by_path,
-            _ => self.file_with_uid(uid).map_or(by_path, |file| Ok(file.to_owned())),
+            Ok(file) if uids::of_file(file, self.reader).is_none_or(|own| own == uid) => by_path,
+            Ok(_) => self.known_file(uid).map_or(by_path, |file| Ok(file.to_owned())),
+            Err(_) => self.file_with_uid(uid).map_or(by_path, |file| Ok(file.to_owned())),
         }
     }
 
     pub fn file_with_uid(&self, uid: &str) -> Option<&Path> {
-        let search = || {
-            let mut uids = HashMap::default();
+        let file = self.known_file(uid);
+        // The file may yet turn up in any folder. A reader that watches for changes watches what it is asked about.
+        if file.is_none() && self.reader.memo().is_none() && self.has_listed_folders.set(()).is_ok() {
+            self.uids().folders.iter().for_each(|folder| drop(self.reader.list(folder)));
+        }
+        file
+    }
+
+    /// The search is not recorded, so the reader is then asked about the one file that the map depends on.
+    fn known_file(&self, uid: &str) -> Option<&Path> {
+        let file = self.uids().files.get(uid)?;
+        self.reader.entry(file).map(|_| file.as_path())
+    }
+
+    fn uids(&self) -> &Uids {
+        let search = || match self.folder() {
+            Some(folder) => Arc::new(Uids::search(folder, self.reader.unrecorded().unwrap_or(self.reader))),
             // Without a project there is no telling how large the folder is.
-            if self.reader.entry(&self.settings_file).is_some() {
-                self.collect_uids(self.root(), 0, &mut uids);
-            }
-            uids
+            None => Arc::default(),
         };
-        self.uids.get_or_init(search).get(uid).map(PathBuf::as_path)
-    }
-
-    fn collect_uids(&self, folder: &Path, depth: usize, uids: &mut HashMap<String, PathBuf>) {
-        if depth > MOST_FOLDERS_DEEP || self.reader.entry(&folder.join(".gdignore")).is_some() {
-            return;
-        }
-        for path in self.reader.list(folder).unwrap_or_default().into_iter().map(|name| folder.join(name)) {
-            let file = match extension(&path).as_str() {
-                "tscn" | "tres" => path.clone(),
-                "import" | "uid" => path.with_extension(""),
-                _ if self.reader.entry(&path) == Some(Entry::Folder) => {
-                    self.collect_uids(&path, depth + 1, uids);
-                    continue;
-                }
-                _ => continue,
-            };
-            if let Some(uid) = self.uid_written_in(&path) {
-                uids.entry(uid).or_insert(file);
-            }
-        }
-    }
-
-    /// A scene or a resource has its uid in its first line, and an image in the `.import` file beside it.
-    fn uid_of(&self, file: &Path) -> Option<String> {
-        match extension(file).as_str() {
-            "tscn" | "tres" => self.uid_written_in(file),
-            _ => self.uid_written_in(&file.with_added_extension("import")),
-        }
-    }
-
-    fn uid_written_in(&self, file: &Path) -> Option<String> {
-        let bytes = self.reader.read(file).ok()?;
-        let is_import = extension(file) == "import";
-        let end = if is_import { bytes.len() } else { memchr::memchr(b'\n', &bytes).unwrap_or(bytes.len()) };
-        let text = String::from_utf8_lossy(&bytes[..end]);
-        let id = text.split_once("uid://")?.1.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
-        Some(format!("uid://{id}"))
+        self.uids.get_or_init(|| self.reader.memo().map_or_else(search, |memo| memo.uids.get_or(self.root(), search)))
     }
 
     /// Spells a file's path as Godot does.

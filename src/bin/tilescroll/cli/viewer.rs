@@ -1,6 +1,7 @@
 //! Starts the viewer: on a map, on a list of maps, or on two versions of one.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use tilescroll::Look;
@@ -10,21 +11,27 @@ use tilescroll::link::LinkOptions;
 use tilescroll::search::Query;
 
 use super::args::{LookArgs, ViewArgs, ViewerArgs, ZoomArg};
-use super::{find, load, missing_among, note, select};
+use super::{find, load, missing_among, note, note_left_out};
 use crate::app::{self, Content, Files, Settings, Start};
-use crate::source::worker::{Growing, Shown, Watch};
-use crate::source::{MapSource, Source};
+use crate::source::worker::{Growing, Shown, Store, Watch};
+use crate::source::{MapSource, Selection, Source};
 
 /// The island opens on its harbour town.
 const ISLAND_START: TilePos = TilePos::new(66, 91);
+/// The list shows after this long, and fills as the rest of a project's scenes are read.
+const TIME_TO_LIST: Duration = Duration::from_millis(25);
 
 pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     // Over `ssh` with no terminal, standard input is a pipe that never ends.
-    let maps = match &args.maps[..] {
-        [] if link::has_terminal() && link::has_piped_input() => vec![MapSource::named("-".into())?],
-        [] => vec![MapSource::Island],
-        paths => select(paths)?.0,
+    let only = |map| Selection { maps: vec![map], ..Selection::default() };
+    let selection = match &args.maps[..] {
+        [] if link::has_terminal() && link::has_piped_input() => only(MapSource::named("-".into())?),
+        [] => only(MapSource::Island),
+        paths if args.go.is_some() => Selection::of(paths)?,
+        paths => Selection::within(paths, TIME_TO_LIST)?,
     };
+    note_left_out(&selection);
+    let Selection { maps, is_partial, .. } = selection;
     let source = args.look.source(maps).with_tiled_projects();
     let has_list = args.maps.len() > 1 || args.maps.iter().any(|path| path.is_dir());
     if has_list {
@@ -52,9 +59,9 @@ pub(super) fn browse(args: &ViewArgs) -> Result<()> {
     };
     let settings = settings(args.look.look(), start, &args.look, &args.viewer)?;
     let settings = Settings { door_properties: args.doors.door.clone(), ..settings };
-    let content = Content { catalog: source.catalog(), open };
     let folders = args.maps.iter().filter(|path| path.is_dir()).cloned().collect();
-    let problems = app::run(content, Files { store: Arc::new(Growing::new(source, folders)), watch }, &settings)?;
+    let store = Arc::new(Growing::new(source, folders, is_partial));
+    let problems = app::run(Content { catalog: store.catalog(), open }, Files { store, watch }, &settings)?;
     // The status line had room only for the names of missing and broken files, so the rest is printed now.
     missing_among(&problems).for_each(note);
     Ok(())

@@ -6,6 +6,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use foldhash::{HashMap, HashSet};
@@ -16,7 +17,7 @@ use tilescroll::load::{Reader, read_within_limit};
 use tilescroll::map::{Level, Map};
 use tilescroll::search::{Closeness, Location, Match, MatchKind, Query};
 
-use super::folder;
+use super::folder::{self, Reading};
 use crate::text::counted;
 
 pub(crate) enum MapSource {
@@ -76,17 +77,32 @@ pub(crate) struct Selection {
     pub remarks: Vec<String>,
     /// These messages name what could not be read.
     pub unreadable: Vec<String>,
+    /// Whether some files have not been judged yet.
+    pub is_partial: bool,
 }
 
 impl Selection {
     /// Each folder stands for the maps in it, and a map that is named twice counts once. Fails if there is no map at all.
     pub fn of(paths: &[PathBuf]) -> anyhow::Result<Self> {
-        let selection = Self::possibly_empty(paths)?;
-        ensure!(!selection.maps.is_empty(), "{}", [selection.unreadable, selection.remarks].concat().join("; "));
-        Ok(selection)
+        Self::possibly_empty(paths)?.unless_empty()
+    }
+
+    /// Selects as [`Self::of`] does, but leaves for later the files that there is no time to read.
+    pub fn within(paths: &[PathBuf], time: Duration) -> anyhow::Result<Self> {
+        let start = Instant::now();
+        Self::by_reading(paths, &mut |_, read| (start.elapsed() < time).then(read))?.unless_empty()
+    }
+
+    fn unless_empty(self) -> anyhow::Result<Self> {
+        ensure!(!self.maps.is_empty() || self.is_partial, "{}", [self.unreadable, self.remarks].concat().join("; "));
+        Ok(self)
     }
 
     pub fn possibly_empty(paths: &[PathBuf]) -> anyhow::Result<Self> {
+        Self::by_reading(paths, &mut folder::read_all)
+    }
+
+    pub(super) fn by_reading(paths: &[PathBuf], reading: &mut Reading) -> anyhow::Result<Self> {
         let mut selection = Self::default();
         let mut seen = HashSet::default();
         for path in paths {
@@ -96,14 +112,15 @@ impl Selection {
                 }
                 continue;
             }
-            let folder::Contents { maps, passed_over, unreadable, .. } = folder::contents(path);
-            if passed_over > 0 {
+            let folder::Contents { maps, passed_over, unreadable, is_partial, .. } = folder::contents(path, reading);
+            selection.is_partial |= is_partial;
+            if passed_over > 0 && !is_partial {
                 let files = counted(passed_over, "file");
                 selection
                     .remarks
                     .push(format!("{}: passed over {files}: name one to open it as a map", path.display()));
             }
-            if maps.is_empty() && unreadable.is_empty() {
+            if maps.is_empty() && unreadable.is_empty() && !is_partial {
                 selection.remarks.push(format!("{}: there are no maps in this folder", path.display()));
             }
             selection.unreadable.extend(unreadable.iter().map(|message| format!("could not read {message}")));
@@ -127,6 +144,8 @@ pub(crate) struct Catalog {
     indexes: HashMap<PathBuf, usize>,
     /// These are the file names that several maps have.
     shared_names: HashSet<OsString>,
+    /// Whether the folders are still being read for the first time, so that more maps may come.
+    pub is_partial: bool,
 }
 
 /// A [`Match`] that outlives its map.
@@ -213,7 +232,7 @@ impl Catalog {
         let mut seen = HashSet::default();
         let names = paths.iter().filter_map(|path| path.file_name());
         let shared_names = names.filter(|name| !seen.insert(*name)).map(OsStr::to_owned).collect();
-        Self { paths, root, indexes, shared_names }
+        Self { paths, root, indexes, shared_names, is_partial: false }
     }
 
     pub fn paths(&self) -> &[PathBuf] {

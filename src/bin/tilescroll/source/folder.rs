@@ -10,8 +10,18 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use serde::de::IgnoredAny;
-use tilescroll::load::{Disk, Likelihood, Reader};
+use tilescroll::load::{Likelihood, Loader, Reader};
 use walkdir::{DirEntry, WalkDir};
+
+use super::OnePass;
+
+/// This function is asked about each file that must be read whole to be judged, which takes time. It is handed the way
+/// to do that, and may return `None` to leave the file for later.
+pub(super) type Reading<'a> = dyn FnMut(&Path, &dyn Fn() -> Likelihood) -> Option<Likelihood> + 'a;
+
+pub(super) fn read_all(_file: &Path, read: &dyn Fn() -> Likelihood) -> Option<Likelihood> {
+    Some(read())
+}
 
 /// The contents of a folder are its maps, and what was left out.
 #[derive(Default)]
@@ -24,29 +34,48 @@ pub(super) struct Contents {
     pub unreadable: Vec<String>,
     /// These are the files among those that could not be read.
     pub unreadable_files: Vec<PathBuf>,
+    /// Whether some files were left for later.
+    pub is_partial: bool,
 }
 
 /// Finds a folder's maps at any depth. Hidden files, backups and links to folders are never looked at.
-pub(super) fn contents(folder: &Path) -> Contents {
+pub(super) fn contents(folder: &Path, reading: &mut Reading) -> Contents {
     let (files, unreadable) = files_in(folder);
-    let mut contents = judge(&files, &Disk::default(), |file: &Path| File::open(file));
+    let mut contents = judge(folder, &files, &OnePass::default(), |file: &Path| File::open(file), reading);
     contents.unreadable.extend(unreadable);
     contents
 }
 
-/// Decides which of some files are maps, on the disk or in git. `open` gives a file's content, perhaps without reading
+/// Whether one file on the disk looks like a map.
+pub(crate) fn is_map(file: &Path, disk: &OnePass) -> bool {
+    let folder = file.parent().unwrap_or(file);
+    !judge(folder, &[file.to_owned()], disk, |file: &Path| File::open(file), &mut read_all).maps.is_empty()
+}
+
+/// Decides which of a folder's files are maps, on the disk or in git. `open` gives a file's content, perhaps without reading
 /// all of it.
 pub(super) fn judge<R: Read + Seek>(
+    folder: &Path,
     files: &[PathBuf],
     reader: &dyn Reader,
     open: impl Fn(&Path) -> io::Result<R>,
+    reading: &mut Reading,
 ) -> Contents {
     let mut contents = Contents::default();
     let tomls = files.iter().filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
     let tomls: HashMap<PathBuf, &PathBuf> = tomls.map(|file| (file.with_extension(""), file)).collect();
     let mut has_editors_maps = false;
     let mut judged = Vec::new();
+    let loader = Loader::default();
     for file in files {
+        if Likelihood::needs_reading(file) {
+            let likelihood = reading(file, &|| loader.likelihood(reader, folder, file));
+            contents.is_partial |= likelihood.is_none();
+            // A file that is left for later may be an editor's map.
+            has_editors_maps |= likelihood.is_none_or(|it| it == Likelihood::Sure);
+            judged.extend(likelihood.zip(Some(file)));
+            continue;
+        }
         let failure = OnceCell::new();
         let open = || open(file).inspect_err(|error| drop(failure.set(format!("{}: {error}", file.display()))));
         let mut likelihood = Likelihood::of(file, false, open);

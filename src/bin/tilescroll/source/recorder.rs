@@ -8,11 +8,14 @@ use std::hash::BuildHasher;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use tilescroll::load::{Disk, Entry, Reader};
+use tilescroll::load::{Disk, Entry, Memo, Reader};
+
+use super::OnePass;
 
 /// Some file systems keep modification times this coarsely. A second save within this time may leave a file's metadata
 /// as it was.
@@ -74,6 +77,7 @@ struct Answer {
 
 pub(crate) struct Recorder {
     disk: Disk,
+    memo: Option<Arc<Memo>>,
     records: RefCell<Vec<Record>>,
     index_of_path: RefCell<HashMap<PathBuf, usize>>,
 }
@@ -84,7 +88,12 @@ fn hash(answer: impl std::hash::Hash) -> Option<u64> {
 
 impl Recorder {
     pub fn new(disk: Disk) -> Self {
-        Self { disk, records: RefCell::default(), index_of_path: RefCell::default() }
+        Self { disk, memo: None, records: RefCell::default(), index_of_path: RefCell::default() }
+    }
+
+    /// Makes a recorder for one of the loads of a pass.
+    pub fn in_pass(pass: &OnePass) -> Self {
+        Self { memo: Some(pass.memo.clone()), ..Self::new(pass.disk.clone()) }
     }
 
     /// Asks a question about a path, and records the answer. `ask` is told whether the path's version is unsure, and
@@ -127,6 +136,11 @@ impl Recorder {
         let was_read = |record: &Record| record.answers.iter().any(|answer| answer.question == Question::Content);
         wanted.is_some()
             && self.records.borrow().iter().any(|record| was_read(record) && record.version.map(identity) == wanted)
+    }
+
+    /// Whether loading again would give the same map.
+    pub fn is_current(&mut self) -> bool {
+        !(0..self.path_count()).any(|index| self.has_changed(index))
     }
 
     /// Whether loading again could give another map, going by the path with this index.
@@ -206,6 +220,14 @@ impl Reader for Recorder {
         let question = Question::NameIgnoringCase(name.to_owned());
         self.record(folder, question, |_| hashed(self.disk.find_ignoring_case(folder, name)))
     }
+
+    fn memo(&self) -> Option<&Memo> {
+        self.memo.as_deref()
+    }
+
+    fn unrecorded(&self) -> Option<&dyn Reader> {
+        Some(&self.disk)
+    }
 }
 
 #[cfg(test)]
@@ -223,7 +245,7 @@ mod tests {
             let mut recorder = Recorder::new(Disk { base: folder.path().to_owned() });
             Loader::default().open(&recorder, Path::new("a.txt")).unwrap();
             std::fs::write(folder.path().join(name), "1 2 3").unwrap();
-            assert_eq!((0..recorder.path_count()).any(|index| recorder.has_changed(index)), is_a_change, "{name}");
+            assert_eq!(!recorder.is_current(), is_a_change, "{name}");
         }
     }
 }

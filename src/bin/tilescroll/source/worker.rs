@@ -21,10 +21,10 @@ pub(crate) use self::store::{Shown, Store};
 use super::catalog::is_place;
 use super::watch::POLL_INTERVAL;
 pub(crate) use super::watch::Watch;
-use super::{Catalog, Found, Loaded, Recorder, missing_files};
+use super::{Catalog, Found, Loaded, OnePass, Recorder, missing_files};
 use crate::doors::Doors;
 
-/// A scan's results are sent on no more often than this.
+/// A scan's results, and the maps that a folder turns out to have, are sent on no more often than this.
 const BATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// The matches that are kept of one map, and of all together.
 const MOST_IN_A_MAP: usize = 1000;
@@ -147,10 +147,6 @@ impl Load {
         let recorder = store.recorder();
         Self { map, result: attempt(store, map, || store.show(map, &recorder)), recorder }
     }
-
-    fn is_current(&mut self) -> bool {
-        !(0..self.recorder.path_count()).any(|index| self.recorder.has_changed(index))
-    }
 }
 
 fn keep_loading(store: &dyn Store, mut watch: Option<Watch>, jobs: &Receiver<Job>, report: &dyn Fn(Report)) {
@@ -179,7 +175,7 @@ fn keep_loading(store: &dyn Store, mut watch: Option<Watch>, jobs: &Receiver<Job
         }
         match newest {
             Some(Job::Open(map)) => {
-                let previewed = last_preview.take().take_if(|load| load.map == map && load.is_current());
+                let previewed = last_preview.take().take_if(|load| load.map == map && load.recorder.is_current());
                 let load = previewed.unwrap_or_else(|| Load::of(store, map));
                 let watch = load.result.as_ref().ok().and_then(|shown| Watch::new(map, shown, load.recorder));
                 report(Report::Opened(map, load.result, watch.map(Box::new)));
@@ -195,11 +191,7 @@ fn keep_loading(store: &dyn Store, mut watch: Option<Watch>, jobs: &Receiver<Job
 
 fn keep_scanning(store: &dyn Store, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) {
     let mut folders = FolderWatch::new(store.folders());
-    let list_new_maps = || {
-        if store.add_new_maps() {
-            report(Report::Listed(store.catalog()));
-        }
-    };
+    let list_new_maps = || store.add_new_maps(&|| report(Report::Listed(store.catalog())));
     let mut next = None;
     loop {
         match next.take().map_or_else(|| jobs.recv_timeout(folders.interval()), Ok) {
@@ -220,7 +212,7 @@ fn keep_scanning(store: &dyn Store, jobs: &Receiver<Scan>, report: &dyn Fn(Repor
 
 /// Scans the maps, and reports them in batches. Returns the newer scan that has stopped this one, if any.
 fn scan_all(store: &dyn Store, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn Fn(Report)) -> Option<Scan> {
-    let catalog = store.catalog();
+    let (catalog, disk) = (store.catalog(), OnePass::default());
     let mut batch = Vec::new();
     let mut reported_at = Instant::now();
     let mut room = MOST_IN_ALL;
@@ -228,7 +220,7 @@ fn scan_all(store: &dyn Store, scan: &Scan, jobs: &Receiver<Scan>, report: &dyn 
         if let Some(newer) = jobs.try_iter().last() {
             return Some(newer);
         }
-        let loaded = attempt(store, index, || store.skim(index));
+        let loaded = attempt(store, index, || store.skim(index, &disk));
         let mut matches = Vec::new();
         let is_cut = loaded.as_ref().ok().zip(scan.query.as_ref()).is_some_and(|(map, query)| {
             let flow = catalog.each_match(query, map, |found| {

@@ -47,6 +47,8 @@ pub(in crate::app) struct MapList {
     /// The row whose preview was last asked for. Until that preview arrives, the one before stays, under its own name.
     wanted: Option<Target>,
     preview: Option<Preview>,
+    /// Whether more maps may yet come.
+    is_partial: bool,
 }
 
 impl Default for MapList {
@@ -59,6 +61,7 @@ impl Default for MapList {
             faults: HashMap::default(),
             wanted: None,
             preview: None,
+            is_partial: false,
         }
     }
 }
@@ -84,18 +87,22 @@ impl MapList {
             shown: (0..entries.len()).collect(),
             entries,
             faults: std::mem::take(&mut self.faults),
+            is_partial: catalog.is_partial,
             ..Self::default()
         };
         self.list.select(selected);
     }
 
     /// Rebuilds the list after the catalog has grown or a reload may have changed the open world's levels. The filter
-    /// and the selection stay.
+    /// and the selection stay, and so does the preview until its successor comes.
     pub fn list_again(&mut self, document: &Document, catalog: &Catalog) {
+        let follows_best_match = self.may_get_a_better_match();
         let typed = std::mem::take(&mut self.field.text);
         let (target, name) = (self.selected(), self.selected_name().to_owned());
         let list = std::mem::take(&mut self.list);
+        let preview = self.preview.take();
         self.reopen(document, catalog);
+        self.preview = preview;
         self.field.set(typed);
         self.apply_filter();
         self.list = list;
@@ -105,6 +112,7 @@ impl MapList {
             _ => Some(entry.target) == target,
         };
         let row = self.shown.iter().position(|&entry| was_selected(&self.entries[entry]));
+        let row = if follows_best_match { Some(0) } else { row };
         self.list.select(row.unwrap_or(self.list.selected()));
         self.list.select_by(0, self.shown.len());
     }
@@ -121,6 +129,13 @@ impl MapList {
 
     pub fn selected(&self) -> Option<Target> {
         self.shown.get(self.list.selected()).map(|&entry| self.entries[entry].target)
+    }
+
+    /// Whether the selected row is only the best so far. One that is named in full, or was moved to, is meant.
+    pub fn may_get_a_better_match(&self) -> bool {
+        let filter = self.field.text.trim().to_lowercase();
+        let is_named_in_full = closeness(self.selected_name(), &filter) == Some(Closeness::Whole);
+        self.is_partial && (self.shown.is_empty() || (self.list.selected() == 0 && !is_named_in_full))
     }
 
     /// Filters and sorts the list again, if the typed text has changed.
@@ -219,6 +234,7 @@ impl MapList {
     fn title(&self) -> String {
         let has_levels = self.entries.iter().any(|entry| matches!(entry.target, Target::Level(_)));
         let all = counted(self.entries.len(), "map") + if has_levels { " and levels" } else { "" };
+        let all = if self.is_partial { all + " so far" } else { all };
         let count = if self.field.text.is_empty() { all } else { format!("{} of {all}", self.shown.len()) };
         if self.faults.is_empty() { count } else { format!("{count}, {} broken", self.faults.len()) }
     }

@@ -33,6 +33,8 @@ pub(super) enum Awaited {
     Map(usize, Box<Destination>),
     /// Enter was pressed before any match was found.
     FirstMatch,
+    /// Enter was pressed on a filter, in a list that may yet get a better match.
+    AllMaps,
     /// Enter was pressed before the doors were learned.
     Doors,
     /// `n` or `N` would wrap round the end of the matches, but the scan may still find more.
@@ -92,8 +94,11 @@ impl Viewer {
                 self.catalog = catalog;
                 self.panels.doors.forget();
                 self.panels.maps.list_again(&self.document, &self.catalog);
-                if self.panels.hides_map() {
+                if self.panels.hides_map() && !self.catalog.is_partial {
                     self.find_broken_maps();
+                }
+                if self.awaited.take_if(|awaited| matches!(awaited, Awaited::AllMaps)).is_some() {
+                    self.choose_map();
                 }
             }
             Report::Doors(survey_number, doors) => self.receive_doors(survey_number, doors),
@@ -106,7 +111,8 @@ impl Viewer {
                 if shows_count {
                     self.message = self.match_message();
                 }
-                match self.awaited.take_if(|awaited| !matches!(awaited, Awaited::Map(..) | Awaited::Doors)) {
+                match self.awaited.take_if(|awaited| matches!(awaited, Awaited::FirstMatch | Awaited::NextMatch { .. }))
+                {
                     Some(Awaited::FirstMatch) => self.choose_match(),
                     Some(Awaited::NextMatch { is_forward }) => self.go_to_next(is_forward),
                     _ => {}
@@ -219,6 +225,10 @@ impl Viewer {
     }
 
     pub(super) fn choose_map(&mut self) {
+        if self.panels.maps.may_get_a_better_match() {
+            self.awaited = Some(Awaited::AllMaps);
+            return;
+        }
         match self.panels.maps.selected() {
             Some(Target::Map(map)) if self.panels.changes.is_some() && Some(map) != self.document.map_index() => {
                 self.jump(map, Destination::Change(0));

@@ -33,4 +33,8 @@ impl Reader for Live<'_> {
     fn find_ignoring_case(&self, folder: &Path, name: &str) -> Option<String> {
         self.disk.find_ignoring_case(folder, name).or_else(|| self.snapshot.find_ignoring_case(folder, name))
     }
+
+    fn unrecorded(&self) -> Option<&dyn Reader> {
+        Some(self.snapshot)
+    }
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tilescroll::load::{Entry, Reader};
+use tilescroll::load::{Entry, Memo, Reader};
 
 /// This reader passes every call on, and keeps the paths of the files that were read.
 pub(super) struct ReadLog<'a> {
@@ -37,5 +37,13 @@ impl Reader for ReadLog<'_> {
 
     fn find_ignoring_case(&self, folder: &Path, name: &str) -> Option<String> {
         self.reader.find_ignoring_case(folder, name)
+    }
+
+    fn memo(&self) -> Option<&Memo> {
+        self.reader.memo()
+    }
+
+    fn unrecorded(&self) -> Option<&dyn Reader> {
+        Some(self.reader.unrecorded().unwrap_or(self.reader))
     }
 }

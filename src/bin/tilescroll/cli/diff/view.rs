@@ -150,7 +150,7 @@ impl Store for Comparisons {
         self.compare(map, versions).map(|comparison| Shown::Comparison(comparison.into()))
     }
 
-    fn skim(&self, map: usize) -> Result<Map> {
+    fn skim(&self, map: usize, _reader: &dyn Reader) -> Result<Map> {
         Ok(match self.pair(map) {
             Some(pair) => pair.load(&self.source.loader.without_images())?.new,
             None => self.versions(map, &self.recorder())?.new,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tilescroll::load::{Entry, Reader};
 
 use super::Snapshot;
-use crate::source::folder::{is_passed_over, judge};
+use crate::source::folder::{is_passed_over, judge, read_all};
 
 impl Snapshot {
     /// Lists the maps that git supplies below a folder. A file that might be a map and cannot be read is listed too, so
@@ -27,7 +27,7 @@ impl Snapshot {
         let files = files.into_iter().filter(|file| !file.iter().any(is_passed_over)).map(|file| folder.join(file));
         let files = Vec::from_iter(files.filter(|path| self.entry(path) == Some(Entry::File)));
         let open = |path: &Path| self.read(path).map(Cursor::new).map_err(io::Error::other);
-        let contents = judge(&files, self, open);
+        let contents = judge(folder, &files, self, open, &mut read_all);
         [contents.maps, contents.unreadable_files].concat()
     }
 }

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::Result;
 use foldhash::HashMap;
-use tilescroll::load::{Disk, Entry, Reader};
+use tilescroll::load::{Disk, Entry, Memo, Reader};
 
 use super::blobs::Blobs;
 use super::{Repositories, Repository};
@@ -37,6 +37,7 @@ pub(crate) struct Snapshot {
     working_folder: PathBuf,
     /// This cache holds what each path that was asked about leads to, and its real path.
     resolved: Mutex<HashMap<PathBuf, Option<(Entry, PathBuf)>>>,
+    memo: Memo,
 }
 
 struct Blob {
@@ -69,6 +70,7 @@ impl Snapshot {
             repositories: repositories.clone(),
             working_folder: std::env::current_dir()?,
             resolved: Mutex::default(),
+            memo: Memo::default(),
         };
         snapshot.add(repository, tree)?;
         Ok(snapshot)
@@ -258,5 +260,9 @@ impl Reader for Snapshot {
             Err(_) => {}
         }
         Ok(names.into_iter().collect())
+    }
+
+    fn memo(&self) -> Option<&Memo> {
+        Some(&self.memo)
     }
 }

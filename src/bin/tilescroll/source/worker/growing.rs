@@ -1,46 +1,59 @@
 //! A store of maps that grows when a map is made in one of the command line's folders.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use anyhow::Result;
 use foldhash::HashSet;
 use tilescroll::Map;
+use tilescroll::load::{Likelihood, Reader};
 
-use super::{Shown, Store};
-use crate::source::{Catalog, Recorder, Selection, Source};
+use super::{BATCH_INTERVAL, Shown, Store};
+use crate::source::{Catalog, MapSource, Recorder, Selection, Source, without_dots};
 
 /// New maps go after the others, and none is ever taken out, so that an index always means the same map.
 pub(crate) struct Growing {
     first: Arc<Source>,
     folders: Vec<PathBuf>,
-    /// Each new map has a source of its own, which knows its Tiled project.
-    added: Mutex<Vec<Arc<Source>>>,
+    /// Each new map is given by a source, which knows its Tiled project, and by its index there.
+    added: Mutex<Vec<(Arc<Source>, usize)>>,
+    is_partial: AtomicBool,
 }
 
 impl Growing {
-    pub fn new(first: Source, folders: Vec<PathBuf>) -> Self {
-        Self { first: first.into(), folders, added: Mutex::default() }
+    /// `is_partial` says that some of the folders' files have not been judged yet.
+    pub fn new(first: Source, folders: Vec<PathBuf>, is_partial: bool) -> Self {
+        Self { first: first.into(), folders, added: Mutex::default(), is_partial: is_partial.into() }
     }
 
-    fn added(&self) -> MutexGuard<'_, Vec<Arc<Source>>> {
+    fn added(&self) -> MutexGuard<'_, Vec<(Arc<Source>, usize)>> {
         self.added.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Returns the source that has a map, and the map's index there.
     fn source_of(&self, map: usize) -> (Arc<Source>, usize) {
         match map.checked_sub(self.first.maps.len()) {
-            Some(index) => (self.added()[index].clone(), 0),
+            Some(index) => self.added()[index].clone(),
             None => (self.first.clone(), map),
         }
+    }
+
+    fn add(&self, maps: Vec<MapSource>) {
+        let source = Source::new(maps, self.first.loader.clone(), self.first.choices.clone());
+        let source = Arc::new(source.with_tiled_projects());
+        self.added().extend((0..source.maps.len()).map(|index| (source.clone(), index)));
     }
 }
 
 impl Store for Growing {
     fn catalog(&self) -> Catalog {
         let added = self.added();
-        let maps = self.first.maps.iter().chain(added.iter().flat_map(|source| &source.maps));
-        Catalog::new(maps.map(|map| map.path().to_owned()).collect())
+        let maps = self.first.maps.iter().chain(added.iter().map(|(source, index)| &source.maps[*index]));
+        let mut catalog = Catalog::new(maps.map(|map| map.path().to_owned()).collect());
+        catalog.is_partial = self.is_partial.load(Ordering::Relaxed);
+        catalog
     }
 
     fn recorder(&self) -> Recorder {
@@ -52,9 +65,9 @@ impl Store for Growing {
         source.show(map, recorder)
     }
 
-    fn skim(&self, map: usize) -> Result<Map> {
+    fn skim(&self, map: usize, reader: &dyn Reader) -> Result<Map> {
         let (source, map) = self.source_of(map);
-        source.skim(map)
+        source.skim(map, reader)
     }
 
     fn shortened(&self, map: usize, message: &str) -> String {
@@ -66,25 +79,30 @@ impl Store for Growing {
         &self.folders
     }
 
-    fn add_new_maps(&self) -> bool {
-        let catalog = self.catalog();
-        let known = HashSet::from_iter(catalog.paths().iter().map(|path| without_dot(path)));
+    fn add_new_maps(&self, tell: &dyn Fn()) {
+        let mut known = HashSet::from_iter(self.catalog().paths().iter().map(|path| without_dots(path)));
+        let (mut new_maps, mut told_at) = (Vec::new(), Instant::now());
+        // A map that is listed is not read again. The others join the list in batches, while the rest are being read.
+        let mut reading = |file: &Path, read: &dyn Fn() -> Likelihood| {
+            let likelihood = if known.contains(&without_dots(file)) { Likelihood::Sure } else { read() };
+            if likelihood == Likelihood::Sure && known.insert(without_dots(file)) {
+                new_maps.push(MapSource::File(file.to_owned()));
+            }
+            if !new_maps.is_empty() && told_at.elapsed() >= BATCH_INTERVAL {
+                self.add(std::mem::take(&mut new_maps));
+                tell();
+                told_at = Instant::now();
+            }
+            Some(likelihood)
+        };
         // A folder that is gone for the moment must not be taken for the name of a map.
         let folders = Vec::from_iter(self.folders.iter().filter(|folder| folder.is_dir()).cloned());
-        let mut maps = Selection::of(&folders).unwrap_or_default().maps;
-        maps.retain(|map| !known.contains(without_dot(map.path())) && map.path().is_file());
-        let has_grown = !maps.is_empty();
-        let Source { loader, choices, disk, .. } = &*self.first;
-        for map in maps {
-            let source =
-                Source { maps: vec![map], loader: loader.clone(), choices: choices.clone(), disk: disk.clone() };
-            let source = source.with_tiled_projects();
-            self.added().push(source.into());
+        let all = Selection::by_reading(&folders, &mut reading).unwrap_or_default().maps;
+        new_maps
+            .extend(all.into_iter().filter(|map| !known.contains(&without_dots(map.path())) && map.path().is_file()));
+        if self.is_partial.swap(false, Ordering::Relaxed) || !new_maps.is_empty() {
+            self.add(new_maps);
+            tell();
         }
-        has_grown
     }
-}
-
-fn without_dot(path: &Path) -> &Path {
-    path.strip_prefix(".").unwrap_or(path)
 }

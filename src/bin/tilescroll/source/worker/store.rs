@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use tilescroll::load::Reader;
 use tilescroll::map::{Map, Problem};
 
 use crate::comparison::Comparison;
@@ -42,7 +43,7 @@ pub(crate) trait Store: Send + Sync {
     fn show(&self, map: usize, recorder: &Recorder) -> Result<Shown>;
 
     /// Loads a map for a search, which needs no images.
-    fn skim(&self, map: usize) -> Result<Map>;
+    fn skim(&self, map: usize, reader: &dyn Reader) -> Result<Map>;
 
     /// Shortens a message about a map, so that it fits the status line.
     fn shortened(&self, _map: usize, message: &str) -> String {
@@ -54,10 +55,8 @@ pub(crate) trait Store: Send + Sync {
         &[]
     }
 
-    /// Adds the folders' new maps to the end of the catalog. Returns whether there were any.
-    fn add_new_maps(&self) -> bool {
-        false
-    }
+    /// Adds the folders' new maps to the end of the catalog. `tell` is called each time that the catalog has changed.
+    fn add_new_maps(&self, _tell: &dyn Fn()) {}
 }
 
 impl Store for Source {
@@ -73,8 +72,8 @@ impl Store for Source {
         Ok(Shown::Map(self.load(map, recorder)?))
     }
 
-    fn skim(&self, map: usize) -> Result<Map> {
-        Ok(self.maps[map].load(&self.loader.without_images(), &self.disk)?)
+    fn skim(&self, map: usize, reader: &dyn Reader) -> Result<Map> {
+        Ok(self.maps[map].load(&self.loader.without_images(), reader)?)
     }
 
     fn shortened(&self, map: usize, message: &str) -> String {

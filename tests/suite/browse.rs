@@ -158,7 +158,10 @@ fn a_door_that_is_broken_says_why() {
 fn the_list_of_doors_has_those_out_and_in_and_marks_the_broken() {
     let folder = game();
     let mut screen = open(&folder, "maps", &["--go", "front step"]);
-    screen.send("e").shows("doors: 4 out, 0 in, 1 broken").shows("! out Vault 10,35").shows("to cellar.tmx 21,17");
+    screen.send("e").shows("doors: 4 out, 0 in ─").shows("to ../private/vault.tmx");
+    std::fs::remove_file(folder.path("private/vault.tmx")).unwrap();
+    let mut screen = open(&folder, "maps", &["--go", "front step"]);
+    screen.send("e").shows("doors: 4 out, 0 in, 1 broken").shows("! out Vault at 10,35").shows("to cellar.tmx 21,17");
     screen.send(ENTER).shows("house.tmx  tile 4,6").send("e").shows("doors: 0 out, 1 in").shows("from town.tmx");
     screen.send(ENTER).shows("town.tmx  tile 20,30");
 }

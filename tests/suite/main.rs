@@ -13,6 +13,7 @@ mod examples;
 mod find;
 mod godot;
 mod godot_diff;
+mod godot_projects;
 mod hosts;
 mod images;
 mod layering;

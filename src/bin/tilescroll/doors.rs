@@ -4,6 +4,14 @@
 //! ```text
 //! Map ─facts─▶ LevelFacts ─mentions─▶ values that may name a map ─conventions─▶ Convention ─landings─▶ Door
 //! ```
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | thing | An object, a tile layer or a level itself: whatever has properties or can be landed on |
+//! | mention | One value, or one part of a value, that may name a map |
+//! | group | The mentions of one property of one class, or of one command. They are all doors, or none is. |
+//! | convention | A group that has turned out to be doors |
+//! | landing | Where in the other map a door comes out |
 
 mod conventions;
 mod facts;
@@ -12,10 +20,10 @@ mod mentions;
 mod names;
 mod references;
 mod targets;
+mod unlisted;
 mod values;
 mod words;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use tilescroll::geometry::{ExactPoint, MapPixel, TilePos};
@@ -24,6 +32,7 @@ use tilescroll::search::Location;
 pub(crate) use self::conventions::{Convention, Count};
 pub(crate) use self::facts::{LevelFacts, Thing};
 use self::names::{Names, Naming};
+pub(crate) use self::unlisted::Unlisted;
 use crate::source::Catalog;
 
 /// All the doors of some maps, and the conventions that they follow.
@@ -47,6 +56,8 @@ pub(crate) struct Door {
     pub written: String,
     /// A dead door has no destination. A door has several if several maps fit equally well.
     pub destinations: Vec<Destination>,
+    /// A door with no destination is not dead if it names a file that is on the disk.
+    pub unlisted: Option<Unlisted>,
     /// Whether the property is a reference of a kind that stays within a level, as a lever's to its gate does. The viewer
     /// follows those, but they do not connect maps.
     pub is_local_reference: bool,
@@ -131,11 +142,6 @@ impl Doors {
         levels.into_iter().map(|level| self.original_of(level)).collect()
     }
 
-    /// Whether one of the levels is in the file that has this absolute path.
-    pub fn has_file(&self, path: &Path) -> bool {
-        self.names.has_file(path)
-    }
-
     /// Returns as much of a level's path as tells it from the others.
     pub fn name_of(&self, level: usize, catalog: &Catalog) -> String {
         let LevelFacts { file, name, .. } = &*self.levels[level];
@@ -146,8 +152,19 @@ impl Doors {
         }
     }
 
+    /// Says why a door to an unlisted file cannot be followed.
+    pub fn not_followed(door: &Door) -> Option<String> {
+        door.unlisted.map(|unlisted| match unlisted {
+            Unlisted::Map => format!("{} is not among the maps: open its folder", door.written),
+            Unlisted::OtherFile => format!("{} is no map", door.written),
+        })
+    }
+
     /// Says that a door names no map. `nearest` is the [level that it may be meant for](Self::nearest_level).
     pub fn dead_end(&self, door: &Door, nearest: Option<usize>, catalog: &Catalog) -> String {
+        if names::is_uid(&door.written) {
+            return format!("no file has the uid {}", door.written);
+        }
         let advice = nearest.map(|level| match &self.levels[level].title {
             Some(title) => format!(": did you mean {} ({title})?", self.name_of(level, catalog)),
             None => format!(": did you mean {}?", self.name_of(level, catalog)),

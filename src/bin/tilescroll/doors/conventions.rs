@@ -10,6 +10,7 @@ use super::landings::{self, Rule};
 use super::mentions::{self, Group, Key, Mention, Part};
 use super::names::{Names, Naming, is_plainly_a_map};
 use super::targets::{Targets, distinct};
+use super::unlisted::{Unlisted, UnlistedFiles};
 use super::{Destination, Door, LevelFacts, values, words};
 
 /// With nothing else to speak for it, a group must name this many different maps.
@@ -50,6 +51,40 @@ pub(super) struct Learned {
     pub doors: Vec<Door>,
 }
 
+/// All that the values are looked up in.
+struct Game<'a> {
+    levels: &'a [Arc<LevelFacts>],
+    names: &'a Names,
+    unlisted: UnlistedFiles,
+}
+
+/// What a value that names none of the catalog's maps says about its group.
+#[derive(PartialEq)]
+enum Miss {
+    /// The value is meant for a map, which is missing or was not asked about.
+    AbsentMap,
+    /// The value is a way out of the maps, such as to a menu, and is not counted.
+    WayOut,
+    NoMap,
+}
+
+impl Game<'_> {
+    fn unlisted(&self, mention: &Mention) -> Option<Unlisted> {
+        self.unlisted.find(mention.name, &self.levels[mention.level], self.names)
+    }
+
+    fn miss(&self, mention: &Mention) -> Miss {
+        if !mention.may_be_a_scene {
+            return if is_plainly_a_map(mention.name) { Miss::AbsentMap } else { Miss::NoMap };
+        }
+        match (self.unlisted(mention), words::speaks_of_a_scene_to_go_to(&mention.property.name)) {
+            (Some(Unlisted::Map), _) | (None, true) => Miss::AbsentMap,
+            (Some(Unlisted::OtherFile), true) => Miss::WayOut,
+            (_, false) => Miss::NoMap,
+        }
+    }
+}
+
 /// A group of values, with what has been counted about it.
 struct Candidate<'a> {
     group: Group,
@@ -67,6 +102,7 @@ enum Verdict {
     Evident,
     /// Nearly all the values name maps, and many different ones.
     Counted,
+    /// Some values name maps, so the group is shown to the user, but it gives no doors.
     Doubtful,
     No,
 }
@@ -75,7 +111,8 @@ pub(super) fn learn(levels: &[Arc<LevelFacts>], names: &Names, chosen: &[String]
     let is_chosen = |key: &Key| chosen.iter().any(|name| name.to_lowercase() == key.word());
     let groups = mentions::groups(levels, names, is_chosen).into_iter();
     let groups = groups.filter(|(group, _)| chosen.is_empty() || is_chosen(&group.key));
-    let mut candidates = Vec::from_iter(groups.map(|(group, mentions)| Candidate::new(group, mentions, levels, names)));
+    let game = &Game { levels, names, unlisted: UnlistedFiles::default() };
+    let mut candidates = Vec::from_iter(groups.map(|(group, mentions)| Candidate::new(group, mentions, game)));
     if !chosen.is_empty() {
         // The user says that the property is a door. Counting still shows where in its value the name stands.
         let fitting_words = HashSet::from_iter(
@@ -114,20 +151,23 @@ pub(super) fn learn(levels: &[Arc<LevelFacts>], names: &Names, chosen: &[String]
             landing_properties.extend(candidate.mentions.iter().map(|it| (it.level, it.thing, name.to_owned())));
         }
         learned.conventions.push(candidate.convention());
-        learned.doors.extend(candidate.doors(levels));
+        learned.doors.extend(candidate.doors(game));
     }
     learned
 }
 
 impl<'a> Candidate<'a> {
-    fn new(group: Group, mentions: Vec<Mention<'a>>, levels: &[Arc<LevelFacts>], names: &Names) -> Self {
+    fn new(group: Group, mentions: Vec<Mention<'a>>, game: &Game) -> Self {
+        let Game { levels, names, .. } = *game;
         let targets = Targets::learn(&mentions, names);
         let all = mentions.iter().zip(&targets.levels);
         let counted = Vec::from_iter(all.filter(|(mention, _)| names.original_of(mention.level) == mention.level));
         let named = Vec::from_iter(counted.iter().copied().filter(|(_, found)| !found.is_empty()));
-        let count = Count { fitting: named.len(), total: counted.len() };
-        let missing_files = counted.iter().filter(|(it, found)| found.is_empty() && is_plainly_a_map(it.name)).count();
-        let is_half = Count { fitting: count.fitting + missing_files, ..count }.is_half();
+        let misses = Vec::from_iter(counted.iter().filter(|(_, found)| found.is_empty()).map(|(it, _)| game.miss(it)));
+        let [absent_maps, ways_out] =
+            [Miss::AbsentMap, Miss::WayOut].map(|kind| misses.iter().filter(|it| **it == kind).count());
+        let count = Count { fitting: named.len(), total: counted.len() - ways_out };
+        let half_are_maps = Count { fitting: count.fitting + absent_maps, ..count }.is_half();
         let landing_rules =
             landings::learn(named.iter().map(|(mention, found)| (*mention, &*levels[found[0]])), levels);
 
@@ -137,8 +177,8 @@ impl<'a> Candidate<'a> {
         let first = &mentions[0];
         let speaks_of_going = first.speaks_of_going(&group.key);
         let has_landing = landing_rules.iter().any(Rule::fits);
-        let names_files =
-            missing_files > 0 || leaving.iter().any(|(it, _)| is_plainly_a_map(it.name) || it.name.ends_with(".json"));
+        let is_a_file = |it: &Mention| it.may_be_a_scene || is_plainly_a_map(it.name) || it.name.ends_with(".json");
+        let names_files = absent_maps > 0 || leaving.iter().any(|(it, _)| is_a_file(it));
         let are_numbers = counted.iter().all(|(mention, _)| values::number(mention.name).is_some());
         let is_evident = if are_numbers {
             // Maps may be called 1, 2 and 3, and so may a monster's levels. A number needs a second sign.
@@ -149,18 +189,22 @@ impl<'a> Candidate<'a> {
             names_files || (mostly_leave && (speaks_of_going || has_landing)) || (speaks_of_going && has_landing)
         };
         let has_many_maps = distinct(leaving.iter().map(|(_, found)| *found)) >= FEWEST_MAPS;
-        let verdict = match is_half {
-            true if is_evident => Verdict::Evident,
-            true if are_numbers || !mostly_leave => Verdict::No,
-            true if count.is_nearly_all() && has_many_maps => Verdict::Counted,
-            true => Verdict::Doubtful,
-            false if speaks_of_going && !are_numbers && !leaving.is_empty() => Verdict::Doubtful,
-            false => Verdict::No,
+        let verdict = if !half_are_maps {
+            if speaks_of_going && !are_numbers && !leaving.is_empty() { Verdict::Doubtful } else { Verdict::No }
+        } else if is_evident {
+            Verdict::Evident
+        } else if are_numbers || !mostly_leave {
+            Verdict::No
+        } else if count.is_nearly_all() && has_many_maps {
+            Verdict::Counted
+        } else {
+            Verdict::Doubtful
         };
         Self { group, mentions, targets, landing_rules, count, verdict }
     }
 
-    fn doors(self, levels: &[Arc<LevelFacts>]) -> impl Iterator<Item = Door> {
+    fn doors(self, game: &Game) -> impl Iterator<Item = Door> {
+        let levels = game.levels;
         let Self { mentions, targets, landing_rules, .. } = self;
         mentions.into_iter().zip(targets.levels).map(move |(mention, found)| {
             let own = &levels[mention.level].things[mention.thing];
@@ -172,6 +216,7 @@ impl<'a> Candidate<'a> {
                 level: mention.level,
                 thing: mention.thing,
                 written: mention.name.to_owned(),
+                unlisted: found.is_empty().then(|| game.unlisted(&mention)).flatten(),
                 destinations: found.into_iter().map(destination).collect(),
                 is_local_reference: false,
             }
@@ -191,6 +236,7 @@ impl<'a> Candidate<'a> {
             Key::Command(command) => ("command", command),
         };
         let ways = self.targets.namings.iter().map(|naming| match naming {
+            Naming::InProject => "its path in the project",
             Naming::Beside => "its path from the door's folder",
             Naming::Above => "its path from a folder above",
             Naming::Title => "its name property",

@@ -19,6 +19,8 @@ pub(crate) struct LevelFacts {
     pub file: PathBuf,
     /// The file that the lines of the level's things are in. It differs from `file` where LDtk saves levels apart.
     pub text_file: PathBuf,
+    /// The folder in which the level's `res://` paths start, if that is known.
+    pub project_folder: Option<PathBuf>,
     /// A level has a name only if it is one of several in `file`, as in LDtk.
     pub name: Option<String>,
     /// Whether the level is a part of a world, whose levels lie side by side.
@@ -38,6 +40,8 @@ pub(crate) struct Grid {
     pub layout: GridLayout,
     pub area: Area<MapTile>,
     pub bounds: Area<MapPixel>,
+    /// Whether a position in pixels is in the map's own, and is not measured along this grid.
+    pub has_absolute_positions: bool,
 }
 
 /// Something that may be a door, or a place to land.
@@ -84,6 +88,7 @@ impl LevelFacts {
             index: 0,
             text_file: PathBuf::clone(&file),
             file,
+            project_folder: None,
             name: None,
             is_in_world: false,
             title: None,
@@ -102,9 +107,15 @@ impl LevelFacts {
             index,
             text_file: level.file.as_deref().unwrap_or(file).to_owned(),
             name: (map.names_levels() && own_map.is_none()).then(|| level.name.clone()),
+            project_folder: level.project_folder.clone(),
             is_in_world: map.is_world(),
             title: title.map(|title| title.text.trim().to_owned()),
-            grid: Some(Grid { layout: level.layout, area: level.tile_area, bounds: level.bounds }),
+            grid: Some(Grid {
+                layout: level.layout,
+                area: level.tile_area,
+                bounds: level.bounds,
+                has_absolute_positions: level.has_absolute_positions,
+            }),
             ..Self::empty(map_index, own_map.unwrap_or(file))
         };
         let (name, class) = Default::default();
@@ -160,6 +171,11 @@ impl LevelFacts {
         self.by_id.get(id).into_iter().flatten().map(|&index| &self.things[index])
     }
 
+    /// Where objects lie in a tree, an object's id is its path there, which ends in its name.
+    pub fn at_path(&self, path: &str) -> impl Iterator<Item = &Thing> {
+        self.with_id(path).filter(move |thing| path.rsplit('/').next() == Some(&thing.name))
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.by_id.keys().map(String::as_str)
     }
@@ -180,7 +196,12 @@ impl Grid {
 fn first_tile(level: &Level, level_index: usize, layer: &Layer, layer_index: usize) -> Option<Spot> {
     let grid = layer.grid()?;
     let (tile, _) = grid.tiles().next()?;
-    let own_grid = Grid { layout: grid.layout(), area: grid.area(), bounds: level.bounds };
+    let own_grid = Grid {
+        layout: grid.layout(),
+        area: grid.area(),
+        bounds: level.bounds,
+        has_absolute_positions: level.has_absolute_positions,
+    };
     let mut spot = own_grid.spot_at(level_index, tile.point());
     spot.location.layer = Some(layer_index);
     Some(spot)

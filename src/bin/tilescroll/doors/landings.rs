@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tilescroll::geometry::{ExactVector, MapTile, Point, TilePos};
+use tilescroll::geometry::{ExactPoint, MapTile, Point, TilePos};
 use tilescroll::map::Value;
 
 use super::conventions::Count;
@@ -85,9 +85,12 @@ fn rule_for(source: Source, samples: &[Sample]) -> Option<Rule> {
     };
     let count_of =
         |meaning| Count { fitting: samples.iter().filter(|it| fits(it, meaning)).count(), total: samples.len() };
-    let Sample { clue, is_hinted, .. } = samples[0];
+    let Sample { clue, is_hinted, door, target } = samples[0];
+    // A level that places its own objects in the map's pixels has its doors' landings in those too.
+    let is_in_pixels = target.grid.is_some_and(|grid| grid.has_absolute_positions) && !source.speaks_of_tiles(door);
     // Whatever fits as a tile also fits as a pixel, and any small number is some object's id. So those come second.
     let meanings: &[Meaning] = match clue {
+        Clue::Position(_) if is_in_pixels => &[Meaning::Pixel],
         Clue::Position(_) => &[Meaning::Tile, Meaning::Pixel],
         Clue::Text(_) if is_hinted => &[Meaning::Name, Meaning::Id],
         Clue::Text(_) => &[Meaning::Name],
@@ -114,6 +117,7 @@ fn read(clue: Clue, meaning: Meaning, door: &Thing, target: &LevelFacts) -> Land
     let Some(grid) = target.grid else { return Landing::Unnamed };
     match (clue, meaning) {
         (Clue::Text(id), Meaning::Id) => on_one_of(target.with_id(id), id, door),
+        (Clue::Text(path), _) if target.at_path(path).next().is_some() => on_one_of(target.at_path(path), path, door),
         (Clue::Text(name), _) => on_one_of(target.named(name), name, door),
         (Clue::Position(position), Meaning::Pixel) => at_pixel(position, grid, target.index),
         (Clue::Position([x, y]), _) => at_tile(Point::new(x.floor() as i64, y.floor() as i64), grid, target.index),
@@ -143,11 +147,12 @@ fn at_tile(tile: Point<MapTile>, grid: Grid, level: usize) -> Landing {
 
 fn at_pixel([x, y]: [f64; 2], grid: Grid, level: usize) -> Landing {
     // Tiled counts an isometric map's pixels along the grid's own axes, a tile's height to each tile.
-    if grid.layout.orientation_name() == "isometric" {
+    if !grid.has_absolute_positions && grid.layout.orientation_name() == "isometric" {
         let [x, y] = [x, y].map(|pixels| (pixels / grid.layout.tile_size().height as f64).floor() as i64);
         return at_tile(Point::new(x, y), grid, level);
     }
-    let pixel = grid.layout.origin().to_f64() + ExactVector::new(x, y);
+    let origin = if grid.has_absolute_positions { Point::zero() } else { grid.layout.origin() };
+    let pixel = ExactPoint::new(x, y) + origin.to_f64().to_vector();
     match at_tile(grid.layout.tile_at(pixel), grid, level) {
         Landing::At(spot) => Landing::At(Spot { pixel, ..spot }),
         outside => outside,
@@ -214,6 +219,14 @@ fn position_with_partner(name: &str, text: &str, door: &Thing) -> Option<(String
             words::may_be_position(name.get(rest)?).then_some((partner, [x, values::number(&found.text)?]))
         })
     })
+}
+
+impl Source {
+    fn speaks_of_tiles(&self, door: &Thing) -> bool {
+        let (Self::Property(name) | Self::Pair(name, _)) = self else { return false };
+        // Only the name as it is written shows where its words start.
+        door.properties.iter().any(|it| it.name.to_lowercase() == *name && words::speaks_of_tiles(&it.name))
+    }
 }
 
 impl Rule {

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use tilescroll::map::{Property, Value};
 
 use super::facts::ThingKind;
-use super::names::{Names, has_map_extension, is_plainly_a_map};
+use super::names::{Names, has_map_extension, is_plainly_a_map, may_be_a_scene};
 use super::values::{self, Field};
 use super::{LevelFacts, words};
 
@@ -56,6 +56,8 @@ pub(super) struct Mention<'a> {
     pub line: &'a str,
     /// The text that may name a map.
     pub name: &'a str,
+    /// Whether the name is a path or a uid that may be one of the project's scenes.
+    pub may_be_a_scene: bool,
     /// The line's text before the name, and after it.
     pub before: &'a str,
     pub after: &'a str,
@@ -86,14 +88,21 @@ pub(super) fn groups<'a>(
 ) -> BTreeMap<Group, Vec<Mention<'a>>> {
     let mut promising = HashSet::default();
     each_mention(levels, |group, mention| {
-        if is_chosen(&group.key) || is_plainly_a_map(mention.name) || names.may_name_a_level(mention.name) {
+        if is_chosen(&group.key)
+            || mention.may_be_a_scene
+            || is_plainly_a_map(mention.name)
+            || names.may_name_a_level(mention.name)
+        {
             promising.insert(group.clone());
         }
     });
     let mut groups: BTreeMap<Group, Vec<Mention>> = BTreeMap::new();
     each_mention(levels, |group, mention| {
         // A map's own properties name its neighbours, its region and its music too. Only a file's name is taken as a way out.
-        let may_be_a_door = group.kind != ThingKind::Level || has_map_extension(mention.name) || is_chosen(&group.key);
+        let may_be_a_door = group.kind != ThingKind::Level
+            || has_map_extension(mention.name)
+            || mention.may_be_a_scene
+            || is_chosen(&group.key);
         if may_be_a_door && promising.contains(group) {
             groups.entry(group.clone()).or_default().push(mention);
         }
@@ -113,7 +122,11 @@ fn each_mention<'a>(levels: &'a [Arc<LevelFacts>], mut visit: impl FnMut(&Group,
                             group.part = part;
                             let start = name.as_ptr().addr() - line.as_ptr().addr();
                             let (before, after) = (&line[..start], &line[start + name.len()..]);
-                            visit(&group, Mention { level, thing: thing_index, property, line, name, before, after });
+                            let (thing, may_be_a_scene) = (thing_index, may_be_a_scene(name, facts));
+                            visit(
+                                &group,
+                                Mention { level, thing, property, line, name, may_be_a_scene, before, after },
+                            );
                         }
                     };
                     let (class, name) = (thing.class.to_lowercase(), property.name.to_lowercase());

@@ -15,6 +15,8 @@ const EXPORT_EXTENSIONS: [&str; 10] = ["json", "xml", "lua", "js", "map", "lvl",
 /// One way in which a game's doors may name its maps.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Naming {
+    /// By a `res://` path, in a project whose folder is known. Such a path is read in no other way.
+    InProject,
     /// By the path from the folder of the door's own map.
     Beside,
     /// By the path from a folder above that, such as the game's root.
@@ -46,6 +48,7 @@ struct LevelPath {
     map: usize,
     without_extension: String,
     extension: String,
+    project_folder: Option<String>,
 }
 
 impl Names {
@@ -80,7 +83,12 @@ impl Names {
             } else {
                 names.copies.insert((level.map, names.originals[index]), index);
             }
-            names.paths.push(LevelPath { map: level.map, without_extension: path, extension: extension.to_owned() });
+            names.paths.push(LevelPath {
+                map: level.map,
+                without_extension: path,
+                extension: extension.to_owned(),
+                project_folder: level.project_folder.as_ref().map(|folder| spelled(folder).to_lowercase()),
+            });
         }
         names
     }
@@ -117,11 +125,14 @@ impl Names {
     /// The levels that a name in the level `from` stands for, if it is read in one way.
     pub fn look_up(&self, written: &str, naming: Naming, from: usize) -> Vec<usize> {
         let written = written.to_lowercase();
-        let path = written.strip_prefix("res://").unwrap_or(&written);
+        let path = in_project(&written).unwrap_or(&written);
+        let project = self.paths[from].project_folder.as_deref().filter(|_| in_project(&written).is_some());
         let own = &self.paths[from].without_extension;
         let mut folders = own.rmatch_indices('/').map(|(slash, _)| &own[..slash]);
         let from_folder = |folder: &str| self.with_path(&normalized(&format!("{folder}/{path}")), from);
         let found = match naming {
+            Naming::InProject => project.map(from_folder).unwrap_or_default(),
+            _ if project.is_some() => Vec::new(),
             Naming::Title => self.by_title.get(&written).cloned().unwrap_or_default(),
             Naming::Beside => folders.next().map(from_folder).unwrap_or_default(),
             // A path that climbs out of a folder means just what it says.
@@ -192,6 +203,22 @@ fn is_map_extension(extension: &str) -> bool {
 /// Whether a name ends as a map's file does, or as one that a map may be exported to.
 pub(super) fn has_map_extension(name: &str) -> bool {
     is_map_extension(split_extension(name).1)
+}
+
+/// Returns the rest of a `res://` path.
+pub(super) fn in_project(name: &str) -> Option<&str> {
+    name.strip_prefix("res://").map(|path| path.trim_start_matches('/'))
+}
+
+/// A loader gives a known uid as its file's path, so a value that is still a uid names no file.
+pub(super) fn is_uid(name: &str) -> bool {
+    name.starts_with("uid://")
+}
+
+/// Whether a name may be that of a scene in the project of the level `from`. A scene may be a map, a menu or an enemy.
+pub(super) fn may_be_a_scene(name: &str, from: &LevelFacts) -> bool {
+    let is_of_own_kind = || in_project(name).is_some() && Path::new(name).extension() == from.file.extension();
+    from.project_folder.is_some() && (is_uid(name) || is_of_own_kind())
 }
 
 /// Whether a name can only be a map's. One with a space may be a command, such as `teleport cave.tmx`.

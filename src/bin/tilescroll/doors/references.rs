@@ -36,8 +36,14 @@ pub(super) fn add(levels: &[Arc<LevelFacts>], conventions: &mut Vec<Convention>,
                     let target = *level_of_id.get(&(facts.map, id)).unwrap_or(&level);
                     let destinations =
                         vec![Destination { level: target, landing: on_one_of(levels[target].with_id(id), id, thing) }];
-                    let door =
-                        Door { level, thing: index, written: id.to_owned(), destinations, is_local_reference: true };
+                    let door = Door {
+                        level,
+                        thing: index,
+                        written: id.to_owned(),
+                        destinations,
+                        unlisted: None,
+                        is_local_reference: true,
+                    };
                     groups.entry((&thing.class, &property.name)).or_default().push(door);
                 }
             }

@@ -20,7 +20,8 @@ pub(super) struct Targets {
 impl Targets {
     pub fn learn(mentions: &[Mention], names: &Names) -> Self {
         let as_written = Self::without_prefix("", mentions, names);
-        let Some(prefix) = commonest_folder(mentions, names).filter(|_| as_written.namings.is_empty()) else {
+        let may_be_renamed = as_written.namings.is_empty() && !mentions.iter().any(|mention| mention.may_be_a_scene);
+        let Some(prefix) = commonest_folder(mentions, names).filter(|_| may_be_renamed) else {
             return as_written;
         };
         // One path that fits without its folder may be a namesake of a missing map. Two show that the folder was renamed.
@@ -37,7 +38,7 @@ impl Targets {
             Self { levels: vec![Vec::new(); mentions.len()], namings: Vec::new(), prefix: prefix.to_owned() };
 
         // The exact way that fits most often is the convention. Where two fit equally often, both maps are offered.
-        let exact = [Naming::Beside, Naming::Above, Naming::Title];
+        let exact = [Naming::InProject, Naming::Beside, Naming::Above, Naming::Title];
         let readings = exact.map(|naming| (naming, Vec::from_iter(mentions.iter().map(|it| read(naming, it)))));
         let most = readings.iter().map(|(_, found)| count_named(found)).max().unwrap_or(0);
         for (naming, found) in readings.into_iter().filter(|(_, found)| most > 0 && count_named(found) == most) {
@@ -53,7 +54,7 @@ impl Targets {
                 .map(|(index, it)| if is_left(index) { read(naming, it) } else { Vec::new() });
             let found = Vec::from_iter(left);
             let is_common = count_named(&found) * 4 >= mentions.len();
-            let needed_maps = if targets.namings.is_empty() {
+            let needed_maps = if targets.namings.is_empty() || naming == Naming::InProject {
                 1
             } else if is_common {
                 2

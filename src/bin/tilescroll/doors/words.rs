@@ -8,8 +8,8 @@ const GOING: [&str; 33] = [
     "next", "spawn", "spawnpoint", "marker", "arrive", "arrival", "landing", "start", "to",
 ];
 /// These words say only what kind of value a property has, as in `exit_url`.
-const KINDS: [&str; 12] =
-    ["name", "id", "file", "path", "url", "object", "point", "pos", "position", "tile", "px", "coords"];
+const KINDS: [&str; 13] =
+    ["name", "id", "file", "path", "url", "object", "point", "pos", "position", "tile", "cell", "px", "coords"];
 
 /// Splits a name such as `TargetPortalID` or `dest_x2` into words in lower case, without its digits.
 pub(super) fn of(name: &str) -> Vec<String> {
@@ -36,6 +36,17 @@ fn last_telling_word(name: &str) -> Option<String> {
 /// Whether a name speaks of going somewhere. The last word decides, so `next_level` does and `level_music` does not.
 pub(super) fn speaks_of_going(name: &str) -> bool {
     last_telling_word(name).is_some_and(|word| is_going(&word))
+}
+
+/// Whether a name says that its scene is one to go to, as `next_scene` and `scene_path` do, and `enemy_scene` does not.
+pub(super) fn speaks_of_a_scene_to_go_to(name: &str) -> bool {
+    let last = of(name).into_iter().rfind(|word| word != "scene" && !KINDS.contains(&word.as_str()));
+    last.map_or_else(|| speaks_of_going(name), |word| word != "spawn" && is_going(&word))
+}
+
+/// Whether a name says that its position counts tiles.
+pub(super) fn speaks_of_tiles(name: &str) -> bool {
+    of(name).iter().any(|word| matches!(word.as_str(), "tile" | "cell" | "col" | "column" | "row"))
 }
 
 /// Whether a name fits a position, as `dest` and `pos` do, and `offset` and `speed` do not.

@@ -42,6 +42,8 @@ pub(in crate::app) struct Passage {
     pub door: Goal,
     /// What is wrong with the door.
     pub fault: Option<String>,
+    /// Why a door that is not dead cannot be followed.
+    pub note: Option<String>,
     is_incoming: bool,
     label: String,
     other_end: String,
@@ -116,7 +118,7 @@ impl DoorList {
         let Some(doors) = self.doors() else { return Vec::new() };
         let mut passages =
             Vec::from_iter(self.at_cursor(document).into_iter().flat_map(|door| ways_out(doors, door, catalog)));
-        passages.dedup_by(|a, b| a.goal == b.goal && a.fault == b.fault);
+        passages.dedup_by(|a, b| a.goal == b.goal && a.fault == b.fault && a.note == b.note);
         passages
     }
 
@@ -166,7 +168,8 @@ impl DoorList {
                 format!("{} {} ", if fault.is_some() { "!" } else { " " }, if *is_incoming { "in " } else { "out" });
             Row {
                 detail: fault.clone().unwrap_or_default(),
-                place: other_end.clone(),
+                // The fault of a way out names the other map itself, and needs the room.
+                place: if fault.is_some() && !is_incoming { String::new() } else { other_end.clone() },
                 role: if fault.is_some() { Role::Error } else { Role::Plain },
                 ..Row::new(&prefix, label)
             }
@@ -186,14 +189,18 @@ fn dead_end(doors: &Doors, door: &Door) -> Passage {
         goal: None,
         door: goal_in(doors, door.level, thing.spot.map(|spot| spot.location)),
         fault: None,
+        note: None,
         is_incoming: false,
-        label: thing.spot.map_or(thing.label().to_owned(), |spot| format!("{} {}", thing.label(), spot.tile)),
+        label: thing.spot.map_or(thing.label().to_owned(), |spot| format!("{} at {}", thing.label(), spot.tile)),
         other_end: String::new(),
     }
 }
 
 /// A door has one passage for each map and each place that it may mean.
 fn ways_out(doors: &Doors, door: &Door, catalog: &Catalog) -> Vec<Passage> {
+    if let Some(note) = Doors::not_followed(door) {
+        return vec![Passage { other_end: format!("to {}", door.written), note: Some(note), ..dead_end(doors, door) }];
+    }
     if door.destinations.is_empty() {
         let fault = Some(doors.dead_end(door, doors.nearest_level(door), catalog));
         return vec![Passage { fault, ..dead_end(doors, door) }];

@@ -57,7 +57,7 @@ impl Viewer {
         }
         match passages.pop() {
             Some(Passage { goal: Some(goal), fault, .. }) => self.go_through(goal, fault),
-            Some(Passage { fault, .. }) => self.message = fault.map(Message::Error),
+            Some(Passage { fault, note, .. }) => self.message = fault.map(Message::Error).or(note.map(Message::Note)),
             None => {
                 self.message = Some(match self.document.cursor().objects(self.view()).first() {
                     Some((_, object)) => Message::Note(format!("{} is no door: e lists the doors", object.label())),
@@ -74,6 +74,9 @@ impl Viewer {
         {
             self.panels.close(LIST);
             self.go_through(passage.goal.unwrap_or(passage.door), passage.fault);
+            if let Some(note) = passage.note {
+                self.message = Some(Message::Note(note));
+            }
         }
     }
 

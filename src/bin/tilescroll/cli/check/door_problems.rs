@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use foldhash::HashMap;
 
 use super::{Game, Kind, Problem};
-use crate::doors::{Door, Doors};
+use crate::doors::{Doors, Unlisted};
 use crate::text::counted;
 
 #[derive(Default)]
@@ -27,13 +27,14 @@ pub(super) fn require_chosen(doors: &Doors, chosen: &[String]) -> Result<()> {
 
 pub(super) fn find(game: &Game, ignored: &[String]) -> Findings {
     let (doors, mut findings) = (&game.doors, Findings::default());
-    let (mut excused, mut unlisted) = (0, 0);
+    let (mut excused, mut unlisted, mut to_other_files) = (0, 0, 0);
     // Looking for a near name takes a pass over all the maps, so it is done once for each name in each folder.
     let mut nearest = HashMap::default();
     for door in doors.between_maps() {
         match &door.destinations[..] {
             [] if ignored.iter().any(|pattern| excuses(pattern, &door.written)) => excused += 1,
-            [] if leads_to_unlisted_map(game, door) => unlisted += 1,
+            [] if door.unlisted == Some(Unlisted::Map) => unlisted += 1,
+            [] if door.unlisted == Some(Unlisted::OtherFile) => to_other_files += 1,
             [] => {
                 let key = (&door.written, doors.levels[door.level].file.parent());
                 let near = nearest.entry(key).or_insert_with(|| doors.nearest_level(door));
@@ -59,6 +60,9 @@ pub(super) fn find(game: &Game, ignored: &[String]) -> Findings {
             .remarks
             .push(format!("not checked: {} to maps that are not on the command line", counted(unlisted, "door")));
     }
+    if to_other_files > 0 {
+        findings.remarks.push(format!("not checked: {} to files that are no maps", counted(to_other_files, "door")));
+    }
     findings
 }
 
@@ -70,16 +74,5 @@ fn excuses(pattern: &str, written: &str) -> bool {
     spellings.into_iter().flatten().filter_map(|name| name.to_str()).any(|name| match pattern.strip_suffix('*') {
         Some(start) => name.starts_with(start),
         None => name == pattern,
-    })
-}
-
-/// Whether the door's map is on the disk, beside the door's own or in a folder above, but was not asked about.
-fn leads_to_unlisted_map(game: &Game, door: &Door) -> bool {
-    let own = std::path::absolute(&game.doors.levels[door.level].file).unwrap_or_default();
-    let written = Path::new(door.written.trim_start_matches("res://").trim_start_matches('/'));
-    let is_unlisted = |path: &Path| path.is_file() && !game.doors.has_file(path);
-    own.ancestors().skip(1).map(|folder| folder.join(written)).any(|path| match path.extension() {
-        Some(_) => is_unlisted(&path),
-        None => is_unlisted(&path.with_extension(own.extension().unwrap_or_default())),
     })
 }

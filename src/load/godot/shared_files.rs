@@ -12,8 +12,8 @@ use lru::LruCache;
 use super::files::{File, Files};
 use crate::load::place::within;
 
-/// Files of this many bytes in all are kept. Once parsed, they take about twenty times as much memory.
-const MOST_BYTES: usize = 4 << 20;
+/// Files of this many bytes in all are kept. Once parsed, they take up to forty times as much memory.
+const MOST_BYTES: usize = 2 << 20;
 
 pub(in crate::load) struct SharedFiles(Mutex<Entries>);
 

@@ -48,7 +48,7 @@ pub use self::layer::{Layer, LayerKind, Parallax, TileGrid};
 use self::layer_list::LayerList;
 pub use self::layout::GridLayout;
 pub(crate) use self::layout::{DrawOrder, Orientation, Stagger};
-pub use self::level::{Group, Level};
+pub use self::level::{Anchor, Group, Level};
 pub(crate) use self::object::{CoveredTiles, ObjectTile, Text, capsule, crossing, ellipse, rectangle};
 pub use self::object::{Object, Shape};
 pub(crate) use self::problem::UnreadFile;

@@ -139,8 +139,9 @@ impl<'a> Diff<'a> {
             borrows_layout,
             // This follows from the format.
             is_drawn_by_depth: _,
-            // The `nodes` module compares the tree.
+            // The `nodes` module compares the tree, which has the anchors' nodes.
             tree: _,
+            anchors: _,
             // These only tell which level it is.
             file: _,
             id: _,

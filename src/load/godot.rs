@@ -78,8 +78,10 @@ pub(super) fn load(file: MapFile, context: &mut LoadContext) -> Result<Map> {
     parallax::repeat(&mut layers, bounds, files)?;
     layers.sort_by_key(|it| it.layer.depth);
 
-    let layers = layers.into_iter().map(|it| it.layer).collect();
+    let layers = Vec::from_iter(layers.into_iter().map(|it| it.layer));
+    let anchors = objects::anchors(&scene, &layers, files)?;
     let level = Level {
+        anchors,
         bounds,
         properties: properties::of(&scene.tree.nodes[0], files).at(|| scene.tree.place(0))?,
         is_drawn_by_depth: true,

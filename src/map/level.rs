@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Content, GridLayout, Image, Layer, Object, PlacedImage, Properties, Property, SceneTree, find_property};
 use crate::debug::short_debug;
-use crate::geometry::{Area, AreaExt, MapPixel, MapTile, Point, Size, union_of};
+use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel, MapTile, Point, Size, union_of};
 
 /// One map of a world. A plain map has a single level.
 ///
@@ -33,6 +33,8 @@ pub struct Level {
     pub properties: Vec<Property>,
     /// The groups of layers that have properties.
     pub groups: Vec<Group>,
+    /// The nodes of a scene that have a position, but are no objects or layers of tiles.
+    pub anchors: Vec<Anchor>,
     /// The level's own file, if it is a map of a Tiled world, or an LDtk level that is saved apart as an `.ldtkl`.
     pub file: Option<PathBuf>,
     /// The folder in which the level's `res://` paths start, if the level is in a project that has one.
@@ -73,6 +75,27 @@ pub struct Group {
     pub properties: Vec<Property>,
 }
 
+/// A named position that is not drawn, listed or searched, such as a bare `Node2D` in Godot. A door may land on one.
+///
+/// ```
+/// let scene = br#"[gd_scene format=3]
+/// [node name="Cave" type="Node2D"]
+/// [node name="Start" type="Node2D" parent="."]
+/// position = Vector2(8, 4)"#;
+/// let map = tilescroll::Map::from_memory("a.tscn", &[("a.tscn", scene)])?;
+/// let anchor = &map.levels()[0].anchors[0];
+/// assert_eq!((anchor.path.as_str(), anchor.position.to_tuple()), ("Start", (8.0, 4.0)));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Anchor {
+    /// The node's path from the root, which ends in its name.
+    pub path: String,
+    /// The node's position in the map.
+    pub position: ExactPoint<MapPixel>,
+}
+
 impl Level {
     pub(crate) fn new(name: &str, layout: GridLayout, tile_area: Area<MapTile>, layers: Vec<Layer>) -> Self {
         Self {
@@ -83,6 +106,7 @@ impl Level {
             layers,
             properties: Properties::new(),
             groups: Vec::new(),
+            anchors: Vec::new(),
             file: None,
             project_folder: None,
             has_absolute_positions: false,

@@ -84,6 +84,7 @@ impl Map {
         for level in self.levels.items_mut().iter_mut().filter(|level| is_chosen(level)) {
             level.layers.clear();
             level.groups.clear();
+            level.anchors.clear();
             level.tree = None;
             level.properties.clear();
         }

@@ -277,3 +277,24 @@ fn a_position_is_in_the_scenes_own_coordinates() {
     folder.write("tiles.tres", tile_set("tile_shape = 1\ntile_layout = 5"));
     assert_eq!(landing("target_position = Vector2(0, 24)"), [5, 2]);
 }
+
+#[test]
+fn a_door_lands_on_a_node_that_is_no_object() {
+    let folder = project();
+    let bare = |name, class, parent, x| marker(name, parent, x).replace("Marker2D", class);
+    folder.write("bat.tscn", scene("bat", &[], &bare("Perch", "Node2D", ".", 28)));
+    let nodes = [
+        ground(4, 0),
+        bare("Spawns", "Node2D", ".", 8),
+        bare("West", "Node2D", "Spawns", 8),
+        bare("Lookout", "Camera2D", ".", 4),
+        bare("Well", "Node2D", "Spawns", 16),
+        marker("Well", "Spawns/West", 0),
+    ];
+    folder.write("levels/cave.tscn", with_instance("bat.tscn", &nodes.concat()));
+    let entries = ["Spawns", "West", "Spawns/West", "Lookout", "Perch", "Well", "Wes"];
+    let doors = entries.map(|entry| format!("level = \"res://levels/cave.tscn\"\nentry = \"{entry}\""));
+    let report = checked(&folder, &doors.each_ref().map(String::as_str));
+    assert_eq!([0, 1, 2, 3, 4, 5].map(|door| &report["doors"][door]["to"]["x"]), [1, 2, 2, 0, 3, 2]);
+    assert_eq!(messages(&report), ["Door6 at 0,0: levels/cave.tscn has no place called Wes: did you mean West?"]);
+}

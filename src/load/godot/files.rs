@@ -288,7 +288,14 @@ impl File {
         }
         let is_godot_3 =
             sections[0].field("format").and_then(|field| field.value.as_num()).is_some_and(|format| format < 3.0);
-        Ok(Self { path: path.to_owned(), sections: sections.into(), summaries: summaries.into(), external, internal, is_godot_3 })
+        Ok(Self {
+            path: path.to_owned(),
+            sections: sections.into(),
+            summaries: summaries.into(),
+            external,
+            internal,
+            is_godot_3,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Turns what stands in a level into objects and pictures. They are in one layer for each node that holds some.
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::files::Files;
 use super::settings::Settings;
@@ -10,7 +10,7 @@ use super::tree::Node;
 use super::{Scene, SceneLayer, properties, sprites};
 use crate::geometry::{Area, AreaExt, ExactPoint, MapPixel, union_of};
 use crate::load::place::Locate;
-use crate::map::{Content, Depth, ImageSource, Layer, Object, PlacedImage, Properties, Shape, rectangle};
+use crate::map::{Anchor, Content, Depth, ImageSource, Layer, Object, PlacedImage, Properties, Shape, rectangle};
 
 /// What one layer holds.
 #[derive(Default)]
@@ -57,6 +57,21 @@ pub(super) fn layers(scene: &Scene, files: &mut Files) -> Result<Vec<SceneLayer>
     let mut holders = Vec::from_iter(holders);
     holders.sort_by_key(|(index, _)| *index);
     Ok(holders.into_iter().map(|(index, holder)| layer(scene, index, holder)).collect())
+}
+
+/// Lists the nodes under the root that have a position, and that `layers` have not made objects of.
+pub(super) fn anchors(scene: &Scene, layers: &[Layer], files: &mut Files) -> Result<Vec<Anchor>> {
+    let objects = HashSet::from_iter(layers.iter().flat_map(Layer::objects).filter_map(|object| object.node));
+    let mut anchors = Vec::new();
+    for (index, (node, state)) in scene.tree.nodes.iter().zip(&scene.states).enumerate().skip(1) {
+        let has_position = node.class.ends_with("2D") || node.class == "YSort" || node.is_sprite();
+        if has_position && !state.is_overlay && !objects.contains(&index) {
+            let path = scene.tree.path(index);
+            files.memory.spend((size_of::<Anchor>() + path.len()) as u64)?;
+            anchors.push(Anchor { path, position: state.transform.transform_point(ExactPoint::zero()) });
+        }
+    }
+    Ok(anchors)
 }
 
 fn layer(scene: &Scene, index: usize, LayerContent { objects, images }: LayerContent) -> SceneLayer {

@@ -227,7 +227,7 @@ impl<'a> Candidate<'a> {
         let first = &self.mentions[0];
         let owners = match (self.group.kind, &self.group.key) {
             (ThingKind::Object, Key::Property { class, .. }) if !class.is_empty() => format!("class {class}"),
-            (ThingKind::Object, _) => "objects".to_owned(),
+            (ThingKind::Object | ThingKind::Anchor, _) => "objects".to_owned(),
             (ThingKind::Layer, _) => "tile layers".to_owned(),
             (ThingKind::Level, _) => "maps".to_owned(),
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use tilescroll::geometry::{Area, AreaExt, MapPixel, MapTile, Point, TilePos};
-use tilescroll::map::{Format, GridLayout, Layer, Level, Map, Property};
+use tilescroll::map::{Anchor, Format, GridLayout, Layer, Level, Map, Property};
 use tilescroll::search::Location;
 
 use super::Spot;
@@ -59,6 +59,7 @@ pub(crate) struct Thing {
 pub(crate) enum ThingKind {
     Object,
     Layer,
+    Anchor,
     Level,
 }
 
@@ -150,7 +151,21 @@ impl LevelFacts {
                 "",
             );
         }
+        level.anchors.iter().for_each(|anchor| facts.add_anchor(anchor));
         facts
+    }
+
+    fn add_anchor(&mut self, Anchor { path, position, .. }: &Anchor) {
+        let on_tile = self.grid.map(|grid| grid.spot_at(self.index, grid.layout.tile_at(*position)));
+        let thing = Thing {
+            kind: ThingKind::Anchor,
+            name: path.rsplit('/').next().unwrap_or_default().to_owned(),
+            class: String::new(),
+            spot: on_tile.map(|spot| Spot { pixel: *position, ..spot }),
+            line: None,
+            properties: Vec::new(),
+        };
+        self.add(thing, path);
     }
 
     fn add(&mut self, thing: Thing, id: &str) {
@@ -162,7 +177,7 @@ impl LevelFacts {
         self.things.push(thing);
     }
 
-    /// The objects and layers that have a name, in any letter case.
+    /// The objects, layers and anchors that have a name, in any letter case.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Thing> {
         self.by_name.get(&name.to_lowercase()).into_iter().flatten().map(|&index| &self.things[index])
     }

@@ -124,7 +124,7 @@ fn read(clue: Clue, meaning: Meaning, door: &Thing, target: &LevelFacts) -> Land
     }
 }
 
-/// Objects come before layers, then those of the door's own class, and then those spelled in the same letter case.
+/// Objects come before layers and anchors, then those of the door's own class, and then those spelled in the same letter case.
 pub(super) fn on_one_of<'a>(things: impl Iterator<Item = &'a Thing>, written: &str, door: &Thing) -> Landing {
     let rank = |thing: &Thing| (thing.kind, !thing.class.eq_ignore_ascii_case(&door.class), thing.name != written);
     let things = Vec::from_iter(things);

@@ -298,3 +298,17 @@ fn a_door_lands_on_a_node_that_is_no_object() {
     assert_eq!([0, 1, 2, 3, 4, 5].map(|door| &report["doors"][door]["to"]["x"]), [1, 2, 2, 0, 3, 2]);
     assert_eq!(messages(&report), ["Door6 at 0,0: levels/cave.tscn has no place called Wes: did you mean West?"]);
 }
+
+#[test]
+fn a_tile_that_the_tile_set_lacks_is_told_by_its_source_and_atlas_coordinates() {
+    let folder = project();
+    // Each layer gives its own unknown tile the same number.
+    folder.write("odd.tscn", scene("odd", &[], &(ground(4, 7) + &ground(4, 9).replace("Ground", "Top"))));
+    let fault = "2 tiles that no tileset has: source 0 at 7,0, source 0 at 9,0";
+    for (command, expected) in [("check", fault), ("info", fault), ("info --json", "source 0 at 9,0")] {
+        let out = folder.run(&Vec::from_iter(command.split(' ').chain(["."]))).out;
+        assert!(out.contains(expected), "{out}");
+    }
+    assert!(folder.ok("info odd.tscn").contains("tiles that no tileset has:\n  source 0 at 7,0\n  source 0 at 9,0\n"));
+    open(&folder, "odd.tscn").shows("q quit").send("i").shows("source 0 at 9,0");
+}

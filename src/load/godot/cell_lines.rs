@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use tscn::{Document, SectionKind};
 
-use super::cells::{self, Cell, TileKey};
+use super::cells::{self, Cell};
 use super::files::{File, Section};
 use super::tree::Node;
 use crate::map::Flips;
@@ -52,11 +52,9 @@ pub fn with_cells_as_lines(text: &str) -> Option<String> {
 fn spelled(layer: &str, cells: &[Cell], is_godot_3: bool) -> String {
     let latest = BTreeMap::from_iter(cells.iter().map(|cell| ((cell.at.y, cell.at.x), cell)));
     let line = |Cell { at, tile, flips }: &Cell| {
-        let TileKey { source, atlas: (column, row), alternative } = (*tile)?;
-        let kind = if is_godot_3 { "tile" } else { "source" };
-        let alternative = if alternative == 0 { String::new() } else { format!(" alt {alternative}") };
+        let tile = (*tile)?.spelled(is_godot_3);
         let flips = if *flips == Flips::NONE { String::new() } else { format!(" flipped {flips:?}") };
-        Some(format!("{layer} {},{}: {kind} {source} at {column},{row}{alternative}{flips}\n", at.x, at.y))
+        Some(format!("{layer} {},{}: {tile}{flips}\n", at.x, at.y))
     };
     latest.into_values().filter_map(line).collect()
 }

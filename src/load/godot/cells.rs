@@ -20,6 +20,16 @@ pub(super) struct TileKey {
     pub alternative: u16,
 }
 
+impl TileKey {
+    /// The key in words, for where there is no tile set to name the tile.
+    pub fn spelled(self, is_godot_3: bool) -> String {
+        let Self { source, atlas: (column, row), alternative } = self;
+        let kind = if is_godot_3 { "tile" } else { "source" };
+        let alternative = if alternative == 0 { String::new() } else { format!(" alt {alternative}") };
+        format!("{kind} {source} at {column},{row}{alternative}")
+    }
+}
+
 pub(super) struct Cell {
     pub at: Point<MapTile>,
     /// A record with no tile empties its place.

@@ -71,7 +71,7 @@ impl TileLayers {
             resource.is_none() && owner.get("tile_set").is_some_and(|setting| setting.reference().is_some());
         let lattice = if node.is_godot_3() { grids::of_tile_map(node) } else { grids::of_tile_set(resource.as_ref()) };
         let tile_set = resource.map(|resource| self.tile_set(&resource, files)).transpose()?.unwrap_or_default();
-        let (numbers, tilesets) = numbered(&cells, &tile_set, is_missing);
+        let (numbers, tilesets) = numbered(&cells, &tile_set, is_missing, node.is_godot_3());
         files.memory.spend(size_of_val(&tilesets.sets[..]) as u64)?;
 
         if node.flag("enabled", true) {
@@ -142,7 +142,7 @@ fn add_layer_nodes(tile_map: usize, tree: &mut Tree) -> Result<()> {
 }
 
 /// Numbers a layer's cells. Those that name no tile of the tile set get a tileset of their own, which has no pictures.
-fn numbered(cells: &[Cell], tile_set: &TileSet, is_missing: bool) -> (Grid, Tilesets) {
+fn numbered(cells: &[Cell], tile_set: &TileSet, is_missing: bool, is_godot_3: bool) -> (Grid, Tilesets) {
     let images = if is_missing { TileImages::Missing } else { TileImages::Pictures(HashMap::default()) };
     let mut unknown = Tileset::of("unknown", Size::splat(1), images);
     // Neighbouring cells often have the same tile.
@@ -152,9 +152,7 @@ fn numbered(cells: &[Cell], tile_set: &TileSet, is_missing: bool) -> (Grid, Tile
         let number = tile.map(|key| match known_last.filter(|(last, _)| *last == key) {
             Some((_, number)) => number,
             None => {
-                let TileKey { source, atlas: (column, row), alternative } = key;
-                let mut add_unknown =
-                    || unknown.labels.add(format!("source {source} at {column},{row} alt {alternative}"));
+                let mut add_unknown = || unknown.labels.add(key.spelled(is_godot_3));
                 let number = tile_set.number_of(key).unwrap_or_else(|| tile_set.next_number + add_unknown() as i32);
                 known_last.insert((key, number)).1
             }

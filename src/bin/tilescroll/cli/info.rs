@@ -12,8 +12,8 @@ use super::{faults, json};
 use crate::source::{Source, missing_files};
 use crate::text::{counted, printable};
 
-/// The text lists at most this many unknown tile numbers. The JSON has all of them.
-const MOST_NUMBERS: usize = 200;
+/// The text lists at most this many unknown tiles. The JSON has all of them.
+const MOST_TILES: usize = 200;
 /// The text lists at most this many of the lines that were passed over.
 const MOST_LINES: usize = 40;
 
@@ -39,6 +39,8 @@ struct Info<'a> {
     tilesets: Vec<TilesetInfo<'a>>,
     levels: Vec<LevelInfo<'a>>,
     unknown_tiles: BTreeSet<i32>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    unknown_tile_labels: BTreeSet<String>,
     missing_files: Vec<String>,
     broken_files: Vec<&'a str>,
     not_drawn: Vec<&'a str>,
@@ -204,6 +206,7 @@ impl<'a> Info<'a> {
             tilesets: tilesets.collect(),
             levels: levels.collect(),
             unknown_tiles,
+            unknown_tile_labels: faults::unknown_labels(map.layers()),
             missing_files,
             broken_files,
             not_drawn,
@@ -255,11 +258,12 @@ impl<'a> Info<'a> {
         section("layers, bottom first", (1..).zip(&self.layers).map(layer).collect());
         section("tilesets", self.tilesets.iter().map(tileset).collect());
         section("levels", self.levels.iter().map(level).collect());
-        let mut unknown: Vec<String> = self.unknown_tiles.iter().take(MOST_NUMBERS).map(i32::to_string).collect();
-        if self.unknown_tiles.len() > MOST_NUMBERS {
-            unknown.push(format!("and {} more", self.unknown_tiles.len() - MOST_NUMBERS));
+        if self.unknown_tile_labels.is_empty() {
+            let numbers = first_few(&self.unknown_tiles);
+            section("tile numbers that no tileset has", numbers.chunks(20).map(|line| line.join(", ")).collect());
+        } else {
+            section("tiles that no tileset has", first_few(&self.unknown_tile_labels));
         }
-        section("tile numbers that no tileset has", unknown.chunks(20).map(|line| line.join(", ")).collect());
         section("missing files", self.missing_files.clone());
         section("broken files", self.broken_files.iter().map(|message| message.to_string()).collect());
         section("not drawn", self.not_drawn.iter().map(|what| what.to_string()).collect());
@@ -269,4 +273,10 @@ impl<'a> Info<'a> {
         section("lines passed over", skipped.chain(more).collect());
         lines
     }
+}
+
+/// Spells the first unknown tiles, and then says how many more there are.
+fn first_few(tiles: &BTreeSet<impl ToString>) -> Vec<String> {
+    let more = (tiles.len() > MOST_TILES).then(|| format!("and {} more", tiles.len() - MOST_TILES));
+    tiles.iter().take(MOST_TILES).map(ToString::to_string).chain(more).collect()
 }

@@ -312,3 +312,21 @@ fn a_tile_that_the_tile_set_lacks_is_told_by_its_source_and_atlas_coordinates() 
     assert!(folder.ok("info odd.tscn").contains("tiles that no tileset has:\n  source 0 at 7,0\n  source 0 at 9,0\n"));
     open(&folder, "odd.tscn").shows("q quit").send("i").shows("source 0 at 9,0");
 }
+
+#[test]
+fn a_file_that_many_maps_need_is_told_once() {
+    let folder = project();
+    folder.write("sheet.png", LFS_POINTER).write("torn.tscn", "[gd_scene format=3]\n[node name=\"Ro");
+    folder.write("a.tscn", with_instance("gone.tscn", &ground(1, 0)));
+    folder.write("levels/b.tscn", with_instance("gone.tscn", &ground(1, 0)));
+    folder.write("levels/c.tscn", with_instance("torn.tscn", &ground(1, 0)));
+    let report: Value = serde_json::from_str(&folder.run(&["check", "--json", "."]).out).unwrap();
+    let problems = report["problems"].as_array().unwrap();
+    assert_eq!(problems.len(), 3, "{report}");
+    for (file, ending) in [("a.tscn", "4 maps)"), ("a.tscn", "gone.tscn (needed by 2 maps)"), ("torn.tscn", "1 map)")] {
+        let ends_with = |text: &Value, ending| text.as_str().unwrap().ends_with(ending);
+        let is_told =
+            |it: &Value| it["kind"] == "file" && ends_with(&it["file"], file) && ends_with(&it["message"], ending);
+        assert!(problems.iter().any(is_told), "{ending}: {report}");
+    }
+}

@@ -3,6 +3,7 @@
 mod door_problems;
 mod graph;
 mod output;
+mod repeats;
 mod solid;
 
 use std::io::{BufWriter, Write};
@@ -31,6 +32,8 @@ struct Problem {
     level: Option<String>,
     tile: Option<TilePos>,
     message: String,
+    /// The file that is missing or broken, which may be another than the map's own.
+    at_fault: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -112,13 +115,14 @@ fn read_maps(source: &Source, catalog: &Catalog) -> (Vec<Arc<LevelFacts>>, Vec<P
     // A world repeats the problems of its maps, and those have been told where the maps are listed too.
     let told = HashSet::from_iter(problems.iter().map(|problem| problem.message.clone()));
     problems.extend(of_worlds.into_iter().filter(|problem| !told.contains(&problem.message)));
-    (levels, problems)
+    (levels, repeats::merged(problems))
 }
 
 fn problems_of(map: &Map, file: &Path, levels: &[Arc<LevelFacts>]) -> Vec<Problem> {
     let problem = |fault: faults::Fault| match fault.cause {
         Cause::File(path) => Problem {
             line: Line::WithText(path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+            at_fault: Some(path).filter(|path| path.file_name().is_some()),
             ..Problem::in_file(Kind::File, file, fault.message)
         },
         Cause::Tiles { level, layer, first } => {
@@ -138,10 +142,12 @@ fn failure_to_load(error: &tilescroll::Error, file: &Path) -> Problem {
     match error.file().filter(|at_fault| without_dots(at_fault) != without_dots(file)) {
         Some(other) => Problem {
             line: Line::WithText(other.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+            at_fault: Some(other.to_owned()),
             ..Problem::in_file(Kind::File, file, error.to_string())
         },
         None => Problem {
             line: error.line().map_or(Line::First, Line::Known),
+            at_fault: Some(file.to_owned()),
             ..Problem::in_file(Kind::File, file, error.cause().to_owned())
         },
     }
@@ -157,6 +163,7 @@ impl Problem {
             level: None,
             tile: None,
             message,
+            at_fault: None,
         }
     }
 

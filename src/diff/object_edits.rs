@@ -39,8 +39,9 @@ pub(super) fn compare<'a>(
         image: _,
         // The place in the file is no part of the map.
         line: _,
-        // The `nodes` module compares the node.
+        // The `nodes` module compares the node, and which file has made it.
         node: _,
+        is_part: _,
     } = old;
     let mut edits = Vec::new();
     if !is_near(*position + moved, new.position) {
@@ -145,6 +146,7 @@ pub(super) fn is_same_collision_shape(old: &Object, new: &Object) -> bool {
         visible: _,
         opacity: _,
         is_hollow: _,
+        is_part: _,
         tile: _,
         picture: _,
         covered_tiles: _,

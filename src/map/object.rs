@@ -49,6 +49,8 @@ pub struct Object {
     /// The object's own opacity, from 0 to 1.
     pub(crate) opacity: f64,
     pub(crate) is_hollow: bool,
+    /// Whether the object came inside another, as an enemy's hit box does. It then has no label.
+    pub(crate) is_part: bool,
     pub(crate) tile: Option<ObjectTile>,
     pub(crate) text: Option<Box<Text>>,
     /// The picture of an LDtk entity.
@@ -148,6 +150,7 @@ impl Object {
             rotation: 0.0,
             opacity: 1.0,
             is_hollow: false,
+            is_part: false,
             tile: None,
             text: None,
             picture: None,

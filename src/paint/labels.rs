@@ -62,7 +62,7 @@ impl Labels {
         for wants_names in [true, false] {
             for (index, level) in map.levels().iter().enumerate() {
                 for layer in level.layers.iter().rev().filter(|layer| scene.look.shows(layer)) {
-                    for object in layer.objects().iter().filter(|object| object.visible) {
+                    for object in layer.objects().iter().filter(|object| object.visible && !object.is_part) {
                         let name = name_of(object);
                         let text = if wants_names { name } else { class_of(object, layer) };
                         if text.is_empty() || name.is_empty() == wants_names {

@@ -497,3 +497,23 @@ fn the_bundled_level_loads_from_memory() {
     assert_eq!(map.tile_info(1, TilePos::new(-7, -3)).unwrap().property("kind").unwrap().text, "hut");
     assert_eq!(map.object("Vixen").unwrap().class, "fox");
 }
+
+#[test]
+fn only_what_was_placed_has_a_label_and_an_instances_parts_are_still_found() {
+    let at = |x: u32, y: u32| format!("position = Vector2({x}, {y})");
+    let (folder, corners) = (project(), [(0, 0, RED), (9, 9, RED)]);
+    let parts = [node("HurtBox", "Area2D", ".", &at(0, 4)), node("Muzzle", "Marker2D", "HurtBox", &at(0, 4))];
+    folder.write("thing.tscn", scene(&[&parts.concat()]));
+    let in_room = [layer("Floor", ".", &corners, ""), instance("Guard", "thing", &at(15, 3))];
+    folder.write("room.tscn", scene(&[&in_room.concat()]));
+    let own = [
+        instance("Hall", "room", ""),
+        instance("Slime", "thing", &at(7, 3)),
+        node("Goal", "Marker2D", "Slime", &at(0, 12)),
+    ];
+    folder.write("a.tscn", scene(&[&own.concat()]));
+    let shown = folder.ok("render a.tscn --objects");
+    let labels = ["Guard", "Slime", "Goal", "HurtBox", "Muzzle"].map(|name| shown.contains(name));
+    assert_eq!(labels, [true, true, true, false, false], "{shown}");
+    assert_eq!(folder.ok("find HurtBox a.tscn").lines().count(), 2);
+}

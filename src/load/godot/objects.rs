@@ -25,6 +25,8 @@ struct Looks {
     images: Vec<Vec<PlacedImage>>,
     /// The pixels of a node's own pictures and those of all the nodes under it.
     covered: Vec<Area<MapPixel>>,
+    /// Whether a node, or one under it, is a layer of tiles.
+    has_tiles: Vec<bool>,
 }
 
 pub(super) fn layers(scene: &Scene, files: &mut Files) -> Result<Vec<SceneLayer>> {
@@ -113,7 +115,8 @@ fn is_object(node: &Node, properties: &Properties, has_outline: bool) -> bool {
 impl Looks {
     fn of(scene: &Scene, files: &mut Files) -> Result<Self> {
         let nodes = &scene.tree.nodes;
-        let mut looks = Self { outlines: Vec::new(), images: Vec::new(), covered: Vec::new() };
+        let has_tiles = nodes.iter().map(Node::is_tile_layer).collect();
+        let mut looks = Self { outlines: Vec::new(), images: Vec::new(), covered: Vec::new(), has_tiles };
         for (index, node) in nodes.iter().enumerate() {
             let (state, depth) = (&scene.states[index], scene.depths[index]);
             let outline = if state.is_overlay { None } else { shapes::of_node(node, files)? };
@@ -134,6 +137,7 @@ impl Looks {
         for (index, node) in nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
                 looks.covered[parent] = looks.covered[parent].union(&looks.covered[index]);
+                looks.has_tiles[parent] |= looks.has_tiles[index];
             }
         }
         Ok(looks)
@@ -160,6 +164,8 @@ impl Looks {
             rotation: state.transform.m12.atan2(state.transform.m11).to_degrees(),
             // The size of a hollow object is no part of its identity, and a search does not read the images that give it.
             is_hollow: !is_shape,
+            // A scene with tiles is a piece of the level, such as a room, and what stands in it was placed there.
+            is_part: scene.tree.instance_that_adds(index).is_some_and(|instance| !self.has_tiles[instance]),
             line: scene.tree.line(index),
             node: Some(index),
             properties,

@@ -210,6 +210,14 @@ impl Tree {
         std::iter::successors(Some(index), |&index| self.nodes[index].parent)
     }
 
+    /// The instance whose scene has added a node. A node of the opened scene, or of one that it inherits, has none, and
+    /// nor has a scene that is used as a tile.
+    pub fn instance_that_adds(&self, index: usize) -> Option<usize> {
+        let parent = self.nodes[index].sections.iter().find_map(|section| section.text().field_str("parent"))?;
+        let steps = 1 + parent.split('/').filter(|name| *name != ".").count();
+        self.ancestors(index).nth(steps).filter(|&root| root > 0)
+    }
+
     /// Where a node was last written. A scene tile whose scene did not load has the place of its layer.
     pub fn place(&self, index: usize) -> Place {
         let section = self.ancestors(index).find_map(|it| self.nodes[it].sections.last());

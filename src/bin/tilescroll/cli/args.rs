@@ -284,7 +284,7 @@ enum ColorsArg {
 enum GlyphsArg {
     /// The sharpest that the terminal is known to draw; for render, half
     Auto,
-    /// Real pixels, in kitty and Ghostty
+    /// Real pixels, in terminals that show pictures
     Image,
     /// Two pixels a cell, in every font
     Half,

@@ -102,7 +102,7 @@ class StripScreen(CopyingScreen):
         return bool(self.placeholders().any())
 
     def picture(self, rows: int | None = None, has_labels: bool = False) -> Picture:
-        """The pixels of the first `rows` rows. Each cell must be a space or a picture, or with `has_labels` a letter."""
+        """The pixels of the first `rows` rows. Each cell is a space or a picture, or with `has_labels` a letter."""
         (width, height), cells, pixels = self.cell_pixels, self.cells()[:rows], list(self.number_by_pixels)
         shown = np.empty((len(cells), height, self.size.columns, width, 3), np.uint8)
         for y, line in enumerate(cells.tolist()):

@@ -46,7 +46,7 @@ impl Run {
         let network = Network::to(emulator, options, kilobits, millis(round_trip_ms));
         let map = Arc::new(Map::open(VILLAGE).unwrap());
         let mut view = MapView::new(map, Look { zoom, still: true, ..Look::default() });
-        view.set_camera(Camera::new(100, 20));
+        view.set_camera(Camera::new(100, 5));
         Self { frames: FrameLoop::new(Walker(view), network.now), network }
     }
 
@@ -79,9 +79,9 @@ fn a_step_sends_only_the_strip_that_it_exposes() {
 #[test]
 fn on_a_slow_link_a_jump_goes_in_glyphs_and_sharpens_afterwards() {
     for kind in Kind::WITH_STRIPS {
-        // At this zoom hardly two cells are alike.
+        // At this zoom a cell's picture takes many times the bytes of its glyph.
         let [plain, sharp] = [GlyphChoice::Text(tilescroll::Glyphs::Half), GlyphChoice::Image].map(|glyphs| {
-            let mut run = Run::new(kind, glyphs, 11.3, 500, 80);
+            let mut run = Run::new(kind, glyphs, 4.3, 500, 80);
             run.bytes_within(30_000);
             run.network.press("J");
             let mut bytes = run.bytes_within(45);

@@ -263,7 +263,8 @@ impl Emulator {
         assert!(Kind::WITH_STRIPS.contains(&self.kind) && is_sixel == (self.kind == Kind::WindowsWithSixels));
         let (picture, columns, rows) = if is_sixel {
             let (picture, (width, height)) = (decode_sixels(token), self.graphics.cell);
-            let (columns, rows) = (picture.width() / width as u32, picture.height() / height as u32);
+            // One that was on its way when the font changed fits no whole number of cells.
+            let (columns, rows) = (picture.width().div_ceil(width as u32), picture.height().div_ceil(height as u32));
             (picture, columns, rows)
         } else {
             decode_png(token, self.kind.is_xterm_js())

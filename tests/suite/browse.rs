@@ -128,6 +128,38 @@ fn a_match_selects_that_very_object_among_others_on_its_tile() {
 }
 
 #[test]
+fn render_centres_on_what_go_finds_as_the_viewer_does() {
+    let folder = game();
+    let render = |flags: &str| folder.ok(&format!("render maps/town.tmx --colors true {flags}"));
+    // A tile is 8x4 cells, so the middle of the first chest, at 30,10, is the cell 244,42.
+    assert_eq!(render("--go chest --size 40x10"), render("--at 224,37 --size 40x10"));
+    assert_eq!(render("--go chest"), render("--at 204,30 --size 80x24"));
+    assert_eq!(render("--go chest --zoom 16 --size 40x10"), render("--at 468,79 --zoom 16 --size 40x10"));
+    assert_eq!(render("--go 39,0 --size 40x10"), render("--at 280,0 --size 40x10"));
+    assert_eq!(folder.pixels("maps/town.tmx --go chest"), folder.pixels("maps/town.tmx --at 204,30 --size 80x24"));
+
+    let town = folder.path("maps/town.tmx");
+    let look = [town.to_str().unwrap(), "--colors", "true"];
+    open(&folder, "maps/town.tmx", &["--go", "12,20", "--no-status"]).matches(&look, (60, 70));
+    assert_eq!(render("--go 12,20"), render("--at 60,70 --size 80x24"));
+}
+
+#[test]
+fn render_prints_nothing_if_go_leads_nowhere() {
+    let folder = game();
+    for (flags, status, message) in [
+        ("--go dragon", 1, "nothing matches dragon"),
+        ("--go 40,0", 1, "40,0 is outside the map"),
+        ("--go chest --at 0,0", 2, "--at"),
+        ("--go chest --size 65536x1", 2, "at most 65535"),
+    ] {
+        let output = folder.run(&Vec::from_iter(["render", "maps/town.tmx"].into_iter().chain(flags.split(' '))));
+        assert_eq!((output.status, output.out.as_str()), (status, ""), "{flags}");
+        assert!(output.err.contains(message), "{flags}: {}", output.err);
+    }
+}
+
+#[test]
 fn doors_lead_to_a_tile_a_named_object_or_a_reference_and_backspace_returns() {
     let folder = game();
     let mut screen = open(&folder, "maps", &["--go", "front step"]);

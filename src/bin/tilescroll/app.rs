@@ -22,7 +22,8 @@ mod zoom;
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
+use ratatui::layout::Size;
 use tilescroll::Camera;
 use tilescroll::Look;
 use tilescroll::geometry::TilePos;
@@ -31,8 +32,8 @@ use tilescroll::link::Session;
 use tilescroll::map::Problem;
 
 use self::viewer::Viewer;
-use crate::source::Catalog;
 use crate::source::worker::{Shown, Store, Watch, Worker};
+use crate::source::{Catalog, Loaded};
 
 /// What the command line has chosen.
 pub(crate) struct Settings {
@@ -84,4 +85,23 @@ pub(crate) fn run(content: Content, files: Files, settings: &Settings) -> Result
     let worker = Worker::spawn(files.store, files.watch, move || waker.wake());
     let viewer = session.run(Viewer::new(content, Some(worker), settings))?;
     Ok(viewer.view().map().problems().to_vec())
+}
+
+/// Returns the camera and the look with which the viewer would open on the first match of `what`, in a view of this
+/// size. The look differs from the given one where the match's level must come to the front.
+pub(crate) fn view_of_match(what: &str, loaded: &Loaded, look: Look, size: Size) -> Result<(Camera, Look)> {
+    let settings = Settings {
+        look,
+        link: LinkOptions::default(),
+        fits: false,
+        corner: None,
+        start: Start::Search(what.to_owned()),
+        speed: 0.0,
+        has_status: false,
+        door_properties: Vec::new(),
+    };
+    let catalog = Catalog::new(vec![loaded.map.name().into()]);
+    let mut viewer = Viewer::new(Content { catalog, open: Some((0, Shown::Map(loaded.clone()))) }, None, &settings);
+    viewer.begin_off_screen(size).map_err(Error::msg)?;
+    Ok((viewer.view().camera(), viewer.view().look().clone()))
 }

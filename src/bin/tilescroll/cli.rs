@@ -106,7 +106,7 @@ fn run(cli: Cli) -> Result<ExitStatus> {
     let out = &mut io::stdout().lock();
     match cli.command {
         None => viewer::browse(&cli.view)?,
-        Some(Command::Render { map, size, output, look }) => render::run(map, size, output.as_deref(), &look)?,
+        Some(Command::Render(args)) => render::run(args)?,
         Some(Command::Dump { map, layer, tileset }) => {
             let (Loaded { map, .. }, _) = load(&tileset.source(vec![MapSource::named(map)?]), 0)?;
             // A broken level has no layers, which could otherwise be taken for a level that is empty.

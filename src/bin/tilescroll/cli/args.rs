@@ -77,6 +77,24 @@ pub(super) struct ViewerArgs {
 }
 
 #[derive(Args)]
+pub(super) struct RenderArgs {
+    /// The map, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub map: PathBuf,
+    #[arg(long, value_name = "WHAT", help = format!("Centre on the first match. {WHAT}"), value_parser = what)]
+    #[arg(allow_hyphen_values = true, conflicts_with = "at")]
+    pub go: Option<String>,
+    /// Print no more than this [default: the whole map, or with --go one screen]
+    #[arg(long, value_name = "COLSxROWS", value_parser = size)]
+    pub size: Option<(u32, u32)>,
+    /// Save a PNG, two pixels to a cell
+    #[arg(short, long, value_name = "FILE.png", value_parser = png_name)]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub look: LookArgs,
+}
+
+#[derive(Args)]
 pub(super) struct ReportArgs {
     /// Maps, folders of maps, or - for standard input
     #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]
@@ -157,19 +175,7 @@ pub(super) struct DiffArgs {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Print a map's cells, or save them as a picture
-    Render {
-        /// The map, or - for standard input
-        #[arg(value_hint = ValueHint::FilePath)]
-        map: PathBuf,
-        /// Print no more than this [default: the whole map]
-        #[arg(long, value_name = "COLSxROWS", value_parser = size)]
-        size: Option<(u32, u32)>,
-        /// Save a PNG, two pixels to a cell
-        #[arg(short, long, value_name = "FILE.png", value_parser = png_name)]
-        output: Option<PathBuf>,
-        #[command(flatten)]
-        look: LookArgs,
-    },
+    Render(RenderArgs),
     /// Print a layer's tile numbers as CSV, with -1 for empty
     Dump {
         /// The map, or - for standard input

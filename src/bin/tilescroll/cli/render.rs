@@ -1,23 +1,25 @@
 //! The `render` command prints a map as lines of text, or saves it as a picture.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
+use ratatui::layout::Size as ScreenSize;
 use tilescroll::geometry::{MapCell, Size};
 use tilescroll::link::{self, Environment, GlyphChoice};
 use tilescroll::render::Rendering;
 use tilescroll::{Colors, Glyphs, Look, Map, Scale};
 
-use super::args::{LookArgs, ZoomArg};
+use super::args::{BadFlags, RenderArgs, ZoomArg};
 use super::progress::Progress;
 use super::{load, missing_among, note, picture, require_all_files};
-use crate::layers;
 use crate::source::MapSource;
+use crate::{app, layers};
 use tilescroll::map::Layer;
 
-pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>, args: &LookArgs) -> Result<()> {
-    let (loaded, recorder) = load(&args.source(vec![MapSource::named(map)?]), 0)?;
+pub(super) fn run(RenderArgs { map, go, size, output, look: args }: RenderArgs) -> Result<()> {
+    let source = args.source(vec![MapSource::named(map)?]);
+    let source = if go.is_some() { source.with_tiled_projects() } else { source };
+    let (loaded, recorder) = load(&source, 0)?;
     let map = &loaded.map;
     args.check_layers(&[map])?;
     // A picture with placeholders must not replace a good one. One that only lacks something is drawn, and then fails.
@@ -27,6 +29,8 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
     }
     map.problems().iter().filter(|problem| problem.file().is_none()).for_each(note);
     let size = size.map(|(columns, rows)| Size::new(columns.into(), rows.into()));
+    // The whole map has no other middle than its own, so `--go` needs a size.
+    let size = size.or_else(|| go.is_some().then(room_on_screen));
     let zoom = match args.zoom {
         Some(ZoomArg::Fit) => Scale::zoom_to_fit(map, map.bounds().size(), size.unwrap_or_else(room_on_screen)),
         _ => args.look().zoom,
@@ -41,9 +45,13 @@ pub(super) fn run(map: PathBuf, size: Option<(u32, u32)>, output: Option<&Path>,
         Some(GlyphChoice::Text(glyphs)) => glyphs,
     };
     let look = Look { zoom, colors, glyphs, still: true, ..loaded.look(&args.look()) };
+    let (corner, look) = match go.zip(size) {
+        Some((what, size)) => app::view_of_match(&what, &loaded, look, as_screen(size)?)?,
+        None => (args.at.unwrap_or_default(), look),
+    };
     note_hidden_shapes(map, &look);
-    let mut rendering = with_advice(Rendering::new(map, look, args.at.unwrap_or_default(), size))?;
-    if let Some(output) = output {
+    let mut rendering = with_advice(Rendering::new(map, look, corner, size))?;
+    if let Some(output) = &output {
         ensure!(!recorder.has_read(output), picture::would_replace_input(output));
         return picture::save(&mut [rendering], output).and_then(|()| require_all_files(map));
     }
@@ -71,6 +79,14 @@ fn note_hidden_shapes(map: &Map, look: &Look) {
 /// Adds advice about flags to the error, since the library's messages name none.
 pub(super) fn with_advice(rendering: tilescroll::Result<Rendering>) -> Result<Rendering> {
     rendering.map_err(|error| anyhow!("{error}: give --size or a smaller --zoom"))
+}
+
+/// Converts a size to that of a screen for the viewer, which finds the place for `--go`.
+fn as_screen(size: Size<MapCell>) -> Result<ScreenSize, BadFlags> {
+    match (size.width.try_into(), size.height.try_into()) {
+        (Ok(columns), Ok(rows)) => Ok(ScreenSize::new(columns, rows)),
+        _ => Err(BadFlags(format!("with --go, --size may have at most {} columns and as many rows", u16::MAX))),
+    }
 }
 
 /// Returns the terminal's size, less one row for the shell's prompt.

@@ -1,5 +1,6 @@
 //! Going somewhere else: to a map, a match, a change, the other side of a door, or back.
 
+use ratatui::layout::Size;
 use tilescroll::geometry::{AreaExt, TilePos, Vector};
 use tilescroll::map::GridLayout;
 use tilescroll::search::{Location, MatchKind};
@@ -46,6 +47,26 @@ pub(super) enum Awaited {
 impl Viewer {
     /// Goes to the first view. Call this once the size of the screen is known.
     pub(super) fn begin(&mut self, start: Start) {
+        self.go_to_start(start);
+        // The view before the jump was never on the screen, so it is no place to go back to.
+        self.history.pop();
+        self.message = self.message.take().or_else(|| self.missing_files());
+    }
+
+    /// Goes to the first view with no terminal, as on a screen of this size that has no status line. An error is what
+    /// the status line would have said.
+    pub fn begin_off_screen(&mut self, size: Size) -> Result<(), String> {
+        self.document.set_area(size.into());
+        if let Some(start) = self.start.take() {
+            self.go_to_start(start);
+        }
+        match self.message.take() {
+            Some(Message::Error(error)) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    fn go_to_start(&mut self, start: Start) {
         self.first_look();
         match start {
             Start::Anywhere => {}
@@ -58,9 +79,6 @@ impl Viewer {
                 self.choose_match();
             }
         }
-        // The view before the jump was never on the screen, so it is no place to go back to.
-        self.history.pop();
-        self.message = self.message.take().or_else(|| self.missing_files());
     }
 
     /// The message about the map's missing files. It is shown once: after that the status line counts the problems, and

@@ -405,6 +405,14 @@ fn the_inspectors_cursor_moves_on_a_map_that_fits_and_takes_the_view_along_on_on
 }
 
 #[test]
+fn the_inspector_lists_only_the_layers_that_have_something_at_the_cursor() {
+    let mut rig = Rig::new(town(""), (80, 24));
+    rig.send("g30,10\ri").assert_shows("│ signs ");
+    let text = rig.send("l").text();
+    assert!(text.contains("│ ground ") && !text.contains("signs") && !text.contains("things"), "{text}");
+}
+
+#[test]
 fn each_panel_is_as_its_snapshot() {
     for (name, keys) in [
         ("help", "?"),

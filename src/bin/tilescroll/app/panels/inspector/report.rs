@@ -64,17 +64,19 @@ impl<'a> Report<'a> {
         report
     }
 
-    /// Adds what a layer has at a pixel. `titled` is the tile in the panel's title, and a layer whose own grid has
-    /// another tile there names that tile.
+    /// Adds what a layer has at a pixel, if it has anything. `titled` is the tile in the panel's title, and a layer whose
+    /// own grid has another tile there names that tile.
     fn add_layer(&mut self, layer: &Layer, pixel: ExactPoint<MapPixel>, objects: Vec<&Object>, titled: Point<MapTile>) {
         let tiles = layer.tiles_at(pixel);
         let is_empty = tiles.is_empty() && objects.is_empty();
+        // An image layer is listed for its properties alone.
+        let is_image = layer.grid().is_none() && layer.objects().is_empty();
+        if is_empty && (!is_image || layer.properties.is_empty()) {
+            return;
+        }
         let name = format!("{}{}", layer.name, if self.look.shows(layer) { "" } else { " (hidden)" });
         match layer.grid().map(|grid| grid.layout().tile_at(pixel)) {
-            Some(_) if is_empty => return self.add(0, &format!("{name}: empty"), Role::Dim),
             Some(own) if own != titled => self.add(0, &format!("{name} at {},{}", own.x, own.y), Role::Accent),
-            // An image layer is listed for its properties alone.
-            None if is_empty && (layer.properties.is_empty() || !layer.objects().is_empty()) => return,
             _ => self.add(0, &name, Role::Accent),
         }
         self.add_properties(&layer.properties);

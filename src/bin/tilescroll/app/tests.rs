@@ -381,10 +381,11 @@ fn panels_survive_any_size() {
 }
 
 #[test]
-fn help_lists_every_row_of_the_keymap_whole() {
-    for size in [(80, 24), (40, 24)] {
-        let mut rig = Rig::new(town(""), size);
-        let text = rig.send("?").text() + &rig.send(&"j".repeat(20)).text();
+fn help_shows_every_key_at_once_on_80x24_and_by_scrolling_on_a_narrow_screen() {
+    let at_once = Rig::new(town(""), (80, 24)).send("?").text();
+    let mut narrow = Rig::new(town(""), (40, 24));
+    let scrolled = narrow.send("?").text() + &narrow.send(&"j".repeat(20)).text();
+    for text in [at_once, scrolled] {
         for row in KEYMAP {
             assert!(text.contains(&format!(" {:11}{} ", row.label, row.meaning)), "{:?} is not in\n{text}", row.label);
         }

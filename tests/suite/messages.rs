@@ -9,7 +9,7 @@ use crate::support::{Folder, csv_layer, tmx};
 fn each_command_has_its_help() {
     let folder = Folder::new();
     assert_snapshot!("help", folder.ok("--help"));
-    for command in ["render", "dump", "info", "completions", "man"] {
+    for command in ["render", "dump", "info", "tiles", "completions", "man"] {
         assert_snapshot!(format!("help_{command}"), folder.ok(&format!("{command} --help")));
     }
 }

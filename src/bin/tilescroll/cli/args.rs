@@ -31,8 +31,9 @@ Examples:
   tilescroll find locked=true maps/
   tilescroll diff --rev HEAD~1 level.tmx --view
 
-Exit status: 0 on success, 1 for a bad file, 2 for bad flags. find and diff exit as grep and diff do: 1 for no match
-or for a difference, and 2 for trouble. check exits with 1 for problems, and 2 for trouble.";
+Exit status: 0 on success, 1 for a bad file, 2 for bad flags. find, diff, check and tiles exit with
+2 for any trouble, a bad file too. They keep 1 for no match, for a difference, and for problems that
+check finds.";
 
 const WHAT: &str = "Part of a name, class or property; NAME=VALUE; tile:N; tile:TILESET/ID; or a tile as X,Y";
 

@@ -22,7 +22,13 @@ use crate::text::{counted, printable};
 
 const RANGES_ON_A_LINE: usize = 10;
 
+const EXIT_STATUS: &str = "\
+Exit status: 0, or 2 for bad flags or trouble. Trouble is a map, level or folder that cannot be
+read, a --tileset that no map has, or with --unused a tileset whose file or image is missing or
+damaged.";
+
 #[derive(Args)]
+#[command(after_help = EXIT_STATUS)]
 pub(super) struct TilesArgs {
     /// Maps, folders of maps, or - for standard input
     #[arg(required = true, value_name = "MAP|DIR", value_hint = ValueHint::AnyPath)]

@@ -12,7 +12,7 @@ mod png;
 mod sixel;
 
 use foldhash::HashSet;
-use ratatui::buffer::{Buffer, Cell};
+use ratatui::buffer::{Cell, CellDiffOption};
 use ratatui::layout::Size;
 use ratatui_scroll::stream::PictureStage;
 
@@ -56,6 +56,15 @@ pub(in crate::terminal) struct Strips {
     bytes_per_cell: f64,
 }
 
+/// Which of the cells that lack their pictures are sent together.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    /// These cells do not even show their glyphs.
+    Exposed,
+    InGlyphs,
+    All,
+}
+
 /// What one frame has left to spend.
 struct Budget {
     /// Pictures may take this many bytes more than the glyphs that they spare.
@@ -91,11 +100,14 @@ impl Strips {
         let cells = if is_at_rest { MOST_CELLS_AT_REST } else { MOST_CELLS_IN_MOTION };
         let extra_bytes = if is_at_rest { bytes.max(LEAST_BYTES_AT_REST) } else { bytes };
         let mut budget = Budget { extra_bytes, piece_bytes, cells, owes_progress: is_at_rest };
-        // A cell that shows no glyph yet costs bytes either way, so its picture is the cheapest now.
-        if !self.has_seams {
-            self.send_group(false, &mut budget, stage);
-        }
-        self.send_group(true, &mut budget, stage);
+        let groups = match (self.has_seams, is_at_rest) {
+            (true, _) => &[Group::InGlyphs][..],
+            // One picture of both kinds takes fewer bytes than one of each.
+            (false, true) => &[Group::All],
+            // An exposed cell costs bytes either way, so its picture is the cheapest now.
+            (false, false) => &[Group::Exposed, Group::InGlyphs],
+        };
+        groups.iter().for_each(|&group| self.send_group(group, &mut budget, stage));
 
         let mut is_unfinished = false;
         for index in stage.wrong_cells() {
@@ -106,6 +118,7 @@ impl Strips {
                 // The glyph must go first, or the picture could never follow.
                 _ if self.has_seams => glyph_of(cell),
                 Patience::KeepsOldPictures if self.store.pixels_of(shown).is_some() => shown.clone(),
+                Patience::LeavesGaps if is_blank(shown) => shown.clone(),
                 Patience::LeavesGaps => Cell::EMPTY,
                 Patience::KeepsOldPictures | Patience::None => glyph_of(cell),
             };
@@ -120,49 +133,38 @@ impl Strips {
         has_room && self.store.pixels_of(&stage.frame().content[index]).is_some()
     }
 
-    /// Sends the wrong cells that show their glyph already, or else those that do not.
-    fn send_group(&mut self, shows_glyph: bool, budget: &mut Budget, stage: &mut PictureStage) {
-        let list = |this: &Self, stage: &PictureStage| {
-            let (frame, shown) = (&stage.frame().content, &stage.shown().content);
-            let mut cells = stage.wrong_cells();
-            cells.retain(|&index| is_glyph_of(&frame[index], &shown[index]) == shows_glyph);
-            cells.retain(|&index| this.can_draw(index, stage));
-            cells
-        };
-        let mut cells = list(self, stage);
-        if matches!(self.format, StripFormat::Sixel { .. }) {
-            // The bottom row goes first, since its pictures overwrite cells of the row above.
-            let bottom_row = stage.frame().index_of(0, stage.frame().area.height - 1);
-            let in_bottom_row = cells.split_off(cells.partition_point(|&index| index < bottom_row));
-            if !in_bottom_row.is_empty() {
-                self.send_cells(&in_bottom_row, shows_glyph, budget, stage);
-                let row_above = bottom_row - usize::from(stage.frame().area.width);
-                cells = stage
-                    .wrong_cells()
-                    .into_iter()
-                    .filter(|index| cells.binary_search(index).is_ok() || (row_above..bottom_row).contains(index))
-                    .collect();
-                cells.retain(|&index| self.can_draw(index, stage));
-            }
+    fn send_group(&mut self, group: Group, budget: &mut Budget, stage: &mut PictureStage) {
+        if group == Group::InGlyphs && budget.extra_bytes == 0 {
+            return;
         }
-        self.send_cells(&cells, shows_glyph, budget, stage);
+        let is_in_group = |index: usize| group == Group::All || (group == Group::InGlyphs) == shows_glyph(index, stage);
+        let mut cells = stage.wrong_cells();
+        cells.retain(|&index| is_in_group(index) && self.can_draw(index, stage));
+
+        // A sixel in the bottom row overwrites cells of the row above, so it goes first, and those cells join the rest.
+        let screen = stage.frame().area;
+        let bottom_row = stage.frame().index_of(0, screen.height - 1);
+        if matches!(self.format, StripFormat::Sixel { .. }) && cells.last() >= Some(&bottom_row) {
+            let in_bottom_row = cells.split_off(cells.partition_point(|&index| index < bottom_row));
+            self.send_cells(&in_bottom_row, budget, stage);
+            let row_above = bottom_row - usize::from(screen.width)..bottom_row;
+            cells.retain(|index| !row_above.contains(index));
+            let overwritten = stage.wrong_cells().into_iter().filter(|index| row_above.contains(index));
+            cells.extend(overwritten.filter(|&index| self.can_draw(index, stage)));
+        }
+        self.send_cells(&cells, budget, stage);
     }
 
     /// Sends as many of these cells as the budget allows, from the first on.
-    fn send_cells(&mut self, mut cells: &[usize], shows_glyph: bool, budget: &mut Budget, stage: &mut PictureStage) {
-        if cells.is_empty() || (shows_glyph && budget.extra_bytes == 0 && !budget.owes_progress) {
-            return;
-        }
+    fn send_cells(&mut self, mut cells: &[usize], budget: &mut Budget, stage: &mut PictureStage) {
         let width = usize::from(stage.frame().area.width);
-        let spared =
-            |cells: &[usize], stage: &PictureStage| if shows_glyph { 0 } else { glyph_bytes(cells, stage.frame()) };
-        let spared_per_cell = spared(cells, stage) as f64 / cells.len() as f64;
+        let spared_per_cell = spared_bytes(cells, stage) as f64 / cells.len().max(1) as f64;
         let mut count = STRIP_CELLS.max(self.affordable_cells(budget, spared_per_cell));
         while !cells.is_empty() && (budget.cells > 0 || budget.owes_progress) {
             let batch = first_rows(cells, count.min(budget.cells.max(STRIP_CELLS)).max(FEWEST_CELLS), width);
             let planner = Planner { format: self.format, store: &self.store, has_seams: self.has_seams };
             let plan = planner.plan(batch, stage);
-            let (bytes, extra_bytes) = (plan.bytes(), plan.bytes().saturating_sub(spared(batch, stage)));
+            let (bytes, extra_bytes) = (plan.bytes(), plan.bytes().saturating_sub(spared_bytes(batch, stage)));
             self.bytes_per_cell = bytes as f64 / batch.len() as f64;
             budget.cells = budget.cells.saturating_sub(batch.len());
             let fits = extra_bytes <= budget.extra_bytes && bytes <= budget.piece_bytes;
@@ -202,10 +204,20 @@ fn first_rows(cells: &[usize], count: usize, width: usize) -> &[usize] {
     &cells[..if in_whole_rows >= FEWEST_CELLS { in_whole_rows } else { count }]
 }
 
-/// Estimates how many bytes some picture cells would take as glyphs.
-fn glyph_bytes(cells: &[usize], frame: &Buffer) -> usize {
-    let colors = |index: usize| (frame.content[index].fg, frame.content[index].bg);
-    let runs = cells.chunk_by(|&left, &right| left + 1 == right && colors(left) == colors(right));
+fn shows_glyph(index: usize, stage: &PictureStage) -> bool {
+    is_glyph_of(&stage.frame().content[index], &stage.shown().content[index])
+}
+
+/// Whether a cell on the screen is known to be a space.
+fn is_blank(shown: &Cell) -> bool {
+    shown.symbol() == " " && shown.diff_option != CellDiffOption::AlwaysUpdate
+}
+
+/// Estimates the bytes of the glyphs that pictures of these cells would spare.
+fn spared_bytes(cells: &[usize], stage: &PictureStage) -> usize {
+    let exposed = Vec::from_iter(cells.iter().copied().filter(|&index| !shows_glyph(index, stage)));
+    let colors = |index: usize| (stage.frame().content[index].fg, stage.frame().content[index].bg);
+    let runs = exposed.chunk_by(|&left, &right| left + 1 == right && colors(left) == colors(right));
     let pairs = HashSet::from_iter(runs.clone().map(|run| colors(run[0])));
     COLOR_PAIR_BYTES * pairs.len() + RUN_BYTES * runs.count()
 }

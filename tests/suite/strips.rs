@@ -108,3 +108,12 @@ fn only_a_fast_link_skips_the_half_blocks_of_the_first_picture() {
     }
     assert!(sends_half_blocks(Kind::Pictures, 500, 2) && sends_half_blocks(Kind::Pictures, 2000, 200));
 }
+
+#[test]
+fn a_screen_with_no_room_for_a_sixel_shows_glyphs() {
+    let mut run = Run::new(Kind::WindowsWithSixels, GlyphChoice::Image, 4.3, 100_000, 2);
+    run.network.emulator.resize(SIZE.width, 1);
+    run.network.link.resize(Size::new(SIZE.width, 1));
+    run.bytes_within(1000);
+    assert!(run.network.emulator.cells()[0].iter().all(|cell| cell.bg.is_some()));
+}

@@ -112,11 +112,12 @@ impl Strips {
         let mut is_unfinished = false;
         for index in stage.wrong_cells() {
             let (cell, shown) = (&stage.frame().content[index], &stage.shown().content[index]);
-            is_unfinished |= self.can_draw(index, stage);
+            let can_draw = self.can_draw(index, stage);
+            is_unfinished |= can_draw;
             let substitute = match patience {
                 _ if is_glyph_of(cell, shown) => shown.clone(),
-                // The glyph must go first, or the picture could never follow.
-                _ if self.has_seams => glyph_of(cell),
+                // There is nothing to wait for if no picture will come, or none can until the glyph is there.
+                _ if !can_draw || self.has_seams => glyph_of(cell),
                 Patience::KeepsOldPictures if self.store.pixels_of(shown).is_some() => shown.clone(),
                 Patience::LeavesGaps if is_blank(shown) => shown.clone(),
                 Patience::LeavesGaps => Cell::EMPTY,

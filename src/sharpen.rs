@@ -43,7 +43,8 @@ short_debug!(Sharpener, |it| { sharp_blocks: it.sharp_blocks.len() });
 
 impl Sharpener {
     /// Overwrites the view's blocks with pictures. Call this for every frame, after `view` has been drawn into
-    /// `buffer`. With `leaves_gaps`, a block that must wait for its picture is left empty. Returns whether a later frame could be sharper.
+    /// `buffer`. With `leaves_gaps`, a block that must wait for its picture is left empty. Returns whether a
+    /// later frame could be sharper.
     pub fn draw(
         &mut self,
         view: &mut MapView,

@@ -119,9 +119,12 @@ impl Link {
 
     /// Returns a cell's size in pixels, if frames are to show pictures.
     pub(super) fn cell_size(&self) -> Option<Size> {
-        let is_wanted =
-            self.glyph_choice() == GlyphChoice::Image && self.protocol().is_some() && !self.outer.is_in_doubt;
-        self.graphics.cell_size(self.forces_pictures()).filter(|_| is_wanted)
+        self.graphics.cell_size(self.forces_pictures()).filter(|_| self.wants_pictures() && !self.outer.is_in_doubt)
+    }
+
+    /// Whether real pixels have been chosen, in a terminal that takes them.
+    fn wants_pictures(&self) -> bool {
+        self.glyph_choice() == GlyphChoice::Image && self.protocol().is_some()
     }
 
     fn forces_pictures(&self) -> bool {
@@ -142,7 +145,7 @@ impl Link {
 
     /// Whether pictures are wanted, and wait only for the terminal to tell the size of its cells.
     pub(super) fn awaits_cell_size(&self) -> bool {
-        self.glyph_choice() == GlyphChoice::Image && self.protocol().is_some() && self.cell_size().is_none()
+        self.wants_pictures() && self.cell_size().is_none()
     }
 
     /// Whether frames show pictures, on a link that may carry a screen of them before a user would miss it. Until the
